@@ -1,0 +1,112 @@
+/** Columns within one line, in UTF-16 units; `end` is exclusive. */
+export interface Span {
+  readonly start: number;
+  readonly end: number;
+}
+
+export interface Word extends Span {
+  readonly text: string;
+}
+
+/** Both numbers count from 0. */
+export interface Position {
+  readonly line: number;
+  readonly character: number;
+}
+
+export interface Range {
+  readonly start: Position;
+  readonly end: Position;
+}
+
+export interface TextEdit {
+  readonly range: Range;
+  readonly newText: string;
+}
+
+export function rangeOn(line: number, span: Span): Range {
+  return { start: { line, character: span.start }, end: { line, character: span.end } };
+}
+
+export function shiftRange({ start, end }: Range, lines: number): Range {
+  return {
+    start: { line: start.line + lines, character: start.character },
+    end: { line: end.line + lines, character: end.character },
+  };
+}
+
+export function comparePositions(a: Position, b: Position): number {
+  return a.line - b.line || a.character - b.character;
+}
+
+/**
+ * An immutable text, held as lines. An edit then copies pointers instead of megabytes, and untouched
+ * lines keep their identity, which makes comparing two versions cheap.
+ */
+export class SourceText {
+  /** Without their line ends. There is always at least one. */
+  readonly lines: readonly string[];
+  /** The line end after each line; empty after the last. */
+  private readonly ends: readonly string[];
+
+  private constructor(lines: readonly string[], ends: readonly string[]) {
+    this.lines = lines;
+    this.ends = ends;
+  }
+
+  static of(text: string): SourceText {
+    if (text.includes('\r')) return new SourceText(text.split(/\r\n?|\n/), [...(text.match(/\r\n?|\n/g) ?? []), '']);
+    const lines = text.split('\n');
+    const ends = lines.map(() => '\n');
+    ends[ends.length - 1] = '';
+    return new SourceText(lines, ends);
+  }
+
+  /** The line end that new text near `line` should use. */
+  lineEndAt(line: number): string {
+    return this.ends[line] || this.ends[line - 1] || '\n';
+  }
+
+  /** The lines from `first` up to, but without, `end`, with their line ends. */
+  textOfLines(first: number, end: number): string {
+    return this.lines
+      .slice(first, end)
+      .map((line, index) => line + this.ends[first + index])
+      .join('');
+  }
+
+  /** Puts `text` in the place of `textOfLines(first, end)`. It must end a line unless it ends the file. */
+  replaceLines(first: number, end: number, text: string): SourceText {
+    const middle = SourceText.of(text);
+    const count = end < this.lines.length ? middle.lines.length - 1 : middle.lines.length;
+    const splice = (old: readonly string[], fresh: readonly string[]): string[] =>
+      old.slice(0, first).concat(fresh.slice(0, count), old.slice(end));
+    return new SourceText(splice(this.lines, middle.lines), splice(this.ends, middle.ends));
+  }
+
+  /** The edits must not overlap. Insertions at one position keep their order. */
+  applyEdits(edits: readonly TextEdit[]): SourceText {
+    const sorted = edits.toSorted(
+      (a, b) => comparePositions(a.range.start, b.range.start) || comparePositions(a.range.end, b.range.end),
+    );
+    const [head] = sorted;
+    if (!head) return this;
+    let position: Position = { line: head.range.start.line, character: 0 };
+    const parts: string[] = [];
+    for (const { range, newText } of sorted) {
+      parts.push(this.textBetween(position, range.start), newText);
+      position = range.end;
+    }
+    parts.push(this.textOfLines(position.line, position.line + 1).slice(position.character));
+    return this.replaceLines(head.range.start.line, position.line + 1, parts.join(''));
+  }
+
+  toString(): string {
+    return this.textOfLines(0, this.lines.length);
+  }
+
+  private textBetween(start: Position, end: Position): string {
+    const text = this.textOfLines(start.line, end.line) + (this.lines[end.line] ?? '').slice(0, end.character);
+    return text.slice(start.character);
+  }
+}
