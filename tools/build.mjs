@@ -1,7 +1,8 @@
 // Bundles the command line and the extension into dist/.
 import { build } from 'esbuild';
+import { writeBundledLicenses } from './licenses.mjs';
 
-await build({
+const { metafile } = await build({
   entryPoints: { cli: 'server/src/cli/main.ts', extension: 'client/src/extension.ts' },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
@@ -11,4 +12,6 @@ await build({
   format: 'cjs',
   external: ['vscode'],
   logLevel: 'warning',
+  metafile: true,
 });
+writeBundledLicenses(metafile);

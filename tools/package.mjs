@@ -1,0 +1,31 @@
+// Lays the built extension out in out/extension/, and packs that as amdgpu-mir.vsix.
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { createVSIX } from '@vscode/vsce';
+
+const STAGE = 'out/extension';
+const CONTENTS = {
+  dist: 'dist',
+  syntaxes: 'syntaxes',
+  LICENSE: 'LICENSE',
+  NOTICE: 'NOTICE',
+  'README.md': 'client/README.md',
+};
+
+const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
+
+rmSync(STAGE, { recursive: true, force: true });
+for (const [target, source] of Object.entries(CONTENTS)) cpSync(source, join(STAGE, target), { recursive: true });
+
+// The workspace cannot share the root package's name. Its dependencies are in the bundles.
+const { name, version } = readJson('package.json');
+const manifest = { ...readJson('client/package.json'), name, version, files: Object.keys(CONTENTS) };
+for (const key of ['private', 'type', 'dependencies', 'devDependencies']) delete manifest[key];
+writeFileSync(join(STAGE, 'package.json'), JSON.stringify(manifest, null, 2));
+
+await createVSIX({
+  cwd: resolve(STAGE),
+  packagePath: resolve(`${name}.vsix`),
+  dependencies: false,
+  allowMissingRepository: true,
+});
