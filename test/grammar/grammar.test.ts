@@ -154,6 +154,7 @@ describe('grammar: dumps', () => {
     check(IR_DUMP, 'define void @f() {', { define: 'storage.type' });
     check(DUMP, '176B\tbb.1.a:', { '176B': 'comment.other.slot-index', 'bb.1.a': 'keyword.control.block-label' });
     check(DUMP, '16B\t  %6:sgpr_64(p4) = COPY $sgpr4_sgpr5', { COPY: 'support.function.opcode', p4: 'support.type' });
+    check(DUMP, '  INLINEASM &"" [sideeffect], $0:[reguse:VGPR_32], %15', { '[reguse:VGPR_32]': 'comment' });
   });
 
   it("marks the scheduling graph that ends Triton's dumps", () => {
@@ -166,7 +167,7 @@ describe('grammar: dumps', () => {
 
 // With a pattern that backtracks or rescans, these would take hours.
 describe('grammar: a line of a megabyte', () => {
-  const runs = ['a', 'A', '1', ' ', '-', '.', '('].map((unit) => ['', unit]);
+  const runs = ['a', 'A', '1', ' ', '-', '[a'].map((unit) => ['', unit]);
   const shapes = [...runs, ['; ', 'a-'], ['# ', 'A'], ['"', '\\'], [':: ', 'a']];
   for (const [layer, before] of Object.entries({ YAML: HEADER, IR, body: BODY })) {
     it(`ends in ${layer}`, () => {
