@@ -67,6 +67,14 @@ export class SourceText {
     return this.ends[line] || this.ends[line - 1] || '\n';
   }
 
+  /** Moves edits of the section at line `start` into this text, with its own line ends. */
+  placeEdits(edits: readonly TextEdit[], start: number): TextEdit[] {
+    return edits.map(({ range, newText }) => ({
+      range: shiftRange(range, start),
+      newText: newText.replaceAll('\n', this.lineEndAt(start + range.start.line)),
+    }));
+  }
+
   /** The lines from `first` up to, but without, `end`, with their line ends. */
   textOfLines(first: number, end: number): string {
     return this.lines

@@ -1,0 +1,85 @@
+// Reads what matters to MIR out of the embedded LLVM IR; the rest is not checked.
+import { unescape } from './scanner.ts';
+
+/** Holds no position, so that edits above it leave it equal. */
+export interface IrFunction {
+  readonly name: string;
+  /** As the IR spells it, such as `amdgpu_kernel`; `ccc` when it names none. */
+  readonly callingConvention: string;
+  /** Those of its attribute groups too. An attribute without a value maps to ''. */
+  readonly attributes: ReadonlyMap<string, string>;
+  /** From `define` to the closing brace; one line for a declaration. */
+  readonly lines: readonly string[];
+}
+
+export interface IrModule {
+  readonly triple: string | undefined;
+  readonly functions: ReadonlyMap<string, IrFunction>;
+  /** The line, within the module's section, of every function, variable and alias. */
+  readonly globals: ReadonlyMap<string, number>;
+}
+
+const RELEVANT_LINE = /^\s*(?:define\b|declare\b|attributes\b|target triple|@)/;
+const GLOBAL_NAME = /@(?:"([^"]*)"|([\w.$-]+))/;
+const CALLING_CONVENTION = /\b(?:amdgpu_\w+|spir_kernel|spir_func|fastcc|coldcc|cc ?\d+)\b/;
+const ATTRIBUTE = /#(\d+)|"([^"]*)"(?:\s*=\s*"([^"]*)")?|([a-z_]+)(?:\([^()]*\))?/g;
+
+export function parseModule(lines: readonly string[]): IrModule {
+  let triple: string | undefined;
+  const globals = new Map<string, number>();
+  const groups = new Map<string, string>();
+  const starts: { name: string; line: number }[] = [];
+  lines.forEach((text, line) => {
+    if (!RELEVANT_LINE.test(text)) return;
+    triple ??= /^\s*target triple\s*=\s*"([^"]*)"/.exec(text)?.[1];
+    const group = /^\s*attributes\s+#(\d+)\s*=\s*\{(.*)/.exec(text);
+    if (group) return void groups.set(group[1]!, group[2]!);
+    const found = GLOBAL_NAME.exec(text);
+    if (!found) return;
+    const name = found[2] ?? unescape(found[1]!);
+    globals.set(name, line);
+    if (/^\s*de/.test(text)) starts.push({ name, line });
+  });
+
+  const functions = new Map<string, IrFunction>();
+  starts.forEach(({ name, line }, index) => {
+    functions.set(name, readFunction(name, lines.slice(line, starts[index + 1]?.line), groups));
+  });
+  return { triple, functions, globals };
+}
+
+export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | undefined): boolean {
+  const digest = (ir: IrFunction): string => JSON.stringify([ir.lines, [...ir.attributes]]);
+  return a === b || (a !== undefined && b !== undefined && digest(a) === digest(b));
+}
+
+function readFunction(name: string, following: readonly string[], groups: ReadonlyMap<string, string>): IrFunction {
+  const first = following[0]!;
+  const isWhole = /^\s*declare/.test(first) || /\}\s*(?:;.*)?$/.test(first);
+  const length = isWhole ? 1 : following.findIndex((line) => /^\s*\}/.test(line)) + 1;
+  const lines = following.slice(0, length || undefined);
+  const nameAt = GLOBAL_NAME.exec(first)!;
+  const callingConvention = CALLING_CONVENTION.exec(first.slice(0, nameAt.index))?.[0] ?? 'ccc';
+
+  const attributes = new Map<string, string>();
+  const pending = [textAfterParameters(lines, nameAt.index + nameAt[0].length)];
+  for (const [depth, text] of pending.entries()) {
+    for (const [, group, key, value, keyword] of text.matchAll(ATTRIBUTE)) {
+      if (group === undefined) attributes.set((key ?? keyword)!, value ?? '');
+      else if (depth === 0) pending.push(groups.get(group) ?? '');
+    }
+  }
+  return { name, callingConvention, attributes, lines };
+}
+
+/** The text between the parameter list, which may span lines, and the opening brace. */
+function textAfterParameters(lines: readonly string[], column: number): string {
+  let depth = 0;
+  for (const [index, line] of lines.entries()) {
+    for (let position = index === 0 ? column : 0; position < line.length; position++) {
+      if (line[position] === '(') depth++;
+      if (line[position] === ')' && --depth === 0) return line.slice(position + 1).split(/[{;]/, 1)[0]!;
+    }
+  }
+  return '';
+}

@@ -1,0 +1,78 @@
+// Cuts a file into its YAML documents by lines, since llc takes framing that YAML parsers refuse: no
+// `---` after `...`, or a stray `...`.
+
+export type SectionKind = 'module' | 'function' | 'comments';
+
+/** Where the section that begins at `start` ends: before the next `---`, or after the next `...`. */
+export function endOfSection(lines: readonly string[], start: number): number {
+  for (let index = start; index < lines.length; index++) {
+    const line = lines[index]!;
+    if (line.length < 3) continue;
+    const first = line.charCodeAt(0);
+    if (first === 45 && index > start && isMarker(line, '---')) return index;
+    if (first === 46 && isMarker(line, '...')) return index + 1;
+  }
+  return lines.length;
+}
+
+export function kindOfSection(lines: readonly string[]): SectionKind {
+  const first = lines.find((line) => !isBlankOrComment(withoutMarker(line)));
+  if (first === undefined) return 'comments';
+  return /^\s*\|/.test(withoutMarker(first)) ? 'module' : 'function';
+}
+
+/** The line with a document marker or a byte-order mark blanked, so that columns stay. */
+export function withoutMarker(line: string): string {
+  return line.replace(/^\uFEFF?(?:---(?=\s|$)|\.\.\.(?=\s|$))|^\uFEFF(?=#|\s*$)/, (marker) =>
+    ' '.repeat(marker.length),
+  );
+}
+
+export function isBlankOrComment(line: string): boolean {
+  return /^\s*(?:#|$)/.test(line);
+}
+
+function isMarker(line: string, marker: string): boolean {
+  return line.startsWith(marker) && (line.length === 3 || line[3] === ' ' || line[3] === '\t');
+}
+
+/** Where a function's body stands among its section's lines. Without a body all three are the line count. */
+export interface BodyExtent {
+  /** The line of the `body:` key. */
+  readonly key: number;
+  readonly start: number;
+  readonly end: number;
+}
+
+const BODY_KEY = /^( *)body[ \t]*:[ \t]*\|[-+\d]*[ \t]*(?:#|$)/;
+const HEADER_KEY = /^(?!successors:|liveins:\s*[$%])[A-Za-z_]+[ \t]*:(?:\s|$)/;
+
+/** A body runs to the next header key, so that one line with too little indentation does not end it. */
+export function findBody(lines: readonly string[]): BodyExtent {
+  const key = lines.findIndex((line) => BODY_KEY.test(line));
+  if (key < 0) return { key: lines.length, start: lines.length, end: lines.length };
+  const indent = BODY_KEY.exec(lines[key]!)![1]!.length;
+  let end = key + 1;
+  for (; end < lines.length; end++) {
+    const line = lines[end]!;
+    if (line.length <= indent || line.charCodeAt(indent) === 32) continue;
+    if (isMarker(line, '...') || HEADER_KEY.test(line.slice(indent))) break;
+  }
+  return { key, start: key + 1, end };
+}
+
+/** How many lines two versions share at the start, and how many more at the end. */
+export function commonEnds<T>(
+  before: readonly T[],
+  after: readonly T[],
+  same: (a: T, b: T) => boolean = (a, b) => a === b,
+): { prefix: number; suffix: number } {
+  const limit = Math.min(before.length, after.length);
+  let prefix = 0;
+  while (prefix < limit && same(before[prefix]!, after[prefix]!)) prefix++;
+  let suffix = 0;
+  while (prefix + suffix < limit && same(before[before.length - 1 - suffix]!, after[after.length - 1 - suffix]!)) {
+    suffix++;
+  }
+  return { prefix, suffix };
+}
