@@ -1,0 +1,52 @@
+import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { dominatorsOf } from './dominators.ts';
+import { depthFirstOrder } from './traversal.ts';
+
+/** A natural loop. A cycle with two entries has no header, and is none. */
+export interface Loop {
+  readonly header: Block;
+  /** The blocks with a back edge to the header. */
+  readonly latches: readonly Block[];
+  parent: Loop | undefined;
+  /** 1 for an outermost loop. */
+  depth: number;
+}
+
+/** Dominance decides, never the order of the text: an edge to an earlier block may be a plain join. */
+export function isBackEdge(fn: MachineFunction, from: Block, to: Block): boolean {
+  return dominatorsOf(fn).dominates(to, from);
+}
+
+/** The innermost loop of each block that is in one. */
+export const loopsOf = perFunction((fn): ReadonlyMap<Block, Loop> => {
+  const innermost = new Map<Block, Loop>();
+  const loops: Loop[] = [];
+  const shortcut = new Map<Loop, Loop>();
+  const outermostSoFar = (loop: Loop): Loop => {
+    const path = [loop];
+    for (let above = shortcut.get(loop); above; above = shortcut.get(above)) path.push(above);
+    const top = path.pop()!;
+    for (const passed of path) shortcut.set(passed, top);
+    return top;
+  };
+
+  // Inner headers come first in postorder, so an outer loop steps over each inner one at once.
+  for (const header of depthFirstOrder(fn).postorder) {
+    const latches = header.predecessors.filter((block) => isBackEdge(fn, block, header));
+    if (latches.length === 0) continue;
+    const loop: Loop = { header, latches, parent: undefined, depth: 1 };
+    loops.push(loop);
+    innermost.set(header, loop);
+    for (const pending = [...latches]; pending.length > 0;) {
+      const block = pending.pop()!;
+      const known = innermost.get(block);
+      const inner = known && outermostSoFar(known);
+      if (inner === loop || !dominatorsOf(fn).isReachable(block)) continue;
+      if (inner) shortcut.set(inner, (inner.parent = loop));
+      else innermost.set(block, loop);
+      for (const predecessor of (inner?.header ?? block).predecessors) pending.push(predecessor);
+    }
+  }
+  for (const loop of loops.reverse()) loop.depth = (loop.parent?.depth ?? 0) + 1;
+  return innermost;
+});

@@ -1,0 +1,58 @@
+import type { Block, Instruction } from '../ir/machine-function.ts';
+
+export interface StateOperations<State> {
+  copy(state: State): State;
+  equals(a: State, b: State): boolean;
+}
+
+interface Passage<State> {
+  readonly entry: State;
+  readonly exit: State;
+}
+
+/** Below this, copying and comparing states costs more than the visit. */
+const SHORTEST_REMEMBERED_BLOCK = 48;
+/** A loop's block is entered with a few different states before they settle. */
+const PASSAGES_PER_RUN = 4;
+
+/**
+ * Lets a forward scan step over the runs that an edit cannot have reached. It outlives a version of the
+ * function, so a state may hold operations but no instructions, blocks or lines.
+ */
+export class RunMemo<State> {
+  private readonly states: StateOperations<State>;
+  private readonly passages = new WeakMap<object, Passage<State>[]>();
+
+  constructor(states: StateOperations<State>) {
+    this.states = states;
+  }
+
+  /**
+   * Gives the state at the block's end, which the caller may change; `entry` stays as it is. `visit`
+   * changes the state, and may depend only on it and on the instruction's operation and bundle. It returns
+   * true when it found something: such a run is visited again every time.
+   */
+  scan(block: Block, entry: State, visit: (state: State, instruction: Instruction) => boolean): State {
+    const { states } = this;
+    if (block.instructions.length < SHORTEST_REMEMBERED_BLOCK) {
+      const state = states.copy(entry);
+      for (const instruction of block.instructions) visit(state, instruction);
+      return state;
+    }
+    let current = states.copy(entry);
+    for (const { identity, start, end } of block.runs) {
+      const before = current;
+      const passages = this.passages.get(identity) ?? [];
+      const known =
+        passages.find((passage) => passage.entry === before) ??
+        passages.find((passage) => states.equals(passage.entry, before));
+      current = known?.exit ?? states.copy(before);
+      if (known) continue;
+      let found = false;
+      for (let index = start; index < end; index++) found = visit(current, block.instructions[index]!) || found;
+      if (!found)
+        this.passages.set(identity, [{ entry: before, exit: current }, ...passages].slice(0, PASSAGES_PER_RUN));
+    }
+    return states.copy(current);
+  }
+}

@@ -1,0 +1,66 @@
+import { perFunction, type Instruction } from '../ir/machine-function.ts';
+import type { VirtualOperand } from '../ir/operand.ts';
+import { itemsAt, scalarAt, type YamlNode } from '../syntax/header.ts';
+
+export interface Occurrence {
+  readonly instruction: Instruction;
+  readonly operand: VirtualOperand;
+}
+
+export interface VirtualRegister {
+  /** Without the `%`. */
+  readonly name: string;
+  /** Both in the order of the text. */
+  readonly defs: Occurrence[];
+  readonly uses: Occurrence[];
+  /** Its row under the header's `registers:`. */
+  declaration: YamlNode | undefined;
+  /** The first class, bank or `_` that it is given anywhere. */
+  className: string | undefined;
+  /** The first GlobalISel type that it is given. */
+  type: string | undefined;
+  /** A broken line names it, and may define or annotate it. */
+  isUncertain: boolean;
+}
+
+/** Every virtual register that the function declares or names. */
+export const virtualRegistersOf = perFunction((fn): ReadonlyMap<string, VirtualRegister> => {
+  const registers = new Map<string, VirtualRegister>();
+  const named = (name: string): VirtualRegister => {
+    let register = registers.get(name);
+    if (!register) {
+      register = {
+        name,
+        defs: [],
+        uses: [],
+        declaration: undefined,
+        className: undefined,
+        type: undefined,
+        isUncertain: false,
+      };
+      registers.set(name, register);
+    }
+    return register;
+  };
+
+  for (const row of itemsAt(fn.header, 'registers')) {
+    const id = scalarAt(row, 'id')?.value;
+    if (!id) continue;
+    const register = named(id);
+    register.declaration ??= row;
+    register.className ??= scalarAt(row, 'class')?.value;
+  }
+  for (const instruction of fn.instructions) {
+    const { operation } = instruction;
+    if (operation.remains) for (const name of operation.remains.virtualNames) named(name).isUncertain = true;
+    if (!operation.hasVirtualRegisters) continue;
+    for (const operand of operation.operands) {
+      if (operand.kind !== 'virtual') continue;
+      const register = named(operand.name);
+      (operand.isDef ? register.defs : register.uses).push({ instruction, operand });
+      register.className ??= operand.registerClass?.text;
+      register.type ??= operand.type?.text;
+    }
+  }
+  return registers;
+});

@@ -1,0 +1,142 @@
+import type { Span } from '../syntax/source.ts';
+import type { Label, LineError, SuccessorList, SyntaxCode } from '../syntax/tree.ts';
+import { readBodyLines } from './body-lines.ts';
+import { linkBlocks } from './edges.ts';
+import type { Line, LineReader, LiveInList } from './line-reader.ts';
+import { Block, Instruction, type FunctionText, type MachineFunction } from './machine-function.ts';
+import type { Operation } from './operation.ts';
+import { cutRuns } from './runs.ts';
+
+/** Groups a body's lines into blocks and bundles, and links the blocks. */
+export function buildFunction(text: FunctionText, reader: LineReader, previous?: MachineFunction): MachineFunction {
+  const bodyLines = readBodyLines(text, reader, previous);
+  const builder = new BlockBuilder(text);
+  bodyLines.forEach((line, index) => builder.addLine(line, text.body.start + index));
+  builder.closeBundle();
+
+  const { blocks, blockByNumber, instructions, bundleEnds, hasVirtualRegisters } = builder;
+  const hasBrokenLabel = blocks.some((block) => block.number < 0);
+  linkBlocks(blocks, blockByNumber, (line, reference) => {
+    if (!hasBrokenLabel) builder.fail(line, 'undefined-block', `There is no block bb.${reference.number}`, reference);
+  });
+  cutRuns(instructions, previous);
+  return {
+    ...text,
+    reader,
+    bodyLines,
+    blocks,
+    blockByNumber,
+    instructions,
+    bundleEnds,
+    errors: Array.from(builder.errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line),
+    hasVirtualRegisters,
+    hasUnknownEdges: hasBrokenLabel || blocks.some((block) => block.hasUnknownEdges),
+  };
+}
+
+class BlockBuilder {
+  readonly blocks: Block[] = [];
+  readonly blockByNumber = new Map<number, Block>();
+  readonly instructions: Instruction[] = [];
+  readonly bundleEnds = new Map<Instruction, number>();
+  readonly errors = new Map<number, LineError>();
+  hasVirtualRegisters = false;
+  private readonly text: FunctionText;
+  private block: Block | undefined;
+  private bundle: Instruction | undefined;
+  /** Braces that were opened inside a bundle: their `}` is no second error. */
+  private nestedBraces = 0;
+
+  constructor(text: FunctionText) {
+    this.text = text;
+  }
+
+  addLine({ statements, error }: Line, line: number): void {
+    // Left of the body's indentation, `#` is YAML's comment.
+    if (error && !this.isYamlComment(line)) this.errors.set(line, error);
+    for (const statement of statements) {
+      if (statement.kind === 'label') this.addLabel(statement, line);
+      const block = this.block ?? this.addUnlabelledBlock(statement, line);
+      block.lastLine = line;
+      if (statement.kind === 'operation') this.addOperation(statement, block, line);
+      else if (statement.kind === 'bundle-end') this.addBundleEnd(statement, line);
+      else if (statement.kind !== 'label') this.addList(statement, block, line);
+    }
+  }
+
+  closeBundle(): void {
+    const { bundle } = this;
+    if (bundle) this.fail(bundle.line, 'bundle-syntax', "This bundle has no closing '}'", bundle.operation.opcodeWord);
+    this.bundle = undefined;
+    this.nestedBraces = 0;
+  }
+
+  fail(line: number, code: SyntaxCode, message: string, { start, end }: Span): void {
+    if (!this.errors.has(line)) this.errors.set(line, { code, message, start, end });
+  }
+
+  private isYamlComment(line: number): boolean {
+    const column = /^[ \t]*#/.exec(this.text.lines[line]!)?.[0].length;
+    if (column === undefined) return false;
+    const { lines, body } = this.text;
+    let first = body.start;
+    while (first < line && lines[first]!.trim() === '') first++;
+    return column === 1 || column <= lines[first]!.search(/\S/);
+  }
+
+  private addLabel(label: Label, line: number): void {
+    this.closeBundle();
+    const block = this.addBlock(label, line);
+    if (label.number === undefined) return;
+    if (!this.blockByNumber.has(label.number)) this.blockByNumber.set(label.number, block);
+    else {
+      this.fail(line, 'duplicate-block', `There is a block ${block.name} already`, label);
+      block.hasUnknownEdges = true;
+    }
+  }
+
+  private addUnlabelledBlock(statement: Span, line: number): Block {
+    this.fail(line, 'syntax-error', "A function's body starts with a label, such as 'bb.0:'", statement);
+    return this.addBlock(undefined, line);
+  }
+
+  private addBlock(label: Label | undefined, line: number): Block {
+    const block = new Block(this.blocks.length, label, line);
+    if (this.block) this.block.next = block;
+    this.blocks.push(block);
+    return (this.block = block);
+  }
+
+  private addOperation(operation: Operation, block: Block, line: number): void {
+    const instruction = new Instruction(operation, block, line, this.bundle);
+    block.instructions.push(instruction);
+    this.instructions.push(instruction);
+    if (operation.hasVirtualRegisters) this.hasVirtualRegisters = true;
+    if (operation.remains) block.isBroken = true;
+    if (!operation.opensBundle) return;
+    if (!this.bundle) this.bundle = instruction;
+    else {
+      this.fail(line, 'bundle-syntax', 'A bundle cannot hold another bundle', operation.opcodeWord);
+      this.nestedBraces++;
+    }
+  }
+
+  private addBundleEnd(brace: Span, line: number): void {
+    if (this.nestedBraces > 0) this.nestedBraces--;
+    else if (!this.bundle) this.fail(line, 'bundle-syntax', "This '}' closes no bundle", brace);
+    else {
+      this.bundleEnds.set(this.bundle, line);
+      this.bundle = undefined;
+    }
+  }
+
+  private addList(list: SuccessorList | LiveInList, block: Block, line: number): void {
+    if (list.kind === 'successors') block.successorLists.push({ line, item: list });
+    else block.liveInLists.push({ line, item: list });
+    if (list.isBroken) block.isBroken = true;
+    // A broken line above it may be no instruction at all.
+    if (block.instructions.length > 0 && !block.instructions.at(-1)!.operation.isBroken) {
+      this.fail(line, 'syntax-error', `'${list.kind}:' must come before the block's first instruction`, list);
+    }
+  }
+}

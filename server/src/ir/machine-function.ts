@@ -1,0 +1,135 @@
+// Line numbers here count from the start of the function's section, so edits above it change nothing.
+import type { Opcode } from '../isa/opcode.ts';
+import type { Header } from '../syntax/header.ts';
+import type { BodyExtent } from '../syntax/sections.ts';
+import { rangeOn, type Range, type Span } from '../syntax/source.ts';
+import type { Label, LineError, SuccessorList } from '../syntax/tree.ts';
+import type { Line, LineReader, LiveInList } from './line-reader.ts';
+import type { Operation } from './operation.ts';
+
+export interface Located<T> {
+  readonly line: number;
+  readonly item: T;
+}
+
+/** An operation at its place in one version of a function. */
+export class Instruction {
+  readonly operation: Operation;
+  readonly opcode: Opcode;
+  readonly block: Block;
+  /** Within the block. Bundle headers and members count one by one. */
+  readonly index: number;
+  readonly line: number;
+  /** For an instruction between braces, the one that opened them. */
+  readonly bundle: Instruction | undefined;
+
+  constructor(operation: Operation, block: Block, line: number, bundle: Instruction | undefined) {
+    this.operation = operation;
+    this.opcode = operation.opcode;
+    this.block = block;
+    this.index = block.instructions.length;
+    this.line = line;
+    this.bundle = bundle;
+  }
+
+  get previous(): Instruction | undefined {
+    return this.index > 0 ? this.block.instructions[this.index - 1] : undefined;
+  }
+
+  get next(): Instruction | undefined {
+    return this.block.instructions[this.index + 1];
+  }
+
+  /** The range of an operand or other part; of the opcode by default. */
+  range(span: Span = this.operation.opcodeWord): Range {
+    return rangeOn(this.line, span);
+  }
+}
+
+/** A stretch of a block's instructions that splits no bundle: the unit of reuse within a function. */
+export interface Run {
+  /** The same object in every version of the function in which these operations stand unchanged. */
+  readonly identity: object;
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Only the builder changes a block. */
+export class Block {
+  /** The place in the layout; the entry block is 0. */
+  readonly index: number;
+  /** The N of `bb.N`; -1 when the label is broken or missing. */
+  readonly number: number;
+  readonly label: Label | undefined;
+  /** The label's line. */
+  readonly line: number;
+  /** The last line that holds a statement of the block. */
+  lastLine: number;
+  readonly instructions: Instruction[] = [];
+  readonly runs: Run[] = [];
+  /** Written or inferred, without repeats. */
+  readonly successors: Block[] = [];
+  /** In the order in which llc adds them. */
+  readonly predecessors: Block[] = [];
+  /** With none, the successors are inferred. */
+  readonly successorLists: Located<SuccessorList>[] = [];
+  readonly liveInLists: Located<LiveInList>[] = [];
+  /** The next block in the text. */
+  next: Block | undefined = undefined;
+  /** Its last instruction is no barrier, whatever the successor list says. */
+  fallsThrough = false;
+  /** It holds a broken line, which may define, use or branch to anything. */
+  isBroken = false;
+  /** A broken line hides some successors. Those listed are still real. */
+  hasUnknownEdges = false;
+
+  constructor(index: number, label: Label | undefined, line: number) {
+    this.index = index;
+    this.number = label?.number ?? -1;
+    this.label = label;
+    this.line = this.lastLine = line;
+  }
+
+  get name(): string {
+    return this.number < 0 ? 'an unnamed block' : `bb.${this.number}`;
+  }
+
+  get range(): Range {
+    return rangeOn(this.line, this.label ?? { start: 0, end: 0 });
+  }
+}
+
+/** A function's text, cut up. */
+export interface FunctionText {
+  /** The whole section. */
+  readonly lines: readonly string[];
+  readonly name: string;
+  readonly header: Header;
+  readonly body: BodyExtent;
+}
+
+export interface MachineFunction extends FunctionText {
+  readonly reader: LineReader;
+  /** The parse of each body line; the first is that of line `body.start`. */
+  readonly bodyLines: readonly Line[];
+  readonly blocks: readonly Block[];
+  readonly blockByNumber: ReadonlyMap<number, Block>;
+  /** In the order of the text. */
+  readonly instructions: readonly Instruction[];
+  /** For the instruction that opens a bundle, the line of its `}`. */
+  readonly bundleEnds: ReadonlyMap<Instruction, number>;
+  /** At most one a line. */
+  readonly errors: readonly Located<LineError>[];
+  readonly hasVirtualRegisters: boolean;
+  /** Some block has unknown edges, so any block may have more predecessors than it lists. */
+  readonly hasUnknownEdges: boolean;
+}
+
+/** Makes an analysis run once for each version of a function, when it is first asked for. */
+export function perFunction<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
+  const results = new WeakMap<MachineFunction, T>();
+  return (fn) => {
+    if (!results.has(fn)) results.set(fn, analyse(fn));
+    return results.get(fn) as T;
+  };
+}

@@ -1,0 +1,132 @@
+import type { Opcode } from '../isa/opcode.ts';
+import type { Register, RegisterMask } from '../isa/register.ts';
+import type { Span, Word } from '../syntax/source.ts';
+import type { BlockReference, InstructionSyntax, MemoryOperand } from '../syntax/tree.ts';
+import { isRegisterOperand, type Operand, type PhysicalOperand } from './operand.ts';
+
+/** What could be read of a broken instruction. It serves navigation and completion; rules conclude nothing from it. */
+export interface Remains {
+  readonly opcode: Opcode | undefined;
+  readonly operands: readonly Operand[];
+  /** Every `%name` on the line, since any of them may be a definition. */
+  readonly virtualNames: readonly string[];
+}
+
+const NONE: readonly never[] = [];
+
+/**
+ * What one instruction does, apart from where it stands. Lines with the same text share one, also across
+ * edits, so results may be cached by its identity.
+ */
+export class Operation implements Span {
+  readonly kind = 'operation';
+  /** The whole line, which the spans index. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  /** The tables' unknown opcode when the instruction is broken. */
+  readonly opcode: Opcode;
+  readonly opcodeWord: Word;
+  readonly flags: readonly Word[];
+  /** In the order of the text. */
+  readonly operands: readonly Operand[];
+  /** Where another operand would be appended. */
+  readonly operandsEnd: number;
+  /** The operands that the opcode's description numbers. */
+  readonly explicit: readonly Operand[];
+  readonly memory: readonly MemoryOperand[];
+  /** Physical uses and definitions, implicit and `undef` ones included. */
+  readonly reads: readonly PhysicalOperand[];
+  readonly writes: readonly PhysicalOperand[];
+  /** A call's register mask. */
+  readonly mask: RegisterMask | undefined;
+  readonly blocks: readonly BlockReference[];
+  readonly hasVirtualRegisters: boolean;
+  readonly opensBundle: boolean;
+  /** Set when the instruction is broken. It then has no operands, and may do anything. */
+  readonly remains: Remains | undefined;
+
+  constructor(
+    text: string,
+    syntax: InstructionSyntax,
+    opcode: Opcode,
+    operands: readonly Operand[],
+    remains?: Remains,
+  ) {
+    const explicit: Operand[] = [];
+    const reads: PhysicalOperand[] = [];
+    const writes: PhysicalOperand[] = [];
+    let blocks: BlockReference[] | undefined;
+    let mask: RegisterMask | undefined;
+    let hasVirtualRegisters = false;
+    for (const operand of operands) {
+      if (operand.kind === 'physical') (operand.isDef ? writes : reads).push(operand);
+      else if (operand.kind === 'virtual') hasVirtualRegisters = true;
+      else if (operand.kind === 'block') (blocks ??= []).push(operand);
+      else if (operand.kind === 'mask') mask = operand.mask;
+      if (!isRegisterOperand(operand) || !operand.isImplicit) explicit.push(operand);
+    }
+    this.text = text;
+    this.start = syntax.start;
+    this.end = syntax.end;
+    this.opcode = opcode;
+    this.opcodeWord = syntax.opcode;
+    this.flags = syntax.flags;
+    this.operands = operands;
+    this.operandsEnd = syntax.operandsEnd;
+    this.explicit = explicit.length === operands.length ? operands : trimmed(explicit);
+    this.memory = remains ? NONE : syntax.memory;
+    this.reads = trimmed(reads);
+    this.writes = trimmed(writes);
+    this.mask = mask;
+    this.blocks = blocks ?? NONE;
+    this.hasVirtualRegisters = hasVirtualRegisters;
+    this.opensBundle = syntax.opensBundle;
+    this.remains = remains;
+  }
+
+  get isBroken(): boolean {
+    return this.remains !== undefined;
+  }
+
+  /** The operand that the opcode's description calls `name`. */
+  named(name: string): Operand | undefined {
+    const index = this.opcode.operandIndex(name);
+    return index < 0 ? undefined : this.explicit[index];
+  }
+
+  physical(name: string): PhysicalOperand | undefined {
+    const operand = this.named(name);
+    return operand?.kind === 'physical' ? operand : undefined;
+  }
+
+  /** By name or explicit position. A value beyond 53 bits gives its low 32; the operand holds all of them. */
+  immediate(which: string | number): number | undefined {
+    const operand = typeof which === 'number' ? this.explicit[which] : this.named(which);
+    if (operand?.kind !== 'immediate') return undefined;
+    return typeof operand.value === 'number' ? operand.value : Number(BigInt.asIntN(32, operand.value));
+  }
+
+  readsRegister(register: Register): boolean {
+    return overlapsAny(this.reads, register);
+  }
+
+  /** A call writes what its mask clobbers. */
+  writesRegister(register: Register): boolean {
+    return overlapsAny(this.writes, register) || (this.mask?.clobbers(register) ?? false);
+  }
+
+  textOf(span: Span): string {
+    return this.text.slice(span.start, span.end);
+  }
+}
+
+export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {
+  for (const operand of operands) if (operand.register.overlaps(register)) return true;
+  return false;
+}
+
+/** An array that was grown by `push` keeps room for 16 more, which adds up over 100,000 lines. */
+function trimmed<T>(items: readonly T[]): readonly T[] {
+  return items.length === 0 ? NONE : items.slice();
+}

@@ -1,0 +1,84 @@
+// No field of a function records how far through llc's pipeline it is, so this weighs the evidence.
+import type { Settings } from '@amdgpu-mir/shared';
+import type { Opcode } from '../isa/opcode.ts';
+import { booleanAt } from '../syntax/header.ts';
+import type { LlcCommand } from '../syntax/run-lines.ts';
+import { perFunction, type MachineFunction } from './machine-function.ts';
+
+/** The passes that insert waits, by the diagnostic group that does their job. */
+export const WAIT_PASSES = {
+  waitcnt: 'si-insert-waitcnts',
+  hazard: 'post-RA-hazard-rec',
+  'sgpr-wait': 'amdgpu-wait-sgpr-hazards',
+} as const;
+
+export type WaitGroup = keyof typeof WAIT_PASSES;
+
+/** `due`: a missing wait is a bug. `pending`: llc will still insert it. `early`: registers are not allocated yet. */
+export type Maturity = 'due' | 'pending' | 'early';
+
+export interface Stage {
+  readonly waits: Readonly<Record<WaitGroup, Maturity>>;
+  /** Completes "because ...". */
+  readonly reason: string;
+}
+
+const LATE_PASSES: readonly string[] = [
+  WAIT_PASSES.waitcnt,
+  'si-mode-register',
+  'si-insert-hard-clauses',
+  'si-late-branch-lowering',
+  'si-pre-emit-peephole',
+  WAIT_PASSES.hazard,
+  WAIT_PASSES['sgpr-wait'],
+  'amdgpu-lower-vgpr-encoding',
+  'amdgpu-insert-delay-alu',
+  'branch-relaxation',
+];
+
+/** Pseudo instructions that are gone before the counter waits are inserted. */
+const EARLY_PSEUDOS = new Set(
+  'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN'.split(' '),
+);
+
+export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage']): Stage {
+  const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
+  const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
+  const isNamed = (pass: string): boolean => named.some((name) => name.toLowerCase() === pass.toLowerCase());
+
+  if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
+  if (setting === 'final') return stage("the stage is set to 'final'", () => 'due');
+  if (named.length + starts.length > 0) {
+    const isDue = (pass: string): boolean => isNamed(pass) || starts.some((start) => hasRun(pass, start));
+    return stage(`a RUN line names ${named[0] ?? starts[0]}`, (pass) => (isDue(pass) ? 'due' : 'pending'));
+  }
+  return stageFromCode(fn);
+}
+
+/** Whether `pass` is done once `last` is. */
+function hasRun(pass: string, last: string): boolean {
+  return LATE_PASSES.indexOf(last) >= LATE_PASSES.indexOf(pass);
+}
+
+const stageFromCode = perFunction((fn): Stage => {
+  if (booleanAt(fn.header, 'noVRegs') === false) return stage('its header says noVRegs: false', () => 'pending');
+  const early = fn.instructions.find(({ opcode }) => isEarlyPseudo(opcode));
+  if (early) return stage(`it holds ${early.opcode.name}`, () => 'pending');
+  if (fn.instructions.some(({ opcode }) => opcode.name === 'SI_EARLY_TERMINATE_SCC0')) {
+    return stage('it holds SI_EARLY_TERMINATE_SCC0', (pass) => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending'));
+  }
+  return stage('nothing shows a pass that is still to come', () => 'due');
+});
+
+function isEarlyPseudo(opcode: Opcode): boolean {
+  return opcode.isSpill || opcode.isGeneric || opcode.nonSoft !== undefined || EARLY_PSEUDOS.has(opcode.name);
+}
+
+function stage(reason: string, maturityOf: (pass: string) => Maturity): Stage {
+  const waits = {
+    waitcnt: maturityOf(WAIT_PASSES.waitcnt),
+    hazard: maturityOf(WAIT_PASSES.hazard),
+    'sgpr-wait': maturityOf(WAIT_PASSES['sgpr-wait']),
+  };
+  return { waits, reason };
+}

@@ -1,0 +1,24 @@
+// The one list of what is checked. The command line's help, the docs and the tests follow it.
+import { internalError } from './internal-error.ts';
+import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
+import { syntaxChecks } from './syntax/index.ts';
+import { verifyChecks, verifyFileChecks } from './verify/index.ts';
+
+export interface RuleSet {
+  readonly functionChecks: readonly FunctionCheck[];
+  readonly fileChecks: readonly FileCheck[];
+}
+
+export const ALL_CHECKS: RuleSet = {
+  // prettier-ignore
+  functionChecks: [
+    ...syntaxChecks,
+    ...verifyChecks,
+  ],
+  fileChecks: [...verifyFileChecks],
+};
+
+export const ALL_RULES: readonly Rule[] = [
+  ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),
+  internalError,
+];

@@ -1,0 +1,180 @@
+import type { Settings } from '@amdgpu-mir/shared';
+import type { MachineFunction } from '../ir/machine-function.ts';
+import type { Stage } from '../ir/stage.ts';
+import type { Compilation, FileFacts } from '../ir/targets.ts';
+import type { Target } from '../isa/target.ts';
+import type { IrFunction } from '../syntax/llvm-module.ts';
+import type { Range, TextEdit } from '../syntax/source.ts';
+
+/** Worst first. */
+export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
+export type Severity = (typeof SEVERITIES)[number];
+
+/** In the order in which fixes are applied: each group's fixes can change what the later ones need. */
+export const GROUPS = [
+  'syntax',
+  'verify',
+  'flow',
+  'export',
+  'merge',
+  'waitcnt',
+  'hazard',
+  'sgpr-wait',
+  'spare',
+  'order',
+] as const;
+export type Group = (typeof GROUPS)[number];
+
+/**
+ * `llc`: llc 22 does the same. `documented`: stated by later LLVM, a public report or AMD's manuals.
+ * `inferred`: follows from a known rule, with no confirmation. `heuristic`: usually a mistake.
+ */
+export type Certainty = 'llc' | 'documented' | 'inferred' | 'heuristic';
+
+/** Code that draws the rule's diagnostic. The docs show it, and a test checks it and its fix. */
+export interface Example {
+  /** Without one the file has no RUN line. */
+  readonly mcpu?: string;
+  readonly mattr?: string;
+  /** Embedded IR, which must define `@example`. */
+  readonly ir?: string;
+  /** Header lines besides `name:`. */
+  readonly header?: string;
+  /** Its lines are indented for it. Without a label it becomes `bb.0`. */
+  readonly body: string;
+  /** Text after the function, for a rule about several of them. */
+  readonly after?: string;
+}
+
+export interface Rule {
+  readonly code: `${Group}/${string}`;
+  /** A finding may have another. */
+  readonly severity: Severity;
+  /** One or two sentences: what is wrong, with the numbers, and what the fix does. */
+  readonly explanation: string;
+  /** Where the fact comes from, such as a function of LLVM. */
+  readonly source: string;
+  readonly certainty: Certainty;
+  /** `--rules=llvm-22` leaves it out. */
+  readonly isAfterLlvm22?: boolean;
+  /** Makes the rule GPU-specific: it is then off when no GPU is known. */
+  readonly appliesTo?: (target: Target) => boolean;
+  /** Undefined only where no file alone can draw the diagnostic. */
+  readonly example: Example | undefined;
+}
+
+export interface Fix {
+  readonly title: string;
+  /** Computed only when asked for. The lines are the function's own. */
+  readonly edits: () => readonly TextEdit[];
+  /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
+  readonly isSafe?: boolean;
+  /** It stays right beside the other such fixes of its group. Otherwise the function is analysed again after it. */
+  readonly isIndependent?: boolean;
+  /** Fixes of one function that share a key are one fix, offered by several findings. */
+  readonly key?: string;
+}
+
+export interface Related {
+  readonly range: Range;
+  readonly message: string;
+}
+
+export interface Finding {
+  readonly range: Range;
+  /** A function is given the GPUs for which it reads the same, as in "gfx900 and gfx90a". */
+  readonly message: string | ((gpus: string) => string);
+  readonly severity?: Severity;
+  readonly related?: readonly Related[];
+  /** The best first; `fix` applies only that one. */
+  readonly fixes?: readonly Fix[];
+  /** Where GPUs differ on one finding, the one of most weight gives the range and the fixes. */
+  readonly weight?: number;
+  /** The code can go: editors fade it. */
+  readonly isUnnecessary?: boolean;
+  /** The blocks, by their numbers, that lead from the cause to the finding. */
+  readonly path?: readonly number[];
+  /**
+   * Findings of one rule and line from different GPUs are one finding when this is equal. By default it
+   * is the range's columns.
+   */
+  readonly identity?: string;
+}
+
+export interface Reporter {
+  /** False when the user left the rule out, or the GPU does not have it. */
+  isEnabled(rule: Rule): boolean;
+  /** Drops the findings of a rule that is not enabled. */
+  report(rule: Rule, finding: Finding): void;
+}
+
+export interface FunctionContext extends Reporter {
+  readonly fn: MachineFunction;
+  readonly target: Target;
+  /** False when nothing names a GPU; `target` is then a stand-in. */
+  readonly hasGpu: boolean;
+  readonly stage: Stage;
+  /** Every GPU that the function is checked for. */
+  readonly compilations: readonly Compilation[];
+  readonly settings: Settings;
+  readonly ir: IrFunction | undefined;
+  /** The IR's functions and variables; undefined when the file has no IR. */
+  readonly globals: { has(name: string): boolean; keys(): Iterable<string> } | undefined;
+  /** The same function and stage for another of the `compilations`. */
+  on(compilation: Compilation): FunctionContext;
+  /**
+   * State that lasts across edits of the body, one for each `create` function and GPU. It is dropped when
+   * the header, the IR, the RUN lines or the settings change.
+   */
+  memo<T>(create: () => T): T;
+}
+
+/** Finds the problems of one or more rules in one function. */
+export interface FunctionCheck {
+  readonly rules: readonly Rule[];
+  /** It runs for every GPU, not only for the first. Implied by a rule that has `appliesTo`. */
+  readonly isPerGpu?: boolean;
+  run(context: FunctionContext): void;
+}
+
+export interface FileContext extends Reporter, FileFacts {
+  readonly lines: readonly string[];
+  /** The line at which the IR's section starts. */
+  readonly moduleStart: number;
+  readonly functions: readonly {
+    /** The line at which its section starts. */
+    readonly start: number;
+    readonly name: string;
+    /** Within the file. */
+    readonly nameRange: Range;
+    readonly compilations: readonly Compilation[];
+  }[];
+}
+
+/** Runs after every edit, with lines counted within the file, so it must be cheap. */
+export interface FileCheck {
+  readonly rules: readonly Rule[];
+  run(context: FileContext): void;
+}
+
+/** A rule that is its own check. */
+export function functionRule(
+  rule: Rule & { check(context: FunctionContext, report: (finding: Finding) => void): void },
+): FunctionCheck {
+  return { rules: [rule], run: (context) => rule.check(context, (finding) => context.report(rule, finding)) };
+}
+
+export function fileRule(
+  rule: Rule & { check(context: FileContext, report: (finding: Finding) => void): void },
+): FileCheck {
+  return { rules: [rule], run: (context) => rule.check(context, (finding) => context.report(rule, finding)) };
+}
+
+export function groupOf(code: Rule['code']): Group {
+  return code.slice(0, code.indexOf('/')) as Group;
+}
+
+/** Whether `--only` takes in a code. It may name the group, the code, or the rule without its group. */
+export function isSelected(code: Rule['code'], only: readonly string[]): boolean {
+  return only.length === 0 || only.some((name) => name === code || code.split('/').includes(name));
+}

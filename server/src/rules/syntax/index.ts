@@ -1,0 +1,4 @@
+import type { FunctionCheck } from '../rule.ts';
+import { lineErrors } from './line-errors.ts';
+
+export const syntaxChecks: readonly FunctionCheck[] = [lineErrors];

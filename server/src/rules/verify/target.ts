@@ -1,0 +1,54 @@
+import { isAmdgcn } from '../../ir/targets.ts';
+import { rangeOn } from '../../syntax/source.ts';
+import { fileRule } from '../rule.ts';
+
+export const NO_GPU_CODE = 'verify/no-gpu';
+
+export const noGpu = fileRule({
+  code: NO_GPU_CODE,
+  severity: 'info',
+  explanation:
+    'Nothing says which GPU the file is for, so no GPU-specific rule runs: hazards and waits go unchecked. ' +
+    'Name one with a RUN line, a "target-cpu" attribute, `--mcpu`, or the settings.',
+  source: 'amdgpu-mir',
+  certainty: 'llc',
+  example: { body: 'S_ENDPGM 0' },
+  check({ functions, commands, module, settings }, report) {
+    const first = functions.find(({ name, compilations }) => {
+      const namesOne =
+        settings.mcpu || commands.some(({ mcpu }) => mcpu) || module?.functions.get(name)?.attributes.get('target-cpu');
+      return compilations[0]!.origin === 'none' && !namesOne;
+    });
+    const message =
+      'No GPU is named, so hazards and waits are not checked. Choose one with --mcpu, a RUN line or the settings';
+    if (first) report({ range: first.nameRange, message });
+  },
+});
+
+export const unknownGpu = fileRule({
+  code: 'verify/unknown-gpu',
+  severity: 'warning',
+  explanation: 'A RUN line, an attribute or a setting names a GPU that the tables lack, so nothing is checked for it.',
+  source: 'GCNProcessors.td',
+  certainty: 'llc',
+  example: { mcpu: 'gfx9000', body: 'S_ENDPGM 0' },
+  check({ isa, settings, commands, module, functions }, report) {
+    const said = new Set<string>();
+    const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {
+      if (!mcpu || !range || said.has(mcpu) || isa.target({ mcpu })) return;
+      said.add(mcpu);
+      report({
+        range,
+        message: `LLVM ${isa.llvmVersion} has no GPU '${mcpu}'${where}, so its hazards and waits are not checked`,
+      });
+    };
+    check(settings.mcpu, functions[0]?.nameRange, ' (from the settings)');
+    if (commands.length === 0) check(settings.defaultMcpu, functions[0]?.nameRange, ' (from the settings)');
+    for (const { mcpu, triple } of settings.mcpu ? [] : commands) {
+      if (mcpu && isAmdgcn(triple)) check(mcpu.name, rangeOn(mcpu.line, mcpu), '');
+    }
+    for (const { name, nameRange } of functions) {
+      check(module?.functions.get(name)?.attributes.get('target-cpu'), nameRange, ' (from "target-cpu")');
+    }
+  },
+});

@@ -1,0 +1,41 @@
+import type { Fix, Related, Rule, Severity } from '../rules/rule.ts';
+import { comparePositions, shiftRange, type Range, type SourceText } from '../syntax/source.ts';
+
+export interface Diagnostic {
+  readonly rule: Rule;
+  readonly code: Rule['code'];
+  readonly severity: Severity;
+  readonly range: Range;
+  readonly message: string;
+  /** Undefined for a finding about the whole file. */
+  readonly function: string | undefined;
+  /** The line at which that function's section starts; names can repeat. */
+  readonly sectionStart: number;
+  /** The GPUs that it holds for; empty when it does not depend on one. */
+  readonly gpus: readonly string[];
+  readonly related: readonly Related[];
+  /** The best first. */
+  readonly fixes: readonly Fix[];
+  readonly isUnnecessary: boolean;
+  /** The blocks, by their numbers, that lead from the cause to the finding. */
+  readonly path: readonly number[] | undefined;
+  /** Rises in the order in which a function's fixes build on each other. */
+  readonly sequence: number;
+  /** The place, among the function's GPUs, of the first one that has it. */
+  readonly round: number;
+}
+
+/** Moves a diagnostic from its function's lines to the file's, and gives its fixes the file's line ends. */
+export function placeDiagnostic(diagnostic: Diagnostic, start: number, source: SourceText): Diagnostic {
+  return {
+    ...diagnostic,
+    sectionStart: start,
+    range: shiftRange(diagnostic.range, start),
+    related: diagnostic.related.map(({ range, message }) => ({ range: shiftRange(range, start), message })),
+    fixes: diagnostic.fixes.map((fix) => ({ ...fix, edits: () => source.placeEdits(fix.edits(), start) })),
+  };
+}
+
+export function byPosition(a: Diagnostic, b: Diagnostic): number {
+  return comparePositions(a.range.start, b.range.start) || a.sequence - b.sequence;
+}

@@ -1,0 +1,70 @@
+import type { Settings } from '@amdgpu-mir/shared';
+import type { Target } from '../isa/target.ts';
+import { isSelected, SEVERITIES, type Finding, type Rule, type Severity } from '../rules/rule.ts';
+import { listOf } from '../rules/wording.ts';
+import type { Diagnostic } from './diagnostic.ts';
+
+interface Report {
+  readonly finding: Finding;
+  readonly gpu: string | undefined;
+  readonly round: number;
+}
+
+/** Gathers findings, and makes one diagnostic of those that several GPUs share. */
+export class Findings {
+  private readonly byCause = new Map<string, { rule: Rule; reports: Report[] }>();
+
+  add(rule: Rule, finding: Finding, gpu?: string, round = 0): void {
+    const { start, end } = finding.range;
+    const key = `${rule.code} ${start.line} ${finding.identity ?? `${start.character}-${end.character}`}`;
+    const cause = this.byCause.get(key);
+    if (!cause) this.byCause.set(key, { rule, reports: [{ finding, gpu, round }] });
+    else if (cause.reports.at(-1)!.round !== round) cause.reports.push({ finding, gpu, round });
+  }
+
+  toDiagnostics(functionName: string | undefined): Diagnostic[] {
+    return Array.from(this.byCause.values(), ({ rule, reports }, sequence): Diagnostic => {
+      const ranked = reports.toSorted((a, b) => (b.finding.weight ?? 0) - (a.finding.weight ?? 0));
+      const { finding } = ranked[0]!;
+      const severities = reports.map((report): Severity => report.finding.severity ?? rule.severity);
+      return {
+        rule,
+        code: rule.code,
+        severity: SEVERITIES.find((severity) => severities.includes(severity))!,
+        range: finding.range,
+        message: messageOf(ranked),
+        function: functionName,
+        sectionStart: 0,
+        gpus: gpusOf(reports),
+        related: finding.related ?? [],
+        fixes: finding.fixes ?? [],
+        isUnnecessary: finding.isUnnecessary ?? false,
+        path: finding.path,
+        sequence,
+        round: reports[0]!.round,
+      };
+    });
+  }
+}
+
+/** `target` is undefined when no GPU is known. */
+export function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {
+  if (rule.isAfterLlvm22 && settings.rules === 'llvm-22') return false;
+  if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
+  return isSelected(rule.code, settings.only);
+}
+
+function gpusOf(reports: readonly Report[]): string[] {
+  return [...new Set(reports.flatMap(({ gpu }) => gpu ?? []))];
+}
+
+function messageOf(reports: readonly Report[]): string {
+  const textFor = ({ finding: { message } }: Report, gpus: string): string =>
+    typeof message === 'string' ? message : message(gpus);
+  const byWording = new Map<string, Report[]>();
+  for (const report of reports) {
+    const wording = reports.length > 1 ? textFor(report, '') : '';
+    byWording.set(wording, [...(byWording.get(wording) ?? []), report]);
+  }
+  return Array.from(byWording.values(), (same) => textFor(same[0]!, listOf(gpusOf(same)) || 'this GPU')).join('. ');
+}

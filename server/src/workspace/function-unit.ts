@@ -1,0 +1,168 @@
+import type { Settings } from '@amdgpu-mir/shared';
+import { buildFunction } from '../ir/build.ts';
+import { readFunctionText } from '../ir/function-text.ts';
+import { usesPercentRegisters, type Dialect, type LineReader } from '../ir/line-reader.ts';
+import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
+import { stageOf } from '../ir/stage.ts';
+import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.ts';
+import { findingOfFailure, internalError } from '../rules/internal-error.ts';
+import type { FunctionCheck, FunctionContext, Rule } from '../rules/rule.ts';
+import { scalarAt } from '../syntax/header.ts';
+import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
+import { rangeOn, type Range } from '../syntax/source.ts';
+import type { Diagnostic } from './diagnostic.ts';
+import { Findings, isRuleEnabled } from './findings.ts';
+
+/** What a function's findings depend on besides its own text. */
+export interface Surroundings extends FileFacts {
+  /** The same object while the IR's names stay the same. */
+  readonly globals: ReadonlySet<string> | undefined;
+  readonly checks: readonly FunctionCheck[];
+  readerFor(dialect: Dialect): LineReader;
+}
+
+/** What one version of a function hands on to the next. */
+interface Inheritance {
+  readonly text: FunctionText;
+  readonly built: ReadonlyMap<LineReader, MachineFunction>;
+  readonly setup: Setup | undefined;
+}
+
+interface Setup {
+  readonly surroundings: Surroundings;
+  readonly ir: IrFunction | undefined;
+  readonly compilations: readonly Compilation[];
+  readonly memos: Map<Compilation, Map<unknown, unknown>>;
+  readonly enabled: Map<Compilation, Map<Rule, boolean>>;
+}
+
+/** One version of one function's text, and all that has been worked out about it. Everything is lazy. */
+export class FunctionUnit {
+  private readonly lines: readonly string[];
+  private inherited: Inheritance | undefined;
+  private cut: FunctionText | undefined;
+  private readonly built = new Map<LineReader, MachineFunction>();
+  private percentRegisters: boolean | undefined;
+  private setup: Setup | undefined;
+  private diagnostics: readonly Diagnostic[] | undefined;
+
+  constructor(lines: readonly string[], previous?: FunctionUnit) {
+    this.lines = lines;
+    const isUsed = previous?.cut && (previous.built.size > 0 || !previous.inherited);
+    this.inherited = isUsed
+      ? { text: previous.text, built: previous.built, setup: previous.setup }
+      : previous?.inherited;
+  }
+
+  get text(): FunctionText {
+    return (this.cut ??= readFunctionText(this.lines, this.inherited?.text));
+  }
+
+  /** The name, or the section's first line when there is none. */
+  get nameRange(): Range {
+    return scalarAt(this.text.header, 'name')?.range ?? rangeOn(0, { start: 0, end: this.lines[0]!.length });
+  }
+
+  compilations(surroundings: Surroundings): readonly Compilation[] {
+    return this.setUp(surroundings).compilations;
+  }
+
+  /** The function as its first GPU sees it, for features other than diagnostics. It reports nowhere. */
+  context(surroundings: Surroundings): FunctionContext {
+    const setup = this.setUp(surroundings);
+    return this.contextOf(setup, setup.compilations[0]!, () => undefined);
+  }
+
+  /** Undefined when `analyse` has work to do. */
+  cachedDiagnostics(surroundings: Surroundings): readonly Diagnostic[] | undefined {
+    this.setUp(surroundings);
+    return this.diagnostics;
+  }
+
+  /** Yields between checks. Only a finished analysis is kept. */
+  *analyse(surroundings: Surroundings): Generator<void, readonly Diagnostic[]> {
+    const setup = this.setUp(surroundings);
+    const findings = new Findings();
+    for (const [round, compilation] of setup.compilations.entries()) {
+      let gpu: string | undefined;
+      const context = this.contextOf(setup, compilation, (rule, finding) => findings.add(rule, finding, gpu, round));
+      for (const check of surroundings.checks) {
+        const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
+        if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule))) continue;
+        gpu = isPerGpu && context.hasGpu ? compilation.target.name : undefined;
+        try {
+          check.run(context);
+        } catch (error) {
+          findings.add(internalError, findingOfFailure(check.rules, error, this.nameRange));
+          setup.memos.clear();
+        }
+        yield;
+      }
+    }
+    const diagnostics = findings.toDiagnostics(this.text.name);
+    if (this.setup?.memos === setup.memos) this.diagnostics = diagnostics;
+    this.inherited = undefined;
+    return diagnostics;
+  }
+
+  private setUp(surroundings: Surroundings): Setup {
+    if (this.setup?.surroundings === surroundings) return this.setup;
+    const ir = surroundings.module?.functions.get(this.text.name);
+    const old = this.setup ?? (this.inherited?.text.header === this.text.header ? this.inherited.setup : undefined);
+    if (old && isSameSetting(old.surroundings, surroundings) && isSameIrFunction(old.ir, ir)) {
+      return (this.setup = { ...old, surroundings });
+    }
+    this.diagnostics = undefined;
+    const compilations = compilationsOf(surroundings, ir);
+    return (this.setup = { surroundings, ir, compilations, memos: new Map(), enabled: new Map() });
+  }
+
+  private functionFor({ target }: Compilation, surroundings: Surroundings): MachineFunction {
+    const { text } = this;
+    this.percentRegisters ??= usesPercentRegisters(text.lines, text.body.start, text.body.end);
+    const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.percentRegisters });
+    return lookUp(this.built, reader, () => buildFunction(text, reader, this.inherited?.built.get(reader)));
+  }
+
+  private contextOf(setup: Setup, compilation: Compilation, sink: FunctionContext['report']): FunctionContext {
+    const { surroundings, ir, compilations } = setup;
+    const settings: Settings = surroundings.settings;
+    const fn = this.functionFor(compilation, surroundings);
+    const { target } = compilation;
+    const hasGpu = compilation.origin !== 'none';
+    const enabled = lookUp(setup.enabled, compilation, () => new Map<Rule, boolean>());
+    const isEnabled = (rule: Rule): boolean =>
+      enabled.get(rule) ?? lookUp(enabled, rule, () => isRuleEnabled(rule, settings, hasGpu ? target : undefined));
+    return {
+      fn,
+      target,
+      hasGpu,
+      stage: stageOf(fn, compilation.commands, settings.stage),
+      compilations,
+      settings,
+      ir,
+      globals: surroundings.globals,
+      isEnabled,
+      report: (rule, finding) => void (isEnabled(rule) && sink(rule, finding)),
+      on: (other) => this.contextOf(setup, other, sink),
+      memo: <T>(create: () => T): T =>
+        lookUp(
+          lookUp(setup.memos, compilation, () => new Map()),
+          create,
+          create,
+        ) as T,
+    };
+  }
+}
+
+function isSameSetting(a: Surroundings, b: Surroundings): boolean {
+  const digest = ({ commands, module }: Surroundings): string =>
+    JSON.stringify([module?.triple, commands.map((command) => ({ ...command, line: 0, mcpu: command.mcpu?.name }))]);
+  if (a.isa !== b.isa || a.settings !== b.settings || a.globals !== b.globals) return false;
+  return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
+}
+
+function lookUp<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
+  if (!map.has(key)) map.set(key, create());
+  return map.get(key) as Value;
+}
