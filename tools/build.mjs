@@ -1,4 +1,5 @@
 // Bundles the command line and the extension into dist/.
+import { copyFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
 
@@ -15,3 +16,4 @@ const { metafile } = await build({
   metafile: true,
 });
 writeBundledLicenses(metafile);
+copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');

@@ -1,0 +1,129 @@
+import { Opcode, type ImageInfo, type OpcodeFacts, type OperandInfo, type OperandList } from './opcode.ts';
+import type { RegisterTable } from './register-table.ts';
+import { decodeNumberSet, type Row, type TableFile } from './table-file.ts';
+
+/** What an opcode is on one GPU. */
+export interface Availability {
+  readonly encoding: Opcode | undefined;
+  readonly latency: number;
+  readonly isSupported: boolean;
+}
+
+/** Decodes the sections on opcodes. */
+export class OpcodeTable {
+  readonly unknown: Opcode;
+  readonly opcode: (name: string) => Opcode | undefined;
+  private readonly file: TableFile;
+  private readonly gpuSet: (key: string) => ReadonlySet<number>;
+  /** By opcode id. */
+  private readonly availabilityKeys: string[] = [''];
+
+  constructor(file: TableFile, registers: RegisterTable) {
+    this.file = file;
+    this.gpuSet = file.sharedDecoder('set', decodeNumberSet);
+    this.unknown = new Opcode('', 0, {
+      flags: [],
+      operandList: listOperands([]),
+      defCount: 0,
+      size: 0,
+      implicitDefs: [],
+      implicitUses: [],
+    });
+    const flags = file.sharedDecoder('flags', (row) => row.rest());
+    const operand = file.sharedDecoder('operand', decodeOperand);
+    const operandList = file.sharedDecoder('operands', (row) => listOperands(row.rest().map(operand)));
+    const image = file.sharedDecoder('image', decodeImage);
+    const describe = (name: string, row: Row): OpcodeFacts => ({
+      flags: flags(row.text()),
+      operandList: operandList(row.text()),
+      defCount: row.number(),
+      size: row.number(),
+      implicitDefs: row.list().map((register) => registers.register(register)!),
+      implicitUses: row.list().map((register) => registers.register(register)!),
+      partialResult: row.optional() as OpcodeFacts['partialResult'],
+      image: ifPresent(row.optional(), image),
+      e32: editName(name, row.optional()),
+      e64: editName(name, row.optional()),
+      nonSoft: editName(name, row.optional()),
+      mfmaBase: editName(name, row.optional()),
+    });
+    this.opcode = file.decoder('op', (row, name) => {
+      const facts = describe(name, file.get('description', row.text()));
+      return new Opcode(name, this.availabilityKeys.push(row.text()) - 1, facts);
+    });
+  }
+
+  availability(opcode: Opcode, gpu: number): Availability {
+    if (opcode === this.unknown) return { encoding: undefined, latency: 0, isSupported: true };
+    const row = this.file.get('availability', this.availabilityKeys[opcode.id]!);
+    return {
+      encoding: ifPresent(editName(opcode.name, this.valueOn(gpu, 'encodings', row.text())), this.opcode),
+      latency: Number(this.valueOn(gpu, 'latencies', row.text()) ?? 0),
+      isSupported: this.gpuSet(row.text()).has(gpu),
+    };
+  }
+
+  /** Picks from a row of `value@set` fields. */
+  private valueOn(gpu: number, section: string, key: string): string | undefined {
+    for (const field of this.file.get(section, key).rest()) {
+      const [value, gpus = ''] = field.split('@');
+      if (this.gpuSet(gpus).has(gpu)) return value;
+    }
+    return undefined;
+  }
+}
+
+function ifPresent<T>(field: string | undefined, decode: (field: string) => T): T | undefined {
+  return field === undefined ? undefined : decode(field);
+}
+
+/** The edit `3+_vi` drops three characters and appends `_vi`. */
+function editName(name: string, edit: string | undefined): string | undefined {
+  if (edit === undefined) return undefined;
+  const [dropped, suffix] = edit.split('+');
+  return name.slice(0, name.length - Number(dropped)) + suffix;
+}
+
+function decodeOperand(row: Row): OperandInfo {
+  return {
+    name: row.text(),
+    type: row.text(),
+    classSlot: row.number(),
+    tiedTo: row.number(),
+    isEarlyClobber: row.number() === 1,
+  };
+}
+
+function listOperands(operands: readonly OperandInfo[]): OperandList {
+  const positions = new Map(operands.map(({ name }, position) => [name, position]));
+  positions.delete('');
+  return { operands, positions };
+}
+
+function decodeImage(row: Row): ImageInfo {
+  const encoding = row.text();
+  const has = (fact: string): boolean => row.rest().includes(fact);
+  return {
+    encoding,
+    isNSA: encoding.endsWith('-nsa'),
+    dataDwords: row.number(),
+    addressDwords: row.number(),
+    addressOperands: row.number(),
+    extraArgs: row.number(),
+    store: has('store'),
+    atomic: has('atomic'),
+    atomicX2: has('atomicX2'),
+    sampler: has('sampler'),
+    gather4: has('gather4'),
+    gradients: has('gradients'),
+    g16: has('g16'),
+    coordinates: has('coordinates'),
+    lodOrClampOrMip: has('lodOrClampOrMip'),
+    hasD16: has('hasD16'),
+    msaa: has('msaa'),
+    bvh: has('bvh'),
+    a16: has('a16'),
+    noReturn: has('noReturn'),
+    pointSampleAccel: has('pointSampleAccel'),
+  };
+}

@@ -1,0 +1,130 @@
+const FORMAT = 'amdgpu-mir-tables';
+const FORMAT_VERSION = '1';
+const LAST_LINE = '\n~end';
+
+/** The text of a table file. Its lines are sorted, so a row is found without reading the rest; see docs/tables.md. */
+export class TableFile {
+  readonly llvmVersion: string;
+  private readonly text: string;
+  private readonly bodyStart: number;
+  private readonly bodyEnd: number;
+
+  constructor(text: string) {
+    const header = /^\uFEFF?(\S+) (\d+) llvm (\S+)(\r?)\n/.exec(text);
+    if (header?.[1] !== FORMAT)
+      throw new Error(`Not an instruction table: its first line must start with "${FORMAT}".`);
+    if (header[2] !== FORMAT_VERSION)
+      throw new Error(`The instruction table has format ${header[2]}, not ${FORMAT_VERSION}. Generate it again.`);
+    this.llvmVersion = header[3]!;
+    this.text = header[4] ? text.replaceAll('\r\n', '\n') : text;
+    this.bodyStart = this.text.indexOf('\n') + 1;
+    this.bodyEnd = this.text.lastIndexOf(LAST_LINE) + 1;
+    if (this.bodyEnd === 0) throw new Error('The instruction table is cut short. Generate it again.');
+  }
+
+  /** The row of a section that has this key. */
+  find(section: string, key: string): Row | undefined {
+    const prefix = `${section} ${key}`;
+    const start = this.firstLineFrom(prefix);
+    if (!this.text.startsWith(prefix, start)) return undefined;
+    const fields = this.text.slice(start + section.length + 1, this.text.indexOf('\n', start)).split(' ');
+    return fields[0] === key ? new Row(fields) : undefined;
+  }
+
+  /** A row that another row points to. */
+  get(section: string, key: string): Row {
+    const row = this.find(section, key);
+    if (!row) throw new Error(`The instruction table is damaged: it has no "${section} ${key}". Generate it again.`);
+    return row;
+  }
+
+  /** The keys of a section, sorted. */
+  keys(section: string): string[] {
+    const lines = this.text.slice(this.firstLineFrom(`${section} `), this.firstLineFrom(`${section}!`));
+    return Array.from(lines.matchAll(/^\S+ (\S+)/gm), (match) => match[1]!);
+  }
+
+  /** Looks rows up by key, and decodes each only once. Keys that are not found are not kept. */
+  decoder<T>(section: string, decode: (row: Row, key: string) => T): (key: string) => T | undefined {
+    return memoize((key) => {
+      const row = this.find(section, key);
+      return row && decode(row, row.key);
+    });
+  }
+
+  /** The same, for rows that other rows point to. */
+  sharedDecoder<T>(section: string, decode: (row: Row) => T): (key: string) => T {
+    return memoize((key) => decode(this.get(section, key)));
+  }
+
+  private firstLineFrom(prefix: string): number {
+    const { text } = this;
+    let low = this.bodyStart;
+    let high = this.bodyEnd;
+    while (low < high) {
+      const line = text.lastIndexOf('\n', ((low + high) >>> 1) - 1) + 1;
+      if (text.slice(line, line + prefix.length) < prefix) low = text.indexOf('\n', line) + 1;
+      else high = line;
+    }
+    return low;
+  }
+}
+
+/** Reads the fields of one row, from left to right. */
+export class Row {
+  readonly key: string;
+  private readonly fields: readonly string[];
+  private position = 1;
+
+  constructor(fields: readonly string[]) {
+    this.key = fields[0]!;
+    this.fields = fields;
+  }
+
+  optional(): string | undefined {
+    const field = this.fields[this.position++];
+    return field === '-' ? undefined : field;
+  }
+
+  text(): string {
+    return this.optional() ?? '';
+  }
+
+  number(): number {
+    return Number(this.text());
+  }
+
+  list(): string[] {
+    return this.optional()?.split(',') ?? [];
+  }
+
+  rest(): string[] {
+    return this.fields.slice(this.position);
+  }
+}
+
+/**
+ * Remembers every result but `undefined`. Keys are copied: a name that was cut out of a document would otherwise keep
+ * the whole document in memory.
+ */
+export function memoize<T>(compute: (key: string) => T): (key: string) => T {
+  const known = new Map<string, T>();
+  return (key) => {
+    let value = known.get(key);
+    if (value === undefined) {
+      value = compute(key);
+      if (value !== undefined) known.set(key.split('').join(''), value);
+    }
+    return value;
+  };
+}
+
+/** Decodes a row of the `set` section, such as `1-5 7`. */
+export function decodeNumberSet(row: Row): ReadonlySet<number> {
+  const numbers = new Set<number>();
+  for (const range of row.rest()) {
+    const bounds = range.split('-').map(Number);
+    for (let number = bounds[0]!; number <= bounds.at(-1)!; number++) numbers.add(number);
+  }
+  return numbers;
+}

@@ -1,0 +1,161 @@
+import { parseMattr, type FeatureTable } from './features.ts';
+import type { Isa } from './isa.ts';
+import type { Availability, OpcodeTable } from './opcode-table.ts';
+import type { Opcode, OperandInfo } from './opcode.ts';
+import type { RegisterClass } from './register.ts';
+import type { Row, TableFile } from './table-file.ts';
+
+/** llc's options of the same names. Without `mcpu`, it is llc's generic GPU. */
+export interface TargetSpec {
+  triple?: string;
+  mcpu?: string;
+  mattr?: string;
+}
+
+export type Generation = 6 | 7 | 8 | 9 | 10 | 11 | 12;
+
+/** What limits occupancy. Registers are counted for this wave size, and memory in bytes. */
+export interface HardwareLimits {
+  readonly totalVGPRs: number;
+  /** With the AGPRs, where the two share a file. */
+  readonly addressableVGPRs: number;
+  readonly addressableArchVGPRs: number;
+  readonly vgprGranule: number;
+  readonly totalSGPRs: number;
+  readonly addressableSGPRs: number;
+  readonly sgprGranule: number;
+  readonly maxWavesPerEU: number;
+  readonly eusPerCU: number;
+  readonly localMemory: number;
+  readonly addressableLocalMemory: number;
+}
+
+export interface TargetTables {
+  file: TableFile;
+  opcodes: OpcodeTable;
+  features: FeatureTable;
+}
+
+const GENERATIONS: readonly [string, Generation][] = [
+  ['gfx12', 12],
+  ['gfx11', 11],
+  ['gfx10', 10],
+  ['gfx9', 9],
+  ['volcanic-islands', 8],
+  ['sea-islands', 7],
+  ['southern-islands', 6],
+];
+
+/** A GPU with its features. Get one from `Isa.target`. */
+export class Target {
+  readonly isa: Isa;
+  readonly spec: TargetSpec;
+  /** The GPU as the user spelt it, or `generic`. */
+  readonly name: string;
+  readonly key: string;
+  readonly generation: Generation;
+  readonly waveSize: 32 | 64;
+  /** Supported and not switched off: code for "any" must be right with it on. */
+  readonly xnack: boolean;
+  readonly limits: HardwareLimits;
+  private readonly gpu: number;
+  private readonly features: ReadonlySet<string>;
+  private readonly opcodes: OpcodeTable;
+  /** The class ids of the slots whose class depends on the GPU and the wave size. */
+  private readonly classIds = new Map<number, number>();
+  private readonly classes = new Map<number, RegisterClass | undefined>();
+  private readonly availabilities: (Availability | undefined)[] = [];
+
+  constructor(isa: Isa, tables: TargetTables, spec: TargetSpec, gpuRow: Row) {
+    const { file } = tables;
+    const mattr = spec.mattr ?? '';
+    this.isa = isa;
+    this.spec = { ...spec };
+    this.name = spec.mcpu || 'generic';
+    this.key = targetKey(spec);
+    this.opcodes = tables.opcodes;
+    this.gpu = gpuRow.number();
+
+    const features = tables.features.resolve(gpuRow.rest(), isHsa(spec), mattr);
+    const generation = GENERATIONS.find(([feature]) => features.has(feature))?.[1];
+    this.generation = generation ?? (isHsa(spec) ? 7 : 6);
+    const isWave32 = features.has('wavefrontsize32') || this.generation >= 10;
+    this.waveSize = isWave32 && !features.has('wavefrontsize64') ? 32 : 64;
+    this.features = features.add(`wavefrontsize${this.waveSize}`);
+    const xnackRequest = parseMattr(mattr).findLast(({ feature }) => feature === 'xnack');
+    this.xnack = features.has('xnack-support') && (xnackRequest?.isOn ?? true);
+
+    const mode = file.get('mode', `${gpuRow.key}/${this.waveSize}/${features.has('cumode') ? 'cu' : 'wgp'}`);
+    const firstSlot = file.get('count', 'classes').number();
+    for (const pair of file.get('mode-classes', mode.text()).rest()) {
+      const [slot, id] = pair.split(':');
+      this.classIds.set(firstSlot + Number(slot), Number(id));
+    }
+    this.limits = decodeLimits(mode);
+  }
+
+  /** By the names of llc's `-mattr`. */
+  has(feature: string): boolean {
+    return this.features.has(feature);
+  }
+
+  classOf(operand: OperandInfo): RegisterClass | undefined {
+    const slot = operand.classSlot;
+    if (slot < 0) return undefined;
+    let registerClass = this.classes.get(slot);
+    if (!registerClass)
+      this.classes.set(slot, (registerClass = this.isa.registerClassById(this.classIds.get(slot) ?? slot)));
+    return registerClass;
+  }
+
+  /**
+   * The latency in LLVM's scheduling model, which for an MFMA is its number of passes. Where immediates choose it
+   * (the F8F6F4 forms), this is the latency with 8-bit formats, the longest.
+   */
+  latency(opcode: Opcode): number {
+    return this.availability(opcode).latency;
+  }
+
+  /** The opcode that llc would emit. It goes by encoding family alone: `supports` says whether the GPU has it. */
+  encoding(opcode: Opcode): Opcode | undefined {
+    return this.availability(opcode).encoding;
+  }
+
+  /** False only when the GPU is known to lack the instruction. */
+  supports(opcode: Opcode): boolean {
+    return this.availability(opcode).isSupported;
+  }
+
+  private availability(opcode: Opcode): Availability {
+    return (this.availabilities[opcode.id] ??= this.opcodes.availability(opcode, this.gpu));
+  }
+}
+
+export function targetKey(spec: TargetSpec): string {
+  return JSON.stringify([spec.triple ?? '', spec.mcpu ?? '', spec.mattr ?? '']);
+}
+
+/** The name of the GPU's row in the table. */
+export function gpuNameOf(spec: TargetSpec): string {
+  return spec.mcpu || (isHsa(spec) ? 'generic-hsa' : 'generic');
+}
+
+function isHsa(spec: TargetSpec): boolean {
+  return spec.triple?.includes('-amdhsa') ?? false;
+}
+
+function decodeLimits(row: Row): HardwareLimits {
+  return {
+    totalVGPRs: row.number(),
+    addressableVGPRs: row.number(),
+    addressableArchVGPRs: row.number(),
+    vgprGranule: row.number(),
+    totalSGPRs: row.number(),
+    addressableSGPRs: row.number(),
+    sgprGranule: row.number(),
+    maxWavesPerEU: row.number(),
+    eusPerCU: row.number(),
+    localMemory: row.number(),
+    addressableLocalMemory: row.number(),
+  };
+}
