@@ -1,0 +1,29 @@
+// The immediate of S_WAITCNT_DEPCTR, which gfx12 calls s_wait_alu. A field of all ones waits for nothing.
+import type { Target } from './target.ts';
+
+export const DEPCTR_FIELDS = {
+  sa_sdst: { shift: 0, width: 1 },
+  va_vcc: { shift: 1, width: 1 },
+  vm_vsrc: { shift: 2, width: 3 },
+  hold_cnt: { shift: 7, width: 1 },
+  va_ssrc: { shift: 8, width: 1 },
+  va_sdst: { shift: 9, width: 3 },
+  va_vdst: { shift: 12, width: 4 },
+} as const;
+
+export type DepctrField = keyof typeof DEPCTR_FIELDS;
+
+export function depctrMask(field: DepctrField): number {
+  const { shift, width } = DEPCTR_FIELDS[field];
+  return ((1 << width) - 1) << shift;
+}
+
+/** The value that waits for nothing. Unused bits are 0, as llc 22 writes them; gfx10.1 has no hold_cnt. */
+export function depctrNoWait(target: Target): number {
+  return target.has('gfx10_b-encoding') ? 0xff9f : 0xff1f;
+}
+
+/** The value that waits until the given counters are 0. */
+export function encodeDepctr(target: Target, fields: readonly DepctrField[]): number {
+  return fields.reduce((value, field) => value & ~depctrMask(field), depctrNoWait(target));
+}
