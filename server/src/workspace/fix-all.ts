@@ -1,7 +1,8 @@
 import { GROUPS, groupOf, type Fix } from '../rules/rule.ts';
 import { comparePositions, type TextEdit } from '../syntax/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
-import type { MirDocument, Progress } from './document.ts';
+import { MirDocument, type Progress } from './document.ts';
+import { EditLog } from './edit-log.ts';
 
 export type FixFilter = (diagnostic: Diagnostic, fix: Fix) => boolean;
 
@@ -12,7 +13,7 @@ export const safeFixes: FixFilter = ({ severity }, { isSafe }) => isSafe === tru
 const SPARE_ROUNDS = 50;
 
 /** Applies each wanted diagnostic's first fix to the document until none is left. Gives the number applied. */
-export function* applyFixes(document: MirDocument, isWanted: FixFilter): Generator<Progress, number> {
+export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
   let applied = 0;
   for (let round = 0, limit = 1; round < limit; round++) {
     const diagnostics = yield* document.analyse();
@@ -23,9 +24,22 @@ export function* applyFixes(document: MirDocument, isWanted: FixFilter): Generat
     const batch = chooseBatch(fixable);
     if (batch.length === 0) break;
     document.source = document.source.applyEdits(batch.flat());
+    log?.record(batch.flat());
     applied += batch.length;
   }
   return applied;
+}
+
+/** What `applyFixes` would do, as small edits. The document stays as it is. */
+export function* editsOfFixes(
+  { source, isa, settings }: MirDocument,
+  isWanted: FixFilter,
+): Generator<Progress, TextEdit[]> {
+  const copy = new MirDocument('', isa, settings);
+  copy.source = source;
+  const log = new EditLog(source);
+  yield* applyFixes(copy, isWanted, log);
+  return log.editsTo(copy.source);
 }
 
 /** The edits of fixes that can be made together: in each function, those of its earliest group and GPU. */

@@ -1,0 +1,74 @@
+import { RULE_SETS, STAGES, type Settings } from '@amdgpu-mir/shared';
+import { parseMattr } from '../isa/features.ts';
+import type { Isa } from '../isa/isa.ts';
+import { ALL_RULES } from '../rules/index.ts';
+import { GROUPS, isSelected } from '../rules/rule.ts';
+import { listOf } from '../rules/wording.ts';
+
+/** Says what is wrong with a value, if anything. */
+type Validator = (value: unknown, isa: Isa) => string | undefined;
+
+const VALIDATORS: Record<keyof Settings, Validator> = {
+  mcpu: gpuProblem,
+  mattr: featuresProblem,
+  defaultMcpu: gpuProblem,
+  stage: (value) => choiceProblem(value, STAGES),
+  rules: (value) => choiceProblem(value, RULE_SETS),
+  only: selectionProblem,
+};
+
+export interface ReadSettings {
+  readonly valid: Partial<Settings>;
+  readonly problems: readonly { readonly key: keyof Settings; readonly message: string }[];
+}
+
+/** Sorts what flags or an editor sent into usable values and complaints. Null and absent values are unset. */
+export function readSettings(given: unknown, isa: Isa): ReadSettings {
+  const valid: Record<string, unknown> = {};
+  const problems = [];
+  for (const key of Object.keys(VALIDATORS) as (keyof Settings)[]) {
+    const value = (given as Record<string, unknown> | null | undefined)?.[key];
+    if (value === undefined || value === null) continue;
+    const message = VALIDATORS[key](value, isa);
+    if (message) problems.push({ key, message });
+    else valid[key] = value;
+  }
+  return { valid, problems };
+}
+
+export function choiceProblem(value: unknown, choices: readonly string[]): string | undefined {
+  return choices.includes(value as string) ? undefined : `${quoted(value)} is not ${listOf(choices, 'or')}`;
+}
+
+/** The GPUs by their gfx names, oldest first, without llc's code names for some of them. */
+export function gfxNames(isa: Isa): string[] {
+  const age = (name: string): string =>
+    name.endsWith('-generic') ? `~${name.replace(/^gfx9/, 'gfx09')}` : name.slice('gfx'.length).padStart(4, '0');
+  const names = isa.gpuNames().filter((name) => name.startsWith('gfx'));
+  return names.sort((a, b) => (age(a) < age(b) ? -1 : 1));
+}
+
+function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
+  if (typeof mcpu !== 'string') return `${quoted(mcpu)} is not a GPU's name`;
+  if (isa.target({ mcpu })) return undefined;
+  return `unknown GPU ${quoted(mcpu)}; LLVM ${isa.llvmVersion} has ${gfxNames(isa).join(', ')}`;
+}
+
+function featuresProblem(mattr: unknown, isa: Isa): string | undefined {
+  if (typeof mattr !== 'string') return `${quoted(mattr)} is not a text such as '+wavefrontsize64,-xnack'`;
+  const unknown = parseMattr(mattr).find(({ feature }) => !isa.featureNames().includes(feature));
+  return unknown && `unknown feature ${quoted(unknown.feature)}; the names are those of llc's -mattr`;
+}
+
+function selectionProblem(names: unknown): string | undefined {
+  if (!Array.isArray(names)) return `${quoted(names)} is not a list of groups and codes`;
+  const isKnown = (name: string): boolean =>
+    GROUPS.some((group) => group === name) || ALL_RULES.some(({ code }) => isSelected(code, [name]));
+  const unknown = names.findIndex((name: string) => !isKnown(name));
+  if (unknown < 0) return undefined;
+  return `unknown group or code ${quoted(names[unknown])}; 'amdgpu-mir explain' lists them`;
+}
+
+function quoted(value: unknown): string {
+  return typeof value === 'string' ? `'${value}'` : JSON.stringify(value);
+}
