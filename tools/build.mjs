@@ -1,17 +1,29 @@
-// Bundles the command line and the extension into dist/.
+// Bundles the command line, the language server and the extension into dist/, with the files that they read.
 import { copyFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
 
+/** Keeps the server and its protocol library out of the command line's bundle, which must start fast. */
+const separateServer = {
+  name: 'separate-server',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /\/lsp\/server\.ts$/ }, ({ kind }) =>
+      kind === 'dynamic-import' ? { path: './lsp.cjs', external: true } : undefined,
+    ),
+};
+
 const { metafile } = await build({
-  entryPoints: { cli: 'server/src/cli/main.ts', extension: 'client/src/extension.ts' },
+  entryPoints: { cli: 'server/src/cli/main.ts', lsp: 'server/src/lsp/server.ts', extension: 'client/src/extension.ts' },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   bundle: true,
   platform: 'node',
   target: 'node20',
   format: 'cjs',
+  supported: { 'dynamic-import': false },
+  define: { 'import.meta.dirname': '__dirname' },
   external: ['vscode'],
+  plugins: [separateServer],
   logLevel: 'warning',
   metafile: true,
 });

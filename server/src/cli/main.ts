@@ -1,1 +1,35 @@
-export {};
+#!/usr/bin/env node
+import manifest from '../../../package.json' with { type: 'json' };
+import { EXIT, Refusal, type Command } from './command.ts';
+import { HELP } from './help.ts';
+import { complain, print } from './terminal.ts';
+
+// A command's code is set up only when it runs.
+const COMMANDS = new Map<string, () => Promise<{ run: Command }>>([
+  ['check', () => import('./commands/check.ts')],
+  ['fix', () => import('./commands/fix.ts')],
+  ['explain', () => import('./commands/explain.ts')],
+  ['lsp', () => import('./commands/lsp.ts')],
+]);
+
+async function main(args: string[]): Promise<number> {
+  const [name, ...rest] = args;
+  const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  if (name === 'help' || flags.includes('--help') || flags.includes('-h')) await print(HELP);
+  else if (flags.includes('--version')) await print(`amdgpu-mir ${manifest.version}\n`);
+  else if (name !== undefined && COMMANDS.has(name)) return (await COMMANDS.get(name)!()).run(rest);
+  else {
+    const problem = name === undefined ? 'no command given' : `unknown command '${name}'`;
+    throw new Refusal(`${problem}; use one of ${[...COMMANDS.keys()].join(', ')}, or --help`);
+  }
+  return EXIT.clean;
+}
+
+// Setting the code, unlike `process.exit`, lets all output drain.
+main(process.argv.slice(2)).then(
+  (code) => (process.exitCode = code),
+  (error: unknown) => {
+    complain(error);
+    process.exitCode = EXIT.failed;
+  },
+);

@@ -1,0 +1,46 @@
+import { parseArgs } from 'node:util';
+import { Isa } from '../../isa/isa.ts';
+import { finish, MirDocument } from '../../workspace/document.ts';
+import { applyFixes, safeFixes } from '../../workspace/fix-all.ts';
+import { EXIT, reasonOf, Refusal } from '../command.ts';
+import { forEachInput, type Input } from '../inputs.ts';
+import { readTables } from '../installation.ts';
+import { SETTING_OPTIONS, settingsOf } from '../options.ts';
+import { replaceFile } from '../replace-file.ts';
+import { Tally } from '../reporters/tally.ts';
+import { print, tell } from '../terminal.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const options = { ...SETTING_OPTIONS, stdout: { type: 'boolean' } } as const;
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const isa = new Isa(readTables());
+  const settings = settingsOf(values, isa);
+  const failures = await forEachInput(positionals, async (input) => {
+    const document = new MirDocument(input.text, isa, settings);
+    const applied = finish(applyFixes(document, settings.only.length > 0 ? () => true : safeFixes));
+    const text = document.source.toString();
+    if (values.stdout || !input.stats) await print(input.mark + text);
+    else if (text !== input.text) await save(input, text);
+    tell(`${input.path}: ${outcomeOf(applied, document)}`);
+  });
+  return failures.length > 0 ? EXIT.failed : EXIT.clean;
+}
+
+async function save({ path, mark, stats }: Input, text: string): Promise<void> {
+  if (!stats?.isFile()) throw new Refusal('it is not a regular file; use --stdout');
+  try {
+    await replaceFile(path, mark + text, stats);
+  } catch (error) {
+    throw new Refusal(`left as it was: ${reasonOf(error)}`);
+  }
+}
+
+function outcomeOf(applied: number, document: MirDocument): string {
+  const done = applied === 0 ? 'no fix applied' : `applied ${applied} ${applied === 1 ? 'fix' : 'fixes'}`;
+  const left = document.diagnostics();
+  if (left.length === 0) return `${done}; nothing is left`;
+  const fixable = new Set(left.filter(({ fixes }) => fixes.length > 0).map(({ code }) => code));
+  const offer = fixable.size > 0 && document.settings.only.length === 0;
+  const rest = `${done}; left: ${new Tally().add(left).toString()}`;
+  return offer ? `${rest}; more fixes with --only=${[...fixable].join()}` : rest;
+}

@@ -1,0 +1,15 @@
+// The files that the build puts beside the script.
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { reasonOf, Refusal } from './command.ts';
+
+export const RULE_PAGES = join(import.meta.dirname, 'rules');
+
+export function readTables(): string {
+  const path = join(import.meta.dirname, 'llvm-22.txt');
+  try {
+    return readFileSync(path, 'latin1');
+  } catch (error) {
+    throw new Refusal(`cannot read the instruction tables ${path}: ${reasonOf(error)}; install amdgpu-mir again`);
+  }
+}

@@ -1,0 +1,33 @@
+import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
+import type { Isa } from '../isa/isa.ts';
+import { readSettings } from '../workspace/settings.ts';
+import { Refusal } from './command.ts';
+
+/** For `parseArgs`: the options of every command that analyses a file. */
+export const SETTING_OPTIONS = {
+  mcpu: { type: 'string' },
+  mattr: { type: 'string', multiple: true },
+  'default-mcpu': { type: 'string' },
+  stage: { type: 'string' },
+  rules: { type: 'string' },
+  only: { type: 'string', multiple: true },
+} as const;
+
+interface SettingValues {
+  readonly mattr?: string[];
+  readonly 'default-mcpu'?: string;
+  readonly only?: string[];
+}
+
+export function settingsOf(values: SettingValues, isa: Isa): Settings {
+  const given = {
+    ...values,
+    mattr: values.mattr?.join(),
+    defaultMcpu: values['default-mcpu'],
+    only: values.only?.flatMap((list) => list.split(',')).map((name) => name.trim()),
+  };
+  const { valid, problems } = readSettings(given, isa);
+  const [problem] = problems;
+  if (problem) throw new Refusal(`--${problem.key.replace(/[A-Z]/g, '-$&').toLowerCase()}: ${problem.message}`);
+  return { ...DEFAULT_SETTINGS, ...valid };
+}

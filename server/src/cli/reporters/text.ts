@@ -1,0 +1,69 @@
+import type { Settings } from '@amdgpu-mir/shared';
+import { groupOf, type Severity } from '../../rules/rule.ts';
+import { counted } from '../../rules/wording.ts';
+import type { Range } from '../../syntax/source.ts';
+import type { Diagnostic } from '../../workspace/diagnostic.ts';
+import { worstOf } from '../../workspace/limits.ts';
+import { paint, printable, type Style } from '../terminal.ts';
+import { excerptOf } from './excerpt.ts';
+import { placeOf, type CheckedFile, type Reporter } from './reporter.ts';
+import { Tally } from './tally.ts';
+
+const MAX_SHOWN = 200;
+const COLOURS: Record<Severity | 'note', Style> = {
+  error: 'red',
+  warning: 'yellow',
+  info: 'blue',
+  hint: 'cyan',
+  note: 'dim',
+};
+
+export function textReporter({ only }: Settings): Reporter {
+  const tally = new Tally();
+  const foldedGroups = new Set<string>();
+  let fileCount = 0;
+  return {
+    file(file) {
+      fileCount++;
+      tally.add(file.diagnostics);
+      const wanted = file.diagnostics.filter(({ severity, code }) => {
+        const isFolded = severity === 'hint' && only.length === 0;
+        if (isFolded) foldedGroups.add(groupOf(code));
+        return !isFolded;
+      });
+      const shown = worstOf(wanted, MAX_SHOWN);
+      const text = shown.map((diagnostic) => describe(diagnostic, file)).join('');
+      if (shown.length === wanted.length) return text;
+      return `${text}${printable(file.path)}: ${wanted.length - shown.length} more left out; --format=json gives all\n\n`;
+    },
+    end(failures) {
+      if (fileCount === 0) return '';
+      const sentences = [`${tally.toString() || 'No problems'} in ${counted(fileCount, 'file')}.`];
+      if (failures.length > 0) sentences.push(`${failures.length} could not be checked.`);
+      if (foldedGroups.size > 0) sentences.push(`--only=${[...foldedGroups].join()} shows the hints.`);
+      return `${sentences.join(' ')}\n`;
+    },
+  };
+}
+
+function describe({ range, severity, message, code, related, fixes }: Diagnostic, file: CheckedFile): string {
+  const lines = [
+    ...entry(file, range, severity, `${printable(message)} ${paint('dim', `[${code}]`)}`),
+    ...related.flatMap((note) => entry(file, note.range, 'note', printable(note.message))),
+    ...fixes.slice(0, 1).map(({ title }) => `  ${paint('green', 'fix:')} ${printable(title)}`),
+  ];
+  return `${lines.join('\n')}\n\n`;
+}
+
+function entry({ path, lines }: CheckedFile, range: Range, kind: keyof typeof COLOURS, message: string): string[] {
+  const { line, column } = placeOf(range);
+  const source = lines[range.start.line] ?? '';
+  const end = range.end.line === range.start.line ? range.end.character : source.length;
+  const { text, indent, width } = excerptOf(source, { start: range.start.character, end });
+  const number = String(line).padStart(5);
+  return [
+    `${paint('bold', `${printable(path)}:${line}:${column}:`)} ${paint(COLOURS[kind], `${kind}:`)} ${message}`,
+    `${number} | ${text}`,
+    `${' '.repeat(number.length)} | ${' '.repeat(indent)}${paint(COLOURS[kind], '^'.padEnd(width, '~'))}`,
+  ];
+}

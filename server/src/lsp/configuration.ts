@@ -1,0 +1,74 @@
+import {
+  DEFAULT_SETTINGS,
+  SET_FILE_SETTINGS,
+  SETTINGS_SECTION,
+  type SetFileSettingsParams,
+  type Settings,
+} from '@amdgpu-mir/shared';
+import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
+import type { Isa } from '../isa/isa.ts';
+import { readSettings } from '../workspace/settings.ts';
+
+interface Listener {
+  changed(): void;
+  warn(message: string): void;
+}
+
+/** Gathers a file's settings from each way in which clients send them. */
+export class Configuration {
+  private readonly connection: Connection;
+  private readonly isa: Isa;
+  private readonly client: InitializeParams;
+  private readonly listener: Listener;
+  private readonly byFile = new Map<string, unknown>();
+  private readonly warnings = new Set<string>();
+  private pushed: unknown;
+
+  constructor(connection: Connection, isa: Isa, client: InitializeParams, listener: Listener) {
+    this.connection = connection;
+    this.isa = isa;
+    this.client = client;
+    this.listener = listener;
+    connection.onDidChangeConfiguration((params) => {
+      this.pushed = sectionOf(params.settings) ?? this.pushed;
+      listener.changed();
+    });
+    connection.onNotification(SET_FILE_SETTINGS, ({ uri, settings }: SetFileSettingsParams) => {
+      this.byFile.set(uri, settings);
+      listener.changed();
+    });
+  }
+
+  /** Some clients tell of changes only when asked to. */
+  subscribe(): void {
+    if (!this.client.capabilities.workspace?.didChangeConfiguration?.dynamicRegistration) return;
+    this.connection.client
+      .register(DidChangeConfigurationNotification.type, { section: SETTINGS_SECTION })
+      .catch(() => undefined);
+  }
+
+  async settingsOf(uri: string): Promise<Settings> {
+    const answer = await this.ask(uri);
+    const weakestFirst = [sectionOf(this.client.initializationOptions), this.pushed, answer, this.byFile.get(uri)];
+    return weakestFirst.reduce<Settings>((all, given) => ({ ...all, ...this.validPart(given) }), DEFAULT_SETTINGS);
+  }
+
+  private async ask(scopeUri: string): Promise<unknown> {
+    if (!this.client.capabilities.workspace?.configuration) return undefined;
+    return this.connection.workspace.getConfiguration({ scopeUri, section: SETTINGS_SECTION }).catch(() => undefined);
+  }
+
+  private validPart(given: unknown): Partial<Settings> {
+    const { valid, problems } = readSettings(given, this.isa);
+    for (const { key, message } of problems) {
+      const warning = `The setting ${SETTINGS_SECTION}.${key} is ignored: ${message}.`;
+      if (!this.warnings.has(warning)) this.listener.warn(warning);
+      this.warnings.add(warning);
+    }
+    return valid;
+  }
+}
+
+function sectionOf(settings: unknown): unknown {
+  return (settings as Record<string, unknown> | null | undefined)?.[SETTINGS_SECTION];
+}

@@ -1,0 +1,47 @@
+// A feature is one module in features/ and one line in features/index.ts.
+import type {
+  CancellationToken,
+  CodeAction,
+  Connection,
+  Diagnostic,
+  InitializeParams,
+  ServerCapabilities,
+} from 'vscode-languageserver';
+import type { Isa } from '../isa/isa.ts';
+import type { Range, TextEdit } from '../syntax/source.ts';
+import type { Documents } from './documents.ts';
+import type { OpenDocument } from './open-document.ts';
+
+export interface Feature {
+  /** Adds handlers to the connection, and gives the capabilities that they stand for. */
+  register?(session: Session): ServerCapabilities | void;
+  /** Runs whenever the cursor moves, so leave the work to `Action.edits`. */
+  codeActions?(request: ActionRequest, session: Session): readonly Action[];
+  /** Diagnostics besides those of the rules. `documents.refresh()` makes the client ask again. */
+  diagnostics?(document: OpenDocument, session: Session): readonly Diagnostic[];
+}
+
+export interface Session {
+  readonly connection: Connection;
+  readonly client: InitializeParams;
+  readonly isa: Isa;
+  readonly documents: Documents;
+  readonly features: readonly Feature[];
+  /** The folder that holds a page for each rule. */
+  readonly rulePages: string;
+}
+
+export interface ActionRequest {
+  readonly document: OpenDocument;
+  readonly range: Range;
+  /** The kinds that the client asks for; undefined for any. Actions of other kinds are dropped. */
+  readonly only: readonly string[] | undefined;
+}
+
+export interface Action extends Pick<CodeAction, 'title' | 'diagnostics' | 'isPreferred' | 'command'> {
+  readonly kind: string;
+  /** With the file's lines and line ends; see `SourceText.placeEdits`. */
+  readonly edits?: (token: CancellationToken) => readonly TextEdit[] | Promise<readonly TextEdit[]>;
+  /** Its edits take long. A client that cannot fetch them later gets the action only when the user asks. */
+  readonly isSlow?: boolean;
+}

@@ -1,0 +1,91 @@
+// The rules' fixes as code actions: one by one, and for the whole file.
+import { CHOOSE_GPU_COMMAND, type InitializationOptions } from '@amdgpu-mir/shared';
+import { CodeActionKind } from 'vscode-languageserver';
+import { NO_GPU_CODE } from '../../rules/verify/target.ts';
+import { comparePositions, type Range } from '../../syntax/source.ts';
+import type { Diagnostic } from '../../workspace/diagnostic.ts';
+import type { MirDocument } from '../../workspace/document.ts';
+import { editsOfFixes, safeFixes, type FixFilter } from '../../workspace/fix-all.ts';
+import { toLspDiagnostics } from '../convert.ts';
+import type { Action, Feature, Session } from '../feature.ts';
+import type { OpenDocument } from '../open-document.ts';
+import { runStepwise } from '../stepwise.ts';
+import { isOfKind } from './code-actions.ts';
+
+/** A selection can cover thousands of findings; a menu cannot. */
+const MAX_FINDINGS = 30;
+const FIX_ALL_TITLE = 'Fix all that is safe to fix in this file';
+
+export const fixes: Feature = {
+  codeActions({ document, range, only }, session) {
+    const found = isOfKind(CodeActionKind.QuickFix, only) ? diagnosticsNear(range, document.mir) : [];
+    const actions = [...quickFixes(found, document, session), ...fixesOfKin(found, document, session)];
+    if (only?.length) {
+      actions.push({ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind: CodeActionKind.SourceFixAll });
+    }
+    return actions;
+  },
+};
+
+/** Those on the range's lines; the ones that it touches come first. */
+function diagnosticsNear({ start, end }: Range, mir: MirDocument): Diagnostic[] {
+  const lastLine = end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
+  const isNear = ({ range }: Diagnostic): boolean => range.start.line <= lastLine && start.line <= range.end.line;
+  const isTouched = ({ range }: Diagnostic): boolean =>
+    comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0;
+  const { functions, surroundings } = mir.outline;
+  // Of a selection over many functions, only the first is worth waiting for.
+  const ready = functions
+    .filter((placed) => placed.start <= lastLine && start.line < placed.end)
+    .filter(({ unit }, index) => index === 0 || unit.cachedDiagnostics(surroundings));
+  return [...mir.fileDiagnostics(), ...ready.flatMap((placed) => mir.diagnosticsOf(placed))]
+    .filter((diagnostic) => isNear(diagnostic) && (diagnostic.fixes.length > 0 || diagnostic.code === NO_GPU_CODE))
+    .sort((a, b) => Number(isTouched(b)) - Number(isTouched(a)))
+    .slice(0, MAX_FINDINGS);
+}
+
+function quickFixes(found: readonly Diagnostic[], { uri }: OpenDocument, session: Session): Action[] {
+  const options = session.client.initializationOptions as InitializationOptions | null | undefined;
+  const actions = new Map<unknown, Action>();
+  for (const diagnostic of found) {
+    const common = { kind: CodeActionKind.QuickFix, diagnostics: toLspDiagnostics([diagnostic], uri, session) };
+    for (const [index, fix] of diagnostic.fixes.entries()) {
+      const key = fix.key === undefined ? fix : `${diagnostic.sectionStart} ${fix.key}`;
+      const twin = actions.get(key);
+      if (twin) actions.set(key, { ...twin, diagnostics: [...twin.diagnostics!, ...common.diagnostics] });
+      else actions.set(key, { ...common, title: fix.title, isPreferred: index === 0, edits: fix.edits });
+    }
+    if (diagnostic.code === NO_GPU_CODE && options?.commands?.includes(CHOOSE_GPU_COMMAND)) {
+      const title = 'Choose a GPU for this file';
+      actions.set(diagnostic, { ...common, title, command: { title, command: CHOOSE_GPU_COMMAND, arguments: [uri] } });
+    }
+  }
+  return [...actions.values()];
+}
+
+/** What `fix` does, or `fix --only=CODE` for a finding that a plain `fix` leaves. */
+function fixesOfKin(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
+  const filters = new Map<string, FixFilter>();
+  for (const diagnostic of found) {
+    const [fix] = diagnostic.fixes;
+    if (fix && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
+    else if (fix) filters.set(`Fix all ${diagnostic.code} in this file`, ({ code }) => code === diagnostic.code);
+  }
+  return Array.from(filters, ([title, isWanted]) => fixAll(title, isWanted, document, session));
+}
+
+function fixAll(title: string, isWanted: FixFilter, document: OpenDocument, session: Session): Action {
+  const { revision } = document;
+  return {
+    title,
+    kind: CodeActionKind.QuickFix,
+    isSlow: true,
+    edits: (token) =>
+      runStepwise(session, {
+        title: `Fixing ${document.name}`,
+        steps: editsOfFixes(document.mir, isWanted),
+        token,
+        isStale: () => document.revision !== revision,
+      }),
+  };
+}

@@ -1,0 +1,72 @@
+import { unescape } from 'node:querystring';
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
+import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { Isa } from '../isa/isa.ts';
+import { SourceText } from '../syntax/source.ts';
+import { MirDocument } from '../workspace/document.ts';
+
+let lastRevision = 0;
+
+/** A file that the client has open. */
+export class OpenDocument {
+  readonly uri: string;
+  readonly mir: MirDocument;
+  /** The client's number for the text. */
+  version: number;
+  /** Changes with the text and the settings, and never repeats, even for a file that is opened again. */
+  revision = ++lastRevision;
+  /** In characters. */
+  size: number;
+  isClosed = false;
+  /** Settles once `mir` has the file's settings. */
+  configured: Promise<void> = Promise.resolve();
+
+  constructor(uri: string, version: number, text: string, isa: Isa) {
+    this.uri = uri;
+    this.version = version;
+    this.size = text.length;
+    this.mir = new MirDocument(text, isa, DEFAULT_SETTINGS);
+  }
+
+  get name(): string {
+    return nameOf(this.uri);
+  }
+
+  update(changes: readonly TextDocumentContentChangeEvent[], version: number): void {
+    for (const change of changes) this.apply(change);
+    this.version = version;
+    this.revise();
+  }
+
+  revise(): void {
+    this.revision = ++lastRevision;
+  }
+
+  /** Only the touched lines become one string; the whole file never does. */
+  private apply(change: TextDocumentContentChangeEvent): void {
+    if (!('range' in change)) {
+      this.mir.source = SourceText.of(change.text);
+      this.size = change.text.length;
+      return;
+    }
+    const { source } = this.mir;
+    const { start, end } = change.range;
+    // From one line earlier: a CR that ends it joins an LF that the change brings.
+    const first = Math.max(0, Math.min(start.line, end.line, source.lines.length - 1) - 1);
+    const stop = Math.min(Math.max(start.line, end.line, 0) + 1, source.lines.length);
+    const before = source.textOfLines(first, stop);
+    const range = { start: { ...start, line: start.line - first }, end: { ...end, line: end.line - first } };
+    const after = TextDocument.update(
+      TextDocument.create('', '', 0, before),
+      [{ range, text: change.text }],
+      1,
+    ).getText();
+    this.mir.source = source.replaceLines(first, stop, after);
+    this.size += after.length - before.length;
+  }
+}
+
+export function nameOf(uri: string): string {
+  return unescape(uri.slice(uri.lastIndexOf('/') + 1));
+}

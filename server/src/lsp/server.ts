@@ -1,0 +1,21 @@
+import { createConnection, type ServerCapabilities } from 'vscode-languageserver/node';
+import manifest from '../../../package.json' with { type: 'json' };
+import { Isa } from '../isa/isa.ts';
+import { Documents, TEXT_SYNC } from './documents.ts';
+import type { Session } from './feature.ts';
+import { FEATURES } from './features/index.ts';
+
+/** Speaks the protocol on standard input and output. `rulePages` is the folder that holds a page for each rule. */
+export function serve(tables: string, rulePages: string): void {
+  const connection = createConnection(process.stdin, process.stdout);
+  const isa = new Isa(tables);
+  connection.onInitialize((client) => {
+    const documents = new Documents(connection, isa, client);
+    const session: Session = { connection, client, isa, documents, features: FEATURES, rulePages };
+    const capabilities: ServerCapabilities = { textDocumentSync: TEXT_SYNC };
+    for (const feature of FEATURES) Object.assign(capabilities, feature.register?.(session));
+    connection.onInitialized(() => documents.configuration.subscribe());
+    return { capabilities, serverInfo: { name: manifest.name, version: manifest.version } };
+  });
+  connection.listen();
+}
