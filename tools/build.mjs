@@ -2,6 +2,7 @@
 import { copyFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
+import { splitRulePages } from './split-rule-pages.mjs';
 
 /** Keeps the server and its protocol library out of the command line's bundle, which must start fast. */
 const separateServer = {
@@ -29,3 +30,4 @@ const { metafile } = await build({
 });
 writeBundledLicenses(metafile);
 copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');
+splitRulePages('docs/rules', 'dist/rules');

@@ -1,0 +1,57 @@
+import { describeRule, GROUP_TOPICS, type RuleDescription } from '../server/src/ide/rule-reference.ts';
+import type { Isa } from '../server/src/isa/isa.ts';
+import { ALL_RULES } from '../server/src/rules/index.ts';
+import { groupOf, GROUPS, type Group } from '../server/src/rules/rule.ts';
+
+const NOTICE = '<!-- Generated from the rules by `npm run docs`. -->';
+
+const INTRODUCTION = `A diagnostic's code is \`group/rule\`. Each rule's entry gives its GPUs, source, certainty and an example that the tests
+run. \`amdgpu-mir explain CODE\` prints the same entry, and a diagnostic's link in the editor opens it.`;
+
+const SEVERITY_TABLE = `| Severity | Means |
+|---|---|
+| \`error\` | llc refuses the file |
+| \`warning\` | llc accepts it, and it is wrong on the GPU |
+| \`info\` | Likely wrong by a heuristic, or worth knowing |
+| \`hint\` | An improvement, or a wait that llc will still insert |`;
+
+/** The rule reference, by path: an index and a page for each group. */
+export function rulePages(isa: Isa): Map<string, string> {
+  const rows = GROUPS.map((group) => `| [\`${group}\`](rules/${group}.md) | ${GROUP_TOPICS[group]} |`);
+  const index = ['# Rules', INTRODUCTION, ['| Group | About |', '|---|---|', ...rows].join('\n'), SEVERITY_TABLE];
+  return new Map([
+    ['docs/rules.md', page(index)],
+    ...GROUPS.map((group) => [`docs/rules/${group}.md`, groupPage(group, isa)] as const),
+  ]);
+}
+
+function groupPage(group: Group, isa: Isa): string {
+  const rules = ALL_RULES.filter(({ code }) => groupOf(code) === group).sort((a, b) => (a.code < b.code ? -1 : 1));
+  const entries = rules.flatMap((rule) => entryOf(describeRule(rule, isa)));
+  return page([
+    `# The \`${group}\` rules`,
+    `${GROUP_TOPICS[group]}. See also [the other groups](../rules.md).`,
+    ...entries,
+  ]);
+}
+
+function entryOf({ code, explanation, facts, example }: RuleDescription): string[] {
+  const list = facts.map(([name, value]) => `- **${name}:** ${prose(value)}`);
+  const paragraphs = [`## ${code}`, prose(explanation), list.join('\n')];
+  if (example) paragraphs.push(fenced('mir', example.lines), `> ${prose(example.finding)}`);
+  if (example?.fix) paragraphs.push(`Fix: ${prose(example.fix.title)}`, fenced('diff', example.fix.diff));
+  return paragraphs;
+}
+
+function page(paragraphs: readonly string[]): string {
+  return `${[NOTICE, ...paragraphs].join('\n\n')}\n`;
+}
+
+function fenced(language: string, lines: readonly string[]): string {
+  return ['```' + language, ...lines, '```'].join('\n');
+}
+
+/** Outside code spans, Markdown would read `$a and $b` as a formula, `<x>` as a tag and `A_* or B_*` as emphasis. */
+function prose(text: string): string {
+  return text.replace(/(`[^`]*`)|[$<*]/g, (match, code) => (code ? match : `\\${match}`));
+}

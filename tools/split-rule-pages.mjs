@@ -1,0 +1,16 @@
+import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { dirname, join } from 'node:path';
+
+/** Writes `GROUP/RULE.md` for each entry of the rule reference. An editor opens a file, but not an anchor in it. */
+export function splitRulePages(reference, folder) {
+  rmSync(folder, { recursive: true, force: true });
+  for (const page of readdirSync(reference)) {
+    for (const entry of readFileSync(join(reference, page), 'utf8')
+      .split(/^## (?=[\w-]+\/[\w-]+\r?$)/m)
+      .slice(1)) {
+      const path = join(folder, `${entry.match(/^\S+/)[0]}.md`);
+      mkdirSync(dirname(path), { recursive: true });
+      writeFileSync(path, `# ${entry.trimEnd()}\n`);
+    }
+  }
+}
