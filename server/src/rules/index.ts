@@ -1,4 +1,5 @@
 // The one list of what is checked. The command line's help, the docs and the tests follow it.
+import { flowChecks } from './flow/index.ts';
 import { internalError } from './internal-error.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { syntaxChecks } from './syntax/index.ts';
@@ -14,6 +15,7 @@ export const ALL_CHECKS: RuleSet = {
   functionChecks: [
     ...syntaxChecks,
     ...verifyChecks,
+    ...flowChecks,
   ],
   fileChecks: [...verifyFileChecks],
 };

@@ -1,0 +1,85 @@
+import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
+import type { Opcode } from '../isa/opcode.ts';
+
+/** How a block ends. A bundle counts as one instruction, which its header stands for. */
+export interface BlockEnd {
+  /** From the first terminator on. */
+  readonly tail: readonly Instruction[];
+  /** The first terminator that never lets control pass, such as `S_BRANCH` or `S_ENDPGM`. */
+  readonly barrier: Instruction | undefined;
+  /** What follows the barrier. */
+  readonly dead: readonly Instruction[];
+  /** Undefined where llc does not understand the terminators, and so takes any successor list. */
+  readonly branches: Branches | undefined;
+}
+
+/** With neither branch, the block plainly falls through. */
+export interface Branches {
+  readonly conditional: Instruction | undefined;
+  readonly unconditional: Instruction | undefined;
+}
+
+const PLAIN_END: BlockEnd = {
+  tail: [],
+  barrier: undefined,
+  dead: [],
+  branches: { conditional: undefined, unconditional: undefined },
+};
+
+const UNDERSTOOD_CONDITION = /^S_CBRANCH_(?:SCC[01]|VCCN?Z|EXECN?Z)$/;
+
+export function blockEndOf(fn: MachineFunction, block: Block): BlockEnd {
+  return blockEnds(fn)[block.index]!;
+}
+
+/** The instruction, with the members of the bundle that it opens. */
+export function withMembers(head: Instruction): Instruction[] {
+  const all = [head];
+  for (let member = head.next; member?.bundle === head; member = member.next) all.push(member);
+  return all;
+}
+
+export function isTerminator(head: Instruction): boolean {
+  return withMembers(head).some(({ opcode }) => opcode.isTerminator);
+}
+
+export function isConditionalBranch({ isBranch, isBarrier, isIndirectBranch }: Opcode): boolean {
+  return isBranch && !isBarrier && !isIndirectBranch;
+}
+
+/** The block that the instruction's first block operand names. */
+export function targetOf(fn: MachineFunction, instruction: Instruction | undefined): Block | undefined {
+  const reference = instruction?.operation.blocks[0];
+  return reference && fn.blockByNumber.get(reference.number);
+}
+
+/** Where understood branches can lead. */
+export function destinationsOf(fn: MachineFunction, block: Block, { conditional, unconditional }: Branches): Block[] {
+  const ways = [targetOf(fn, conditional), unconditional ? targetOf(fn, unconditional) : block.next];
+  return [...new Set(ways)].filter((way) => way !== undefined);
+}
+
+/** llc lets any block list these as successors. */
+export function isEnteredWithoutBranch({ label }: Block): boolean {
+  return /landing-pad|inlineasm-br-indirect-target/.test(label?.attributes?.text ?? '');
+}
+
+const blockEnds = perFunction((fn) => fn.blocks.map(findEnd));
+
+function findEnd({ instructions }: Block): BlockEnd {
+  const first = instructions.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
+  if (!first) return PLAIN_END;
+  const tail = instructions.slice((first.bundle ?? first).index).filter(({ bundle }) => !bundle);
+  const at = tail.findIndex((head) => withMembers(head).some(({ opcode }) => opcode.isBarrier && opcode.isTerminator));
+  return { tail, barrier: tail[at], dead: at < 0 ? [] : tail.slice(at + 1), branches: understand(tail) };
+}
+
+/** Follows SIInstrInfo::analyzeBranch. */
+function understand(tail: readonly Instruction[]): Branches | undefined {
+  const start = tail.findIndex(({ opcode }) => !opcode.name.endsWith('_term'));
+  if (start < 0) return PLAIN_END.branches;
+  const [first, second] = [tail[start]!, tail[start + 1]];
+  if (first.opcode.name === 'S_BRANCH') return { conditional: undefined, unconditional: first };
+  if (!UNDERSTOOD_CONDITION.test(first.opcode.name)) return undefined;
+  return !second || second.opcode.name === 'S_BRANCH' ? { conditional: first, unconditional: second } : undefined;
+}

@@ -1,0 +1,28 @@
+import type { Block, Instruction } from '../ir/machine-function.ts';
+import { isRegisterOperand, type RegisterOperand } from '../ir/operand.ts';
+import type { Span } from '../syntax/source.ts';
+import type { BlockReference } from '../syntax/tree.ts';
+
+/** Spans the value and its block. */
+export interface PhiInput extends Span {
+  readonly value: RegisterOperand;
+  readonly block: BlockReference;
+}
+
+/** The PHIs at the top of the block. */
+export function phisOf({ instructions }: Block): Instruction[] {
+  const end = instructions.findIndex(({ opcode }) => !opcode.isPhi);
+  return instructions.slice(0, end < 0 ? undefined : end);
+}
+
+/** The well-formed pairs. */
+export function phiInputsOf({ operation: { operands } }: Instruction): PhiInput[] {
+  const inputs: PhiInput[] = [];
+  for (let index = 1; index < operands.length; index += 2) {
+    const [value, block] = [operands[index], operands[index + 1]];
+    if (isRegisterOperand(value) && block?.kind === 'block') {
+      inputs.push({ start: value.start, end: block.end, value, block });
+    }
+  }
+  return inputs;
+}

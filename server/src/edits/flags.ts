@@ -1,0 +1,22 @@
+import type { Instruction } from '../ir/machine-function.ts';
+import type { RegisterOperand } from '../ir/operand.ts';
+import type { TextEdit } from '../syntax/source.ts';
+import { insertAt, replaceSpan } from './lines.ts';
+
+export interface OperandPlace {
+  readonly instruction: Instruction;
+  readonly operand: RegisterOperand;
+}
+
+/** `flag` is spelt as in the text, such as `undef`. */
+export function addFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
+  return insertAt(instruction.line, operand.nameStart, `${flag} `);
+}
+
+/** The operand must have the flag. */
+export function dropFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
+  const flags = instruction.operation.text.slice(operand.start, operand.nameStart);
+  const found = new RegExp(`(?<![\\w-])${flag}(?![\\w-])\\s*`).exec(flags)!;
+  const start = operand.start + found.index;
+  return replaceSpan(instruction.line, { start, end: start + found[0].length }, '');
+}

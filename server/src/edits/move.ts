@@ -1,0 +1,51 @@
+import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
+import type { TextEdit } from '../syntax/source.ts';
+import { deleteInstruction, deleteLine, insertBefore } from './lines.ts';
+
+/** An instruction's text with the comment after it, where it has the line to itself. */
+export function textWithComment(fn: MachineFunction, instruction: Instruction): string {
+  const { operation, line } = instruction;
+  return ownsLine(fn, instruction) ? fn.lines[line]!.trimStart() : operation.textOf(operation);
+}
+
+/** Takes `moved` out together with their comments, and `deleted` without them. None may be in a bundle. */
+export function takeOut(
+  fn: MachineFunction,
+  moved: readonly Instruction[],
+  deleted: readonly Instruction[] = [],
+): TextEdit[] {
+  const edits = [
+    ...moved.map((each) => (ownsLine(fn, each) ? deleteLine(fn, each.line) : deleteInstruction(fn, each))),
+    ...deleted.map((each) => deleteInstruction(fn, each)),
+  ].sort((a, b) => a.range.end.line - b.range.end.line || a.range.start.character - b.range.start.character);
+  // A last line goes with the line end before it, which the deletion of the line above would take too.
+  while (edits.length > 1) {
+    const [above, last] = [edits.at(-2)!.range, edits.at(-1)!.range];
+    if (last.start.line === last.end.line || above.end.line !== last.start.line + 1) break;
+    const line = above.start.line - 1;
+    edits.splice(-2, 2, { range: { start: { line, character: fn.lines[line]!.length }, end: last.end }, newText: '' });
+  }
+  return edits;
+}
+
+/** Moves unbundled instructions, with their comments, to just before `anchor`. */
+export function moveBefore(fn: MachineFunction, moved: readonly Instruction[], anchor: Instruction): TextEdit[] {
+  return [copyBefore(fn, moved, anchor), ...takeOut(fn, moved)];
+}
+
+export function copyBefore(fn: MachineFunction, copied: readonly Instruction[], anchor: Instruction): TextEdit {
+  return insertBefore(
+    fn,
+    anchor,
+    copied.map((each) => textWithComment(fn, each)),
+  );
+}
+
+export function isBundled({ bundle, operation }: Instruction): boolean {
+  return bundle !== undefined || operation.opensBundle;
+}
+
+function ownsLine(fn: MachineFunction, { line, operation }: Instruction): boolean {
+  const { statements, openComment } = fn.bodyLines[line - fn.body.start]!;
+  return statements.length === 1 && openComment === undefined && fn.lines[line]!.search(/\S/) === operation.start;
+}

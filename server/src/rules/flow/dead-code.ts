@@ -1,0 +1,198 @@
+// Instructions after a branch that is always taken.
+import {
+  blockEndOf,
+  destinationsOf,
+  isConditionalBranch,
+  isEnteredWithoutBranch,
+  isTerminator,
+  targetOf,
+  type BlockEnd,
+} from '../../analysis/block-end.ts';
+import { referenceTo, setSuccessors } from '../../edits/block-lists.ts';
+import { replaceSpan } from '../../edits/lines.ts';
+import { copyBefore, isBundled, takeOut } from '../../edits/move.ts';
+import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import { isVerified } from '../../ir/properties.ts';
+import type { TextEdit } from '../../syntax/source.ts';
+import type { Finding, Fix, FunctionCheck, Rule } from '../rule.ts';
+import { canRiseAbove } from './crossing.ts';
+
+const unreachableSkipBlock: Rule = {
+  code: 'flow/unreachable-skip-block',
+  severity: 'error',
+  explanation:
+    'The branch that sends a wave with no live lane to its exit block stands after an `S_BRANCH`, so it never runs ' +
+    'and the GPU can hang. The fix lets live waves reach the target of the `S_BRANCH`, and dead waves the exit block. ' +
+    'It is a warning where llc accepts the block.',
+  source: 'SIInsertSkips.cpp (D28351)',
+  certainty: 'documented',
+  example: {
+    body: `
+      bb.0:
+        S_BRANCH %bb.2
+        S_CBRANCH_EXECNZ %bb.2, implicit $exec
+      bb.1:
+        EXP_DONE 9, undef $vgpr0, undef $vgpr0, undef $vgpr0, undef $vgpr0, 1, 0, 0, implicit $exec
+        S_ENDPGM 0
+      bb.2:
+        EXP_DONE 0, $vgpr0, $vgpr0, $vgpr0, $vgpr0, 1, 0, 15, implicit $exec
+        S_ENDPGM 0`,
+  },
+};
+
+const afterUnconditionalBranch: Rule = {
+  code: 'flow/after-unconditional-branch',
+  severity: 'error',
+  explanation:
+    'An instruction after an unconditional branch or a return never runs. The fix moves kills, EXEC writes and ' +
+    'ordinary instructions up, and deletes a second branch. It is a warning where llc accepts the block.',
+  source: 'MachineVerifier::visitMachineBasicBlockBefore',
+  certainty: 'llc',
+  example: {
+    body: `
+      bb.0:
+        S_BRANCH %bb.1
+        $exec = S_MOV_B64_term 0
+      bb.1:
+        S_ENDPGM 0`,
+  },
+};
+
+export const deadCode: FunctionCheck = {
+  rules: [unreachableSkipBlock, afterUnconditionalBranch],
+  run(context) {
+    const { fn } = context;
+    for (const block of fn.blocks) {
+      const end = blockEndOf(fn, block);
+      if (end.dead.length === 0 || block.isBroken || block.hasUnknownEdges) continue;
+      const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
+      const skip = findSkip(fn, end);
+      if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
+      else context.report(afterUnconditionalBranch, { ...describeDead(fn, end), severity });
+    }
+  },
+};
+
+function isRejected(fn: MachineFunction, block: Block, { dead, branches }: BlockEnd): boolean {
+  if (!dead.every(isTerminator)) return true;
+  if (!branches) return false;
+  const destinations = destinationsOf(fn, block, branches);
+  return (
+    block.fallsThrough ||
+    destinations.some((other) => !block.successors.includes(other)) ||
+    block.successors.some((other) => !destinations.includes(other) && !isEnteredWithoutBranch(other))
+  );
+}
+
+/** A dead conditional branch, one of whose ways leads to an exit block. */
+interface Skip {
+  readonly branch: Instruction;
+  readonly exit: Block;
+  /** The `S_BRANCH` that gives its other way. */
+  readonly otherwise: Instruction | undefined;
+}
+
+function findSkip(fn: MachineFunction, { barrier, dead }: BlockEnd): Skip | undefined {
+  const branch = dead.find(({ opcode }) => isConditionalBranch(opcode) && opcode.isSOPP);
+  if (!branch || barrier!.opcode.name !== 'S_BRANCH') return undefined;
+  const otherwise = branch.next?.opcode.name === 'S_BRANCH' ? branch.next : undefined;
+  const ways = [targetOf(fn, branch), otherwise ? targetOf(fn, otherwise) : branch.block.next];
+  // When both ways end the wave at once, the condition tells which is for dead waves.
+  const exit = (branch.opcode.name === 'S_CBRANCH_EXECNZ' ? ways.reverse() : ways).find(isExitBlock);
+  return exit && { branch, exit, otherwise };
+}
+
+function isExitBlock(block: Block | undefined): boolean {
+  const last = block?.instructions.at(-1);
+  if (!block || block.successors.length > 0 || last?.opcode.name !== 'S_ENDPGM') return false;
+  return block.instructions.every(({ opcode, operation }) => {
+    if (opcode.isEXP) return operation.immediate('en') === 0;
+    if (opcode.isMoveImmediate) return operation.writes[0]?.register.family === 'exec' && operation.immediate(1) === 0;
+    return opcode.isDebug || /^S_(?:ENDPGM$|WAIT|NOP$)/.test(opcode.name);
+  });
+}
+
+function describeSkip(fn: MachineFunction, end: BlockEnd, skip: Skip): Finding {
+  const { branch, exit } = skip;
+  return {
+    range: end.barrier!.range(),
+    message:
+      `This branch is always taken, so the ${branch.opcode.name} after it never runs, ` +
+      `and a wave with no live lane does not get to the exit block ${exit.name}`,
+    related: [
+      { range: branch.range(), message: 'This branch never runs' },
+      { range: exit.range, message: 'The exit block' },
+    ],
+    fixes: fixSkip(fn, end, skip),
+  };
+}
+
+function fixSkip(fn: MachineFunction, end: BlockEnd, { branch, exit, otherwise }: Skip): Fix[] {
+  const barrier = end.barrier!;
+  const target = targetOf(fn, barrier);
+  if (!target || target === exit || end.dead.length > (otherwise ? 2 : 1)) return [];
+  const fix = (title: string, edits: () => TextEdit[]): Fix[] => [
+    { title, isSafe: true, edits: () => [...edits(), ...relink(fn, end, [exit])] },
+  ];
+  const isToExit = targetOf(fn, branch) === exit;
+  if (isToExit && /^S_CBRANCH_(?:EXECZ|SCC0)$/.test(branch.opcode.name)) {
+    return fix('Swap the two branches', () => [
+      copyBefore(fn, [branch], barrier),
+      ...takeOut(fn, [branch], otherwise ? [otherwise] : []),
+    ]);
+  }
+  if (isToExit || branch.opcode.name !== 'S_CBRANCH_EXECNZ') return [];
+  if (targetOf(fn, branch) === target) return fix('Delete the S_BRANCH', () => takeOut(fn, [], [barrier]));
+  return fix(`Delete the S_BRANCH and send live waves to ${target.name}`, () => [
+    ...takeOut(fn, [], [barrier]),
+    replaceSpan(branch.line, branch.operation.blocks[0]!, referenceTo(target)),
+  ]);
+}
+
+function describeDead(fn: MachineFunction, end: BlockEnd): Finding {
+  const [barrier, first] = [end.barrier!, end.dead[0]!];
+  const count = end.dead.length - 1;
+  const subject =
+    count > 0 ? `${first.opcode.name} and the ${count} after it never run` : `${first.opcode.name} never runs`;
+  return {
+    range: first.range(),
+    message: `${subject}: the ${barrier.opcode.name} above always leaves ${barrier.block.name}`,
+    related: [{ range: barrier.range(), message: 'Control leaves the block here' }],
+    fixes: fixDead(fn, end),
+  };
+}
+
+function fixDead(fn: MachineFunction, end: BlockEnd): Fix[] {
+  const { tail, dead } = end;
+  const barrier = end.barrier!;
+  // Only the author knows whether a dead conditional branch was meant to run.
+  const isUnclear = ({ opcode, operation }: Instruction): boolean =>
+    opcode.isPhi || (operation.blocks.length > 0 && !opcode.isBarrier);
+  if (tail.some(isBundled) || dead.some(isUnclear)) return [];
+  const deleted = dead.filter(({ opcode }) => opcode.isBarrier);
+  const terminators = dead.filter(({ opcode }) => opcode.isTerminator && !opcode.isBarrier);
+  const ordinary = dead.filter(({ opcode }) => !opcode.isTerminator && !opcode.isBarrier);
+  if (!canRiseAbove(ordinary, tail)) return [];
+  const moved = [...ordinary, ...terminators];
+  const nameOf = (list: readonly Instruction[]): string =>
+    list.length > 1 ? `the ${list.length} instructions` : `the ${list[0]!.opcode.name}`;
+  const title =
+    moved.length === 0
+      ? `Delete ${nameOf(deleted)} that cannot run`
+      : `Move ${nameOf(moved)} above the ${(ordinary.length > 0 ? tail[0]! : barrier).opcode.name}`;
+  const edits = (): TextEdit[] => [
+    ...(ordinary.length > 0 ? [copyBefore(fn, ordinary, tail[0]!)] : []),
+    ...(terminators.length > 0 ? [copyBefore(fn, terminators, barrier)] : []),
+    ...takeOut(fn, moved, deleted),
+    ...relink(fn, end, []),
+  ];
+  return [{ title, edits }];
+}
+
+/** The successors become the targets of the terminators that ran before, and `added`. */
+function relink(fn: MachineFunction, { tail, barrier }: BlockEnd, added: readonly Block[]): TextEdit[] {
+  const { block, opcode } = barrier!;
+  const running = tail.slice(0, tail.indexOf(barrier!) + 1);
+  const kept = block.successors.filter((other) => opcode.isIndirectBranch || isEnteredWithoutBranch(other));
+  return setSuccessors(fn, block, [...running.flatMap((each) => targetOf(fn, each) ?? []), ...added, ...kept]);
+}

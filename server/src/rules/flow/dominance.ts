@@ -1,0 +1,253 @@
+// Reads of virtual registers that some path reaches without a definition.
+import { targetOf } from '../../analysis/block-end.ts';
+import { blockOrderOf } from '../../analysis/block-order.ts';
+import { dominatorsOf } from '../../analysis/dominators.ts';
+import { virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
+import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
+import { addFlag, dropFlag } from '../../edits/flags.ts';
+import { insertBefore, replaceSpan } from '../../edits/lines.ts';
+import { isBundled, takeOut, textWithComment } from '../../edits/move.ts';
+import { registerMaker } from '../../edits/phis.ts';
+import { canSplitEdges, splitEdges } from '../../edits/split-edge.ts';
+import { perFunction, type Block, type Instruction, type MachineFunction } from '../../ir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../ir/properties.ts';
+import { booleanAt } from '../../syntax/header.ts';
+import type { TextEdit } from '../../syntax/source.ts';
+import type { Finding, Fix, FunctionCheck, Related, Rule, Severity } from '../rule.ts';
+
+const defDoesNotDominate: Rule = {
+  code: 'flow/def-does-not-dominate',
+  severity: 'error',
+  explanation:
+    'Some path reaches this read of a virtual register without passing a definition. llc rejects that only with ' +
+    '`tracksRegLiveness: true` and outside the entry block; elsewhere it is a warning. The fix adds a PHI, drops a ' +
+    'wrong `dead`, or marks the first definition of a part `undef`.',
+  source: 'MachineVerifier::calcRegsRequired',
+  certainty: 'llc',
+  example: {
+    header: 'tracksRegLiveness: true',
+    body: `
+      bb.0:
+        S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+      bb.1:
+        %0:sreg_32 = S_MOV_B32 1
+      bb.2:
+        S_ENDPGM 0, implicit %0`,
+  },
+};
+
+const maskDoesNotDominate: Rule = {
+  code: 'flow/mask-does-not-dominate',
+  severity: 'error',
+  explanation:
+    '`SI_END_CF` restores an EXEC mask that some path into its block never saved. The fix moves it to a new block ' +
+    'on the edges that come from the `SI_IF` or `SI_ELSE`, and is offered only where no edge is taken both with and ' +
+    'without a mask. It is a warning without `tracksRegLiveness: true`.',
+  source: 'SIAnnotateControlFlow.cpp (D91435)',
+  certainty: 'llc',
+  example: {
+    header: 'tracksRegLiveness: true',
+    body: `
+      bb.0:
+        %0:sreg_64 = IMPLICIT_DEF
+        S_CBRANCH_SCC1 %bb.3, implicit undef $scc
+      bb.1:
+        %1:sreg_64 = SI_IF %0, %bb.3, implicit-def $exec, implicit-def dead $scc, implicit $exec
+        S_BRANCH %bb.2
+      bb.2:
+        S_NOP 0
+      bb.3:
+        SI_END_CF %1, implicit-def $exec, implicit-def dead $scc, implicit $exec
+        S_ENDPGM 0`,
+  },
+};
+
+/** More places than this would bury the cause. */
+const MOST_RELATED = 8;
+
+export const dominance: FunctionCheck = {
+  rules: [defDoesNotDominate, maskDoesNotDominate],
+  run(context) {
+    const { fn } = context;
+    for (const [register, all] of virtualFlowOf(fn).undominated) {
+      // PHI inputs have a rule of their own.
+      const reads = all.filter(({ edge }) => !edge);
+      const isMask = (read: Occurrence): boolean => isRestore(read.instruction) && !deadDefinition(fn, register, read);
+      for (const read of reads.filter(isMask)) context.report(maskDoesNotDominate, describeMask(fn, register, read));
+      const plain = reads.filter((read) => !isMask(read));
+      if (plain.length > 0) context.report(defDoesNotDominate, describeValue(fn, register, plain));
+    }
+  },
+};
+
+function isRestore({ opcode }: Instruction): boolean {
+  return opcode.name === 'SI_END_CF';
+}
+
+function severityOf(fn: MachineFunction, reads: readonly Undominated[]): Severity {
+  return tracksLiveness(fn) && isVerified(fn) && reads.some((read) => read.isSeenByLlc) ? 'error' : 'warning';
+}
+
+function pointAt({ instruction, operand }: Occurrence, message: string): Related {
+  return { range: instruction.range(operand.nameSpan), message };
+}
+
+/** With one definition, a predecessor that can be reached without it. */
+function outsidePredecessor(fn: MachineFunction, { defs }: VirtualRegister, join: Block): Block | undefined {
+  const dominators = dominatorsOf(fn);
+  if (defs.length > 1 || defs[0]!.instruction.block === join) return undefined;
+  const isOutside = (block: Block): boolean =>
+    dominators.isReachable(block) &&
+    !dominators.dominates(defs[0]!.instruction.block, block) &&
+    !dominators.dominates(join, block);
+  return join.predecessors.find(isOutside);
+}
+
+function relatedPlaces(register: VirtualRegister, outside: Block | undefined): Related[] {
+  return [
+    ...register.defs.slice(0, MOST_RELATED).map((def) => pointAt(def, `%${register.name} is defined here`)),
+    ...(outside ? [{ range: outside.range, message: `${outside.name} can be reached without the definition` }] : []),
+  ];
+}
+
+function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undominated): Finding {
+  const { instruction, operand } = read;
+  const outside = outsidePredecessor(fn, register, instruction.block);
+  const saver = register.defs[0]!.instruction;
+  return {
+    range: instruction.range(operand.nameSpan),
+    severity: severityOf(fn, [read]),
+    message: outside
+      ? `The EXEC mask %${register.name} is saved in ${saver.block.name}, but ${instruction.block.name} is also ` +
+        `entered from ${outside.name}, where it may be undefined`
+      : `Some path reaches this SI_END_CF before the EXEC mask %${register.name} is saved`,
+    related: relatedPlaces(register, outside),
+    fixes: splitFix(fn, register, instruction),
+  };
+}
+
+/**
+ * The predecessors of `join` that paths from `start` arrive by. Undefined when one of them can also be reached
+ * without `start`, and when `start` dominates the join.
+ */
+function edgesFrom(fn: MachineFunction, start: Block, join: Block): Block[] | undefined {
+  const [dominators, order] = [dominatorsOf(fn), blockOrderOf(fn)];
+  if (!dominators.isReachable(start) || dominators.dominates(start, join)) return undefined;
+  const sources: Block[] = [];
+  const seen = new Set([start]);
+  for (const block of seen) {
+    for (const next of block.successors) {
+      if (next === join && !dominators.dominates(start, block)) return undefined;
+      if (next === join) sources.push(block);
+      else if (order.floor(next) <= order.rank(join)) seen.add(next);
+    }
+  }
+  return sources.length > 0 ? sources : undefined;
+}
+
+function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: Instruction): Fix[] {
+  const saver = defs[0]!.instruction;
+  const join = restore.block;
+  if (defs.length > 1 || defs[0]!.operand.isDead || !/^SI_(?:IF|ELSE)$/.test(saver.opcode.name)) return [];
+  const end = join.instructions.findIndex((each) => !each.opcode.isPhi && !each.opcode.isDebug && !isRestore(each));
+  const restores = join.instructions.slice(0, end < 0 ? undefined : end).filter(isRestore);
+  const { scc } = fn.reader.isa.special;
+  const needsScc = join.liveInLists.some(({ item }) => item.entries.some(({ register }) => register === scc));
+  if (targetOf(fn, saver) !== join || !restores.includes(restore) || restores.some(isBundled) || needsScc) return [];
+  const sources = edgesFrom(fn, saver.block, join);
+  if (!sources || !canSplitEdges(fn, sources, join)) return [];
+
+  const edits = (): TextEdit[] => {
+    // The restores of nested branches go along: their own edges now end at the new block.
+    const moved = restores.filter((each) =>
+      maskOf(fn, each)?.defs.every(({ instruction }) => dominatorsOf(fn).dominates(saver.block, instruction.block)),
+    );
+    const texts = moved.map((each) => {
+      const text = textWithComment(fn, each);
+      return maskOf(fn, each)!.uses.length > 1 ? text.replace(/\bkilled +%/, '%') : text;
+    });
+    return [...takeOut(fn, moved), ...splitEdges(fn, sources, join, texts)];
+  };
+  const edges = sources.length > 1 ? `s from ${saver.block.name} and its then side` : ` from ${saver.block.name}`;
+  return [{ title: `Split the edge${edges} to ${join.name} and restore EXEC there`, isSafe: true, edits }];
+}
+
+function maskOf(fn: MachineFunction, { operation }: Instruction): VirtualRegister | undefined {
+  const [mask] = operation.operands;
+  const register = mask?.kind === 'virtual' ? virtualRegistersOf(fn).get(mask.name) : undefined;
+  return register?.defs.length ? register : undefined;
+}
+
+function precedes(fn: MachineFunction, a: Instruction, b: Instruction): boolean {
+  return a.block === b.block ? a.index < b.index : dominatorsOf(fn).dominates(a.block, b.block);
+}
+
+/** A definition that would serve the read but for its `dead` flag. */
+function deadDefinition(fn: MachineFunction, { defs }: VirtualRegister, read: Occurrence): Occurrence | undefined {
+  return defs.findLast(({ instruction, operand }) => operand.isDead && precedes(fn, instruction, read.instruction));
+}
+
+function describeValue(fn: MachineFunction, register: VirtualRegister, reads: readonly Undominated[]): Finding {
+  const read = reads.find(({ isSeenByLlc }) => isSeenByLlc) ?? reads[0]!;
+  const { instruction, operand } = read;
+  const name = `%${register.name}`;
+  const outside = outsidePredecessor(fn, register, instruction.block);
+  const others = reads.filter((other) => other !== read).slice(0, MOST_RELATED);
+  const finding = (message: string, fixes: Fix[] = []): Finding => ({
+    range: instruction.range(operand.nameSpan),
+    severity: severityOf(fn, reads),
+    message,
+    related: [...relatedPlaces(register, outside), ...others.map((other) => pointAt(other, 'It is also read here'))],
+    fixes,
+  });
+
+  const dead = deadDefinition(fn, register, read);
+  if (dead) {
+    const fix = { title: "Drop 'dead' from the definition", edits: () => [dropFlag(dead, 'dead')] };
+    return finding(`${name} is read here, but its definition is marked dead`, [fix]);
+  }
+  if (operand.isDef) {
+    const isFirst = register.defs[0]!.operand === operand && register.defs[0]!.instruction === instruction;
+    return finding(
+      `Writing ${name}.${operand.subregister!.text} keeps the other lanes of ${name}, which may have no value yet`,
+      isFirst ? [{ title: "Mark this definition 'undef'", edits: () => [addFlag(read, 'undef')] }] : [],
+    );
+  }
+  const { bundle, block } = register.defs[0]!.instruction;
+  if (instruction.bundle && instruction.bundle === bundle && register.defs[0]!.instruction.index < instruction.index) {
+    const fix = { title: "Mark this read 'internal'", edits: () => [addFlag(read, 'internal')] };
+    return finding(`${name} is defined in the same bundle, so this read must be marked internal`, [fix]);
+  }
+  if (register.defs.length > 1) return finding(`Some path reaches this read without passing a definition of ${name}`);
+  if (block === instruction.block) return finding(`${name} is read before its definition`);
+  const where = outside ? `the path through ${outside.name}` : 'a path to this read';
+  return finding(`${name} is defined in ${block.name}, which ${where} does not pass`, phiFix(fn, register, reads));
+}
+
+const acceptsPhis = perFunction((fn): boolean => {
+  const hasLiveIns = (block: Block): boolean => block.liveInLists.some(({ item }) => item.entries.length > 0);
+  return tracksLiveness(fn) && !booleanAt(fn.header, 'noPhis') && !fn.blocks.slice(1).some(hasLiveIns);
+});
+
+function phiFix(fn: MachineFunction, register: VirtualRegister, reads: readonly Undominated[]): Fix[] {
+  const join = reads[0]!.instruction.block;
+  const dominators = dominatorsOf(fn);
+  const isServed = ({ instruction }: Occurrence): boolean =>
+    dominators.dominates(join, instruction.block) && instruction.opcode.name !== 'SI_ELSE';
+  // A generic register cannot be `undef`, and a loop would need the value round its back edge.
+  const isLoop = join.predecessors.some((block) => dominators.dominates(join, block));
+  if (register.type || isLoop || fn.hasUnknownEdges || !acceptsPhis(fn) || !reads.every(isServed)) return [];
+  const sources = edgesFrom(fn, register.defs[0]!.instruction.block, join);
+  if (!sources) return [];
+  const edits = (): TextEdit[] => {
+    const { name, definition } = registerMaker(fn)(register.name);
+    const inputs = join.predecessors.map(
+      (block) => `${sources.includes(block) ? '' : 'undef '}%${register.name}, %bb.${block.number}`,
+    );
+    return [
+      insertBefore(fn, join.instructions[0]!, [`${definition} = PHI ${inputs.join(', ')}`]),
+      ...reads.map(({ instruction, operand }) => replaceSpan(instruction.line, operand.nameSpan, name)),
+    ];
+  };
+  return [{ title: `Add a PHI that leaves %${register.name} undefined on the other paths`, edits }];
+}

@@ -1,0 +1,6 @@
+import type { FunctionCheck } from '../rule.ts';
+import { deadCode } from './dead-code.ts';
+import { dominance } from './dominance.ts';
+import { loopTarget } from './loop-target.ts';
+
+export const flowChecks: readonly FunctionCheck[] = [deadCode, dominance, loopTarget];
