@@ -1,5 +1,6 @@
 // Bundles the command line, the language server and the extension into dist/, with the files that they read.
-import { copyFileSync } from 'node:fs';
+import { execFileSync } from 'node:child_process';
+import { copyFileSync, rmSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
 import { splitRulePages } from './split-rule-pages.mjs';
@@ -13,8 +14,16 @@ const separateServer = {
     ),
 };
 
+// Bytecode of an earlier build must not outlive its source.
+rmSync('dist', { recursive: true, force: true });
+
 const { metafile } = await build({
-  entryPoints: { cli: 'server/src/cli/main.ts', lsp: 'server/src/lsp/server.ts', extension: 'client/src/extension.ts' },
+  entryPoints: {
+    cli: 'server/src/cli/launch.ts',
+    'cli.main': 'server/src/cli/main.ts',
+    lsp: 'server/src/lsp/server.ts',
+    extension: 'client/src/extension.ts',
+  },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },
   bundle: true,
@@ -31,3 +40,4 @@ const { metafile } = await build({
 writeBundledLicenses(metafile);
 copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');
 splitRulePages('docs/rules', 'dist/rules');
+execFileSync(process.execPath, ['tools/save-bytecode.mjs', 'check', 'tools/warm-up.mir']);

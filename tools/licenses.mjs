@@ -7,7 +7,7 @@ export function writeBundledLicenses({ outputs }) {
     const folders = Object.keys(inputs).flatMap((file) => file.match(/^.*node_modules\/(?:@[^/]+\/)?[^/]+/) ?? []);
     if (folders.length === 0) continue;
     const texts = [...new Set(folders)].map(licenseOf);
-    writeFileSync(bundle.replace(/\.\w+$/, '.licenses.txt'), texts.join(`\n${'-'.repeat(80)}\n\n`));
+    writeFileSync(bundle.replace(/\.[\w.]+$/, '.licenses.txt'), texts.join(`\n${'-'.repeat(80)}\n\n`));
   }
 }
 

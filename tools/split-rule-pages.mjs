@@ -1,9 +1,8 @@
-import { mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { dirname, join } from 'node:path';
 
 /** Writes `GROUP/RULE.md` for each entry of the rule reference. An editor opens a file, but not an anchor in it. */
 export function splitRulePages(reference, folder) {
-  rmSync(folder, { recursive: true, force: true });
   for (const page of readdirSync(reference)) {
     for (const entry of readFileSync(join(reference, page), 'utf8')
       .split(/^## (?=[\w-]+\/[\w-]+\r?$)/m)

@@ -1,5 +1,9 @@
+import { fstatSync, writeSync } from 'node:fs';
 import { reasonOf, Refusal } from './command.ts';
 
+const STDOUT = 1;
+
+const mayBeTerminal = fstatSync(STDOUT).isCharacterDevice();
 let isClosed = false;
 let hasStatus = false;
 
@@ -7,9 +11,7 @@ let hasStatus = false;
 export async function print(text: string): Promise<void> {
   if (text === '' || isClosed) return;
   showStatus('');
-  const error = await new Promise<NodeJS.ErrnoException | null | undefined>((resolve) =>
-    quiet(process.stdout).write(text, resolve),
-  );
+  const error = await write(Buffer.from(text));
   if (!error) return;
   isClosed = true;
   if (error.code !== 'EPIPE') throw new Refusal(`cannot write the output: ${reasonOf(error)}`);
@@ -50,7 +52,20 @@ const STYLES = { bold: 1, dim: 2, red: 31, green: 32, yellow: 33, blue: 34, cyan
 export type Style = keyof typeof STYLES;
 
 export function paint(style: Style, text: string): string {
-  return process.stdout.isTTY && process.stdout.hasColors() ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+  const hasColours = mayBeTerminal && process.stdout.isTTY && process.stdout.hasColors();
+  return hasColours ? `\x1b[${STYLES[style]}m${text}\x1b[0m` : text;
+}
+
+/** Setting `process.stdout` up is a fifth of a small check, so it serves only terminals and pipes that make us wait. */
+async function write(bytes: Buffer): Promise<NodeJS.ErrnoException | null | undefined> {
+  let written = 0;
+  try {
+    if (!mayBeTerminal) written = writeSync(STDOUT, bytes);
+  } catch {
+    // The stream waits for a full pipe, and meets any other error again.
+  }
+  if (written === bytes.length) return undefined;
+  return new Promise((resolve) => quiet(process.stdout).write(bytes.subarray(written), resolve));
 }
 
 /** Without a listener, a failed write would end the process with a stack trace. */
