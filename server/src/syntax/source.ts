@@ -46,25 +46,23 @@ export function comparePositions(a: Position, b: Position): number {
 export class SourceText {
   /** Without their line ends. There is always at least one. */
   readonly lines: readonly string[];
-  /** The line end after each line; empty after the last. */
-  private readonly ends: readonly string[];
+  /** The line end after each line but the last. One string stands for all, which spares an edit a second copy. */
+  private readonly ends: string | readonly string[];
 
-  private constructor(lines: readonly string[], ends: readonly string[]) {
+  private constructor(lines: readonly string[], ends: string | readonly string[]) {
     this.lines = lines;
     this.ends = ends;
   }
 
   static of(text: string): SourceText {
-    if (text.includes('\r')) return new SourceText(text.split(/\r\n?|\n/), [...(text.match(/\r\n?|\n/g) ?? []), '']);
-    const lines = text.split('\n');
-    const ends = lines.map(() => '\n');
-    ends[ends.length - 1] = '';
-    return new SourceText(lines, ends);
+    if (!text.includes('\r')) return new SourceText(text.split('\n'), '\n');
+    const ends = text.match(/\r\n?|\n/g)!;
+    return new SourceText(text.split(/\r\n?|\n/), ends.every((end) => end === ends[0]) ? ends[0] : ends);
   }
 
   /** The line end that new text near `line` should use. */
   lineEndAt(line: number): string {
-    return this.ends[line] || this.ends[line - 1] || '\n';
+    return this.endOf(line) || this.endOf(line - 1) || '\n';
   }
 
   /** Moves edits of the section at line `start` into this text, with its own line ends. */
@@ -79,7 +77,7 @@ export class SourceText {
   textOfLines(first: number, end: number): string {
     return this.lines
       .slice(first, end)
-      .map((line, index) => line + this.ends[first + index])
+      .map((line, index) => line + this.endOf(first + index))
       .join('');
   }
 
@@ -87,9 +85,10 @@ export class SourceText {
   replaceLines(first: number, end: number, text: string): SourceText {
     const middle = SourceText.of(text);
     const count = end < this.lines.length ? middle.lines.length - 1 : middle.lines.length;
-    const splice = (old: readonly string[], fresh: readonly string[]): string[] =>
-      old.slice(0, first).concat(fresh.slice(0, count), old.slice(end));
-    return new SourceText(splice(this.lines, middle.lines), splice(this.ends, middle.ends));
+    const lines = spliced(this.lines, first, end, middle.lines.slice(0, count));
+    const isUniform = typeof this.ends === 'string' && (middle.ends === this.ends || middle.lines.length === 1);
+    if (isUniform) return new SourceText(lines, this.ends);
+    return new SourceText(lines, spliced(this.allEnds(), first, end, middle.allEnds().slice(0, count)));
   }
 
   /** The edits must not overlap. Insertions at one position keep their order. */
@@ -113,8 +112,23 @@ export class SourceText {
     return this.textOfLines(0, this.lines.length);
   }
 
+  private endOf(line: number): string {
+    if (line < 0 || line >= this.lines.length - 1) return '';
+    return typeof this.ends === 'string' ? this.ends : this.ends[line]!;
+  }
+
+  private allEnds(): string[] {
+    return this.lines.map((_, line) => this.endOf(line));
+  }
+
   private textBetween(start: Position, end: Position): string {
     const text = this.textOfLines(start.line, end.line) + (this.lines[end.line] ?? '').slice(0, end.character);
     return text.slice(start.character);
   }
+}
+
+/** `toSpliced` copies only once, but takes the new items as arguments, of which a call can have only so many. */
+function spliced(old: readonly string[], first: number, end: number, fresh: readonly string[]): string[] {
+  if (fresh.length < 1000) return old.toSpliced(first, end - first, ...fresh);
+  return old.slice(0, first).concat(fresh, old.slice(end));
 }
