@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import { createConnection, type ServerCapabilities } from 'vscode-languageserver/node';
 import manifest from '../../../package.json' with { type: 'json' };
 import { Isa } from '../isa/isa.ts';
@@ -7,6 +8,8 @@ import { FEATURES } from './features/index.ts';
 
 /** Speaks the protocol on standard input and output. `rulePages` is the folder that holds a page for each rule. */
 export function serve(tables: string, rulePages: string): void {
+  // Left alone, V8 lets the heap grow to four times what is live, and each edit leaves a version behind.
+  setFlagsFromString('--heap-growing-percent=50');
   const connection = createConnection(process.stdin, process.stdout);
   const isa = new Isa(tables);
   connection.onInitialize((client) => {

@@ -65,7 +65,7 @@ export function findBody(lines: readonly string[]): BodyExtent {
 export function commonEnds<T>(
   before: readonly T[],
   after: readonly T[],
-  same: (a: T, b: T) => boolean = (a, b) => a === b,
+  same: (a: T, b: T) => boolean = Object.is,
 ): { prefix: number; suffix: number } {
   const limit = Math.min(before.length, after.length);
   let prefix = 0;
