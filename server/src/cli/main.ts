@@ -14,6 +14,8 @@ const COMMANDS = new Map<string, () => Promise<{ run: Command }>>([
 async function main(args: string[]): Promise<number> {
   const [name, ...rest] = args;
   const flags = args.includes('--') ? args.slice(0, args.indexOf('--')) : args;
+  const llcFlag = flags.find((flag) => /^-m(?:cpu|attr)\b/.test(flag));
+  if (llcFlag) throw new Refusal(`write -${llcFlag}, with two dashes`);
   if (name === 'help' || flags.includes('--help') || flags.includes('-h')) await print(HELP);
   else if (flags.includes('--version')) await print(`amdgpu-mir ${manifest.version}\n`);
   else if (name !== undefined && COMMANDS.has(name)) return (await COMMANDS.get(name)!()).run(rest);

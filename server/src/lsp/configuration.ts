@@ -60,7 +60,12 @@ export class Configuration {
 
   private validPart(given: unknown): Partial<Settings> {
     const { valid, problems } = readSettings(given, this.isa);
-    for (const { key, message } of problems) {
+    for (const { key, value, message } of problems) {
+      // verify/unknown-gpu says so in each file, which beats checking for a GPU that the user did not mean.
+      if ((key === 'mcpu' || key === 'defaultMcpu') && typeof value === 'string') {
+        Object.assign(valid, { [key]: value });
+        continue;
+      }
       const warning = `The setting ${SETTINGS_SECTION}.${key} is ignored: ${message}.`;
       if (!this.warnings.has(warning)) this.listener.warn(warning);
       this.warnings.add(warning);

@@ -19,6 +19,8 @@ export class OpenDocument {
   /** In characters. */
   size: number;
   isClosed = false;
+  /** Some version was checked to its end, so most of the file is read. */
+  wasChecked = false;
   /** Settles once `mir` has the file's settings. */
   configured: Promise<void> = Promise.resolve();
 

@@ -19,7 +19,7 @@ const VALIDATORS: Record<keyof Settings, Validator> = {
 
 export interface ReadSettings {
   readonly valid: Partial<Settings>;
-  readonly problems: readonly { readonly key: keyof Settings; readonly message: string }[];
+  readonly problems: readonly { readonly key: keyof Settings; readonly value: unknown; readonly message: string }[];
 }
 
 /** Sorts what flags or an editor sent into usable values and complaints. Null and absent values are unset. */
@@ -30,7 +30,7 @@ export function readSettings(given: unknown, isa: Isa): ReadSettings {
     const value = (given as Record<string, unknown> | null | undefined)?.[key];
     if (value === undefined || value === null) continue;
     const message = VALIDATORS[key](value, isa);
-    if (message) problems.push({ key, message });
+    if (message) problems.push({ key, value, message });
     else valid[key] = value;
   }
   return { valid, problems };

@@ -16,6 +16,9 @@ import { runStepwise } from '../stepwise.ts';
 const MAX_SHOWN = 1000;
 const PUSH_DELAY_MS = 100;
 
+/** Checks of one file take turns. Each follows the edits, so side by side they would all do the same work. */
+const lastChecks = new WeakMap<OpenDocument, Promise<unknown>>();
+
 export const diagnostics: Feature = {
   register(session) {
     answerPulls(session);
@@ -73,12 +76,16 @@ function pushAfterEdits(session: Session): void {
 }
 
 async function diagnose(document: OpenDocument, session: Session, token: CancellationToken): Promise<Diagnostic[]> {
-  const all = await runStepwise(session, {
+  const work = {
     title: `Checking ${document.name}`,
     steps: document.mir.analyse(),
     token,
     isStale: () => document.isClosed,
-  });
+  };
+  const check = Promise.allSettled([lastChecks.get(document)]).then(() => runStepwise(session, work));
+  lastChecks.set(document, check);
+  const all = await check;
+  document.wasChecked = true;
   const shown = worstOf(all, MAX_SHOWN);
   return [
     ...(shown.length < all.length ? [noticeOfRest(all.length - shown.length)] : []),

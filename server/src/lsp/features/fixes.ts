@@ -4,7 +4,6 @@ import { CodeActionKind } from 'vscode-languageserver';
 import { NO_GPU_CODE } from '../../rules/verify/target.ts';
 import { comparePositions, type Range } from '../../syntax/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
-import type { MirDocument } from '../../workspace/document.ts';
 import { editsOfFixes, safeFixes, type FixFilter } from '../../workspace/fix-all.ts';
 import { toLspDiagnostics } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
@@ -14,11 +13,13 @@ import { isOfKind } from './code-actions.ts';
 
 /** A selection can cover thousands of findings; a menu cannot. */
 const MAX_FINDINGS = 30;
+/** In characters. */
+const SMALL_FILE = 100_000;
 const FIX_ALL_TITLE = 'Fix all that is safe to fix in this file';
 
 export const fixes: Feature = {
   codeActions({ document, range, only }, session) {
-    const found = isOfKind(CodeActionKind.QuickFix, only) ? diagnosticsNear(range, document.mir) : [];
+    const found = isOfKind(CodeActionKind.QuickFix, only) ? diagnosticsNear(range, document) : [];
     const actions = [...quickFixes(found, document, session), ...fixesOfKin(found, document, session)];
     if (only?.length) {
       actions.push({ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind: CodeActionKind.SourceFixAll });
@@ -28,17 +29,18 @@ export const fixes: Feature = {
 };
 
 /** Those on the range's lines; the ones that it touches come first. */
-function diagnosticsNear({ start, end }: Range, mir: MirDocument): Diagnostic[] {
+function diagnosticsNear({ start, end }: Range, { mir, wasChecked, size }: OpenDocument): Diagnostic[] {
   const lastLine = end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
   const isNear = ({ range }: Diagnostic): boolean => range.start.line <= lastLine && start.line <= range.end.line;
   const isTouched = ({ range }: Diagnostic): boolean =>
     comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0;
   const { functions, surroundings } = mir.outline;
-  // Of a selection over many functions, only the first is worth waiting for.
+  // Only the range's first function is worth waiting for. Asking about the others, or the file, reads their headers.
+  const isRead = wasChecked || size < SMALL_FILE;
   const ready = functions
     .filter((placed) => placed.start <= lastLine && start.line < placed.end)
-    .filter(({ unit }, index) => index === 0 || unit.cachedDiagnostics(surroundings));
-  return [...mir.fileDiagnostics(), ...ready.flatMap((placed) => mir.diagnosticsOf(placed))]
+    .filter(({ unit }, index) => index === 0 || (isRead && unit.cachedDiagnostics(surroundings)));
+  return [...(isRead ? mir.fileDiagnostics() : []), ...ready.flatMap((placed) => mir.diagnosticsOf(placed))]
     .filter((diagnostic) => isNear(diagnostic) && (diagnostic.fixes.length > 0 || diagnostic.code === NO_GPU_CODE))
     .sort((a, b) => Number(isTouched(b)) - Number(isTouched(a)))
     .slice(0, MAX_FINDINGS);
