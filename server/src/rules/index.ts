@@ -4,6 +4,7 @@ import { internalError } from './internal-error.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { syntaxChecks } from './syntax/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
+import { waitcntChecks } from './waitcnt/index.ts';
 
 export interface RuleSet {
   readonly functionChecks: readonly FunctionCheck[];
@@ -16,6 +17,7 @@ export const ALL_CHECKS: RuleSet = {
     ...syntaxChecks,
     ...verifyChecks,
     ...flowChecks,
+    ...waitcntChecks,
   ],
   fileChecks: [...verifyFileChecks],
 };

@@ -1,0 +1,58 @@
+// A caller does not wait before a call, so a callable function starts by waiting for everything but stores.
+import { isEntryFunction } from '../../ir/calling-convention.ts';
+import type { Block, Instruction } from '../../ir/machine-function.ts';
+import type { Target } from '../../isa/target.ts';
+import type { Counter, Counts } from '../../isa/waitcnt.ts';
+import { booleanAt } from '../../syntax/header.ts';
+import type { FunctionContext } from '../rule.ts';
+import type { Effects } from './effects.ts';
+
+/** llc's counter pass goes by the header alone, even for a kernel. */
+export function isCallableForLlc({ fn }: FunctionContext): boolean {
+  return booleanAt(fn.header, 'machineFunctionInfo', 'isEntryFunction') !== true;
+}
+
+/** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */
+export function isCallable(context: FunctionContext): boolean {
+  const { fn, ir, settings } = context;
+  if (!isCallableForLlc(context) || fn.header.errors.length > 0) return false;
+  if (settings.rules === 'llvm-22') return true;
+  if (isEntryFunction(ir)) return false;
+  const endsWith = (names: RegExp): boolean =>
+    fn.blocks.some(({ instructions }) => names.test(instructions.at(-1)?.opcode.name ?? ''));
+  return endsWith(RETURNS_TO_CALLER) || (ir !== undefined && !endsWith(/^S_ENDPGM/));
+}
+
+const RETURNS_TO_CALLER = /^(?:S_SETPC_B64_return|SI_RETURN|SI_WHOLE_WAVE_FUNC_RETURN|SI_TCRETURN\w*)$/;
+
+/** In the order of llc's waits. */
+export function entryCounters(target: Target): Counter[] {
+  if (target.generation < 12) return ['load', 'exp', 'ds'];
+  return target.has('image-insts') ? ['load', 'ds', 'exp', 'sample', 'bvh', 'km'] : ['load', 'ds', 'km'];
+}
+
+export interface EntryWaits {
+  /** The waits that come before any register is touched. */
+  readonly waits: readonly Instruction[];
+  readonly missing: Counts;
+}
+
+export function entryWaitsOf(effects: Effects, entry: Block): EntryWaits {
+  const waits: Instruction[] = [];
+  const missing = new Set(entryCounters(effects.target));
+  for (const instruction of entry.instructions) {
+    const { operation, opcode } = instruction;
+    const role = effects.roles.of(opcode);
+    if (operation.isBroken || role === 'wait-idle') return { waits, missing: {} };
+    if (role === 'wait') waits.push(instruction);
+    else if (role !== 'meta' && (role !== 'plain' || opcode.isTerminator || touchesRegisters(instruction))) break;
+    const counts = effects.countsOf(operation);
+    for (const counter of missing) if (counts[counter] === 0) missing.delete(counter);
+  }
+  return { waits, missing: Object.fromEntries(Array.from(missing, (counter) => [counter, 0])) };
+}
+
+/** Later passes put mode switches and priorities ahead of the wait. */
+function touchesRegisters({ operation: { reads, writes } }: Instruction): boolean {
+  return [...reads, ...writes].some(({ register }) => register.file !== 'other');
+}

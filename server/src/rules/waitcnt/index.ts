@@ -1,0 +1,149 @@
+// The job of si-insert-waitcnts: reports what the analysis finds missing.
+import type { Instruction } from '../../ir/machine-function.ts';
+import { describeCounts, type Counts } from '../../isa/waitcnt.ts';
+import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
+import { listOf } from '../wording.ts';
+import { analyseCounters, type CounterAnalysis } from './analysis.ts';
+import { entryWaitsOf, isCallable } from './entry.ts';
+import { Mender, placeAbove, type Place } from './mend.ts';
+import type { Shortfall } from './model.ts';
+import { countsOfNeeds, type Cause, type Need } from './needs.ts';
+import { ProducerFinder } from './producers.ts';
+import * as rules from './rules.ts';
+import { describeBriefly, describeNeed, describeProducer } from './wording.ts';
+
+const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
+  'result-read': rules.resultRead,
+  'result-overwritten': rules.resultOverwritten,
+  'source-overwritten': rules.sourceOverwritten,
+  'exec-overwritten': rules.sourceOverwritten,
+  'lds-dma': rules.ldsDma,
+  'scalar-read': rules.storeAfterScalarLoad,
+  return: rules.functionReturn,
+  barrier: rules.barrier,
+  invalidate: rules.requiredWait,
+  'gs-done': rules.requiredWait,
+  gds: rules.requiredWait,
+  owed: rules.requiredWait,
+  vccz: rules.staleVccz,
+  'lds-write-at-barrier': rules.ldsWriteAtBarrier,
+};
+
+const REFRESH_VCCZ = '$vcc = S_MOV_B64 $vcc';
+
+export const waitcntChecks: readonly FunctionCheck[] = [
+  {
+    rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry],
+    run(context) {
+      if (context.stage.waits.waitcnt !== 'early' && context.fn.blocks.length > 0) new Reporter(context).reportAll();
+    },
+  },
+];
+
+class Reporter {
+  private readonly context: FunctionContext;
+  private readonly analysis: CounterAnalysis;
+  private readonly producers: ProducerFinder;
+  private readonly isDue: boolean;
+
+  constructor(context: FunctionContext) {
+    this.context = context;
+    this.analysis = analyseCounters(context);
+    this.producers = new ProducerFinder(context.fn, this.analysis.model);
+    this.isDue = context.stage.waits.waitcnt === 'due';
+  }
+
+  reportAll(): void {
+    if (isCallable(this.context)) this.reportEntry();
+    for (const [block, { need, counts }] of this.analysis.hoists) {
+      const fix = this.fixAt(
+        placeAbove(block, block.instructions.length),
+        counts,
+        [],
+        ` before the loop, in ${block.name}`,
+      );
+      this.report(rules.resultRead, { ...this.describe([need], need.consumer), fixes: [fix], identity: 'before-loop' });
+    }
+    for (const shortfall of this.analysis.shortfalls) this.reportShortfall(shortfall);
+  }
+
+  private reportEntry(): void {
+    const { fn, target } = this.context;
+    const { effects } = this.analysis.model;
+    const entry = fn.blocks[0]!;
+    const { waits, missing } = entryWaitsOf(effects, entry);
+    const counts = describeCounts(target, missing);
+    if (counts === '') return;
+    this.report(rules.functionEntry, {
+      range: entry.instructions.find(({ opcode }) => !opcode.isMeta)?.range() ?? entry.range,
+      message: (gpus) =>
+        `The caller's loads may be outstanding: a callable function must start with ${counts} on ${gpus}`,
+      fixes: [safeFix(`Wait for ${counts}`, () => new Mender(fn, effects, []).atEntry(waits, missing))],
+    });
+  }
+
+  private reportShortfall({ instruction, needs, needsFreshVccz, ldsWrite }: Shortfall): void {
+    const place = placeAbove(instruction.block, instruction.index);
+    const fixes = [this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : [])];
+    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], { ...this.describe(needs, instruction), fixes });
+    else if (needsFreshVccz) {
+      const cause = `a write of half of VCC${this.context.target.generation < 8 ? ' or a scalar load' : ''}`;
+      const message = (gpus: string): string =>
+        `VCCZ may not match VCC after ${cause} on ${gpus}; write all of VCC again`;
+      this.report(rules.staleVccz, { range: instruction.range(), message, fixes });
+    }
+    // Before the waits are due, the fence that supplies this one may not be expanded yet.
+    if (ldsWrite && this.isDue) {
+      const fix = { ...this.fixAt(place, countsOfNeeds([ldsWrite]), []), isIndependent: needs.length === 0 };
+      this.report(rules.ldsWriteAtBarrier, { ...this.describe([ldsWrite], instruction), fixes: [fix] });
+    }
+  }
+
+  private describe(needs: readonly Need[], below: Instruction): Finding {
+    const { target } = this.context;
+    const origins = needs.map((need) => this.producers.find(need, below));
+    const [first, ...rest] = needs as [Need, ...Need[]];
+    const further = rest.map((need, index) => describeBriefly(target, need, origins[index + 1]));
+    const related = origins.flatMap((origin, index): Related[] => [
+      ...(origin ? [{ range: origin.producer.range(), message: describeProducer(needs[index]!) }] : []),
+      ...(origin?.wait ? [{ range: origin.wait.instruction.range(), message: 'This wait is too loose' }] : []),
+    ]);
+    const path = origins[0]?.path.map(({ number }) => number) ?? [];
+    return {
+      range: first.consumer.range(first.operand),
+      message: (gpus) =>
+        describeNeed(target, first, origins[0], gpus) + (rest.length > 0 ? `. It also needs ${listOf(further)}` : ''),
+      related,
+      identity: 'wait',
+      ...(path.length > 1 && { path }),
+    };
+  }
+
+  private fixAt(place: Place, counts: Counts, extra: readonly string[], where = ''): Fix {
+    const { context } = this;
+    const wait = describeCounts(context.target, counts);
+    const title =
+      wait === '' ? 'Write VCC again' : `Wait for ${wait}${where}${extra.length > 0 ? ' and write VCC again' : ''}`;
+    return safeFix(title, () => {
+      const others = context.compilations
+        .filter(({ target }) => target !== context.target)
+        .map((other) => ({ target: other.target, counts: countsAt(context.on(other), place) }));
+      return new Mender(context.fn, this.analysis.model.effects, others).at(place, counts, extra);
+    });
+  }
+
+  private report(rule: Rule, finding: Finding): void {
+    this.context.report(rule, this.isDue ? finding : { ...finding, severity: 'hint' });
+  }
+}
+
+function safeFix(title: string, edits: Fix['edits']): Fix {
+  return { title, edits, isSafe: true, isIndependent: true };
+}
+
+/** Another GPU may have its own parse of the function, so places are compared by number. */
+function countsAt(context: FunctionContext, { block, index }: Place): Counts {
+  const isThere = ({ instruction }: Shortfall): boolean =>
+    instruction.index === index && instruction.block.index === block.index;
+  return countsOfNeeds(analyseCounters(context).shortfalls.find(isThere)?.needs ?? []);
+}

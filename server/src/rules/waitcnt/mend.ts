@@ -1,0 +1,175 @@
+// The edits that supply a missing wait: they tighten what is there, and insert the rest.
+import {
+  deleteInstruction,
+  indentOf,
+  insertAfter,
+  insertBefore,
+  insertLinesBelow,
+  replaceSpan,
+} from '../../edits/lines.ts';
+import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Target } from '../../isa/target.ts';
+import {
+  awaitedCounters,
+  COUNTERS,
+  decodeWait,
+  encodeWait,
+  textOfWait,
+  waitsFor,
+  type Counter,
+  type Counts,
+} from '../../isa/waitcnt.ts';
+import type { TextEdit } from '../../syntax/source.ts';
+import type { Effects } from './effects.ts';
+import { entryCounters } from './entry.ts';
+
+/** Above the instruction at `index`, or at the block's end. */
+export interface Place {
+  readonly block: Block;
+  readonly index: number;
+}
+
+/** What one of the file's other GPUs needs at the same place. */
+export interface Demand {
+  readonly target: Target;
+  readonly counts: Counts;
+}
+
+/** Later passes put these between a wait and the instruction that it is for. */
+const PADDING = new Set(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);
+
+export function isPadding({ opcode }: Instruction): boolean {
+  return opcode.isMeta || PADDING.has(opcode.name);
+}
+
+/** Only terminators may follow a terminator. */
+export function placeAbove(block: Block, index: number): Place {
+  while (block.instructions[index - 1]?.opcode.isTerminator) index--;
+  return { block, index };
+}
+
+/** The waits that stand directly above a place, in the order of the text. */
+export function waitsAbove(effects: Effects, { block, index }: Place): Instruction[] {
+  const waits: Instruction[] = [];
+  for (let above = block.instructions[index - 1]; above; above = above.previous) {
+    if (effects.roles.of(above.opcode) === 'wait') waits.unshift(above);
+    else if (!isPadding(above)) break;
+  }
+  return waits;
+}
+
+export class Mender {
+  private readonly fn: MachineFunction;
+  private readonly effects: Effects;
+  private readonly others: readonly Demand[];
+
+  constructor(fn: MachineFunction, effects: Effects, others: readonly Demand[]) {
+    this.fn = fn;
+    this.effects = effects;
+    this.others = others.filter(({ target }) => target.generation < 12 === effects.target.generation < 12);
+  }
+
+  /** `extra` goes after the waits. */
+  at(place: Place, needed: Counts, extra: readonly string[] = []): TextEdit[] {
+    const { edits, left } = this.tighten(waitsAbove(this.effects, place), needed);
+    const below = place.block.instructions[place.index];
+    const waitexp = below?.opcode.isVINTERP ? below.operation.named('waitexp') : undefined;
+    if (waitexp && left.exp !== undefined) {
+      edits.push(replaceSpan(below!.line, waitexp, String(left.exp)));
+      delete left.exp;
+    }
+    return [...edits, ...this.insert(place, [...this.textsOf(left), ...extra])];
+  }
+
+  /** Keeps llc's order of the waits at a function's entry. */
+  atEntry(waits: readonly Instruction[], missing: Counts): TextEdit[] {
+    const { target } = this.effects;
+    const block = this.fn.blocks[0]!;
+    const { edits, left } = this.tighten(waits, missing);
+    const rankOf = (counts: Counts): number => {
+      const rank = entryCounters(target).findIndex((counter) => counter in counts);
+      return rank < 0 ? Infinity : rank;
+    };
+    const top = block.instructions.findIndex(({ opcode }) => !opcode.isMeta);
+    const texts = new Map<number, string[]>();
+    for (const wait of waitsFor(target, left)) {
+      const rank = rankOf(decodeWait(target, target.isa.opcode(wait.opcode)!, 0));
+      const earlier = waits.findLast(({ operation }) => rankOf(this.effects.countsOf(operation)) < rank);
+      const index = earlier ? earlier.index + 1 : top < 0 ? block.instructions.length : top;
+      texts.set(index, [...(texts.get(index) ?? []), textOfWait(wait)]);
+    }
+    return [...edits, ...[...texts].flatMap(([index, lines]) => this.insert({ block, index }, lines))];
+  }
+
+  /** Puts what it can of `needed` into `waits`. */
+  private tighten(waits: readonly Instruction[], needed: Counts): { edits: TextEdit[]; left: Counts } {
+    const left = this.others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
+    const countsOf = (wait: Instruction): Counts => this.effects.countsOf(wait.operation);
+    const takers = new Map<Instruction, Counts>();
+    for (const counter of Object.keys(left) as Counter[]) {
+      const wait = waits.find((each) => counter in countsOf(each));
+      if (!wait) continue;
+      takers.set(wait, stricter(takers.get(wait) ?? countsOf(wait), { [counter]: left[counter] }));
+      delete left[counter];
+    }
+
+    // gfx12 waits for LDS and for loads or stores in one instruction.
+    const edits: TextEdit[] = [];
+    const partners =
+      'ds' in left ? ['S_WAIT_LOADCNT', 'S_WAIT_STORECNT'] : 'load' in left || 'store' in left ? ['S_WAIT_DSCNT'] : [];
+    const absorbed = partners.flatMap((name) => waits.filter((wait) => hardName(wait) === name))[0];
+    if (absorbed && awaitedCounters(this.effects.target, countsOf(absorbed)).length > 0) {
+      Object.assign(left, stricter(left, takers.get(absorbed) ?? countsOf(absorbed)));
+      takers.delete(absorbed);
+      edits.push(deleteInstruction(this.fn, absorbed));
+    }
+    for (const [wait, counts] of takers) {
+      const { line, operation, opcode } = wait;
+      const immediate = this.immediateOf(hardName(wait), counts, operation.immediate('simm16'));
+      if (opcode.nonSoft) edits.push(replaceSpan(line, operation.opcodeWord, opcode.nonSoft));
+      edits.push(replaceSpan(line, operation.explicit.at(-1)!, String(immediate)));
+    }
+    return { edits, left };
+  }
+
+  private textsOf(counts: Counts): string[] {
+    return waitsFor(this.effects.target, counts).map(({ opcode }) =>
+      textOfWait({ opcode, immediate: this.immediateOf(opcode, counts) }),
+    );
+  }
+
+  /** Where the file's GPUs lay S_WAITCNT out differently, clearing bits is the one change that loosens it for none. */
+  private immediateOf(opcode: string, counts: Counts, old = -1): number {
+    const own = encodeWait(this.effects.target, opcode, counts);
+    const idle = encodeWait(this.effects.target, opcode, {});
+    const foreign = this.others.filter(({ target }) => encodeWait(target, opcode, {}) !== idle);
+    return foreign.reduce((bits, other) => bits & old & encodeWait(other.target, opcode, other.counts), own);
+  }
+
+  private insert({ block, index }: Place, texts: readonly string[]): TextEdit[] {
+    const { fn } = this;
+    const [above, below] = [block.instructions[index - 1], block.instructions[index]];
+    if (texts.length === 0) return [];
+    if (below) return [insertBefore(fn, below, texts)];
+    if (above) return [insertAfter(fn, above, texts)];
+    const indent = indentOf(fn, block.lastLine) + (block.lastLine === block.line ? '  ' : '');
+    return [
+      insertLinesBelow(
+        fn,
+        block.lastLine,
+        texts.map((text) => indent + text),
+      ),
+    ];
+  }
+}
+
+export function hardName({ opcode }: Instruction): string {
+  return opcode.nonSoft ?? opcode.name;
+}
+
+function stricter(a: Counts, b: Counts): Counts {
+  const named = COUNTERS.filter((counter) => counter in a || counter in b);
+  return Object.fromEntries(
+    named.map((counter) => [counter, Math.min(a[counter] ?? Infinity, b[counter] ?? Infinity)]),
+  );
+}

@@ -1,0 +1,68 @@
+// The part that an opcode plays for the counters, where its flags do not say.
+import type { Opcode } from '../../isa/opcode.ts';
+import { isCounterWait } from '../../isa/waitcnt.ts';
+
+export type Role =
+  /** Only its registers matter. */
+  | 'plain'
+  | 'meta'
+  | 'wait'
+  | 'wait-idle'
+  | 'wait-lds-dma'
+  | 'bundle'
+  | 'memory'
+  | 'always-gds'
+  | 'invalidate'
+  | 'message'
+  | 'barrier'
+  | 'barrier-signal'
+  | 'barrier-scc'
+  | 'barrier-wait'
+  | 'barrier-state'
+  | 'interpolate'
+  | 'vccz-branch'
+  | 'assembly'
+  | 'call'
+  | 'return';
+
+const NAMED: Readonly<Partial<Record<Role, string>>> = {
+  // llc adds it after the waits, and it leaves nothing outstanding.
+  plain: 'DS_NOP',
+  'wait-idle': 'S_WAIT_IDLE',
+  'wait-lds-dma': 'S_WAITCNT_lds_direct',
+  'always-gds': 'DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN',
+  invalidate: 'BUFFER_WBINVL1 BUFFER_WBINVL1_SC BUFFER_WBINVL1_VOL BUFFER_GL0_INV BUFFER_GL1_INV',
+  message: 'S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64',
+  barrier: 'S_BARRIER',
+  'barrier-signal': 'S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0',
+  'barrier-scc': 'S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0 S_BARRIER_LEAVE',
+  'barrier-wait': 'S_BARRIER_WAIT',
+  'barrier-state': 'S_GET_BARRIER_STATE_IMM S_GET_BARRIER_STATE_M0',
+  'vccz-branch': 'S_CBRANCH_VCCZ S_CBRANCH_VCCNZ',
+  return: 'SI_RETURN SI_RETURN_TO_EPILOG SI_WHOLE_WAVE_FUNC_RETURN S_SETPC_B64_return',
+};
+
+const roleByName = new Map(
+  Object.entries(NAMED).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role] as const)),
+);
+
+/** The roles of one set of tables, by opcode id. */
+export class Roles {
+  private readonly byId: (Role | undefined)[] = [];
+
+  of(opcode: Opcode): Role {
+    return (this.byId[opcode.id] ??= roleByName.get(opcode.name) ?? roleFromFlags(opcode));
+  }
+}
+
+function roleFromFlags(opcode: Opcode): Role {
+  if (opcode.isMeta) return 'meta';
+  if (opcode.isBundle) return 'bundle';
+  if (opcode.isCall) return 'call';
+  if (opcode.isInlineAsm) return 'assembly';
+  if (opcode.isGWS) return 'always-gds';
+  if (opcode.isVINTERP) return 'interpolate';
+  if (isCounterWait(opcode)) return 'wait';
+  const isMemory = opcode.isVMEM || opcode.isDS || opcode.isSMEM || opcode.isEXP || opcode.isLDSDIR;
+  return isMemory || opcode.usesTensorCnt ? 'memory' : 'plain';
+}

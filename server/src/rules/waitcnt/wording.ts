@@ -1,0 +1,72 @@
+// The messages of the waitcnt group.
+import type { Target } from '../../isa/target.ts';
+import { counterName, COUNTERS } from '../../isa/waitcnt.ts';
+import { X } from './events.ts';
+import type { Need } from './needs.ts';
+import type { Origin } from './producers.ts';
+
+const DISORDERS = {
+  scalar: 'scalar loads finish in any order',
+  flat: 'a flat access may finish out of order',
+  mixed: 'operations of different kinds finish in any order',
+};
+
+/** "v4 is read before DS_READ_B32 has written it: needs lgkmcnt(2) on gfx942; the wait above allows 3" */
+export function describeNeed(target: Target, need: Need, origin: Origin | undefined, gpus: string): string {
+  const { disorder, age } = need;
+  const wait = origin?.wait;
+  const why = disorder && (age > 0 || wait) ? `, since ${DISORDERS[disorder]}` : '';
+  const present = wait ? `the wait above allows ${wait.allows}` : 'nothing waits for it';
+  const route = origin && origin.path.length > 1 ? ` on the path from ${origin.path[0]!.name}` : '';
+  return `${causeOf(need, origin)}: needs ${countOf(target, need)} on ${gpus}${why}; ${present}${route}`;
+}
+
+/** For the further needs of one instruction. */
+export function describeBriefly(target: Target, need: Need, origin: Origin | undefined): string {
+  const subject = need.operand?.register.shortName ?? origin?.producer.opcode.name;
+  return `${countOf(target, need)}${subject ? ` for ${subject}` : ''}`;
+}
+
+export function describeProducer({ hold }: Need): string {
+  if (!hold?.register) return 'This may be outstanding';
+  return `${hold.register.shortName} is ${hold.reason === 'result' ? 'loaded' : 'read'} here`;
+}
+
+function countOf(target: Target, { counter, count }: Need): string {
+  return `${counterName(target, COUNTERS[counter]!)}(${count})`;
+}
+
+function causeOf({ cause, counter, operand, hold, consumer }: Need, origin: Origin | undefined): string {
+  const producer = origin?.producer.opcode.name ?? 'an earlier operation';
+  const isPart = hold?.register && operand?.register.contains(hold.register);
+  const register = (isPart ? hold.register : operand?.register)?.shortName;
+  switch (cause) {
+    case 'result-read':
+      return `${register} is read before ${producer} has written it`;
+    case 'result-overwritten':
+      return `${register} is overwritten before ${producer} has written it`;
+    case 'source-overwritten':
+    case 'exec-overwritten':
+      return `${register} is overwritten while ${producer} may still ${counter === X ? 'be replayed with' : 'read'} it`;
+    case 'lds-dma':
+      return `LDS is accessed before ${producer} has written it`;
+    case 'scalar-read':
+      return `This store may overtake ${producer}, which reads the same memory`;
+    case 'return':
+      return `The function returns before ${producer} has finished`;
+    case 'barrier':
+      return `The barrier is entered before ${producer} has finished`;
+    case 'lds-write-at-barrier':
+      return `Other waves may pass this barrier before ${producer} has written LDS`;
+    case 'invalidate':
+      return `The cache is invalidated before ${producer} has finished`;
+    case 'gs-done':
+      return `GS_DONE is sent before ${producer} has finished`;
+    case 'gds':
+      return `${consumer.opcode.name} starts before ${producer} has finished`;
+    case 'owed':
+      return `A wait must directly follow ${producer}`;
+    case 'vccz':
+      return `${producer} may corrupt VCCZ when it finishes`;
+  }
+}
