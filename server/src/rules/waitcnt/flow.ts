@@ -46,6 +46,8 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
           if (shortfall) own.push(shortfall);
           return shortfall !== undefined;
         });
+        const last = model.finish(exit, block);
+        if (last) own.push(last);
         exits[block.index] = exit;
         const counts = planned?.get(block);
         if (counts) model.applyCounts(exit, counts);

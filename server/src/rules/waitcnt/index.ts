@@ -1,12 +1,12 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
-import type { Instruction } from '../../ir/machine-function.ts';
+
 import { describeCounts, type Counts } from '../../isa/waitcnt.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
 import { analyseCounters, type CounterAnalysis } from './analysis.ts';
 import { entryWaitsOf, isCallable } from './entry.ts';
-import { Mender, placeAbove, type Place } from './mend.ts';
-import type { Shortfall } from './model.ts';
+import { Mender, placeAbove } from './mend.ts';
+import type { Place, Shortfall } from './model.ts';
 import { countsOfNeeds, type Cause, type Need } from './needs.ts';
 import { ProducerFinder } from './producers.ts';
 import * as rules from './rules.ts';
@@ -62,7 +62,11 @@ class Reporter {
         [],
         ` before the loop, in ${block.name}`,
       );
-      this.report(rules.resultRead, { ...this.describe([need], need.consumer), fixes: [fix], identity: 'before-loop' });
+      this.report(RULE_OF_CAUSE[need.cause], {
+        ...this.describe([need], need.consumer),
+        fixes: [fix],
+        identity: 'before-loop',
+      });
     }
     for (const shortfall of this.analysis.shortfalls) this.reportShortfall(shortfall);
   }
@@ -82,24 +86,24 @@ class Reporter {
     });
   }
 
-  private reportShortfall({ instruction, needs, needsFreshVccz, ldsWrite }: Shortfall): void {
-    const place = placeAbove(instruction.block, instruction.index);
+  private reportShortfall({ place: below, needs, needsFreshVccz, ldsWrite }: Shortfall): void {
+    const place = placeAbove(below.block, below.index);
     const fixes = [this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : [])];
-    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], { ...this.describe(needs, instruction), fixes });
+    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], { ...this.describe(needs, below), fixes });
     else if (needsFreshVccz) {
       const cause = `a write of half of VCC${this.context.target.generation < 8 ? ' or a scalar load' : ''}`;
       const message = (gpus: string): string =>
         `VCCZ may not match VCC after ${cause} on ${gpus}; write all of VCC again`;
-      this.report(rules.staleVccz, { range: instruction.range(), message, fixes });
+      this.report(rules.staleVccz, { range: below.block.instructions[below.index]!.range(), message, fixes });
     }
     // Before the waits are due, the fence that supplies this one may not be expanded yet.
     if (ldsWrite && this.isDue) {
       const fix = { ...this.fixAt(place, countsOfNeeds([ldsWrite]), []), isIndependent: needs.length === 0 };
-      this.report(rules.ldsWriteAtBarrier, { ...this.describe([ldsWrite], instruction), fixes: [fix] });
+      this.report(rules.ldsWriteAtBarrier, { ...this.describe([ldsWrite], below), fixes: [fix] });
     }
   }
 
-  private describe(needs: readonly Need[], below: Instruction): Finding {
+  private describe(needs: readonly Need[], below: Place): Finding {
     const { target } = this.context;
     const origins = needs.map((need) => this.producers.find(need, below));
     const [first, ...rest] = needs as [Need, ...Need[]];
@@ -143,7 +147,6 @@ function safeFix(title: string, edits: Fix['edits']): Fix {
 
 /** Another GPU may have its own parse of the function, so places are compared by number. */
 function countsAt(context: FunctionContext, { block, index }: Place): Counts {
-  const isThere = ({ instruction }: Shortfall): boolean =>
-    instruction.index === index && instruction.block.index === block.index;
+  const isThere = ({ place }: Shortfall): boolean => place.index === index && place.block.index === block.index;
   return countsOfNeeds(analyseCounters(context).shortfalls.find(isThere)?.needs ?? []);
 }

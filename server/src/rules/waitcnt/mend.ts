@@ -22,12 +22,7 @@ import {
 import type { TextEdit } from '../../syntax/source.ts';
 import type { Effects } from './effects.ts';
 import { entryCounters } from './entry.ts';
-
-/** Above the instruction at `index`, or at the block's end. */
-export interface Place {
-  readonly block: Block;
-  readonly index: number;
-}
+import type { Place } from './model.ts';
 
 /** What one of the file's other GPUs needs at the same place. */
 export interface Demand {

@@ -1,5 +1,5 @@
 // How one instruction changes what is outstanding. docs/counters.md describes the model.
-import type { Instruction } from '../../ir/machine-function.ts';
+import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import { barrierOf, type Effects, type Issue } from './effects.ts';
@@ -8,9 +8,15 @@ import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
 import type { Role } from './roles.ts';
 
-/** What is missing above one instruction. */
+/** Above the instruction at `index`, or at the block's end. */
+export interface Place {
+  readonly block: Block;
+  readonly index: number;
+}
+
+/** What is missing at one place. */
 export interface Shortfall {
-  readonly instruction: Instruction;
+  readonly place: Place;
   readonly needs: readonly Need[];
   /** A branch on VCCZ that needs VCC written again. */
   readonly needsFreshVccz: boolean;
@@ -48,8 +54,18 @@ export class CounterModel {
     const ldsWrite = role === 'plain' ? undefined : this.takeLdsWrite(state, instruction, role);
     if (role !== 'plain') this.issue(state, operation, role);
     return needs || needsFreshVccz || ldsWrite
-      ? { instruction, needs: needs ?? [], needsFreshVccz, ldsWrite }
+      ? { place: instruction, needs: needs ?? [], needsFreshVccz, ldsWrite }
       : undefined;
+  }
+
+  /** A wait that must follow the block's last instruction belongs in the block. */
+  finish(state: Outstanding, block: Block): Shortfall | undefined {
+    const needs = state.owed === 0 ? undefined : this.finder.findOwed(state, block.instructions.at(-1)!);
+    for (const { counter } of needs ?? []) this.wait(state, counter, 0);
+    state.owed = 0;
+    return (
+      needs && { place: { block, index: block.instructions.length }, needs, needsFreshVccz: false, ldsWrite: undefined }
+    );
   }
 
   applyCounts(state: Outstanding, counts: Counts): void {
@@ -78,7 +94,11 @@ export class CounterModel {
   }
 
   protected wait(state: Outstanding, counter: number, count: number): void {
-    if (count > 0 && !this.isInOrder(state, counter)) return;
+    if (count > 0 && !this.isInOrder(state, counter)) {
+      // llc takes a count as enough between two GDS operations, whatever else is outstanding.
+      if (counter === DS && state.events & Event.gds) state.drop(({ reason }, age) => reason === 'gds' && age >= count);
+      return;
+    }
     state.retire(counter, count);
     if (count === 0) state.events &= ~this.effects.eventsOf[counter]!;
     // An access that has finished has had its address translated.

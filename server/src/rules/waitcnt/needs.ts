@@ -62,9 +62,7 @@ export class NeedFinder {
 
   /** At most one need a counter; undefined when there is none. */
   find(state: Outstanding, instruction: Instruction, role: Role): Need[] | undefined {
-    this.state = state;
-    this.consumer = instruction;
-    this.found = undefined;
+    this.start(state, instruction);
     if (role === 'bundle') this.checkBundle(instruction);
     else if (role === 'call') this.checkCall(instruction.operation);
     else this.checkOperands(instruction.operation, true);
@@ -77,11 +75,21 @@ export class NeedFinder {
 
   /** Not a need, but most often a mistake. */
   findLdsWrite(state: Outstanding, barrier: Instruction): Need | undefined {
-    this.state = state;
-    this.consumer = barrier;
-    this.found = undefined;
+    this.start(state, barrier);
     this.checkMemory('lds-write-at-barrier', ({ reason }) => reason === 'lds-write');
     return this.found?.[0];
+  }
+
+  findOwed(state: Outstanding, last: Instruction): Need[] | undefined {
+    this.start(state, last);
+    this.drain('owed', state.owed);
+    return this.found;
+  }
+
+  private start(state: Outstanding, consumer: Instruction): void {
+    this.state = state;
+    this.consumer = consumer;
+    this.found = undefined;
   }
 
   /**
@@ -224,7 +232,8 @@ export class NeedFinder {
   private demand(cause: Cause, counter: number, at: number, operand?: PhysicalOperand): void {
     const { holds, ages, events } = this.state;
     const age = at < 0 ? 0 : ages[at]!;
-    const disorder = at < 0 ? undefined : disorderOf(counter, events & this.effects.eventsOf[counter]!, events);
+    const disorder =
+      at < 0 || cause === 'gds' ? undefined : disorderOf(counter, events & this.effects.eventsOf[counter]!, events);
     const count = disorder ? 0 : Math.min(age, this.effects.limits[counter]! - 1);
     const need = { cause, counter, count, consumer: this.consumer, operand, hold: holds[at], age, disorder };
     const found = (this.found ??= []);

@@ -9,7 +9,7 @@ export class Outstanding {
   ages: number[] = [];
   /** `Event` bits. A counter's are cleared only by a wait for zero. */
   events = 0;
-  /** A bit for each counter that must reach zero before the next instruction. */
+  /** A bit for each counter that must reach zero before the next instruction or the block's end. */
   owed = 0;
   /** VCCZ may not match VCC. */
   isVcczStale = false;
@@ -37,10 +37,10 @@ export class Outstanding {
 
   /** Takes in another path. True when that changed anything. */
   join(other: Outstanding): boolean {
-    let hasGrown = (other.events & ~this.events) !== 0 || (other.owed & ~this.owed) !== 0;
+    let hasGrown = (other.events & ~this.events) !== 0;
     hasGrown ||= other.isVcczStale && !this.isVcczStale;
     this.events |= other.events;
-    this.owed |= other.owed;
+
     this.isVcczStale ||= other.isVcczStale;
     for (let at = 0; at < other.holds.length; at++) hasGrown = this.add(other.holds[at]!, other.ages[at]!) || hasGrown;
     return hasGrown;
@@ -84,9 +84,10 @@ export class Outstanding {
     this.truncate(kept);
   }
 
-  drop(isDropped: (hold: Hold) => boolean): void {
-    this.ages = this.ages.filter((_, at) => !isDropped(this.holds[at]!));
-    this.holds = this.holds.filter((hold) => !isDropped(hold));
+  drop(isDropped: (hold: Hold, age: number) => boolean): void {
+    const { holds, ages } = this;
+    this.holds = holds.filter((hold, at) => !isDropped(hold, ages[at]!));
+    this.ages = ages.filter((age, at) => !isDropped(holds[at]!, age));
   }
 
   clear(): void {

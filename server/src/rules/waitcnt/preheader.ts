@@ -6,7 +6,9 @@ import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import { isVector, type Effects } from './effects.ts';
 import { BVH, LOAD, SAMPLE } from './events.ts';
 import type { Flow } from './flow.ts';
+import type { Hold } from './holds.ts';
 import type { Need } from './needs.ts';
+import type { Outstanding } from './outstanding.ts';
 
 export interface Hoist {
   /** The first need that it meets. */
@@ -20,16 +22,17 @@ const VMEM_COUNTERS: readonly number[] = [LOAD, SAMPLE, BVH];
 export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): Map<Block, Hoist> {
   const hoists = new Map<Block, Hoist>();
   const verdicts = new Map<Loop, boolean>();
-  const paysOff = (loop: Loop): boolean => {
-    if (!verdicts.has(loop)) verdicts.set(loop, keepsAccessesInFlight(fn, effects, loop));
+  const paysOff = (loop: Loop, above: Outstanding): boolean => {
+    if (!verdicts.has(loop)) verdicts.set(loop, isWorthHoisting(fn, effects, loop, above));
     return verdicts.get(loop)!;
   };
   for (const need of flow.shortfalls.flatMap(({ needs }) => needs)) {
-    if (need.cause !== 'result-read' || !VMEM_COUNTERS.includes(need.counter)) continue;
+    if (!need.hold || !isVmemResult(need.hold)) continue;
     let outermost: Block | undefined;
     for (let loop = loopsOf(fn).get(need.consumer.block); loop; loop = loop.parent) {
       const preheader = preheaderOf(loop);
-      if (preheader && flow.exits[preheader.index]?.holds.includes(need.hold!) && paysOff(loop)) outermost = preheader;
+      const above = preheader && flow.exits[preheader.index];
+      if (above?.holds.includes(need.hold) && paysOff(loop, above)) outermost = preheader;
     }
     if (!outermost || hoists.has(outermost)) continue;
     const { events } = flow.exits[outermost.index]!;
@@ -45,8 +48,12 @@ function preheaderOf({ header, latches }: Loop): Block | undefined {
   return outside.successors.length === 1 ? outside : undefined;
 }
 
-/** Whether the loop puts accesses on the load counter and never uses their results. */
-function keepsAccessesInFlight(fn: MachineFunction, effects: Effects, loop: Loop): boolean {
+function isVmemResult({ reason, counter }: Hold): boolean {
+  return reason === 'result' && VMEM_COUNTERS.includes(counter);
+}
+
+/** Whether the loop reads a result from above it, and puts accesses on the load counter that it never waits for. */
+function isWorthHoisting(fn: MachineFunction, effects: Effects, loop: Loop, above: Outstanding): boolean {
   const { target } = effects;
   const [READ, LOADED] = [1, 2];
   const uses = new Uint8Array(target.isa.unitCount);
@@ -65,6 +72,9 @@ function keepsAccessesInFlight(fn: MachineFunction, effects: Effects, loop: Loop
         }
       }
     }
+  }
+  if (!above.holds.some((hold) => isVmemResult(hold) && uses.subarray(hold.firstUnit, hold.endUnit).includes(READ))) {
+    return false;
   }
   return hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
 }

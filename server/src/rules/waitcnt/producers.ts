@@ -2,7 +2,7 @@
 import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import { COUNTERS } from '../../isa/waitcnt.ts';
 import type { Need } from './needs.ts';
-import type { CounterModel } from './model.ts';
+import type { CounterModel, Place } from './model.ts';
 
 export interface Origin {
   readonly producer: Instruction;
@@ -34,7 +34,7 @@ export class ProducerFinder {
   }
 
   /** The nearest instruction that leaves the hold at that age, or anything on the counter when there is no hold. */
-  find({ counter, hold, age: wanted }: Pick<Need, 'counter' | 'hold' | 'age'>, below: Instruction): Origin | undefined {
+  find({ counter, hold, age: wanted }: Pick<Need, 'counter' | 'hold' | 'age'>, below: Place): Origin | undefined {
     const { effects } = this.model;
     const limit = effects.limits[counter]!;
     const walks: Walk[] = [{ block: below.block, end: below.index, age: 0, wait: undefined, from: undefined }];
