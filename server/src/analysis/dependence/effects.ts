@@ -1,0 +1,123 @@
+// What one instruction reads, writes and keeps in order, wherever it stands.
+import type { PhysicalOperand, VirtualOperand } from '../../ir/operand.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Register } from '../../isa/register.ts';
+import type { Target } from '../../isa/target.ts';
+import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
+
+/** A range of 16-bit lanes: of one virtual register, or of the physical register units. */
+export interface Lanes {
+  /** A virtual register's name; empty for physical registers. */
+  readonly space: string;
+  readonly first: number;
+  readonly end: number;
+}
+
+export interface RegisterAccess extends Lanes {
+  /** As a message shows it. */
+  readonly name: string;
+  /** Undefined for the EXEC mask under which a copy runs. */
+  readonly operand: PhysicalOperand | VirtualOperand | undefined;
+}
+
+/**
+ * - `fixed`: nothing passes it: a PHI, a terminator, a label or the start of a clause.
+ * - `boundary`: it keeps schedulers from moving code across it.
+ * - `side-effect`: it keeps its place among memory accesses, exports and other side effects.
+ * - `export`: it keeps its place among side effects, and among the exports of its kind.
+ * - `padding`: it only takes time.
+ */
+export type Ordering = 'fixed' | 'boundary' | 'side-effect' | 'export' | 'padding' | 'none';
+
+export interface Effects {
+  /** Without `undef` ones. */
+  readonly reads: readonly RegisterAccess[];
+  readonly writes: readonly RegisterAccess[];
+  readonly memory: MemoryAccess | undefined;
+  readonly ordering: Ordering;
+}
+
+/** The widest register has 1,024 bits. */
+const ALL_LANES = 64;
+const PADDING = /^(?:S_NOP|V_NOP_e\d+|S_DELAY_ALU|S_CLAUSE)$/;
+/** The bits for side effects, loads and stores in the second operand of inline assembly. */
+const ASM_TOUCHES_MEMORY = 0b11001;
+
+const caches = new WeakMap<Target, WeakMap<Operation, Effects>>();
+
+export function effectsOf(operation: Operation, target: Target): Effects {
+  let cache = caches.get(target);
+  if (!cache) caches.set(target, (cache = new WeakMap()));
+  let effects = cache.get(operation);
+  if (!effects) cache.set(operation, (effects = describe(operation, target)));
+  return effects;
+}
+
+export function sharesLanes(a: Lanes, b: Lanes): boolean {
+  return a.first < b.end && b.first < a.end && a.space === b.space;
+}
+
+/** NOPs and waits, which passes add and remove without changing what a function computes. */
+export function isWaitOrPadding({ name }: Opcode): boolean {
+  return PADDING.test(name) || /^S_WAIT(?:CNT|_\w+CNT)/.test(name);
+}
+
+function describe(operation: Operation, target: Target): Effects {
+  const { opcode } = operation;
+  const reads: RegisterAccess[] = [];
+  const writes: RegisterAccess[] = [];
+  // A header only repeats the operands of its bundle.
+  const operands = opcode.isDebug || opcode.isBundle ? [] : (operation.remains?.operands ?? operation.operands);
+  for (const operand of operands) {
+    if (operand.kind !== 'physical' && operand.kind !== 'virtual') continue;
+    if (operand.kind === 'physical' && operand.register.family === target.isa.special.null.family) continue;
+    const access =
+      operand.kind === 'physical' ? physicalAccess(operand.register, operand) : virtualAccess(operand, target);
+    if (operand.isDef) writes.push(access);
+    // A PHI reads at the end of a predecessor.
+    else if (!operand.isUndef && !opcode.isPhi) reads.push(access);
+  }
+  if (runsUnderExec(operation, writes, target)) reads.push(physicalAccess(target.isa.special.exec, undefined));
+  const ordering = orderingOf(operation);
+  return { reads, writes, ordering, memory: ordering === 'none' ? memoryAccessOf(operation, target) : undefined };
+}
+
+function physicalAccess(register: Register, operand: PhysicalOperand | undefined): RegisterAccess {
+  const name = register.bits > 64 ? register.shortName : String(register);
+  return { space: '', first: register.firstUnit, end: register.endUnit, name, operand };
+}
+
+function virtualAccess(operand: VirtualOperand, { isa }: Target): RegisterAccess {
+  const index = operand.subregister && isa.subregisterIndex(operand.subregister.text);
+  if (!index) return { space: operand.name, first: 0, end: ALL_LANES, name: `%${operand.name}`, operand };
+  const [first, end] = [index.offset / 16, (index.offset + index.bits) / 16];
+  return { space: operand.name, first, end, name: `%${operand.name}.${index.name}`, operand };
+}
+
+/** Copies and generic instructions become vector instructions, but do not name EXEC yet. */
+function runsUnderExec({ opcode }: Operation, writes: readonly RegisterAccess[], { isa }: Target): boolean {
+  if (opcode.isSALU || opcode.isVALU || opcode.isSMEM || opcode.isMeta || opcode.isPhi) return false;
+  if (opcode.implicitUses.length > 0) return false;
+  const isScalar = ({ operand }: RegisterAccess): boolean => {
+    if (operand?.kind !== 'virtual') return operand?.register.file === 'scalar';
+    const name = operand.registerClass?.text ?? '';
+    return name === 'sgpr' || isa.registerClass(name)?.hasSGPRs === true;
+  };
+  return writes.length === 0 ? opcode.mayStore || opcode.isInlineAsm : !writes.every(isScalar);
+}
+
+function orderingOf(operation: Operation): Ordering {
+  const { opcode } = operation;
+  if (operation.isBroken) return 'boundary';
+  if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
+  if (opcode.name === 'S_SETPRIO' || (opcode.name === 'SCHED_BARRIER' && operation.immediate(0) === 0))
+    return 'boundary';
+  if (opcode.isEXP) return 'export';
+  if (PADDING.test(opcode.name)) return 'padding';
+  // These only advise the scheduler.
+  if (/^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT)$/.test(opcode.name)) return 'none';
+  const isAsmBarrier = opcode.isInlineAsm && ((operation.immediate(1) ?? 1) & ASM_TOUCHES_MEMORY) !== 0;
+  const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || operation.memory.some(isOrdered);
+  return hasSideEffects ? 'side-effect' : 'none';
+}

@@ -1,0 +1,207 @@
+// Which bytes an instruction may touch, and whether two instructions may touch the same ones.
+import type { Operand } from '../../ir/operand.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Target } from '../../isa/target.ts';
+import type { MemoryOperand } from '../../syntax/tree.ts';
+
+const Space = { global: 1, local: 2, private: 4, region: 8 } as const;
+const FLAT = Space.global | Space.local | Space.private;
+const ANY_SPACE = FLAT | Space.region;
+/** By LLVM's address space. Constant memory and buffers are views of global memory. */
+const SPACES = [ANY_SPACE, Space.global, Space.region, Space.local, Space.global, Space.private];
+const BASE_OPERANDS = ['addr', 'vaddr', 'saddr', 'sbase', 'srsrc', 'soffset'];
+
+interface Extent {
+  readonly start: number;
+  readonly end: number;
+}
+
+/** Bytes relative to the base operands. */
+export interface Address {
+  /** Equal for two accesses that add their offsets to the same operands in the same way. */
+  readonly base: string;
+  readonly operands: readonly Operand[];
+  readonly extents: readonly Extent[];
+}
+
+export interface MemoryAccess {
+  /** `Space` bits. Memory that never changes is left out. */
+  readonly loads: number;
+  readonly stores: number;
+  readonly address: Address | undefined;
+  readonly operands: readonly MemoryOperand[];
+}
+
+/**
+ * `certain`: the same base, and overlapping offsets. `possible`: nothing tells the addresses apart.
+ * `ir-decides`: they are different IR pointers, of which alias analysis may know more.
+ */
+export type Overlap = 'certain' | 'possible' | 'ir-decides';
+
+export function memoryAccessOf(operation: Operation, target: Target): MemoryAccess | undefined {
+  const { opcode, memory } = operation;
+  if (!opcode.mayLoad && !opcode.mayStore) return undefined;
+  const reachable = spacesOfOpcode(operation);
+  // A transfer between two spaces often describes only one of them.
+  const isDescribed = memory.length > 0 && !opcode.isLdsDma;
+  const described = memory.reduce((spaces, { addressSpace }) => spaces | (SPACES[addressSpace] ?? Space.global), 0);
+  const spaces = (isDescribed && described & reachable) || reachable;
+  const isConstant = isDescribed && !opcode.mayStore && memory.every(isInvariant);
+  if (isConstant) return undefined;
+  const fillsLds = opcode.isLdsDma && !memory.some(({ stores, addressSpace }) => stores && addressSpace !== 3);
+  return {
+    loads: opcode.mayLoad ? spaces : 0,
+    stores: !opcode.mayStore ? 0 : fillsLds && !opcode.name.includes('STORE') ? Space.local : spaces,
+    address: addressOf(operation, target),
+    operands: memory,
+  };
+}
+
+/** Undefined when the order of the two cannot matter. `isBaseStable`: no base register changes between them. */
+export function overlapOf(a: MemoryAccess, b: MemoryAccess, isBaseStable: boolean): Overlap | undefined {
+  if (sharedSpaces(a, b) === 0) return undefined;
+  if (isBaseStable && a.address && a.address.base === b.address?.base) {
+    return a.address.extents.some((own) => b.address!.extents.some((other) => intersect(own, other)))
+      ? 'certain'
+      : undefined;
+  }
+  if (a.operands.length === 0 || b.operands.length === 0) return 'possible';
+  const overlaps = a.operands.flatMap((own) => b.operands.map((other) => overlapOfPointers(own, other)));
+  return (['certain', 'possible', 'ir-decides'] as const).find((overlap) => overlaps.includes(overlap));
+}
+
+/** "LDS", "global memory", ... */
+export function nameOfSharedMemory(a: MemoryAccess, b: MemoryAccess): string {
+  const names = {
+    [Space.global]: 'global memory',
+    [Space.local]: 'LDS',
+    [Space.private]: 'scratch',
+    [Space.region]: 'GDS',
+  };
+  return names[sharedSpaces(a, b) as keyof typeof names] ?? 'memory';
+}
+
+/** Volatile or atomic. */
+export function isOrdered({ flags, ordering }: MemoryOperand): boolean {
+  return ordering !== undefined || flags.some(({ text }) => text === 'volatile');
+}
+
+/** The immediate offset in bytes. */
+export function byteOffsetOf(operation: Operation, target: Target): number | undefined {
+  const offset = operation.immediate('offset');
+  if (offset === undefined) return undefined;
+  // llc prints some negative offsets as unsigned.
+  return operation.opcode.isSMEM && target.generation < 8 ? offset * 4 : offset | 0;
+}
+
+/** Its offsets are swizzled or scaled, so they do not count bytes. */
+export function hasIndirectOffsets(operation: Operation, target: Target): boolean {
+  const [swizzle, scale] = target.generation >= 12 ? [1 << 6, 1 << 11] : [1 << 3, 0];
+  const bits = operation.opcode.isMUBUF || operation.opcode.isMTBUF ? swizzle : scale;
+  return (operation.immediate('swz') ?? 0) !== 0 || ((operation.immediate('cpol') ?? 0) & bits) !== 0;
+}
+
+export function baseOperandsOf(operation: Operation): Operand[] {
+  return BASE_OPERANDS.flatMap((name) => operation.named(name) ?? []);
+}
+
+/** Names an operand's value, without its flags. */
+export function valueOf(operation: Operation, operand: Operand): string {
+  if (operand.kind === 'virtual') return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
+  return operand.kind === 'physical' ? String(operand.register) : operation.textOf(operand);
+}
+
+function sharedSpaces(a: MemoryAccess, b: MemoryAccess): number {
+  return (a.stores & (b.loads | b.stores)) | (a.loads & b.stores);
+}
+
+function spacesOfOpcode(operation: Operation): number {
+  const { opcode } = operation;
+  if (opcode.isDS) return operation.immediate('gds') || opcode.isGWS ? Space.region : Space.local;
+  if (opcode.isLDSDIR) return Space.local;
+  if (opcode.isLdsDma) return opcode.isFlatGlobal ? Space.global | Space.local : FLAT;
+  if (opcode.isFlatScratch) return Space.private;
+  if (opcode.isFlatGlobal || opcode.isImage) return Space.global;
+  if (opcode.isMUBUF || opcode.isMTBUF || opcode.isSMEM) return Space.global | Space.private;
+  return opcode.isFLAT ? FLAT : ANY_SPACE;
+}
+
+function isInvariant({ flags, pointer }: MemoryOperand): boolean {
+  const isPool = pointer?.kind === 'word' && ['constant-pool', 'got', 'jump-table'].includes(pointer.text);
+  return isPool || flags.some(({ text }) => text === 'invariant');
+}
+
+function addressOf(operation: Operation, target: Target): Address | undefined {
+  const { opcode } = operation;
+  const operands = baseOperandsOf(operation);
+  if (operands.length === 0 || opcode.isLdsDma || opcode.isImage || hasIndirectOffsets(operation, target)) {
+    return undefined;
+  }
+  const extents =
+    opcode.isDS && operation.named('offset0') ? pairedExtents(operation, target) : extentOf(operation, target);
+  const base = [addressingOf(opcode), ...operands.map((operand) => valueOf(operation, operand))].join();
+  return extents && { base, operands, extents };
+}
+
+/** One register is an offset in one buffer mode and an index in another; only the name tells them apart. */
+function addressingOf({ isDS, isFlatScratch, isFLAT, name }: Opcode): string {
+  return isDS
+    ? 'ds'
+    : isFlatScratch
+      ? 'scratch'
+      : isFLAT
+        ? 'flat'
+        : (/IDXEN|OFFEN|BOTHEN|ADDR64/.exec(name)?.[0] ?? '');
+}
+
+function extentOf(operation: Operation, target: Target): Extent[] | undefined {
+  const { memory, opcode } = operation;
+  const start = byteOffsetOf(operation, target);
+  // A format in the resource decides how many bytes are touched.
+  if (start === undefined || opcode.name.includes('FORMAT')) return undefined;
+  const bits = (memory.length === 1 ? memory[0]!.bits : undefined) ?? dataBitsOf(opcode, target);
+  return bits ? [{ start, end: start + Math.ceil(bits / 8) }] : undefined;
+}
+
+function pairedExtents(operation: Operation, target: Target): Extent[] | undefined {
+  const { opcode } = operation;
+  const [first, second] = [operation.immediate('offset0'), operation.immediate('offset1')];
+  const bits = dataBitsOf(opcode, target);
+  if (first === undefined || second === undefined || !bits) return undefined;
+  const size = bits / (opcode.operandIndex('data0') < 0 ? 16 : 8);
+  const stride = opcode.name.includes('ST64') ? size * 64 : size;
+  return [first, second].map((offset) => ({ start: offset * stride, end: offset * stride + size }));
+}
+
+/** The width of the data register, which no access exceeds. */
+export function dataBitsOf(opcode: Opcode, target: Target): number | undefined {
+  const index = ['data0', 'vdata', 'sdata', 'vdst', 'sdst']
+    .map((name) => opcode.operandIndex(name))
+    .find((at) => at >= 0);
+  return index === undefined ? undefined : target.classOf(opcode.operands[index]!)?.bits;
+}
+
+function overlapOfPointers(a: MemoryOperand, b: MemoryOperand): Overlap | undefined {
+  const [own, other] = [objectOf(a), objectOf(b)];
+  if (own === undefined || other === undefined) return 'possible';
+  if (own !== other) return [a, b].every(({ pointer }) => pointer?.kind === 'stack') ? undefined : 'ir-decides';
+  if (a.bits === undefined || b.bits === undefined) return 'possible';
+  const extent = ({ offset, bits }: MemoryOperand): Extent => ({
+    start: Number(offset),
+    end: Number(offset) + bits! / 8,
+  });
+  return intersect(extent(a), extent(b)) ? 'certain' : undefined;
+}
+
+function objectOf({ pointer }: MemoryOperand): string | undefined {
+  if (pointer?.kind === 'ir' || pointer?.kind === 'global') return `${pointer.kind} ${pointer.name.text}`;
+  if (pointer?.kind === 'stack' || pointer?.kind === 'fixed-stack') return `${pointer.kind} ${pointer.number}`;
+  return pointer?.kind === 'word' && /^(?:`(?!.*(?:poison|undef))|stack$)/.test(pointer.text)
+    ? pointer.text
+    : undefined;
+}
+
+function intersect(a: Extent, b: Extent): boolean {
+  return a.start < b.end && b.start < a.end;
+}

@@ -1,0 +1,145 @@
+// Finds the dependences that a new order of a block's instructions breaks.
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { RegisterAccess } from './effects.ts';
+import type { Dependence, DependenceGraph, Reason } from './graph.ts';
+
+/** An instruction that passed hundreds of stores is one mistake. */
+const MOST_PAIRS = 8;
+
+/** For each lane in turn, the instruction that wrote it last. */
+type Writers = (Instruction | undefined)[];
+
+interface Flow {
+  /** For each of an instruction's reads. */
+  readonly sources: ReadonlyMap<Instruction, readonly Writers[]>;
+  writersAtEnd(access: RegisterAccess): Writers;
+}
+
+/** `order` holds instructions of the graph's block, in their new order. Those that it leaves out play no part. */
+export function reversedDependences(graph: DependenceGraph, order: readonly Instruction[]): Dependence[] {
+  const old = order.toSorted((a, b) => a.index - b.index);
+  const isDisplaced = (each: Instruction, place: number): boolean => each !== old[place];
+  const [start, end] = [order.findIndex(isDisplaced), order.findLastIndex(isDisplaced) + 1];
+  if (start < 0) return [];
+  const [before, after] = [old.slice(start, end), order.slice(start, end)];
+  const flow = flowOf(graph, before);
+  const found = new Map<string, Dependence>();
+  for (const dependence of [...changedValues(graph, before, after, flow), ...passedInOrder(graph, after, flow)]) {
+    const pair = `${dependence.earlier.index} ${dependence.later.index}`;
+    if (!found.has(pair)) found.set(pair, dependence);
+  }
+  return [...found.values()];
+}
+
+/** Heuristic: nothing proves that the reversal changes the result. */
+export function isDoubtful(reason: Reason): boolean {
+  return reason.kind === 'boundary' || (reason.kind === 'memory' && reason.overlap === 'ir-decides');
+}
+
+/** Register edges matter where a read, or the code below, now sees another write. That takes one pass over each order. */
+function* changedValues(
+  graph: DependenceGraph,
+  before: readonly Instruction[],
+  after: readonly Instruction[],
+  oldFlow: Flow,
+): Generator<Dependence> {
+  const newFlow = flowOf(graph, after);
+  const places = new Map(after.map((instruction, place) => [instruction, place]));
+  for (const reader of after) {
+    for (const [which, { name: register }] of graph.effects(reader).reads.entries()) {
+      const current = newFlow.sources.get(reader)![which]!;
+      for (const [lane, was] of oldFlow.sources.get(reader)![which]!.entries()) {
+        const now = current[lane];
+        if (was === now) continue;
+        if (was && places.get(was)! > places.get(reader)!)
+          yield { earlier: was, later: reader, reason: { kind: 'true', register } };
+        else if (now!.index > reader.index) yield { earlier: reader, later: now!, reason: { kind: 'anti', register } };
+        else yield { earlier: now!, later: was!, reason: { kind: 'output', register } };
+      }
+    }
+  }
+  for (const writer of before) {
+    for (const write of graph.effects(writer).writes) {
+      const was = oldFlow.writersAtEnd(write);
+      const now = newFlow.writersAtEnd(write).find((other, lane) => was[lane] === writer && other !== writer);
+      if (now && graph.isLiveAfter(before.at(-1)!, write)) {
+        yield { earlier: now, later: writer, reason: { kind: 'output', register: write.name } };
+      }
+    }
+  }
+}
+
+function flowOf(graph: DependenceGraph, order: readonly Instruction[]): Flow {
+  // Above the highest part that is named, the lanes of a virtual register all fare alike: one stands for them.
+  const partEnds = new Map<string, number>();
+  for (const instruction of order) {
+    const { reads, writes } = graph.effects(instruction);
+    for (const { space, end, operand } of [...reads, ...writes]) {
+      if (operand?.kind === 'virtual' && operand.subregister)
+        partEnds.set(space, Math.max(partEnds.get(space) ?? 0, end));
+    }
+  }
+  const endOf = ({ space, end }: RegisterAccess): number =>
+    space ? Math.min(end, (partEnds.get(space) ?? 0) + 1) : end;
+  const bySpace = new Map<string, Writers>();
+  const writersOf = (access: RegisterAccess): Writers => {
+    const all = bySpace.get(access.space);
+    const writers: Writers = [];
+    for (let lane = access.first, end = endOf(access); lane < end; lane++) writers.push(all?.[lane]);
+    return writers;
+  };
+  const sources = new Map<Instruction, Writers[]>();
+  for (const instruction of order) {
+    const { reads, writes } = graph.effects(instruction);
+    sources.set(instruction, reads.map(writersOf));
+    for (const write of writes) {
+      const all = bySpace.get(write.space) ?? [];
+      for (let lane = write.first, end = endOf(write); lane < end; lane++) all[lane] = instruction;
+      bySpace.set(write.space, all);
+    }
+  }
+  return { sources, writersAtEnd: writersOf };
+}
+
+/** Memory and barrier edges. Only pairs that swapped places are looked at, and only if their ranks can clash. */
+function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], oldFlow: Flow): Generator<Dependence> {
+  const rankOf = (instruction: Instruction): number => {
+    const { ordering, memory } = graph.effects(instruction);
+    if (ordering === 'fixed' || ordering === 'boundary' || instruction.opcode.isCall) return 3;
+    return ordering !== 'none' || memory?.stores ? 2 : memory ? 1 : 0;
+  };
+  const baseVersions = new Map<Instruction, string>();
+  const baseVersionOf = (instruction: Instruction): string => {
+    if (!baseVersions.has(instruction)) {
+      const { reads, memory } = graph.effects(instruction);
+      const own = oldFlow.sources
+        .get(instruction)!
+        .filter((_, at) => memory?.address?.operands.includes(reads[at]!.operand!));
+      baseVersions.set(instruction, own.flatMap((writers) => writers.map((writer) => writer?.index)).join());
+    }
+    return baseVersions.get(instruction)!;
+  };
+  // Entry N holds, in the old order, the instructions so far of rank N or more. Ranks clash when they add up to 3.
+  const seen: Instruction[][] = [[], [], [], []];
+  for (const earlier of after) {
+    const rank = rankOf(earlier);
+    const rivals = seen[3 - rank]!;
+    let [certain, doubtful] = [0, 0];
+    for (let at = placeIn(rivals, earlier); at < rivals.length && certain < MOST_PAIRS; at++) {
+      const later = rivals[at]!;
+      const reason = graph.orderReason(earlier, later, baseVersionOf(earlier) === baseVersionOf(later));
+      if (reason && (isDoubtful(reason) ? doubtful++ : certain++) < MOST_PAIRS) yield { earlier, later, reason };
+    }
+    for (const list of seen.slice(0, rank + 1)) list.splice(placeIn(list, earlier), 0, earlier);
+  }
+}
+
+function placeIn(sorted: readonly Instruction[], { index }: Instruction): number {
+  let [low, high] = [0, sorted.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (sorted[middle]!.index < index) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
