@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { baselineOfExample } from '../server/src/ide/rule-reference.ts';
 import { fileOfExample } from '../server/src/rules/example.ts';
 import { ALL_RULES } from '../server/src/rules/index.ts';
 import { diagnose, open } from './support/analyse.ts';
@@ -8,7 +9,7 @@ describe('the documented example of', () => {
     if (!example) continue;
     it(`${code} draws it, and each fix mends it without a new error`, () => {
       const document = open(fileOfExample(example));
-      const before = document.diagnostics();
+      const before = baselineOfExample(example, document.isa)?.compare(document) ?? document.diagnostics();
       const found = before.filter((diagnostic) => diagnostic.code === code);
       assert.notEqual(found.length, 0, `got only: ${before.map((each) => each.code).join(', ')}`);
       for (const fix of found[0]!.fixes) {

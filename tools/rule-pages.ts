@@ -38,6 +38,7 @@ function groupPage(group: Group, isa: Isa): string {
 function entryOf({ code, explanation, facts, example }: RuleDescription): string[] {
   const list = facts.map(([name, value]) => `- **${name}:** ${prose(value)}`);
   const paragraphs = [`## ${code}`, prose(explanation), list.join('\n')];
+  if (example?.baseline) paragraphs.push('Baseline:', fenced('mir', example.baseline), 'Now:');
   if (example) paragraphs.push(fenced('mir', example.lines), `> ${prose(example.finding)}`);
   if (example?.fix) paragraphs.push(`Fix: ${prose(example.fix.title)}`, fenced('diff', example.fix.diff));
   return paragraphs;

@@ -3,6 +3,7 @@ export const HELP = `Checks and mends LLVM's AMDGPU Machine IR.
 Usage:
   amdgpu-mir check [options] FILE_OR_FOLDER...            report problems; - is standard input
   amdgpu-mir fix [options] [--stdout] FILE_OR_FOLDER...   apply fixes, in place by default
+  amdgpu-mir diff [options] BEFORE AFTER                  report reorderings that break a dependence
   amdgpu-mir explain [CODE_OR_GROUP]                      describe a rule, or list the rules
   amdgpu-mir lsp [--stdio]                                run the language server
 

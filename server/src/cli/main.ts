@@ -7,6 +7,7 @@ import { complain, print } from './terminal.ts';
 const COMMANDS = new Map<string, () => Promise<{ run: Command }>>([
   ['check', () => import('./commands/check.ts')],
   ['fix', () => import('./commands/fix.ts')],
+  ['diff', () => import('./commands/diff.ts')],
   ['explain', () => import('./commands/explain.ts')],
   ['lsp', () => import('./commands/lsp.ts')],
 ]);

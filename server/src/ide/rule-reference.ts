@@ -2,8 +2,9 @@
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { Isa } from '../isa/isa.ts';
 import { fileOfExample } from '../rules/example.ts';
-import type { Certainty, Group, Rule } from '../rules/rule.ts';
-import type { SourceText, TextEdit } from '../syntax/source.ts';
+import type { Certainty, Example, Group, Rule } from '../rules/rule.ts';
+import { SourceText, type TextEdit } from '../syntax/source.ts';
+import { Baseline } from '../workspace/baseline.ts';
 import { MirDocument } from '../workspace/document.ts';
 import { EditLog } from '../workspace/edit-log.ts';
 import { gfxNames } from '../workspace/settings.ts';
@@ -39,6 +40,8 @@ export interface RuleDescription {
 }
 
 interface WorkedExample {
+  /** The earlier version, for a rule that compares two. */
+  readonly baseline: readonly string[] | undefined;
   readonly lines: readonly string[];
   readonly finding: string;
   /** The diff's lines start with a space, `-` or `+`. */
@@ -76,14 +79,21 @@ function gpusOf({ appliesTo, example }: Rule, isa: Isa): string {
 function workExample({ code, example }: Rule, isa: Isa): WorkedExample | undefined {
   if (!example) return undefined;
   const document = new MirDocument(fileOfExample(example), isa, DEFAULT_SETTINGS);
-  const diagnostic = document.diagnostics().find((each) => each.code === code);
+  const baseline = baselineOfExample(example, isa);
+  const diagnostic = (baseline?.compare(document) ?? document.diagnostics()).find((each) => each.code === code);
   if (!diagnostic) return undefined;
   const [fix] = diagnostic.fixes;
   return {
+    baseline: baseline?.source.lines.slice(0, -1),
     lines: document.source.lines.slice(0, -1),
     finding: `Line ${diagnostic.range.start.line + 1}: ${diagnostic.message}`,
     fix: fix && { title: fix.title, diff: diffOf(document.source, fix.edits()) },
   };
+}
+
+export function baselineOfExample(example: Example, isa: Isa): Baseline | undefined {
+  if (example.baseline === undefined) return undefined;
+  return new Baseline(SourceText.of(fileOfExample({ ...example, body: example.baseline })), isa);
 }
 
 /** From the line before the first change to the line after the last. */

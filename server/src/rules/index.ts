@@ -1,6 +1,9 @@
 // The one list of what is checked. The command line's help, the docs and the tests follow it.
 import { flowChecks } from './flow/index.ts';
+import { exportChecks } from './export/index.ts';
 import { internalError } from './internal-error.ts';
+import { mergeChecks } from './merge/index.ts';
+import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { syntaxChecks } from './syntax/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
@@ -18,11 +21,14 @@ export const ALL_CHECKS: RuleSet = {
     ...verifyChecks,
     ...flowChecks,
     ...waitcntChecks,
+    ...exportChecks,
+    ...mergeChecks,
   ],
   fileChecks: [...verifyFileChecks],
 };
 
 export const ALL_RULES: readonly Rule[] = [
   ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),
+  ...Object.values(ORDER_RULES),
   internalError,
 ];

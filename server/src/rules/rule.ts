@@ -42,6 +42,8 @@ export interface Example {
   readonly header?: string;
   /** Its lines are indented for it. Without a label it becomes `bb.0`. */
   readonly body: string;
+  /** For a rule that compares two versions: the body of the earlier one. */
+  readonly baseline?: string;
   /** Text after the function, for a rule about several of them. */
   readonly after?: string;
 }

@@ -39,6 +39,7 @@ function textOf({ code, explanation, facts, example }: RuleDescription): string 
     explanation,
     facts.map(([name, value]) => `${`${name}:`.padEnd(11)}${value}`).join('\n'),
   ];
+  if (example?.baseline) paragraphs.push('Baseline:', indented(example.baseline));
   if (example) paragraphs.push('Example:', indented(example.lines), example.finding);
   if (example?.fix) paragraphs.push(`Fix: ${example.fix.title}`, indented(example.fix.diff));
   return `${paragraphs.join('\n\n')}\n`;

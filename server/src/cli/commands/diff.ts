@@ -1,0 +1,37 @@
+import { parseArgs } from 'node:util';
+import { Isa } from '../../isa/isa.ts';
+import { SourceText } from '../../syntax/source.ts';
+import { Baseline } from '../../workspace/baseline.ts';
+import { MirDocument } from '../../workspace/document.ts';
+import { reasonOf, Refusal } from '../command.ts';
+import { readInput } from '../inputs.ts';
+import { readTables } from '../installation.ts';
+import { SETTING_OPTIONS, settingsOf } from '../options.ts';
+import { FORMAT_OPTION, Report } from '../report.ts';
+
+export async function run(args: string[]): Promise<number> {
+  const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
+  const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
+  const [before, after] = positionals;
+  if (before === undefined || after === undefined || positionals.length > 2) {
+    throw new Refusal('diff takes two files: BEFORE and AFTER');
+  }
+  if (before === '-' && after === '-') throw new Refusal('only one of the two files can be standard input');
+  const isa = new Isa(readTables());
+  const settings = settingsOf(values, isa);
+  const report = new Report(values.format, settings);
+
+  const baseline = new Baseline(SourceText.of(await textOf(before)), isa);
+  if (!baseline.hasFunctions) throw new Refusal(`${before}: it holds no machine function to compare with`);
+  const document = new MirDocument(await textOf(after), isa, settings);
+  await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.compare(document) });
+  return report.finish([]);
+}
+
+async function textOf(path: string): Promise<string> {
+  try {
+    return (await readInput(path)).text;
+  } catch (error) {
+    throw new Refusal(`${path}: ${reasonOf(error)}`);
+  }
+}

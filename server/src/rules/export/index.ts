@@ -1,0 +1,6 @@
+import type { FunctionCheck } from '../rule.ts';
+import { doneCheck } from './done.ts';
+import { exportOrder } from './order.ts';
+import { exportTarget } from './target.ts';
+
+export const exportChecks: readonly FunctionCheck[] = [exportTarget, doneCheck, exportOrder];

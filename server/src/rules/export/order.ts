@@ -1,0 +1,43 @@
+import { DependenceGraph } from '../../analysis/dependence/graph.ts';
+import { exportsOf, isPositionExport } from '../../analysis/exports.ts';
+import { exportsByRegion, gatherAfter } from '../../edits/gather-exports.ts';
+import { functionRule } from '../rule.ts';
+import { counted } from '../wording.ts';
+
+export const exportOrder = functionRule({
+  code: 'export/export-order',
+  severity: 'hint',
+  explanation:
+    'Rasterisation can start only when the positions are out, so they are best exported first. The fix sinks the ' +
+    'other exports below the last position and moves nothing else; the hint appears only where that is legal.',
+  source: 'AMDGPUExportClustering.cpp',
+  certainty: 'llc',
+  example: {
+    mcpu: 'gfx900',
+    body: `
+      EXP 32, $vgpr0, $vgpr1, $vgpr2, $vgpr3, 0, 0, 15, implicit $exec
+      EXP_DONE 12, $vgpr4, $vgpr5, $vgpr6, $vgpr7, 0, 0, 15, implicit $exec
+      S_ENDPGM 0`,
+  },
+  check({ fn, target }, report) {
+    const positions = exportsOf(fn).filter(({ operation }) => isPositionExport(operation));
+    for (const block of new Set(positions.map((each) => each.block))) {
+      const graph = new DependenceGraph(block, target);
+      for (const exports of exportsByRegion(fn, graph)) {
+        const own = exports.filter(({ operation }) => isPositionExport(operation));
+        const last = own.at(-1);
+        const early = exports.filter((each) => last && each.index < last.index && !own.includes(each));
+        if (!last || early.length === 0) continue;
+        if (early.some((each) => graph.blocker(each, 'down', last.index, ({ opcode }) => opcode.isEXP))) continue;
+        const late = own.find(({ index }) => index > early[0]!.index)!;
+        const passed = early.filter(({ index }) => index < late.index);
+        report({
+          range: late.range(),
+          message: `This position export waits behind ${counted(passed.length, 'other export')}; positions are best exported first`,
+          related: [{ range: early[0]!.range(), message: 'The first export that can wait' }],
+          fixes: [{ title: 'Export the positions first', edits: () => gatherAfter(fn, early, last) }],
+        });
+      }
+    }
+  },
+});

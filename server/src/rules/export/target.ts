@@ -1,0 +1,34 @@
+import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
+import { functionRule } from '../rule.ts';
+
+export const exportTarget = functionRule({
+  code: 'export/export-target',
+  severity: 'warning',
+  explanation:
+    'The GPU has no such export target. gfx10 added the fifth position (16) and the primitive (20). gfx11 added ' +
+    'dual-source blending (21, 22), and dropped the null target (9) and the parameters (32 to 63).',
+  source: 'AMDGPU::Exp::isSupportedTgtId',
+  certainty: 'documented',
+  appliesTo: () => true,
+  example: {
+    mcpu: 'gfx1100',
+    body: 'EXP 32, undef $vgpr0, undef $vgpr0, undef $vgpr0, undef $vgpr0, 0, 0, 15, implicit $exec',
+  },
+  check({ fn, target }, report) {
+    for (const instruction of exportsOf(fn)) {
+      const { operation } = instruction;
+      const number = operation.immediate('tgt');
+      if (number === undefined) continue;
+      const known = exportTargetOf(operation);
+      const { since = 0, until = Infinity } = known ?? {};
+      if (known && since <= target.generation && target.generation <= until) continue;
+      const history = target.generation < since ? `it came with gfx${since}` : `gfx${until + 1} dropped it`;
+      report({
+        range: instruction.range(operation.named('tgt')),
+        message: known
+          ? (gpus) => `There is no ${known.name} export (target ${number}) on ${gpus}: ${history}`
+          : `No GPU has an export target ${number}`,
+      });
+    }
+  },
+});

@@ -1,0 +1,98 @@
+// The loads and stores that can take part in a merge.
+import {
+  baseOperandsOf,
+  byteOffsetOf,
+  hasIndirectOffsets,
+  isOrdered,
+  valueOf,
+} from '../../analysis/dependence/memory.ts';
+import type { Operand, VirtualOperand } from '../../ir/operand.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Target } from '../../isa/target.ts';
+import type { MemoryOperand } from '../../syntax/tree.ts';
+
+export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
+
+/** An opcode's name, cut around its width: the tables do not link the widths of one operation. */
+interface Shape {
+  readonly family: Family;
+  readonly prefix: string;
+  readonly dwords: number;
+  readonly suffix: string;
+}
+
+export interface Access extends Shape {
+  readonly operation: Operation;
+  readonly isStore: boolean;
+  /** Equal for accesses that differ only in offset, width and data. */
+  readonly group: string;
+  /** In bytes. */
+  readonly offset: number;
+  /** What is loaded or stored. */
+  readonly data: VirtualOperand;
+  readonly memory: MemoryOperand;
+}
+
+const SHAPES: readonly (readonly [Family, RegExp])[] = [
+  ['ds', /^(DS_(?:READ|WRITE))_B(32|64)(_gfx9|)$/],
+  ['scalar', /^(S_(?:BUFFER_)?LOAD)_DWORD(?:X(\d))?((?:_SGPR)?_IMM)(?:_ec)?$/],
+  [
+    'buffer',
+    /^(BUFFER_(?:LOAD|STORE))_DWORD(?:X(\d))?((?:_VBUFFER)?_(?:OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(?:_exact)?)$/,
+  ],
+  ['flat', /^((?:GLOBAL|FLAT)_(?:LOAD|STORE))_DWORD(?:X(\d))?(_SADDR|)$/],
+];
+const PRIVATE_ADDRESS_SPACE = 5;
+export const DATA_OPERANDS = ['vdst', 'sdst', 'vdata', 'data0'];
+
+const shapes = new WeakMap<Opcode, Shape | undefined>();
+const accesses = new WeakMap<Target, WeakMap<Operation, Access | undefined>>();
+
+export function accessOf(operation: Operation, target: Target): Access | undefined {
+  let known = accesses.get(target);
+  if (!known) accesses.set(target, (known = new WeakMap()));
+  if (!known.has(operation)) known.set(operation, describe(operation, target));
+  return known.get(operation);
+}
+
+/** What stands between the operands and the memory operands, such as `, debug-location !7`. */
+export function annotationsOf({ text, operandsEnd, memory }: Operation): string {
+  return text.slice(operandsEnd, memory[0]!.start).replace(/\s*::\s*$/, '');
+}
+
+function shapeOf(opcode: Opcode): Shape | undefined {
+  if (shapes.has(opcode)) return shapes.get(opcode);
+  let shape: Shape | undefined;
+  for (const [family, pattern] of SHAPES) {
+    const [, prefix, width = '1', suffix = ''] = pattern.exec(opcode.name) ?? [];
+    if (prefix) shape = { family, prefix, suffix, dwords: Number(width) / (family === 'ds' ? 32 : 1) };
+  }
+  shapes.set(opcode, shape);
+  return shape;
+}
+
+function describe(operation: Operation, target: Target): Access | undefined {
+  const { opcode, operands, explicit } = operation;
+  const shape = shapeOf(opcode);
+  const [memory] = operation.memory;
+  if (!shape || !memory || operation.memory.length > 1 || isOrdered(memory)) return undefined;
+  const hasPlainOperands =
+    explicit.length === opcode.operands.length && operands.length === explicit.length + opcode.implicitUses.length;
+  if (!hasPlainOperands || !/^(?:\s*,?\s*debug-location .*)?$/.test(annotationsOf(operation))) return undefined;
+  // A buffer on the stack is swizzled by its resource.
+  const isSwizzled = shape.family === 'buffer' && memory.addressSpace === PRIVATE_ADDRESS_SPACE;
+  if (isSwizzled || operation.immediate('gds') || hasIndirectOffsets(operation, target)) return undefined;
+
+  const offset = byteOffsetOf(operation, target);
+  const data = DATA_OPERANDS.map((name) => operation.named(name)).find(Boolean);
+  const base = baseOperandsOf(operation);
+  const isSteady = (operand: Operand): boolean =>
+    operand.kind === 'virtual' ||
+    operand.kind === 'immediate' ||
+    (operand.kind === 'physical' && operand.register === target.isa.special.null);
+  if (offset === undefined || offset % 4 !== 0 || data?.kind !== 'virtual' || !base.every(isSteady)) return undefined;
+  const kind = shape.family === 'ds' ? opcode.name : `${shape.prefix.replace('GLOBAL', 'FLAT')}${shape.suffix}`;
+  const group = [kind, operation.immediate('cpol'), ...base.map((operand) => valueOf(operation, operand))].join();
+  return { ...shape, operation, isStore: opcode.mayStore, group, offset, data, memory };
+}

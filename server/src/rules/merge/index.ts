@@ -1,0 +1,39 @@
+import { functionRule, type FunctionCheck } from '../rule.ts';
+import { findPairs } from './pairs.ts';
+import { mergeEdits } from './rewrite.ts';
+
+const mergeableAccess = functionRule({
+  code: 'merge/mergeable-access',
+  severity: 'hint',
+  explanation:
+    'Two loads or two stores from one virtual base can be one instruction, and nothing between them is in the way. ' +
+    'The fix raises the later load, or sinks the earlier store.',
+  source: 'SILoadStoreOptimizer.cpp',
+  certainty: 'llc',
+  appliesTo: () => true,
+  example: {
+    mcpu: 'gfx900',
+    body: `
+      %0:vgpr_32 = COPY $vgpr0
+      %1:vgpr_32 = DS_READ_B32_gfx9 %0, 0, 0, implicit $exec :: (load (s32), addrspace 3)
+      %2:vgpr_32 = DS_READ_B32_gfx9 %0, 40, 0, implicit $exec :: (load (s32), addrspace 3)`,
+  },
+  check({ fn, compilations }, report) {
+    if (!fn.hasVirtualRegisters) return;
+    // The text of a merge must suit every GPU of the file, so they are asked together.
+    const targets = compilations.map((compilation) => compilation.target);
+    for (const pair of findPairs(fn, targets)) {
+      const { first, second, form } = pair;
+      const noun = first.access.isStore ? 'store' : 'load';
+      const rebased = form.rebase ? `, after adding ${form.rebase} to the base` : '';
+      report({
+        range: first.instruction.range(),
+        message: `This ${noun} and the one at offset ${second.access.offset} can be one ${form.opcode.name}${rebased}`,
+        related: [{ range: second.instruction.range(), message: `The other ${noun}` }],
+        fixes: [{ title: `Merge into ${form.opcode.name}`, edits: () => mergeEdits(fn, pair, targets) }],
+      });
+    }
+  },
+});
+
+export const mergeChecks: readonly FunctionCheck[] = [{ ...mergeableAccess, isPerGpu: false }];

@@ -1,0 +1,117 @@
+// Pairs the instructions of two versions of a function.
+import { isWaitOrPadding } from '../../analysis/dependence/effects.ts';
+import { groupBy } from '../../analysis/group-by.ts';
+import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import { commonEnds } from '../../syntax/sections.ts';
+import { asPrinted, asWritten, byRole, keyOf, type Naming } from './naming.ts';
+
+export interface Matching {
+  /** From an instruction of the new version to the same one of the baseline, in the same block. */
+  readonly originals: ReadonlyMap<Instruction, Instruction>;
+  /** The same, for those that changed blocks. */
+  readonly migrants: ReadonlyMap<Instruction, Instruction>;
+  readonly lost: readonly Instruction[];
+  readonly added: readonly Instruction[];
+}
+
+const NAMINGS = [
+  [asWritten, asWritten],
+  [asPrinted, asWritten],
+  [asWritten, asPrinted],
+  [byRole, byRole],
+] as const;
+
+/** Here one changed line is taken for an edit, not a renaming, so that typing stays fast. */
+const LARGE_FUNCTION = 1000;
+
+/** Under the naming that leaves the fewest instructions over. */
+export function matchInstructions(before: MachineFunction, after: MachineFunction): Matching {
+  const faults = ({ lost, added, migrants }: Matching): number => lost.length + added.length + migrants.size;
+  let best: Matching | undefined;
+  for (const [nameBefore, nameAfter] of NAMINGS) {
+    const matching = matchUnder(nameBefore(before), nameAfter(after));
+    if (!best || faults(matching) < faults(best)) best = matching;
+    const mayBeRenamed = (best.lost.length > 0 && best.added.length > 0) || best.migrants.size > 0;
+    if (!mayBeRenamed || (faults(best) <= 2 && before.instructions.length > LARGE_FUNCTION)) break;
+  }
+  return best!;
+}
+
+function matchUnder(before: Naming, after: Naming): Matching {
+  const originals = new Map<Instruction, Instruction>();
+  const blocks = groupBy(before.fn.blocks, ({ number }) => before.block(number));
+  for (const block of after.fn.blocks) {
+    const old = blocks.get(after.block(block.number))?.shift();
+    if (old) matchBlock(old.instructions.filter(counts), block.instructions.filter(counts), before, after, originals);
+  }
+  const matched = new Set(originals.values());
+  const leftOver = before.fn.instructions.filter((each) => !matched.has(each) && counts(each));
+  const byKey = groupBy(leftOver, ({ operation }) => keyOf(operation, before));
+  const migrants = new Map<Instruction, Instruction>();
+  const added: Instruction[] = [];
+  for (const instruction of after.fn.instructions.filter((each) => !originals.has(each) && counts(each))) {
+    const original = byKey.get(keyOf(instruction.operation, after))?.shift();
+    if (original) migrants.set(instruction, original);
+    else added.push(instruction);
+  }
+  return { originals, migrants, added, lost: [...byKey.values()].flat() };
+}
+
+function matchBlock(
+  old: readonly Instruction[],
+  current: readonly Instruction[],
+  before: Naming,
+  after: Naming,
+  originals: Map<Instruction, Instruction>,
+): void {
+  // Equal text saves working out the keys, unless it may name different things.
+  const isVerbatim = before.isAsWritten && after.isAsWritten;
+  const isSame = ({ operation: a }: Instruction, { operation: b }: Instruction): boolean =>
+    (isVerbatim && a.text === b.text && a.start === b.start && !a.text.includes('%fixed-stack')) ||
+    keyOf(a, before) === keyOf(b, after);
+  const { prefix, suffix } = commonEnds(old, current, isSame);
+  for (let at = 0; at < prefix; at++) originals.set(current[at]!, old[at]!);
+  for (let at = 1; at <= suffix; at++) originals.set(current.at(-at)!, old.at(-at)!);
+
+  const middle = current.slice(prefix, current.length - suffix);
+  const oldByKey = groupBy(old.slice(prefix, old.length - suffix), ({ operation }) => keyOf(operation, before));
+  const uneven: [Instruction[], Instruction[]][] = [];
+  for (const [key, twins] of groupBy(middle, ({ operation }) => keyOf(operation, after))) {
+    const oldTwins = oldByKey.get(key) ?? [];
+    // Equal instructions keep their order among themselves.
+    if (oldTwins.length === twins.length) twins.forEach((twin, at) => originals.set(twin, oldTwins[at]!));
+    else if (oldTwins.length > 0) uneven.push([oldTwins, twins]);
+  }
+  // Where one of several twins came or went, their neighbours tell which.
+  const expected = new Map<Instruction, number>();
+  let index = old[prefix - 1]?.index ?? -1;
+  for (const instruction of middle) expected.set(instruction, (index = originals.get(instruction)?.index ?? index + 1));
+  for (const [oldTwins, twins] of uneven) {
+    const distance = (was: number, now: number): number => Math.abs(oldTwins[was]!.index - expected.get(twins[now]!)!);
+    for (let was = 0, now = 0; was < oldTwins.length && now < twins.length;) {
+      const surplus = oldTwins.length - was - (twins.length - now);
+      if (surplus > 0 && distance(was + 1, now) < distance(was, now)) was++;
+      else if (surplus < 0 && distance(was, now + 1) < distance(was, now)) now++;
+      else originals.set(twins[now++]!, oldTwins[was++]!);
+    }
+  }
+}
+
+const verdicts = new WeakMap<Opcode, boolean>();
+
+function counts({ operation }: Instruction): boolean {
+  return isCompared(operation);
+}
+
+/** False for what passes add and remove without changing the meaning. */
+export function isCompared({ opcode, remains }: Operation): boolean {
+  const own = remains?.opcode ?? opcode;
+  let verdict = verdicts.get(own);
+  if (verdict === undefined) {
+    verdict = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !isWaitOrPadding(own);
+    verdicts.set(own, verdict);
+  }
+  return verdict;
+}

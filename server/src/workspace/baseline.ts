@@ -1,0 +1,67 @@
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { groupBy } from '../analysis/group-by.ts';
+import type { Isa } from '../isa/isa.ts';
+import { compareVersions, type Version } from '../rules/order/compare.ts';
+import { ORDER_RULES } from '../rules/order/rules.ts';
+import { isSelected, type Finding, type Reporter } from '../rules/rule.ts';
+import { rangeOn, type SourceText } from '../syntax/source.ts';
+import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
+import { MirDocument, type PlacedFunction } from './document.ts';
+import { Findings } from './findings.ts';
+
+/** An earlier version of a file, against which reorderings are checked. */
+export class Baseline {
+  readonly source: SourceText;
+  private readonly document: MirDocument;
+
+  constructor(source: SourceText, isa: Isa) {
+    this.source = source;
+    this.document = new MirDocument('', isa, DEFAULT_SETTINGS);
+    this.document.source = source;
+  }
+
+  get hasFunctions(): boolean {
+    return this.document.outline.functions.length > 0;
+  }
+
+  /** The `order` diagnostics of `current`. Functions are paired by name, and an unchanged one costs nearly nothing. */
+  compare(current: MirDocument): Diagnostic[] {
+    const { settings } = current;
+    this.document.settings = settings;
+    const gather = (name: string, start: number, find: (report: Reporter['report']) => void): Diagnostic[] => {
+      const findings = new Findings();
+      find((rule, finding) => {
+        if (isSelected(rule.code, settings.only)) findings.add(rule, finding);
+      });
+      return findings.toDiagnostics(name).map((diagnostic) => placeDiagnostic(diagnostic, start, current.source));
+    };
+    const notCompared = (name: string, start: number, finding: Finding): Diagnostic[] =>
+      gather(name, start, (report) => report(ORDER_RULES.notCompared, finding));
+
+    const unpaired = groupBy(this.document.outline.functions, ({ unit }) => unit.text.name);
+    const changes = current.outline.functions.flatMap((placed) => {
+      const { start, unit } = placed;
+      const { name, lines } = unit.text;
+      const old = unpaired.get(name)?.shift();
+      if (!old)
+        return notCompared(name, start, { range: unit.nameRange, message: `The baseline has no function '${name}'` });
+      const oldLines = old.unit.text.lines;
+      if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
+      const { target } = current.contextOf(placed);
+      return gather(name, start, (report) =>
+        compareVersions(versionOf(this.document, old), versionOf(current, placed), target, report),
+      );
+    });
+    const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>
+      notCompared(text.name, 0, {
+        range: rangeOn(0, { start: 0, end: current.source.lines[0]!.length }),
+        message: `The baseline's function '${text.name}' is missing`,
+      }),
+    );
+    return changes.concat(losses).sort(byPosition);
+  }
+}
+
+function versionOf(document: MirDocument, placed: PlacedFunction): Version {
+  return { fn: document.contextOf(placed).fn, nameRange: placed.unit.nameRange, start: placed.start };
+}
