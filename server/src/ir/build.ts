@@ -1,3 +1,4 @@
+import type { Opcode } from '../isa/opcode.ts';
 import type { Span } from '../syntax/source.ts';
 import type { Label, LineError, SuccessorList, SyntaxCode } from '../syntax/tree.ts';
 import { readBodyLines } from './body-lines.ts';
@@ -27,6 +28,7 @@ export function buildFunction(text: FunctionText, reader: LineReader, previous?:
     blocks,
     blockByNumber,
     instructions,
+    opcodes: builder.opcodes,
     bundleEnds,
     errors: Array.from(builder.errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line),
     hasVirtualRegisters,
@@ -40,7 +42,9 @@ class BlockBuilder {
   readonly instructions: Instruction[] = [];
   readonly bundleEnds = new Map<Instruction, number>();
   readonly errors = new Map<number, LineError>();
+  readonly opcodes: Opcode[] = [];
   hasVirtualRegisters = false;
+  private readonly seenOpcodes: boolean[] = [];
   private readonly text: FunctionText;
   private block: Block | undefined;
   private bundle: Instruction | undefined;
@@ -111,6 +115,8 @@ class BlockBuilder {
     const instruction = new Instruction(operation, block, line, this.bundle);
     block.instructions.push(instruction);
     this.instructions.push(instruction);
+    if (!this.seenOpcodes[operation.opcode.id]) this.opcodes.push(operation.opcode);
+    this.seenOpcodes[operation.opcode.id] = true;
     if (operation.hasVirtualRegisters) this.hasVirtualRegisters = true;
     if (operation.remains) block.isBroken = true;
     if (!operation.opensBundle) return;

@@ -116,6 +116,8 @@ export interface MachineFunction extends FunctionText {
   readonly blockByNumber: ReadonlyMap<number, Block>;
   /** In the order of the text. */
   readonly instructions: readonly Instruction[];
+  /** Each one that occurs, once: a quick way to see that a rule has nothing to do. */
+  readonly opcodes: readonly Opcode[];
   /** For the instruction that opens a bundle, the line of its `}`. */
   readonly bundleEnds: ReadonlyMap<Instruction, number>;
   /** At most one a line. */

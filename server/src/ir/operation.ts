@@ -38,6 +38,9 @@ export class Operation implements Span {
   /** Physical uses and definitions, implicit and `undef` ones included. */
   readonly reads: readonly PhysicalOperand[];
   readonly writes: readonly PhysicalOperand[];
+  /** The explicit ones among them. */
+  readonly sources: readonly PhysicalOperand[];
+  readonly results: readonly PhysicalOperand[];
   /** A call's register mask. */
   readonly mask: RegisterMask | undefined;
   readonly blocks: readonly BlockReference[];
@@ -78,6 +81,8 @@ export class Operation implements Span {
     this.memory = remains ? NONE : syntax.memory;
     this.reads = trimmed(reads);
     this.writes = trimmed(writes);
+    this.sources = explicitOf(this.reads);
+    this.results = explicitOf(this.writes);
     this.mask = mask;
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
@@ -124,6 +129,11 @@ export class Operation implements Span {
 export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {
   for (const operand of operands) if (operand.register.overlaps(register)) return true;
   return false;
+}
+
+function explicitOf(operands: readonly PhysicalOperand[]): readonly PhysicalOperand[] {
+  const explicit = operands.filter((operand) => !operand.isImplicit);
+  return explicit.length === operands.length ? operands : trimmed(explicit);
 }
 
 /** An array that was grown by `push` keeps room for 16 more, which adds up over 100,000 lines. */

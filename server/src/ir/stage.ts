@@ -62,9 +62,9 @@ function hasRun(pass: string, last: string): boolean {
 
 const stageFromCode = perFunction((fn): Stage => {
   if (booleanAt(fn.header, 'noVRegs') === false) return stage('its header says noVRegs: false', () => 'pending');
-  const early = fn.instructions.find(({ opcode }) => isEarlyPseudo(opcode));
-  if (early) return stage(`it holds ${early.opcode.name}`, () => 'pending');
-  if (fn.instructions.some(({ opcode }) => opcode.name === 'SI_EARLY_TERMINATE_SCC0')) {
+  const early = fn.opcodes.find(isEarlyPseudo);
+  if (early) return stage(`it holds ${early.name}`, () => 'pending');
+  if (fn.opcodes.some((opcode) => opcode.name === 'SI_EARLY_TERMINATE_SCC0')) {
     return stage('it holds SI_EARLY_TERMINATE_SCC0', (pass) => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending'));
   }
   return stage('nothing shows a pass that is still to come', () => 'due');

@@ -1,10 +1,12 @@
 // The one list of what is checked. The command line's help, the docs and the tests follow it.
 import { flowChecks } from './flow/index.ts';
 import { exportChecks } from './export/index.ts';
+import { hazardCheck } from './hazard/index.ts';
 import { internalError } from './internal-error.ts';
 import { mergeChecks } from './merge/index.ts';
 import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
+import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks } from './syntax/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
 import { waitcntChecks } from './waitcnt/index.ts';
@@ -23,6 +25,8 @@ export const ALL_CHECKS: RuleSet = {
     ...waitcntChecks,
     ...exportChecks,
     ...mergeChecks,
+    hazardCheck,
+    sgprWaitCheck,
   ],
   fileChecks: [...verifyFileChecks],
 };

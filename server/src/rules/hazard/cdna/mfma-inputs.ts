@@ -1,0 +1,139 @@
+// What a matrix instruction waits for, on every GPU that has one.
+import type { PhysicalOperand } from '../../../ir/operand.ts';
+import type { Operation } from '../../../ir/operation.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { Target } from '../../../isa/target.ts';
+import { distanceRule, type DistanceDeclaration, type DistanceRule } from '../engine/distance-rule.ts';
+import type { HazardRule } from '../engine/hazard.ts';
+import { isAgpr, isVgpr, operandNamed, results, special, withFeature } from '../facts.ts';
+import { lines, mfma, OTHER_TUPLE } from './examples.ts';
+import { LLC_MFMA_WINDOW, LONGEST_MFMA_WAIT, untilAccumulated, untilResultRead } from './mfma-timing.ts';
+
+export const hasUnifiedRegisters = withFeature('gfx90a-insts');
+export const isGfx908 = (target: Target): boolean => target.has('mai-insts') && !hasUnifiedRegisters(target);
+export const isAgprWrite = (opcode: Opcode): boolean => opcode.isMAI && opcode.name === 'V_ACCVGPR_WRITE_B32_e64';
+export const isMfma = ({ opcode }: Operation): boolean => opcode.isMFMA;
+
+export const accumulatorOf = operandNamed('src2');
+
+/** A, B, a sparse MFMA's index, and the scales. */
+export function factorsOf(operation: Operation): readonly PhysicalOperand[] {
+  const accumulator = operation.named('src2');
+  return operation.sources.filter((operand) => operand !== accumulator);
+}
+
+/** gfx908 runs V_ACCVGPR_WRITE on the matrix core; later GPUs treat it as any other VALU. */
+const usesMatrixCore = (opcode: Opcode, target: Target): boolean =>
+  opcode.isMFMA || (isGfx908(target) && isAgprWrite(opcode));
+
+const maiAfterExecWrite = distanceRule({
+  name: 'mai-after-exec-write',
+  explanation:
+    'An MFMA needs 4 wait states after a VALU write of EXEC. On gfx908 so does V_ACCVGPR_WRITE, and inline assembly counts as a VALU.',
+  source: 'checkMAIHazards908, checkMAIHazards90A',
+  gpus: withFeature('mai-insts'),
+  consumes: usesMatrixCore,
+  subjects: special('exec'),
+  producer: 'a VALU write of',
+  produces: ({ opcode }, { scene }) =>
+    (opcode.isVALU && !opcode.isMFMA) || (opcode.isInlineAsm && isGfx908(scene.target)),
+  needs: 4,
+  example: {
+    mcpu: 'gfx90a',
+    body: lines('V_CMPX_EQ_U32_e32 0, $vgpr2, implicit-def $vcc, implicit-def $exec, implicit $exec', mfma()),
+  },
+});
+
+const maiAfterValuWrite = distanceRule({
+  name: 'mai-after-valu-write',
+  explanation:
+    'An MFMA needs 2 wait states after a VALU write of a source; from gfx90a, a DOT result needs none. On gfx908 ' +
+    'this holds for VGPRs only, for V_ACCVGPR_WRITE too, and inline assembly counts as a VALU.',
+  source: 'checkMAIHazards908, checkMAIHazards90A',
+  gpus: withFeature('mai-insts'),
+  consumes: usesMatrixCore,
+  subjects: (consumer, { target }) => (isGfx908(target) ? consumer.sources.filter(isVgpr) : consumer.sources),
+  producer: 'a VALU write of',
+  produces: ({ opcode }, { scene }) =>
+    opcode.isVALU && !opcode.isMFMA && !opcode.isDOT
+      ? true
+      : (opcode.isDOT || opcode.isInlineAsm) && isGfx908(scene.target),
+  needs: 2,
+  example: { mcpu: 'gfx90a', body: lines('$vgpr0 = V_MOV_B32_e32 0, implicit $exec', mfma()) },
+});
+
+/** One code whose numbers on gfx908 have nothing to do with those of later GPUs. */
+function afterMfmaWrite(
+  common: Pick<DistanceDeclaration, 'name' | 'explanation' | 'source' | 'consumer' | 'example'>,
+  operands: (consumer: Operation) => readonly PhysicalOperand[],
+  onGfx908: number,
+  later: DistanceDeclaration['needs'],
+): DistanceRule {
+  const shared = {
+    ...common,
+    gpus: withFeature('mai-insts'),
+    consumes: (opcode: Opcode) => opcode.isMFMA,
+    producer: 'an MFMA write of',
+    through: results,
+  };
+  const old = distanceRule({
+    ...shared,
+    subjects: (consumer) => operands(consumer).filter(isAgpr),
+    produces: (operation, { subject }) => isMfma(operation) && operation.results[0]?.register !== subject?.register,
+    needs: onGfx908,
+    llc: { window: 18 },
+  });
+  const llc = { window: LLC_MFMA_WINDOW, takesLastSeen: true };
+  const unified = distanceRule({
+    ...shared,
+    subjects: operands,
+    produces: isMfma,
+    needs: later,
+    nearestOnly: true,
+    llc,
+  });
+  return {
+    ...unified,
+    find: (consumer, scene) => (isGfx908(scene.target) ? old : unified).find(consumer, scene),
+    between: (producer, consumer, scene) => (isGfx908(scene.target) ? old : unified).between(producer, consumer, scene),
+  };
+}
+
+export const mfmaAfterMfmaRules = [
+  afterMfmaWrite(
+    {
+      name: 'mfma-srcab-after-mfma-write',
+      explanation:
+        "An MFMA that takes another's result as A, B, index or scale needs 4 wait states on gfx908. From gfx90a it " +
+        'needs as many as a VALU read: see `hazard/read-after-mfma-write`.',
+      source: 'checkMAIHazards908, checkMAIHazards90A; pull request 222040',
+      consumer: "An MFMA's A or B",
+      example: { mcpu: 'gfx90a', body: lines(mfma(), mfma({ result: OTHER_TUPLE, a: '$agpr0', c: OTHER_TUPLE })) },
+    },
+    factorsOf,
+    4,
+    { most: LONGEST_MFMA_WAIT, of: (producer, { scene }) => untilResultRead(producer, scene.target, false) },
+  ),
+  afterMfmaWrite(
+    {
+      name: 'mfma-srcc-after-mfma-write',
+      explanation:
+        "An MFMA whose accumulator overlaps another's result needs 2 wait states on gfx908. From gfx90a it needs the " +
+        "producer's passes, plus 1 into a DGEMM on gfx90a, plus 1 after a 16x16 DGEMM, plus 1 after an XDL on gfx942 and " +
+        'mostly 2 on gfx950; an XDL after an SGEMM or DGEMM needs none. The very same tuple is forwarded for free, but ' +
+        'for 4 between two 4x4 DGEMMs and, from gfx942, 2 after a 2-pass MFMA. Later LLVM grants that from gfx942 ' +
+        'only between forms of one opcode.',
+      source: 'checkMAIHazards908, checkMAIHazards90A; pull request 218363',
+      consumer: "An MFMA's accumulator",
+      example: { mcpu: 'gfx90a', body: lines(mfma(), mfma({ result: OTHER_TUPLE, c: '$agpr2_agpr3_agpr4_agpr5' })) },
+    },
+    accumulatorOf,
+    2,
+    {
+      most: 18,
+      of: (producer, { consumer, subject, scene }) => untilAccumulated(producer, consumer, subject!.register, scene),
+    },
+  ),
+];
+
+export const mfmaInputRules: readonly HazardRule[] = [maiAfterExecWrite, maiAfterValuWrite, ...mfmaAfterMfmaRules];

@@ -1,0 +1,149 @@
+// What other instructions wait for after an MFMA, DGEMM or DOT, from gfx90a.
+import type { Operation } from '../../../ir/operation.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { distanceRule, type DistanceDeclaration } from '../engine/distance-rule.ts';
+import { isValu, isVector, oneOf, results } from '../facts.ts';
+import { DGEMM, lines, mfma, OTHER_TUPLE, READ_AGPR, STORE_VGPR, WRITE_AGPR, WRITE_VGPR } from './examples.ts';
+import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
+import {
+  isXdl,
+  LLC_MFMA_WINDOW,
+  LONGEST_MFMA_WAIT,
+  passesOf,
+  untilResultOverwrite,
+  untilResultRead,
+} from './mfma-timing.ts';
+
+const isMemory = (opcode: Opcode): boolean => opcode.isVMEM || opcode.isDS;
+const isDot = ({ opcode }: Operation): boolean => opcode.isDOT;
+const vectorSources = (consumer: Operation): ReturnType<typeof results> => consumer.sources.filter(isVector);
+const vectorResults = (consumer: Operation): ReturnType<typeof results> => consumer.results.filter(isVector);
+
+const common = {
+  source: 'checkMAIVALUHazards',
+  gpus: hasUnifiedRegisters,
+  consumes: (opcode) => (opcode.isVALU && !opcode.isMFMA) || isMemory(opcode) || opcode.isEXP,
+  through: results,
+  nearestOnly: true,
+  llc: { window: LLC_MFMA_WINDOW },
+} satisfies Partial<DistanceDeclaration>;
+
+const readAfterMfma = distanceRule({
+  ...common,
+  name: 'read-after-mfma-write',
+  explanation:
+    "A read of an MFMA's result needs the MFMA's passes plus 3 wait states; plus 4 on gfx950 above 2 passes; plus 2 " +
+    'after an SGEMM. After a 4x4 DGEMM a VALU needs 6 and memory 9; after a 16x16 DGEMM, 11 (19 on gfx950) and 18.',
+  source: 'checkMAIVALUHazards; pull request 222040',
+  subjects: vectorSources,
+  producer: 'an MFMA write of',
+  onlyWith: (opcode) => opcode.isMFMA,
+  produces: isMfma,
+  needs: {
+    most: LONGEST_MFMA_WAIT,
+    of: (producer, { consumer: { opcode }, scene }) =>
+      untilResultRead(producer, scene.target, isMemory(opcode) || opcode.isEXP),
+  },
+  example: { mcpu: 'gfx90a', body: lines(mfma(), READ_AGPR) },
+});
+
+const writeAfterMfma = distanceRule({
+  ...common,
+  name: 'write-after-mfma-write',
+  explanation:
+    "A VALU or a load that overwrites an MFMA's result needs as many wait states as a read of it, but 6 after a 4x4 " +
+    'DGEMM and 11 after a 16x16 one. Another MFMA needs none.',
+  subjects: vectorResults,
+  producer: 'an MFMA write of',
+  onlyWith: (opcode) => opcode.isMFMA,
+  produces: isMfma,
+  needs: { most: LONGEST_MFMA_WAIT, of: (producer, { scene }) => untilResultOverwrite(producer, scene.target) },
+  example: { mcpu: 'gfx90a', body: lines(mfma(), WRITE_AGPR) },
+});
+
+const writeAfterAccumulatorRead = distanceRule({
+  ...common,
+  name: 'write-after-mfma-srcc-read',
+  explanation:
+    "A VALU or a load that overwrites an XDL MFMA's accumulator needs one wait state less than the MFMA has passes.",
+  subjects: vectorResults,
+  producer: "an MFMA's accumulator read of",
+  onlyWith: (opcode) => opcode.isMFMA,
+  produces: (operation, { scene }) => isXdl(operation, scene.target),
+  through: accumulatorOf,
+  needs: { most: 15, of: (producer, { scene }) => passesOf(producer, scene.target) - 1 },
+  llc: { window: 15 },
+  example: { mcpu: 'gfx90a', body: lines(mfma({ result: OTHER_TUPLE }), WRITE_AGPR) },
+});
+
+const DOT = '$vgpr4 = V_DOT4_I32_I8 8, $vgpr0, 8, $vgpr1, 8, $vgpr2, 0, 0, 0, 0, 0, implicit $exec';
+
+const readAfterDot = distanceRule({
+  ...common,
+  name: 'read-after-dot-write',
+  explanation: 'A read of a DOT result needs 3 wait states, unless the same opcode takes it as its accumulator.',
+  subjects: vectorSources,
+  producer: 'a DOT write of',
+  onlyWith: (opcode) => opcode.isDOT,
+  produces: isDot,
+  needs: {
+    most: 3,
+    of: (producer, { consumer, subject }) =>
+      producer.opcode === consumer.opcode && subject === consumer.named('src2') ? 0 : 3,
+  },
+  example: { mcpu: 'gfx90a', body: lines(DOT, STORE_VGPR) },
+});
+
+const writeAfterDot = distanceRule({
+  ...common,
+  name: 'write-after-dot-write',
+  explanation: 'Overwriting a DOT result needs 3 wait states, unless the same opcode does it.',
+  subjects: vectorResults,
+  producer: 'a DOT write of',
+  onlyWith: (opcode) => opcode.isDOT,
+  produces: isDot,
+  needs: { most: 3, of: (producer, { consumer }) => (producer.opcode === consumer.opcode ? 0 : 3) },
+  example: { mcpu: 'gfx90a', body: lines(DOT, WRITE_VGPR) },
+});
+
+const fma64AfterDgemm = distanceRule({
+  name: 'fma64-after-dgemm',
+  explanation: 'A 64-bit FMA needs 2 wait states after any DGEMM, whatever their registers.',
+  source: 'checkMAIVALUHazards',
+  gpus: hasUnifiedRegisters,
+  consumes: oneOf('V_FMA_F64_e64 V_FMAC_F64_e32 V_FMAC_F64_e64 V_FMAC_F64_dpp'),
+  producer: 'a DGEMM',
+  produces: ({ opcode }) => opcode.isDGEMM,
+  needs: 2,
+  example: {
+    mcpu: 'gfx90a',
+    body: lines(
+      DGEMM,
+      '$vgpr4_vgpr5 = V_FMAC_F64_e32 $vgpr6_vgpr7, $vgpr6_vgpr7, $vgpr4_vgpr5, implicit $mode, implicit $exec',
+    ),
+  },
+});
+
+const memoryAfterValuAndDgemm = distanceRule({
+  name: 'mem-after-valu-write-and-dgemm',
+  explanation:
+    'A memory instruction needs 2 wait states after a VALU write of a source when a DGEMM stands between them.',
+  source: 'checkMAIVALUHazards',
+  gpus: (target) => hasUnifiedRegisters(target) && !target.has('gfx940-insts'),
+  consumes: isMemory,
+  subjects: (consumer) => consumer.sources,
+  producer: 'a DGEMM that follows a VALU write of',
+  carry: ({ opcode }, _, passed) => (opcode.isDGEMM ? 1 : passed),
+  produces: (operation, _, passed) => passed === 1 && isValu(operation),
+  needs: 2,
+  example: { mcpu: 'gfx90a', body: lines(WRITE_VGPR, DGEMM, STORE_VGPR) },
+});
+
+export const afterMfmaRules = [readAfterMfma, writeAfterMfma, writeAfterAccumulatorRead];
+export const mfmaResultRules = [
+  ...afterMfmaRules,
+  readAfterDot,
+  writeAfterDot,
+  fma64AfterDgemm,
+  memoryAfterValuAndDgemm,
+];

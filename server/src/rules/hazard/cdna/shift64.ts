@@ -1,0 +1,104 @@
+// gfx90a reads a 64-bit shift's amount as a register pair. When the amount is the last VGPR of an allocation
+// granule and the next granule is not allocated, that read is out of range and gives VGPR 0.
+import type { PhysicalOperand } from '../../../ir/operand.ts';
+import type { Operation } from '../../../ir/operation.ts';
+import type { Register } from '../../../isa/register.ts';
+import { hazardRule, type Remedy, type Scene } from '../engine/hazard.ts';
+import type { Step } from '../engine/timeline.ts';
+import { oneOf } from '../facts.ts';
+
+const GRANULE = 8;
+
+export const shift64HighRegister = hazardRule({
+  name: 'shift64-high-register',
+  explanation:
+    'A 64-bit shift may not take its amount from the last VGPR of a group of 8 unless the function uses the next ' +
+    'VGPR. The fix moves the amount into the result, or swaps it with a low VGPR around a shift in place.',
+  source: 'fixShift64HighRegBug',
+  gpus: (target) => target.has('gfx90a-insts') && !target.has('gfx940-insts'),
+  consumes: oneOf('V_LSHLREV_B64_e64 V_LSHRREV_B64_e64 V_ASHRREV_I64_e64'),
+  find(shift, scene) {
+    const amount = shift.operation.physical('src0');
+    const result = shift.operation.physical('vdst')?.register;
+    if (amount?.register.file !== 'vgpr' || result?.file !== 'vgpr') return undefined;
+    const { index } = amount.register;
+    if (index % GRANULE !== GRANULE - 1 || isUsed(scene.target.isa.register(`vgpr${index + 1}`), scene))
+      return undefined;
+    const isInPlace = shift.operation.physical('src1')?.register === result;
+    return {
+      span: amount.nameSpan,
+      lack: 1,
+      remedy: isInPlace ? swapAround(shift, amount.register, scene) : moveIntoResult(shift, amount, result),
+      message: (gpus) =>
+        `A 64-bit shift misreads its amount in $vgpr${index} on ${gpus}: it ends a group of ${GRANULE} VGPRs, and the next one is not in use`,
+    };
+  },
+  example: { mcpu: 'gfx90a', body: '$vgpr0_vgpr1 = V_LSHLREV_B64_e64 $vgpr7, $vgpr2_vgpr3, implicit $exec' },
+});
+
+const newUses = (): Map<Register, boolean> => new Map();
+
+function isUsed(register: Register | undefined, scene: Scene): boolean {
+  if (!register || register.index >= 256) return false;
+  scene.looksFarAway();
+  const known = scene.keep(newUses);
+  if (!known.has(register)) {
+    const mayUse = (operation: Operation): boolean => operation.isBroken || touches(operation, register);
+    known.set(
+      register,
+      scene.fn.instructions.some(({ operation, opcode }) => !opcode.isDebug && mayUse(operation)),
+    );
+  }
+  return known.get(register)!;
+}
+
+function touches(operation: Operation, register: Register): boolean {
+  return operation.readsRegister(register) || operation.writesRegister(register);
+}
+
+function moveIntoResult(shift: Step, amount: PhysicalOperand, result: Register): Remedy {
+  const low = `$vgpr${result.index}`;
+  const renamable = amount.isRenamable ? 'renamable ' : '';
+  return {
+    title: `Move the amount into ${low} first`,
+    before: [`${low} = V_MOV_B32_e32 ${shift.operation.textOf(amount)}, implicit $exec`],
+    rewrites: [
+      {
+        step: shift,
+        operand: shift.opcode.operandIndex('src0'),
+        text: `killed ${amount.isUndef ? 'undef ' : ''}${renamable}${low}`,
+      },
+    ],
+  };
+}
+
+/** The spare register may hold anything, a pending load too: hence the wait, and the swap back. */
+function swapAround(shift: Step, amount: Register, { target }: Scene): Remedy {
+  const { operation, opcode } = shift;
+  const width = operation.writesRegister(amount) ? 2 : 1;
+  const isTaken = (index: number): boolean => touches(operation, target.isa.register(`vgpr${index}`)!);
+  let spare = 0;
+  while (isTaken(spare) || isTaken(spare + width - 1)) spare += width;
+  const swaps = Array.from({ length: width }, (_, part) => [
+    `$vgpr${spare + part}`,
+    `$vgpr${amount.index - width + 1 + part}`,
+  ]);
+  const pair = `$vgpr${spare}_vgpr${spare + 1}`;
+  const names: Record<string, string> =
+    width === 1
+      ? { src0: `undef $vgpr${spare}` }
+      : { vdst: pair, src0: `undef $vgpr${spare + 1}`, src1: `undef ${pair}` };
+  return {
+    title: `Swap the amount into $vgpr${spare + width - 1} around the shift`,
+    before: [
+      'S_WAITCNT 0',
+      ...swaps.map(([low, high]) => `${low}, ${high} = V_SWAP_B32 undef ${high}, undef ${low}, implicit $exec`),
+    ],
+    after: swaps.map(([low, high]) => `${high}, ${low} = V_SWAP_B32 ${low}, ${high}, implicit $exec`),
+    rewrites: Object.entries(names).map(([name, text]) => ({
+      step: shift,
+      operand: opcode.operandIndex(name),
+      text: operation.physical(name)!.isRenamable ? text.replace('$', 'renamable $') : text,
+    })),
+  };
+}

@@ -1,0 +1,52 @@
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { Target } from '../../../isa/target.ts';
+import type { FunctionContext } from '../../rule.ts';
+import { CleanRuns } from './clean-runs.ts';
+import type { HazardRule } from './hazard.ts';
+
+export interface Consumers {
+  readonly ofWaitStates: readonly HazardRule[];
+  readonly others: readonly HazardRule[];
+}
+
+/** Finds, once for each opcode, the rules that take it as their consumer. */
+export class Dispatch {
+  /** For `context.memo`. A run that is clean under these rules need not be under others. */
+  readonly newCleanRuns = (): CleanRuns => new CleanRuns();
+  private readonly rules: readonly HazardRule[];
+  private readonly target: Target;
+  private readonly byOpcode: (Consumers | undefined)[] = [];
+
+  private constructor(rules: readonly HazardRule[], target: Target) {
+    this.rules = rules;
+    this.target = target;
+  }
+
+  private static readonly shared = new WeakMap<Target, Map<string, Dispatch>>();
+
+  /** The functions of a file nearly always have the same rules, and share the work. */
+  static of(
+    all: readonly HazardRule[],
+    { fn, target }: FunctionContext,
+    isWanted: (rule: HazardRule) => boolean,
+  ): Dispatch {
+    const rules = all.filter((rule) => isWanted(rule) && (!rule.onlyWith || fn.opcodes.some(rule.onlyWith)));
+    const known = Dispatch.shared.get(target) ?? new Map<string, Dispatch>();
+    const key = rules.map(({ code }) => code).join();
+    if (!known.has(key)) Dispatch.shared.set(target, known.set(key, new Dispatch(rules, target)));
+    return known.get(key)!;
+  }
+
+  rulesFor(opcode: Opcode): Consumers {
+    return (this.byOpcode[opcode.id] ??= this.select(opcode));
+  }
+
+  private select(opcode: Opcode): Consumers {
+    const isInstruction = !opcode.isBundle && opcode !== this.target.isa.unknownOpcode;
+    const rules = isInstruction ? this.rules.filter((rule) => rule.consumes(opcode, this.target)) : [];
+    return {
+      ofWaitStates: rules.filter((rule) => rule.needsWaitStates),
+      others: rules.filter((rule) => !rule.needsWaitStates),
+    };
+  }
+}

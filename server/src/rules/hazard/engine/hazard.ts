@@ -1,0 +1,131 @@
+// What a hazard rule is, and what it can see.
+import type { MachineFunction } from '../../../ir/machine-function.ts';
+import type { Operation } from '../../../ir/operation.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { Target } from '../../../isa/target.ts';
+import type { IrFunction } from '../../../syntax/llvm-module.ts';
+import type { Span } from '../../../syntax/source.ts';
+import type { Certainty, Example, FunctionContext, Rule } from '../../rule.ts';
+import { Search, type Hit } from './search.ts';
+import type { Step, Timeline } from './timeline.ts';
+
+/** `llvm-22` has that release's rules over our exact search; `llc` also has its faults. */
+export type Edition = 'latest' | 'llvm-22' | 'llc';
+
+export class Scene {
+  readonly fn: MachineFunction;
+  readonly ir: IrFunction | undefined;
+  readonly target: Target;
+  readonly timeline: Timeline;
+  readonly search: Search;
+  readonly isLatest: boolean;
+  readonly asLlc: boolean;
+  private readonly kept = new Map<unknown, unknown>();
+
+  constructor({ fn, ir, target }: Pick<FunctionContext, 'fn' | 'ir' | 'target'>, timeline: Timeline, edition: Edition) {
+    this.fn = fn;
+    this.ir = ir;
+    this.target = target;
+    this.timeline = timeline;
+    this.search = new Search(timeline);
+    this.isLatest = edition === 'latest';
+    this.asLlc = edition === 'llc';
+  }
+
+  /**
+   * A verdict is reused after an edit unless something that it looked at has changed. Searches and the
+   * nearest neighbours are accounted for; a rule that looks anywhere else must say so.
+   */
+  looksFarAway(): void {
+    this.search.reach = -1;
+  }
+
+  /** A rule's own state for the length of one sweep. */
+  keep<T>(create: () => T): T {
+    if (!this.kept.has(create)) this.kept.set(create, create());
+    return this.kept.get(create) as T;
+  }
+}
+
+export interface Rewrite {
+  readonly step: Step;
+  /** The explicit operand's position. */
+  readonly operand: number;
+  readonly text: string;
+}
+
+/** Changes around the consumer. The instructions are MIR text. */
+export interface Remedy {
+  readonly title: string;
+  readonly before?: readonly string[];
+  readonly after?: readonly string[];
+  readonly atEntry?: readonly string[];
+  readonly rewrites?: readonly Rewrite[];
+  /** Waits that the new one makes needless. */
+  readonly replaces?: readonly Step[];
+}
+
+export interface Hazard {
+  /** The part of the consumer to mark; its opcode by default. */
+  readonly span?: Span | undefined;
+  readonly message: (gpus: string) => string;
+  /** How much is missing, in the rule's own unit. */
+  readonly lack: number;
+  readonly hit?: Pick<Hit, 'producer' | 'path'> | undefined;
+  /** Without one, the remedy is `lack` wait states. */
+  readonly remedy?: Remedy | undefined;
+  /** It rests on an unconfirmed part of the rule, and reports as `info`. */
+  readonly isInferred?: boolean | undefined;
+}
+
+export interface HazardRule extends Rule {
+  /** Its remedy is wait states. The largest lack of all such rules is inserted, once. */
+  readonly needsWaitStates: boolean;
+  /** Asked once for each opcode and GPU. */
+  consumes(opcode: Opcode, target: Target): boolean;
+  /** The rule is skipped in a function without such an opcode. */
+  onlyWith?: ((opcode: Opcode) => boolean) | undefined;
+  /** For hovers: whether the instruction's operands, and not just its opcode, let it be the later of the pair. */
+  mayConsume?: ((operation: Operation, scene: Scene) => boolean) | undefined;
+  /** For hovers: whether it can be the earlier one. */
+  mayProduce?: ((operation: Operation, scene: Scene) => boolean) | undefined;
+  find(consumer: Step, scene: Scene): Hazard | undefined;
+}
+
+/** What every kind of declaration says about itself. */
+export interface Declaration {
+  readonly name: string;
+  readonly explanation: string;
+  /** A function of LLVM's GCNHazardRecognizer.cpp, and any pull request or issue. */
+  readonly source: string;
+  readonly certainty?: Certainty;
+  readonly isAfterLlvm22?: boolean;
+  readonly gpus: (target: Target) => boolean;
+  readonly consumes: HazardRule['consumes'];
+  readonly onlyWith?: HazardRule['onlyWith'];
+  readonly example: Example;
+}
+
+/** A rule that finds its hazards in a way of its own. Most rules are a `distanceRule`. */
+export function hazardRule(
+  declaration: Declaration &
+    Pick<HazardRule, 'find' | 'mayConsume' | 'mayProduce'> & { readonly needsWaitStates?: boolean },
+): HazardRule {
+  const { name, explanation, source, certainty = 'llc', isAfterLlvm22 = false, gpus, consumes, example } = declaration;
+  return {
+    code: `hazard/${name}`,
+    severity: certainty === 'inferred' ? 'info' : 'warning',
+    explanation,
+    source: `GCNHazardRecognizer.cpp: ${source}`,
+    certainty,
+    isAfterLlvm22,
+    appliesTo: gpus,
+    example,
+    needsWaitStates: declaration.needsWaitStates ?? false,
+    consumes,
+    onlyWith: declaration.onlyWith,
+    mayConsume: declaration.mayConsume,
+    mayProduce: declaration.mayProduce,
+    find: declaration.find,
+  };
+}

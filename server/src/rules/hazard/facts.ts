@@ -1,0 +1,75 @@
+// Questions about GPUs and instructions that several rules ask.
+import type { PhysicalOperand } from '../../ir/operand.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Register } from '../../isa/register.ts';
+import type { Target } from '../../isa/target.ts';
+import type { Subject } from './engine/distance-rule.ts';
+import type { Scene } from './engine/hazard.ts';
+
+export const withFeature =
+  (feature: string) =>
+  (target: Target): boolean =>
+    target.has(feature);
+
+/** Up to gfx9 the hardware does not wait for a result by itself. */
+export const isGcn = (target: Target): boolean => !target.has('no-data-dep-hazard');
+export const isGfx8Or9 = (target: Target): boolean => isGcn(target) && target.generation >= 8;
+export const isGfx9 = (target: Target): boolean => isGcn(target) && target.generation === 9;
+
+/** For the few rules that name their opcodes, since no flag of the tables sets them apart. */
+export function oneOf(names: string): (opcode: Opcode) => boolean {
+  const set = new Set(names.trim().split(/\s+/));
+  return (opcode) => set.has(opcode.name);
+}
+
+export const isSetreg = oneOf('S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode');
+export const isGetreg = oneOf('S_GETREG_B32 S_GETREG_B32_const');
+export const isDivFmas = oneOf('V_DIV_FMAS_F32_e64 V_DIV_FMAS_F64_e64');
+export const isLaneRead = oneOf('V_READLANE_B32 V_READFIRSTLANE_B32');
+export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
+export const isPermlane = (opcode: Opcode): boolean => opcode.isVALU && opcode.name.startsWith('V_PERMLANE');
+
+export const isValu = ({ opcode }: Operation): boolean => opcode.isVALU;
+export const isSalu = ({ opcode }: Operation): boolean => opcode.isSALU;
+
+/** With a write of EXEC, this is V_CMPX, or V_CMP into `$exec`. */
+export function isVectorCompare({ opcode }: Operation): boolean {
+  return opcode.isVOPC || (opcode.isCompare && (opcode.isVOP3 || opcode.isSDWA));
+}
+
+/** The id in the low bits of a getreg's or setreg's immediate; offset and width follow it. */
+export function hardwareRegisterOf(operation: Operation): number | undefined {
+  const immediate = operation.immediate('simm16');
+  return immediate === undefined ? undefined : immediate & 63;
+}
+
+export const isVgpr = ({ register }: Subject): boolean => register.file === 'vgpr';
+export const isAgpr = ({ register }: Subject): boolean => register.file === 'agpr';
+export const isVector = (subject: Subject): boolean => isVgpr(subject) || isAgpr(subject);
+export const isScalar = ({ register }: Subject): boolean => register.file === 'scalar';
+
+/** Explicit operands only. */
+export const sources = (operation: Operation): readonly PhysicalOperand[] => operation.sources;
+export const results = (operation: Operation): readonly PhysicalOperand[] => operation.results;
+export const reads = (operation: Operation): readonly PhysicalOperand[] => operation.reads;
+
+const NONE: readonly PhysicalOperand[] = [];
+
+export function operandNamed(name: string): (operation: Operation) => readonly PhysicalOperand[] {
+  return (operation) => {
+    const operand = operation.physical(name);
+    return operand ? [operand] : NONE;
+  };
+}
+
+/** A register that the consumer depends on, whether or not the text names it. */
+export function subjectFor(operation: Operation, register: Register): Subject {
+  const written = operation.reads.find((operand) => operand.register.overlaps(register));
+  const { start, end } = written?.nameSpan ?? operation.opcodeWord;
+  return { register, nameStart: start, nameEnd: end };
+}
+
+export function special(name: 'exec' | 'vcc' | 'm0'): (operation: Operation, scene: Scene) => readonly Subject[] {
+  return (operation, { target }) => [subjectFor(operation, target.isa.special[name])];
+}

@@ -1,0 +1,160 @@
+// With XNACK, a run of memory instructions can be replayed from its start after a page fault. No member may
+// then overwrite what a member reads.
+import { perFunction, type Block } from '../../../ir/machine-function.ts';
+import type { PhysicalOperand } from '../../../ir/operand.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { inlineAsmStatements } from '../inline-asm.ts';
+import { hazardRule, type Declaration, type Hazard, type HazardRule, type Scene } from '../engine/hazard.ts';
+import { nameOfRegister } from '../engine/phrases.ts';
+import type { Step } from '../engine/timeline.ts';
+import { isGcn } from '../facts.ts';
+
+const EXPLANATION =
+  'instructions form a clause, which XNACK may replay. One wait state must end it before a store that follows a ' +
+  'load, and before any member would overwrite a register that a member reads. Off with `-xnack`.';
+
+const SMEM_EXAMPLE = `
+  $sgpr0 = S_LOAD_DWORD_IMM $sgpr2_sgpr3, 0, 0
+  $sgpr2 = S_LOAD_DWORD_IMM $sgpr4_sgpr5, 0, 0`;
+
+function clauseRule(kind: 'scalar' | 'vector', rest: Pick<Declaration, 'name' | 'gpus' | 'example'>): HazardRule {
+  const isMember = (opcode: Opcode): boolean => (kind === 'scalar' ? opcode.isSMEM : opcode.isVMEM);
+  return hazardRule({
+    ...rest,
+    explanation: `Neighbouring ${kind} memory ${EXPLANATION}`,
+    source: 'checkSoftClauseHazards; pull request 220806',
+    needsWaitStates: true,
+    consumes: isMember,
+    mayProduce: ({ opcode }) => isMember(opcode),
+    find: (consumer, scene) => findReplayHazard(consumer, isMember, scene),
+  });
+}
+
+export const softClauseRules = [
+  clauseRule('scalar', {
+    name: 'smem-soft-clause',
+    gpus: (target) => target.xnack && isGcn(target),
+    example: { mcpu: 'gfx900', body: SMEM_EXAMPLE },
+  }),
+  clauseRule('vector', {
+    name: 'vmem-soft-clause',
+    gpus: (target) => target.xnack && isGcn(target),
+    example: {
+      mcpu: 'gfx900',
+      body: `
+        $vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec
+        $vgpr2 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec`,
+    },
+  }),
+  clauseRule('scalar', {
+    name: 'smem-clause-overwrites-input',
+    gpus: (target) => target.xnack && !isGcn(target),
+    example: { mcpu: 'gfx1010', body: SMEM_EXAMPLE },
+  }),
+];
+
+interface Access {
+  readonly step: Step;
+  readonly operand: PhysicalOperand;
+}
+
+/** What the members read and write, by register unit. It grows with each member, so a long clause stays linear. */
+class Clause {
+  last: Step | undefined;
+  firstWrite: Access | undefined;
+  conflict: { readonly write: Access; readonly read: Access } | undefined;
+  /** The lowest instruction index in it, or -1 if it began in another block. */
+  reach = Infinity;
+  private readonly read = new Map<number, Access>();
+  private readonly written = new Map<number, Access>();
+
+  add(step: Step): void {
+    if (this.last && this.last.anchor.block !== step.anchor.block) this.reach = -1;
+    this.reach = Math.min(this.reach, step.anchor.index);
+    this.last = step;
+    for (const operand of step.operation.reads) this.note({ step, operand }, this.read, this.written);
+    for (const operand of step.operation.writes) this.note({ step, operand }, this.written, this.read);
+  }
+
+  private note(access: Access, own: Map<number, Access>, others: ReadonlyMap<number, Access>): void {
+    const { register, isDef } = access.operand;
+    if (isDef) this.firstWrite ??= access;
+    for (let unit = register.firstUnit; unit < register.endUnit; unit++) {
+      const other = others.get(unit);
+      if (other) this.conflict ??= isDef ? { write: access, read: other } : { write: other, read: access };
+      own.set(unit, access);
+    }
+  }
+}
+
+const newClauseSlot = (): { clause: Clause | undefined } => ({ clause: undefined });
+
+function findReplayHazard(consumer: Step, isMember: (opcode: Opcode) => boolean, scene: Scene): Hazard | undefined {
+  const neighbour = emittedBefore(consumer, scene);
+  if (!neighbour || !isMember(neighbour.opcode)) return undefined;
+  const slot = scene.keep(newClauseSlot);
+  const clause = slot.clause?.last === neighbour ? slot.clause : clauseEndingAt(neighbour, isMember, scene);
+  const { firstWrite } = clause;
+  clause.add(consumer);
+  scene.search.reach = Math.min(scene.search.reach, clause.reach);
+  const isStore = consumer.opcode.mayStore;
+  const isHazard = firstWrite !== undefined && (isStore || clause.conflict !== undefined);
+  // The wait state that a hazard gets starts a new clause.
+  slot.clause = isHazard || scene.asLlc ? undefined : clause;
+  if (!isHazard) return undefined;
+
+  const { write = firstWrite, read } = clause.conflict ?? {};
+  const [own, other] = write.step === consumer ? [write, read] : [read, write];
+  const producer = other?.step === consumer ? neighbour : (other ?? write).step;
+  const register = nameOfRegister(write.operand.register);
+  const cause = read
+    ? `which would both read and overwrite ${register}`
+    : `in which a store may not follow the load of ${register}`;
+  return {
+    span: own?.step === consumer ? own.operand.nameSpan : undefined,
+    lack: 1,
+    hit: { producer, path: [...new Set([producer.anchor.block, consumer.anchor.block])] },
+    message: (gpus) =>
+      `${consumer.opcode.name} needs 1 wait state on ${gpus} to end the XNACK clause with ${producer.opcode.name}, ${cause}; it has 0`,
+  };
+}
+
+function clauseEndingAt(last: Step, isMember: (opcode: Opcode) => boolean, scene: Scene): Clause {
+  const window = !scene.asLlc ? Infinity : usesFirstAgpr(scene.fn) ? 19 : 5;
+  const members: Step[] = [];
+  let step: Step | undefined = last;
+  for (; step && isMember(step.opcode) && members.length < window; step = emittedBefore(step, scene))
+    members.push(step);
+  const clause = new Clause();
+  for (const member of members.reverse()) clause.add(member);
+  clause.reach = Math.min(clause.reach, scene.search.reach);
+  return clause;
+}
+
+/** The neighbour in the machine code, which follows the text and not the edges. */
+function emittedBefore(from: Step, scene: Scene): Step | undefined {
+  let block: Block | undefined = from.anchor.block;
+  for (let step = from.previous; block; step = block && scene.timeline.last(block)) {
+    for (; step; step = step.previous) {
+      scene.search.reach = Math.min(scene.search.reach, step.anchor.index);
+      if (separates(step, scene)) return step;
+    }
+    scene.looksFarAway();
+    block = block.index > 0 ? scene.fn.blocks[block.index - 1] : undefined;
+  }
+  return undefined;
+}
+
+function separates(step: Step, { asLlc, isLatest }: Scene): boolean {
+  const { opcode, operation } = step;
+  if (opcode.isInlineAsm) return asLlc || inlineAsmStatements(operation).length > 0;
+  if (opcode.isMeta) return asLlc && step.anchor.bundle !== undefined;
+  // LLVM 22 does not count the remedies of other rules from the same run.
+  if (step.isPlanned && !isLatest) return opcode.name === 'S_NOP';
+  return step.waitStates > 0;
+}
+
+const usesFirstAgpr = perFunction((fn): boolean => {
+  const agpr = fn.reader.isa.register('agpr0')!;
+  return fn.instructions.some(({ operation }) => operation.readsRegister(agpr) || operation.writesRegister(agpr));
+});

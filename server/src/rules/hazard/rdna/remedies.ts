@@ -1,0 +1,85 @@
+// The waits and fillers that mend hazards from gfx10, and the tests for one that is already there.
+import type { Operation } from '../../../ir/operation.ts';
+import { depctrMask, encodeDepctr, type DepctrField } from '../../../isa/depctr.ts';
+import type { Target } from '../../../isa/target.ts';
+import { counted } from '../../wording.ts';
+import type { DistanceDeclaration } from '../engine/distance-rule.ts';
+import type { Remedy, Rewrite } from '../engine/hazard.ts';
+import type { Step } from '../engine/timeline.ts';
+
+type Cure = Pick<DistanceDeclaration, 'cure' | 'remedy'>;
+
+/** Undefined for any other instruction. An immediate that is not a number counts as a full wait. */
+export function depctrOf(operation: Operation): number | undefined {
+  const { opcode } = operation;
+  return opcode.isSOPP && opcode.name === 'S_WAITCNT_DEPCTR' ? (operation.immediate(0) ?? 0) : undefined;
+}
+
+/** Other bits do not matter: older LLVM sets the unused ones. */
+export function waitsFor(operation: Operation | undefined, ...fields: readonly DepctrField[]): boolean {
+  const value = operation && depctrOf(operation);
+  return value !== undefined && fields.every((field) => (value & depctrMask(field)) === 0);
+}
+
+export function isFullWaitcnt(operation: Operation): boolean {
+  return operation.opcode.isSOPP && operation.opcode.name === 'S_WAITCNT' && operation.immediate(0) === 0;
+}
+
+/** These wait for all VALU results before they issue. */
+export function isDrain({ opcode }: Operation): boolean {
+  return opcode.isVMEM || opcode.isDS || opcode.isEXP;
+}
+
+export function depctrWait(target: Target, fields: readonly DepctrField[]): string {
+  return `S_WAITCNT_DEPCTR ${encodeDepctr(target, fields)}`;
+}
+
+export function describeFields(fields: readonly DepctrField[]): string {
+  return fields.map((field) => `${field}(0)`).join(' ');
+}
+
+export function waitBefore(target: Target, fields: readonly DepctrField[]): Remedy {
+  const wait = depctrWait(target, fields);
+  return { title: `Insert ${wait}, which waits for ${describeFields(fields)}`, before: [wait] };
+}
+
+export function curedByWait(...fields: readonly DepctrField[]): Cure {
+  return {
+    cure: `a wait for ${describeFields(fields)}`,
+    remedy: (_consumer, _lack, { target }) => waitBefore(target, fields),
+  };
+}
+
+export function curedBy(cure: string, instruction: string): Cure {
+  return { cure, remedy: () => ({ title: `Insert ${instruction}`, before: [instruction] }) };
+}
+
+export const V_NOP = 'V_NOP_e32 implicit $exec';
+
+export function vectorNops(count: number): Remedy {
+  return { title: `Insert ${counted(count, 'V_NOP')}`, before: Array.from({ length: count }, () => V_NOP) };
+}
+
+export function setOperand(step: Step, name: string, value: number): Remedy {
+  return {
+    title: `Set ${name} to ${value}`,
+    rewrites: [{ step, operand: step.opcode.operandIndex(name), text: `${value}` }],
+  };
+}
+
+/** A global's offset in an S_GETPC_B64 bundle counts bytes from the S_GETPC_B64, so a new wait before it adds 4. */
+export function shiftPcOffsets(behindWait: Step | undefined): Rewrite[] {
+  const head = behindWait?.anchor.bundle;
+  const first = head?.opcode.isBundle ? head.next : head;
+  if (first?.opcode.name !== 'S_GETPC_B64' || first === behindWait!.anchor) return [];
+  const rewrites: Rewrite[] = [];
+  for (let step = behindWait; step && step.anchor.bundle === head; step = step.next) {
+    for (const [operand, global] of step.isPlanned ? [] : step.anchor.operation.explicit.entries()) {
+      if (global.kind !== 'global') continue;
+      const offset = Number(global.offset) + 4;
+      const name = step.anchor.operation.text.slice(global.start, global.name.end);
+      rewrites.push({ step, operand, text: `${name} ${offset < 0 ? '-' : '+'} ${Math.abs(offset)}` });
+    }
+  }
+  return rewrites;
+}

@@ -1,0 +1,108 @@
+import type { PhysicalOperand } from '../../../ir/operand.ts';
+import type { Operation } from '../../../ir/operation.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { hasFormatOperands } from '../cdna/mfma-timing.ts';
+import { distanceRule, VALUS, type DistanceDeclaration, type Pair } from '../engine/distance-rule.ts';
+import type { Scene } from '../engine/hazard.ts';
+import { isValu, operandNamed, results, withFeature } from '../facts.ts';
+import { curedBy, V_NOP, vectorNops } from './remedies.ts';
+
+const isMatrix = (opcode: Opcode): boolean => opcode.isWMMA || opcode.isSWMMAC;
+
+/** A, B and a sparse instruction's index; with `withAccumulator`, C too. */
+function inputsOf(wmma: Operation, withAccumulator = false): PhysicalOperand[] {
+  const names = wmma.opcode.isSWMMAC || withAccumulator ? ['src0', 'src1', 'src2'] : ['src0', 'src1'];
+  return names.flatMap((name) => wmma.physical(name) ?? []);
+}
+
+const tuple = (first: number): string =>
+  `$${Array.from({ length: 8 }, (_, index) => `vgpr${first + index}`).join('_')}`;
+const gfx11Wmma = (result: number, a: number): string =>
+  `early-clobber ${tuple(result)} = V_WMMA_F32_16X16X16_F16_twoaddr_w32 8, ${tuple(a)}, 8, ${tuple(24)}, 8, ${tuple(result)}, 0, 0, implicit $exec`;
+const gfx1250Wmma = (result: number, a: number): string =>
+  `early-clobber ${tuple(result)} = V_WMMA_F32_16X16X32_F16_w32_twoaddr 0, ${tuple(a)}, 0, ${tuple(24)}, 0, ${tuple(result)}, 0, 0, 0, 0, implicit $exec`;
+
+export const wmmaResultIntoWmma = distanceRule({
+  name: 'wmma-result-into-wmma',
+  explanation:
+    "A WMMA or SWMMAC needs a VALU before it takes another's result as A, B or index. The accumulator needs none.",
+  source: 'fixWMMAHazards',
+  gpus: (target) => target.generation >= 11,
+  consumes: isMatrix,
+  subjects: (consumer) => inputsOf(consumer),
+  producer: 'a WMMA write of',
+  produces: ({ opcode }) => isMatrix(opcode),
+  through: results,
+  endsAt: isValu,
+  ...curedBy('a VALU instruction', V_NOP),
+  example: { mcpu: 'gfx1100', body: `${gfx11Wmma(0, 16)}\n${gfx11Wmma(8, 0)}` },
+});
+
+const F8_FORMATS = 1;
+const F4_FORMAT = 4;
+
+/** The VALU slots in which the WMMA is still at work. Another WMMA waits one more. */
+function coexecutionSlots(wmma: Operation, { target, isLatest }: Scene): number {
+  const { opcode } = wmma;
+  const formats = hasFormatOperands(wmma)
+    ? ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0)
+    : undefined;
+  const isInteger = !formats && target.latency(opcode) === 16;
+  const sparse = opcode.isSWMMAC;
+  if (!isLatest) return (isInteger || formats?.some((format) => format <= F8_FORMATS) ? 8 : 4) / (sparse ? 2 : 1);
+
+  // LLVM 22's scheduling model does not tell these shapes apart, so their names must.
+  const isAllF4 = formats?.every((format) => format === F4_FORMAT) ?? false;
+  const isShort = isAllF4 || (!sparse && /16X16X64_(?:FP|BF)8/.test(opcode.name));
+  // Of the gfx12.5 GPUs, only the slower gfx1251 has this feature.
+  if (target.has('dpp-64bit')) return isInteger || (!sparse && !isShort && opcode.name.includes('X128')) ? 16 : 8;
+  return isShort ? 1 : (isInteger ? 8 : 4) / (sparse ? 2 : 1);
+}
+
+const coexecution = {
+  gpus: withFeature('gfx1250-insts'),
+  onlyWith: (opcode) => opcode.isXdlWMMA,
+  produces: ({ opcode }) => opcode.isXdlWMMA,
+  measure: VALUS,
+  remedy: (_, lack) => vectorNops(lack),
+} satisfies Partial<DistanceDeclaration>;
+
+export const wmmaCoexecutionWmma = distanceRule({
+  ...coexecution,
+  name: 'wmma-coexecution-wmma',
+  explanation:
+    "A WMMA that takes another's result as A, B or index needs one VALU more between them than `hazard/wmma-coexecution-valu` asks for.",
+  source: 'checkWMMACoexecutionHazards',
+  consumes: (opcode) => opcode.isXdlWMMA,
+  subjects: (consumer) => inputsOf(consumer),
+  producer: 'a WMMA write of',
+  through: results,
+  needs: { most: 17, of: (producer, { scene }) => coexecutionSlots(producer, scene) + 1 },
+  llc: { window: 9, takesFirstClass: true },
+  example: { mcpu: 'gfx1250', body: `${gfx1250Wmma(0, 16)}\n${V_NOP}\n${gfx1250Wmma(8, 0)}` },
+});
+
+export const wmmaCoexecutionValu = distanceRule({
+  ...coexecution,
+  name: 'wmma-coexecution-valu',
+  explanation:
+    "A VALU that uses a WMMA's result or overwrites one of its inputs needs 4 VALUs between them, 8 after IU8, and " +
+    'half that after an SWMMAC. After 16x16x64 FP8 or BF8, or F8F6F4 with two F4 inputs, it needs 1; on gfx1251, 8 or ' +
+    '16 throughout. LLVM 22 asks for 4 in all those cases and for 8 after F8F6F4 with an 8-bit input, and overlooks ' +
+    'transcendental consumers, second results and the accumulator.',
+  source: 'checkWMMACoexecutionHazards; pull requests 183573, 186269 and 203145; issue 222932',
+  consumes: (opcode) => opcode.isVALU && !isMatrix(opcode),
+  when: ({ opcode }, { isLatest }) => (isLatest ? !opcode.isLdsDma : !opcode.isTRANS),
+  subjects: (consumer, { isLatest }) => [
+    ...consumer.sources,
+    ...(isLatest ? consumer.results : operandNamed('vdst')(consumer)),
+  ],
+  producer: "a WMMA's use of",
+  through: (wmma, { consumer, subject, scene }: Pair) =>
+    consumer.results.some((result) => result === subject)
+      ? [...wmma.results, ...inputsOf(wmma, scene.isLatest)]
+      : wmma.results,
+  needs: { most: 16, of: (producer, { scene }) => coexecutionSlots(producer, scene) },
+  llc: { window: 8, takesFirstClass: true },
+  example: { mcpu: 'gfx1250', body: `${gfx1250Wmma(0, 16)}\n$vgpr40 = V_MOV_B32_e32 $vgpr0, implicit $exec` },
+});

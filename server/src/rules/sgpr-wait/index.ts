@@ -1,0 +1,132 @@
+import { RunMemo } from '../../analysis/run-memo.ts';
+import { isEntryFunction } from '../../ir/calling-convention.ts';
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { PhysicalOperand } from '../../ir/operand.ts';
+import { depctrNoWait, encodeDepctr } from '../../isa/depctr.ts';
+import { Scene, type Remedy } from '../hazard/engine/hazard.ts';
+import { describePath, nameOfRegister } from '../hazard/engine/phrases.ts';
+import { applyRemedy, Plan } from '../hazard/engine/plan.ts';
+import type { Hit } from '../hazard/engine/search.ts';
+import { Timeline, type Step } from '../hazard/engine/timeline.ts';
+import { depctrOf, describeFields, shiftPcOffsets } from '../hazard/rdna/remedies.ts';
+import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { missingWaits } from './analysis.ts';
+import { pendingAtTransfer, RULE_OF_CULL, RULE_OF_FIELD } from './rules.ts';
+import { SGPR_STATES, type SgprState } from './state.ts';
+import { numberOf, type Needs, type Options, type ScalarField } from './transfer.ts';
+
+const DS_NOP = 'DS_NOP implicit $m0, implicit $exec';
+const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
+const newMemo = (): RunMemo<SgprState> => new RunMemo(SGPR_STATES);
+
+export const sgprWaitCheck: FunctionCheck = {
+  rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
+  run(context) {
+    const { fn, ir, target, stage } = context;
+    if (stage.waits['sgpr-wait'] === 'early' || ir?.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
+    const options = optionsOf(context);
+    const watchesAll = !isEntryFunction(ir) && !options.cullsAtBoundary;
+    const missing = missingWaits(fn, options, watchesAll, context.memo(newMemo));
+    if (missing.size === 0) return;
+    const byLlc = missingWaits(fn, { ...options, isLatest: false }, watchesAll, new RunMemo(SGPR_STATES));
+    const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
+    for (const [instruction, needs] of missing) {
+      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene)) {
+        context.report(rule, stage.waits['sgpr-wait'] === 'pending' ? { ...finding, severity: 'hint' } : finding);
+      }
+    }
+  },
+};
+
+function optionsOf({ ir, target, settings }: FunctionContext): Options {
+  const attribute = (name: string): string | undefined => ir?.attributes.get(`amdgpu-sgpr-hazard-${name}`);
+  const threshold = Number(attribute('mem-wait-cull-threshold') ?? DEFAULT_MEMORY_WAIT_THRESHOLD);
+  return {
+    isLatest: settings.rules === 'latest',
+    cullLength: target.waveSize / 8,
+    cullsAtBoundary: attribute('boundary-cull') !== undefined,
+    memoryWaitThreshold: attribute('mem-wait-cull') === undefined ? undefined : threshold,
+  };
+}
+
+function* findingsOf(
+  instruction: Instruction,
+  needs: Needs,
+  byLlc: Needs | undefined,
+  options: Options,
+  scene: Scene,
+): Generator<[Rule, Finding]> {
+  const step = scene.timeline.stepOf(instruction);
+  const plan = new Plan(instruction, 'sgpr-wait');
+  const remedy = remedyOf(step, needs, options, scene);
+  plan.title = remedy.title;
+  applyRemedy(remedy, step, plan, scene);
+  const fix = plan.toFix(scene.fn);
+  const common = { range: instruction.range(), identity: `${instruction.index}`, fixes: fix ? [fix] : [] };
+  const { name } = instruction.opcode;
+
+  if (needs.cull) {
+    const message = (gpus: string): string =>
+      `${name} needs ${options.cullLength} DS_NOPs before it on ${gpus}, as the function's attribute asks, to unwatch its SGPRs`;
+    yield [RULE_OF_CULL[needs.cull], { ...common, message }];
+  }
+  for (const [field, operand] of needs.waits) {
+    const hit = nearestWrite(step, field, operand, scene);
+    const written =
+      operand ?? hit?.producer.operation.writes.find((write) => numberOf(write, hit.producer.opcode) >= 0);
+    const cause = `${field === 'sa_sdst' ? 'an SALU' : 'a VALU'} write of ${written ? nameOfRegister(written.register) : 'an SGPR'}`;
+    const fields = describeFields(operand ? [field] : [...needs.waits.keys()]);
+    const remark = byLlc?.waits.has(field) ? '' : '. llc 22 misses this hazard';
+    const finding: Finding = {
+      ...common,
+      range: instruction.range(operand?.nameSpan),
+      message: (gpus) =>
+        `${name} needs a wait for ${fields} after ${cause}${hit ? ` (${hit.producer.opcode.name})` : ''} on ${gpus}; ` +
+        `there is none${describePath(hit?.path ?? [])}${remark}`,
+      related: hit ? [{ range: hit.producer.anchor.range(), message: 'The producer' }] : [],
+      path: hit?.path.map(({ number }) => number),
+    };
+    yield [operand ? RULE_OF_FIELD[field] : pendingAtTransfer, finding];
+  }
+}
+
+/** The state keeps no producers, so that it is the same wherever the code stands. */
+function nearestWrite(
+  consumer: Step,
+  field: ScalarField,
+  read: PhysicalOperand | undefined,
+  scene: Scene,
+): Hit | undefined {
+  const isProducer = ({ opcode, operation }: Step): boolean =>
+    (field === 'sa_sdst' ? opcode.isSALU : opcode.isVALU) &&
+    operation.writes.some((write) => {
+      const isVcc = write.register.family === 'vcc';
+      const isSame = read ? write.register.overlaps(read.register) || (isVcc && read.register.family === 'vcc') : true;
+      return isSame && numberOf(write, opcode) >= 0 && (field === 'sa_sdst' || isVcc === (field === 'va_vcc'));
+    });
+  return scene.search.worstBefore(consumer, {
+    start: 0,
+    limit: 1,
+    needs: (step) => Number(isProducer(step)),
+    length: () => 0,
+    advance: () => 0,
+  });
+}
+
+function remedyOf(consumer: Step, { waits, cull }: Needs, { cullLength }: Options, { target }: Scene): Remedy {
+  const culls = cull ? Array.from({ length: cullLength }, () => DS_NOP) : [];
+  if (waits.size === 0) return { title: `Insert ${cullLength} DS_NOPs`, before: culls };
+  const fields = [...waits.keys()];
+  const value = encodeDepctr(target, fields);
+  let above = consumer.previous;
+  while (above?.opcode.isDebug) above = above.previous;
+  const present =
+    above && !cull && above.operation.explicit[0]?.kind === 'immediate' ? depctrOf(above.operation) : undefined;
+  if (present !== undefined) {
+    const text = `${present & value & depctrNoWait(target)}`;
+    return { title: `Add ${describeFields(fields)} to the wait above`, rewrites: [{ step: above!, operand: 0, text }] };
+  }
+  const wait = `S_WAITCNT_DEPCTR ${value}`;
+  const title = `Insert ${cull ? `${cullLength} DS_NOPs and ` : ''}${wait}, which waits for ${describeFields(fields)}`;
+  return { title, before: [...culls, wait], rewrites: shiftPcOffsets(consumer) };
+}
