@@ -110,7 +110,9 @@ export class MirDocument {
         compilations: unit.compilations(surroundings),
       })),
       isEnabled: (rule) => isRuleEnabled(rule, this.chosen, undefined),
-      report: (rule, finding) => void (context.isEnabled(rule) && findings.add(rule, finding)),
+      report: (rule, finding) => {
+        if (context.isEnabled(rule)) findings.add(rule, finding);
+      },
     };
     for (const check of this.checks.fileChecks) {
       try {

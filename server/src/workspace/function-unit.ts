@@ -143,7 +143,9 @@ export class FunctionUnit {
       ir,
       globals: surroundings.globals,
       isEnabled,
-      report: (rule, finding) => void (isEnabled(rule) && sink(rule, finding)),
+      report: (rule, finding) => {
+        if (isEnabled(rule)) sink(rule, finding);
+      },
       on: (other) => this.contextOf(setup, other, sink),
       memo: <T>(create: () => T): T =>
         lookUp(

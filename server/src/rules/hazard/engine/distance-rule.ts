@@ -41,7 +41,9 @@ export interface DistanceDeclaration extends Declaration {
   /** The producer's operands that must overlap the subject. By default all that it writes, a call's clobbers too. */
   readonly through?: (operation: Operation, pair: Pair) => readonly PhysicalOperand[];
   /** Without it no distance helps, only `endsAt`. */
-  readonly needs?: number | { readonly most: number; readonly of: (producer: Operation, pair: Pair, carried: number) => number };
+  readonly needs?:
+    | number
+    | { readonly most: number; readonly of: (producer: Operation, pair: Pair, carried: number) => number };
   /** Wait states by default. */
   readonly measure?: Measure;
   readonly endsAt?: (operation: Operation, pair: Pair, carried: number) => boolean;
