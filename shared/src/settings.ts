@@ -26,3 +26,41 @@ export const DEFAULT_SETTINGS: Settings = {
   rules: 'latest',
   only: [],
 };
+
+export const OPERAND_NAME_MODES = ['off', 'immediates', 'all'] as const;
+
+/** The kinds of encoded immediates, each of which has an inlay hint. */
+const IMMEDIATE_HINTS = {
+  waitcnt: true,
+  depctr: true,
+  delayAlu: true,
+  hwreg: true,
+  sendmsg: true,
+  dpp: true,
+  sdwa: true,
+  modifiers: true,
+  cachePolicy: true,
+  exportTarget: true,
+  fence: true,
+  inlineAsm: true,
+  float: true,
+};
+
+export type ImmediateKind = keyof typeof IMMEDIATE_HINTS;
+
+export interface InlayHintSettings extends Readonly<Record<ImmediateKind, boolean>> {
+  readonly operandNames: (typeof OPERAND_NAME_MODES)[number];
+  readonly registerTuples: boolean;
+  readonly registerPressure: boolean;
+}
+
+/** What an editor shows. The analysis never sees these, so a change of them costs none of its results. */
+export interface EditorSettings {
+  readonly inlayHints: InlayHintSettings;
+  readonly codeLens: boolean;
+}
+
+export const DEFAULT_EDITOR_SETTINGS: EditorSettings = {
+  inlayHints: { ...IMMEDIATE_HINTS, operandNames: 'off', registerTuples: false, registerPressure: false },
+  codeLens: true,
+};

@@ -1,0 +1,28 @@
+const ORDERINGS = [undefined, 'unordered', 'monotonic', undefined, 'acquire', 'release', 'acq_rel', 'seq_cst'];
+
+/** In the order in which the backend registers them. */
+const BACKEND_SCOPES = [
+  'agent',
+  'workgroup',
+  'wavefront',
+  'cluster',
+  'one-as',
+  'agent-one-as',
+  'workgroup-one-as',
+  'wavefront-one-as',
+  'singlethread-one-as',
+  'cluster-one-as',
+];
+
+export function formatOrdering(value: number): string | undefined {
+  return ORDERINGS[value];
+}
+
+/**
+ * Only scopes 0 and 1 have fixed numbers. llc numbers the others as it meets them: first those that the file names
+ * with `syncscope`, then the backend's own.
+ */
+export function formatScope(value: number, namedInFile: Iterable<string>): string | undefined {
+  const name = [...new Set(['singlethread', '', ...namedInFile, ...BACKEND_SCOPES])][value];
+  return name === '' ? 'system' : name;
+}
