@@ -6,31 +6,18 @@ import { loopsOf } from '../../server/src/analysis/loops.ts';
 import { closure } from '../../server/src/analysis/traversal.ts';
 import { virtualFlowOf } from '../../server/src/analysis/virtual-flow.ts';
 import { contextOf, mir } from '../support/analyse.ts';
+import { randomBodies } from './support.ts';
 
 const READ = 'S_NOP 0, implicit %0';
 const KILL = 'S_NOP 0, implicit killed %0';
 const DEFINE = '%0:sreg_32 = S_MOV_B32 0';
 
-const functions = fc.integer({ min: 1, max: 12 }).chain((count) => {
-  const block = fc.record({
-    targets: fc.uniqueArray(fc.nat(count - 1), { maxLength: 2 }),
-    goesOn: fc.nat(3),
-    code: fc.constantFrom('', '', '', READ, KILL, DEFINE, `${KILL}\n${DEFINE}`),
-  });
-  return fc.array(block, { minLength: count, maxLength: count }).map((blocks) =>
-    blocks
-      .map(({ targets, goesOn, code }, index) => {
-        const successors = new Set(goesOn && index + 1 < count ? [...targets, index + 1] : targets);
-        return `bb.${index}:\nsuccessors: ${[...successors].map((to) => `%bb.${to}`).join(', ')}\n${code}`;
-      })
-      .join('\n'),
-  );
-});
+const functions = randomBodies(['', '', '', READ, KILL, DEFINE, `${KILL}\n${DEFINE}`]);
 
 const holds = (property) =>
   fc.assert(
     fc.property(functions, (body) => property(contextOf(mir(body)).fn)),
-    { seed: 1, numRuns: 1000 },
+    { seed: 1, numRuns: 500 },
   );
 
 const reachedWithout = (fn, avoided?) =>

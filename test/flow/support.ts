@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
 import { diagnose, mir, open } from '../support/analyse.ts';
 
 export const TRACKED = { header: 'tracksRegLiveness: true' };
@@ -48,3 +49,21 @@ export function assertFix(before: string, after: string, title?: RegExp) {
     assert.equal(withoutBlankLines(applyFix(form(before), title)), withoutBlankLines(form(after)));
   assert.deepEqual(findings(after), []);
 }
+
+/** Random graphs, many of them irreducible, whose blocks each hold one of `codes`. */
+export const randomBodies = (codes: string[]) =>
+  fc.integer({ min: 1, max: 12 }).chain((count) => {
+    const block = fc.record({
+      targets: fc.uniqueArray(fc.nat(count - 1), { maxLength: 2 }),
+      goesOn: fc.nat(3),
+      code: fc.constantFrom(...codes),
+    });
+    return fc.array(block, { minLength: count, maxLength: count }).map((blocks) =>
+      blocks
+        .map(({ targets, goesOn, code }, index) => {
+          const successors = new Set(goesOn && index + 1 < count ? [...targets, index + 1] : targets);
+          return `bb.${index}:\nsuccessors: ${[...successors].map((to) => `%bb.${to}`).join(', ')}\n${code}`;
+        })
+        .join('\n'),
+    );
+  });

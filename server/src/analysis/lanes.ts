@@ -1,0 +1,109 @@
+// Numbers the 16-bit lanes of a function's registers: the physical units first, then 64 for each virtual register.
+import { perFunction, type MachineFunction } from '../ir/machine-function.ts';
+import type { Operand } from '../ir/operand.ts';
+import type { Operation } from '../ir/operation.ts';
+import type { Isa } from '../isa/isa.ts';
+import type { RegisterFile, RegisterMask } from '../isa/register.ts';
+import { parseType } from '../syntax/types.ts';
+import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
+
+/** Gets the lanes from `32 * key` on, one bit each. */
+export type WordVisitor = (key: number, bits: number) => void;
+
+const LANES_PER_REGISTER = 64;
+
+export function forEachWordOfRange(first: number, end: number, visit: WordVisitor): void {
+  for (let key = first >>> 5; key << 5 < end; key++) visit(key, bitsOfRange(key, first, end));
+}
+
+/** The part of a range of lanes that lies in one word, which it must touch. */
+export function bitsOfRange(key: number, first: number, end: number): number {
+  const base = key << 5;
+  return (-1 << Math.max(first - base, 0)) & (-1 >>> Math.max(base + 32 - end, 0));
+}
+
+const clobberedByMask = new WeakMap<RegisterMask, Int32Array>();
+
+/** The physical units that a call with this mask may change. */
+export function clobberedUnits(isa: Isa, mask: RegisterMask): Int32Array {
+  let words = clobberedByMask.get(mask);
+  if (words) return words;
+  clobberedByMask.set(mask, (words = new Int32Array(Math.ceil(isa.unitCount / 32))));
+  for (let unit = 0; unit < isa.unitCount; unit += 2) {
+    const register = isa.registerAt(unit, unit + 2);
+    if (!register || mask.clobbers(register)) words[unit >>> 5]! |= 3 << (unit & 31);
+  }
+  return words;
+}
+
+export class Lanes {
+  readonly isa: Isa;
+  /** Keys below this are words of physical units. */
+  readonly firstVirtualKey: number;
+  readonly keyCount: number;
+  private readonly registers: readonly VirtualRegister[];
+  private readonly ranges = new Map<string, { first: number; end: number }>();
+
+  constructor(fn: MachineFunction) {
+    this.isa = fn.reader.isa;
+    this.firstVirtualKey = Math.ceil(this.isa.unitCount / LANES_PER_REGISTER) * 2;
+    this.registers = fn.hasVirtualRegisters ? [...virtualRegistersOf(fn).values()] : [];
+    this.keyCount = this.firstVirtualKey + 2 * this.registers.length;
+    this.registers.forEach((register, index) => {
+      const first = this.firstVirtualKey * 32 + index * LANES_PER_REGISTER;
+      const count = Math.ceil((bitsOfRegister(this.isa, register) || 32) / 16);
+      this.ranges.set(register.name, { first, end: first + Math.min(count, LANES_PER_REGISTER) });
+    });
+  }
+
+  virtualRegisterAt(key: number): VirtualRegister | undefined {
+    return this.registers[(key - this.firstVirtualKey) >> 1];
+  }
+
+  /** A class of both VGPRs and AGPRs counts as VGPRs, and so does a generic register with no bank yet. */
+  fileAt(key: number, bit: number): RegisterFile {
+    if (key < this.firstVirtualKey) return this.isa.registerAt(key * 32 + bit, key * 32 + bit + 2)?.file ?? 'other';
+    const name = this.virtualRegisterAt(key)!.className ?? '_';
+    const found = this.isa.registerClass(name);
+    if (found) return found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'scalar';
+    return name === 'agpr' ? 'agpr' : name === 'sgpr' || name === 'vcc' ? 'scalar' : 'vgpr';
+  }
+
+  /** The lanes that an operand names. */
+  visitOperand(operand: Operand, visit: WordVisitor, isWhole = false): void {
+    if (operand.kind === 'physical') forEachWordOfRange(operand.register.firstUnit, operand.register.endUnit, visit);
+    if (operand.kind !== 'virtual') return;
+    const { first, end } = this.ranges.get(operand.name)!;
+    const part = isWhole ? undefined : operand.subregister && this.isa.subregisterIndex(operand.subregister.text);
+    if (!part) forEachWordOfRange(first, end, visit);
+    else forEachWordOfRange(first + part.offset / 16, Math.min(end, first + (part.offset + part.bits) / 16), visit);
+  }
+
+  /** The lanes whose earlier value ends here. An `undef` write of a part ends the other lanes too. */
+  visitWrites({ operands, opcode, mask }: Operation, visit: WordVisitor): void {
+    if (opcode.isBundle) return;
+    if (mask) clobberedUnits(this.isa, mask).forEach((bits, key) => visit(key, bits));
+    for (const operand of operands) {
+      if ((operand.kind === 'physical' || operand.kind === 'virtual') && operand.isDef) {
+        this.visitOperand(operand, visit, operand.isUndef);
+      }
+    }
+  }
+
+  /** A bundle's members speak for its header, and a PHI reads at the ends of its predecessors instead. */
+  visitReads({ operands, opcode }: Operation, visit: WordVisitor): void {
+    if (opcode.isBundle || opcode.isDebug || opcode.isPhi) return;
+    for (const operand of operands) {
+      if ((operand.kind === 'physical' || operand.kind === 'virtual') && !operand.isDef && !operand.isUndef) {
+        this.visitOperand(operand, visit);
+      }
+    }
+  }
+}
+
+export const lanesOf = perFunction((fn) => new Lanes(fn));
+
+/** By its class, or else by its GlobalISel type. */
+export function bitsOfRegister(isa: Isa, { className, type }: VirtualRegister): number | undefined {
+  return isa.registerClass(className ?? '_')?.bits ?? (type === undefined ? undefined : parseType(type)?.bits);
+}

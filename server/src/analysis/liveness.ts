@@ -1,0 +1,153 @@
+// Which 16-bit lanes of which registers a later instruction may still read. It follows the data alone, and
+// believes neither `liveins:` lines nor `killed` and `dead` flags.
+import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
+import type { Register, RegisterFile } from '../isa/register.ts';
+import { forEachWordOfRange, lanesOf, type Lanes } from './lanes.ts';
+import { phiInputsOf, phisOf } from './phis.ts';
+import { depthFirstOrder } from './traversal.ts';
+import { changeWord, forEachWord, heightFor, unite, type WordTrie } from './word-trie.ts';
+
+/** What is live at one point. `stepBack` moves that point up through a block. */
+export class LiveSet {
+  /** The 32-bit registers with a live lane, physical and virtual together. Scalar ones include EXEC, VCC and SCC. */
+  readonly dwords: Record<RegisterFile, number> = { vgpr: 0, agpr: 0, scalar: 0, other: 0 };
+  private readonly lanes: Lanes;
+  private readonly words = new Map<number, number>();
+
+  constructor(lanes: Lanes, trie: WordTrie) {
+    this.lanes = lanes;
+    forEachWord(trie, this.add);
+  }
+
+  /** From just after the instruction to just before it. */
+  stepBack({ operation }: Instruction): void {
+    this.lanes.visitWrites(operation, this.remove);
+    this.lanes.visitReads(operation, this.add);
+  }
+
+  /** Whether any lane of it is live. */
+  has({ firstUnit, endUnit }: Register): boolean {
+    let isLive = false;
+    forEachWordOfRange(firstUnit, endUnit, (key, bits) => (isLive ||= ((this.words.get(key) ?? 0) & bits) !== 0));
+    return isLive;
+  }
+
+  /** The 32-bit registers with a live lane, in the order of their units. Reserved ones are among them. */
+  physicalRegisters(): Register[] {
+    const registers: Register[] = [];
+    for (let key = 0; key < this.lanes.firstVirtualKey; key++) {
+      for (let unit = key * 32, word = this.words.get(key) ?? 0; word !== 0; unit += 2, word >>>= 2) {
+        if (word & 3) registers.push(this.lanes.isa.registerAt(unit, unit + 2)!);
+      }
+    }
+    return registers;
+  }
+
+  /** The live lanes by name; bit 0 is the lowest 16 bits of the register. */
+  virtualRegisters(): Map<string, bigint> {
+    const registers = new Map<string, bigint>();
+    for (const [key, word] of this.words) {
+      const name = this.lanes.virtualRegisterAt(key)?.name;
+      if (name) registers.set(name, (registers.get(name) ?? 0n) | (BigInt(word >>> 0) << (key % 2 ? 32n : 0n)));
+    }
+    return registers;
+  }
+
+  private readonly add = (key: number, bits: number): void => this.change(key, 0, bits);
+  private readonly remove = (key: number, bits: number): void => this.change(key, bits, 0);
+
+  private change(key: number, clear: number, set: number): void {
+    const old = this.words.get(key) ?? 0;
+    const word = (old & ~clear) | set;
+    if (word === 0) this.words.delete(key);
+    else this.words.set(key, word);
+    for (let changed = dwordsOf(old) ^ dwordsOf(word); changed !== 0; changed &= changed - 1) {
+      this.dwords[this.lanes.fileAt(key, 31 - Math.clz32(changed & -changed))] += set ? 1 : -1;
+    }
+  }
+}
+
+/** One bit, the lower, for each pair of lanes that has a live one. */
+function dwordsOf(word: number): number {
+  return (word | (word >>> 1)) & 0x55555555;
+}
+
+export class Liveness {
+  private readonly lanes: Lanes;
+  /** By block index. */
+  private readonly entries: WordTrie[];
+  private readonly exits: WordTrie[];
+
+  constructor(fn: MachineFunction) {
+    const lanes = (this.lanes = lanesOf(fn));
+    const height = heightFor(lanes.keyCount);
+    const entries: WordTrie[] = (this.entries = fn.blocks.map(() => 0));
+    const exits = (this.exits = phiReads(fn, lanes, height));
+    const effects = fn.blocks.map((block) => effectOf(block, lanes));
+
+    // Unreachable blocks come last; within the rest, postorder settles all but loops in one sweep.
+    const order = [...new Set([...depthFirstOrder(fn).postorder, ...fn.blocks.toReversed()])];
+    const placeOf = new Int32Array(order.length);
+    order.forEach(({ index }, place) => (placeOf[index] = place));
+    const isStale = new Uint8Array(order.length).fill(1);
+    for (let place = isStale.indexOf(1); place >= 0;) {
+      isStale[place] = 0;
+      const { index, predecessors } = order[place]!;
+      let live = exits[index]!;
+      for (const [key, { written, read }] of effects[index]!) live = changeWord(live, height, key, written, read);
+      entries[index] = live;
+      for (const other of predecessors) {
+        const exit = unite(exits[other.index]!, live);
+        if (exit !== exits[other.index]) isStale[placeOf[other.index]!] = 1;
+        exits[other.index] = exit;
+      }
+      place = isStale.indexOf(1, place + 1);
+      if (place < 0) place = isStale.indexOf(1);
+    }
+  }
+
+  /** Before the block's PHIs, so without their results and inputs. Each call gives a new set. */
+  liveIn(block: Block): LiveSet {
+    return new LiveSet(this.lanes, this.entries[block.index]!);
+  }
+
+  /** With what the PHIs of its successors take from it. Each call gives a new set. */
+  liveOut(block: Block): LiveSet {
+    return new LiveSet(this.lanes, this.exits[block.index]!);
+  }
+}
+
+export const livenessOf = perFunction((fn) => new Liveness(fn));
+
+interface Effect {
+  written: number;
+  /** Read before the block writes them. */
+  read: number;
+}
+
+function effectOf({ instructions }: Block, lanes: Lanes): Map<number, Effect> {
+  const effects = new Map<number, Effect>();
+  const at = (key: number): Effect => effects.get(key) ?? effects.set(key, { written: 0, read: 0 }).get(key)!;
+  const read = (key: number, bits: number): void => {
+    const effect = at(key);
+    effect.read |= bits & ~effect.written;
+  };
+  const write = (key: number, bits: number): void => {
+    at(key).written |= bits;
+  };
+  for (const { operation } of instructions) {
+    lanes.visitReads(operation, read);
+    lanes.visitWrites(operation, write);
+  }
+  return effects;
+}
+
+function phiReads(fn: MachineFunction, lanes: Lanes, height: number): WordTrie[] {
+  const reads: WordTrie[] = fn.blocks.map(() => 0);
+  for (const { value, block } of fn.blocks.flatMap(phisOf).flatMap(phiInputsOf)) {
+    const index = fn.blockByNumber.get(block.number)?.index;
+    if (index === undefined || value.isUndef) continue;
+    lanes.visitOperand(value, (key, bits) => (reads[index] = changeWord(reads[index]!, height, key, 0, bits)));
+  }
+  return reads;
+}

@@ -1,0 +1,78 @@
+// The registers that the allocator leaves alone. Follows SIRegisterInfo::getReservedRegs.
+import { isEntryFunction } from '../ir/calling-convention.ts';
+import { registerBudgetOf, type RegisterBudget, type RegisterCounts } from '../ir/register-budget.ts';
+import type { Register } from '../isa/register.ts';
+import type { Target } from '../isa/target.ts';
+import { itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
+import type { IrFunction } from '../syntax/llvm-module.ts';
+
+const SPECIAL = /^(?:exec|mode|m0|flat_scr|xnack_mask|ttmp|tba|tma|lds_direct|sgpr_null|src_\w+|asynccnt|tensorcnt)$/;
+const WIDE_NULL = /^sgpr_null(?:128|256)$/;
+/** The keys of `machineFunctionInfo` that name one, with the stand-in that each has by default. */
+const NAMED_BY = {
+  scratchRSrcReg: '$private_rsrc_reg',
+  frameOffsetReg: '$fp_reg',
+  stackPtrOffsetReg: '$sp_reg',
+  sgprForEXECCopy: '',
+  longBranchReservedReg: '',
+};
+const STACK_ALIGNMENT = 16;
+
+export class ReservedRegisters {
+  private readonly budget: RegisterBudget;
+  private readonly named: { readonly register: Register; readonly key: string }[] = [];
+  /** Reserved or not by facts that the text leaves open. */
+  private readonly doubtful: Register[] = [];
+
+  constructor(header: Header, target: Target, ir: IrFunction | undefined) {
+    const { isa } = target;
+    const { least, most } = (this.budget = registerBudgetOf(target, ir));
+    const info = nodeAt(header, 'machineFunctionInfo');
+    const name = (key: string, text: string | undefined): void => {
+      const register = isa.register(text?.slice(1) ?? '');
+      if (register) this.named.push({ register, key });
+    };
+    for (const [key, standIn] of Object.entries(NAMED_BY)) name(key, scalarAt(info, key)?.value ?? standIn);
+    for (const item of itemsAt(info, 'wwmReservedRegs')) name('wwmReservedRegs', scalarAt(item)?.value);
+    if (target.has('mai-insts') && !target.has('gfx90a-insts')) {
+      const last = least.vgpr === most.vgpr ? `$vgpr${least.vgpr - 1}` : undefined;
+      const written = scalarAt(info, 'vgprForAGPRCopy')?.value;
+      name('vgprForAGPRCopy', written || last);
+      if (!written && !last) this.doubtful.push(isa.register(`vgpr${least.vgpr - 1}`) ?? isa.special.exec);
+    }
+    if (!isEntryFunction(ir) && mayRealignStack(header, ir)) this.doubtful.push(isa.register('sgpr34')!);
+  }
+
+  /** Why the register is surely reserved, to follow "it is"; undefined when it may not be. */
+  reasonFor(register: Register): string | undefined {
+    if (SPECIAL.test(register.family) && !WIDE_NULL.test(register.name)) return 'a special register';
+    const key = this.named.find((each) => each.register.overlaps(register))?.key;
+    if (key) return `the function's ${key}`;
+    const limit = exceededCount(register, this.budget.most);
+    return limit === undefined ? undefined : `beyond the function's ${limit} ${register.family.toUpperCase()}s`;
+  }
+
+  /** Such a register may be read without a definition. */
+  mayInclude(register: Register): boolean {
+    return (
+      exceededCount(register, this.budget.least) !== undefined ||
+      this.doubtful.some((other) => other.overlaps(register)) ||
+      this.reasonFor(register) !== undefined
+    );
+  }
+}
+
+function exceededCount({ family, index, bits }: Register, counts: RegisterCounts): number | undefined {
+  const count = family === 'sgpr' || family === 'vgpr' || family === 'agpr' ? counts[family] : Infinity;
+  return index + Math.ceil(bits / 32) > count ? count : undefined;
+}
+
+/** A realigned stack needs a base pointer. */
+function mayRealignStack(header: Header, ir: IrFunction | undefined): boolean {
+  const isLarge = (node: YamlNode | undefined): boolean => Number(scalarAt(node)?.value) > STACK_ALIGNMENT;
+  return (
+    isLarge(nodeAt(header, 'frameInfo', 'maxAlignment')) ||
+    itemsAt(header, 'stack').some((object) => isLarge(nodeAt(object, 'alignment'))) ||
+    ['stackrealign', 'alignstack'].some((name) => ir?.attributes.has(name))
+  );
+}

@@ -1,0 +1,87 @@
+import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { livenessOf } from '../../server/src/analysis/liveness.ts';
+import { closure } from '../../server/src/analysis/traversal.ts';
+import { contextOf, mir } from '../support/analyse.ts';
+import { randomBodies } from './support.ts';
+
+const names = (live) => [
+  ...live.physicalRegisters().map(String),
+  ...[...live.virtualRegisters()].map(([name, lanes]) => `%${name}:${lanes.toString(16)}`),
+];
+
+function analyse(body: string) {
+  const { fn } = contextOf(mir(body));
+  const liveness = livenessOf(fn);
+  return { fn, liveness, liveIns: fn.blocks.map((block) => names(liveness.liveIn(block))) };
+}
+
+describe('liveness', () => {
+  it('follows the parts of a register, not its flags or the live-in lists', () => {
+    const { liveIns } = analyse(`
+      bb.0:
+        liveins: $sgpr9
+        undef %0.sub0:vreg_1024 = COPY killed $vgpr4
+      bb.1:
+        %0.sub1 = COPY undef $vgpr5
+        $sgpr1 = S_MOV_B32 0
+      bb.2:
+        S_ENDPGM 0, implicit %0.sub0_sub1, implicit %0.sub31, implicit $sgpr0_sgpr1`);
+    assert.deepEqual(liveIns, [
+      ['$sgpr0', '$vgpr4'],
+      ['$sgpr0', '%0:c000000000000003'],
+      ['$sgpr0', '$sgpr1', '%0:c00000000000000f'],
+    ]);
+  });
+
+  it("has a PHI's input live on its own edge only", () => {
+    const { fn, liveness, liveIns } = analyse(`
+      bb.0:
+        %0:sreg_32 = S_MOV_B32 0
+      bb.1:
+        %1:sreg_32 = PHI %0, %bb.0, %2, %bb.1
+        %2:sreg_32 = COPY %1
+        S_BRANCH %bb.1`);
+    assert.deepEqual(liveIns, [[], []]);
+    assert.deepEqual(
+      fn.blocks.map((block) => names(liveness.liveOut(block))),
+      [['%0:3'], ['%2:3']],
+    );
+  });
+
+  it('ends at a call what its mask does not keep', () => {
+    const body = '$sgpr30_sgpr31 = SI_CALL undef $sgpr4_sgpr5, 0, csr_amdgpu\nS_ENDPGM 0, implicit $vgpr39_vgpr40';
+    assert.deepEqual(analyse(body).liveIns, [['$vgpr40']]);
+  });
+
+  it('counts 32-bit registers while it steps back', () => {
+    const { fn, liveness } = analyse(`
+      %0:vreg_128 = COPY $agpr0_agpr1_agpr2_agpr3
+      %1:sgpr(s64) = G_IMPLICIT_DEF
+      S_ENDPGM 0, implicit %0.sub1_sub2, implicit %0.lo16, implicit %1`);
+    const live = liveness.liveOut(fn.blocks[0]!);
+    const counts = fn.instructions.toReversed().map((instruction) => {
+      live.stepBack(instruction);
+      return [live.dwords.vgpr, live.dwords.agpr, live.dwords.scalar].join();
+    });
+    assert.deepEqual(counts, ['3,0,2', '3,0,0', '0,4,0']);
+  });
+
+  it('is, on random graphs, that a read can be reached without passing a write', () => {
+    const registers = ['$sgpr0', '$vgpr15', '%0:sreg_32'];
+    const code = registers.flatMap((name) => [`S_NOP 0, implicit ${name}`, `${name} = IMPLICIT_DEF`]);
+    const property = fc.property(randomBodies(['', ...code]), (body) => {
+      const { fn, liveIns } = analyse(body);
+      for (const name of registers) {
+        const holds = (block, text) => block.instructions[0]?.operation.text.includes(text);
+        const readers = fn.blocks.filter((block) => holds(block, `implicit ${name}`));
+        const live = closure(readers, (block) => block.predecessors.filter((other) => !holds(other, `${name} =`)));
+        assert.deepEqual(
+          liveIns.map((each) => each.includes(name.replace('sreg_32', '3'))),
+          fn.blocks.map((block) => live.has(block)),
+        );
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+});
