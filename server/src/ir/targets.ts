@@ -61,7 +61,9 @@ function requestsOf({ settings, commands: all }: FileFacts): Request[] {
   if (commands.length === 0) {
     return [{ mcpu: defaultMcpu || undefined, mattr, origin: defaultMcpu ? 'default-setting' : 'none', commands }];
   }
-  return commands.map((command) => ({
+  // Features alone keep the RUN lines' GPUs, unless they are all that one RUN line says of its target.
+  const named = commands.filter((command) => mattr && !command.mcpu && command.mattr === mattr);
+  return (named.length > 0 ? named : commands).map((command) => ({
     mcpu: command.mcpu?.name,
     mattr: mattr || command.mattr,
     origin: 'run-line',
