@@ -54,6 +54,11 @@ export const sources = (operation: Operation): readonly PhysicalOperand[] => ope
 export const results = (operation: Operation): readonly PhysicalOperand[] => operation.results;
 export const reads = (operation: Operation): readonly PhysicalOperand[] => operation.reads;
 
+/** Like llc, this takes in the `vdst` of an LDS transfer, which is an address. */
+export function isResult(subject: Subject | undefined, consumer: Operation): boolean {
+  return consumer.results.some((result) => result === subject) || (subject !== undefined && consumer.physical('vdst') === subject);
+}
+
 const NONE: readonly PhysicalOperand[] = [];
 
 export function operandNamed(name: string): (operation: Operation) => readonly PhysicalOperand[] {

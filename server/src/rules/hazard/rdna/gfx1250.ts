@@ -6,6 +6,7 @@ import type { Step } from '../engine/timeline.ts';
 import {
   hardwareRegisterOf,
   isGetreg,
+  isResult,
   isScalar,
   isSetreg,
   isValu,
@@ -46,10 +47,6 @@ export const transCoexecution = distanceRule({
       $vgpr0 = V_MOV_B32_e32 0, implicit $exec`,
   },
 });
-
-function isResult(subject: Subject | undefined, consumer: Operation): boolean {
-  return consumer.results.some((result) => result === subject);
-}
 
 /** Each half of the scratch base lives in an SGPR, and has a hardware register's id. */
 const SCRATCH_BASE_HALVES = [

@@ -4,7 +4,7 @@ import type { Opcode } from '../../../isa/opcode.ts';
 import { hasFormatOperands } from '../cdna/mfma-timing.ts';
 import { distanceRule, VALUS, type DistanceDeclaration, type Pair } from '../engine/distance-rule.ts';
 import type { Scene } from '../engine/hazard.ts';
-import { isValu, operandNamed, results, withFeature } from '../facts.ts';
+import { isResult, isValu, operandNamed, results, withFeature } from '../facts.ts';
 import { curedBy, V_NOP, vectorNops } from './remedies.ts';
 
 const isMatrix = (opcode: Opcode): boolean => opcode.isWMMA || opcode.isSWMMAC;
@@ -99,7 +99,7 @@ export const wmmaCoexecutionValu = distanceRule({
   ],
   producer: "a WMMA's use of",
   through: (wmma, { consumer, subject, scene }: Pair) =>
-    consumer.results.some((result) => result === subject)
+    isResult(subject, consumer)
       ? [...wmma.results, ...inputsOf(wmma, scene.isLatest)]
       : wmma.results,
   needs: { most: 16, of: (producer, { scene }) => coexecutionSlots(producer, scene) },
