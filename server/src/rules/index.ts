@@ -7,7 +7,7 @@ import { mergeChecks } from './merge/index.ts';
 import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
-import { syntaxChecks } from './syntax/index.ts';
+import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
 import { waitcntChecks } from './waitcnt/index.ts';
 
@@ -28,7 +28,7 @@ export const ALL_CHECKS: RuleSet = {
     hazardCheck,
     sgprWaitCheck,
   ],
-  fileChecks: [...verifyFileChecks],
+  fileChecks: [...syntaxFileChecks, ...verifyFileChecks],
 };
 
 export const ALL_RULES: readonly Rule[] = [

@@ -120,8 +120,11 @@ export interface FunctionContext extends Reporter {
   readonly compilations: readonly Compilation[];
   readonly settings: Settings;
   readonly ir: IrFunction | undefined;
-  /** The IR's functions and variables; undefined when the file has no IR. */
-  readonly globals: { has(name: string): boolean; keys(): Iterable<string> } | undefined;
+  readonly hasIr: boolean;
+  /** What `@name` may name: the IR's functions and variables, or without IR the file's functions. */
+  readonly globals: { has(name: string): boolean; keys(): Iterable<string> };
+  /** The IR's numbered metadata nodes, as `!3`. */
+  readonly metadata: ReadonlySet<string>;
   /** The same function and stage for another of the `compilations`. */
   on(compilation: Compilation): FunctionContext;
   /**

@@ -17,9 +17,11 @@ export interface IrModule {
   readonly functions: ReadonlyMap<string, IrFunction>;
   /** The line, within the module's section, of every function, variable and alias. */
   readonly globals: ReadonlyMap<string, number>;
+  /** The numbered nodes, as `!3`. */
+  readonly metadata: readonly string[];
 }
 
-const RELEVANT_LINE = /^\s*(?:define\b|declare\b|attributes\b|target triple|@)/;
+const RELEVANT_LINE = /^\s*(?:define\b|declare\b|attributes\b|target triple|@|!\d)/;
 const GLOBAL_NAME = /@(?:"([^"]*)"|([\w.$-]+))/;
 const CALLING_CONVENTION = /\b(?:amdgpu_\w+|spir_kernel|spir_func|fastcc|coldcc|cc ?\d+)\b/;
 const ATTRIBUTE = /#(\d+)|"([^"]*)"(?:\s*=\s*"([^"]*)")?|([a-z_]+)(?:\([^()]*\))?/g;
@@ -27,10 +29,13 @@ const ATTRIBUTE = /#(\d+)|"([^"]*)"(?:\s*=\s*"([^"]*)")?|([a-z_]+)(?:\([^()]*\))
 export function parseModule(lines: readonly string[]): IrModule {
   let triple: string | undefined;
   const globals = new Map<string, number>();
+  const metadata: string[] = [];
   const groups = new Map<string, string>();
   const starts: { name: string; line: number }[] = [];
   lines.forEach((text, line) => {
     if (!RELEVANT_LINE.test(text)) return;
+    const node = /^\s*(!\d+)/.exec(text);
+    if (node) return void metadata.push(node[1]!);
     triple ??= /^\s*target triple\s*=\s*"([^"]*)"/.exec(text)?.[1];
     const group = /^\s*attributes\s+#(\d+)\s*=\s*\{(.*)/.exec(text);
     if (group) return void groups.set(group[1]!, group[2]!);
@@ -45,12 +50,35 @@ export function parseModule(lines: readonly string[]): IrModule {
   starts.forEach(({ name, line }, index) => {
     functions.set(name, readFunction(name, lines.slice(line, starts[index + 1]?.line), groups));
   });
-  return { triple, functions, globals };
+  return { triple, functions, globals, metadata };
 }
 
 export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | undefined): boolean {
   const digest = (ir: IrFunction): string => JSON.stringify([ir.lines, [...ir.attributes]]);
   return a === b || (a !== undefined && b !== undefined && digest(a) === digest(b));
+}
+
+export interface LocalNames {
+  readonly blocks: ReadonlySet<string>;
+  /** Arguments, instructions and blocks; also the named types that the function mentions. */
+  readonly values: ReadonlySet<string>;
+}
+
+const localNames = new WeakMap<IrFunction, LocalNames>();
+/** The function that llc makes up for a file without IR has one block. */
+const NAMES_WITHOUT_IR: LocalNames = { blocks: new Set(['entry']), values: new Set(['entry']) };
+
+export function localNamesOf(ir: IrFunction | undefined): LocalNames {
+  if (!ir) return NAMES_WITHOUT_IR;
+  if (!localNames.has(ir)) {
+    const text = ir.lines.join('\n');
+    const namesBy = (pattern: RegExp): string[] =>
+      Array.from(text.matchAll(pattern), ([, quoted, plain]) => plain ?? unescape(quoted!));
+    const blocks = namesBy(/[\s{](?:"([^"\n]*)"|([\w.$-]+)):/g);
+    const values = namesBy(/%(?:"([^"\n]*)"|([\w.$-]+))/g);
+    localNames.set(ir, { blocks: new Set(blocks), values: new Set(values.concat(blocks)) });
+  }
+  return localNames.get(ir)!;
 }
 
 function readFunction(name: string, following: readonly string[], groups: ReadonlyMap<string, string>): IrFunction {

@@ -109,7 +109,10 @@ function parseAngled(scanner: Scanner): PlainOperand {
   const start = scanner.position;
   if (scanner.sees('<0x')) return { kind: 'metadata', ...parseMetadata(scanner) };
   if (!scanner.eat('<mcsymbol ')) scanner.expected('an operand');
-  const argument = scanner.name('a symbol');
+  // The labels of a long branch have no name.
+  const argument = scanner.sees('>')
+    ? { text: '', start: scanner.position, end: scanner.position }
+    : scanner.name('a symbol');
   scanner.expect('>');
   parseOffset(scanner);
   return { kind: 'form', start, end: scanner.lastEnd, name: 'mcsymbol', argument };

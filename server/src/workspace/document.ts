@@ -180,22 +180,29 @@ export class MirDocument {
       for (const comment of section.runComments) runComments.push({ ...comment, line: comment.line + start });
       start = end;
     }
-    return { functions, moduleStart, runComments, surroundings: this.surroundingsOf(module, runComments) };
+    return { functions, moduleStart, runComments, surroundings: this.surroundingsOf(module, runComments, functions) };
   }
 
   /** The same object as before where nothing in it changed, which spares each function a comparison. */
-  private surroundingsOf(module: IrModule | undefined, runComments: readonly RunComment[]): Surroundings {
+  private surroundingsOf(
+    module: IrModule | undefined,
+    runComments: readonly RunComment[],
+    functions: readonly PlacedFunction[],
+  ): Surroundings {
     const old = this.lastOutline?.surroundings;
     const isSameRun = JSON.stringify(runComments) === JSON.stringify(this.lastOutline?.runComments);
-    if (old && isSameRun && old.module === module && old.settings === this.chosen) return old;
-    const names = module && [...module.globals.keys()];
-    const hasSameNames = old?.globals?.size === names?.length && names?.every((name) => old!.globals!.has(name));
+    const isSame = old && isSameRun && old.module === module && old.settings === this.chosen;
+    if (isSame && module) return old;
+    const names = module ? module.globals.keys() : functions.map(({ unit }) => unit.text.name);
+    const globals = keptIfEqual(old?.globals, new Set(names));
+    if (isSame && globals === old.globals) return old;
     return {
       isa: this.isa,
       settings: this.chosen,
       commands: old && isSameRun ? old.commands : parseLlcCommands(runComments),
       module,
-      globals: hasSameNames ? old!.globals : names && new Set(names),
+      globals,
+      metadata: keptIfEqual(old?.metadata, new Set(module?.metadata)),
       checks: this.checks.functionChecks,
       readerFor: (dialect) => this.readerFor(dialect),
     };
@@ -214,4 +221,8 @@ export function finish<Result>(steps: Generator<unknown, Result>): Result {
     const step = steps.next();
     if (step.done) return step.value;
   }
+}
+
+function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {
+  return old?.size === fresh.size && [...fresh].every((name) => old.has(name)) ? old : fresh;
 }

@@ -16,7 +16,8 @@ import { Findings, isRuleEnabled } from './findings.ts';
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
   /** The same object while the IR's names stay the same. */
-  readonly globals: ReadonlySet<string> | undefined;
+  readonly globals: ReadonlySet<string>;
+  readonly metadata: ReadonlySet<string>;
   readonly checks: readonly FunctionCheck[];
   readerFor(dialect: Dialect): LineReader;
 }
@@ -141,7 +142,9 @@ export class FunctionUnit {
       compilations,
       settings,
       ir,
+      hasIr: surroundings.module !== undefined,
       globals: surroundings.globals,
+      metadata: surroundings.metadata,
       isEnabled,
       report: (rule, finding) => {
         if (isEnabled(rule)) sink(rule, finding);
@@ -160,7 +163,8 @@ export class FunctionUnit {
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {
   const digest = ({ commands, module }: Surroundings): string =>
     JSON.stringify([module?.triple, commands.map((command) => ({ ...command, line: 0, mcpu: command.mcpu?.name }))]);
-  if (a.isa !== b.isa || a.settings !== b.settings || a.globals !== b.globals) return false;
+  if (a.isa !== b.isa || a.settings !== b.settings || !a.module !== !b.module) return false;
+  if (a.globals !== b.globals || a.metadata !== b.metadata) return false;
   return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
 }
 

@@ -1,4 +1,19 @@
-import type { FunctionCheck } from '../rule.ts';
+import type { OperationRule } from '../operation/rule.ts';
+import type { FileCheck, FunctionCheck } from '../rule.ts';
+import { blockNames } from './block-names.ts';
+import { duplicateFunction, emptyFeature, functionNotInIr } from './functions.ts';
+import { headerErrors } from './header.ts';
 import { lineErrors } from './line-errors.ts';
+import { OPERAND_SYNTAX_RULES } from './operands.ts';
+import { REFERENCE_RULES } from './references.ts';
+import { VIRTUAL_REGISTER_RULES } from './virtual-registers.ts';
 
-export const syntaxChecks: readonly FunctionCheck[] = [lineErrors];
+export const syntaxChecks: readonly FunctionCheck[] = [lineErrors, headerErrors, blockNames];
+
+export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature];
+
+export const SYNTAX_OPERATION_RULES: readonly OperationRule[] = [
+  ...VIRTUAL_REGISTER_RULES,
+  ...REFERENCE_RULES,
+  ...OPERAND_SYNTAX_RULES,
+];

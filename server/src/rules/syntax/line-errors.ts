@@ -1,15 +1,16 @@
 // Reports what reading the function already found.
-import { replaceSpan } from '../../edits/lines.ts';
+import { indentOf, replaceSpan } from '../../edits/lines.ts';
 import { rangeOn } from '../../syntax/source.ts';
-import type { LineError, SyntaxCode } from '../../syntax/tree.ts';
-import type { Fix, FunctionCheck, Rule } from '../rule.ts';
+import type { SyntaxCode } from '../../syntax/tree.ts';
+import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { adviceOn } from './line-fixes.ts';
 
 function parseRule(name: SyntaxCode, explanation: string, body: string): Rule {
   const example = { mcpu: 'gfx900', body };
   return { code: `syntax/${name}`, severity: 'error', explanation, source: 'MIParser.cpp', certainty: 'llc', example };
 }
 
-const RULES: Record<SyntaxCode, Rule> = {
+export const LINE_RULES: Record<SyntaxCode, Rule> = {
   'syntax-error': parseRule(
     'syntax-error',
     'The line does not follow the grammar of MIR or YAML. Nothing is concluded from it; the rest is still checked.',
@@ -48,23 +49,43 @@ const RULES: Record<SyntaxCode, Rule> = {
   ),
 };
 
+/** Looking for the nearest opcode takes milliseconds, and a function with more errors than this has no typos. */
+const MOST_ADVISED = 50;
+
 export const lineErrors: FunctionCheck = {
-  rules: Object.values(RULES),
+  rules: Object.values(LINE_RULES),
   run(context) {
-    for (const error of context.fn.header.errors) context.report(RULES['syntax-error'], error);
-    for (const { line, item } of context.fn.errors) {
-      context.report(RULES[item.code], {
-        range: rangeOn(line, item),
-        message: item.message,
-        fixes: fixesOf(line, item),
-      });
+    const { fn, target } = context;
+    for (const error of fn.header.errors) context.report(LINE_RULES['syntax-error'], error);
+    let unknownOpcodes = 0;
+    for (const error of fn.errors) {
+      const { line, item } = error;
+      const isAdvised = item.code !== 'unknown-opcode' || unknownOpcodes++ < MOST_ADVISED;
+      const { addition = '', fixes } = isAdvised ? adviceOn(error, fn, target) : {};
+      context.report(LINE_RULES[item.code], { range: rangeOn(line, item), message: item.message + addition, fixes });
     }
+    checkIndentation(context);
   },
 };
 
-function fixesOf(line: number, error: LineError): Fix[] {
-  const { replacement } = error;
-  if (replacement === undefined) return [];
-  const title = replacement === '' ? 'Remove it' : `${error.start === error.end ? 'Insert' : 'Write'} '${replacement}'`;
-  return [{ title, isIndependent: true, edits: () => [replaceSpan(line, error, replacement)] }];
+/** The body is a YAML block, which ends at a line left of its first. */
+function checkIndentation(context: FunctionContext): void {
+  const { fn } = context;
+  const { lines, body, bodyLines } = fn;
+  let first = body.start;
+  while (first < body.end && lines[first]!.trim() === '') first++;
+  const width = /^ */.exec(lines[first] ?? '')![0].length;
+  const hasStatedWidth = /\|[-+]?\d/.test(lines[body.key] ?? '');
+  if (!fn.blocks[0]?.label || hasStatedWidth) return;
+  const indent = ' '.repeat(width);
+  for (let line = first + 1; line < body.end; line++) {
+    const text = lines[line]!;
+    if (text.startsWith(indent) || bodyLines[line - body.start]!.error || /^\s*(?:#|$)/.test(text)) continue;
+    const own = { start: 0, end: indentOf(fn, line).length };
+    context.report(LINE_RULES['syntax-error'], {
+      range: rangeOn(line, { start: own.end, end: text.length }),
+      message: `YAML ends the body here: each of its lines must start with at least ${width} spaces, as the first does`,
+      fixes: [{ title: 'Indent it', isSafe: true, isIndependent: true, edits: () => [replaceSpan(line, own, indent)] }],
+    });
+  }
 }

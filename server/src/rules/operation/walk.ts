@@ -1,0 +1,156 @@
+// One pass over a function for every rule that concerns a single instruction.
+import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Operation } from '../../ir/operation.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Target, TargetSpec } from '../../isa/target.ts';
+import type { Fix, FunctionCheck, FunctionContext } from '../rule.ts';
+import { counted } from '../wording.ts';
+import type { Mend, OperationRule, Problem } from './rule.ts';
+import { Scope } from './scope.ts';
+import { Subject } from './subject.ts';
+
+/** Between them they have every set of operand classes. With no GPU known, a problem must show on all. */
+const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' }, { mcpu: 'gfx1250' }];
+const MOST_RELATED = 20;
+
+interface Sighting {
+  readonly instruction: Instruction;
+  readonly problem: Problem;
+}
+
+/** What holds on one GPU for every function. */
+class Bench {
+  /** Only those that drew on nothing but the operation. */
+  readonly verdicts = new WeakMap<Operation, readonly Problem[]>();
+  private readonly target: Target;
+  private readonly rules: readonly OperationRule[];
+  private readonly byOpcode: (readonly OperationRule[] | undefined)[] = [];
+
+  constructor(rules: readonly OperationRule[], target: Target, hasGpu: boolean) {
+    this.target = target;
+    this.rules = rules.filter(({ appliesTo }) => !appliesTo || (hasGpu && appliesTo(target)));
+  }
+
+  readonly rulesFor = (opcode: Opcode): readonly OperationRule[] =>
+    (this.byOpcode[opcode.id] ??= this.rules.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
+}
+
+/** The runs that had no problem, for as long as what they drew on stays true. */
+class CleanRuns {
+  runs = new WeakSet<object>();
+  private isSsa: boolean | undefined;
+  private readonly registers = new Map<string, { className?: string; type?: string; isUncertain: boolean }>();
+
+  revise(scope: Scope): void {
+    let isStale = this.isSsa !== scope.isSsa;
+    this.isSsa = scope.isSsa;
+    for (const { name, className, type, isUncertain } of scope.fn.hasVirtualRegisters ? scope.registers.values() : []) {
+      const old = this.registers.get(name);
+      if (old && old.className === className && old.type === type && old.isUncertain === isUncertain) continue;
+      isStale ||= old !== undefined;
+      this.registers.set(name, { className, type, isUncertain });
+    }
+    if (isStale) this.runs = new WeakSet();
+  }
+}
+
+const createCleanRuns = (): CleanRuns => new CleanRuns();
+
+/** Earlier rules take precedence over later ones. */
+export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
+  const [withGpu, withoutGpu] = [new WeakMap<Target, Bench>(), new WeakMap<Target, Bench>()];
+  const benchOf = (target: Target, hasGpu: boolean): Bench => {
+    const benches = hasGpu ? withGpu : withoutGpu;
+    if (!benches.has(target)) benches.set(target, new Bench(rules, target, hasGpu));
+    return benches.get(target)!;
+  };
+
+  const judgeOn = (scope: Scope, target: Target): ((operation: Operation) => readonly Problem[]) => {
+    const { verdicts, rulesFor } = benchOf(target, scope.context.hasGpu);
+    const subject = new Subject(scope, target, rulesFor);
+    return (operation) => {
+      let problems = operation.hasVirtualRegisters ? undefined : verdicts.get(operation);
+      if (problems) return problems;
+      problems = subject.judge(operation);
+      if (!subject.usedScope) verdicts.set(operation, problems);
+      return problems;
+    };
+  };
+
+  return {
+    rules: rules.map((rule) => rule.partOf ?? rule),
+    isPerGpu: true,
+    run(context) {
+      const { fn, target, hasGpu } = context;
+      // Today's operand lists say nothing about a function from before 2018.
+      if (fn.reader.dialect.percentRegisters) return;
+      const scope = new Scope(context);
+      let sightings = walk(scope, judgeOn(scope, target));
+      for (const spec of hasGpu || sightings.length === 0 ? [] : STAND_INS) {
+        const judge = judgeOn(scope, target.isa.target(spec) ?? target);
+        sightings = sightings.filter(({ instruction, problem: { rule, at } }) =>
+          judge(instruction.operation).some((other) => other.rule === rule && other.at.start === at.start),
+        );
+      }
+      for (const group of groupByCause(sightings)) report(context, group);
+    },
+  };
+}
+
+function walk(scope: Scope, judge: (operation: Operation) => readonly Problem[]): Sighting[] {
+  const clean = scope.context.memo(createCleanRuns);
+  clean.revise(scope);
+  const sightings: Sighting[] = [];
+  for (const { runs, instructions } of scope.fn.blocks) {
+    for (const { identity, start, end } of runs) {
+      if (clean.runs.has(identity)) continue;
+      const before = sightings.length;
+      for (let index = start; index < end; index++) {
+        const instruction = instructions[index]!;
+        if (instruction.operation.remains) continue;
+        const problems = judge(instruction.operation);
+        if (problems.length === 0) continue;
+        for (const problem of problems) {
+          if (!problem.isOutsideBundleOnly || !instruction.bundle) sightings.push({ instruction, problem });
+        }
+      }
+      if (sightings.length === before) clean.runs.add(identity);
+    }
+  }
+  return sightings;
+}
+
+function groupByCause(sightings: readonly Sighting[]): Iterable<readonly Sighting[]> {
+  const groups = new Map<unknown, Sighting[]>();
+  for (const sighting of sightings) {
+    const { rule, cause } = sighting.problem;
+    const key = cause === undefined ? sighting : `${rule.code} ${cause}`;
+    if (!groups.has(key)) groups.set(key, []);
+    groups.get(key)!.push(sighting);
+  }
+  return groups.values();
+}
+
+function report(context: FunctionContext, group: readonly Sighting[]): void {
+  const { instruction, problem } = group[0]!;
+  const { rule, at, message, severity, mends = [] } = problem;
+  const more = group.length > 1 ? ` (and ${counted(group.length - 1, 'more place')} in this function)` : '';
+  context.report(rule.partOf ?? rule, {
+    range: instruction.range(at),
+    message: typeof message === 'string' ? message + more : (gpus) => message(context.hasGpu ? gpus : 'any GPU') + more,
+    severity,
+    related: group
+      .slice(1, 1 + MOST_RELATED)
+      .map((other) => ({ range: other.instruction.range(other.problem.at), message: 'Here too' })),
+    fixes: mends.filter(({ isLocal }) => isLocal || !instruction.bundle).map((mend) => fixOf(mend, group, context.fn)),
+  });
+}
+
+function fixOf(mend: Mend, group: readonly Sighting[], fn: MachineFunction): Fix {
+  const { title, isSafe, isLocal } = mend;
+  const edits: Fix['edits'] = () =>
+    (isLocal ? group : group.slice(0, 1)).flatMap(
+      ({ instruction, problem }) => problem.mends?.find((own) => own.title === title)?.edits(instruction, fn) ?? [],
+    );
+  return { title, isSafe, isIndependent: isLocal, edits };
+}

@@ -1,0 +1,82 @@
+// The IR names in `bb.1.name` and `%bb.1.name`, and a label's attributes.
+import { replaceSpan } from '../../edits/lines.ts';
+import type { Block } from '../../ir/machine-function.ts';
+import { localNamesOf } from '../../syntax/llvm-module.ts';
+import { rangeOn, type Word } from '../../syntax/source.ts';
+import type { BlockReference } from '../../syntax/tree.ts';
+import { didYouMean, nearestNames } from '../nearest.ts';
+import type { Fix, FunctionCheck, FunctionContext } from '../rule.ts';
+import { writing } from './header-rule.ts';
+import { LINE_RULES } from './line-errors.ts';
+import { undefinedIrName } from './references.ts';
+
+const ATTRIBUTES = `machine-block-address-taken ir-block-address-taken landing-pad inlineasm-br-indirect-target
+  ehfunclet-entry ehscope-entry align bbsections bb_id call-frame-size`.split(/\s+/);
+
+export const blockNames: FunctionCheck = {
+  rules: [undefinedIrName, LINE_RULES['syntax-error']],
+  run(context) {
+    const { fn } = context;
+    if (fn.reader.dialect.percentRegisters) return;
+    for (const block of fn.blocks) {
+      checkLabel(context, block);
+      for (const { line, item } of block.successorLists)
+        for (const entry of item.entries) checkReference(context, line, entry.block);
+      const { instructions } = block;
+      const visit = (index: number): void => {
+        const { line, operation } = instructions[index]!;
+        for (const reference of operation.blocks) checkReference(context, line, reference);
+      };
+      for (let index = 0; instructions[index]?.opcode.isPhi; index++) visit(index);
+      for (let index = instructions.length - 1; index >= 0 && instructions[index]!.opcode.isTerminator; index--)
+        visit(index);
+    }
+  },
+};
+
+function checkLabel(context: FunctionContext, { label, line }: Block): void {
+  const { ir, hasIr } = context;
+  const { irName, attributes } = label ?? {};
+  if (attributes) checkAttributes(context, line, attributes);
+  if (!irName || (hasIr && !ir) || localNamesOf(ir).blocks.has(irName.text)) return;
+  const names = nearestNames(irName.text, localNamesOf(ir).blocks);
+  const range = rangeOn(line, irName);
+  context.report(undefinedIrName, {
+    range,
+    message: hasIr
+      ? `The IR function has no block '${irName.text}'${didYouMean(names)}`
+      : `This file has no IR to define the block '${irName.text}'`,
+    fixes: [...names.map((name) => writing(range, name)), droppingName(line, irName)],
+  });
+}
+
+function checkAttributes(context: FunctionContext, line: number, attributes: Word): void {
+  for (const found of attributes.text.matchAll(/(?<=(?:^|,)\s*)[a-z][\w-]*/g)) {
+    if (ATTRIBUTES.includes(found[0])) continue;
+    const start = attributes.start + found.index;
+    const range = rangeOn(line, { start, end: start + found[0].length });
+    const names = nearestNames(found[0], ATTRIBUTES);
+    const message = `A block has no attribute '${found[0]}'${didYouMean(names)}`;
+    context.report(LINE_RULES['syntax-error'], { range, message, fixes: names.map((name) => writing(range, name)) });
+  }
+}
+
+function checkReference(context: FunctionContext, line: number, { irName, number }: BlockReference): void {
+  const label = irName && context.fn.blockByNumber.get(number)?.label;
+  // Such a label takes its name from the IR block that it points to.
+  if (!label || label.irName?.text === irName.text || label.attributes?.text.includes('%ir-block')) return;
+  if (label.irName && !localNamesOf(context.ir).blocks.has(label.irName.text)) return;
+  context.report(undefinedIrName, {
+    range: rangeOn(line, irName),
+    message: `bb.${number} has ${label.irName ? `the name '${label.irName.text}'` : 'no name'}`,
+    fixes: [droppingName(line, irName)],
+  });
+}
+
+function droppingName(line: number, { start, end }: Word): Fix {
+  return {
+    title: 'Remove the name',
+    isIndependent: true,
+    edits: () => [replaceSpan(line, { start: start - 1, end }, '')],
+  };
+}

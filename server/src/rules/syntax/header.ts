@@ -1,0 +1,202 @@
+// Holds a function's YAML keys against the schema.
+import type { Isa } from '../../isa/isa.ts';
+import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../syntax/function-schema.ts';
+import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
+import { rangeOn, type Range } from '../../syntax/source.ts';
+import { didYouMean, nearestNames } from '../nearest.ts';
+import { allocatableWithin } from '../operation/classes.ts';
+import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { listOf } from '../wording.ts';
+import { headerRule, writing } from './header-rule.ts';
+import { checkRows, ROW_RULES } from './header-rows.ts';
+import { LINE_RULES } from './line-errors.ts';
+import { classSuggestions, isClassOrBank, registerSuggestions } from './suggestions.ts';
+import { unallocatableClass, unknownClass } from './virtual-registers.ts';
+
+const unknownKey = headerRule('yaml-unknown-key', 'A machine function has no such key here.', 'tracksLiveness: true');
+const badValue = headerRule('yaml-bad-value', 'The key takes another kind of value.', 'legalized: maybe');
+const missingKey = headerRule('yaml-missing-key', 'A key that llc requires is missing.', 'stack:\n  - { id: 0 }');
+const duplicateKey = headerRule('yaml-duplicate-key', 'A key is given twice.', 'legalized: true\nlegalized: false');
+const infoRegister = headerRule(
+  'function-info-register',
+  'A field of `machineFunctionInfo` holds a register of the wrong kind or size.',
+  "machineFunctionInfo:\n  stackPtrOffsetReg: '$vgpr3'",
+);
+
+const BOOLEAN = /^(?:[yYnN]|[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF)$/;
+const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
+
+type Report = readonly [Rule, Finding];
+
+const createCache = (): { reports?: readonly Report[] } => ({});
+
+export const headerErrors: FunctionCheck = {
+  rules: [
+    unknownKey,
+    badValue,
+    missingKey,
+    duplicateKey,
+    infoRegister,
+    ...ROW_RULES,
+    unknownClass,
+    unallocatableClass,
+    LINE_RULES['unknown-register'],
+  ],
+  run(context) {
+    if (context.fn.reader.dialect.percentRegisters) return;
+    const cache = context.memo(createCache);
+    cache.reports ??= new SchemaWalk(context).reports;
+    for (const [rule, finding] of cache.reports) context.report(rule, finding);
+    checkRows(context);
+  },
+};
+
+class SchemaWalk {
+  readonly reports: Report[] = [];
+  private readonly isa: Isa;
+
+  constructor({ fn, target }: FunctionContext) {
+    this.isa = target.isa;
+    const { header, lines } = fn;
+    // A broken key is left out of the tree, and may be the one that seems to be missing.
+    const schema = header.errors.length > 0 ? { ...FUNCTION_SCHEMA, required: [] } : FUNCTION_SCHEMA;
+    const first = Math.min(fn.body.key, lines.length - 1);
+    this.checkMapping(header, schema, rangeOn(first, { start: 0, end: lines[first]!.length }));
+  }
+
+  private checkMapping(node: YamlMapping, schema: MappingSchema, owner: Range): void {
+    const seen = new Set<string>();
+    const meant = new Set<string>();
+    for (const { key, value } of node.entries) {
+      const inner = schema.keys.get(key.value);
+      if (!inner) {
+        const absent = [...schema.keys.keys()].filter((name) => !nodeAt(node, name));
+        const names = nearestNames(key.value, absent);
+        for (const name of names) meant.add(name);
+        this.report(unknownKey, key.range, `Unknown key '${key.value}'${didYouMean(names)}`, names);
+      } else if (seen.has(key.value)) this.report(duplicateKey, key.range, `'${key.value}' is given twice`);
+      else this.checkNode(value, inner, key);
+      seen.add(key.value);
+    }
+    const missing = requiredKeys(node, schema).filter((name) => !seen.has(name) && !meant.has(name));
+    if (missing.length === 0) return;
+    this.report(
+      missingKey,
+      node.entries[0]?.key.range ?? owner,
+      `This needs ${listOf(missing.map((name) => `'${name}'`))} too`,
+    );
+  }
+
+  private checkNode(node: YamlNode, schema: Schema, key: YamlScalar): void {
+    const isNull =
+      node.kind === 'scalar' && /^(?:|null|Null|NULL|~|<none>)$/.test(node.value) && schema.kind !== 'frame-index';
+    if (schema.kind === 'mapping') {
+      if (node.kind === 'mapping') this.checkMapping(node, schema, key.range);
+      else if (!isNull) this.reportValue(node, key, 'keys of its own');
+    } else if (schema.kind === 'sequence') {
+      if (node.kind === 'sequence') for (const item of node.items) this.checkNode(item, schema.item, key);
+      else if (!isNull) this.reportValue(node, key, 'a list');
+    } else if (node.kind !== 'scalar') this.reportValue(node, key, 'a single value');
+    else if (node.value !== '<none>') this.checkScalar(node, schema, key);
+  }
+
+  private checkScalar(node: YamlScalar, schema: Schema, key: YamlScalar): void {
+    const { value } = node;
+    switch (schema.kind) {
+      case 'boolean':
+        if (!BOOLEAN.test(value)) this.reportValue(node, key, 'true or false', nearestNames(value, ['true', 'false']));
+        return;
+      case 'integer':
+        if (!INTEGER.test(value)) this.reportValue(node, key, 'an integer');
+        return;
+      case 'unsigned':
+        if (!INTEGER.test(value) || value.startsWith('-')) this.reportValue(node, key, 'an integer of 0 or more');
+        return;
+      case 'alignment': {
+        const isValid =
+          /^\d+$/.test(value) &&
+          (Number.isInteger(Math.log2(Number(value))) || (schema.takesZero && Number(value) === 0));
+        if (!isValid) this.reportValue(node, key, 'a power of two');
+        return;
+      }
+      case 'choice':
+        if (schema.choices.includes(value)) return;
+        return this.reportValue(node, key, listOf(schema.choices, 'or'), nearestNames(value, schema.choices));
+      case 'frame-index':
+        if (!/^%(?:fixed-)?stack\.\d/.test(value)) this.reportValue(node, key, 'a stack object such as %stack.0');
+        return;
+      case 'block':
+        if (!/^%bb\.\d/.test(value)) this.reportValue(node, key, 'a block such as %bb.0');
+        return;
+      case 'virtual':
+        if (!/^(?:%[\w$-]+)?$/.test(value)) this.reportValue(node, key, 'a virtual register such as %0');
+        return;
+      case 'register-class':
+        return this.checkClass(node);
+      case 'physical':
+        if (value !== '' || !schema.mayBeEmpty) this.checkRegister(node, schema, key);
+        return;
+      default:
+    }
+  }
+
+  private checkClass({ value, range }: YamlScalar): void {
+    const found = this.isa.registerClass(value);
+    if (!isClassOrBank(value, this.isa)) {
+      const names = classSuggestions(value, this.isa);
+      this.report(unknownClass, range, `There is no register class or bank '${value}'${didYouMean(names)}`, names);
+    } else if (found && !found.isAllocatable) {
+      const within = allocatableWithin(this.isa, found);
+      this.report(
+        unallocatableClass,
+        range,
+        `No virtual register can be a ${value}: it only describes operands`,
+        within && [within.name],
+      );
+    }
+  }
+
+  private checkRegister(
+    node: YamlScalar,
+    { className, placeholder }: Schema & { kind: 'physical' },
+    key: YamlScalar,
+  ): void {
+    const { value, range } = node;
+    if (!value.startsWith('$')) {
+      return this.reportValue(
+        node,
+        key,
+        'a physical register such as $sgpr0',
+        this.isa.register(value) && [`$${value}`],
+      );
+    }
+    const name = value.slice(1).trim();
+    const register = this.isa.register(name);
+    if (!register && name !== 'noreg') {
+      const names = registerSuggestions(name, this.isa).map((each) => `$${each}`);
+      this.report(LINE_RULES['unknown-register'], range, `There is no register ${value}${didYouMean(names)}`, names);
+    } else if (
+      className &&
+      name !== placeholder &&
+      !(register && this.isa.registerClass(className)!.contains(register))
+    ) {
+      this.report(infoRegister, range, `'${key.value}' takes a register of class ${className} here, not ${value}`);
+    }
+  }
+
+  private reportValue(node: YamlNode, key: YamlScalar, wanted: string, choices?: readonly string[]): void {
+    const isWritten = node.kind === 'scalar' && node.value !== '';
+    const message = `'${key.value}' takes ${wanted}${isWritten ? `, not '${node.value}'` : ''}`;
+    this.report(badValue, isWritten ? node.range : key.range, message, isWritten ? choices : []);
+  }
+
+  private report(rule: Rule, range: Range, message: string, choices: readonly string[] = []): void {
+    this.reports.push([rule, { range, message, fixes: choices.map((text) => writing(range, text)) }]);
+  }
+}
+
+function requiredKeys(node: YamlMapping, { required, keys }: MappingSchema): readonly string[] {
+  if (scalarAt(node, 'type')?.value === 'variable-sized') return required.filter((name) => name !== 'size');
+  // An argument arrives in a register or on the stack.
+  return keys.has('mask') && !nodeAt(node, 'offset') ? ['reg'] : required;
+}

@@ -1,0 +1,108 @@
+// The fixes for what reading a function found.
+import {
+  deleteStatement,
+  indentOf,
+  insertLinesAbove,
+  insertLinesBelow,
+  deleteLine,
+  replaceSpan,
+} from '../../edits/lines.ts';
+import type { Block, Located, MachineFunction } from '../../ir/machine-function.ts';
+import { isRegisterOperand } from '../../ir/operand.ts';
+import type { Target } from '../../isa/target.ts';
+import type { LineError } from '../../syntax/tree.ts';
+import { didYouMean } from '../nearest.ts';
+import type { Fix } from '../rule.ts';
+import { opcodeSuggestions, reasonForNoRegister, registerSuggestions } from './suggestions.ts';
+
+export interface Advice {
+  /** Continues the error's message. */
+  readonly addition: string;
+  readonly fixes: readonly Fix[];
+}
+
+export function adviceOn(error: Located<LineError>, fn: MachineFunction, target: Target): Advice {
+  const { line, item } = error;
+  const written = fn.lines[line]!.slice(item.start, item.end);
+  const choosing = (texts: readonly string[], reason = ''): Advice => ({
+    addition: reason + didYouMean(texts),
+    fixes: texts.map((text) => replacing(error, text)),
+  });
+  if (item.code === 'unknown-opcode') return choosing(opcodeSuggestions(written, explicitCountOn(line, fn), target));
+  if (item.code === 'unknown-register') {
+    const name = written.slice(1);
+    return choosing(
+      registerSuggestions(name, target.isa).map((each) => `$${each}`),
+      reasonForNoRegister(name),
+    );
+  }
+  return {
+    addition: '',
+    fixes: item.replacement === undefined ? layoutFixes(error, fn) : [replacing(error, item.replacement)],
+  };
+}
+
+function replacing({ line, item }: Located<LineError>, text: string): Fix {
+  const title = text === '' ? 'Remove it' : `${item.start === item.end ? 'Insert' : 'Write'} '${text}'`;
+  return { title, isIndependent: true, edits: () => [replaceSpan(line, item, text)] };
+}
+
+function explicitCountOn(line: number, fn: MachineFunction): number {
+  const operation = fn.bodyLines[line - fn.body.start]!.statements.find((statement) => statement.kind === 'operation');
+  return (
+    operation?.remains?.operands.filter((operand) => !isRegisterOperand(operand) || !operand.isImplicit).length ?? 0
+  );
+}
+
+function layoutFixes({ line, item }: Located<LineError>, fn: MachineFunction): Fix[] {
+  const block = blockAt(fn, line);
+  const statement = fn.bodyLines[line - fn.body.start]!.statements.find(({ start }) => start === item.start);
+  if (!block) return [];
+  if (item.code === 'undefined-block')
+    return [creatingBlock(fn, parseInt(fn.lines[line]!.slice(item.start + '%bb.'.length)))];
+  if (item.code === 'duplicate-block') return [renumbering(fn, block)];
+  if (statement?.kind === 'bundle-end')
+    return [{ title: "Remove the '}'", edits: () => [deleteStatement(fn, line, item)] }];
+  if (item.code !== 'syntax-error' || statement?.end !== item.end) return [];
+  if (!block.label) {
+    const edits: Fix['edits'] = () => [insertLinesAbove(line, [`${smallestIndent(fn)}bb.${unusedNumber(fn)}:`])];
+    return [{ title: 'Add a label', edits }];
+  }
+  const first = block.instructions[0]?.line ?? line;
+  if ((statement.kind !== 'liveins' && statement.kind !== 'successors') || first === block.line || first >= line)
+    return [];
+  const edits: Fix['edits'] = () => [insertLinesAbove(first, [fn.lines[line]!]), deleteLine(fn, line)];
+  return [{ title: 'Move it above the first instruction', edits }];
+}
+
+function blockAt({ blocks }: MachineFunction, line: number): Block | undefined {
+  let [low, high] = [0, blocks.length];
+  while (high - low > 1) {
+    const middle = (low + high) >> 1;
+    if (blocks[middle]!.line <= line) low = middle;
+    else high = middle;
+  }
+  return blocks[low];
+}
+
+function creatingBlock(fn: MachineFunction, number: number): Fix {
+  const last = fn.blocks.at(-1)!;
+  const edits: Fix['edits'] = () => [
+    insertLinesBelow(fn, last.lastLine, ['', `${indentOf(fn, last.line)}bb.${number}:`]),
+  ];
+  return { title: `Add an empty bb.${number} at the end`, edits };
+}
+
+function renumbering(fn: MachineFunction, { label, line }: Block): Fix {
+  const span = { start: label!.start, end: label!.irName ? label!.irName.start - 1 : label!.end };
+  return { title: 'Give it an unused number', edits: () => [replaceSpan(line, span, `bb.${unusedNumber(fn)}`)] };
+}
+
+function unusedNumber({ blocks }: MachineFunction): number {
+  return blocks.reduce((most, { number }) => Math.max(most, number), -1) + 1;
+}
+
+/** The first line of a YAML block sets the indentation that no later one may fall below. */
+function smallestIndent(fn: MachineFunction): string {
+  return fn.blocks.map(({ line }) => indentOf(fn, line)).reduce((a, b) => (b.length < a.length ? b : a));
+}

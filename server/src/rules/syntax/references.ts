@@ -1,0 +1,180 @@
+// Operands that name something outside the body: the IR, the header's objects, or LLVM's own tables.
+import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../edits/lines.ts';
+import type { MachineFunction } from '../../ir/machine-function.ts';
+import type { Operand } from '../../ir/operand.ts';
+import { itemsAt, scalarAt } from '../../syntax/header.ts';
+import type { Span, TextEdit, Word } from '../../syntax/source.ts';
+import type { NamedReference, ObjectReference } from '../../syntax/tree.ts';
+import { didYouMean, nearestNames } from '../nearest.ts';
+import { rewrite } from '../operation/mends.ts';
+import { parseError, Trait, type Mend, type OperationRule } from '../operation/rule.ts';
+import { OBJECT_LISTS } from '../operation/scope.ts';
+import type { Subject } from '../operation/subject.ts';
+import { respelling } from './virtual-registers.ts';
+
+export const undefinedIrName = parseError('undefined-ir-name', {
+  explanation:
+    'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or takes the nearest.',
+  example: {
+    mcpu: 'gfx900',
+    body: '$vgpr2 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec :: (load (s32) from %ir.cell, addrspace 3)',
+  },
+  traits: Trait.reference | Trait.memory,
+  check(subject) {
+    const { operands, memory } = subject.operation;
+    for (const operand of operands) {
+      if (operand.kind === 'global' || operand.kind === 'ir-block') checkIrName(subject, operand);
+      else if (operand.kind === 'metadata') checkMetadata(subject, operand);
+    }
+    for (const { pointer, metadata } of memory) {
+      if (pointer?.kind === 'global' || pointer?.kind === 'ir') checkIrName(subject, pointer);
+      for (const { node } of metadata) checkMetadata(subject, node);
+    }
+  },
+});
+
+function checkIrName(subject: Subject, reference: NamedReference): void {
+  const { context, irNames } = subject.scope;
+  const { kind, name } = reference;
+  const known = kind === 'global' ? context.globals : kind === 'ir' ? irNames?.values : irNames?.blocks;
+  // The IR may leave the number of an unnamed value or block unwritten.
+  const isUnnamed = kind !== 'global' && (context.hasIr || kind === 'ir-block') && /^\d+$/.test(name.text);
+  if (!known || known.has(name.text) || isUnnamed) return;
+  const names = context.hasIr ? nearestNames(name.text, known.keys()) : [];
+  const written = kind === 'global' ? `@${name.text}` : `%${name.text}`;
+  const owner = kind === 'global' ? 'The IR' : 'The IR function';
+  const message = context.hasIr
+    ? `${owner} has no ${written}${didYouMean(names)}`
+    : `This file has no IR to define ${written}`;
+  const mends = [...respelling(name, names), ...droppingPointer(subject, reference)];
+  subject.report(reference, message, { mends, cause: written });
+}
+
+function droppingPointer({ operation: { text } }: Subject, pointer: Span): Mend[] {
+  const before = /\s*(?:from|into|on)\s*$/.exec(text.slice(0, pointer.start));
+  const end = pointer.end + /^(?:\s*[-+]\s*\d+)?/.exec(text.slice(pointer.end))![0].length;
+  return before ? [rewrite('Remove the IR value', [{ start: before.index, end }, ''])] : [];
+}
+
+function checkMetadata(subject: Subject, node: Word): void {
+  if (!/^!\d+$/.test(node.text)) return;
+  const { context, fn } = subject.scope;
+  if (context.metadata.has(node.text) || fn.header.errors.length > 0) return;
+  const own = itemsAt(fn.header, 'machineMetadataNodes');
+  if (own.some((row) => row.kind === 'scalar' && row.value.split(/[\s=]/, 1)[0] === node.text)) return;
+  subject.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
+}
+
+export const undefinedObject = parseError('undefined-stack-object', {
+  explanation:
+    'The header does not declare this stack object, constant or jump table. The fix declares a stack object of 4 bytes. ' +
+    'A stale `scavengeFI`, which llc itself prints, has this code too.',
+  example: { mcpu: 'gfx900', body: '$vgpr0 = V_MOV_B32_e32 %stack.1, implicit $exec' },
+  traits: Trait.reference | Trait.memory,
+  check(subject) {
+    for (const operand of subject.operation.operands) if (isObject(operand)) checkObject(subject, operand);
+    for (const { pointer } of subject.operation.memory) if (pointer && isObject(pointer)) checkObject(subject, pointer);
+  },
+});
+
+function isObject(operand: Operand): operand is ObjectReference {
+  return operand.kind in OBJECT_LISTS;
+}
+
+function checkObject(subject: Subject, reference: ObjectReference): void {
+  const { kind, number, irName } = reference;
+  const { scope } = subject;
+  const row = scope.objectsOf(kind).get(number);
+  const declaredName = scalarAt(row, 'name')?.value;
+  if (scope.fn.header.errors.length > 0 || (row && (!irName || irName.text === declaredName))) return;
+  const written = `%${kind}.${number}`;
+  const [list] = OBJECT_LISTS[kind];
+  if (row) {
+    const mends = [rewrite('Remove the name', [{ start: irName!.start - 1, end: irName!.end }, ''])];
+    return subject.report(irName!, `${written} has ${declaredName ? `the name '${declaredName}'` : 'no name'}`, {
+      mends,
+    });
+  }
+  const isDeclarable = (kind === 'stack' || kind === 'fixed-stack') && !irName;
+  const declaring: Mend = { title: `Declare it in '${list}:'`, edits: (_, fn) => addingRow(fn, list, number) };
+  const details = { mends: isDeclarable ? [declaring] : [], cause: written };
+  subject.report(reference, `'${list}:' does not declare ${written}`, details);
+}
+
+function addingRow(fn: MachineFunction, list: string, id: number): TextEdit[] {
+  const row = `{ id: ${id}, size: 4, alignment: 4 }`;
+  const entry = fn.header.entries.find(({ key }) => key.value === list);
+  if (!entry) return [insertLinesAbove(fn.body.key, [`${list}:`, `  - ${row}`])];
+  const { line } = entry.key.range.start;
+  const bracket = /^[^#[]*\[/.exec(fn.lines[line]!)?.[0].length;
+  const hasRows = itemsAt(fn.header, list).length > 0;
+  if (bracket !== undefined)
+    return [replaceSpan(line, { start: bracket, end: bracket }, ` ${row}${hasRows ? ',' : ' '}`)];
+  const indent = hasRows ? /^ */.exec(fn.lines.slice(line + 1).find((text) => /^ *-/.test(text)) ?? '')![0] : '  ';
+  return [insertLinesBelow(fn, line, [`${indent}- ${row}`])];
+}
+
+const PREDICATES: Record<string, readonly string[]> = {
+  intpred: 'eq ne sgt sge slt sle ugt uge ult ule'.split(' '),
+  floatpred: 'false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true'.split(' '),
+};
+
+const unknownName = parseError('unknown-name', {
+  explanation:
+    'There is no target flag, target index, intrinsic or predicate of this name. ' +
+    'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 target-flags(amdgpu-abs32-low) @example' },
+  traits: Trait.reference | Trait.memory,
+  check(subject) {
+    const { isa, operation } = subject;
+    for (const operand of operation.operands) {
+      if ('targetFlags' in operand)
+        for (const flag of operand.targetFlags ?? []) checkTargetFlag(subject, operand, flag);
+      if (operand.kind !== 'form') continue;
+      const { name, argument } = operand;
+      const text = argument.text.trim();
+      if (name === 'target-index') checkName(subject, argument, text, 'target index', isa.targetIndices);
+      else if (name in PREDICATES) checkName(subject, argument, text, 'predicate', PREDICATES[name]!);
+      else if (name === 'intrinsic' && !isa.intrinsic(text.slice(1).replaceAll('"', ''))) {
+        checkName(
+          subject,
+          argument,
+          text,
+          'intrinsic',
+          isa.intrinsicNames().map((each) => `@${each}`),
+        );
+      }
+    }
+    for (const { flags } of operation.memory) {
+      for (const flag of flags) {
+        if (operation.text[flag.start] !== '"') continue;
+        checkName(
+          subject,
+          flag,
+          `"${flag.text}"`,
+          'memory flag',
+          isa.memoryTargetFlags.map((each) => `"${each}"`),
+        );
+      }
+    }
+  },
+});
+
+function checkTargetFlag(subject: Subject, operand: Span, flag: Word): void {
+  if (!flag.text.startsWith('<'))
+    return checkName(subject, flag, flag.text, 'target flag', subject.isa.operandTargetFlags);
+  const end = flag.end + /^[^)]*\)\s*/.exec(subject.operation.text.slice(flag.end))![0].length;
+  const mends = [rewrite('Remove the flags that have no name', [{ start: operand.start, end }, ''])];
+  subject.report(flag, 'llc has no name for this flag, and cannot read back what it printed', {
+    mends,
+    cause: flag.text,
+  });
+}
+
+function checkName(subject: Subject, word: Word, text: string, noun: string, known: readonly string[]): void {
+  if (known.includes(text)) return;
+  const names = nearestNames(text, known);
+  subject.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, { mends: respelling(word, names) });
+}
+
+export const REFERENCE_RULES: readonly OperationRule[] = [undefinedIrName, undefinedObject, unknownName];

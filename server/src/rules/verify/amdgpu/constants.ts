@@ -1,0 +1,183 @@
+// Literals, and the one or two scalar values that a vector instruction can read.
+import { isRegisterOperand, type Operand, type PhysicalOperand } from '../../../ir/operand.ts';
+import { isInlineConstant } from '../../../isa/inline-constants.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { anyKnownGpu, partOf, targetError, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { counted, listOf } from '../../wording.ts';
+import { legalizing, movingOut } from '../operands/rewrites.ts';
+import { isFrameIndex, perOpcode, positionsOf } from '../operands/slots.ts';
+
+const INLINE_VALUES = '-16 to 64, or the bits of ±0.5, ±1, ±2 or ±4';
+
+const sourcesOf = perOpcode((opcode) =>
+  positionsOf(opcode, 'imm', 'src0', 'src1', 'src2', 'src0X', 'vsrc1X', 'src0Y', 'vsrc1Y'),
+);
+
+/** Whatever is no register and no inline constant. A frame index is still to become one or the other. */
+export function isLiteral({ operation, opcode, target }: Subject, position: number): boolean {
+  const operand = operation.explicit[position]!;
+  if (operand.kind === 'immediate') return !isInlineConstant(operand.value, opcode.operands[position]!.type, target);
+  return (
+    !isRegisterOperand(operand) && !isFrameIndex(operand) && operand.kind !== 'subreg' && operand.kind !== 'mnemonic'
+  );
+}
+
+const inlineOnlyPositions = perOpcode(({ operands }) =>
+  operands.flatMap(({ type }, position) => (/^(?:reg-inline|inline-split)/.test(type) ? [position] : [])),
+);
+
+const literalNotAllowed = targetError('literal-not-allowed', {
+  explanation:
+    `A VOP3 instruction takes no literal before gfx10, and some operands never do. Inline constants are free: ${INLINE_VALUES}, and from gfx8 of 1/(2π). ` +
+    'The fix uses the `_e32` encoding or a register.',
+  example: { mcpu: 'gfx900', body: '$vgpr2 = V_MUL_LO_U32_e64 65, $vgpr0, implicit $exec' },
+  concerns: (opcode) => inlineOnlyPositions(opcode).length > 0,
+  check(subject) {
+    for (const position of inlineOnlyPositions(subject.opcode)) {
+      const operand = subject.operation.explicit[position]!;
+      if (!isLiteral(subject, position) && !isFrameIndex(operand)) continue;
+      const message = `${subject.slotOf(position)} takes no literal, and ${subject.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      subject.report(operand, message, { mends: movingOut(subject, position) });
+    }
+  },
+});
+
+const vop3Literal = partOf(literalNotAllowed, {
+  concerns: ({ isVOP3, isVALU }, target) => isVALU && isVOP3 && !target.has('vop3-literal'),
+  check(subject) {
+    for (const position of sourcesOf(subject.opcode)) {
+      if (!isLiteral(subject, position)) continue;
+      const operand = subject.operation.explicit[position]!;
+      const reason = `${subject.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      const { name } = subject.opcode;
+      subject.report(operand, (gpus) => `${name} takes no literal on ${gpus}, and ${reason}`, {
+        mends: legalizing(subject, position),
+      });
+    }
+  },
+});
+
+const tooManyLiterals = targetError('too-many-literals', {
+  explanation:
+    'An instruction has room for one literal, which several sources may share. The fix moves one into a register.',
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MUL_I32 1000, 3000' },
+  concerns: (opcode) => (opcode.isVALU || opcode.isSOP2 || opcode.isSOPC) && sourcesOf(opcode).length > 1,
+  check(subject) {
+    const { operation, opcode } = subject;
+    let first: Operand | undefined;
+    for (const position of sourcesOf(opcode)) {
+      const operand = operation.explicit[position]!;
+      if (!isLiteral(subject, position) || subject.isBlamed(operand)) continue;
+      if (!opcode.isVALU && opcode.operands[position]!.name === 'imm') continue;
+      if (!first) first = operand;
+      else if (subject.nameOf(first) !== subject.nameOf(operand)) {
+        const message = `${opcode.name} has room for one literal, and needs both ${subject.nameOf(first)} and ${subject.nameOf(operand)}`;
+        subject.report(operand, message, { mends: movingOut(subject, position) });
+      }
+    }
+  },
+});
+
+const WIDE_SHIFT = /^V_(?:LSH[LR]|ASHR)(?:REV)?_[BI]64_/;
+
+interface BusRules {
+  readonly isWideShift: boolean;
+  /** llc's limit forgets the gfx12 spelling of one shift. */
+  readonly isOverlooked: boolean;
+  readonly isWriteLane: boolean;
+}
+
+const busRulesOf = perOpcode(({ name }: Opcode): BusRules => ({
+  isWideShift: WIDE_SHIFT.test(name),
+  isOverlooked: name.startsWith('V_LSHLREV_B64_pseudo'),
+  isWriteLane: name === 'V_WRITELANE_B32',
+}));
+
+const constantBus = targetError('constant-bus', {
+  explanation:
+    'A vector instruction reads one scalar value before gfx10 and two from then on, but a 64-bit shift always one. Distinct SGPRs, a literal, ' +
+    'and an implicit VCC or M0 count. llc takes two parts of one virtual register for one value; that is a warning. The fix moves a value into a VGPR.',
+  example: { mcpu: 'gfx900', body: '$vgpr2 = V_AND_B32_e64 $sgpr0, $sgpr1, implicit $exec' },
+  appliesTo: anyKnownGpu,
+  concerns: (opcode) => opcode.isVALU && sourcesOf(opcode).length > 0,
+  check(subject) {
+    const { opcode, target } = subject;
+    const sources = sourcesOf(opcode);
+    const implicit = implicitScalar(subject);
+    let count = implicit ? 1 : 0;
+    for (let at = 0; at < sources.length; at++) if (usesBus(subject, sources[at]!)) count++;
+    if (count > 1 && (count > 2 || target.generation < 10 || busRulesOf(opcode).isWideShift))
+      checkBus(subject, implicit);
+  },
+});
+
+function usesBus(subject: Subject, position: number): boolean {
+  const operand = subject.operation.explicit[position]!;
+  if (operand.kind === 'virtual') return subject.fileOf(operand) === 'scalar';
+  if (operand.kind !== 'physical') return isLiteral(subject, position);
+  const { file, bits, family } = operand.register;
+  return file === 'scalar' && (bits === 32 || bits === 64) && !family.startsWith('sgpr_null');
+}
+
+/** llc counts only the first. */
+function implicitScalar({ operation: { reads } }: Subject): PhysicalOperand | undefined {
+  for (let at = 0; at < reads.length; at++) {
+    const operand = reads[at]!;
+    const { family, name } = operand.register;
+    if (operand.isImplicit && (family === 'vcc' || name === 'm0' || name === 'flat_scr')) return operand;
+  }
+  return undefined;
+}
+
+function checkBus(subject: Subject, implicit: PhysicalOperand | undefined): void {
+  const { operation, opcode, target, isa } = subject;
+  const { isWideShift, isOverlooked, isWriteLane } = busRulesOf(opcode);
+  const values = new Map<string, number>();
+  for (const position of sourcesOf(opcode)) {
+    const operand = operation.explicit[position]!;
+    const isM0 = operand.kind === 'physical' && operand.register === isa.special.m0;
+    if (!usesBus(subject, position) || subject.isBlamed(operand) || (isWriteLane && isM0)) continue;
+    values.set(subject.nameOf(operand), position);
+  }
+  const operands = Array.from(values.values(), (position) => operation.explicit[position]!);
+  const isShared = operands.some(
+    (operand) => operand.kind === 'physical' && implicit?.register.overlaps(operand.register),
+  );
+  const extra = implicit && !isShared && !isWriteLane ? [`the implicit ${implicit.register.toString()}`] : [];
+  const names = [...values.keys(), ...extra];
+  const limit = target.generation < 10 || isWideShift ? 1 : 2;
+  if (names.length <= limit) return;
+
+  const countedByLlc =
+    new Set(operands.map((operand) => (operand.kind === 'virtual' ? operand.name : operand))).size + extra.length;
+  const position =
+    [...values.values()].findLast((each) => subject.slotClass(each)?.hasVGPRs) ?? [...values.values()].at(-1)!;
+  subject.report(
+    operation.explicit[position]!,
+    (gpus) =>
+      `${opcode.name} can read ${counted(limit, 'scalar value')} on ${gpus}, and this reads ${names.length}: ${listOf(names)}`,
+    {
+      severity: countedByLlc > (isOverlooked ? 2 : limit) ? 'error' : 'warning',
+      mends: names.length === limit + 1 && subject.slotClass(position)?.hasVGPRs ? movingOut(subject, position) : [],
+    },
+  );
+}
+
+const packedConstant = partOf(literalNotAllowed, {
+  concerns: ({ operands }) => operands.some(({ type }) => type === 'inline-c-av64-pseudo'),
+  check(subject) {
+    if (isLiteral(subject, 1))
+      subject.report(subject.operation.explicit[1]!, `Each half must be an inline constant (${INLINE_VALUES})`, {
+        severity: 'warning',
+      });
+  },
+});
+
+export const CONSTANT_RULES: readonly OperationRule[] = [
+  literalNotAllowed,
+  vop3Literal,
+  packedConstant,
+  tooManyLiterals,
+  constantBus,
+];

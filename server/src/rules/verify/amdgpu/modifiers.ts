@@ -1,0 +1,135 @@
+// Immediates whose values llc checks.
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { Target } from '../../../isa/target.ts';
+import { rewrite } from '../../operation/mends.ts';
+import { anyKnownGpu, partOf, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { hasOperand, positionsOf } from '../operands/slots.ts';
+
+/** Reports an immediate in which any of `bits` is set. */
+export function requireZero(subject: Subject, name: string, claim: string, bits = -1): void {
+  const value = subject.operation.immediate(name) ?? 0;
+  if ((value & bits) === 0) return;
+  const operand = subject.operation.named(name)!;
+  const mends = [rewrite(`Set ${name} to ${value & ~bits}`, [operand, `${value & ~bits}`])];
+  subject.report(operand, (gpus) => `${claim} on ${gpus}, but ${name} is ${value}`, { mends });
+}
+
+const SCALE_OFFSET = 1 << 11;
+const OP_SEL_BITS = 0b1100;
+
+const modifierUnsupported = targetError('modifier-unsupported', {
+  explanation:
+    'The GPU lacks this modifier: a FLAT offset before gfx9, `gds` where there is no GDS, offset scaling in `cpol`, ' +
+    'or from gfx12 `op_sel` on a scalar source of packed F32 arithmetic. The fix clears it.',
+  example: { mcpu: 'fiji', body: '$vgpr2 = FLAT_LOAD_DWORD $vgpr0_vgpr1, 8, 0, implicit $exec, implicit $flat_scr' },
+  appliesTo: anyKnownGpu,
+  concerns: (opcode) => opcode.isDS || opcode.operandIndex('cpol') >= 0,
+  check(subject) {
+    const { opcode, target } = subject;
+    if (opcode.isDS && !target.has('gds')) requireZero(subject, 'gds', 'There is no GDS');
+    if (opcode.isFLAT && !target.has('flat-inst-offsets'))
+      requireZero(subject, 'offset', 'A FLAT instruction has no offset');
+    if (((subject.operation.immediate('cpol') ?? 0) & SCALE_OFFSET) === 0 || scalesOffsets(opcode, target)) return;
+    requireZero(subject, 'cpol', `${opcode.name} cannot scale its offset`, SCALE_OFFSET);
+  },
+});
+
+function scalesOffsets(opcode: Opcode, target: Target): boolean {
+  if (!target.has('gfx1250-insts')) return false;
+  if (opcode.isSMEM) return !opcode.isBufferSMEM;
+  return (
+    opcode.isFLAT && opcode.operandIndex('vaddr') >= 0 && (opcode.isFlatScratch || opcode.operandIndex('saddr') >= 0)
+  );
+}
+
+const packedScalar = partOf(modifierUnsupported, {
+  concerns: ({ name }, target) => target.generation >= 12 && /^V_PK_(?:ADD|MUL|FMA)_F32/.test(name),
+  check(subject) {
+    for (const name of ['src0', 'src1', 'src2']) {
+      if (subject.fileOf(subject.operation.named(name)) !== 'scalar') continue;
+      requireZero(subject, `${name}_modifiers`, 'A scalar source of packed F32 arithmetic has no op_sel', OP_SEL_BITS);
+    }
+  },
+});
+
+const immediateRange = targetError('immediate-range', {
+  explanation:
+    'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix takes the 32-bit opcode.',
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOVK_I32 32768' },
+  concerns: ({ isSOPK, isBranch }) => isSOPK && !isBranch,
+  check(subject) {
+    const { operation, opcode } = subject;
+    const operand = operation.named('simm16');
+    const [least, most] = /^S_(?:CMPK_\w+_U32|GETREG_B32)/.test(opcode.name) ? [0, 0xffff] : [-0x8000, 0x7fff];
+    if (operand?.kind !== 'immediate' || (operand.value >= least && operand.value <= most)) return;
+    const message = `${opcode.name} takes ${least} to ${most}, not ${operand.value}`;
+    subject.report(operand, message, { mends: widening(subject, Number(operand.value)) });
+  },
+});
+
+function widening(subject: Subject, value: number): Mend[] {
+  const { operation, opcode } = subject;
+  // These name a hardware register by 16 bits, which llc wants as a signed number.
+  if (opcode.name.startsWith('S_SETREG')) {
+    const signed = `${value - 0x10000}`;
+    return subject.tried(`Write the same bits as ${signed}`, [operation.named('simm16')!, signed]);
+  }
+  const name = opcode.name === 'S_MOVK_I32' ? 'S_MOV_B32' : opcode.name.replace(/^S_(CMP|ADD)K_/, 'S_$1_');
+  return subject.tried(`Use ${name}`, [operation.opcodeWord, name]);
+}
+
+type DppControls = readonly [first: number, last: number, name: string, isOn: (target: Target) => boolean];
+
+const always = (): boolean => true;
+const beforeGfx10 = ({ generation }: Target): boolean => generation < 10;
+const ROW_SHARE = 0x150;
+const DPP_CONTROLS: readonly DppControls[] = [
+  [0, 0xff, 'quad_perm', always],
+  [0x101, 0x10f, 'row_shl', always],
+  [0x111, 0x11f, 'row_shr', always],
+  [0x121, 0x12f, 'row_ror', always],
+  [0x130, 0x130, 'wave_shl', beforeGfx10],
+  [0x134, 0x134, 'wave_rol', beforeGfx10],
+  [0x138, 0x138, 'wave_shr', beforeGfx10],
+  [0x13c, 0x13c, 'wave_ror', beforeGfx10],
+  [0x140, 0x141, 'row_mirror', always],
+  [0x142, 0x143, 'row_bcast', beforeGfx10],
+  [ROW_SHARE, 0x15f, 'row_share or row_newbcast', (target) => !beforeGfx10(target) || target.has('gfx90a-insts')],
+  [0x160, 0x16f, 'row_xmask', (target) => !beforeGfx10(target)],
+];
+
+const dppControl = targetError('dpp-control', {
+  explanation:
+    '`dpp_ctrl` is no control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
+    'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
+  example: { mcpu: 'gfx1030', body: '$vgpr1 = V_MOV_B32_dpp $vgpr1, $vgpr0, 322, 15, 15, 0, implicit $exec' },
+  concerns: hasOperand('dpp_ctrl'),
+  check(subject) {
+    const { operation, target } = subject;
+    const value = operation.immediate('dpp_ctrl');
+    if (value === undefined) return;
+    const operand = operation.named('dpp_ctrl')!;
+    const control = DPP_CONTROLS.find(([first, last]) => value >= first && value <= last);
+    if (!control) subject.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is no DPP control`);
+    else if (!control[3](target)) subject.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
+    else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(subject)) {
+      subject.report(
+        operand,
+        (gpus) => `64-bit DPP takes only the row broadcasts 336 to 351 on ${gpus}, not ${control[2]}`,
+      );
+    }
+  },
+});
+
+function runsOnDoubleAlu(subject: Subject): boolean {
+  const { opcode, target } = subject;
+  if (!target.has('dpp-64bit') || opcode.name === 'V_MOV_B64_DPP_PSEUDO') return false;
+  if (target.has('gfx1250-insts') && /^V_(?:MUL_LO_U32|MUL_HI_[UI]32|MAD_U32)_e64/.test(opcode.name)) return true;
+  return positionsOf(opcode, 'vdst', 'src0', 'src1', 'src2').some((position) => {
+    const wanted = subject.slotClass(position);
+    return wanted?.bits === 64 && wanted.hasVGPRs;
+  });
+}
+
+export const MODIFIER_RULES: readonly OperationRule[] = [modifierUnsupported, packedScalar, immediateRange, dppControl];

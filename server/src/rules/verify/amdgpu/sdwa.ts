@@ -1,0 +1,87 @@
+import { isRegisterOperand } from '../../../ir/operand.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { appending, rewrite } from '../../operation/mends.ts';
+import { anyKnownGpu, targetError, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { movingOut } from '../operands/rewrites.ts';
+import { positionsOf } from '../operands/slots.ts';
+import { requireZero } from './modifiers.ts';
+
+const DWORD = 6;
+const UNUSED_PRESERVE = 2;
+
+const isSdwa = ({ isSDWA }: Opcode): boolean => isSDWA;
+
+const unsupported = targetError('sdwa-unsupported', {
+  explanation: 'Only gfx8, gfx9 and gfx10 have SDWA.',
+  example: { mcpu: 'gfx1100', body: '$vgpr2 = V_MOV_B32_sdwa 0, $vgpr0, 0, 6, 0, 4, implicit $exec' },
+  appliesTo: (target) => !target.has('sdwa'),
+  concerns: isSdwa,
+  isStructural: true,
+  check: (subject) => subject.report(subject.operation.opcodeWord, (gpus) => `There is no SDWA on ${gpus}`),
+});
+
+const operands = targetError('sdwa-operand', {
+  explanation:
+    'An SDWA source is a register, and on gfx8 a VGPR. A selector is 0 to 6. gfx8 has no output modifier, later GPUs no clamp on a comparison, ' +
+    'and the FP8 conversions no source modifier.',
+  example: { mcpu: 'fiji', body: '$vgpr2 = V_MOV_B32_sdwa 0, $sgpr0, 0, 6, 0, 4, implicit $exec' },
+  appliesTo: anyKnownGpu,
+  concerns: isSdwa,
+  check(subject) {
+    const { operation, opcode, target } = subject;
+    for (const position of positionsOf(opcode, 'dst_sel', 'src0_sel', 'src1_sel')) {
+      const selector = operation.immediate(position) ?? 0;
+      if (selector >= 0 && selector <= DWORD) continue;
+      subject.report(
+        operation.explicit[position]!,
+        `${subject.slotName(position)} is a byte (0 to 3), a word (4, 5) or the dword (6), not ${selector}`,
+      );
+    }
+    for (const position of positionsOf(opcode, 'src0', 'src1', 'src2')) checkSource(subject, position);
+    const isCompare = opcode.operandIndex('vdst') < 0;
+    if (!target.has('sdwa-omod')) requireZero(subject, 'omod', 'SDWA has no output modifier');
+    if (isCompare && !target.has('sdwa-out-mods-vopc'))
+      requireZero(subject, 'clamp', 'An SDWA comparison has no clamp');
+    if (/^V_CVT_(?:PK_)?F32_[BF][FP]8_sdwa/.test(opcode.name))
+      requireZero(subject, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
+  },
+});
+
+function checkSource(subject: Subject, position: number): void {
+  const operand = subject.operation.explicit[position]!;
+  const takesScalars = subject.target.has('sdwa-scalar');
+  if (isRegisterOperand(operand) && (takesScalars || subject.fileOf(operand) !== 'scalar')) return;
+  const message = `An SDWA source must be ${takesScalars ? 'a register' : 'a VGPR'}`;
+  subject.report(operand, (gpus) => `${message} on ${gpus}`, { mends: movingOut(subject, position) });
+}
+
+const preserve = targetError('sdwa-preserve', {
+  explanation:
+    'With `dst_unused` 2 the result keeps its other bits, so the old value must be an implicit use that is tied to the result.',
+  example: { mcpu: 'gfx900', body: '$vgpr1 = V_MOV_B32_sdwa 0, $vgpr0, 0, 5, 2, 4, implicit $exec' },
+  concerns: isSdwa,
+  check(subject) {
+    const { operation } = subject;
+    if (operation.immediate('dst_unused') !== UNUSED_PRESERVE) return;
+    const result = operation.explicit[0]!;
+    const name = subject.nameOf(result);
+    const tied = operation.operands.find(
+      (operand) => isRegisterOperand(operand) && operand.isImplicit && operand.tiedDef === 0,
+    );
+    if (!tied) {
+      const text = `implicit ${name}(tied-def 0)`;
+      const mends = result.kind === 'physical' ? subject.tried(`Add '${text}'`, appending(operation, [text])) : [];
+      subject.report(
+        operation.named('dst_unused')!,
+        `dst_unused 2 keeps the other bits of ${name}, so their source must follow as 'implicit R(tied-def 0)'`,
+        { mends },
+      );
+    } else if (tied.kind === 'physical' && subject.nameOf(tied) !== name) {
+      const mends = result.kind === 'physical' ? [rewrite(`Write '${name}'`, [tied.nameSpan, name])] : [];
+      subject.report(tied, `The preserved bits are those of the result, so this must be ${name}`, { mends });
+    }
+  },
+});
+
+export const SDWA_RULES: readonly OperationRule[] = [unsupported, operands, preserve];

@@ -1,0 +1,176 @@
+// What llc accepts in MIR, although the GPU has no encoding for it.
+import type { Register } from '../../../isa/register.ts';
+import type { Target } from '../../../isa/target.ts';
+import { anyKnownGpu, partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { isLiteral } from '../amdgpu/constants.ts';
+import { requireZero } from '../amdgpu/modifiers.ts';
+import { movingOut, reencoding } from '../operands/rewrites.ts';
+import { isAmdgpuOpcode, positionsOf } from '../operands/slots.ts';
+
+const SOURCE = "LLVM's AMDGPU assembler";
+
+const unsupportedOpcode = warning('unsupported-opcode', {
+  explanation:
+    'The GPU does not have this instruction. llc reads it for any GPU, and fails or emits nonsense only at the very end.',
+  source: SOURCE,
+  example: { mcpu: 'tahiti', body: '$vgpr0 = V_ADD_U32_e32 $vgpr0, $vgpr1, implicit $exec' },
+  appliesTo: anyKnownGpu,
+  concerns: (opcode, target) => !target.supports(opcode),
+  isStructural: true,
+  check(subject) {
+    const { name, e32, e64 } = subject.opcode;
+    const twins = [
+      e64 ?? e32,
+      `${name}_gfx9`,
+      name.replace(/_gfx9$/, ''),
+      name.replace(/(?:_fake16|_t16)?(_e\d\d)$/, '_fake16$1'),
+      name.replace('_fake16', ''),
+    ];
+    const mends = [...new Set(twins)].flatMap((twin) => (twin === name ? [] : reencoding(subject, twin)));
+    subject.report(subject.operation.opcodeWord, (gpus) => `There is no ${name} on ${gpus}`, { mends, cause: name });
+  },
+});
+
+/** Completes "There is no ...". */
+function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
+  const { generation } = target;
+  const end = index + Math.ceil(bits / 32);
+  switch (family) {
+    case 'vgpr':
+      return end > 256 && !target.has('1024-addressable-vgprs') ? 'VGPR above v255' : undefined;
+    case 'sgpr': {
+      const count = generation >= 10 ? 106 : generation >= 8 ? 102 : 104;
+      return end > count ? `SGPR above s${count - 1}` : undefined;
+    }
+    case 'agpr':
+      return target.has('mai-insts') ? undefined : 'AGPR';
+    case 'exec':
+    case 'vcc':
+      return undefined;
+    case 'ttmp':
+      return end > 12 && generation < 9 ? 'trap register above ttmp11' : undefined;
+    default:
+      if (family.startsWith('sgpr_null')) return generation < 10 ? 'null register' : undefined;
+      return /^src_(?:shared|private)/.test(family) && generation < 9 ? shortName : undefined;
+  }
+}
+
+const unsupportedOperand = warning('unsupported-operand', {
+  explanation:
+    'The GPU has no encoding for this operand: a register that it lacks, a literal or scalar source under DPP, a constant accumulator on gfx908, ' +
+    'a cache bit of another generation, or an integer clamp before gfx8.',
+  source: SOURCE,
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 $sgpr_null' },
+  appliesTo: anyKnownGpu,
+  concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
+  check(subject) {
+    const { explicit } = subject.operation;
+    for (let position = 0; position < explicit.length; position++) {
+      const operand = explicit[position]!;
+      const lack = operand.kind === 'physical' ? lackOf(operand.register, subject.target) : undefined;
+      if (lack) subject.report(operand, (gpus) => `There is no ${lack} on ${gpus}`, { cause: lack });
+    }
+  },
+});
+
+const dppSources = partOf(unsupportedOperand, {
+  concerns: ({ isDPP }) => isDPP,
+  check(subject) {
+    const { operation, opcode, target } = subject;
+    for (const position of positionsOf(opcode, 'src1', 'src2')) {
+      const operand = operation.explicit[position]!;
+      const needsVgpr = subject.slotName(position) === 'src1' && !target.has('dpp-src1-sgpr');
+      const isWrong = needsVgpr
+        ? operand.kind === 'immediate' || subject.fileOf(operand) === 'scalar'
+        : isLiteral(subject, position);
+      if (!isWrong) continue;
+      const claim = `${subject.slotOf(position)} ${needsVgpr ? 'must be a VGPR' : 'takes no literal'}`;
+      subject.report(operand, (gpus) => `${claim} on ${gpus}`, { mends: movingOut(subject, position) });
+    }
+  },
+});
+
+const constantAccumulator = partOf(unsupportedOperand, {
+  concerns: ({ isMFMA }, target) => isMFMA && target.has('mfma-inline-literal-bug'),
+  check(subject) {
+    const operand = subject.operation.named('src2');
+    if (operand?.kind === 'immediate')
+      subject.report(operand, (gpus) => `The accumulator of an MFMA cannot be a constant on ${gpus}`);
+  },
+});
+
+const [DLC, SCC] = [4, 16];
+
+const cacheBits = partOf(unsupportedOperand, {
+  concerns: (opcode, { generation }) => generation < 12 && opcode.operandIndex('cpol') >= 0,
+  check(subject) {
+    const { target } = subject;
+    if (!subject.operation.immediate('cpol')) return;
+    if (target.generation < 10) requireZero(subject, 'cpol', 'There is no dlc bit (4)', DLC);
+    if (!target.has('gfx90a-insts')) requireZero(subject, 'cpol', 'There is no scc or sc1 bit (16)', SCC);
+  },
+});
+
+const integerClamp = partOf(unsupportedOperand, {
+  concerns: ({ hasIntClamp, hasFPClamp }, target) => hasIntClamp && !hasFPClamp && !target.has('int-clamp-insts'),
+  check: (subject) => requireZero(subject, 'clamp', 'An integer result cannot be clamped'),
+});
+
+const noRegisterSource = warning('missing-source', {
+  explanation:
+    '`$noreg` stands where the encoding needs a register. For a value that does not matter, write `undef` and any register.',
+  source: SOURCE,
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 $noreg' },
+  concerns: (opcode, target) => isAmdgpuOpcode(opcode) && (!opcode.isPseudo || target.encoding(opcode) !== opcode),
+  traits: Trait.noRegister,
+  check(subject) {
+    for (const [position, operand] of subject.operation.explicit.entries()) {
+      if (operand.kind !== 'no-register' || operand.isDef || !subject.slotClass(position)) continue;
+      subject.report(operand, `${subject.slotOf(position)} needs a register, and $noreg is none`);
+    }
+  },
+});
+
+const dualIssue = warning('dual-issue-banks', {
+  explanation:
+    'The two halves of a V_DUAL instruction write one even and one odd VGPR, and read each source from different banks: the VGPR number modulo 4.',
+  source: 'RDNA3 ISA, "Dual Issue VALU"',
+  example: {
+    mcpu: 'gfx1100',
+    body: '$vgpr0, $vgpr2 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11 $vgpr4, $vgpr5, implicit $exec',
+  },
+  appliesTo: (target) => target.has('vopd') && !target.has('gfx1250-insts'),
+  concerns: ({ isVOPD }) => isVOPD,
+  check(subject) {
+    checkBanks(subject, 'vdst', 2);
+    // From gfx12 the second of two moves reads through another port.
+    if (subject.target.generation < 12 || !subject.opcode.name.startsWith('V_DUAL_MOV_B32_e32_X_MOV_B32'))
+      checkBanks(subject, 'src0', 4);
+    if (!subject.opcode.name.includes('FMAMK')) checkBanks(subject, 'vsrc1', 4);
+  },
+});
+
+function checkBanks(subject: Subject, name: string, banks: number): void {
+  const [x, y] = [subject.operation.physical(`${name}X`), subject.operation.physical(`${name}Y`)];
+  if (x?.register.file !== 'vgpr' || y?.register.file !== 'vgpr' || (x.register.index - y.register.index) % banks !== 0)
+    return;
+  const both = `${x.register.shortName} and ${y.register.shortName}`;
+  subject.report(
+    y,
+    banks === 2
+      ? `One result must be even and one odd, but they are ${both}`
+      : `${both} are in the same bank, so they cannot both be ${name}`,
+  );
+}
+
+export const AVAILABILITY_RULES: readonly OperationRule[] = [
+  unsupportedOpcode,
+  unsupportedOperand,
+  dppSources,
+  constantAccumulator,
+  cacheBits,
+  integerClamp,
+  noRegisterSource,
+  dualIssue,
+];

@@ -1,0 +1,90 @@
+// Immediates that llc does not look at.
+import { fieldRange, type FieldRange } from '../../../isa/field-ranges.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { Target } from '../../../isa/target.ts';
+import { warning, type OperationRule } from '../../operation/rule.ts';
+import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';
+
+const rangesOf = perOpcode(() => new WeakMap<Target, readonly (FieldRange | undefined)[]>());
+
+function rangesOn(opcode: Opcode, target: Target): readonly (FieldRange | undefined)[] {
+  const known = rangesOf(opcode);
+  if (!known.has(target))
+    known.set(
+      target,
+      opcode.operands.map((slot) => fieldRange(opcode, slot, target)),
+    );
+  return known.get(target)!;
+}
+
+const immediateWidth = warning('immediate-too-wide', {
+  explanation:
+    'The value does not fit its field, so the encoder drops its upper bits: a memory offset, a DPP mask, an export field, ' +
+    'or a 32-bit source. The limits of offsets depend on the GPU.',
+  source: 'AMD\'s ISA manuals, "Microcode Formats"',
+  example: { mcpu: 'gfx900', body: '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4096, 0, implicit $exec' },
+  concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOn(opcode, target).some(Boolean),
+  check(subject) {
+    const { operation, opcode, target } = subject;
+    const { explicit } = operation;
+    for (let position = 0; position < explicit.length; position++) {
+      const operand = explicit[position]!;
+      if (operand.kind !== 'immediate' || operand.value === 0) continue;
+      const range = rangesOn(opcode, target)[position];
+      if (!range || (operand.value >= range[0] && operand.value <= range[1])) continue;
+      const claim = `${subject.slotOf(position)} holds ${range[0]} to ${range[1]}`;
+      const dependsOnGpu = subject.slotName(position) === 'offset' && !opcode.isDS;
+      subject.report(operand, (gpus) => `${claim}${dependsOnGpu ? ` on ${gpus}` : ''}, not ${operand.value}`);
+    }
+  },
+});
+
+/** A frame index may stand for an address or a source, until frame lowering replaces it. */
+const TAKES_FRAME_INDEX = /^(?:|v?addr|src\d|imm|simm16|callee)$/;
+
+const modifiersOf = perOpcode(({ operands }) =>
+  operands.flatMap(({ name, type }, position) => {
+    const isModifier =
+      type === 'input-mods' ||
+      type === 'kimm16' ||
+      name === 'swz' ||
+      (type === 'immediate' && !TAKES_FRAME_INDEX.test(name));
+    return isModifier ? [position] : [];
+  }),
+);
+
+const nonImmediate = warning('non-immediate', {
+  explanation:
+    'A modifier or field holds a register, a frame index or a symbol, and llc takes its raw bits for a number. ' +
+    'Often a source and its modifiers, which come first, are in the wrong order.',
+  source: 'SIInstrInfo::verifyInstruction',
+  example: {
+    mcpu: 'gfx900',
+    header: 'stack:\n  - { id: 0, size: 4 }',
+    body: '$vgpr3 = V_CNDMASK_B32_e64 0, $vgpr1, %stack.0, 0, $vcc, implicit $exec',
+  },
+  concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,
+  check(subject) {
+    const { operation, opcode } = subject;
+    const positions = modifiersOf(opcode);
+    for (let at = 0; at < positions.length; at++) {
+      const position = positions[at]!;
+      const operand = operation.explicit[position]!;
+      if (isNumeric(operand) || (isFrameIndex(operand) && opcode.isSpill)) continue;
+      const source = subject.slotName(position).endsWith('_modifiers') ? operation.explicit[position + 1] : undefined;
+      const mends =
+        source?.kind === 'immediate'
+          ? subject.tried(
+              'Swap the source and its modifiers',
+              [operand, operation.textOf(source)],
+              [source, operation.textOf(operand)],
+            )
+          : [];
+      subject.report(operand, `${subject.slotOf(position)} must be an immediate, not ${subject.nameOf(operand)}`, {
+        mends,
+      });
+    }
+  },
+});
+
+export const IMMEDIATE_RULES: readonly OperationRule[] = [immediateWidth, nonImmediate];

@@ -1,0 +1,40 @@
+import { operationCheck } from '../operation/walk.ts';
+import { SYNTAX_OPERATION_RULES } from '../syntax/index.ts';
+import { CONSTANT_RULES } from './amdgpu/constants.ts';
+import { IMAGE_RULES } from './amdgpu/image.ts';
+import { MODIFIER_RULES } from './amdgpu/modifiers.ts';
+import { AGPR_RULES, REGISTER_RULES } from './amdgpu/registers.ts';
+import { SDWA_RULES } from './amdgpu/sdwa.ts';
+import { AVAILABILITY_RULES } from './encoding/availability.ts';
+import { IMMEDIATE_RULES } from './encoding/immediates.ts';
+import { invalidSubregister, registerClass, vgprAlignment } from './operands/classes.ts';
+import { COPY_ERRORS, COPY_WARNINGS } from './operands/copies.ts';
+import { FLAG_ERRORS, FLAG_WARNINGS } from './operands/flags.ts';
+import { inlineAsm } from './operands/inline-asm.ts';
+import { memoryDirection, memoryMismatch } from './operands/memory.ts';
+import { SHAPE_RULES } from './operands/shape.ts';
+
+/** Every rule about a single instruction. The first to blame an operand wins, so errors come before warnings. */
+export const instructionRules = operationCheck([
+  ...SYNTAX_OPERATION_RULES,
+  ...SHAPE_RULES,
+  invalidSubregister,
+  ...AGPR_RULES,
+  vgprAlignment,
+  registerClass,
+  ...FLAG_ERRORS,
+  memoryDirection,
+  inlineAsm,
+  ...COPY_ERRORS,
+  ...SDWA_RULES,
+  ...CONSTANT_RULES,
+  ...MODIFIER_RULES,
+  ...IMAGE_RULES,
+  ...REGISTER_RULES,
+
+  ...AVAILABILITY_RULES,
+  ...IMMEDIATE_RULES,
+  ...COPY_WARNINGS,
+  ...FLAG_WARNINGS,
+  memoryMismatch,
+]);

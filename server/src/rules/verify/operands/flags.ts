@@ -1,0 +1,164 @@
+// Ties, register flags and instruction flags.
+import { isRegisterOperand, type RegisterOperand } from '../../../ir/operand.ts';
+import type { Register } from '../../../isa/register.ts';
+import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
+import { partOf, Trait, verifierError, warning, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+
+const tiedOperands = verifierError('tied-operands', {
+  explanation:
+    'Two operands that the description ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
+    'Different virtual registers are fine.',
+  example: { mcpu: 'gfx900', body: '$vgpr2 = V_MAC_F32_e32 $vgpr0, $vgpr0, $vgpr1, implicit $mode, implicit $exec' },
+  concerns: ({ operands }) => operands.some(({ tiedTo }) => tiedTo >= 0),
+  check(subject) {
+    const { explicit } = subject.operation;
+    const { operands } = subject.opcode;
+    for (let position = 0; position < operands.length; position++) {
+      const { tiedTo } = operands[position]!;
+      if (tiedTo < 0) continue;
+      const use = explicit[position]!;
+      const result = explicit[tiedTo]!;
+      if (
+        use.kind !== 'physical' ||
+        result.kind !== 'physical' ||
+        use.register === result.register ||
+        subject.isBlamed(result)
+      )
+        continue;
+      const [used, defined] = [use.register.toString(), result.register.toString()];
+      const mends = [
+        rewrite(`Read ${defined}`, [use.nameSpan, defined]),
+        rewrite(`Write the result to ${used}`, [result.nameSpan, used]),
+      ];
+      subject.report(
+        use,
+        `${subject.slotOf(position)} is tied to ${subject.slotName(tiedTo)}, so it must be ${defined} too`,
+        { mends },
+      );
+    }
+  },
+});
+
+const writtenTies = partOf(tiedOperands, {
+  traits: Trait.rareFlag,
+  check(subject) {
+    const { operation, opcode } = subject;
+    for (const [position, slot] of opcode.operands.entries()) {
+      const use = operation.explicit[position];
+      if (!isRegisterOperand(use) || use.tiedDef === undefined || use.tiedDef === slot.tiedTo) continue;
+      const mends = [rewrite('Remove the tie', [tieSpan(operation, use), ''])];
+      subject.report(use, `${subject.slotOf(position)} is not tied to operand ${use.tiedDef}`, { mends });
+    }
+  },
+});
+
+const undefFullDef = verifierError('undef-full-def', {
+  explanation:
+    '`undef` on a definition says that the rest of the register is not read, so it needs a subregister index.',
+  example: { mcpu: 'gfx900', body: 'undef %0:vreg_64 = V_MOV_B64_PSEUDO 0, implicit $exec' },
+  traits: Trait.rareFlag,
+  check(subject) {
+    for (const operand of subject.operation.operands) {
+      if (operand.kind !== 'virtual' || !operand.isDef || !operand.isUndef || operand.subregister) continue;
+      const mends = [{ ...droppingFlag(subject.operation, operand, 'undef'), isSafe: true }];
+      subject.report(operand, `This defines all of %${operand.name}, so it cannot be 'undef'`, { mends });
+    }
+  },
+});
+
+const noConvergent = verifierError('instruction-flag', {
+  explanation: '`noconvergent` is for opcodes that are convergent by their description.',
+  example: { mcpu: 'gfx900', body: '$sgpr0 = noconvergent S_MOV_B32 0' },
+  concerns: ({ isConvergent }) => !isConvergent,
+  traits: Trait.instructionFlag,
+  check(subject) {
+    const { flags, text } = subject.operation;
+    const flag = flags.find((each) => each.text === 'noconvergent');
+    if (!flag) return;
+    const span = { start: flag.start, end: flag.end + text.slice(flag.end).search(/\S/) };
+    const mends = [{ ...rewrite("Remove 'noconvergent'", [span, '']), isSafe: true }];
+    subject.report(flag, `${subject.opcode.name} is not convergent to begin with`, { mends });
+  },
+});
+
+const debugLocation = verifierError('missing-debug-location', {
+  explanation: 'A DBG_VALUE with all four operands needs a `debug-location`.',
+  example: { mcpu: 'gfx900', body: 'DBG_VALUE $sgpr0, $noreg, 0, 0' },
+  concerns: ({ name }) => name === 'DBG_VALUE' || name === 'DBG_VALUE_LIST',
+  check(subject) {
+    const { operands, opcodeWord, text, operandsEnd } = subject.operation;
+    if (operands.length !== 4 || text.includes('debug-location', operandsEnd)) return;
+    subject.report(opcodeWord, `${opcodeWord.text} also needs a debug-location`);
+  },
+});
+
+export const FLAG_ERRORS: readonly OperationRule[] = [
+  tiedOperands,
+  writtenTies,
+  undefFullDef,
+  noConvergent,
+  debugLocation,
+];
+
+const earlyClobber = warning('early-clobber-overlap', {
+  explanation: 'The instruction writes this result before it has read all its sources, so no source may overlap it.',
+  source: 'the `@earlyclobber` constraints of the opcodes',
+  example: {
+    mcpu: 'gfx900',
+    body: '$vgpr0_vgpr1 = V_QSAD_PK_U16_U8_e64 $vgpr0_vgpr1, $vgpr2, $vgpr4_vgpr5, 0, implicit $exec',
+  },
+  concerns: ({ operands }) => operands.some(({ isEarlyClobber }) => isEarlyClobber),
+  check: checkEarlyClobbers,
+});
+
+const writtenEarlyClobber = partOf(earlyClobber, { traits: Trait.rareFlag, check: checkEarlyClobbers });
+
+function checkEarlyClobbers(subject: Subject): void {
+  const { operation, opcode } = subject;
+  if (opcode.isBundle) return;
+  for (const result of operation.writes) {
+    if (!result.isEarlyClobber && !opcode.operands[operation.explicit.indexOf(result)]?.isEarlyClobber) continue;
+    for (const source of operation.reads) {
+      if (
+        !source.register.overlaps(result.register) ||
+        isHarmlessOverlap(subject, source, source.register, result.register)
+      )
+        continue;
+      subject.report(
+        source,
+        `${opcode.name} writes ${result.register.shortName} early, and may overwrite ${source.register.shortName} before reading it`,
+      );
+    }
+  }
+}
+
+function isHarmlessOverlap(
+  { operation, opcode }: Subject,
+  source: RegisterOperand,
+  read: Register,
+  written: Register,
+): boolean {
+  const slot = opcode.operands[operation.explicit.indexOf(source)];
+  if (source.isUndef || source.isImplicit || source.tiedDef !== undefined || (slot && slot.tiedTo >= 0)) return true;
+  // A matrix instruction may accumulate in place.
+  return slot?.name === 'src2' && read === written && (opcode.isMFMA || opcode.isWMMA);
+}
+
+const strayInternal = warning('internal-outside-bundle', {
+  explanation:
+    '`internal` says that the value comes from the same bundle. Outside one it hides the read from liveness.',
+  source: 'MachineOperand.h',
+  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 internal $sgpr1' },
+  traits: Trait.rareFlag,
+  check(subject) {
+    const { operation } = subject;
+    for (const operand of operation.opensBundle ? [] : operation.operands) {
+      if (!isRegisterOperand(operand) || !operand.isInternal) continue;
+      const details = { mends: [droppingFlag(operation, operand, 'internal')], isOutsideBundleOnly: true };
+      subject.report(operand, "'internal' marks a read within a bundle, and this instruction is in none", details);
+    }
+  },
+});
+
+export const FLAG_WARNINGS: readonly OperationRule[] = [earlyClobber, writtenEarlyClobber, strayInternal];

@@ -1,0 +1,31 @@
+import { isRegisterOperand } from '../../../ir/operand.ts';
+import { verifierError } from '../../operation/rule.ts';
+import { counted } from '../../wording.ts';
+
+export const inlineAsm = verifierError('inline-asm-operands', {
+  explanation:
+    'INLINEASM takes its text, a number of at most 6 bits for its effects, and then groups: a flag word that counts the operands after it. ' +
+    'Only implicit registers may follow the last group.',
+  example: { mcpu: 'gfx900', body: 'INLINEASM &"s_nop 0", 1, $sgpr0' },
+  concerns: ({ isInlineAsm }) => isInlineAsm,
+  check(subject) {
+    const { operands, opcodeWord } = subject.operation;
+    const [text, effects] = operands;
+    if (text?.kind !== 'symbol')
+      return subject.report(text ?? opcodeWord, 'Inline assembly starts with its text, as in &"s_nop 0"');
+    if (effects?.kind !== 'immediate' || effects.value < 0 || effects.value > 63) {
+      return subject.report(effects ?? opcodeWord, 'The text is followed by its effects, a number from 0 to 63');
+    }
+    let position = 2;
+    for (let flags = operands[position]; flags?.kind === 'immediate'; flags = operands[position]) {
+      const count = (Number(flags.value) & 0xffff) >> 3;
+      position += 1 + count;
+      if (position > operands.length)
+        return subject.report(flags, `This flag word announces ${counted(count, 'operand')}, and fewer follow`);
+    }
+    if (operands[position]?.kind === 'metadata') position++;
+    const stray = operands.slice(position).find((operand) => !isRegisterOperand(operand) || !operand.isImplicit);
+    if (stray)
+      subject.report(stray, `No flag word announces ${subject.nameOf(stray)}, so it must be an implicit register`);
+  },
+});

@@ -1,0 +1,109 @@
+// The part after `::`.
+import type { Opcode } from '../../../isa/opcode.ts';
+import type { MemoryOperand } from '../../../syntax/tree.ts';
+import { rewrite } from '../../operation/mends.ts';
+import { Trait, verifierError, warning, type Mend } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { listOf } from '../../wording.ts';
+
+const ASM_MAY_LOAD = 8;
+const ASM_MAY_STORE = 16;
+
+export const memoryDirection = verifierError('memory-operand-direction', {
+  explanation: 'A memory operand says `load` on an opcode that cannot load, or `store` on one that cannot store.',
+  example: {
+    mcpu: 'gfx900',
+    body: '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (store (s32), addrspace 1)',
+  },
+  concerns: ({ isBundle, mayLoad, mayStore }) => !isBundle && !(mayLoad && mayStore),
+  traits: Trait.memory,
+  check(subject) {
+    const { operation, opcode } = subject;
+    const effects = opcode.isInlineAsm ? (operation.immediate(1) ?? -1) : 0;
+    const mayLoad = opcode.mayLoad || (effects & ASM_MAY_LOAD) !== 0;
+    const mayStore = opcode.mayStore || (effects & ASM_MAY_STORE) !== 0;
+    // The first instruction of a bundle answers for all of it.
+    if (operation.opensBundle) return;
+    for (const access of operation.memory) {
+      const wrong = access.loads && !mayLoad ? 'load' : access.stores && !mayStore ? 'store' : undefined;
+      if (!wrong) continue;
+      const mends = mayLoad || mayStore ? turning(subject, access, mayLoad) : [];
+      subject.report(access, `${opcode.name} does not ${wrong}`, { mends });
+    }
+  },
+});
+
+function turning({ operation }: Subject, access: MemoryOperand, loads: boolean): Mend[] {
+  const [verb, preposition] = loads ? ['load', 'from'] : ['store', 'into'];
+  const text = operation
+    .textOf(access)
+    .replace(/\b(?:load\s+store|load|store)\b/, verb)
+    .replace(/(?<=\s)(?:from|into|on)(?=\s)/, preposition);
+  return [rewrite(`Write '${verb}'`, [access, text])];
+}
+
+const SPACES = [
+  'flat',
+  'global',
+  'region',
+  'LDS',
+  'constant',
+  'private',
+  '32-bit constant',
+  'buffer',
+  'buffer',
+  'buffer',
+];
+
+function reachableSpaces(opcode: Opcode): readonly number[] | undefined {
+  if (opcode.isLdsDma || opcode.isGWS) return undefined;
+  if (opcode.isDS) return [3, 2];
+  if (opcode.isFlatScratch) return [5];
+  return opcode.isFlatGlobal || opcode.isSMEM ? [1, 4, 6, 7, 8, 9] : undefined;
+}
+
+export const memoryMismatch = warning('memory-operand-mismatch', {
+  explanation:
+    'A memory operand names an address space that the opcode cannot reach, or fewer bytes than the opcode stores. ' +
+    'The scheduler and the wait passes trust it, and may then reorder accesses that overlap.',
+  source: 'AMDGPUUsage.rst, "Address Spaces"',
+  example: {
+    mcpu: 'gfx900',
+    body: '$vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec :: (load (s32), addrspace 1)',
+  },
+  concerns: (opcode) => reachableSpaces(opcode) !== undefined,
+  traits: Trait.memory,
+  check(subject) {
+    const { operation, opcode } = subject;
+    const spaces = reachableSpaces(opcode)!;
+    for (const access of operation.memory) {
+      const { addressSpace } = access;
+      // With none written it is the flat space, which holds the others.
+      if (addressSpace === 0 || addressSpace >= SPACES.length || spaces.includes(addressSpace)) continue;
+      const reached = listOf(
+        spaces.slice(0, 2).map((space) => SPACES[space]!),
+        'or',
+      );
+      const text = operation.textOf(access).replace(/(?<=, *addrspace\s+)\d+/, `${spaces[0]}`);
+      const mends = access.pointer ? [] : [rewrite(`Write 'addrspace ${spaces[0]}'`, [access, text])];
+      subject.report(
+        access,
+        `${opcode.name} reaches ${reached} memory, but address space ${addressSpace} is ${SPACES[addressSpace]}`,
+        { mends },
+      );
+    }
+    if (operation.memory.length === 1) checkSize(subject, operation.memory[0]!);
+  },
+});
+
+function checkSize(subject: Subject, access: MemoryOperand): void {
+  const { operation, opcode } = subject;
+  if (opcode.mayLoad || access.bits === undefined) return;
+  // A byte or a short is stored from a whole register, so only wider data tells the size.
+  const bits = subject.bitsOf(operation.named('vdata') ?? operation.named('data0')) ?? 0;
+  if (bits <= 32 || access.bits >= bits) return;
+  const size = /^\d/.test(access.size.text) ? `${bits / 8}` : `s${bits}`;
+  subject.report(access.size, `${opcode.name} stores ${bits} bits, not ${access.bits}`, {
+    mends: [rewrite(`Write '${size}'`, [access.size, size])],
+  });
+}

@@ -1,0 +1,229 @@
+// How many operands there are, on which side of `=`, and of which kind.
+import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
+import type { OperandInfo } from '../../../isa/opcode.ts';
+import { appendingExplicit, dropping, flagSpan, insertion, rewrite } from '../../operation/mends.ts';
+import { verifierError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { counted, listOf } from '../../wording.ts';
+import { legalizing } from './rewrites.ts';
+import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
+
+const operandCount = verifierError('operand-count', {
+  explanation:
+    "The explicit operands differ in number from the opcode's description. The fix adds zeros for modifiers, or drops the extra ones.",
+  example: { mcpu: 'gfx900', body: '$vgpr2 = V_ADD_U32_e64 $vgpr0, $vgpr1, implicit $exec' },
+  concerns: ({ isPhi }) => !isPhi,
+  isStructural: true,
+  check(subject) {
+    const { explicit } = subject.operation;
+    const { operands, isVariadic } = subject.opcode;
+    if (explicit.length < operands.length) reportTooFew(subject);
+    else if (explicit.length > operands.length && !isVariadic && !explicit.slice(operands.length).every(mayBeExtra))
+      reportTooMany(subject);
+  },
+});
+
+function mayBeExtra(operand: Operand): boolean {
+  return (
+    operand.kind === 'mask' ||
+    operand.kind === 'metadata' ||
+    (operand.kind === 'form' && /^(?:mcsymbol|CustomRegMask)$/.test(operand.name))
+  );
+}
+
+function resultCount({ operation }: Subject): number {
+  return operation.explicit.filter((operand) => isRegisterOperand(operand) && operand.isDef).length;
+}
+
+/** "vdst = src0, src1" */
+function signature(subject: Subject): string {
+  const names = subject.opcode.operands.map((_, position) => subject.slotName(position));
+  const results = names.splice(0, subject.opcode.defCount).join(', ');
+  const isNamed = subject.opcode.operands.some(({ name }) => name !== '');
+  return isNamed ? ` (${[results, names.join(', ')].filter(Boolean).join(' = ')})` : '';
+}
+
+function isModifier({ name, type }: OperandInfo): boolean {
+  return type === 'immediate' || type === 'input-mods' || name === 'swz';
+}
+
+/** The slots that seem to be left out, when the written operands are laid over the description by their kinds. */
+function missingSlots({ opcode, operation: { explicit } }: Subject): number[] {
+  const missing: number[] = [];
+  const shortfall = opcode.operands.length - explicit.length;
+  // When every modifier can be among the missing, a number is a source.
+  const hasNoModifiers = opcode.operands.filter(isModifier).length === shortfall;
+  const fits = (operand: Operand, slot: OperandInfo, position: number): boolean => {
+    if (position < opcode.defCount) return isRegisterOperand(operand) && operand.isDef;
+    if (isRegisterOperand(operand)) return !isModifier(slot);
+    return slot.type !== 'register' && !(hasNoModifiers && slot.name.endsWith('_modifiers'));
+  };
+  for (const [position, slot] of opcode.operands.entries()) {
+    const operand = explicit[position - missing.length];
+    if (missing.length < shortfall && !(operand && fits(operand, slot, position))) missing.push(position);
+  }
+  return missing;
+}
+
+function reportTooFew(subject: Subject): void {
+  const { operation, opcode } = subject;
+  const missing = missingSlots(subject);
+  const names = listOf(missing.map((position) => subject.slotName(position)));
+  const isTail = missing[0] === operation.explicit.length;
+  const message = `${opcode.name} also needs ${missing[0]! < opcode.defCount ? 'the result ' : ''}${names}${isTail ? '' : signature(subject)}`;
+  subject.report(operation.opcodeWord, message, { mends: addingZeros(subject, missing, names) });
+}
+
+function addingZeros(subject: Subject, missing: readonly number[], names: string): Mend[] {
+  const { operation, opcode } = subject;
+  if (!missing.every((position) => position >= opcode.defCount && isModifier(opcode.operands[position]!))) return [];
+  const followers = missing.map((position, skipped) => operation.explicit[position - skipped]);
+  const inner = [...new Set(followers)].flatMap((operand) =>
+    operand ? [insertion(operand.start, '0, '.repeat(followers.filter((each) => each === operand).length))] : [],
+  );
+  const tail = followers.filter((operand) => !operand).map(() => '0');
+  return subject.tried(
+    `Add 0 for ${names}`,
+    ...inner,
+    ...(tail.length > 0 ? [appendingExplicit(operation, tail)] : []),
+  );
+}
+
+function reportTooMany(subject: Subject): void {
+  const { operation, opcode } = subject;
+  const { explicit } = operation;
+  const results = resultCount(subject);
+  const hasExtraResult = results > opcode.defCount && explicit[opcode.defCount]!.start < operation.opcodeWord.start;
+  if (hasExtraResult) {
+    return subject.report(
+      explicit[opcode.defCount]!,
+      `${opcode.name} has ${counted(opcode.defCount, 'explicit result')}, not ${results}`,
+    );
+  }
+  const extra = explicit.slice(opcode.operands.length).filter((operand) => !mayBeExtra(operand));
+  const [first, last] = [extra[0]!, extra.at(-1)!];
+  const areNeighbours = operation.operands.indexOf(last) - operation.operands.indexOf(first) === extra.length - 1;
+  const areRegisters = extra.every((operand) => isRegisterOperand(operand) && !operand.isDef);
+  const mends = [
+    ...(areRegisters ? [rewrite("Add 'implicit'", ...extra.map(({ start }) => insertion(start, 'implicit ')))] : []),
+    ...(areNeighbours
+      ? [rewrite(`Remove the extra ${extra.length > 1 ? 'operands' : 'operand'}`, dropping(operation, first, last))]
+      : []),
+  ];
+  const message = `${opcode.name} takes ${counted(opcode.operands.length, 'explicit operand')}${signature(subject)}, not ${explicit.length}`;
+  subject.report({ start: first.start, end: last.end }, message, { mends });
+}
+
+const defUseMismatch = verifierError('def-use-mismatch', {
+  explanation:
+    "An operand stands on the wrong side of `=`: the description's results come first, and no other explicit operand is a definition.",
+  example: { mcpu: 'gfx900', body: 'S_MOV_B32 $sgpr0, $sgpr1' },
+  concerns: ({ isPhi, operands }) => !isPhi && operands.length > 0,
+  isStructural: true,
+  check(subject) {
+    const { explicit } = subject.operation;
+    const { operands, defCount, isVariadic, variadicOperandsAreDefs } = subject.opcode;
+    const end = variadicOperandsAreDefs ? defCount : Math.max(defCount, operands.length - Number(isVariadic));
+    for (let position = 0; position < end; position++) {
+      const operand = explicit[position]!;
+      if ((isRegisterOperand(operand) && operand.isDef) === position < defCount) continue;
+      const role =
+        position < defCount ? "is a result: a register left of '='" : 'is read, so it stands right of the opcode';
+      return subject.report(operand, `${subject.slotOf(position)} ${role}`, { mends: movingEquals(subject) });
+    }
+  },
+});
+
+function movingEquals(subject: Subject): Mend[] {
+  const { operation, opcode } = subject;
+  const last = operation.explicit[Math.max(opcode.defCount, resultCount(subject)) - 1]!;
+  const count = operation.operands.indexOf(last) + 1;
+  const span = { start: operation.start, end: Math.max(last.end, operation.opcodeWord.end) };
+  if (operation.operands[count - 1] !== operation.explicit[count - 1] || operation.textOf(span).includes('/*'))
+    return [];
+  const texts = operation.operands.slice(0, count).map((operand) => {
+    const flag =
+      isRegisterOperand(operand) && /^def\s/.test(operation.textOf(operand)) && flagSpan(operation, operand, 'def');
+    return operation.textOf(flag ? { start: flag.end, end: operand.end } : operand);
+  });
+  const results = texts.splice(0, opcode.defCount).join(', ');
+  const next = operation.operands[count];
+  const words = [...operation.flags.map(({ text }) => text), opcode.name].join(' ');
+  const rest = [...texts, ...(next ? [''] : [])].join(', ');
+  const text = `${results ? `${results} = ` : ''}${words}${texts.length > 0 || next ? ' ' : ''}${rest}`;
+  return subject.tried("Move it across the '='", [{ start: span.start, end: next?.start ?? span.end }, text]);
+}
+
+type Wanted = 'register' | 'register-or-frame' | 'number' | 'no-register' | 'no-float' | 'any';
+
+const wantedKinds = perOpcode((opcode) => {
+  const isOwn = isAmdgpuOpcode(opcode);
+  return opcode.operands.map(({ type, tiedTo }, position): Wanted => {
+    if (opcode.isVariadic && position === opcode.operands.length - 1 && !opcode.isGeneric) return 'any';
+    if (tiedTo >= 0 || (/^generic-\d/.test(type) && !isOwn)) return 'register';
+    if (type === 'register') return 'register-or-frame';
+    if (isOwn && /^(?:immediate|kimm32|kimm64|inline-)/.test(type)) return 'number';
+    return type === 'immediate' || type === 'pc-relative' ? 'no-register' : isOwn ? 'no-float' : 'any';
+  });
+});
+
+const operandKind = verifierError('operand-kind', {
+  explanation:
+    'An immediate stands where only a register may, a register where an immediate must, or a floating-point constant where its bit pattern must.',
+  example: { mcpu: 'gfx900', body: '$vgpr2 = V_SUB_U32_e32 $vgpr0, 4, implicit $exec' },
+  concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
+  check(subject) {
+    const { explicit } = subject.operation;
+    const wanted = wantedKinds(subject.opcode);
+    for (let position = subject.opcode.defCount; position < wanted.length; position++) {
+      const operand = explicit[position]!;
+      if (!isOfKind(operand, wanted[position]!)) reportKind(subject, position, wanted[position]!);
+    }
+  },
+});
+
+function isOfKind(operand: Operand, wanted: Wanted): boolean {
+  switch (wanted) {
+    case 'register':
+      return isRegisterOperand(operand);
+    case 'register-or-frame':
+      return isRegisterOperand(operand) || isFrameIndex(operand);
+    case 'number':
+      return isNumeric(operand) || isFrameIndex(operand);
+    case 'no-register':
+      return !isRegisterOperand(operand);
+    case 'no-float':
+      return operand.kind !== 'float-constant';
+    case 'any':
+      return true;
+  }
+}
+
+function reportKind(subject: Subject, position: number, wanted: Wanted): void {
+  const operand = subject.operation.explicit[position]!;
+  const slot = subject.slotOf(position);
+  if (operand.kind === 'float-constant' && !wanted.startsWith('register')) {
+    const bits = bitPattern(operand.type, operand.literal);
+    const mends = bits === undefined ? [] : [rewrite(`Write '${bits}'`, [operand, bits])];
+    return subject.report(operand, `${slot} takes the bit pattern of a floating-point value, as an integer`, { mends });
+  }
+  const isBranch = subject.opcode.operands[position]!.type === 'pc-relative';
+  const kind = wanted.startsWith('register') ? 'a register' : isBranch ? 'a block' : 'an immediate';
+  const mends = wanted.startsWith('register') && operand.kind === 'immediate' ? legalizing(subject, position) : [];
+  subject.report(operand, `${slot} must be ${kind}, not ${subject.nameOf(operand)}`, { mends });
+}
+
+function bitPattern(type: string, literal: string): string | undefined {
+  if (/^0x[HR]/.test(literal)) return `${parseInt(literal.slice(3), 16)}`;
+  const view = new DataView(new ArrayBuffer(8));
+  // LLVM spells a float in hexadecimal as the double of the same value.
+  if (/^0x[\da-f]{1,16}$/i.test(literal)) view.setBigUint64(0, BigInt(literal));
+  else view.setFloat64(0, Number(literal));
+  const value = view.getFloat64(0);
+  if (Number.isNaN(value)) return undefined;
+  if (type === 'double') return `${view.getBigInt64(0)}`;
+  view.setFloat32(0, value);
+  return type === 'float' ? `${view.getInt32(0)}` : undefined;
+}
+
+export const SHAPE_RULES: readonly OperationRule[] = [operandCount, defUseMismatch, operandKind];
