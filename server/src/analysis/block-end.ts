@@ -54,9 +54,22 @@ export function targetOf(fn: MachineFunction, instruction: Instruction | undefin
 }
 
 /** Where understood branches can lead. */
-export function destinationsOf(fn: MachineFunction, block: Block, { conditional, unconditional }: Branches): Block[] {
+function destinationsOf(fn: MachineFunction, block: Block, { conditional, unconditional }: Branches): Block[] {
   const ways = [targetOf(fn, conditional), unconditional ? targetOf(fn, unconditional) : block.next];
   return [...new Set(ways)].filter((way) => way !== undefined);
+}
+
+/** How the block's successors differ from where its understood branches lead. llc rejects any difference. */
+export function successorFaults(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+  const { branches } = blockEndOf(fn, block);
+  if (!branches) return { missing: [], extra: [] };
+  const destinations = destinationsOf(fn, block, branches);
+  // A block with no branch may also just stop.
+  const required = branches.conditional || branches.unconditional ? destinations : [];
+  return {
+    missing: required.filter((other) => !block.successors.includes(other)),
+    extra: block.successors.filter((other) => !destinations.includes(other) && !isEnteredWithoutBranch(other)),
+  };
 }
 
 /** llc lets any block list these as successors. */

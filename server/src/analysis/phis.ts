@@ -1,5 +1,6 @@
-import type { Block, Instruction } from '../ir/machine-function.ts';
+import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
 import { isRegisterOperand, type RegisterOperand } from '../ir/operand.ts';
+import { booleanAt } from '../syntax/header.ts';
 import type { Span } from '../syntax/source.ts';
 import type { BlockReference } from '../syntax/tree.ts';
 
@@ -25,4 +26,13 @@ export function phiInputsOf({ operation: { operands } }: Instruction): PhiInput[
     }
   }
   return inputs;
+}
+
+export const firstPhiOf = perFunction((fn) =>
+  fn.hasVirtualRegisters ? fn.instructions.find(({ opcode }) => opcode.isPhi) : undefined,
+);
+
+/** As llc sees it: `noPhis: false` counts too. */
+export function hasPhis(fn: MachineFunction): boolean {
+  return booleanAt(fn.header, 'noPhis') === false || firstPhiOf(fn) !== undefined;
 }

@@ -41,8 +41,12 @@ export function referenceTo({ number }: Pick<Block, 'number'>): string {
 /** `registers` are written with their `$`. */
 export function addLiveIns(fn: MachineFunction, block: Block, registers: readonly string[]): TextEdit[] {
   const list = block.liveInLists.at(-1);
-  if (list) return editList(list, () => true, registers);
-  const text = `liveins: ${registers.join(', ')}`;
+  if (list) return appendToList(list, registers);
+  return addListLine(fn, block, `liveins: ${registers.join(', ')}`);
+}
+
+/** Puts a `successors:` or `liveins:` line below the label and the successors. */
+export function addListLine(fn: MachineFunction, block: Block, text: string): TextEdit[] {
   const line = block.successorLists.at(-1)?.line ?? block.line;
   const [first] = block.instructions;
   if (first?.line === line) return [insertBefore(fn, first, [text])];
@@ -56,6 +60,10 @@ export function dropLiveIns(fn: MachineFunction, block: Block, unwanted: Readonl
       ? [deleteStatement(fn, list.line, list.item)]
       : editList(list, (entry) => !unwanted.has(entry), []),
   );
+}
+
+export function appendToList(list: Located<List<Span>>, added: readonly string[]): TextEdit[] {
+  return editList(list, () => true, added);
 }
 
 function editList<Entry extends Span>(

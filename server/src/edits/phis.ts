@@ -44,12 +44,17 @@ export function appendUndefInputs(
 
 /** Hands out virtual registers that the function does not use, each with the class and type of a given one. */
 export function registerMaker(fn: MachineFunction): (like: string) => { name: string; definition: string } {
-  const registers = virtualRegistersOf(fn);
-  let last = -1;
-  for (const name of registers.keys()) if (/^\d+$/.test(name)) last = Math.max(last, Number(name));
+  let next = unusedRegisterNumber(fn);
   return (like) => {
-    const { className, type } = registers.get(like)!;
-    const name = `%${++last}`;
+    const { className, type } = virtualRegistersOf(fn).get(like)!;
+    const name = `%${next++}`;
     return { name, definition: `${name}:${className ?? '_'}${type ? `(${type})` : ''}` };
   };
+}
+
+/** All higher numbers are unused too. */
+export function unusedRegisterNumber(fn: MachineFunction): number {
+  let last = -1;
+  for (const name of virtualRegistersOf(fn).keys()) if (/^\d+$/.test(name)) last = Math.max(last, Number(name));
+  return last + 1;
 }

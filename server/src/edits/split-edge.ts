@@ -29,7 +29,7 @@ export function splitEdges(
   join: Block,
   instructions: readonly string[] = [],
 ): TextEdit[] {
-  const number = fn.blocks.reduce((highest, block) => Math.max(highest, block.number), 0) + 1;
+  const number = unusedBlockNumber(fn);
   const reference = referenceTo({ number });
   const isGeneric = sources.some((source) => blockEndOf(fn, source).tail.some(({ opcode }) => opcode.isGeneric));
   const branch = `${isGeneric ? 'G_BR' : 'S_BRANCH'} ${referenceTo(join)}`;
@@ -60,6 +60,10 @@ export function splitEdges(
       ...statements.map((text) => statementIndent(fn, join) + text),
     ]),
   ];
+}
+
+export function unusedBlockNumber(fn: MachineFunction): number {
+  return fn.blocks.reduce((highest, block) => Math.max(highest, block.number), 0) + 1;
 }
 
 const lastClosedBlock = perFunction((fn) => fn.blocks.findLast((block) => !block.fallsThrough && !block.isBroken));

@@ -1,10 +1,10 @@
 // Instructions after a branch that is always taken.
 import {
   blockEndOf,
-  destinationsOf,
   isConditionalBranch,
   isEnteredWithoutBranch,
   isTerminator,
+  successorFaults,
   targetOf,
   type BlockEnd,
 } from '../../analysis/block-end.ts';
@@ -76,12 +76,8 @@ export const deadCode: FunctionCheck = {
 function isRejected(fn: MachineFunction, block: Block, { dead, branches }: BlockEnd): boolean {
   if (!dead.every(isTerminator)) return true;
   if (!branches) return false;
-  const destinations = destinationsOf(fn, block, branches);
-  return (
-    block.fallsThrough ||
-    destinations.some((other) => !block.successors.includes(other)) ||
-    block.successors.some((other) => !destinations.includes(other) && !isEnteredWithoutBranch(other))
-  );
+  const { missing, extra } = successorFaults(fn, block);
+  return block.fallsThrough || missing.length + extra.length > 0;
 }
 
 /** A dead conditional branch, one of whose ways leads to an exit block. */

@@ -75,7 +75,10 @@ export const dominance: FunctionCheck = {
       const isMask = (read: Occurrence): boolean => isRestore(read.instruction) && !deadDefinition(fn, register, read);
       for (const read of reads.filter(isMask)) context.report(maskDoesNotDominate, describeMask(fn, register, read));
       const plain = reads.filter((read) => !isMask(read));
-      if (plain.length > 0) context.report(defDoesNotDominate, describeValue(fn, register, plain));
+      if (plain.length === 0) continue;
+      // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
+      if (severityOf(fn, plain) === 'warning' && deadDefinition(fn, register, plain[0]!)?.operand.subregister) continue;
+      context.report(defDoesNotDominate, describeValue(fn, register, plain));
     }
   },
 };

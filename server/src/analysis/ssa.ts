@@ -1,0 +1,17 @@
+import { perFunction, type MachineFunction } from '../ir/machine-function.ts';
+import { booleanAt } from '../syntax/header.ts';
+import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
+
+/** A second definition of a virtual register, or a definition of a part of one. */
+export const breachOfSsa = perFunction((fn): Occurrence | undefined => {
+  for (const { defs } of fn.hasVirtualRegisters ? virtualRegistersOf(fn).values() : []) {
+    const breach = defs[0]?.operand.subregister ? defs[0] : defs[1];
+    if (breach) return breach;
+  }
+  return undefined;
+});
+
+/** As llc sees it: the header decides, and the definitions where it is silent. */
+export function isSsa(fn: MachineFunction): boolean {
+  return booleanAt(fn.header, 'isSSA') ?? breachOfSsa(fn) === undefined;
+}

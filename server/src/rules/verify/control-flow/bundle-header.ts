@@ -1,0 +1,56 @@
+import { withMembers } from '../../../analysis/block-end.ts';
+import { insertAt } from '../../../edits/lines.ts';
+import type { Instruction } from '../../../ir/machine-function.ts';
+import type { Operand } from '../../../ir/operand.ts';
+import { isPassTest } from '../../purpose.ts';
+import { functionRule } from '../../rule.ts';
+import { listOf } from '../../wording.ts';
+
+export const bundleHeader = functionRule({
+  code: 'verify/bundle-header',
+  severity: 'warning',
+  explanation:
+    'Passes that step over a bundle see only the operands of its `BUNDLE` header, so a write that the header omits ' +
+    'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
+  source: 'llvm::finalizeBundle',
+  certainty: 'inferred',
+  example: {
+    body: `
+      BUNDLE implicit-def $sgpr0 {
+        $sgpr0 = S_MOV_B32 0
+        $sgpr1 = S_MOV_B32 1
+      }
+      S_ENDPGM 0`,
+  },
+  check(context, report) {
+    if (isPassTest(context)) return;
+    for (const header of context.fn.bundleEnds.keys()) {
+      const { operation, opcode, line } = header;
+      const omitted = opcode.isBundle && operation.operands.length > 0 ? omittedBy(header) : [];
+      if (omitted.length === 0) continue;
+      const text = omitted.map((name) => `, implicit-def ${name}`).join('');
+      report({
+        range: header.range(),
+        message: `The bundle writes ${listOf(omitted)}, which its header does not say`,
+        fixes: [{ title: 'Add the writes to the header', edits: () => [insertAt(line, operation.operandsEnd, text)] }],
+      });
+    }
+  },
+});
+
+function omittedBy(header: Instruction): string[] {
+  const isListed = (write: Operand): boolean =>
+    header.operation.operands.some((listed) =>
+      listed.kind === 'physical'
+        ? write.kind === 'physical' && listed.isDef && listed.register.overlaps(write.register)
+        : listed.kind === 'virtual' && write.kind === 'virtual' && listed.isDef && listed.name === write.name,
+    );
+  const names = new Set<string>();
+  for (const { operation } of withMembers(header).slice(1)) {
+    for (const each of operation.operands) {
+      const isWrite = (each.kind === 'physical' || each.kind === 'virtual') && each.isDef;
+      if (isWrite && !isListed(each)) names.add(operation.textOf(each.nameSpan));
+    }
+  }
+  return [...names];
+}

@@ -1,0 +1,83 @@
+import { isSsa } from '../../../analysis/ssa.ts';
+import { depthFirstOrder } from '../../../analysis/traversal.ts';
+import type { Block, Instruction } from '../../../ir/machine-function.ts';
+import { isVerified } from '../../../ir/properties.ts';
+import { booleanAt } from '../../../syntax/header.ts';
+import { functionRule, type Finding } from '../../rule.ts';
+
+const [OPEN, CLOSE] = ['ADJCALLSTACKUP', 'ADJCALLSTACKDOWN'];
+
+export const callFrameSequence = functionRule({
+  code: 'verify/call-frame-sequence',
+  severity: 'error',
+  explanation:
+    'On every path `ADJCALLSTACKUP` and `ADJCALLSTACKDOWN` must alternate with equal sizes, and no return may lie ' +
+    'between them. Outside SSA the function also needs `adjustsStack: true` under `frameInfo`.',
+  source: 'MachineVerifier::verifyStackFrame',
+  certainty: 'llc',
+  example: { body: 'ADJCALLSTACKUP 0, 0, implicit-def dead $scc\nS_ENDPGM 0' },
+  check({ fn, target }, report) {
+    const [open, close] = [target.isa.opcode(OPEN), target.isa.opcode(CLOSE)];
+    const isMarker = ({ opcode }: Instruction): boolean => opcode === open || opcode === close;
+    if (!fn.instructions.some(isMarker) || !isVerified(fn) || fn.blocks.some(({ isBroken }) => isBroken)) return;
+    const { preorder, parents } = depthFirstOrder(fn);
+    /** The `ADJCALLSTACKUP` in force. */
+    const [entries, exits] = [new Map<Block, Instruction | undefined>(), new Map<Block, Instruction | undefined>()];
+    let first: Instruction | undefined;
+    for (const block of preorder) {
+      const parent = parents[block.index];
+      let frame = parent && exits.get(parent);
+      entries.set(block, frame);
+      // After the first fault the pairs are out of step, and all else would follow from it.
+      const declared = Number(/call-frame-size +(\d+)/.exec(block.label?.attributes?.text ?? '')?.[1] ?? 0);
+      if (declared !== sizeOf(frame)) {
+        const message = `${block.name} is entered with a call frame of ${sizeOf(frame)} bytes, but its call-frame-size is ${declared}`;
+        return report(faultAt(block.range, message, frame));
+      }
+      for (const marker of block.instructions.filter(isMarker)) {
+        const fault = faultOf(marker, frame);
+        if (fault) return report(faultAt(marker.range(), fault, frame));
+        frame = marker.opcode === open ? marker : undefined;
+        first ??= marker;
+      }
+      exits.set(block, frame);
+      const last = block.instructions.at(-1);
+      if (frame && last?.opcode.isReturn) {
+        return report(
+          faultAt(last.range(), `${last.opcode.name} leaves the function before the call frame's ${CLOSE}`, frame),
+        );
+      }
+    }
+    for (const [block, frame] of entries) {
+      const differs = (other: Block): boolean =>
+        exits.has(other) && (!exits.get(other) !== !frame || sizeOf(exits.get(other)) !== sizeOf(frame));
+      const other = block.predecessors.find(differs);
+      if (!other) continue;
+      const message = `The paths into ${block.name} disagree on the open call frame; one comes from ${other.name}`;
+      return report(faultAt(block.range, message, frame ?? exits.get(other)));
+    }
+    if (first && !isSsa(fn) && !booleanAt(fn.header, 'frameInfo', 'adjustsStack') && fn.header.errors.length === 0) {
+      report({
+        range: first.range(),
+        message: `Outside SSA, a function with ${OPEN} needs 'adjustsStack: true' under 'frameInfo'`,
+      });
+    }
+  },
+});
+
+function sizeOf(frame: Instruction | undefined): number {
+  return (frame?.operation.immediate(0) ?? 0) + (frame?.operation.immediate(1) ?? 0);
+}
+
+function faultOf({ opcode, operation }: Instruction, frame: Instruction | undefined): string | undefined {
+  if (opcode.name === OPEN) return frame && `The ${OPEN} before this one has had no ${CLOSE}`;
+  if (!frame) return `No ${OPEN} comes before this ${CLOSE}`;
+  const size = operation.immediate(0) ?? sizeOf(frame);
+  return size === Math.abs(sizeOf(frame))
+    ? undefined
+    : `This releases ${size} bytes, but its ${OPEN} took ${sizeOf(frame)}`;
+}
+
+function faultAt(range: Finding['range'], message: string, frame: Instruction | undefined): Finding {
+  return { range, message, related: frame && [{ range: frame.range(), message: 'The call frame opens here' }] };
+}

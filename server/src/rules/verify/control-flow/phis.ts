@@ -1,0 +1,260 @@
+import { dominatorsOf } from '../../../analysis/dominators.ts';
+import { bitsOfRegister } from '../../../analysis/lanes.ts';
+import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
+import { virtualFlowOf } from '../../../analysis/virtual-flow.ts';
+import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
+import { referenceTo } from '../../../edits/block-lists.ts';
+import { addFlag, dropFlag } from '../../../edits/flags.ts';
+import { setKey } from '../../../edits/header.ts';
+import { replaceSpan } from '../../../edits/lines.ts';
+import { isBundled, moveBefore } from '../../../edits/move.ts';
+import { appendUndefInputs, deletePhiInputs } from '../../../edits/phis.ts';
+import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
+import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
+import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import type { Span } from '../../../syntax/source.ts';
+import { RegisterFlag } from '../../../syntax/tree.ts';
+import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import { listOf } from '../../wording.ts';
+import { wrongEdgesOf } from './successors.ts';
+
+function phiRule(name: string, explanation: string, join: string, severity: Rule['severity'] = 'error'): Rule {
+  const body = `
+    bb.0:
+      %0:sreg_32 = S_MOV_B32 0
+      S_CBRANCH_SCC1 %bb.2, implicit undef $scc
+    bb.1:
+      %1:sreg_32 = S_MOV_B32 1
+    bb.2:
+      ${join}
+      S_ENDPGM 0`;
+  const example = { header: 'tracksRegLiveness: true', body };
+  const certainty = severity === 'error' ? 'llc' : 'inferred';
+  return { code: `verify/${name}`, severity, explanation, source: 'MachineVerifier::checkPHIOps', certainty, example };
+}
+
+const position = phiRule(
+  'phi-position',
+  'PHIs must stand before every other instruction of their block. The fix moves this one up.',
+  'S_NOP 0\n%2:sreg_32 = PHI %0, %bb.0, %1, %bb.1',
+);
+const operand = phiRule(
+  'phi-operand',
+  'A PHI defines one virtual register, and takes pairs of a register and a block.',
+  '%2:sreg_32 = PHI %0, %bb.0, 1, %bb.1',
+);
+const missingInput = phiRule(
+  'phi-missing-input',
+  'A PHI in a reachable block needs an input for every predecessor. The fix adds an `undef` one.',
+  '%2:sreg_32 = PHI %1, %bb.1',
+);
+const notPredecessor = phiRule(
+  'phi-not-predecessor',
+  'A PHI names a block that has no edge to its own. The fix names the predecessor that lacks an input, or drops the pair.',
+  '%2:sreg_32 = PHI %0, %bb.0, %1, %bb.2',
+);
+const notAvailable = phiRule(
+  'phi-input-not-available',
+  "A PHI's input must have a value at the end of the predecessor that it is paired with. Without " +
+    '`tracksRegLiveness: true` llc finds nothing live, and rejects every input that is not `undef`.',
+  '%2:sreg_32 = PHI %1, %bb.0, %0, %bb.1',
+);
+const conflict = phiRule(
+  'phi-conflict',
+  'A PHI gives two different values for one predecessor, or takes a value of another size than its result. llc ' +
+    'accepts both, and later passes pick one value or copy the wrong width.',
+  '%2:sreg_32 = PHI %0, %bb.0, %1, %bb.1, %0, %bb.1',
+  'warning',
+);
+
+export const phis: FunctionCheck = {
+  rules: [position, operand, missingInput, notPredecessor, notAvailable, conflict],
+  run(context) {
+    const { fn } = context;
+    if (!isVerified(fn) || !firstPhiOf(fn)) return;
+    const sound = new Set<Instruction>();
+    for (const block of fn.blocks) {
+      const leading = phisOf(block);
+      checkPosition(context, block, leading.length);
+      for (const phi of leading) if (checkShape(context, phi) && checkEdges(context, phi)) sound.add(phi);
+    }
+    for (const phi of sound) checkConflicts(context, phi);
+    if (tracksLiveness(fn)) checkAvailability(context, sound);
+    else checkTracking(context, sound);
+  },
+};
+
+function checkPosition(context: FunctionContext, { instructions, name }: Block, leadingCount: number): void {
+  const other = instructions[leadingCount];
+  const late = instructions.slice(leadingCount).filter(({ opcode }) => opcode.isPhi);
+  if (!other || !late[0] || other.operation.isBroken) return;
+  const title = `Move ${late.length > 1 ? 'the PHIs' : 'the PHI'} up`;
+  context.report(position, {
+    range: late[0].range(),
+    message: `PHIs must come first in ${name}, but ${other.opcode.name} stands above this one`,
+    related: [{ range: other.range(), message: 'The first instruction that is no PHI' }],
+    fixes: late.some(isBundled) ? [] : [{ title, edits: () => moveBefore(context.fn, late, other) }],
+  });
+}
+
+const FORBIDDEN_FLAGS = RegisterFlag.implicit | RegisterFlag.internal | RegisterFlag.earlyClobber;
+
+function checkShape(context: FunctionContext, phi: Instruction): boolean {
+  const { operands, opcodeWord } = phi.operation;
+  const fail = (at: Span, message: string): false => {
+    context.report(operand, { range: phi.range(at), message });
+    return false;
+  };
+  const [result] = operands;
+  if (result?.kind !== 'virtual' || !result.isDef) {
+    return fail(result ?? opcodeWord, "A PHI's result must be a virtual register");
+  }
+  for (const [index, each] of operands.entries()) {
+    if (isRegisterOperand(each) && (each.flags & FORBIDDEN_FLAGS || each.tiedDef !== undefined)) {
+      return fail(each, "A PHI's operand cannot be implicit, internal, early-clobber or tied");
+    }
+    if (index % 2 === 0) {
+      if (index > 0 && each.kind !== 'block')
+        return fail(each, 'Expected the block that the value before this comes from');
+    } else if (!isRegisterOperand(each)) return fail(each, "A PHI's input must be a register, followed by its block");
+    else if (!operands[index + 1]) return fail(each, 'This input lacks the block that it comes from');
+  }
+  return true;
+}
+
+function checkEdges(context: FunctionContext, phi: Instruction): boolean {
+  const { fn } = context;
+  const { block, line } = phi;
+  if (fn.hasUnknownEdges) return false;
+  const inputs = phiInputsOf(phi);
+  const named = new Set(inputs.map((input) => input.block.number));
+  const sourceOf = (input: PhiInput): Block | undefined => fn.blockByNumber.get(input.block.number);
+  const foreign = inputs.filter((input) => !sourceOf(input)?.successors.includes(block));
+  const unserved = block.predecessors.filter(({ number }) => !named.has(number));
+  if (foreign.length + unserved.length === 0) return true;
+
+  // Where a successor list is wrong, that is the cause.
+  const strangers = foreign.filter(
+    (input) => sourceOf(input) && !wrongEdgesOf(fn, sourceOf(input)!).missing.includes(block),
+  );
+  const lacking = unserved.filter((other) => !wrongEdgesOf(fn, other).extra.includes(block));
+  const names = listOf(lacking.map(({ name }) => name));
+  for (const input of strangers) {
+    const rename = lacking.slice(0, 3).map((other): Fix => ({
+      title: `Name ${other.name} instead`,
+      edits: () => [replaceSpan(line, input.block, referenceTo(other))],
+    }));
+    context.report(notPredecessor, {
+      range: phi.range(input.block),
+      message: `bb.${input.block.number} is not a predecessor of ${block.name}${names && `; there is no input for ${names}`}`,
+      fixes: strangers.length > lacking.length ? [...rename, dropFix(phi, input)] : rename,
+    });
+  }
+  if (foreign.length === 0 && lacking.length > 0 && dominatorsOf(fn).isReachable(block)) {
+    const edit = appendUndefInputs(fn, phi, lacking);
+    context.report(missingInput, {
+      range: phi.range(),
+      message: `This PHI has no input for ${names}, from which ${block.name} is entered`,
+      fixes: edit && [{ title: `Add an undef input for ${names}`, edits: () => [edit] }],
+    });
+  }
+  return foreign.length === 0;
+}
+
+function dropFix(phi: Instruction, input: PhiInput): Fix {
+  return { title: 'Drop this input', edits: () => deletePhiInputs(phi, ({ start }) => start === input.start) };
+}
+
+function bitsOf(fn: MachineFunction, value: Operand): number | undefined {
+  if (value.kind !== 'virtual') return undefined;
+  const { isa } = fn.reader;
+  const register = virtualRegistersOf(fn).get(value.name)!;
+  // Types have a rule of their own, and `vreg_1` stands for a lane mask of any width.
+  if (register.type !== undefined || register.className === 'vreg_1') return undefined;
+  return value.subregister ? isa.subregisterIndex(value.subregister.text)?.bits : bitsOfRegister(isa, register);
+}
+
+function checkConflicts(context: FunctionContext, phi: Instruction): void {
+  const { operation } = phi;
+  const resultBits = bitsOf(context.fn, operation.operands[0]!);
+  const values = new Map<number, string>();
+  for (const input of phiInputsOf(phi)) {
+    const { value, block } = input;
+    if (value.kind !== 'virtual' || value.isUndef) continue;
+    const name = `%${value.name}${value.subregister ? `.${value.subregister.text}` : ''}`;
+    const [earlier, bits] = [values.get(block.number) ?? name, bitsOf(context.fn, value)];
+    values.set(block.number, earlier);
+    if (earlier !== name) {
+      return context.report(conflict, {
+        range: phi.range(input),
+        message: `This PHI takes both ${earlier} and ${name} from bb.${block.number}`,
+        fixes: [dropFix(phi, input)],
+      });
+    }
+    if (bits && resultBits && bits !== resultBits) {
+      const message = `${name} has ${bits} bits, but the PHI's result has ${resultBits}`;
+      return context.report(conflict, { range: phi.range(value.nameSpan), message });
+    }
+  }
+}
+
+function checkTracking(context: FunctionContext, sound: ReadonlySet<Instruction>): void {
+  const { fn } = context;
+  const isChecked = ({ value, block }: PhiInput): boolean =>
+    !value.isUndef && dominatorsOf(fn).isReachable(fn.blockByNumber.get(block.number)!);
+  const phi = [...sound].find((each) => phiInputsOf(each).some(isChecked));
+  if (!phi || fn.header.errors.length > 0) return;
+  context.report(notAvailable, {
+    range: phi.range(),
+    message: "A function with PHIs needs 'tracksRegLiveness: true'; without it llc finds none of their inputs live",
+    fixes: [{ title: "Add 'tracksRegLiveness: true'", edits: () => [setKey(fn, 'tracksRegLiveness', 'true')] }],
+  });
+}
+
+function checkAvailability(context: FunctionContext, sound: ReadonlySet<Instruction>): void {
+  const { fn } = context;
+  for (const [register, reads] of virtualFlowOf(fn).undominated) {
+    for (const read of reads) {
+      const { instruction: phi, operand: value, edge } = read;
+      if (!edge || !sound.has(phi)) continue;
+      const [def] = register.defs;
+      const where =
+        register.defs.length > 1
+          ? 'is not defined on every path to'
+          : `is defined in ${def!.instruction.block.name}, which does not dominate`;
+      const cause = def!.operand.isDead ? 'is marked dead, so it has no value at' : where;
+      const mark: Fix = { title: "Mark this input 'undef'", edits: () => [addFlag(read, 'undef')] };
+      context.report(notAvailable, {
+        range: phi.range(value.nameSpan),
+        message: `%${register.name} ${cause} the end of ${edge.name}`,
+        related: [{ range: def!.instruction.range(def!.operand), message: `%${register.name} is defined here` }],
+        fixes: [
+          ...(def!.operand.isDead
+            ? [{ title: "Drop 'dead' from the definition", edits: () => [dropFlag(def!, 'dead')] }]
+            : swapFix(fn, phi)),
+          ...(register.type ? [] : [mark]),
+        ],
+      });
+    }
+  }
+}
+
+/** For two inputs that each have a value on the other's edge. */
+function swapFix(fn: MachineFunction, phi: Instruction): Fix[] {
+  const [a, b, more] = phiInputsOf(phi);
+  const reaches = ({ value }: PhiInput, { block }: PhiInput): boolean =>
+    value.isUndef ||
+    (value.kind === 'virtual' &&
+      virtualRegistersOf(fn)
+        .get(value.name)!
+        .defs.some(({ instruction }) =>
+          dominatorsOf(fn).dominates(instruction.block, fn.blockByNumber.get(block.number)!),
+        ));
+  if (!a || !b || more || !reaches(a, b) || !reaches(b, a)) return [];
+  const { line, operation } = phi;
+  const edits = [
+    replaceSpan(line, a.value, operation.textOf(b.value)),
+    replaceSpan(line, b.value, operation.textOf(a.value)),
+  ];
+  return [{ title: 'Swap the two inputs', edits: () => edits }];
+}

@@ -1,0 +1,56 @@
+import { firstPhiOf } from '../../../analysis/phis.ts';
+import { breachOfSsa } from '../../../analysis/ssa.ts';
+import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
+import { deleteKey, entryOf } from '../../../edits/header.ts';
+import type { MachineFunction } from '../../../ir/machine-function.ts';
+import { booleanAt, itemsAt } from '../../../syntax/header.ts';
+import { functionRule, type Related } from '../../rule.ts';
+
+interface Evidence {
+  readonly message: string;
+  readonly range: Related['range'] | undefined;
+}
+
+const EVIDENCE_AGAINST: Readonly<Record<string, (fn: MachineFunction) => Evidence | undefined>> = {
+  isSSA(fn) {
+    const def = breachOfSsa(fn);
+    const fault = def?.operand.subregister ? 'is defined in parts' : 'is defined twice';
+    return def && { message: `%${def.operand.name} ${fault}`, range: def.instruction.range(def.operand) };
+  },
+  noPhis(fn) {
+    const phi = firstPhiOf(fn);
+    return phi && { message: `${phi.block.name} has a ${phi.opcode.name}`, range: phi.range() };
+  },
+  noVRegs(fn) {
+    if (!fn.hasVirtualRegisters && itemsAt(fn.header, 'registers').length === 0) return undefined;
+    const register = [...virtualRegistersOf(fn).values()].find(({ isUncertain }) => !isUncertain);
+    const place = register && (register.defs[0] ?? register.uses[0]);
+    return (
+      register && { message: `the function has %${register.name}`, range: place?.instruction.range(place.operand) }
+    );
+  },
+};
+
+export const propertyConflict = functionRule({
+  code: 'verify/property-conflict',
+  severity: 'error',
+  explanation:
+    'The header claims `isSSA`, `noPhis` or `noVRegs`, and the body shows otherwise. llc works these out when they ' +
+    'are left out, so the fix removes the key.',
+  source: 'MIRParserImpl::computeFunctionProperties',
+  certainty: 'llc',
+  example: { header: 'isSSA: true', body: '%0:sreg_32 = S_MOV_B32 1\n%0:sreg_32 = S_MOV_B32 2\nS_ENDPGM 0' },
+  check({ fn }, report) {
+    for (const [name, findEvidence] of Object.entries(EVIDENCE_AGAINST)) {
+      const evidence = booleanAt(fn.header, name) ? findEvidence(fn) : undefined;
+      if (!evidence) continue;
+      const entry = entryOf(fn, name)!;
+      report({
+        range: entry.key.range,
+        message: `'${name}' is true, but ${evidence.message}`,
+        related: evidence.range && [{ range: evidence.range, message: 'Here' }],
+        fixes: [{ title: `Remove '${name}'`, edits: () => [deleteKey(fn, entry)] }],
+      });
+    }
+  },
+});

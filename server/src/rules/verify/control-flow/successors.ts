@@ -1,0 +1,140 @@
+import { blockEndOf, successorFaults, targetOf } from '../../../analysis/block-end.ts';
+import { addListLine, referenceTo, setSuccessors } from '../../../edits/block-lists.ts';
+import type { Block, MachineFunction } from '../../../ir/machine-function.ts';
+import { isVerified } from '../../../ir/properties.ts';
+import { rangeOn, type Range, type TextEdit } from '../../../syntax/source.ts';
+import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import { listOf } from '../../wording.ts';
+import { straysOf } from './terminators.ts';
+
+const SOURCE = 'MachineVerifier::visitMachineBasicBlockBefore';
+
+const exampleWith = (successors: string): Rule['example'] => ({
+  body: `
+    bb.0:
+      successors: ${successors}
+      S_CBRANCH_EXECZ %bb.2, implicit $exec
+    bb.1:
+      S_NOP 0
+    bb.2:
+      S_ENDPGM 0`,
+});
+
+const missingSuccessor: Rule = {
+  code: 'verify/missing-successor',
+  severity: 'error',
+  explanation:
+    'A `successors:` line must list every branch target, and the next block after a lone conditional branch. Where ' +
+    'llc does not understand the terminators, as with `SI_IF`, `SI_LOOP` and `G_BR`, it is a warning. The fix adds them.',
+  source: SOURCE,
+  certainty: 'llc',
+  example: exampleWith('%bb.1'),
+};
+
+const extraSuccessor: Rule = {
+  code: 'verify/extra-successor',
+  severity: 'error',
+  explanation:
+    'A block lists a successor that it neither branches nor falls to. The fix removes it, with its PHI inputs.',
+  source: SOURCE,
+  certainty: 'llc',
+  example: exampleWith('%bb.0, %bb.1, %bb.2'),
+};
+
+const duplicateSuccessor: Rule = {
+  code: 'verify/duplicate-successor',
+  severity: 'error',
+  explanation: 'A block lists one successor twice. The fix keeps the first.',
+  source: SOURCE,
+  certainty: 'llc',
+  example: exampleWith('%bb.1, %bb.2, %bb.1'),
+};
+
+export const successorLists: FunctionCheck = {
+  rules: [missingSuccessor, extraSuccessor, duplicateSuccessor],
+  run(context) {
+    const { fn } = context;
+    if (!isVerified(fn) || fn.blocks.some(({ number }) => number < 0)) return;
+    for (const block of fn.blocks) {
+      const end = blockEndOf(fn, block);
+      if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) continue;
+      if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
+        checkDuplicates(context, block);
+        checkAgainstBranches(context, block);
+      }
+    }
+  },
+};
+
+/** The edges that the terminators call for and the list lacks, and those that it has for no reason. */
+export function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+  const { branches, tail } = blockEndOf(fn, block);
+  if (branches) return successorFaults(fn, block);
+  const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));
+  return { missing: [...targets].filter((target) => !block.successors.includes(target)), extra: [] };
+}
+
+function checkDuplicates(context: FunctionContext, block: Block): void {
+  const listed = new Set<number>();
+  for (const { line, item } of block.successorLists) {
+    for (const entry of item.entries) {
+      if (listed.size < listed.add(entry.block.number).size) continue;
+      return context.report(duplicateSuccessor, {
+        range: rangeOn(line, entry),
+        message: `bb.${entry.block.number} is listed twice as a successor of ${block.name}`,
+        fixes: [{ title: 'Remove the repeat', edits: () => setSuccessors(context.fn, block, block.successors) }],
+      });
+    }
+  }
+}
+
+function checkAgainstBranches(context: FunctionContext, block: Block): void {
+  const { fn } = context;
+  const { missing, extra } = wrongEdgesOf(fn, block);
+  if (missing.length + extra.length === 0) return;
+  const { branches, tail } = blockEndOf(fn, block);
+  // A branch with no block to go to is a fault of its operand.
+  if ([branches?.conditional, branches?.unconditional].some((branch) => branch && !targetOf(fn, branch))) return;
+  const names = (blocks: readonly Block[]): string => listOf(blocks.map(({ name }) => name));
+  const [list] = block.successorLists;
+  const wanted = [...block.successors.filter((other) => !extra.includes(other)), ...missing];
+  const edits = (): TextEdit[] => [
+    ...(list ? [] : addListLine(fn, block, `successors: ${wanted.map(referenceTo).join(', ')}`.trimEnd())),
+    ...setSuccessors(fn, block, wanted),
+  ];
+  const fixes = (title: string): Fix[] => [{ title, edits }];
+
+  if (missing.length > 0 && list) {
+    const branch = tail.find((each) => targetOf(fn, each) === missing[0]);
+    const instead = extra.length > 0 ? `; they name ${names(extra)} instead` : '';
+    context.report(missingSuccessor, {
+      range: rangeOn(list.line, list.item),
+      severity: branches ? 'error' : 'warning',
+      message: `${block.name} can go on to ${names(missing)}, but its successors do not say so${instead}`,
+      related: [
+        { range: (branch ?? tail.at(-1)!).range(), message: branch ? 'It branches here' : 'It falls through here' },
+      ],
+      fixes: fixes(
+        extra.length > 0 ? `Replace ${names(extra)} with ${names(missing)}` : `Add ${names(missing)} to the successors`,
+      ),
+    });
+  } else if (extra.length > 0) {
+    const cause = list ? 'is listed as a successor' : 'is named here, which makes it an inferred successor';
+    context.report(extraSuccessor, {
+      range: mentionOf(block, extra[0]!),
+      message: `${extra[0]!.name} ${cause}, but ${block.name} neither branches nor falls to it`,
+      fixes: fixes(list ? `Remove ${names(extra)} from the successors` : 'Write the successors out'),
+    });
+  }
+}
+
+function mentionOf(block: Block, successor: Block): Range {
+  const mentions = [
+    ...block.successorLists.flatMap(({ line, item }) =>
+      item.entries.map((entry) => ({ line, reference: entry.block })),
+    ),
+    ...block.instructions.flatMap(({ line, operation }) => operation.blocks.map((reference) => ({ line, reference }))),
+  ];
+  const found = mentions.find(({ reference }) => reference.number === successor.number);
+  return found ? rangeOn(found.line, found.reference) : block.range;
+}

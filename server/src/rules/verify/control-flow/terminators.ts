@@ -1,0 +1,154 @@
+import { blockEndOf, isTerminator, targetOf, type BlockEnd } from '../../../analysis/block-end.ts';
+import { dominatorsOf } from '../../../analysis/dominators.ts';
+import { livenessOf } from '../../../analysis/liveness.ts';
+import { phisOf } from '../../../analysis/phis.ts';
+import { appendToList, referenceTo, statementIndent } from '../../../edits/block-lists.ts';
+import { deleteStatement, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../../edits/lines.ts';
+import { isBundled, moveBefore } from '../../../edits/move.ts';
+import { unusedBlockNumber } from '../../../edits/split-edge.ts';
+import { isEntryFunction } from '../../../ir/calling-convention.ts';
+import type { Instruction, MachineFunction } from '../../../ir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import type { TextEdit } from '../../../syntax/source.ts';
+import { canRiseAbove } from '../../flow/crossing.ts';
+import { isPassTest } from '../../purpose.ts';
+import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
+
+/** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
+export function straysOf({ tail, barrier }: BlockEnd): Instruction[] {
+  return tail.slice(0, barrier && tail.indexOf(barrier)).filter((head) => !isTerminator(head));
+}
+
+export const nonTerminatorAfterTerminator = functionRule({
+  code: 'verify/non-terminator-after-terminator',
+  severity: 'error',
+  explanation:
+    'Once a block has a terminator, such as a conditional branch, only terminators may follow. One fix starts a new ' +
+    'block there, so the instructions run only when the branch is not taken; the other moves them up, so they always run.',
+  source: 'MachineVerifier::visitMachineBundleBefore',
+  certainty: 'llc',
+  example: {
+    body: `
+      bb.0:
+        S_CBRANCH_EXECZ %bb.1, implicit $exec
+        $vgpr0 = V_MOV_B32_e32 0, implicit $exec
+      bb.1:
+        S_ENDPGM 0`,
+  },
+  check({ fn }, report) {
+    for (const block of isVerified(fn) ? fn.blocks : []) {
+      const end = blockEndOf(fn, block);
+      if (end.tail.length < 2 || block.isBroken) continue;
+      const strays = straysOf(end);
+      const [first, terminator] = [strays[0], end.tail[0]!];
+      if (!first) continue;
+      const canMove =
+        !end.tail.some(isBundled) && !strays.some(({ opcode }) => opcode.isPhi) && canRiseAbove(strays, end.tail);
+      const title = `Move ${strays.length > 1 ? `the ${strays.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
+      report({
+        range: first.range(),
+        message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
+        related: [{ range: terminator.range(), message: "The block's first terminator" }],
+        fixes: [
+          ...splitBlockFix(fn, end, first),
+          ...(canMove ? [{ title, edits: () => moveBefore(fn, strays, terminator) }] : []),
+        ],
+      });
+    }
+  },
+});
+
+function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: Instruction): Fix[] {
+  const { block, line, opcode } = first;
+  const before = tail.slice(0, tail.indexOf(first));
+  // PHIs further on would need to know which half they are entered from.
+  if (
+    opcode.isPhi ||
+    opcode.isDebug ||
+    block.hasUnknownEdges ||
+    block.successors.some((next) => phisOf(next).length > 0)
+  )
+    return [];
+  if (first.operation.start !== indentOf(fn, line).length) return [];
+  const edits = (): TextEdit[] => {
+    const number = unusedBlockNumber(fn);
+    const kept = [...new Set(before.flatMap((each) => targetOf(fn, each) ?? [])), { number }]
+      .map(referenceTo)
+      .join(', ');
+    const [list, ...otherLists] = block.successorLists;
+    const live = tracksLiveness(fn) ? liveBefore(fn, first) : [];
+    const head = [`${indentOf(fn, block.line)}bb.${number}:`];
+    if (live.length > 0) head.push(`${statementIndent(fn, block)}liveins: ${live.join(', ')}`);
+    return [
+      ...(list ? [replaceSpan(list.line, list.item, `successors: ${kept}`)] : []),
+      ...otherLists.map((other) => deleteStatement(fn, other.line, other.item)),
+      insertLinesAbove(line, ['', ...head]),
+    ];
+  };
+  return [{ title: 'Start a new block here', edits }];
+}
+
+/** The ordinary physical registers that are read from the instruction on. */
+function liveBefore(fn: MachineFunction, { block, index }: Instruction): string[] {
+  const live = livenessOf(fn).liveOut(block);
+  for (const instruction of block.instructions.slice(index).reverse()) live.stepBack(instruction);
+  return live
+    .physicalRegisters()
+    .filter(({ family }) => /^(?:[sva]gpr|vcc|scc)$/.test(family))
+    .map(String);
+}
+
+export const fallsOffFunction = functionRule({
+  code: 'verify/falls-off-function',
+  severity: 'error',
+  explanation:
+    'The last block can run past its end. llc rejects a lone conditional branch there. A block that just stops is a ' +
+    'warning, in a function that tracks liveness and is no test of a pass. The fix ends the program.',
+  source: 'MachineVerifier::visitMachineBasicBlockBefore',
+  certainty: 'llc',
+  example: { body: 'S_CBRANCH_EXECNZ %bb.0, implicit $exec' },
+  check(context, report) {
+    const { fn } = context;
+    const block = fn.blocks.at(-1);
+    const last = block?.instructions.at(-1);
+    if (!block || !last || !block.fallsThrough || block.isBroken || !isVerified(fn)) return;
+    const end = blockEndOf(fn, block);
+    if (end.barrier || straysOf(end).length > 0) return;
+    const ending = `${statementIndent(fn, block)}${isCallable(context) ? 'SI_RETURN' : 'S_ENDPGM 0'}`;
+    const append = (title: string, lines: () => string[]): Fix[] => [
+      { title, edits: () => [insertLinesBelow(fn, block.lastLine, lines())] },
+    ];
+    const addBlock = append('Add a block that ends the function', () => {
+      return ['', `${indentOf(fn, block.line)}bb.${unusedBlockNumber(fn)}:`, ending];
+    });
+    if (end.branches?.conditional) {
+      const list = block.successorLists.at(-1);
+      const link = (): TextEdit[] => (list ? appendToList(list, [referenceTo({ number: unusedBlockNumber(fn) })]) : []);
+      report({
+        range: last.range(),
+        message: `When this branch is not taken, control runs off the end of the function: no block follows ${block.name}`,
+        fixes: addBlock.map(({ title, edits }) => ({ title, edits: () => [...link(), ...edits()] })),
+      });
+    } else if (end.tail.length === 0 && shouldReturn(context, last)) {
+      report({
+        range: last.range(),
+        severity: 'warning',
+        message: `The function stops here without S_ENDPGM or a return, so the wave runs on into whatever follows it`,
+        fixes: append(`Add ${ending.trim()}`, () => [ending]),
+      });
+    }
+  },
+});
+
+function isCallable({ ir }: FunctionContext): boolean {
+  return ir !== undefined && !isEntryFunction(ir);
+}
+
+/** What follows a trap or a call that never returns is `unreachable` in the IR, and nothing in MIR. */
+function shouldReturn(context: FunctionContext, { opcode, block }: Instruction): boolean {
+  const { fn, ir } = context;
+  const isFinal = opcode.isCall || /TRAP|UNREACHABLE|ADJCALLSTACKDOWN|SETHALT/.test(opcode.name);
+  const isSketch = fn.hasVirtualRegisters && fn.blocks.length === 1 && !ir;
+  if (isFinal || isSketch || !tracksLiveness(fn) || isPassTest(context)) return false;
+  return dominatorsOf(fn).isReachable(block) && !ir?.lines.some((line) => /\bunreachable\b/.test(line));
+}

@@ -1,0 +1,103 @@
+import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
+import { insertAfter } from '../../../edits/lines.ts';
+import { isBundled, takeOut, textWithComment } from '../../../edits/move.ts';
+import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
+import type { PhysicalOperand } from '../../../ir/operand.ts';
+import { overlapsAny } from '../../../ir/operation.ts';
+import type { TextEdit } from '../../../syntax/source.ts';
+import { shareWrittenRegister } from '../../flow/crossing.ts';
+import { functionRule, type Fix } from '../../rule.ts';
+
+/** Register allocation puts few instructions above a restore; a longer stretch is the program's own code. */
+const LONGEST_PROLOGUE = 256;
+
+export const copyAboveExecRestore = functionRule({
+  code: 'verify/copy-above-exec-restore',
+  severity: 'warning',
+  explanation:
+    'A vector copy, spill or reload stands at the top of a join block, above the instruction that restores EXEC. It ' +
+    'then moves only the lanes that ran the branch, and none when the branch was skipped. The fix moves it below the ' +
+    'restore.',
+  source: 'SIInstrInfo::isBasicBlockPrologue',
+  certainty: 'documented',
+  example: {
+    body: `
+      bb.0:
+        $sgpr0_sgpr1 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec
+        S_CBRANCH_EXECZ %bb.2, implicit $exec
+      bb.1:
+        $vgpr0 = V_MOV_B32_e32 0, implicit $exec
+      bb.2:
+        $vgpr2 = COPY $vgpr1, implicit $exec
+        $exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc
+        S_ENDPGM 0, implicit $vgpr2`,
+  },
+  check({ fn, target }, report) {
+    const { exec } = target.isa.special;
+    for (const block of fn.blocks) {
+      const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
+      if (!skipper || block.isBroken) continue;
+      const top = block.instructions.slice(0, LONGEST_PROLOGUE);
+      const restore = top.find(({ operation }) => overlapsAny(operation.writes, exec));
+      if (!restore || !isRestore(restore)) continue;
+      const above = top.slice(0, restore.index);
+      const copies = above.filter(movesVectorValue);
+      const fixes = copies.length > 0 ? sinkFix(fn, copies, [...above, restore]) : [];
+      for (const copy of copies) {
+        report({
+          range: copy.range(),
+          message:
+            `This ${copy.opcode.name} runs before EXEC is restored, so it misses the lanes that are switched off, ` +
+            `and all of them on the edge from ${skipper.name}`,
+          related: [{ range: restore.range(), message: 'EXEC is restored here' }],
+          fixes,
+        });
+      }
+    }
+  },
+});
+
+function arrivesWithNoLane(fn: MachineFunction, from: Block, to: Block): boolean {
+  const { conditional, unconditional } = blockEndOf(fn, from).branches ?? {};
+  if (conditional?.opcode.name === 'S_CBRANCH_EXECZ') return targetOf(fn, conditional) === to;
+  return conditional?.opcode.name === 'S_CBRANCH_EXECNZ' && (targetOf(fn, unconditional) ?? from.next) === to;
+}
+
+function isRestore({ opcode, operation: { reads } }: Instruction): boolean {
+  return /^S_OR_B(?:32|64)$/.test(opcode.name) && reads.some(({ register }) => register.family === 'exec');
+}
+
+/** Moves of single lanes and whole-wave spills do not depend on EXEC. */
+function movesVectorValue({ opcode, operation }: Instruction): boolean {
+  const isVector = ({ register: { file } }: PhysicalOperand): boolean => file === 'vgpr' || file === 'agpr';
+  if (opcode.isSpill) return /^SI_SPILL_A?V?\d/.test(opcode.name);
+  if (opcode.isVMEM) return operation.memory.some(({ pointer }) => pointer?.kind === 'stack');
+  const isMove = opcode.name === 'COPY' || /^V_(?:MOV_B(?:32|64)_e|ACCVGPR_)/.test(opcode.name);
+  return isMove && operation.writes.some(isVector) && operation.reads.some(isVector);
+}
+
+function sinkFix(fn: MachineFunction, copies: readonly Instruction[], stretch: readonly Instruction[]): Fix[] {
+  const restore = stretch.at(-1)!;
+  const conflict = (copy: Instruction, other: Instruction): boolean =>
+    shareWrittenRegister(copy, other) || (copy.opcode.isVMEM && other.opcode.hasSideEffects);
+  const blocks = (other: Instruction): boolean =>
+    other !== restore &&
+    !copies.includes(other) &&
+    copies.some((copy) => copy.index < other.index && conflict(copy, other));
+  if (stretch.some(isBundled) || stretch.some(blocks)) return [];
+  const edits = (): TextEdit[] => [
+    ...takeOut(fn, copies),
+    insertAfter(
+      fn,
+      restore,
+      copies.map((copy) => textWithComment(fn, copy)),
+    ),
+  ];
+  return [
+    {
+      title: `Move ${copies.length > 1 ? 'the copies' : 'it'} below the EXEC restore`,
+      key: `sink ${restore.line}`,
+      edits,
+    },
+  ];
+}

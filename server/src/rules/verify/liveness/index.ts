@@ -1,0 +1,13 @@
+import type { FunctionCheck } from '../../rule.ts';
+import { copyAboveExecRestore } from './exec-restore.ts';
+import { liveInWithPhis } from './live-ins-with-phis.ts';
+import { physicalLiveness } from './physical.ts';
+import { undefinedLanes, virtualLiveness } from './virtual.ts';
+
+export const livenessChecks: readonly FunctionCheck[] = [
+  physicalLiveness,
+  liveInWithPhis,
+  virtualLiveness,
+  undefinedLanes,
+  copyAboveExecRestore,
+];

@@ -1,0 +1,104 @@
+import { isEnteredWithoutBranch } from '../../../analysis/block-end.ts';
+import { firstPhiOf, hasPhis } from '../../../analysis/phis.ts';
+import { dropLiveIns } from '../../../edits/block-lists.ts';
+import { deleteKey, entryOf } from '../../../edits/header.ts';
+import { insertBefore, replaceSpan } from '../../../edits/lines.ts';
+import { unusedRegisterNumber } from '../../../edits/phis.ts';
+import { perFunction, type MachineFunction } from '../../../ir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import type { Register } from '../../../isa/register.ts';
+import { rangeOn, type TextEdit } from '../../../syntax/source.ts';
+import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
+import { liveInsOf, reservedRegistersOf } from './physical-scan.ts';
+import { addUnits, emptyUnitSet, hasAnyUnit } from './unit-set.ts';
+
+export const liveInWithPhis = functionRule({
+  code: 'verify/livein-with-phis',
+  severity: 'error',
+  explanation:
+    'While a function has PHIs, only its entry block may have allocatable live-ins. The fix copies the register to ' +
+    'a virtual one in the entry block and reads that instead.',
+  source: 'MachineVerifier::visitMachineBasicBlockBefore',
+  certainty: 'llc',
+  example: {
+    header: 'tracksRegLiveness: true',
+    body: `
+      bb.0:
+        liveins: $vgpr0
+        %0:sreg_32 = S_MOV_B32 1
+      bb.1:
+        liveins: $vgpr0
+        %1:sreg_32 = PHI %0, %bb.0
+        %2:vgpr_32 = V_MOV_B32_e32 $vgpr0, implicit $exec
+        S_ENDPGM 0`,
+  },
+  check(context, report) {
+    const { fn } = context;
+    if (!tracksLiveness(fn) || !isVerified(fn) || !hasPhis(fn)) return;
+    const phi = firstPhiOf(fn);
+    const said = new Set<Register>();
+    for (const block of fn.blocks) {
+      if (block.index === 0 || isEnteredWithoutBranch(block)) continue;
+      for (const { line, item } of block.liveInLists) {
+        for (const entry of item.entries) {
+          const { register } = entry;
+          if (said.has(register) || !/^(?:[sva]gpr|vcc)$/.test(register.family)) continue;
+          if (reservedRegistersOf(context).mayInclude(register)) continue;
+          said.add(register);
+          const cause = phi ? 'a function with PHIs' : "a function that says 'noPhis: false'";
+          report({
+            range: rangeOn(line, entry),
+            message: `${register.toString()} is live into ${block.name}, but in ${cause} only the entry block may have allocatable live-ins`,
+            related: phi && [{ range: phi.range(), message: 'A PHI' }],
+            fixes: phi
+              ? copyFix(context, register)
+              : [{ title: "Remove 'noPhis'", edits: () => [deleteKey(fn, entryOf(fn, 'noPhis')!)] }],
+          });
+          if (!phi) return;
+        }
+      }
+    }
+  },
+});
+
+/** Where the function writes a register, or needs that very register, no copy can stand for it. */
+const pinnedUnits = perFunction((fn: MachineFunction) => {
+  const units = emptyUnitSet(fn.reader.isa);
+  for (const { operation, block } of fn.instructions) {
+    for (const { register } of operation.writes) addUnits(units, register);
+    for (const { register, isImplicit } of operation.reads)
+      if (isImplicit && block.index > 0) addUnits(units, register);
+  }
+  return units;
+});
+
+function copyFix({ fn, target }: FunctionContext, register: Register): Fix[] {
+  const [entry, ...rest] = fn.blocks;
+  const { family, bits } = register;
+  const aligned = target.has('vgpr-align2') || target.has('gfx90a-insts') ? '_align2' : '';
+  const name = family === 'sgpr' || bits === 32 ? `${family}_${bits}` : `${family[0]}reg_${bits}${aligned}`;
+  const [first] = entry!.instructions;
+  const isArgument = liveInsOf(entry!).some((listed) => listed.contains(register));
+  if (!first || !isArgument || !target.isa.registerClass(name) || hasAnyUnit(pinnedUnits(fn), register)) return [];
+  const reads = rest
+    .flatMap(({ instructions }) => instructions)
+    .flatMap(({ operation, line }) => operation.reads.map((operand) => ({ line, operand })))
+    .filter(({ operand }) => operand.register.overlaps(register));
+  if (reads.some(({ operand }) => operand.register !== register)) return [];
+  const edits = (): TextEdit[] => {
+    const copy = `%${unusedRegisterNumber(fn)}`;
+    return [
+      ...(reads.length > 0 ? [insertBefore(fn, first, [`${copy}:${name} = COPY ${register.toString()}`])] : []),
+      ...reads.map(({ line, operand }) => replaceSpan(line, { start: operand.start, end: operand.nameEnd }, copy)),
+      ...rest.flatMap((block) => {
+        const entries = block.liveInLists.flatMap(({ item }) => item.entries);
+        return dropLiveIns(fn, block, new Set(entries.filter((each) => each.register === register)));
+      }),
+    ];
+  };
+  const title =
+    reads.length > 0
+      ? `Copy ${register.toString()} in the entry block`
+      : `Drop ${register.toString()} from these liveins`;
+  return [{ title, edits }];
+}

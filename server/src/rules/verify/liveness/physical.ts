@@ -1,0 +1,205 @@
+import { livenessOf } from '../../../analysis/liveness.ts';
+import { hasPhis } from '../../../analysis/phis.ts';
+import { closure, depthFirstOrder } from '../../../analysis/traversal.ts';
+import { addLiveIns, dropLiveIns } from '../../../edits/block-lists.ts';
+import { addFlag, dropFlag } from '../../../edits/flags.ts';
+import type { LiveIn } from '../../../ir/line-reader.ts';
+import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
+import { overlapsAny } from '../../../ir/operation.ts';
+import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import type { Register } from '../../../isa/register.ts';
+import { rangeOn, type TextEdit } from '../../../syntax/source.ts';
+import { isPassTest } from '../../purpose.ts';
+import type { Finding, Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import {
+  isKill,
+  liveInsOf,
+  reservedRegistersOf,
+  scanPhysical,
+  type PhysicalPlace,
+  type PhysicalScan,
+} from './physical-scan.ts';
+import { addUnits, emptyUnitSet, hasAnyUnit, type UnitSet } from './unit-set.ts';
+
+const undefinedPhysicalRegister: Rule = {
+  code: 'verify/undefined-physical-register',
+  severity: 'error',
+  explanation:
+    'With `tracksRegLiveness: true`, a register that is read must be reserved, live into its block, or written ' +
+    'earlier in it and not killed since. The fix adds it to `liveins:`, drops the stale `killed` or `dead`, or marks ' +
+    'the read `internal` or `undef`.',
+  source: 'MachineVerifier::checkLiveness',
+  certainty: 'llc',
+  example: { header: 'tracksRegLiveness: true', body: '$sgpr0 = S_MOV_B32 $sgpr1\nS_ENDPGM 0' },
+};
+
+const liveInNotLiveOut: Rule = {
+  code: 'verify/livein-not-live-out',
+  severity: 'error',
+  explanation:
+    'A block lists a live-in that one of its predecessors does not provide. llc checks only `$scc`. For other ' +
+    'registers it is a warning, given when the value is read and the predecessor neither writes nor lists it.',
+  source: 'MachineVerifier::visitMachineFunctionAfter',
+  certainty: 'llc',
+  example: {
+    header: 'tracksRegLiveness: true',
+    body: `
+      bb.0:
+        S_CMP_EQ_U32 0, 0, implicit-def dead $scc
+      bb.1:
+        liveins: $scc
+        S_ENDPGM 0, implicit $scc`,
+  },
+};
+
+export const physicalLiveness: FunctionCheck = {
+  rules: [undefinedPhysicalRegister, liveInNotLiveOut],
+  // The wave size decides what `implicit $vcc` reads, and the GPU what is reserved.
+  isPerGpu: true,
+  run(context) {
+    const { fn } = context;
+    if (!tracksLiveness(fn) || !isVerified(fn)) return;
+    const scan = scanPhysical(context);
+    for (const read of scan.undefinedReads) context.report(undefinedPhysicalRegister, describeRead(fn, read));
+    checkLiveIns(context, scan);
+  },
+};
+
+/** The last thing in the block, above `end`, to take the register's value: an operand, or else a call. */
+function lastLoss(block: Block, end: number, register: Register): PhysicalPlace | Instruction | undefined {
+  for (let index = end - 1; index >= 0; index--) {
+    const instruction = block.instructions[index]!;
+    const { reads, writes, mask } = instruction.operation;
+    const operand =
+      writes.find((each) => each.isDead && each.register.overlaps(register)) ??
+      reads.find((each) => isKill(each) && each.register.overlaps(register));
+    if (mask?.clobbers(register) && !operand?.isDef) return instruction;
+    if (operand) return { instruction, operand };
+  }
+  return undefined;
+}
+
+function flagOf({ operand }: PhysicalPlace): string {
+  return operand.isDef ? 'dead' : 'killed';
+}
+
+function dropFlagFix(loss: PhysicalPlace): Fix {
+  const title = `Drop '${flagOf(loss)}' from ${loss.operand.written.toString()}`;
+  const key = `${title} ${loss.instruction.line}`;
+  return { title, key, isIndependent: true, edits: () => [dropFlag(loss, flagOf(loss))] };
+}
+
+function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
+  const { instruction, operand } = read;
+  const { block, bundle } = instruction;
+  const { register } = operand;
+  const name = register.toString();
+  const mark = (flag: string): Fix => ({ title: `Mark this read '${flag}'`, edits: () => [addFlag(read, flag)] });
+  const range = instruction.range(operand.nameSpan);
+
+  const earlierMembers = bundle ? block.instructions.slice(bundle.index, instruction.index) : [];
+  if (earlierMembers.some(({ opcode, operation }) => !opcode.isBundle && overlapsAny(operation.writes, register))) {
+    const message = `${name} is written in the same bundle, so this read must be marked internal`;
+    return { range, message, fixes: [mark('internal')] };
+  }
+  const loss = lastLoss(block, (bundle ?? instruction).index, register);
+  if (loss && 'operand' in loss) {
+    return {
+      range,
+      message: `${name} is read here, but an earlier ${loss.instruction.opcode.name} marks it ${flagOf(loss)}`,
+      related: [{ range: loss.instruction.range(loss.operand), message: `Marked ${flagOf(loss)} here` }],
+      fixes: [dropFlagFix(loss), mark('undef')],
+    };
+  }
+  if (loss) {
+    return {
+      range,
+      message: `${name} does not survive the call above`,
+      related: [{ range: loss.range(), message: `${loss.operation.mask!.name} does not preserve ${name}` }],
+      fixes: [mark('undef')],
+    };
+  }
+  const canBeLiveIn = block.index === 0 || register.family === 'scc' || !hasPhis(fn);
+  return {
+    range,
+    message: `${name} is not in the liveins of ${block.name}, and nothing in the block writes it before this read`,
+    fixes: [...(canBeLiveIn ? [liveInFix(fn, block, register)] : []), mark('undef')],
+  };
+}
+
+/** Lists the register in the block, and in every block before it that only passes the value on. */
+function liveInFix(fn: MachineFunction, block: Block, register: Register): Fix {
+  const passesOn = (other: Block): boolean =>
+    !liveInsOf(other).some((listed) => listed.overlaps(register)) &&
+    !other.instructions.some(({ operation }) => operation.writesRegister(register));
+  const edits = (): TextEdit[] =>
+    [...closure([block], ({ predecessors }) => predecessors.filter(passesOn))].flatMap((each) =>
+      addLiveIns(fn, each, [register.toString()]),
+    );
+  return { title: `Add ${register.toString()} to the liveins of ${block.name}`, edits };
+}
+
+function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
+  const { fn, target } = context;
+  const reserved = reservedRegistersOf(context);
+  const mentions = new Map<Block, UnitSet>();
+  const neverHas = (block: Block, register: Register): boolean => {
+    if (!mentions.has(block)) mentions.set(block, mentionedUnits(fn, block));
+    const isReached = block.index === 0 || depthFirstOrder(fn).parents[block.index] !== undefined;
+    return isReached && !hasAnyUnit(mentions.get(block)!, register);
+  };
+  const isWholeProgram = !isPassTest(context);
+
+  for (const block of fn.blocks) {
+    for (const { line, item } of block.liveInLists) {
+      for (const entry of item.entries) {
+        const { register } = entry;
+        const isScc = register === target.isa.special.scc;
+        for (const from of block.predecessors) {
+          const exit = exits[from.index];
+          if (!exit || hasAnyUnit(exit, register)) continue;
+          const isWorthSaying =
+            isScc ||
+            (isWholeProgram &&
+              !reserved.mayInclude(register) &&
+              neverHas(from, register) &&
+              livenessOf(fn).liveIn(block).has(register));
+          if (!isWorthSaying) continue;
+          const finding = describeLiveIn(fn, block, entry, from);
+          context.report(liveInNotLiveOut, {
+            ...finding,
+            range: rangeOn(line, entry),
+            severity: isScc ? 'error' : 'warning',
+          });
+          break;
+        }
+      }
+    }
+  }
+}
+
+function mentionedUnits(fn: MachineFunction, block: Block): UnitSet {
+  const units = emptyUnitSet(fn.reader.isa);
+  for (const register of liveInsOf(block)) addUnits(units, register);
+  for (const { operation } of block.instructions)
+    for (const { register } of operation.writes) addUnits(units, register);
+  return units;
+}
+
+function describeLiveIn(fn: MachineFunction, block: Block, entry: LiveIn, from: Block): Omit<Finding, 'range'> {
+  const name = entry.register.toString();
+  const loss = lastLoss(from, from.instructions.length, entry.register);
+  const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;
+  const drop: Fix[] = livenessOf(fn).liveIn(block).has(entry.register)
+    ? []
+    : [{ title: `Drop ${name} from the liveins`, edits: () => dropLiveIns(fn, block, new Set([entry])) }];
+  if (loss && 'operand' in loss) {
+    const related = [{ range: loss.instruction.range(loss.operand), message: `Marked ${flagOf(loss)} here` }];
+    return { message: `${start} marks it ${flagOf(loss)}`, related, fixes: [...drop, dropFlagFix(loss)] };
+  }
+  return {
+    message: `${start} ${loss ? 'loses it in a call' : 'neither writes it nor has it live in'}`,
+    related: [{ range: loss?.range() ?? from.range, message: `${name} is not live at the end of ${from.name}` }],
+    fixes: loss || drop.length > 0 ? drop : [liveInFix(fn, from, entry.register)],
+  };
+}

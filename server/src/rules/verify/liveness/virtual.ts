@@ -1,0 +1,153 @@
+import { lanesOf } from '../../../analysis/lanes.ts';
+import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
+import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
+import { addFlag, dropFlag } from '../../../edits/flags.ts';
+import { insertBefore } from '../../../edits/lines.ts';
+import type { MachineFunction } from '../../../ir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import { isPassTest } from '../../purpose.ts';
+import { functionRule, type Finding, type Fix, type FunctionCheck, type Rule } from '../../rule.ts';
+
+const TRACKED = 'tracksRegLiveness: true';
+
+const undefinedVirtualRegister: Rule = {
+  code: 'verify/undefined-virtual-register',
+  severity: 'error',
+  explanation:
+    'With `tracksRegLiveness: true`, a virtual register that is read needs a definition. The fix marks its reads ' +
+    '`undef`, or defines it with `IMPLICIT_DEF`.',
+  source: 'MachineVerifier::checkLiveness',
+  certainty: 'llc',
+  example: { header: TRACKED, body: '%1:sreg_32 = S_MOV_B32 %0:sreg_32\nS_ENDPGM 0' },
+};
+
+const useAfterKill: Rule = {
+  code: 'verify/use-after-kill',
+  severity: 'error',
+  explanation:
+    'A virtual register is read after an operand of the same block marked it `killed`. Killing a part kills the ' +
+    'whole register. The fix drops the flag.',
+  source: 'MachineVerifier::checkLiveness',
+  certainty: 'llc',
+  example: { header: TRACKED, body: '%0:sreg_32 = S_MOV_B32 1\n%1:sreg_32 = COPY killed %0\nS_ENDPGM 0, implicit %0' },
+};
+
+const killedLiveOut: Rule = {
+  code: 'verify/killed-live-out',
+  severity: 'error',
+  explanation:
+    'A virtual register is marked `killed`, but a later block or the next trip round a loop reads it. The fix drops ' +
+    'the flag.',
+  source: 'MachineVerifier::visitMachineFunctionAfter',
+  certainty: 'llc',
+  example: {
+    header: TRACKED,
+    body: `
+      bb.0:
+        %0:sreg_32 = S_MOV_B32 1
+        %1:sreg_32 = COPY killed %0
+      bb.1:
+        S_ENDPGM 0, implicit %0`,
+  },
+};
+
+export const virtualLiveness: FunctionCheck = {
+  rules: [undefinedVirtualRegister, useAfterKill, killedLiveOut],
+  run(context) {
+    const { fn } = context;
+    const isChecked = tracksLiveness(fn) && isVerified(fn);
+    if (!fn.hasVirtualRegisters || (!isChecked && isPassTest(context))) return;
+    const flow = virtualFlowOf(fn);
+    const severity = isChecked ? 'error' : 'warning';
+    for (const [register, reads] of isChecked ? flow.neverDefined : []) {
+      // One with no class at all is most likely misspelt, and is reported as that.
+      if (register.className !== undefined || register.type !== undefined) {
+        context.report(undefinedVirtualRegister, describeUndefined(fn, register, reads));
+      }
+    }
+    for (const stale of flow.readsAfterKill)
+      context.report(useAfterKill, { ...describeReadAfterKill(stale), severity });
+    for (const stale of flow.killedLiveOut) context.report(killedLiveOut, { ...describeEarlyKill(stale), severity });
+  },
+};
+
+function describeUndefined(fn: MachineFunction, register: VirtualRegister, reads: readonly Occurrence[]): Finding {
+  const { instruction, operand } = reads[0]!;
+  const { name, className = '_', type } = register;
+  const definition = `%${name}:${className}${type ? `(${type}) = G_` : ' = '}IMPLICIT_DEF`;
+  const top = fn.blocks[0]!.instructions.find(({ opcode }) => !opcode.isPhi);
+  const define: Fix[] = top
+    ? [{ title: `Define it: ${definition}`, edits: () => [insertBefore(fn, top, [definition])] }]
+    : [];
+  const mark: Fix = {
+    title: `Mark the reads of %${name} 'undef'`,
+    edits: () => reads.map((read) => addFlag(read, 'undef')),
+  };
+  return {
+    range: instruction.range(operand.nameSpan),
+    message: `%${name} is read, but nothing defines it`,
+    fixes: type ? define : [mark, ...define],
+  };
+}
+
+function dropKill(kill: Occurrence): Fix[] {
+  return [
+    { title: `Drop 'killed' from %${kill.operand.name}`, isIndependent: true, edits: () => [dropFlag(kill, 'killed')] },
+  ];
+}
+
+function describeReadAfterKill({ kill, read }: StaleKill): Finding {
+  const part = kill.operand.subregister ? `; killing ${kill.operand.subregister.text} kills all of it` : '';
+  return {
+    range: read.instruction.range(read.operand.nameSpan),
+    message: `%${kill.operand.name} is read here, but an earlier ${kill.instruction.opcode.name} marks it killed${part}`,
+    related: [{ range: kill.instruction.range(kill.operand), message: 'Marked killed here' }],
+    fixes: dropKill(kill),
+  };
+}
+
+function describeEarlyKill({ kill, read }: StaleKill): Finding {
+  const { block } = read.instruction;
+  const reader = block === kill.instruction.block ? 'the next trip round the loop' : block.name;
+  return {
+    range: kill.instruction.range(kill.operand),
+    message: `%${kill.operand.name} is marked killed here, but ${reader} reads it`,
+    related: [{ range: read.instruction.range(read.operand.nameSpan), message: 'Read here' }],
+    fixes: dropKill(kill),
+  };
+}
+
+export const undefinedLanes = functionRule({
+  code: 'verify/undefined-lanes',
+  severity: 'warning',
+  explanation:
+    'The part of a virtual register that is read here is never written: only other parts are. llc accepts that, and ' +
+    'the value is whatever the allocator leaves there. If that is meant, the fix marks the read `undef`.',
+  source: 'LiveIntervalCalc.cpp',
+  certainty: 'documented',
+  example: { body: 'undef %0.sub0:sreg_64 = S_MOV_B32 1\nS_ENDPGM 0, implicit %0.sub1' },
+  check(context, report) {
+    const { fn } = context;
+    if (!fn.hasVirtualRegisters || isPassTest(context)) return;
+    for (const { name, defs, uses, isUncertain } of virtualRegistersOf(fn).values()) {
+      if (isUncertain || defs.length === 0 || !defs.every(({ operand }) => operand.subregister)) continue;
+      const written = new Map<number, number>();
+      for (const { operand } of defs) {
+        lanesOf(fn).visitOperand(operand, (key, bits) => written.set(key, (written.get(key) ?? 0) | bits));
+      }
+      const read = uses.find(({ operand, instruction }) => {
+        const words: number[] = [];
+        lanesOf(fn).visitOperand(operand, (key, bits) => words.push(bits & (written.get(key) ?? 0)));
+        return !operand.isUndef && !instruction.opcode.isDebug && words.length > 0 && words.every((word) => word === 0);
+      });
+      const part = read?.operand.subregister;
+      if (!part) continue;
+      report({
+        range: read.instruction.range({ start: read.operand.nameStart, end: part.end }),
+        message: `Nothing writes ${part.text} of %${name}`,
+        related: [{ range: defs[0]!.instruction.range(defs[0]!.operand), message: 'Only other parts are written' }],
+        fixes: [{ title: "Mark this read 'undef'", edits: () => [addFlag(read, 'undef')] }],
+      });
+    }
+  },
+});
