@@ -8,7 +8,6 @@ import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
-import { syntaxChecks } from './syntax/index.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
 import { livenessChecks } from './verify/liveness/index.ts';
