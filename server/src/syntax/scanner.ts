@@ -73,7 +73,11 @@ export class Scanner {
 
   expect(token: string): void {
     if (this.eat(token)) return;
-    this.fail(`Expected '${token}' ${this.whatFollows()}`, { start: this.lastEnd, end: this.lastEnd }, token);
+    this.fail(
+      `Expected '${token}' ${this.whatFollows()}`,
+      { start: this.lastEnd, end: this.lastEnd },
+      token === '=' ? ' =' : token,
+    );
   }
 
   /** Takes what the sticky `pattern` matches right here, with no blank before it. */

@@ -56,7 +56,10 @@ export const reads = (operation: Operation): readonly PhysicalOperand[] => opera
 
 /** Like llc, this takes in the `vdst` of an LDS transfer, which is an address. */
 export function isResult(subject: Subject | undefined, consumer: Operation): boolean {
-  return consumer.results.some((result) => result === subject) || (subject !== undefined && consumer.physical('vdst') === subject);
+  return (
+    consumer.results.some((result) => result === subject) ||
+    (subject !== undefined && consumer.physical('vdst') === subject)
+  );
 }
 
 const NONE: readonly PhysicalOperand[] = [];

@@ -43,7 +43,7 @@ export function adviceOn(error: Located<LineError>, fn: MachineFunction, target:
 }
 
 function replacing({ line, item }: Located<LineError>, text: string): Fix {
-  const title = text === '' ? 'Remove it' : `${item.start === item.end ? 'Insert' : 'Write'} '${text}'`;
+  const title = text === '' ? 'Remove it' : `${item.start === item.end ? 'Insert' : 'Write'} '${text.trim()}'`;
   return { title, isIndependent: true, edits: () => [replaceSpan(line, item, text)] };
 }
 

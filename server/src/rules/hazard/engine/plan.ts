@@ -16,6 +16,8 @@ import { isNop, type Side, type Step } from './timeline.ts';
 /** One fix: what it inserts around one instruction of the text, and what it changes. */
 export class Plan {
   title = '';
+  /** What it inserts needs a remedy in its turn, which llc never looks for. */
+  exceedsLlc = false;
   /** A later fix took this one's wait into its own, and now serves both. */
   private successor: Plan | undefined;
   /** In the order of the timeline. */

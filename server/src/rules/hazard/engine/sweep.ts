@@ -100,6 +100,7 @@ class Sweeper {
   private mend({ rule, hazard }: Found, consumer: Step, owner: Plan | undefined): void {
     const isInferred = hazard.isInferred === true || rule.certainty === 'inferred';
     if (owner && isInferred) return;
+    if (owner) owner.exceedsLlc = true;
     const remedy = hazard.remedy!;
     const plan = owner ?? new Plan(consumer.anchor, rule.code);
     const byLlc = this.llcLack([rule], consumer);
@@ -130,7 +131,8 @@ class Sweeper {
 function findingOf({ rule, hazard, consumer, plan, byLlc }: Report, { fn }: FunctionContext): Finding {
   const { hit, lack, isInferred } = hazard;
   const fix = plan.toFix(fn);
-  let remark = byLlc >= lack ? '' : byLlc === 0 ? '. llc 22 misses this hazard' : '. llc 22 inserts too little here';
+  let remark = byLlc === 0 ? '. llc 22 misses this hazard' : '';
+  if (byLlc > 0 && (byLlc < lack || plan.exceedsLlc)) remark = '. llc 22 inserts too little here';
   if (isInferred) remark += ', which is inferred from its own rule and not confirmed';
   const producer = hit?.producer;
   return {

@@ -4,7 +4,7 @@ import type { Operation } from '../../../ir/operation.ts';
 import { depctrMask, depctrNoWait, encodeDepctr, type DepctrField } from '../../../isa/depctr.ts';
 import type { Register } from '../../../isa/register.ts';
 import { partsOfRegister } from '../engine/distance-rule.ts';
-import { hazardRule, type Remedy, type Scene } from '../engine/hazard.ts';
+import { hazardRule, type HazardRule, type Remedy, type Scene } from '../engine/hazard.ts';
 import { describePath, nameOfRegister } from '../engine/phrases.ts';
 import { ENDED } from '../engine/search.ts';
 import type { Step } from '../engine/timeline.ts';
@@ -24,7 +24,7 @@ const readsSrc2AsMask = oneOf(MASK_READERS.map((name) => `${name}_e64 ${name}_e6
 const UNCOUNTED = new Set(['exec', 'm0', 'sgpr_null', 'scc']);
 const SCALAR_FIELDS: readonly DepctrField[] = ['sa_sdst', 'va_sdst', 'va_vcc'];
 
-export const maskReadThenSgprWrite = hazardRule({
+export const maskReadThenSgprWrite: HazardRule = hazardRule({
   name: 'mask-read-then-sgpr-write',
   explanation:
     'In wave64, the first write of an SGPR after a VALU has read it as a lane mask or carry must be followed by a ' +
@@ -47,7 +47,7 @@ export const maskReadThenSgprWrite = hazardRule({
         step.waitStates === 0 ? parts : (parts & ~partsWritten(step.operation, register)) >>> 0 || ENDED,
     });
     const field = consumer.opcode.isSALU ? 'sa_sdst' : register.family === 'vcc' ? 'va_vcc' : 'va_sdst';
-    if (!hit || isMended(consumer, field, scene)) return undefined;
+    if (!hit || isMended(consumer, field, scene) || (scene.asLlc && losesWaitInLlc(consumer, scene))) return undefined;
     const cause = `${hit.producer.opcode.name} read ${nameOfRegister(register)} as a lane mask${describePath(hit.path)}`;
     return {
       span: result.nameSpan,
@@ -96,6 +96,17 @@ function isMended(consumer: Step, field: DepctrField, scene: Scene): boolean {
   while (step && !readsScalar(step) && !waitsFor(step.operation, field) && !step.operation.isBroken) step = step.next;
   if (step !== consumer.next) scene.looksFarAway();
   return step !== undefined && !readsScalar(step);
+}
+
+/** llc 22 merges the wait into that of a later write, even past inline assembly that reads an SGPR. */
+function losesWaitInLlc(consumer: Step, scene: Scene): boolean {
+  let passesReader = false;
+  for (let step = consumer.next; step && (step.opcode.isInlineAsm || !readsScalar(step)); step = step.next) {
+    if (step.opcode.isInlineAsm) passesReader ||= readsScalar(step);
+    else if (step.operation.writes.some(isCounted))
+      return passesReader && maskReadThenSgprWrite.find(step, scene) !== undefined;
+  }
+  return false;
 }
 
 function waitAfter(consumer: Step, field: DepctrField, scene: Scene): Remedy {

@@ -99,9 +99,7 @@ export const wmmaCoexecutionValu = distanceRule({
   ],
   producer: "a WMMA's use of",
   through: (wmma, { consumer, subject, scene }: Pair) =>
-    isResult(subject, consumer)
-      ? [...wmma.results, ...inputsOf(wmma, scene.isLatest)]
-      : wmma.results,
+    isResult(subject, consumer) ? [...wmma.results, ...inputsOf(wmma, scene.isLatest)] : wmma.results,
   needs: { most: 16, of: (producer, { scene }) => coexecutionSlots(producer, scene) },
   llc: { window: 8, takesFirstClass: true },
   example: { mcpu: 'gfx1250', body: `${gfx1250Wmma(0, 16)}\n$vgpr40 = V_MOV_B32_e32 $vgpr0, implicit $exec` },
