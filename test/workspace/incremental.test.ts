@@ -1,0 +1,135 @@
+import assert from 'node:assert/strict';
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import fc from 'fast-check';
+import { ALL_CHECKS } from '../../server/src/rules/index.ts';
+import { MirDocument } from '../../server/src/workspace/document.ts';
+import { diagnose, fixed, mir, open } from '../support/analyse.ts';
+import { runsIn } from '../support/hazard-cases.ts';
+import { isa } from '../support/isa.ts';
+import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
+
+const plain = (diagnostics) =>
+  diagnostics.map(({ code, severity, range, message, related, fixes }) => ({
+    code,
+    severity,
+    range,
+    message,
+    related,
+    edits: fixes.map((fix) => fix.edits()),
+  }));
+
+const STRUCTURE = [
+  '  bb.9:',
+  '    S_CBRANCH_SCC1 %bb.1, implicit undef $scc',
+  '    S_BRANCH %bb.0',
+  '    BUNDLE {',
+  '    }',
+  '    /* open',
+  '    */',
+  '    S_NOP 3',
+  '    S_WAITCNT 0',
+  '    %0:sreg_32 = S_MOV_B32 0',
+  '    $sgpr0 = ',
+  '',
+  '---',
+  '...',
+  'name: other',
+  'body: |',
+  'tracksRegLiveness: true',
+  '# RUN: llc -mcpu=gfx1030',
+  '--- |',
+  '  define amdgpu_kernel void @example() { ret void }',
+];
+
+/** Long blocks dealt from the GPU's hazard cases and then mended, so that most runs are clean and get reused. */
+function longFile(mcpu: string, mattr: string, seed: number) {
+  const texts = runsIn('hazards').filter(({ settings }) => settings.mcpu === mcpu && settings.mattr === mattr);
+  const lines = texts.flatMap(({ text }) => text.match(/^ {4}[$A-Ze][^%@{\n]*$/gm));
+  const pool = [...new Set(lines.filter((line) => !/ENDPGM|SETPC|SWAPPC|RFE|RETURN|CALL|_term|INLINEASM/.test(line)))];
+  const deal = (count: number) => fc.sample(fc.constantFrom(...pool), { seed: seed++, numRuns: count }).join('\n');
+  const body = `bb.0:\n${deal(150)}\nbb.1:\n${deal(300)}\nS_CBRANCH_SCC1 %bb.1, implicit undef $scc\nbb.2:\n${deal(5)}\nS_ENDPGM 0`;
+  const after = `---\nname: second\nbody: |\n  bb.0:\n${deal(5)}\n...`;
+  return { pool, text: fixed(mir(body, { mcpu, mattr, after })) };
+}
+
+describe('after any sequence of edits the result equals a fresh one', () => {
+  for (const [mcpu, mattr] of [
+    ['gfx908', ''],
+    ['gfx942', ''],
+    ['gfx1010', ''],
+    ['gfx1100', '+wavefrontsize64'],
+    ['gfx1200', ''],
+    ['gfx1250', ''],
+  ]) {
+    it(`on ${mcpu}`, () => {
+      const { pool, text } = longFile(mcpu, mattr, 1);
+      const line = fc.oneof(
+        { weight: 6, arbitrary: fc.constantFrom(...pool) },
+        { weight: 1, arbitrary: fc.constantFrom(...STRUCTURE) },
+      );
+      const edit = fc.record({
+        at: fc.noBias(fc.nat(9999)),
+        removes: fc.nat(2),
+        adds: fc.array(line, { maxLength: 2 }),
+        asks: fc.nat(4),
+      });
+      const property = fc.property(fc.array(edit, { minLength: 8, maxLength: 8 }), (edits) => {
+        const document = open(text);
+        document.diagnostics();
+        for (const { at, removes, adds, asks } of edits) {
+          const first = at % (document.source.lines.length - removes - 1);
+          document.source = document.source.replaceLines(
+            first,
+            first + removes,
+            [...adds, ''].join('\n'),
+          );
+          // An analysis that the next edit cuts short must leave no trace either.
+          if (asks === 0) document.analyse().next();
+          else assert.deepEqual(plain(document.diagnostics()), plain(diagnose(document.source.toString())));
+        }
+      });
+      fc.assert(property, { seed: 8, numRuns: Number(process.env.EDIT_RUNS ?? 4), endOnFailure: true });
+    });
+  }
+});
+
+describe('the document', () => {
+  function watched(text: string, extra = []) {
+    const seen: string[] = [];
+    const spy = { rules: ALL_CHECKS.functionChecks[0].rules, run: ({ fn }) => void seen.push(fn.name) };
+    const checks = { ...ALL_CHECKS, functionChecks: [...extra, ...ALL_CHECKS.functionChecks, spy] };
+    const document = new MirDocument(text, isa, DEFAULT_SETTINGS, checks);
+    return { document, seen };
+  }
+
+  it('analyses only the edited function again, and moves the findings of the others', () => {
+    const { document, seen } = watched(manyFunctions(3, `${WRITE}\n${DPP}`));
+    const before = document.diagnostics().map(({ range }) => range.start.line);
+    seen.length = 0;
+    document.source = document.source.replaceLines(before[1], before[1], '    S_NOP 1\n');
+    assert.deepEqual(
+      document.diagnostics().map(({ range }) => range.start.line),
+      [before[0], before[2] + 1],
+    );
+    assert.deepEqual(seen, ['f1']);
+  });
+
+  it('after an edit of the IR analyses only the function whose IR changed', () => {
+    const ir = '--- |\n  define void @f0() { ret void }\n  define void @f1() { ret void }\n...\n';
+    const { document, seen } = watched(manyFunctions(2, 'S_NOP 0').replace('---', `${ir}---`));
+    document.diagnostics();
+    seen.length = 0;
+    document.source = document.source.replaceLines(3, 4, '  define amdgpu_ps void @f1() { ret void }\n');
+    document.diagnostics();
+    assert.deepEqual(seen, ['f1']);
+  });
+
+  it('reports a check that throws once, and runs the others', () => {
+    const faulty = { rules: ALL_CHECKS.functionChecks[0].rules, run: () => assert.fail('on purpose') };
+    const { document } = watched(manyFunctions(2, `${WRITE}\n${DPP}`), [faulty]);
+    assert.deepEqual(
+      document.diagnostics().map(({ code }) => code),
+      ['verify/internal-error', DPP_CODE, DPP_CODE],
+    );
+  });
+});
