@@ -3,10 +3,10 @@ import { exportsOf, exportTargetOf, type ExportKind } from '../../analysis/expor
 import { groupBy } from '../../analysis/group-by.ts';
 import { closure } from '../../analysis/traversal.ts';
 import { replaceSpan } from '../../edits/lines.ts';
-import { isEntryFunction } from '../../ir/calling-convention.ts';
-import type { Block, Instruction } from '../../ir/machine-function.ts';
+import { callingConventionOf } from '../../ir/calling-convention.ts';
+import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { TextEdit } from '../../syntax/source.ts';
-import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 
 const SOURCE = "AMD's RDNA 3.5 instruction set manual, on exports";
 
@@ -43,76 +43,70 @@ const missingDone: Rule = {
   },
 };
 
-/** One group's exports, by block. */
-type Exports = ReadonlyMap<Block, readonly Instruction[]>;
-/** Whether paths are followed through a block. */
-type Passage = (block: Block) => boolean;
+/**
+ * llc lays an if-else out as two ifs in a row, so a shader with a done export in each arm has paths through
+ * both and through neither, which never run. A finding that such a path could explain is only an info.
+ */
+const UNLESS = ', unless the branch conditions rule that path out';
+
+/** The exports that share a done bit, and how paths lead around them. */
+interface Group {
+  readonly kind: ExportKind;
+  readonly exports: ReadonlyMap<Block, readonly Instruction[]>;
+  /** Blocks that can be entered with no done so far. */
+  readonly open: ReadonlySet<Block>;
+  /** Blocks from whose end S_ENDPGM can be reached with no further export. */
+  readonly ending: ReadonlySet<Block>;
+  mayBeDone(this: void, block: Block): boolean;
+}
 
 export const doneCheck: FunctionCheck = {
   rules: [afterDone, missingDone],
   run(context) {
     for (const kind of ['position', 'pixel'] as const) {
-      // A row export is done once for each row.
       const own = exportsOf(context.fn).filter(({ operation }) => exportTargetOf(operation)?.kind === kind);
+      // A row export is done once for each row.
       if (own.length === 0 || own.some(({ opcode }) => opcode.name.includes('ROW'))) continue;
-      const exports = groupBy(own, ({ block }) => block);
-      reportOnPaths(context, afterDone, (passes) => findAfterDone(exports, kind, passes));
-      if (!isFragment(context))
-        reportOnPaths(context, missingDone, (passes) => findMissingDone(context, exports, kind, passes));
+      const group = groupOf(context.fn, kind, own);
+      reportAfterDone(context, group);
+      reportMissingDone(context, group);
     }
   },
 };
 
-/** A finding that needs a path through a flow block is only likely, since that path may never run. */
-function reportOnPaths(
-  context: FunctionContext,
-  rule: Rule,
-  find: (passes: Passage) => Map<Instruction, Finding>,
-): void {
-  const all = find(() => true);
-  const certain = all.size > 0 ? find((block) => !isFlowBlock(block)) : all;
-  for (const [instruction, finding] of all) {
-    const message = `${String(finding.message)}, unless the branch conditions rule that path out`;
-    context.report(rule, certain.get(instruction) ?? { ...finding, message, severity: 'info', fixes: [] });
-  }
+function groupOf({ blocks }: MachineFunction, kind: ExportKind, own: readonly Instruction[]): Group {
+  const exports = groupBy(own, ({ block }) => block);
+  const mayBeDone = (block: Block): boolean => exports.get(block)?.some(isDone) || block.instructions.some(mayExport);
+  const open = closure(blocks.slice(0, 1), (block) => (mayBeDone(block) ? [] : block.successors));
+  const ends = blocks.filter(({ instructions }) => instructions.some(({ opcode }) => opcode.name === 'S_ENDPGM'));
+  const ending = closure(ends, (block) => (exports.has(block) || mayBeDone(block) ? [] : block.predecessors));
+  return { kind, exports, open, ending, mayBeDone };
 }
 
-/** llc turns an if-else into two ifs, joined by a block that branches on which way was taken. */
-function isFlowBlock({ predecessors, successors }: Block): boolean {
-  const isBypass = (from: Block): boolean => from.successors.length > 1;
-  return predecessors.length > 1 && successors.length > 1 && predecessors.some(isBypass);
-}
-
-/** The test of a pass, with no shader around it, uses an export only to keep values alive. */
-function isFragment({ ir, compilations }: FunctionContext): boolean {
-  const runsPass = compilations.some(({ commands }) =>
-    commands.some(({ passes, startAfter }) => startAfter !== undefined || passes.some((pass) => pass !== 'none')),
-  );
-  return runsPass && !isEntryFunction(ir);
-}
-
-function findAfterDone(exports: Exports, kind: ExportKind, passes: Passage): Map<Instruction, Finding> {
+function reportAfterDone(context: FunctionContext, { kind, exports, open, ending }: Group): void {
   const doneAbove = new Map<Block, Instruction>();
   const spread = (from: Block, done: Instruction | undefined): void => {
     for (const next of from.successors) if (done && !doneAbove.has(next)) doneAbove.set(next, done);
   };
   for (const [block, own] of exports) spread(block, own.findLast(isDone));
-  for (const [block, done] of doneAbove) if (passes(block)) spread(block, done);
+  for (const [block, done] of doneAbove) spread(block, done);
 
-  const findings = new Map<Instruction, Finding>();
   for (const [block, own] of exports) {
-    let done = doneAbove.get(block);
+    let done = own.every(isKillExit) ? undefined : doneAbove.get(block);
     const moveDone = (): TextEdit[] => own.flatMap((each) => setDone(each, each === own.at(-1)));
-    const fixes = done ? [] : [{ title: `Move done to the last ${kind} export`, edits: moveDone }];
+    const fixes = done
+      ? []
+      : [{ title: `Move done to the last ${kind} export`, edits: moveDone, key: `done ${kind} ${block.index}` }];
     for (const instruction of own) {
       if (done) {
-        const where =
-          fixes.length > 0 || (done.block === block && done.index < instruction.index)
-            ? ''
-            : ` on a path from ${done.block.name}`;
-        findings.set(instruction, {
+        const isAbove = done.block === block && done.index < instruction.index;
+        // Certain when one of the two cannot run without the other.
+        const isCertain = done.block === block || !open.has(block) || !ending.has(done.block);
+        const path = isAbove ? '' : ` on a path from ${done.block.name}${isCertain ? '' : UNLESS}`;
+        context.report(afterDone, {
           range: instruction.range(),
-          message: `This ${kind} export follows the one marked done${where}`,
+          severity: isCertain ? 'warning' : 'info',
+          message: `This ${kind} export follows the one marked done${path}`,
           related: [{ range: done.range(), message: `The ${kind} exports are done here` }],
           fixes,
         });
@@ -120,36 +114,42 @@ function findAfterDone(exports: Exports, kind: ExportKind, passes: Passage): Map
       if (isDone(instruction)) done = instruction;
     }
   }
-  return findings;
 }
 
-function findMissingDone(
-  { fn }: FunctionContext,
-  exports: Exports,
-  kind: ExportKind,
-  passes: Passage,
-): Map<Instruction, Finding> {
-  const mayBeDone = (block: Block): boolean => exports.get(block)?.some(isDone) || block.instructions.some(mayExport);
-  const open = closure(fn.blocks.slice(0, 1), (block) => (passes(block) && !mayBeDone(block) ? block.successors : []));
-  const ends = fn.blocks.filter(({ instructions }) => instructions.some(({ opcode }) => opcode.name === 'S_ENDPGM'));
-  const isQuiet = (block: Block): boolean => !exports.has(block) && !mayBeDone(block) && passes(block);
-  const ending = closure(ends, (block) => (isQuiet(block) ? block.predecessors : []));
-  const exportsAgain = closure(
-    [...exports.keys()].flatMap(({ predecessors }) => predecessors),
-    (block) => block.predecessors,
+function reportMissingDone(context: FunctionContext, { kind, exports, open, ending, mayBeDone }: Group): void {
+  // The test of one pass often uses an export only to keep values alive.
+  const isPassTest = context.compilations.some(({ commands }) =>
+    commands.some(({ passes, startAfter }) => startAfter !== undefined || passes.some((pass) => pass !== 'none')),
   );
+  if (isPassTest && !/^amdgpu_.s$/.test(callingConventionOf(context.ir))) return;
+  const above = [...exports.keys()].flatMap(({ predecessors }) => predecessors);
+  const exportsAgain = closure(above, ({ predecessors }) => predecessors);
+  const doneCount = [...exports.values()].flat().filter((each) => isDone(each) && !isKillExit(each)).length;
 
-  const findings = new Map<Instruction, Finding>();
   for (const [block, own] of exports) {
     if (!open.has(block) || !ending.has(block) || mayBeDone(block)) continue;
     const last = own.at(-1)!;
-    findings.set(last, {
+    const isCertain = !exportsAgain.has(block) || doneCount < 2;
+    context.report(missingDone, {
       range: last.range(),
-      message: `This is the last ${kind} export on a path to S_ENDPGM, and none is marked done`,
+      severity: isCertain && !isPassTest ? 'warning' : 'info',
+      message: `This is the last ${kind} export on a path to S_ENDPGM, and none is marked done${isCertain ? '' : UNLESS}`,
       fixes: exportsAgain.has(block) ? [] : [{ title: 'Mark it done', edits: () => setDone(last, true) }],
     });
   }
-  return findings;
+}
+
+/** The empty export with which llc ends a wave whose pixels were all killed, wherever the kill stands. */
+function isKillExit(instruction: Instruction): boolean {
+  const { operation, block } = instruction;
+  const setsExec = (each: Instruction): boolean =>
+    each.operation.writes.some(({ register }) => register.family === 'exec');
+  return (
+    isDone(instruction) &&
+    operation.immediate('en') === 0 &&
+    block.successors.length === 0 &&
+    block.instructions.some(setsExec)
+  );
 }
 
 function mayExport({ opcode, operation }: Instruction): boolean {
