@@ -97,14 +97,14 @@ export class DependenceGraph {
 
   /**
    * Whether the written lanes may be read after the instruction `last`. Nearly every scalar instruction
-   * writes SCC, often with no `dead` flag, so the two condition registers are followed to their readers.
+   * writes SCC, often with no `dead` flag, so the two condition registers are followed beyond the block.
    */
   isLiveAfter(last: Instruction, write: RegisterAccess): boolean {
-    if (write.operand?.kind !== 'physical') return true;
+    const isRead = this.nextAccess(this.block, last.index + 1, write);
+    if (isRead !== undefined || write.operand?.kind !== 'physical') return isRead ?? true;
     const { register, isDead } = write.operand;
     const { scc, vcc } = this.target.isa.special;
-    if (register !== scc && !vcc.contains(register)) return !isDead;
-    return this.nextAccess(this.block, last.index + 1, write) ?? this.isLiveOut(register, write);
+    return register === scc || vcc.contains(register) ? this.isLiveOut(register, write) : !isDead;
   }
 
   private registerReason(earlier: Instruction, later: Instruction): Reason | undefined {

@@ -4,7 +4,7 @@ import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import { deleteInstruction, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../edits/lines.ts';
 import { registersOf, removeFlag, sharesRegister } from '../../edits/reorder.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
-import { isRegisterOperand, type Operand } from '../../ir/operand.ts';
+import type { Operand } from '../../ir/operand.ts';
 import type { RegisterClass } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
 import { booleanAt } from '../../syntax/header.ts';
@@ -70,7 +70,7 @@ class Merge {
     if (name in offsets) return String(offsets[name]);
     if (name === 'data0' || name === 'data1') return this.pairedData(name === 'data0' ? low : high);
     if (DATA_OPERANDS.includes(name)) return this.packedData();
-    const text = readOf(low, low.operation.named(name)!);
+    const text = this.read(low, low.operation.named(name)!);
     return name === 'addr' && rebase ? this.rebased(text, rebase) : text;
   }
 
@@ -90,16 +90,16 @@ class Merge {
     const wanted = dataClassOf(access, access.dwords, this.targets);
     const own = isa.registerClass(virtualRegistersOf(this.fn).get(access.data.name)?.className ?? '');
     const part = access.data.subregister && isa.subregisterIndex(access.data.subregister.text);
-    if (own && (part ? own.partIsIn(part, wanted) : own.isSubclassOf(wanted))) return readOf(access, access.data);
+    if (own && (part ? own.partIsIn(part, wanted) : own.isSubclassOf(wanted))) return this.read(access, access.data);
     const [register, definition] = this.fresh(wanted);
-    this.above.push(`${definition} = COPY ${readOf(access, access.data)}`);
+    this.above.push(`${definition} = COPY ${this.read(access, access.data)}`);
     return register;
   }
 
   private packedData(): string {
     const { low, high } = this;
     const [register, definition] = this.fresh(dataClassOf(low, low.dwords + high.dwords, this.targets));
-    const [lowData, highData] = [readOf(low, low.data), readOf(high, high.data)];
+    const [lowData, highData] = [this.read(low, low.data), this.read(high, high.data)];
     const [lowPart, highPart] = [this.partOf(low), this.partOf(high)];
     if (isSsa(this.fn)) {
       this.above.push(`${definition} = REG_SEQUENCE ${lowData}, %subreg.${lowPart}, ${highData}, %subreg.${highPart}`);
@@ -141,6 +141,15 @@ class Merge {
     return `(${flags.join('')}${access}${isSameSpace ? (pointer?.[0] ?? '') : ''}, align ${alignmentOf(low)}${space})`;
   }
 
+  /** Without `killed`, which the move may make untrue, and with the class if no definition gives it. */
+  private read({ operation }: Access, operand: Operand): string {
+    const text = valueOf(operation, operand);
+    if (operand.kind !== 'virtual') return text;
+    const { declaration, defs, className } = virtualRegistersOf(this.fn).get(operand.name)!;
+    const needsClass = className && !declaration && !defs.some((each) => each.operand.registerClass);
+    return `${operand.isUndef ? 'undef ' : ''}${text}${needsClass ? `:${className}` : ''}`;
+  }
+
   private partOf(access: Access): string {
     return partAt(access === this.low ? 0 : this.low.dwords, access.dwords, this.target).name;
   }
@@ -150,11 +159,6 @@ class Merge {
     const register = `%${this.nextNumber++}`;
     return [register, `${register}:${name}`];
   }
-}
-
-/** Without `killed`, which the move may make untrue. */
-function readOf({ operation }: Access, operand: Operand): string {
-  return (isRegisterOperand(operand) && operand.isUndef ? 'undef ' : '') + valueOf(operation, operand);
 }
 
 /** The sunken store reads its registers after the instructions that it passed. */
