@@ -3,6 +3,7 @@ import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
 import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
 import { FileSettings } from './file-settings.ts';
+import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
 import { Server } from './server.ts';
 
@@ -16,6 +17,7 @@ export function activate(context: ExtensionContext): void {
     registerServerCommands(server),
     registerChooseGpu(server, fileSettings),
     registerDumpDetection(),
+    registerReorder(server),
     server.startOnFirstMirFile(),
   );
 }

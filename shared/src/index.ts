@@ -1,2 +1,3 @@
 export * from './protocol.ts';
+export * from './reorder.ts';
 export * from './settings.ts';

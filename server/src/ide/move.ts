@@ -1,4 +1,5 @@
 // Moves the instruction on a line past its neighbour, and tells how far it could go.
+import type { Reach, ReachLimit } from '@amdgpu-mir/shared';
 import { DependenceGraph, type Dependence, type Direction } from '../analysis/dependence/graph.ts';
 import { explainDependence } from '../analysis/dependence/wording.ts';
 import { hasOwnLine, moveLines } from '../edits/reorder.ts';
@@ -8,18 +9,6 @@ import type { MirDocument } from '../workspace/document.ts';
 
 export type Move = { readonly edits: () => TextEdit[] } | { readonly refusal: string };
 
-/** Lines count within the file. */
-export interface Limit {
-  /** How many instructions it can pass. */
-  readonly steps: number;
-  /** The farthest line that it can pass; its own when it cannot move. */
-  readonly line: number;
-  /** The line of the instruction that stops it, if one does. */
-  readonly obstacle?: number;
-  /** Completes "because ...". */
-  readonly reason: string;
-}
-
 /** What moves as one: an instruction, or a whole bundle. */
 interface Piece {
   readonly instructions: readonly Instruction[];
@@ -28,7 +17,7 @@ interface Piece {
 }
 
 /** An instruction under the cursor. */
-export interface Cursor {
+interface Cursor {
   readonly fn: MachineFunction;
   /** The line of the file at which the function starts. */
   readonly start: number;
@@ -65,11 +54,11 @@ export function moveInstruction(document: MirDocument, line: number, direction: 
 }
 
 /** Undefined when the line holds no instruction. */
-export function reachOf(document: MirDocument, line: number): Record<Direction, Limit> | undefined {
+export function reachOf(document: MirDocument, line: number): Reach | undefined {
   const cursor = cursorAt(document, line);
   if (!cursor) return undefined;
   const own = pieceOf(cursor.fn, cursor.instruction);
-  const limit = (direction: Direction): Limit => {
+  const limit = (direction: Direction): ReachLimit => {
     for (let steps = 0, passed = own; ; steps++) {
       const step = stepPast(cursor, own, passed, direction);
       if ('reason' in step)
@@ -86,7 +75,7 @@ function stepPast(
   own: Piece,
   passed: Piece,
   direction: Direction,
-): Piece | Pick<Limit, 'reason' | 'obstacle'> {
+): Piece | Pick<ReachLimit, 'reason' | 'obstacle'> {
   const { bundle } = own.instructions[0]!;
   const beyond = direction === 'up' ? passed.instructions[0]!.previous : passed.instructions.at(-1)!.next;
   if (!beyond || (bundle && beyond.bundle !== bundle)) {

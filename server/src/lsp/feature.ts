@@ -17,6 +17,10 @@ export interface Feature {
   register?(session: Session): ServerCapabilities | void;
   /** Runs whenever the cursor moves, so leave the work to `Action.edits`. */
   codeActions?(request: ActionRequest, session: Session): readonly Action[];
+  /** For `workspace/executeCommand`, by name. The first argument of each is a file's URI; it gets the others. */
+  readonly commands?: Readonly<
+    Record<string, (document: OpenDocument, session: Session, ...rest: unknown[]) => unknown>
+  >;
   /** Diagnostics besides those of the rules. `documents.refresh()` makes the client ask again. */
   diagnostics?(document: OpenDocument, session: Session): readonly Diagnostic[];
 }
@@ -36,9 +40,11 @@ export interface ActionRequest {
   readonly range: Range;
   /** The kinds that the client asks for; undefined for any. Actions of other kinds are dropped. */
   readonly only: readonly string[] | undefined;
+  /** The cursor moved; the user did not ask. Any action then lights the editor's bulb. */
+  readonly isAutomatic: boolean;
 }
 
-export interface Action extends Pick<CodeAction, 'title' | 'diagnostics' | 'isPreferred' | 'command'> {
+export interface Action extends Pick<CodeAction, 'title' | 'diagnostics' | 'isPreferred' | 'command' | 'disabled'> {
   readonly kind: string;
   /** With the file's lines and line ends; see `SourceText.placeEdits`. */
   readonly edits?: (token: CancellationToken) => readonly TextEdit[] | Promise<readonly TextEdit[]>;

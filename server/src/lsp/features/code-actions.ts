@@ -30,9 +30,10 @@ export const codeActions: Feature = {
     connection.onCodeAction(async ({ textDocument, range, context: { only, triggerKind } }, token) => {
       const document = await documents.get(textDocument);
       if (!document) return [];
-      const hasTime = canResolve || only !== undefined || triggerKind !== CodeActionTriggerKind.Automatic;
+      const isAutomatic = only === undefined && triggerKind === CodeActionTriggerKind.Automatic;
+      const hasTime = canResolve || !isAutomatic;
       const actions = features
-        .flatMap((feature) => feature.codeActions?.({ document, range, only }, session) ?? [])
+        .flatMap((feature) => feature.codeActions?.({ document, range, only, isAutomatic }, session) ?? [])
         .filter(({ kind, isSlow }) => isOfKind(kind, only) && (hasTime || !isSlow));
       const answer = { document, revision: document.revision, actions };
       if (!canResolve) return Promise.all(actions.map((action) => withEdit(action, answer, session, token)));
@@ -58,8 +59,8 @@ export function isOfKind(kind: string, only: readonly string[] | undefined): boo
   return !only?.length || only.some((wanted) => wanted === '' || `${kind}.`.startsWith(`${wanted}.`));
 }
 
-function withoutEdit({ title, kind, diagnostics, isPreferred, command }: Action): CodeAction {
-  return { title, kind, diagnostics, isPreferred, command };
+function withoutEdit({ title, kind, diagnostics, isPreferred, command, disabled }: Action): CodeAction {
+  return { title, kind, diagnostics, isPreferred, command, disabled };
 }
 
 async function withEdit(

@@ -1,0 +1,34 @@
+/** Kinds of code actions. Clients bind keys to them. */
+export const REORDER_ACTIONS = {
+  up: 'refactor.reorder.up',
+  down: 'refactor.reorder.down',
+  clusterExports: 'refactor.reorder.clusterExports',
+  reach: 'refactor.reorder.reach',
+  pin: 'refactor.reorder.pin',
+  unpin: 'refactor.reorder.unpin',
+} as const;
+
+/** For `workspace/executeCommand`. The first argument of each is the file's URI. */
+export const REORDER_COMMANDS = {
+  pin: 'amdgpuMir.reorder.pin',
+  unpin: 'amdgpuMir.reorder.unpin',
+  /** Second argument: a line. Answer: `Reach`, or null where the line holds no instruction. */
+  reach: 'amdgpuMir.reorder.reach',
+  /** The same, but the server shows the answer as a message. */
+  showReach: 'amdgpuMir.reorder.showReach',
+} as const;
+
+/** How far an instruction can move. */
+export type Reach = Readonly<Record<'up' | 'down', ReachLimit>>;
+
+/** Lines count from 0. */
+export interface ReachLimit {
+  /** How many instructions it can pass. */
+  readonly steps: number;
+  /** The farthest line that it can pass; its own when it cannot move. */
+  readonly line: number;
+  /** The line of the instruction that stops it, if one does. */
+  readonly obstacle?: number;
+  /** Completes "because ...". */
+  readonly reason: string;
+}

@@ -1,0 +1,86 @@
+import assert from 'node:assert/strict';
+import { moveInstruction, reachOf } from '../../server/src/ide/move.ts';
+import { open } from '../support/analyse.ts';
+import { bodyOf, dsRead, dsWrite, file, lineOf, valu } from './support.ts';
+
+function movedText(text: string, needle: string, direction: 'up' | 'down') {
+  const document = open(text);
+  const move = moveInstruction(document, lineOf(text, needle), direction)!;
+  return 'refusal' in move ? move.refusal : document.source.applyEdits(move.edits()).toString();
+}
+
+function moved(lines: string[], index: number, direction: 'up' | 'down') {
+  const text = movedText(file(lines), lines[index]!, direction);
+  return text.startsWith('Cannot') ? text : bodyOf(text);
+}
+
+describe('moving an instruction', () => {
+  const [a, b, c] = [valu('$vgpr1'), valu('$vgpr2'), valu('$vgpr3')];
+
+  it('takes its comment along', () => {
+    assert.deepEqual(moved([a, '; on b', `${b} ; b`], 0, 'down'), ['; on b', `${b} ; b`, a]);
+    assert.deepEqual(moved([a, '; on b', `${b} ; b`], 2, 'up'), ['; on b', `${b} ; b`, a]);
+  });
+
+  it('keeps CRLF, and a missing last line end', () => {
+    const saved = (lines: string[]) => file(lines).replace('\n...\n', '').replaceAll('\n', '\r\n');
+    assert.equal(movedText(saved([a, b]), a, 'down'), saved([b, a]));
+    assert.equal(movedText(saved([a, b]), b, 'up'), saved([b, a]));
+  });
+
+  it('hands killed to the read that is now last', () => {
+    const swapped = [valu('$vgpr2', 'renamable $vgpr0'), valu('$vgpr1', 'killed renamable $vgpr0')];
+    const lines = [valu('$vgpr1', 'renamable $vgpr0'), valu('$vgpr2', 'killed renamable $vgpr0')];
+    assert.deepEqual(moved(lines, 0, 'down'), swapped);
+    assert.deepEqual(moved(lines, 1, 'up'), swapped);
+  });
+
+  it('drops killed where the other read is of a wider register', () => {
+    const wide = '$vgpr4_vgpr5 = COPY $vgpr0_vgpr1';
+    assert.deepEqual(moved([wide, valu('$vgpr2', 'killed $vgpr0')], 0, 'down'), [valu('$vgpr2', '$vgpr0'), wide]);
+  });
+
+  it('hands undef to the part that is now written first', () => {
+    assert.deepEqual(moved([valu('undef %0.sub0'), valu('%0.sub1')], 1, 'up'), [
+      valu('undef %0.sub1'),
+      valu('%0.sub0'),
+    ]);
+  });
+
+  it('treats a bundle as one, and keeps its members inside', () => {
+    const bundle = ['BUNDLE implicit-def $vgpr2 {', b, c, '}'];
+    assert.deepEqual(moved([a, ...bundle], 0, 'down'), [...bundle, a]);
+    assert.deepEqual(moved([...bundle, a], 4, 'up'), [a, ...bundle]);
+    assert.deepEqual(moved([a, ...bundle], 1, 'up'), [...bundle, a]);
+    assert.deepEqual(moved(bundle, 1, 'down'), [bundle[0], c, b, '}']);
+    assert.equal(moved([...bundle, a], 2, 'down'), 'Cannot move down: the bundle ends there');
+    assert.match(
+      String(moved([...bundle, valu('$vgpr1', '$vgpr2')], 4, 'up')),
+      /reads \$vgpr2, which V_MOV_B32_e32 on line 7 writes/,
+    );
+  });
+
+  it('is refused with the reason', () => {
+    assert.equal(
+      moved([dsWrite('%0', '%1', 0), dsRead('%2', '%0', 0)], 1, 'up'),
+      'Cannot move up: this instruction reads the LDS that DS_WRITE_B32_gfx9 on line 6 writes',
+    );
+    assert.equal(moved([a, 'S_ENDPGM 0'], 0, 'down'), 'Cannot move down: S_ENDPGM on line 7 is a terminator');
+    assert.equal(moved([a], 0, 'up'), 'Cannot move up: the block starts there');
+    assert.match(movedText(file([a, b]).replace('bb.0:\n', 'bb.0:'), b, 'up'), /line 5 holds more than one/);
+  });
+
+  it('has a reach that ends at the nearest dependence each way', () => {
+    const text = file([valu('%0'), a, b, valu('%1', '%0'), c, valu('%2', '%1')]);
+    assert.deepEqual(reachOf(open(text), 8), {
+      up: { steps: 2, line: 6, obstacle: 5, reason: 'this instruction reads %0, which V_MOV_B32_e32 on line 6 writes' },
+      down: {
+        steps: 1,
+        line: 9,
+        obstacle: 10,
+        reason: 'V_MOV_B32_e32 on line 11 reads %1, which this instruction writes',
+      },
+    });
+    assert.equal(reachOf(open(text), 4), undefined);
+  });
+});
