@@ -49,10 +49,4 @@ export function eventsByCounter(target: Target): number[] {
   ];
 }
 
-/** Why a count above zero says nothing about which operations have finished; undefined when it does. */
-export function disorderOf(counter: number, own: number, all: number): 'scalar' | 'flat' | 'mixed' | undefined {
-  if (own & (Event.smem | Event.smemTranslation)) return 'scalar';
-  if ((counter === LOAD || counter === DS) && all & (Event.flatOnLoad | Event.flatOnDs)) return 'flat';
-  const kinds = own & ~Event.invalidate;
-  return kinds & (kinds - 1) ? 'mixed' : undefined;
-}
+

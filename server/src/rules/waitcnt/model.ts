@@ -3,7 +3,7 @@ import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import { barrierOf, type Effects, type Issue } from './effects.ts';
-import { disorderOf, DS, Event, EXP, KM, LOAD, STORE, TRACKED_COUNTERS, X } from './events.ts';
+import { DS, Event, EXP, KM, LOAD, STORE, TRACKED_COUNTERS, X } from './events.ts';
 import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
 import type { Role } from './roles.ts';
@@ -85,8 +85,8 @@ export class CounterModel {
     if (this.effects.target.has('vscnt')) state.events |= Event.store;
   }
 
-  isInOrder({ events }: Outstanding, counter: number): boolean {
-    return disorderOf(counter, events & this.effects.eventsOf[counter]!, events) === undefined;
+  isInOrder(state: Outstanding, counter: number): boolean {
+ return this.finder.disorderOf(state, counter) === undefined;
   }
 
   isCounted({ isOnlyInLlvm22 }: Issue): boolean {
@@ -183,8 +183,8 @@ export class CounterModel {
   private endSccWrite(state: Outstanding, barrier: number): void {
     const { scc } = this.effects.target.isa.special;
     if (state.holds.some(({ register, kind }) => register === scc && kind !== barrier)) return;
-    state.drop(({ register }) => register === scc);
     state.events &= ~Event.sccWrite;
+ if (!(state.events & this.effects.eventsOf[KM]!)) state.retire(KM, 0);
   }
 
   private trackVccz(state: Outstanding, { opcode, writes }: Operation): void {

@@ -4,7 +4,7 @@ import type { PhysicalOperand } from '../../ir/operand.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import { isVector, returnPathsOf, writesLdsByDma, type Effects } from './effects.ts';
-import { disorderOf, DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from './events.ts';
+import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from './events.ts';
 import { PAST_REGISTERS, ReturnPath, type Hold } from './holds.ts';
 import { AddressSpace, mayReadDma, pointerOf } from './memory.ts';
 import type { Outstanding } from './outstanding.ts';
@@ -26,6 +26,8 @@ export type Cause =
   | 'vccz'
   | 'lds-write-at-barrier';
 
+export type Disorder = 'scalar' | 'flat' | 'mixed';
+
 /** The strictest demand of one instruction on one counter. */
 export interface Need {
   readonly cause: Cause;
@@ -36,7 +38,7 @@ export interface Need {
   /** Undefined when the need is for everything on the counter. */
   readonly hold: Hold | undefined;
   readonly age: number;
-  readonly disorder: ReturnType<typeof disorderOf>;
+  readonly disorder: Disorder | undefined;
 }
 
 export function countsOfNeeds(needs: readonly Need[]): Counts {
@@ -84,6 +86,17 @@ export class NeedFinder {
     this.start(state, last);
     this.drain('owed', state.owed);
     return this.found;
+  }
+
+  /** Why a count above zero says nothing about which operations have finished; undefined when it does. */
+  disorderOf({ events }: Outstanding, counter: number): Disorder | undefined {
+    const own = events & this.effects.eventsOf[counter]!;
+    if (own & (Event.smem | Event.smemTranslation)) return 'scalar';
+    // llc distrusts both counters until a flat access has left both.
+    const distrusted = this.isLlvm22 && (counter === LOAD || counter === DS) ? events : own;
+    if (distrusted & (Event.flatOnLoad | Event.flatOnDs)) return 'flat';
+    const kinds = own & ~Event.invalidate;
+    return kinds & (kinds - 1) ? 'mixed' : undefined;
   }
 
   private start(state: Outstanding, consumer: Instruction): void {
@@ -230,10 +243,10 @@ export class NeedFinder {
 
   /** `at` is the hold's place in the state, or -1 for all of the counter. */
   private demand(cause: Cause, counter: number, at: number, operand?: PhysicalOperand): void {
-    const { holds, ages, events } = this.state;
+    const { holds, ages } = this.state;
     const age = at < 0 ? 0 : ages[at]!;
     const disorder =
-      at < 0 || cause === 'gds' ? undefined : disorderOf(counter, events & this.effects.eventsOf[counter]!, events);
+      at < 0 || cause === 'gds' ? undefined : this.disorderOf(this.state, counter);
     const count = disorder ? 0 : Math.min(age, this.effects.limits[counter]! - 1);
     const need = { cause, counter, count, consumer: this.consumer, operand, hold: holds[at], age, disorder };
     const found = (this.found ??= []);

@@ -2,11 +2,11 @@
 // waits once, before the loop, and so does the fix.
 import { loopsOf, type Loop } from '../../analysis/loops.ts';
 import type { Block, MachineFunction } from '../../ir/machine-function.ts';
+import type { PhysicalOperand } from '../../ir/operand.ts';
 import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import { isVector, type Effects } from './effects.ts';
-import { BVH, LOAD, SAMPLE } from './events.ts';
+import { BVH, DS, LOAD, SAMPLE } from './events.ts';
 import type { Flow } from './flow.ts';
-import type { Hold } from './holds.ts';
 import type { Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
 
@@ -21,23 +21,19 @@ const VMEM_COUNTERS: readonly number[] = [LOAD, SAMPLE, BVH];
 /** By the block at whose end the wait belongs. */
 export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): Map<Block, Hoist> {
   const hoists = new Map<Block, Hoist>();
-  const verdicts = new Map<Loop, boolean>();
-  const paysOff = (loop: Loop, above: Outstanding): boolean => {
-    if (!verdicts.has(loop)) verdicts.set(loop, isWorthHoisting(fn, effects, loop, above));
-    return verdicts.get(loop)!;
-  };
+  const countsByLoop = new Map<Loop, Counts>();
   for (const need of flow.shortfalls.flatMap(({ needs }) => needs)) {
-    if (!need.hold || !isVmemResult(need.hold)) continue;
-    let outermost: Block | undefined;
+    if (need.hold?.reason !== 'result') continue;
+    let outermost: [Block, Hoist] | undefined;
     for (let loop = loopsOf(fn).get(need.consumer.block); loop; loop = loop.parent) {
       const preheader = preheaderOf(loop);
       const above = preheader && flow.exits[preheader.index];
-      if (above?.holds.includes(need.hold) && paysOff(loop, above)) outermost = preheader;
+      if (!preheader || !above?.holds.includes(need.hold)) continue;
+      const counts = countsByLoop.get(loop) ?? countsWorthHoisting(effects, blocksOf(fn, loop), above);
+      countsByLoop.set(loop, counts);
+      if (COUNTERS[need.counter]! in counts) outermost = [preheader, { need, counts }];
     }
-    if (!outermost || hoists.has(outermost)) continue;
-    const { events } = flow.exits[outermost.index]!;
-    const pending = VMEM_COUNTERS.filter((counter) => events & effects.eventsOf[counter]!);
-    hoists.set(outermost, { need, counts: Object.fromEntries(pending.map((counter) => [COUNTERS[counter], 0])) });
+    if (outermost && !hoists.has(outermost[0])) hoists.set(...outermost);
   }
   return hoists;
 }
@@ -48,33 +44,51 @@ function preheaderOf({ header, latches }: Loop): Block | undefined {
   return outside.successors.length === 1 ? outside : undefined;
 }
 
-function isVmemResult({ reason, counter }: Hold): boolean {
-  return reason === 'result' && VMEM_COUNTERS.includes(counter);
+function blocksOf(fn: MachineFunction, loop: Loop): Block[] {
+  const others = fn.blocks.filter((block) => {
+    let around = loopsOf(fn).get(block);
+    while (around && around.depth > loop.depth) around = around.parent;
+    return around === loop && block !== loop.header;
+  });
+  return [loop.header, ...others];
 }
 
-/** Whether the loop reads a result from above it, and puts accesses on the load counter that it never waits for. */
-function isWorthHoisting(fn: MachineFunction, effects: Effects, loop: Loop, above: Outstanding): boolean {
+/** What a loop does with a register unit. */
+const [READ, FROM_VMEM, FROM_LDS] = [1, 2, 4];
+
+/** The counters on which the loop reads a result from above it, and need not wait for its own accesses. */
+function countsWorthHoisting(effects: Effects, blocks: readonly Block[], above: Outstanding): Counts {
   const { target } = effects;
-  const [READ, LOADED] = [1, 2];
   const uses = new Uint8Array(target.isa.unitCount);
-  let [hasLoad, hasStore] = [false, false];
-  for (const [block, innermost] of loopsOf(fn)) {
-    let around: Loop | undefined = innermost;
-    while (around && around.depth > loop.depth) around = around.parent;
-    if (around !== loop) continue;
-    for (const { operation, opcode } of block.instructions) {
-      const isVmem = effects.accessesVmem(operation);
-      hasLoad ||= isVmem && opcode.mayLoad;
-      hasStore ||= isVmem && opcode.mayStore;
-      for (const { register, isDef } of [...operation.reads, ...(isVmem && opcode.mayLoad ? operation.writes : [])]) {
-        for (let unit = register.firstUnit; unit < register.endUnit && isVector(register); unit++) {
-          if ((uses[unit]! |= isDef ? LOADED : READ) === (READ | LOADED)) return false;
-        }
+  /** Gives what was done with the operands before. */
+  const mark = (operands: readonly PhysicalOperand[], use: number): number => {
+    let before = 0;
+    for (const { register } of operands) {
+      for (let unit = register.firstUnit; unit < register.endUnit && isVector(register); unit++) {
+        before |= uses[unit]!;
+        uses[unit]! |= use;
       }
     }
+    return before;
+  };
+  let [hasLoad, hasStore, waitsForVmem, waitsForLds] = [false, false, false, target.generation < 12];
+  for (const { operation, opcode } of blocks.flatMap(({ instructions }) => instructions)) {
+    const isVmem = effects.accessesVmem(operation);
+    hasLoad ||= isVmem && opcode.mayLoad;
+    hasStore ||= isVmem && opcode.mayStore;
+    const sources = mark(operation.reads, READ);
+    if (sources & FROM_VMEM || (isVmem && opcode.mayLoad && mark(operation.writes, FROM_VMEM) & READ)) waitsForVmem = true;
+    if (sources & FROM_LDS || (opcode.isDS && opcode.mayStore)) waitsForLds = true;
+    if (opcode.isDS && opcode.mayLoad) mark(operation.writes, FROM_LDS);
+    if (waitsForVmem && waitsForLds) return {};
   }
-  if (!above.holds.some((hold) => isVmemResult(hold) && uses.subarray(hold.firstUnit, hold.endUnit).includes(READ))) {
-    return false;
-  }
-  return hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
+
+  const readsFrom = (counters: readonly number[]): boolean =>
+    above.holds.some(
+      ({ counter, firstUnit, endUnit }) => counters.includes(counter) && uses.subarray(firstUnit, endUnit).some((use) => use & READ),
+    );
+  const keepsVmemBusy = hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
+  const counters = [...(!waitsForVmem && keepsVmemBusy && readsFrom(VMEM_COUNTERS) ? VMEM_COUNTERS : []), ...(!waitsForLds && readsFrom([DS]) ? [DS] : [])];
+  const pending = counters.filter((counter) => above.events & effects.eventsOf[counter]!);
+  return Object.fromEntries(pending.map((counter) => [COUNTERS[counter], 0]));
 }
