@@ -25,6 +25,9 @@ export interface Protection {
   readonly isUncertain: boolean;
 }
 
+/** Room for a second S_NOP and a bundle's header. */
+const JUST_BELOW = 3;
+
 /** Judges the S_NOPs of one function for one GPU, by every wait-state rule, whatever `--only` says. */
 export class NopJudge {
   private readonly scene: Scene;
@@ -42,12 +45,13 @@ export class NopJudge {
     const present = step.waitStates;
     const consumers = this.within(step, 'next');
     const hazards: Protected[] = [];
+    const [whole, cut] = [this.freshScene(), this.freshScene()];
     for (const consumer of consumers) {
       for (const rule of this.dispatch.rulesFor(consumer.opcode).ofWaitStates) {
         step.waitStates = 0;
-        const without = rule.find(consumer, this.scene);
+        const without = rule.find(consumer, cut);
         step.waitStates = present;
-        if (!without || without.lack <= (rule.find(consumer, this.scene)?.lack ?? 0)) continue;
+        if (!without || without.lack <= (rule.find(consumer, whole)?.lack ?? 0)) continue;
         hazards.push({
           rule,
           producer: without.hit?.producer.anchor,
@@ -58,13 +62,37 @@ export class NopJudge {
     }
     const isOpaque = ({ opcode, operation }: Step): boolean =>
       opcode.isInlineAsm || opcode.isCall || operation.isBroken || (opcode.isIndirectBranch && !opcode.isReturn);
+    // An XNACK clause has no greatest length.
+    const isLongClause =
+      consumers.length >= LONGEST_MFMA_WAIT && consumers.every(({ opcode }) => opcode.isVMEM || opcode.isSMEM);
     return {
       present,
       needed: Math.max(0, ...hazards.map(({ needed }) => needed)),
       hazards,
       isUncertain:
-        this.scene.fn.hasUnknownEdges || consumers.some(isOpaque) || this.within(step, 'previous').some(isOpaque),
+        this.scene.fn.hasUnknownEdges ||
+        isLongClause ||
+        consumers.some(isOpaque) ||
+        this.within(step, 'previous').some(isOpaque),
     };
+  }
+
+  /**
+   * The quick answer for the usual S_NOP, all of which an instruction just below it needs: the lowest index in the
+   * block that this rests on, or -1 if it rests on another block. Undefined for any other S_NOP.
+   */
+  reachOfPlainNeed(nop: Instruction): number | undefined {
+    const scene = this.freshScene();
+    const step = scene.timeline.stepOf(nop);
+    scene.search.reach = nop.index;
+    step.waitStates--;
+    let isNeeded = false;
+    for (let next = step.next; next && !isNeeded && next.anchor.index <= nop.index + JUST_BELOW; next = next.next) {
+      for (const rule of this.dispatch.rulesFor(next.opcode).ofWaitStates)
+        isNeeded ||= rule.find(next, scene) !== undefined;
+    }
+    step.waitStates++;
+    return isNeeded ? scene.search.reach : undefined;
   }
 
   /**
@@ -73,6 +101,11 @@ export class NopJudge {
    */
   assume(nop: Instruction, waitStates: number): void {
     this.scene.timeline.stepOf(nop).waitStates = waitStates;
+  }
+
+  /** A rule may keep state in a scene, which holds only while the wait states stay the same. */
+  private freshScene(): Scene {
+    return new Scene(this.scene, this.scene.timeline, this.scene.isLatest ? 'latest' : 'llvm-22');
   }
 
   /** The steps that lie within the longest wait of any rule, on some path in one direction. */
