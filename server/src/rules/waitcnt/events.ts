@@ -48,5 +48,3 @@ export function eventsByCounter(target: Target): number[] {
     Event.vmemTranslation | Event.smemTranslation,
   ];
 }
-
-

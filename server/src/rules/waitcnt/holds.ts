@@ -4,9 +4,19 @@ import type { MemoryOperand } from '../../syntax/tree.ts';
 /**
  * Registers: the `result` that an operation will write, or a `source` that it has yet to read.
  * Memory: LDS that a DMA load will write, what a scalar load will read, and any LDS write or GDS operation.
- * For spare waits alone: an `ordered` operation, which a fence may wait for, and one `freed` by a looser wait.
+ * For spare waits alone: an `ordered` operation, which a fence may wait for, and one that a looser wait has
+ * `freed`, or `unfenced` where the wait was for zero.
  */
-export type HoldReason = 'result' | 'source' | 'lds-dma' | 'scalar-read' | 'lds-write' | 'gds' | 'ordered' | 'freed';
+export type HoldReason =
+  | 'result'
+  | 'source'
+  | 'lds-dma'
+  | 'scalar-read'
+  | 'lds-write'
+  | 'gds'
+  | 'ordered'
+  | 'freed'
+  | 'unfenced';
 
 /** Something that an outstanding operation is not done with. Equal holds are one object. */
 export interface Hold {

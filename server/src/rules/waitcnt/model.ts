@@ -6,7 +6,7 @@ import { barrierOf, type Effects, type Issue } from './effects.ts';
 import { DS, Event, EXP, KM, LOAD, STORE, TRACKED_COUNTERS, X } from './events.ts';
 import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
-import type { Role } from './roles.ts';
+import { isBarrier, type Role } from './roles.ts';
 
 /** Above the instruction at `index`, or at the block's end. */
 export interface Place {
@@ -86,7 +86,18 @@ export class CounterModel {
   }
 
   isInOrder(state: Outstanding, counter: number): boolean {
- return this.finder.disorderOf(state, counter) === undefined;
+    return this.finder.disorderOf(state, counter) === undefined;
+  }
+
+  /** Whether the instruction may not pass the holds of `state`. */
+  dependsOn(state: Outstanding, instruction: Instruction): boolean {
+    const role = this.effects.roles.of(instruction.opcode);
+    if (role === 'meta' || role === 'bundle') return false;
+    if (role === 'return') return state.holds.some(({ counter }) => counter !== X);
+    return (
+      (this.finder.find(state, instruction, role) ??
+        (isBarrier(role) ? this.finder.findLdsWrite(state, instruction) : undefined)) !== undefined
+    );
   }
 
   isCounted({ isOnlyInLlvm22 }: Issue): boolean {
@@ -184,7 +195,7 @@ export class CounterModel {
     const { scc } = this.effects.target.isa.special;
     if (state.holds.some(({ register, kind }) => register === scc && kind !== barrier)) return;
     state.events &= ~Event.sccWrite;
- if (!(state.events & this.effects.eventsOf[KM]!)) state.retire(KM, 0);
+    if (!(state.events & this.effects.eventsOf[KM]!)) state.retire(KM, 0);
   }
 
   private trackVccz(state: Outstanding, { opcode, writes }: Operation): void {
@@ -201,7 +212,7 @@ export class CounterModel {
   }
 
   private takeLdsWrite(state: Outstanding, instruction: Instruction, role: Role): Need | undefined {
-    if (this.isLlvm22 || (role !== 'barrier' && role !== 'barrier-signal' && role !== 'barrier-scc')) return undefined;
+    if (this.isLlvm22 || !isBarrier(role)) return undefined;
     const need = this.finder.findLdsWrite(state, instruction);
     if (need) state.drop(({ reason }) => reason === 'lds-write');
     return need;

@@ -245,8 +245,7 @@ export class NeedFinder {
   private demand(cause: Cause, counter: number, at: number, operand?: PhysicalOperand): void {
     const { holds, ages } = this.state;
     const age = at < 0 ? 0 : ages[at]!;
-    const disorder =
-      at < 0 || cause === 'gds' ? undefined : this.disorderOf(this.state, counter);
+    const disorder = at < 0 || cause === 'gds' ? undefined : this.disorderOf(this.state, counter);
     const count = disorder ? 0 : Math.min(age, this.effects.limits[counter]! - 1);
     const need = { cause, counter, count, consumer: this.consumer, operand, hold: holds[at], age, disorder };
     const found = (this.found ??= []);

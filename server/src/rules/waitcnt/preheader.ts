@@ -77,7 +77,8 @@ function countsWorthHoisting(effects: Effects, blocks: readonly Block[], above: 
     hasLoad ||= isVmem && opcode.mayLoad;
     hasStore ||= isVmem && opcode.mayStore;
     const sources = mark(operation.reads, READ);
-    if (sources & FROM_VMEM || (isVmem && opcode.mayLoad && mark(operation.writes, FROM_VMEM) & READ)) waitsForVmem = true;
+    if (sources & FROM_VMEM || (isVmem && opcode.mayLoad && mark(operation.writes, FROM_VMEM) & READ))
+      waitsForVmem = true;
     if (sources & FROM_LDS || (opcode.isDS && opcode.mayStore)) waitsForLds = true;
     if (opcode.isDS && opcode.mayLoad) mark(operation.writes, FROM_LDS);
     if (waitsForVmem && waitsForLds) return {};
@@ -85,10 +86,14 @@ function countsWorthHoisting(effects: Effects, blocks: readonly Block[], above: 
 
   const readsFrom = (counters: readonly number[]): boolean =>
     above.holds.some(
-      ({ counter, firstUnit, endUnit }) => counters.includes(counter) && uses.subarray(firstUnit, endUnit).some((use) => use & READ),
+      ({ counter, firstUnit, endUnit }) =>
+        counters.includes(counter) && uses.subarray(firstUnit, endUnit).some((use) => use & READ),
     );
   const keepsVmemBusy = hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
-  const counters = [...(!waitsForVmem && keepsVmemBusy && readsFrom(VMEM_COUNTERS) ? VMEM_COUNTERS : []), ...(!waitsForLds && readsFrom([DS]) ? [DS] : [])];
+  const counters = [
+    ...(!waitsForVmem && keepsVmemBusy && readsFrom(VMEM_COUNTERS) ? VMEM_COUNTERS : []),
+    ...(!waitsForLds && readsFrom([DS]) ? [DS] : []),
+  ];
   const pending = counters.filter((counter) => above.events & effects.eventsOf[counter]!);
   return Object.fromEntries(pending.map((counter) => [COUNTERS[counter], 0]));
 }

@@ -55,6 +55,11 @@ export class Roles {
   }
 }
 
+/** It tells the other waves that this one has arrived. */
+export function isBarrier(role: Role): boolean {
+  return role === 'barrier' || role === 'barrier-signal' || role === 'barrier-scc';
+}
+
 function roleFromFlags(opcode: Opcode): Role {
   if (opcode.isMeta) return 'meta';
   if (opcode.isBundle) return 'bundle';
