@@ -9,6 +9,7 @@ import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
+import { spareCheck } from './spare/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
 import { livenessChecks } from './verify/liveness/index.ts';
 import { waitcntChecks } from './waitcnt/index.ts';
@@ -31,6 +32,7 @@ export const ALL_CHECKS: RuleSet = {
     ...mergeChecks,
     hazardCheck,
     sgprWaitCheck,
+    spareCheck,
   ],
   fileChecks: [...syntaxFileChecks, ...verifyFileChecks],
 };

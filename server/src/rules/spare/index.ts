@@ -1,0 +1,158 @@
+// NOPs and waits that nothing needs. Every hint holds on all of the file's GPUs, and together with all the others.
+import { deleteInstruction, replaceSpan } from '../../edits/lines.ts';
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { WaitGroup } from '../../ir/stage.ts';
+import type { Target } from '../../isa/target.ts';
+import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../isa/waitcnt.ts';
+import { isNop } from '../hazard/engine/timeline.ts';
+import { NopJudge, type Protection } from '../hazard/protection.ts';
+import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { counted, listOf } from '../wording.ts';
+import { canBeRemoved, findSpareNops } from './nops.ts';
+import { findSpareWaits } from './waits.ts';
+
+const common = { severity: 'hint', source: 'amdgpu-mir', certainty: 'inferred', appliesTo: () => true } as const;
+
+const spareNop: Rule = {
+  ...common,
+  code: 'spare/nop',
+  explanation:
+    "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
+    'shortens or removes it. NOPs near inline assembly or a call are left alone.',
+  example: { mcpu: 'gfx900', body: '$vgpr0 = V_MOV_B32_e32 0, implicit $exec\nS_NOP 3\nS_ENDPGM 0' },
+};
+
+const spareWait: Rule = {
+  ...common,
+  code: 'spare/wait',
+  explanation:
+    'A counter wait is stricter than any register needs. The fix loosens or removes it. A wait that may stand for ' +
+    'a fence, an atomic, a barrier or inline assembly is left alone.',
+  example: {
+    mcpu: 'gfx942',
+    body: `
+      $vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec
+      $vgpr2 = DS_READ_B32_gfx9 $vgpr0, 4, 0, implicit $exec
+      S_WAITCNT 49279
+      $vgpr3 = V_MOV_B32_e32 $vgpr1, implicit $exec
+      S_WAITCNT 49279
+      $vgpr4 = V_MOV_B32_e32 $vgpr2, implicit $exec
+      S_ENDPGM 0`,
+  },
+};
+
+/** What one GPU can do without, by line. */
+interface Verdicts {
+  readonly target: Target;
+  readonly nops: ReadonlyMap<number, [Instruction, Protection]>;
+  readonly waits: ReadonlyMap<number, [Instruction, Counts]>;
+}
+
+export const spareCheck: FunctionCheck = {
+  rules: [spareNop, spareWait],
+  isPerGpu: false,
+  run(context) {
+    const { fn, compilations } = context;
+    // A broken line may be any producer, consumer or branch.
+    if (fn.errors.length > 0 || fn.blocks.some(({ isBroken }) => isBroken)) return;
+    const all: Verdicts[] = [];
+    for (const compilation of compilations) {
+      const verdicts = verdictsOf(compilation.target === context.target ? context : context.on(compilation));
+      if (verdicts.nops.size + verdicts.waits.size === 0) return;
+      all.push(verdicts);
+    }
+    const gpus = listOf([...new Set(all.map(({ target }) => target.name))]);
+    for (const [line, [nop]] of all[0]!.nops) {
+      const protections = all.flatMap(({ nops }) => nops.get(line)?.[1] ?? []);
+      const finding = protections.length === all.length ? nopFinding(context, nop, protections, gpus) : undefined;
+      if (finding) context.report(spareNop, finding);
+    }
+    for (const [line, [wait, counts]] of all[0]!.waits) {
+      const texts = all.map(({ target, waits }) => waits.has(line) && looserText(target, waits.get(line)![1]));
+      if (texts.every((text) => text === texts[0])) context.report(spareWait, waitFinding(context, wait, counts, gpus));
+    }
+  },
+};
+
+function verdictsOf(context: FunctionContext): Verdicts {
+  const { fn, target } = context;
+  let judge: NopJudge | undefined;
+  const hasNops = isWanted(context, spareNop, 'hazard') && fn.opcodes.some(isNop);
+  const nops = hasNops ? findSpareNops(context, (judge = new NopJudge(context))) : [];
+  const hasWaits = isWanted(context, spareWait, 'waitcnt') && fn.opcodes.some(isCounterWait);
+  const waits = [...(hasWaits ? findSpareWaits(context) : [])].filter(([wait, counts]) => {
+    if (Object.keys(counts).length > 0) return true;
+    if (!canBeRemoved(wait)) return false;
+    // A wait is also a wait state.
+    const { needed, isUncertain } = (judge ??= new NopJudge(context)).protectionOf(wait);
+    if (needed > 0 || isUncertain) return false;
+    judge.assume(wait, 0);
+    return true;
+  });
+  return { target, nops: byLine(nops), waits: byLine(waits) };
+}
+
+/** A test of a pass holds its NOPs and waits on purpose, so there the user has to ask. */
+function isWanted(context: FunctionContext, rule: Rule, group: WaitGroup): boolean {
+  const { settings, compilations, stage } = context;
+  const testsPass = compilations.some(({ commands }) =>
+    commands.some(({ passes }) => passes.some((pass) => pass !== 'none')),
+  );
+  const isAsked = settings.stage === 'final' || settings.only.length > 0;
+  return context.isEnabled(rule) && stage.waits[group] === 'due' && (isAsked || !testsPass);
+}
+
+function byLine<T>(verdicts: Iterable<[Instruction, T]>): Map<number, [Instruction, T]> {
+  return new Map(Array.from(verdicts, (verdict) => [verdict[0].line, verdict]));
+}
+
+function nopFinding(
+  { fn }: FunctionContext,
+  nop: Instruction,
+  protections: readonly Protection[],
+  gpus: string,
+): Finding | undefined {
+  const present = Math.min(...protections.map((each) => each.present));
+  const needed = Math.max(...protections.map((each) => each.needed));
+  if (needed >= present) return undefined;
+  const hazard = protections.flatMap(({ hazards }) => hazards).find((each) => each.needed === needed);
+  const saving = `saves ${counted(present - needed, 'wait state')}`;
+  const title = needed === 0 ? 'Remove the S_NOP' : `Shorten to S_NOP ${needed - 1}`;
+  const edit =
+    needed === 0 ? deleteInstruction(fn, nop) : replaceSpan(nop.line, nop.operation.explicit[0]!, `${needed - 1}`);
+  return {
+    range: nop.range(nop.operation),
+    message: hazard
+      ? `${hazard.rule.code} needs only ${needed} of these ${present} wait states on ${gpus}; S_NOP ${needed - 1} ${saving}`
+      : `No hazard needs this S_NOP on ${gpus}; ${needed === 0 ? 'removing it' : 'S_NOP 0'} ${saving}`,
+    related: hazard ? [{ range: hazard.consumer.range(), message: 'The rest is for this instruction' }] : [],
+    isUnnecessary: true,
+    fixes: [{ title, isIndependent: true, edits: () => [edit] }],
+  };
+}
+
+/** Empty when the wait can go. */
+function looserText(target: Target, counts: Counts): string {
+  return waitsFor(target, counts).map(textOfWait).join();
+}
+
+function waitFinding({ fn, target }: FunctionContext, wait: Instruction, counts: Counts, gpus: string): Finding {
+  const { line, operation, opcode } = wait;
+  const strict = describeCounts(target, decodeWait(target, opcode, operation.immediate('simm16')!));
+  const [looser, text] = [describeCounts(target, counts), looserText(target, counts)];
+  const edit =
+    text === ''
+      ? deleteInstruction(fn, wait)
+      : replaceSpan(line, { start: operation.opcodeWord.start, end: operation.explicit.at(-1)!.end }, text);
+  return {
+    range: wait.range(operation),
+    message:
+      text === ''
+        ? `Nothing needs ${strict} here on ${gpus}; removing it saves an instruction and its stall`
+        : `${looser} is enough here on ${gpus}; ${strict} also stalls for loads that are not needed yet`,
+    isUnnecessary: true,
+    fixes: [
+      { title: text === '' ? 'Remove the wait' : `Loosen to ${looser}`, isIndependent: true, edits: () => [edit] },
+    ],
+  };
+}

@@ -1,0 +1,51 @@
+// Finds the wait states of one function, on one GPU, that no hazard needs.
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import { CleanRuns } from '../hazard/engine/clean-runs.ts';
+import { isNop } from '../hazard/engine/timeline.ts';
+import type { NopJudge, Protection } from '../hazard/protection.ts';
+import type { FunctionContext } from '../rule.ts';
+
+const createMemo = (): CleanRuns => new CleanRuns();
+
+/** The judge is left assuming every cut, so they are safe together. */
+export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<Instruction, Protection> {
+  const spare = new Map<Instruction, Protection>();
+  const cleanRuns = context.memo(createMemo);
+  for (const block of context.fn.blocks) {
+    let lastCut = -1;
+    block.runs.forEach(({ start, end }, position) => {
+      if (cleanRuns.isClean(block, position, lastCut)) return;
+      let reach = start;
+      for (let index = start; index < end; index++) {
+        const nop = block.instructions[index]!;
+        if (!isNop(nop.opcode)) continue;
+        const reachOfNeed = judge.reachOfPlainNeed(nop);
+        reach = Math.min(reach, reachOfNeed ?? -1);
+        if (reachOfNeed !== undefined || nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) continue;
+        const protection = judge.protectionOf(nop);
+        const needed = Math.max(protection.needed, canBeRemoved(nop) ? 0 : 1);
+        if (protection.isUncertain || needed >= protection.present) continue;
+        spare.set(nop, { ...protection, needed });
+        judge.assume(nop, needed);
+        lastCut = index;
+      }
+      cleanRuns.remember(block, position, reach, lastCut);
+    });
+  }
+  return spare;
+}
+
+/** The length of a hard clause, and the offsets after an S_GETPC, count a bundle's members. */
+export function canBeRemoved({ bundle, operation }: Instruction): boolean {
+  return !bundle && !operation.opensBundle;
+}
+
+/** llc writes some NOPs as part of a fixed sequence, not for a distance. */
+function isPartOfSequence({ block, index }: Instruction): boolean {
+  const at = (offset: number): Opcode | undefined => block.instructions[index + offset]?.opcode;
+  const pausesAfterExport = [2, 3, 4].some((back) => at(-back)?.isEXP && at(1 - back)?.name === 'S_SETPRIO');
+  const releasesVgprs = at(1)?.name === 'S_SENDMSG' && at(2)?.name === 'S_ENDPGM';
+  const endsAfterGds = at(-2)?.isDS === true && at(-2)!.hasSideEffects && at(-1)!.name === 'S_WAITCNT';
+  return pausesAfterExport || releasesVgprs || endsAfterGds;
+}

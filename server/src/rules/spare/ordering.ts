@@ -1,0 +1,46 @@
+// A finished fence is only a wait, so a wait may order memory without guarding any register. These are the
+// instructions that give such a wait away.
+import type { Operation } from '../../ir/operation.ts';
+import type { IrFunction } from '../../syntax/llvm-module.ts';
+import { hasFlag } from '../waitcnt/memory.ts';
+import type { Role } from '../waitcnt/roles.ts';
+
+/** Their side effects have nothing to do with memory or time. */
+const HARMLESS = new Set('S_NOP S_DELAY_ALU S_WAITCNT_DEPCTR S_SET_VGPR_MSB S_CLAUSE S_SETPRIO S_ENDPGM'.split(' '));
+
+/** Other waves, the host or a timer can tell what had finished before it. */
+export function synchronises(operation: Operation, role: Role): boolean {
+  const { opcode, memory } = operation;
+  switch (role) {
+    case 'meta':
+    case 'wait':
+    case 'bundle':
+    case 'interpolate':
+    case 'vccz-branch':
+      return false;
+    case 'plain':
+      return opcode.hasSideEffects && !opcode.isBranch && !opcode.isVALU && !HARMLESS.has(opcode.name);
+    case 'memory':
+      // llc takes a store without memory operands for an atomic one. Cache policy bits mark what was one.
+      return (
+        opcode.hasSideEffects ||
+        (opcode.mayStore && (opcode.mayLoad || memory.length === 0)) ||
+        (operation.immediate('cpol') ?? 0) !== 0 ||
+        memory.some((access) => access.ordering !== undefined || hasFlag(access, 'volatile'))
+      );
+    default:
+      return true;
+  }
+}
+
+/** Which plain accesses a wait for zero may be holding back, as a fence does. */
+export type FencedAccesses = 'none' | 'stores' | 'all';
+
+/** The IR says whether the function has a fence apart from those around its barriers. */
+export function fencedAccessesOf(ir: IrFunction | undefined): FencedAccesses {
+  if (!ir) return 'stores';
+  const { lines } = ir;
+  const isAtBarrier = (at: number): boolean =>
+    [lines[at - 1], lines[at + 1]].some((line) => line?.includes('.barrier'));
+  return lines.some((line, at) => /^\s*fence\b/.test(line) && !isAtBarrier(at)) ? 'all' : 'none';
+}
