@@ -62,7 +62,10 @@ export class Lanes {
 
   /** A class of both VGPRs and AGPRs counts as VGPRs, and so does a generic register with no bank yet. */
   fileAt(key: number, bit: number): RegisterFile {
-    if (key < this.firstVirtualKey) return this.isa.registerAt(key * 32 + bit, key * 32 + bit + 2)?.file ?? 'other';
+    if (key < this.firstVirtualKey) {
+      const family = this.isa.registerAt(key * 32 + bit, key * 32 + bit + 2)?.family;
+      return family === 'vgpr' || family === 'agpr' ? family : family === 'sgpr' ? 'scalar' : 'other';
+    }
     const name = this.virtualRegisterAt(key)!.className ?? '_';
     const found = this.isa.registerClass(name);
     if (found) return found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'scalar';

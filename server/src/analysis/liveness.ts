@@ -9,7 +9,7 @@ import { changeWord, forEachWord, heightFor, unite, type WordTrie } from './word
 
 /** What is live at one point. `stepBack` moves that point up through a block. */
 export class LiveSet {
-  /** The 32-bit registers with a live lane, physical and virtual together. Scalar ones include EXEC, VCC and SCC. */
+  /** The 32-bit registers with a live lane, physical and virtual together. EXEC, VCC and the like are `other`. */
   readonly dwords: Record<RegisterFile, number> = { vgpr: 0, agpr: 0, scalar: 0, other: 0 };
   private readonly lanes: Lanes;
   private readonly words = new Map<number, number>();
