@@ -2,8 +2,10 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import {
   CHOOSE_GPU_COMMAND,
+  DEFAULT_EDITOR_SETTINGS,
   DEFAULT_SETTINGS,
   LANGUAGE_ID,
+  OPERAND_NAME_MODES,
   RULE_SETS,
   SETTINGS_SECTION,
   STAGES,
@@ -14,15 +16,19 @@ const { properties } = contributes.configuration;
 
 describe("the extension's manifest", () => {
   it('declares exactly the settings of the server, with their defaults', () => {
+    const { inlayHints, ...editor } = DEFAULT_EDITOR_SETTINGS;
+    const hints = Object.entries(inlayHints).map(([key, value]) => [`inlayHints.${key}`, value] as const);
+    const defaults = [...Object.entries({ ...DEFAULT_SETTINGS, ...editor }), ...hints];
     assert.deepEqual(
       Object.fromEntries(Object.keys(properties).map((key) => [key, properties[key].default])),
-      Object.fromEntries(Object.entries(DEFAULT_SETTINGS).map(([key, value]) => [`${SETTINGS_SECTION}.${key}`, value])),
+      Object.fromEntries(defaults.map(([key, value]) => [`${SETTINGS_SECTION}.${key}`, value])),
     );
   });
 
   it('offers the choices that the server knows', () => {
     assert.deepEqual(properties['amdgpuMir.stage'].enum, STAGES);
     assert.deepEqual(properties['amdgpuMir.rules'].enum, RULE_SETS);
+    assert.deepEqual(properties['amdgpuMir.inlayHints.operandNames'].enum, OPERAND_NAME_MODES);
   });
 
   it('describes every setting and choice', () => {

@@ -1,13 +1,16 @@
 import {
+  DEFAULT_EDITOR_SETTINGS,
   DEFAULT_SETTINGS,
   SET_FILE_SETTINGS,
   SETTINGS_SECTION,
+  type EditorSettings,
   type SetFileSettingsParams,
   type Settings,
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { Isa } from '../isa/isa.ts';
 import { readSettings } from '../workspace/settings.ts';
+import { withEditorSettings } from './editor-settings.ts';
 
 interface Listener {
   changed(): void;
@@ -47,10 +50,16 @@ export class Configuration {
       .catch(() => undefined);
   }
 
-  async settingsOf(uri: string): Promise<Settings> {
+  async settingsOf(uri: string): Promise<{ settings: Settings; editor: EditorSettings }> {
     const answer = await this.ask(uri);
     const weakestFirst = [sectionOf(this.client.initializationOptions), this.pushed, answer, this.byFile.get(uri)];
-    return weakestFirst.reduce<Settings>((all, given) => ({ ...all, ...this.validPart(given) }), DEFAULT_SETTINGS);
+    return {
+      settings: weakestFirst.reduce<Settings>((all, given) => ({ ...all, ...this.validPart(given) }), DEFAULT_SETTINGS),
+      editor: weakestFirst.reduce<EditorSettings>(
+        (all, given) => withEditorSettings(all, given, (key, message) => this.ignore(key, message)),
+        DEFAULT_EDITOR_SETTINGS,
+      ),
+    };
   }
 
   private async ask(scopeUri: string): Promise<unknown> {
@@ -66,11 +75,15 @@ export class Configuration {
         Object.assign(valid, { [key]: value });
         continue;
       }
-      const warning = `The setting ${SETTINGS_SECTION}.${key} is ignored: ${message}.`;
-      if (!this.warnings.has(warning)) this.listener.warn(warning);
-      this.warnings.add(warning);
+      this.ignore(key, message);
     }
     return valid;
+  }
+
+  private ignore(key: string, message: string): void {
+    const warning = `The setting ${SETTINGS_SECTION}.${key} is ignored: ${message}.`;
+    if (!this.warnings.has(warning)) this.listener.warn(warning);
+    this.warnings.add(warning);
   }
 }
 

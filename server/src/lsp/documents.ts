@@ -91,10 +91,11 @@ export class Documents {
   }
 
   private configure(document: OpenDocument): void {
-    const configured: Promise<void> = this.configuration.settingsOf(document.uri).then((settings) => {
+    const configured: Promise<void> = this.configuration.settingsOf(document.uri).then(({ settings, editor }) => {
       // A later question overtook this one.
       if (document.configured !== configured) return document.configured;
       document.mir.settings = settings;
+      document.editor = editor;
       return document.revise();
     });
     document.configured = configured;

@@ -1,5 +1,5 @@
 import { unescape } from 'node:querystring';
-import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { DEFAULT_EDITOR_SETTINGS, DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { Isa } from '../isa/isa.ts';
@@ -19,6 +19,7 @@ export class OpenDocument {
   /** In characters. */
   size: number;
   isClosed = false;
+  editor = DEFAULT_EDITOR_SETTINGS;
   /** Some version was checked to its end, so most of the file is read. */
   wasChecked = false;
   /** Settles once `mir` has the file's settings. */

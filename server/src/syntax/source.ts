@@ -19,6 +19,12 @@ export interface Range {
   readonly end: Position;
 }
 
+/** Whole lines; `end` is exclusive. */
+export interface LineRange {
+  readonly start: number;
+  readonly end: number;
+}
+
 export interface TextEdit {
   readonly range: Range;
   readonly newText: string;

@@ -23,6 +23,10 @@ export function formatOrdering(value: number): string | undefined {
  * with `syncscope`, then the backend's own.
  */
 export function formatScope(value: number, namedInFile: Iterable<string>): string | undefined {
-  const name = [...new Set(['singlethread', '', ...namedInFile, ...BACKEND_SCOPES])][value];
+  const names = new Set(['singlethread', '']);
+  for (const source of [namedInFile, BACKEND_SCOPES]) {
+    for (const name of source) if (names.size > value || names.add(name).size > value) break;
+  }
+  const name = [...names][value];
   return name === '' ? 'system' : name;
 }

@@ -1,11 +1,20 @@
 import type { Feature } from '../feature.ts';
 import { baseline } from './baseline.ts';
 import { codeActions } from './code-actions.ts';
+import { codeLens } from './code-lens.ts';
 import { commands } from './commands.ts';
 import { diagnostics } from './diagnostics.ts';
 import { fixes } from './fixes.ts';
+import { folding } from './folding.ts';
 import { gpuList } from './gpu-list.ts';
+import { hover } from './hover.ts';
+import { inlayHints } from './inlay-hints.ts';
+import { navigation } from './navigation.ts';
+import { rename } from './rename.ts';
 import { reorder } from './reorder.ts';
+import { selection } from './selection.ts';
+import { semanticTokens } from './semantic-tokens.ts';
+import { symbols } from './symbols.ts';
 
 // prettier-ignore
 export const FEATURES: readonly Feature[] = [
@@ -16,4 +25,13 @@ export const FEATURES: readonly Feature[] = [
   commands,
   reorder,
   baseline,
+  codeLens,
+  folding,
+  hover,
+  inlayHints,
+  navigation,
+  rename,
+  selection,
+  semanticTokens,
+  symbols,
 ];

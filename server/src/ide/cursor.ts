@@ -1,0 +1,91 @@
+import type { Statement } from '../ir/line-reader.ts';
+import type { Block, Instruction, MachineFunction } from '../ir/machine-function.ts';
+import { isRegisterOperand, type Operand } from '../ir/operand.ts';
+import type { Operation } from '../ir/operation.ts';
+import type { Opcode } from '../isa/opcode.ts';
+import type { FunctionContext } from '../rules/rule.ts';
+import type { Position, Span } from '../syntax/source.ts';
+import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+
+/** A position within a function, and what stands there. */
+export interface Cursor {
+  readonly placed: PlacedFunction;
+  readonly context: FunctionContext;
+  /** Within the function. */
+  readonly line: number;
+  readonly column: number;
+  readonly block: Block | undefined;
+  readonly statement: Statement | undefined;
+  readonly instruction: Instruction | undefined;
+  readonly operand: Operand | undefined;
+}
+
+export function cursorAt(document: MirDocument, position: Position): Cursor | undefined {
+  const placed = document.functionAt(position.line);
+  if (!placed) return undefined;
+  const context = document.contextOf(placed);
+  const { fn } = context;
+  const [line, column] = [position.line - placed.start, position.character];
+  const statement = spanAt(statementsOn(fn, line), column);
+  const block = line < fn.body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
+  const instruction = instructionsBetween(fn, line, line + 1).find(({ operation }) => operation === statement);
+  const operand = instruction && spanAt(operandsOf(instruction.operation), column);
+  return { placed, context, line, column, block, statement, instruction, operand };
+}
+
+/** A cursor just after a span still counts as on it, unless another starts there. */
+export function spanAt<T extends Span>(spans: readonly T[], column: number): T | undefined {
+  return spans.find(({ start, end }) => start <= column && column < end) ?? spans.find(({ end }) => end === column);
+}
+
+export function statementsOn(fn: MachineFunction, line: number): readonly Statement[] {
+  return line < fn.body.start ? [] : (fn.bodyLines[line - fn.body.start]?.statements ?? []);
+}
+
+/** Those on the lines from `first` up to, but without, `end`. */
+export function instructionsBetween(fn: MachineFunction, first: number, end: number): readonly Instruction[] {
+  return fn.instructions.slice(firstFrom(fn.instructions, first), firstFrom(fn.instructions, end));
+}
+
+/** Of a half-typed instruction too. */
+export function operandsOf(operation: Operation): readonly Operand[] {
+  return (operation.remains ?? operation).operands;
+}
+
+/** Of a half-typed instruction too. */
+export function opcodeOf(operation: Operation): Opcode | undefined {
+  return (operation.remains ?? operation).opcode;
+}
+
+/** The explicit operands with their positions in the opcode's description, as far as those are certain. */
+export function numberedOperands(operation: Operation): [position: number, operand: Operand][] {
+  const defCount = opcodeOf(operation)?.defCount ?? 0;
+  const numbered: [number, Operand][] = [];
+  let [position, end] = [0, operation.opcodeWord.end];
+  for (const operand of operandsOf(operation)) {
+    if (operand.start > operation.opcodeWord.start) {
+      // An operand that could not be read is missing from the list.
+      if (operation.isBroken && !/^\s*,?\s*$/.test(withoutComments(operation.text.slice(end, operand.start)))) break;
+      end = operand.end;
+      // People type the results last.
+      if (!isRegisterOperand(operand) || !operand.isDef) position = Math.max(position, defCount);
+    }
+    if (!isRegisterOperand(operand) || !operand.isImplicit) numbered.push([position++, operand]);
+  }
+  return numbered;
+}
+
+function withoutComments(text: string): string {
+  return text.replaceAll(/\/\*.*?\*\//g, '');
+}
+
+/** The index of the first item on or after a line. */
+function firstFrom(items: readonly { readonly line: number }[], line: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (items[middle]!.line < line) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}

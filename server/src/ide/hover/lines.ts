@@ -1,0 +1,28 @@
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { Cursor } from '../cursor.ts';
+import { operandsOf } from '../cursor.ts';
+import { code } from '../markdown.ts';
+
+/** "line 12: `v[0:1] = DS_READ_B64 v2, 0, 0`", with the block where it is not the cursor's. */
+export function describeInstruction(cursor: Cursor, instruction: Instruction): string {
+  const block = instruction.block === cursor.block ? '' : ` in ${instruction.block.name}`;
+  return `${lineOf(cursor, instruction.line)}${block}: ${code(shortened(instruction))}`;
+}
+
+/** As the editor numbers it. */
+export function lineOf({ placed }: Cursor, line: number): string {
+  return `line ${placed.start + line + 1}`;
+}
+
+/** Without flags, implicit and memory operands, and with the assembler's names for registers. */
+function shortened({ operation }: Instruction): string {
+  const [results, sources]: [string[], string[]] = [[], []];
+  for (const operand of operandsOf(operation)) {
+    const isRegister = operand.kind === 'physical' || operand.kind === 'virtual';
+    if (isRegister && operand.isImplicit) continue;
+    const span = isRegister ? { start: operand.nameStart, end: operand.end } : operand;
+    const text = operand.kind === 'physical' ? operand.written.shortName : operation.textOf(span);
+    (operand.start < operation.opcodeWord.start ? results : sources).push(text);
+  }
+  return `${results.length > 0 ? `${results.join(', ')} = ` : ''}${operation.opcodeWord.text} ${sources.join(', ')}`;
+}

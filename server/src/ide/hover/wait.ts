@@ -1,0 +1,87 @@
+// What a NOP or a wait protects.
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { Target } from '../../isa/target.ts';
+import { counterName, isCounterWait } from '../../isa/waitcnt.ts';
+import { isNop } from '../../rules/hazard/engine/timeline.ts';
+import { isVectorNop } from '../../rules/hazard/facts.ts';
+import { NopJudge } from '../../rules/hazard/protection.ts';
+import type { FunctionContext } from '../../rules/rule.ts';
+import { awaitedBy, type Awaited } from '../../rules/waitcnt/protection.ts';
+import { counted, listOf } from '../../rules/wording.ts';
+import type { MirDocument } from '../../workspace/document.ts';
+import type { Cursor } from '../cursor.ts';
+import { bulleted, code, paragraphs, plain } from '../markdown.ts';
+import { lineOf } from './lines.ts';
+import { consequencesOfRemoving, isWithinReach, REACH } from './without.ts';
+
+/** A test may have a dozen RUN lines. */
+const MOST_GPUS = 4;
+const MOST_CONSUMERS = 3;
+
+/** Empty for any other instruction, and when no GPU is known. */
+export function describeProtection(document: MirDocument, cursor: Cursor, instruction: Instruction): string {
+  const { context } = cursor;
+  const { opcode } = instruction;
+  const isWait = isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR' || isVectorNop(opcode);
+  if (!context.hasGpu || !(isWait || isNop(opcode))) return '';
+  if (context.fn.hasVirtualRegisters) return 'What it protects shows only once the registers are allocated.';
+  const texts = context.compilations.slice(0, MOST_GPUS).map((compilation) => {
+    const own = context.on(compilation);
+    // Another wave size has its own parse of the function.
+    const same = own.fn.blocks[instruction.block.index]!.instructions[instruction.index]!;
+    return isWait ? describeWait(document, cursor, own, same) : describeNop(cursor, own, same);
+  });
+  return paragraphs(...new Set(texts));
+}
+
+function describeNop(cursor: Cursor, context: FunctionContext, nop: Instruction): string {
+  const { present, needed, hazards, isUncertain } = new NopJudge(context).protectionOf(nop);
+  const head = `**${counted(present, 'wait state')}**`;
+  if (hazards.length === 0) {
+    const doubt = isUncertain ? ' Inline assembly, a call or a broken line nearby may.' : '';
+    return `${head}. No known hazard of ${context.target.name} needs ${present === 1 ? 'it' : 'them'}.${doubt}`;
+  }
+  const at = (instruction: Instruction): string => opcodeAt(cursor, instruction);
+  return bulleted(
+    `${head}, of which ${context.target.name} needs ${needed}. It protects:`,
+    hazards,
+    ({ rule, producer, consumer, needed: own }) =>
+      `${at(consumer)}${producer ? ` from ${at(producer)}` : ''}: ${code(rule.code)} needs ${own}`,
+  );
+}
+
+function describeWait(document: MirDocument, cursor: Cursor, context: FunctionContext, wait: Instruction): string {
+  const { fn, target } = context;
+  const awaited = isCounterWait(wait.opcode) ? awaitedBy(context, wait) : [];
+  if (awaited.length > 0)
+    return bulleted(`On ${target.name} it waits for:`, awaited, (each) => describeAwaited(cursor, target, each));
+  const consequences = consequencesOfRemoving(context, document.outline.surroundings.checks, wait);
+  if (consequences.length > 0) {
+    return bulleted(
+      `Without it, on ${target.name}:`,
+      consequences,
+      ({ line, message }) => `${lineOf(cursor, line)}: ${plain(message)}`,
+    );
+  }
+  const scope = isWithinReach(fn, fn.instructions.indexOf(wait)) ? '' : ` within ${REACH} instructions`;
+  const doubt = isCounterWait(wait.opcode) ? ' It may still order memory for a fence or a barrier.' : '';
+  return `No register or known hazard${scope} needs it on ${target.name}.${doubt}`;
+}
+
+/** "`v4` from `DS_READ_B32` on line 7: needs `lgkmcnt(1)` before `V_ADD_F32_e32` on line 9" */
+function describeAwaited(cursor: Cursor, target: Target, awaited: Awaited): string {
+  const { counter, producer, register, isResult, count, consumers } = awaited;
+  const source = producer ? opcodeAt(cursor, producer) : 'an earlier operation';
+  const what = !register
+    ? source
+    : isResult
+      ? `${code(register.shortName)} from ${source}`
+      : `the read of ${code(register.shortName)} by ${source}`;
+  const users = consumers.slice(0, MOST_CONSUMERS).map((consumer) => opcodeAt(cursor, consumer));
+  const needs = `needs ${code(`${counterName(target, counter)}(${count})`)}`;
+  return `${what}: ${needs}${users.length > 0 ? ` before ${listOf(users)}` : ''}`;
+}
+
+function opcodeAt(cursor: Cursor, { opcode, line }: Instruction): string {
+  return `${code(opcode.name)} on ${lineOf(cursor, line)}`;
+}

@@ -1,0 +1,82 @@
+// Finds out what an instruction is for by taking it away and asking the rules what is then missing.
+import { buildFunction } from '../../ir/build.ts';
+import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import { WAIT_PASSES } from '../../ir/stage.ts';
+import { groupOf, type FunctionCheck, type FunctionContext, type Rule } from '../../rules/rule.ts';
+import { isRuleEnabled } from '../../workspace/findings.ts';
+
+export interface Consequence {
+  readonly rule: Rule;
+  readonly line: number;
+  readonly message: string;
+}
+
+/** Only so many instructions on each side are judged, so that a hover in a huge function stays quick. */
+export const REACH = 200;
+
+export function isWithinReach(fn: MachineFunction, place: number): boolean {
+  return place <= REACH && fn.instructions.length - place <= REACH + 1;
+}
+
+/** The missing waits that the function would have without `removed`, and does not have with it. */
+export function consequencesOfRemoving(
+  context: FunctionContext,
+  checks: readonly FunctionCheck[],
+  removed: Instruction,
+): Consequence[] {
+  const { fn } = context;
+  const kept = linesNear(fn, removed);
+  const { start, end } = removed.operation;
+  const texts = kept.map((line) => fn.lines[line]!);
+  const cut = kept.map((line, index) =>
+    line === removed.line ? texts[index]!.slice(0, start) + texts[index]!.slice(end) : texts[index]!,
+  );
+  const [before, after] = [texts, cut].map((lines) => missingWaits(context, checks, lines));
+  const keyOf = ({ rule, line, message }: Consequence): string => `${line} ${rule.code} ${message}`;
+  const known = new Set(before!.map(keyOf));
+  return after!.filter((each) => !known.has(keyOf(each))).map((each) => ({ ...each, line: kept[each.line]! }));
+}
+
+/** All lines within reach, and of the rest those that shape the graph. */
+function linesNear(fn: MachineFunction, centre: Instruction): number[] {
+  const place = fn.instructions.indexOf(centre);
+  const [top, bottom] = [fn.instructions[place - REACH], fn.instructions[place + REACH]];
+  const first = top ? (top.bundle ?? top).line : fn.body.start;
+  const last = bottom ? (fn.bundleEnds.get(bottom.bundle ?? bottom) ?? bottom.line) : fn.body.end - 1;
+  const lines = new Set(Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
+  for (const { line, successorLists, instructions } of fn.blocks) {
+    const terminators = instructions.slice(instructions.findLastIndex(({ opcode }) => !opcode.isTerminator) + 1);
+    for (const each of [{ line }, ...successorLists, ...terminators]) lines.add(each.line);
+  }
+  return [...lines].sort((a, b) => a - b);
+}
+
+function missingWaits(
+  context: FunctionContext,
+  checks: readonly FunctionCheck[],
+  lines: readonly string[],
+): Consequence[] {
+  const { name, header, reader } = context.fn;
+  const fn = buildFunction({ name, header, lines, body: { key: -1, start: 0, end: lines.length } }, reader);
+  const settings = { ...context.settings, only: [] };
+  const found: Consequence[] = [];
+  const memos = new Map<unknown, unknown>();
+  const isEnabled = (rule: Rule): boolean =>
+    groupOf(rule.code) in WAIT_PASSES && isRuleEnabled(rule, settings, context.target);
+  const trial: FunctionContext = {
+    ...context,
+    fn,
+    settings,
+    stage: { ...context.stage, waits: { waitcnt: 'due', hazard: 'due', 'sgpr-wait': 'due' } },
+    compilations: context.compilations.filter(({ target }) => target === context.target),
+    isEnabled,
+    report(rule, { range, message }) {
+      const text = typeof message === 'string' ? message : message(context.target.name);
+      if (isEnabled(rule)) found.push({ rule, line: range.start.line, message: text });
+    },
+    on: () => trial,
+    memo: <T>(create: () => T): T => (memos.has(create) ? memos : memos.set(create, create())).get(create) as T,
+  };
+  for (const check of checks) if (check.rules.some(isEnabled)) check.run(trial);
+  return found;
+}

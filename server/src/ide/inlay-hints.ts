@@ -1,0 +1,110 @@
+import type { InlayHintSettings } from '@amdgpu-mir/shared';
+import { FAMILIES, pressureOf } from '../analysis/pressure.ts';
+import type { MachineFunction } from '../ir/machine-function.ts';
+import type { Operand } from '../ir/operand.ts';
+import type { Operation } from '../ir/operation.ts';
+import type { RegisterCounts } from '../ir/register-budget.ts';
+import type { Decoded } from '../isa/immediates/index.ts';
+import type { FunctionContext } from '../rules/rule.ts';
+import type { LineRange, Position } from '../syntax/source.ts';
+import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
+import { meaningsOf } from './immediates.ts';
+
+export interface InlayHint {
+  readonly position: Position;
+  readonly label: string;
+  /** A name stands before its operand, and a meaning after it. */
+  readonly role: 'name' | 'meaning';
+}
+
+interface Hint extends Omit<InlayHint, 'position'> {
+  readonly column: number;
+}
+
+/** As wide as a digit, and no editor trims it. */
+const FIGURE_SPACE = '\u2007';
+
+/** `lines` counts within the file. */
+export function inlayHints(
+  document: MirDocument,
+  placed: PlacedFunction,
+  lines: LineRange,
+  settings: InlayHintSettings,
+): InlayHint[] {
+  const context = document.contextOf(placed);
+  const [from, to] = [lines.start - placed.start, lines.end - placed.start];
+  const hints = instructionsBetween(context.fn, from, to).flatMap(({ line, operation }) =>
+    hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
+  );
+  return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])
+    .concat(hints)
+    .sort((a, b) => a.line - b.line || a.column - b.column)
+    .map(({ line, column, label, role }) => ({
+      position: { line: placed.start + line, character: column },
+      label,
+      role,
+    }));
+}
+
+/** They stand before the instructions, where they can be read down the page, and after a label. */
+function pressureHints(fn: MachineFunction, first: number, end: number): (Hint & { line: number })[] {
+  const pressure = pressureOf(fn);
+  const families = FAMILIES.filter((family) => family !== 'agpr' || pressure.peak.agpr > 0);
+  const labelOf = (live: RegisterCounts): string =>
+    families
+      .map(
+        (family) => `${String(live[family]).padStart(String(pressure.peak[family]).length, FIGURE_SPACE)}${family[0]}`,
+      )
+      .join(' ');
+  const labelled = fn.blocks.filter(({ line, label }) => label && first <= line && line < end);
+  return [
+    ...labelled.map((block) => {
+      const { line } = block;
+      return {
+        line,
+        column: fn.lines[line]!.trimEnd().length,
+        label: labelOf(pressure.after(block, 0)),
+        role: 'meaning' as const,
+      };
+    }),
+    ...instructionsBetween(fn, first, end).map(({ line, operation, block, index }) => {
+      return { line, column: operation.start, label: labelOf(pressure.after(block, index + 1)), role: 'name' as const };
+    }),
+  ];
+}
+
+function hintsOf(
+  document: MirDocument,
+  context: FunctionContext,
+  operation: Operation,
+  settings: InlayHintSettings,
+): Hint[] {
+  const hints: Hint[] = [];
+  const meanings = meaningsOf(document, context, operation);
+  for (const [operand, decoded] of meanings) {
+    if (!settings[decoded.kind] || !isWorthShowing(operation.text, operand, decoded)) meanings.delete(operand);
+    else hints.push({ column: operand.end, label: decoded.text, role: 'meaning' });
+  }
+  if (settings.operandNames !== 'off') {
+    const infos = opcodeOf(operation)?.operands ?? [];
+    for (const [position, operand] of numberedOperands(operation)) {
+      const name = infos[position]?.name;
+      const isWanted = settings.operandNames === 'all' || (operand.kind === 'immediate' && infos.length > 1);
+      if (!name || !isWanted || meanings.get(operand)?.text.startsWith(name)) continue;
+      hints.push({ column: operand.start, label: `${name}:`, role: 'name' });
+    }
+  }
+  for (const operand of settings.registerTuples ? operandsOf(operation) : []) {
+    if (operand.kind !== 'physical' || !operand.written.shortName.includes('[')) continue;
+    hints.push({ column: operand.nameEnd, label: operand.written.shortName, role: 'meaning' });
+  }
+  return hints;
+}
+
+/** Not where the text says it already: in a mnemonic, or in a comment of llc's that is still right. */
+function isWorthShowing(line: string, operand: Operand, { kind, text, isDefault }: Decoded): boolean {
+  if (isDefault || operand.kind === 'mnemonic') return false;
+  const comment = kind === 'inlineAsm' ? /^\s*\/\*(.*?)\*\//.exec(line.slice(operand.end))?.[1] : undefined;
+  return comment?.replace('attdialect', '').trim().toLowerCase() !== text.toLowerCase();
+}

@@ -1,0 +1,101 @@
+// A physical register has no one definition: what belongs together is a value, from its writes to its reads.
+import {
+  partsOfRegister,
+  physicalSubject,
+  reachedUses,
+  reachingDefinitions,
+  type Access,
+  type Point,
+  type Reach,
+} from '../analysis/reaching-definitions.ts';
+import type { Block } from '../ir/machine-function.ts';
+import type { Register } from '../isa/register.ts';
+import { rangeOn, type Range, type Span } from '../syntax/source.ts';
+import { spanAt, type Cursor } from './cursor.ts';
+
+/** A physical register under the cursor. */
+export interface PhysicalUse {
+  readonly register: Register;
+  readonly span: Span;
+  readonly role: 'read' | 'write' | 'live-in';
+  /** Where the register holds the value that is meant: before a read, after a write. */
+  readonly point: Point;
+}
+
+/** The lines are the function's own. */
+export interface Value {
+  readonly writes: readonly Range[];
+  readonly reads: readonly Range[];
+  readonly liveIns: readonly Range[];
+}
+
+export function physicalAt({ block, statement, instruction, operand, column }: Cursor): PhysicalUse | undefined {
+  if (instruction && operand?.kind === 'physical') {
+    const { register, nameSpan: span, isDef } = operand;
+    const index = instruction.index + Number(isDef);
+    return { register, span, role: isDef ? 'write' : 'read', point: { block: instruction.block, index } };
+  }
+  const entry = statement?.kind === 'liveins' ? spanAt(statement.entries, column) : undefined;
+  return entry && block && { register: entry.register, span: entry, role: 'live-in', point: { block, index: 0 } };
+}
+
+/** The writes that give the register its value; for a write, that is itself. */
+export function definitionsOf(cursor: Cursor, use: PhysicalUse): Reach {
+  const subject = physicalSubject(cursor.context.target.isa, use.register);
+  if (use.role !== 'write') return reachingDefinitions(subject, use.point);
+  const instruction = cursor.instruction!;
+  if (!instruction.opcode.isBundle || !instruction.operation.opensBundle) {
+    return { accesses: [{ instruction, span: use.span, parts: subject.parts }], entered: new Map() };
+  }
+  let last = instruction;
+  while (last.next?.bundle === instruction) last = last.next;
+  return reachingDefinitions(subject, { block: last.block, index: last.index + 1 });
+}
+
+/** The `liveins` entries through which the value enters the function. */
+export function entryLiveIns(register: Register, { entered }: Reach): Range[] {
+  return liveInsOf(
+    register,
+    [...entered].filter(([block]) => isEntry(block)),
+  );
+}
+
+/** The definitions, and every read of them. */
+export function valueOf(cursor: Cursor, use: PhysicalUse): Value {
+  const definitions = definitionsOf(cursor, use);
+  const starts = [
+    ...definitions.accesses.map(({ instruction: { block, index }, parts }) => ({ block, index: index + 1, parts })),
+    ...[...definitions.entered]
+      .filter(([block]) => isEntry(block))
+      .map(([block, parts]) => ({ block, index: 0, parts })),
+  ];
+  const uses = reachedUses(physicalSubject(cursor.context.target.isa, use.register), starts);
+  const value = {
+    writes: definitions.accesses.map(rangeOfAccess),
+    reads: uses.accesses.map(rangeOfAccess),
+    liveIns: liveInsOf(use.register, new Map([...definitions.entered, ...uses.entered])),
+  };
+  // The walk passes over `undef` reads and the operands of a bundle's header.
+  const own = value[use.role === 'write' ? 'writes' : use.role === 'read' ? 'reads' : 'liveIns'];
+  const isListed = own.some(({ start }) => start.line === cursor.line && start.character === use.span.start);
+  if (!isListed) own.push(rangeOn(cursor.line, use.span));
+  return value;
+}
+
+export function rangeOfAccess({ instruction, span }: Access): Range {
+  return instruction.range(span);
+}
+
+export function isEntry(block: Block): boolean {
+  return block.index === 0 || block.predecessors.length === 0;
+}
+
+function liveInsOf(register: Register, blocks: Iterable<readonly [Block, bigint]>): Range[] {
+  return [...blocks].flatMap(([block, parts]) =>
+    block.liveInLists.flatMap(({ line, item }) =>
+      item.entries
+        .filter((entry) => partsOfRegister(register, entry.register) & parts)
+        .map((entry) => rangeOn(line, entry)),
+    ),
+  );
+}

@@ -1,0 +1,142 @@
+import { deleteStatement, insertAt, replaceSpan } from '../edits/lines.ts';
+import type { VirtualOperand } from '../ir/operand.ts';
+import { itemsAt, scalarAt } from '../syntax/header.ts';
+import { rangeOn, type Position, type Range, type TextEdit } from '../syntax/source.ts';
+import type { MirDocument } from '../workspace/document.ts';
+import { cursorAt } from './cursor.ts';
+import { declarationOf, mentionsOf, namesAt, type Mention, type Named } from './mentions.ts';
+import { canonical, type NameKind } from './names.ts';
+import { physicalAt } from './physical-register.ts';
+
+/** Says why a rename cannot be done. */
+export interface Refusal {
+  readonly refusal: string;
+}
+
+interface Spelling {
+  /** What people may type before the new name. */
+  readonly prefix: RegExp;
+  readonly pattern: RegExp;
+  readonly rule: string;
+}
+
+const PLAIN_IR_NAME = /^[A-Za-z_.][\w.$-]*$/;
+const IR_RULE = "starts with a letter, '_' or '.', and may go on with digits, '$' and '-'";
+
+const SPELLINGS: Partial<Record<NameKind, Spelling>> = {
+  virtual: {
+    prefix: /^%/,
+    pattern: /^(?:\d{1,9}|(?!(?:bb|stack|fixed-stack|const|jump-table|subreg|ir|ir-block)$)[A-Za-z_][\w$-]*)$/,
+    rule: "A virtual register has a number, or a name of letters, digits and '_' other than bb, stack, const, subreg or ir.",
+  },
+  block: {
+    prefix: /^%?bb\./,
+    pattern: /^\d{1,9}$/,
+    rule: "A block has a number, as in bb.7. The name in bb.7.loop is that of the IR's block: rename it there.",
+  },
+  ir: { prefix: /^%(?:ir\.|ir-block\.)?/, pattern: PLAIN_IR_NAME, rule: `A name in the IR ${IR_RULE}.` },
+  global: { prefix: /^@/, pattern: PLAIN_IR_NAME, rule: `The name of a function or variable ${IR_RULE}.` },
+};
+
+export function prepareRename(
+  document: MirDocument,
+  position: Position,
+): { range: Range; placeholder: string } | Refusal {
+  const named = renameableAt(document, position);
+  return 'refusal' in named
+    ? named
+    : { range: rangeOn(named.mention.line, named.mention.bare), placeholder: named.mention.text };
+}
+
+/** The lines count within the file. */
+export function rename(document: MirDocument, position: Position, typed: string): TextEdit[] | Refusal {
+  const named = renameableAt(document, position);
+  if ('refusal' in named) return named;
+  const { kind, text } = named.mention;
+  const { prefix, pattern, rule } = SPELLINGS[kind]!;
+  const name = canonical(typed.trim().replace(prefix, ''));
+  if (name === text) return [];
+  if (!pattern.test(name)) return { refusal: rule };
+  const [taken] = mentionsOf(document, { ...named, mention: { ...named.mention, text: name } });
+  if (taken) return { refusal: `'${name}' is in use already, on line ${taken.line + 1}.` };
+
+  const mentions = mentionsOf(document, named);
+  if (kind === 'virtual' && !/^\d/.test(name)) return nameRegister(document, named, mentions, name);
+  const edits = mentions.map(({ line, bare }) => replaceSpan(line, bare, name));
+  return kind === 'global' ? edits.concat(renameInChecks(document, text, name)) : edits;
+}
+
+function renameableAt(document: MirDocument, position: Position): Named | Refusal {
+  const cursor = cursorAt(document, position);
+  const named = cursor && physicalAt(cursor) ? undefined : namesAt(document, position).at(-1);
+  if (!named || !SPELLINGS[named.mention.kind]) {
+    return { refusal: 'Only virtual registers, blocks, functions and the names of the IR can be renamed.' };
+  }
+  const { kind, text } = named.mention;
+  if (kind === 'global' && document.isa.intrinsic(text)) return { refusal: 'An intrinsic cannot be renamed.' };
+  if ((kind === 'ir' || kind === 'global') && /^\d+$/.test(text)) {
+    return { refusal: 'The IR numbers its unnamed values in order, so one of them cannot be renamed alone.' };
+  }
+  if (kind === 'ir' && !mentionsOf(document, named).some(({ isDefinition }) => isDefinition)) {
+    return { refusal: `The function's IR does not define '${text}'.` };
+  }
+  return named;
+}
+
+/** llc takes only numbered registers in the header, so the class moves from its row there into the body. */
+function nameRegister(
+  document: MirDocument,
+  named: Named,
+  mentions: readonly Mention[],
+  name: string,
+): TextEdit[] | Refusal {
+  const placed = named.placed!;
+  const { fn } = document.contextOf(placed);
+  if (fn.reader.dialect.percentRegisters && document.isa.register(name))
+    return { refusal: `%${name} is a physical register.` };
+  const needsNumber = (line: number): Refusal => ({
+    refusal: `Line ${line + 1} of the header refers to this register, and llc takes only a number there.`,
+  });
+  const inHeader = mentions.find(({ place }) => place === 'header');
+  if (inHeader) return needsNumber(inHeader.line);
+  const inBody = mentions.filter(({ place }) => place === 'body');
+  const edits = inBody.map(({ line, bare }) => replaceSpan(line, bare, name));
+  const declared = mentions.find(({ place }) => place === 'value');
+  if (!declared) return edits;
+
+  const row = declarationOf(fn, 'virtual', named.mention.text);
+  const span = /-\s*\{[^{}]*\}/.exec(document.source.lines[declared.line]!);
+  const holdsMore = scalarAt(row, 'preferred-register')?.value || itemsAt(row, 'flags').length > 0;
+  if (!span || holdsMore || inBody.length === 0) return needsNumber(declared.line);
+  edits.push(deleteStatement(document.source, declared.line, { start: span.index, end: span.index + span[0].length }));
+
+  const operands = inBody.flatMap(({ line, start }) => {
+    const operand = cursorAt(document, { line, character: start })?.operand;
+    return operand?.kind === 'virtual' ? [{ line, operand }] : [];
+  });
+  const className = scalarAt(row, 'class')?.value;
+  if (!className || operands.some(({ operand }) => operand.registerClass)) return edits;
+  const first = operands.find(({ operand }) => operand.isDef) ?? operands[0];
+  return first
+    ? [...edits, insertAt(first.line, classColumn(first.operand), `:${className}`)]
+    : needsNumber(declared.line);
+}
+
+function classColumn(operand: VirtualOperand): number {
+  return operand.subregister?.end ?? operand.nameEnd;
+}
+
+/** A lit test finds its functions by `CHECK-LABEL: name: f` or `CHECK-LABEL: f:`, and calls by `@f`. */
+function renameInChecks(document: MirDocument, old: string, name: string): TextEdit[] {
+  return document.source.lines.flatMap((text, line) => {
+    const start = text.includes(old) ? /^\s*[#;]+\s*[A-Z][\w-]*:/.exec(text)?.[0].length : undefined;
+    if (start === undefined) return [];
+    const before = text.slice(0, start).endsWith('-LABEL:')
+      ? String.raw`|^\s*(?:\{\{\^\}\})?(?=[\w.$-]+:(?:\s*;|\s*$))`
+      : '';
+    const found = text.slice(start).matchAll(new RegExp(String.raw`(?<=\bname:\s+|@${before})[\w.$-]+`, 'g'));
+    return [...found]
+      .filter(([word]) => word === old)
+      .map(({ index }) => replaceSpan(line, { start: start + index, end: start + index + old.length }, name));
+  });
+}

@@ -1,0 +1,96 @@
+// The symbols of a file. All lines count within the file.
+import { loopsOf } from '../analysis/loops.ts';
+import type { Block, MachineFunction } from '../ir/machine-function.ts';
+import { counted } from '../rules/wording.ts';
+import { rangeOn, shiftRange, type Range } from '../syntax/source.ts';
+import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { irOf, moduleOf } from './mentions.ts';
+import { namesInIr } from './names.ts';
+
+export interface OutlineSymbol {
+  readonly kind: 'module' | 'function' | 'block' | 'ir-function' | 'variable';
+  /** Never empty. */
+  readonly name: string;
+  readonly detail: string;
+  readonly range: Range;
+  readonly nameRange: Range;
+  readonly children: readonly OutlineSymbol[];
+}
+
+/** It needs only the function's header. */
+export function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunction): OutlineSymbol {
+  return {
+    kind: 'function',
+    name: unit.text.name.trim() || '(no name)',
+    detail: '',
+    range: rangeOfLines(document, start, end - 1),
+    nameRange: shiftRange(unit.nameRange, start),
+    children: [],
+  };
+}
+
+export function functionWithBlocks(document: MirDocument, placed: PlacedFunction): OutlineSymbol {
+  const { fn, hasGpu, compilations } = document.contextOf(placed);
+  const children = fn.blocks.flatMap((block): OutlineSymbol[] => {
+    if (!block.label || block.number < 0) return [];
+    const [first, last] = [placed.start + block.line, placed.start + block.lastLine];
+    const name = fn.lines[block.line]!.slice(block.label.start, block.label.end);
+    const [range, nameRange] = [rangeOfLines(document, first, last), rangeOn(first, block.label)];
+    return [{ kind: 'block', name, detail: detailOf(fn, block), range, nameRange, children: [] }];
+  });
+  const gpus = hasGpu ? [...new Set(compilations.map(({ target }) => target.name))].join(', ') : '';
+  return { ...functionSymbol(document, placed), detail: gpus, children };
+}
+
+/** The IR, with what it defines. Declared functions are left out: most are intrinsics. */
+export function moduleSymbol(document: MirDocument): OutlineSymbol | undefined {
+  const lines = moduleOf(document);
+  if (!lines) return undefined;
+  const children = [...document.outline.surroundings.module!.globals].flatMap(([name, offset]): OutlineSymbol[] => {
+    const line = lines.start + offset;
+    const text = document.source.lines[line]!;
+    const span = namesInIr(text).find(({ kind }) => kind === 'global');
+    if (!span || name.trim() === '' || /^\s*declare\b/.test(text)) return [];
+    const ir = irOf(document, name);
+    const range = rangeOfLines(document, line, Math.max(line, (ir?.end ?? 0) - 1));
+    return [
+      {
+        kind: ir ? 'ir-function' : 'variable',
+        name: `@${name}`,
+        detail: '',
+        range,
+        nameRange: rangeOn(line, span),
+        children: [],
+      },
+    ];
+  });
+  const [range, nameRange] = [
+    rangeOfLines(document, lines.start, lines.end - 1),
+    rangeOfLines(document, lines.start, lines.start),
+  ];
+  return { kind: 'module', name: 'LLVM IR', detail: '', range, nameRange, children };
+}
+
+/** The functions and variables whose names hold the query's letters in order, as editors expect. */
+export function matchingSymbols(document: MirDocument, query: string): OutlineSymbol[] {
+  const functions = document.outline.functions.map((placed) => functionSymbol(document, placed));
+  const names = new Set(functions.map(({ name }) => `@${name}`));
+  const onlyInIr = moduleSymbol(document)?.children.filter(({ name }) => !names.has(name)) ?? [];
+  const letters = query.toLowerCase().replaceAll(/\s/g, '').split('');
+  return [...functions, ...onlyInIr].filter(({ name }) => {
+    const lower = name.toLowerCase();
+    let at = 0;
+    return letters.every((letter) => (at = lower.indexOf(letter, at) + 1) > 0);
+  });
+}
+
+/** `last` is included. */
+export function rangeOfLines({ source }: MirDocument, first: number, last: number): Range {
+  return { start: { line: first, character: 0 }, end: { line: last, character: source.lines[last]!.length } };
+}
+
+function detailOf(fn: MachineFunction, block: Block): string {
+  const loop = loopsOf(fn).get(block);
+  const role = !loop ? '' : loop.header === block ? ', loop header' : `, in the loop of ${loop.header.name}`;
+  return counted(block.instructions.length, 'instruction') + role;
+}

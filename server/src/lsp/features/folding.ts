@@ -1,0 +1,24 @@
+import { FoldingRangeKind } from 'vscode-languageserver';
+import { foldsOfFunction, foldsOutsideFunctions } from '../../ide/folding.ts';
+import type { Feature } from '../feature.ts';
+import { mapFunctions } from '../map-functions.ts';
+
+export const folding: Feature = {
+  register(session) {
+    session.connection.onFoldingRanges(async ({ textDocument }, token) => {
+      const document = await session.documents.get(textDocument);
+      if (!document) return [];
+      const outside = foldsOutsideFunctions(document.mir);
+      const inside = await mapFunctions(session, document, token, (placed) => foldsOfFunction(document.mir, placed));
+      return outside
+        .concat(inside)
+        .sort((a, b) => a.first - b.first || b.last - a.last)
+        .map(({ first, last, isComment }) => ({
+          startLine: first,
+          endLine: last,
+          kind: isComment ? FoldingRangeKind.Comment : undefined,
+        }));
+    });
+    return { foldingRangeProvider: true };
+  },
+};

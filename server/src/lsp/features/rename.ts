@@ -1,0 +1,29 @@
+import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
+import { prepareRename, rename as renameAt, type Refusal } from '../../ide/rename.ts';
+import { toWorkspaceEdit } from '../convert.ts';
+import type { Feature } from '../feature.ts';
+
+export const rename: Feature = {
+  register(session) {
+    const { connection, documents, client } = session;
+    connection.onPrepareRename(async ({ textDocument, position }) => {
+      const document = await documents.get(textDocument);
+      return document ? unlessRefused(prepareRename(document.mir, position)) : null;
+    });
+    connection.onRenameRequest(async ({ textDocument, position, newName }) => {
+      const document = await documents.get(textDocument);
+      return document
+        ? toWorkspaceEdit(unlessRefused(renameAt(document.mir, position, newName)), document, session)
+        : null;
+    });
+    return {
+      renameProvider: client.capabilities.textDocument?.rename?.prepareSupport ? { prepareProvider: true } : true,
+    };
+  },
+};
+
+/** Editors show the error's message. */
+function unlessRefused<Result extends object>(result: Result | Refusal): Result {
+  if ('refusal' in result) throw new ResponseError(LSPErrorCodes.RequestFailed, result.refusal);
+  return result;
+}

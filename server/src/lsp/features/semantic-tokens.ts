@@ -1,0 +1,45 @@
+import {
+  SemanticTokensBuilder,
+  type CancellationToken,
+  type SemanticTokens,
+  type TextDocumentIdentifier,
+} from 'vscode-languageserver';
+import { semanticTokens as tokensOf, TOKEN_MODIFIERS, TOKEN_TYPES } from '../../ide/semantic-tokens.ts';
+import type { LineRange } from '../../syntax/source.ts';
+import type { Feature, Session } from '../feature.ts';
+import { mapFunctions } from '../map-functions.ts';
+
+export const semanticTokens: Feature = {
+  register(session) {
+    const { connection, documents, client } = session;
+    const { semanticTokens: requests } = connection.languages;
+    requests.on(({ textDocument }, token) => tokensIn(session, textDocument, { start: 0, end: Infinity }, token));
+    requests.onRange(({ textDocument, range }, token) =>
+      tokensIn(session, textDocument, { start: range.start.line, end: range.end.line + 1 }, token),
+    );
+    if (client.capabilities.workspace?.semanticTokens?.refreshSupport) {
+      documents.onDidRefresh(() => void Promise.resolve(requests.refresh()).catch(() => undefined));
+    }
+    // Offered both, an editor asks for the whole file after every edit, which can be a million tokens.
+    const full = !client.capabilities.textDocument?.semanticTokens?.requests.range;
+    const legend = { tokenTypes: [...TOKEN_TYPES], tokenModifiers: [...TOKEN_MODIFIERS] };
+    return { semanticTokensProvider: { legend, range: true, full } };
+  },
+};
+
+async function tokensIn(
+  session: Session,
+  file: TextDocumentIdentifier,
+  lines: LineRange,
+  token: CancellationToken,
+): Promise<SemanticTokens> {
+  const document = await session.documents.get(file);
+  if (!document) return { data: [] };
+  const builder = new SemanticTokensBuilder();
+  const tokens = await mapFunctions(session, document, token, (placed) => tokensOf(document.mir, placed, lines), lines);
+  for (const { line, span, type, modifiers } of tokens) {
+    const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
+    builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
+  }
+  return { data: builder.build().data };
+}

@@ -1,0 +1,101 @@
+import assert from 'node:assert/strict';
+import { mir } from '../support/analyse.ts';
+import { at, NAMED, textAt, useServer } from './reading.ts';
+
+describe('rename', () => {
+  const server = useServer();
+  const renamed = async (text: string, newName: string) => {
+    const { file, result } = await server.ask('rename', text, { newName });
+    await file.apply({ edit: result });
+    return file.text;
+  };
+  /** `NAMED` with each first text replaced by its second. */
+  const changed = (...pairs: [string, string][]) =>
+    pairs.reduce((text, [old, fresh]) => at(text, `‸${old}`).replace(`‸${old}`, () => fresh), NAMED);
+
+  it('offers the bare name', async () => {
+    for (const [cursor, name] of [
+      ['DWORD ‸%0', '0'],
+      ['%b‸b.1.loop', '1'],
+      ['%bb.1.lo‸op', 'loop'],
+      ['lo) @c‸allee', 'callee'],
+    ]) {
+      const { file, result } = await server.ask('prepareRename', at(NAMED, cursor!));
+      assert.deepEqual([textAt(file, result.range), result.placeholder], [name, name]);
+    }
+  });
+
+  it('renumbers a virtual register, in the header too', async () => {
+    const expected = changed(
+      ['id: 0, class', 'id: 7, class'],
+      ["'%0'", "'%7'"],
+      ['%0 = COPY', '%7 = COPY'],
+      ['DWORD %0', 'DWORD %7'],
+    );
+    assert.equal(await renamed(at(NAMED, 'DWORD %‸0'), '%7'), expected);
+  });
+
+  it('moves the class out of the header when a register gets a name', async () => {
+    const expected = changed(
+      ['- { id: 1, class: vgpr_32 } # the', '# the'],
+      ['%1 = V_MOV', '%value:vgpr_32 = V_MOV'],
+      ['%0, %1,', '%0, %value,'],
+    );
+    assert.equal(await renamed(at(NAMED, '%‸1 = V_MOV'), 'value'), expected);
+    const crlf = (text: string) => text.replaceAll('\n', '\r\n');
+    const declared = mir('undef %‸0.sub0 = COPY $vgpr0', { header: 'registers:\n  - { id: 0, class: vreg_64 }' });
+    assert.equal(
+      await renamed(crlf(declared), 'pair'),
+      crlf(mir('undef %pair.sub0:vreg_64 = COPY $vgpr0', { header: 'registers:' })),
+    );
+  });
+
+  it('reaches past the error of a half-typed line', async () => {
+    assert.equal(
+      await renamed(mir('%‸a:vgpr_32 = COPY $vgpr0\nV_ADD ,, %a, %ab'), 'b'),
+      mir('%b:vgpr_32 = COPY $vgpr0\nV_ADD ,, %b, %ab'),
+    );
+  });
+
+  it('renumbers a block', async () => {
+    const expected = changed(
+      ["'%bb.1'", "'%bb.5'"],
+      ['successors: %bb.1', 'successors: %bb.5'],
+      ['bb.1.loop:', 'bb.5.loop:'],
+      ['%bb.1.loop', '%bb.5.loop'],
+    );
+    assert.equal(await renamed(at(NAMED, 'b‸b.1.loop:'), 'bb.5'), expected);
+  });
+
+  it('renames a block or value of the IR on both sides', async () => {
+    assert.equal(await renamed(at(NAMED, 'bb.1.lo‸op:'), 'again'), NAMED.replaceAll('loop', 'again'));
+    assert.equal(await renamed(at(NAMED, '%buf‸fer ='), 'slot'), NAMED.replaceAll('buffer', 'slot'));
+  });
+
+  it('renames a function in the IR, its header, its callers and the CHECK lines', async () => {
+    const expected = NAMED.replaceAll('callee', 'leaf')
+      .replace('not @leaf', 'not @callee')
+      .replace('@leaf",', '@callee",');
+    assert.equal(await renamed(at(NAMED, '\nname: cal‸lee'), 'leaf'), expected);
+    const labelled = mir('; GCN-LABEL: {{^}}example:\n; GCN: example_too example\nS_ENDPGM 0');
+    assert.equal(
+      await renamed(at(labelled, 'name: ex‸ample'), 'f'),
+      labelled.replace('name: example', 'name: f').replace('}example:', '}f:'),
+    );
+  });
+
+  const refusals = [
+    ['DWORD %‸0', '10', /'10' is in use already, on line 42/],
+    ['DWORD %‸0', 'a b', /has a number, or a name/],
+    ['DWORD %‸0', 'stack', /has a number, or a name/],
+    ['DWORD %‸0', 'address', /Line 31 of the header refers to this register/],
+    ['b‸b.1.loop:', '0', /in use already/],
+    ['b‸b.1.loop:', 'exit', /A block has a number/],
+    ['lo) @c‸allee', 'table', /in use already, on line 3/],
+    ['%ir.o‸ut', 'entry', /in use already/],
+    ['COPY $v‸gpr0', 'x', /Only virtual registers/],
+  ] as const;
+  for (const [cursor, name, message] of refusals) {
+    it(`refuses '${name}' for ${cursor}`, () => assert.rejects(renamed(at(NAMED, cursor), name), message));
+  }
+});
