@@ -16,6 +16,7 @@ const NAMED_BY = {
   sgprForEXECCopy: '',
   longBranchReservedReg: '',
 };
+const UNLIMITED = { sgpr: Infinity, vgpr: Infinity, agpr: Infinity };
 const STACK_ALIGNMENT = 16;
 
 export class ReservedRegisters {
@@ -24,9 +25,11 @@ export class ReservedRegisters {
   /** Reserved or not by facts that the text leaves open. */
   private readonly doubtful: Register[] = [];
 
-  constructor(header: Header, target: Target, ir: IrFunction | undefined) {
+  /** Without `hasGpu`, `target` is a stand-in whose budget proves nothing. */
+  constructor(header: Header, target: Target, ir: IrFunction | undefined, hasGpu = true) {
     const { isa } = target;
-    const { least, most } = (this.budget = registerBudgetOf(target, ir));
+    const { least, most } = registerBudgetOf(target, ir);
+    this.budget = { least, most: hasGpu ? most : UNLIMITED };
     const info = nodeAt(header, 'machineFunctionInfo');
     const name = (key: string, text: string | undefined): void => {
       const register = isa.register(text?.slice(1) ?? '');

@@ -34,14 +34,17 @@ export interface VirtualFlow {
   readonly killedLiveOut: readonly StaleKill[];
 }
 
-/** One register's story. `block`, `isLive` and `kill` are the state of the scan. */
+/** One register's story. The fields that change are the state of the scan. */
 interface Track {
   readonly register: VirtualRegister;
   block: Block | undefined;
   isLive: boolean;
+  wasDefined: boolean;
   kill: Occurrence | undefined;
   /** The blocks that leave it live. */
   readonly suppliers: Block[];
+  /** Those, and the blocks that define it and then kill it: there the kill is what is wrong. */
+  readonly definers: Block[];
   /** The kills after which their block does not define it again. */
   readonly lastKills: Occurrence[];
   readonly demands: Demand[];
@@ -75,14 +78,15 @@ function scan(fn: MachineFunction): { tracks: Iterable<Track>; readsAfterKill: S
   const tracks = new Map<string, Track>();
   for (const [name, register] of virtualRegistersOf(fn)) {
     if (register.isUncertain) continue;
-    const state = { block: undefined, isLive: false, kill: undefined };
-    tracks.set(name, { register, suppliers: [], lastKills: [], demands: [], ...state });
+    const state = { block: undefined, isLive: false, wasDefined: false, kill: undefined };
+    tracks.set(name, { register, suppliers: [], definers: [], lastKills: [], demands: [], ...state });
   }
   const readsAfterKill = new Map<Occurrence, StaleKill>();
   const leaveBlock = (track: Track): void => {
     if (track.isLive) track.suppliers.push(track.block!);
     else if (track.kill) track.lastKills.push(track.kill);
-    track.isLive = false;
+    if (track.isLive || (track.kill && track.wasDefined)) track.definers.push(track.block!);
+    track.isLive = track.wasDefined = false;
     track.kill = undefined;
   };
   const read = (track: Track, instruction: Instruction, operand: VirtualOperand, position: number): void => {
@@ -122,7 +126,7 @@ function scan(fn: MachineFunction): { tracks: Iterable<Track>; readsAfterKill: S
       track.isLive = false;
       track.kill = kills.pop() ?? track.kill;
     }
-    for (let track = defined.pop(); track; track = defined.pop()) track.isLive = true;
+    for (let track = defined.pop(); track; track = defined.pop()) track.isLive = track.wasDefined = true;
   }
   for (const track of tracks.values()) leaveBlock(track);
   return { tracks: tracks.values(), readsAfterKill: [...readsAfterKill.values()] };
@@ -134,7 +138,11 @@ function sourcesOf({ instruction, edge }: Demand): readonly Block[] {
 }
 
 /** The supplier that dominates all the demands, if the first in reverse postorder does. */
-function commonSupplier(fn: MachineFunction, { suppliers, demands }: Track): Block | undefined {
+function commonSupplier(
+  fn: MachineFunction,
+  suppliers: readonly Block[],
+  demands: readonly Demand[],
+): Block | undefined {
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
   let first: Block | undefined;
   for (const block of suppliers) {
@@ -146,9 +154,9 @@ function commonSupplier(fn: MachineFunction, { suppliers, demands }: Track): Blo
 }
 
 function findUndominated(fn: MachineFunction, track: Track): Undominated[] {
-  if (commonSupplier(fn, track)) return [];
+  if (commonSupplier(fn, track.definers, track.demands)) return [];
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
-  const suppliers = new Set(track.suppliers.filter((block) => dominators.isReachable(block)));
+  const suppliers = new Set(track.definers.filter((block) => dominators.isReachable(block)));
   let [firstRank, lastRank] = [Infinity, -1];
   for (const block of suppliers) {
     firstRank = Math.min(firstRank, order.rank(block));
@@ -183,7 +191,7 @@ function findUndominated(fn: MachineFunction, track: Track): Undominated[] {
 
 function findKilledLiveOut(fn: MachineFunction, track: Track): StaleKill[] {
   const order = blockOrderOf(fn);
-  const supplier = commonSupplier(fn, track);
+  const supplier = commonSupplier(fn, track.suppliers, track.demands);
   // The search back from the reads can stop below the lowest rank that the end of a kill's block can lead to.
   let floor = Infinity;
   for (const { instruction } of track.lastKills) {

@@ -164,9 +164,14 @@ export interface FileCheck {
 
 /** A rule that is its own check. */
 export function functionRule(
-  rule: Rule & { check(context: FunctionContext, report: (finding: Finding) => void): void },
+  rule: Rule &
+    Pick<FunctionCheck, 'isPerGpu'> & { check(context: FunctionContext, report: (finding: Finding) => void): void },
 ): FunctionCheck {
-  return { rules: [rule], run: (context) => rule.check(context, (finding) => context.report(rule, finding)) };
+  return {
+    rules: [rule],
+    isPerGpu: rule.isPerGpu,
+    run: (context) => rule.check(context, (finding) => context.report(rule, finding)),
+  };
 }
 
 export function fileRule(

@@ -1,6 +1,7 @@
+import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
-import { booleanAt, itemsAt, scalarAt, type YamlNode } from '../../syntax/header.ts';
+import { itemsAt, scalarAt, type YamlNode } from '../../syntax/header.ts';
 import { localNamesOf, type LocalNames } from '../../syntax/llvm-module.ts';
 import type { FunctionContext } from '../rule.ts';
 
@@ -32,10 +33,7 @@ export class Scope {
   }
 
   get isSsa(): boolean {
-    const isDefinedOnce = ({ defs }: VirtualRegister): boolean => defs.length < 2 && !defs[0]?.operand.subregister;
-    return (this.knownSsa ??=
-      booleanAt(this.fn.header, 'isSSA') ??
-      (!this.fn.hasVirtualRegisters || [...this.registers.values()].every(isDefinedOnce)));
+    return (this.knownSsa ??= isSsa(this.fn));
   }
 
   /** Undefined when the file has IR that lacks this function. */

@@ -7,6 +7,7 @@ import { AGPR_RULES, REGISTER_RULES } from './amdgpu/registers.ts';
 import { SDWA_RULES } from './amdgpu/sdwa.ts';
 import { AVAILABILITY_RULES } from './encoding/availability.ts';
 import { IMMEDIATE_RULES } from './encoding/immediates.ts';
+import { GENERIC_RULES } from './generic/index.ts';
 import { invalidSubregister, registerClass, vgprAlignment } from './operands/classes.ts';
 import { COPY_ERRORS, COPY_WARNINGS } from './operands/copies.ts';
 import { FLAG_ERRORS, FLAG_WARNINGS } from './operands/flags.ts';
@@ -18,6 +19,7 @@ import { SHAPE_RULES } from './operands/shape.ts';
 export const instructionRules = operationCheck([
   ...SYNTAX_OPERATION_RULES,
   ...SHAPE_RULES,
+  ...GENERIC_RULES,
   invalidSubregister,
   ...AGPR_RULES,
   vgprAlignment,

@@ -1,6 +1,7 @@
 import type { FunctionCheck } from '../../rule.ts';
 import { bundleHeader } from './bundle-header.ts';
 import { callFrameSequence } from './call-frames.ts';
+import { convergenceControl } from './convergence.ts';
 import { phis } from './phis.ts';
 import { propertyConflict } from './properties.ts';
 import { successorLists } from './successors.ts';
@@ -13,5 +14,6 @@ export const controlFlowChecks: readonly FunctionCheck[] = [
   fallsOffFunction,
   phis,
   callFrameSequence,
+  convergenceControl,
   bundleHeader,
 ];

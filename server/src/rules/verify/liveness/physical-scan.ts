@@ -39,7 +39,7 @@ const createSlot = (): { setting?: Setting } => ({});
 
 function settingOf(context: FunctionContext): Setting {
   return (context.memo(createSlot).setting ??= {
-    reserved: new ReservedRegisters(context.fn.header, context.target, context.ir),
+    reserved: new ReservedRegisters(context.fn.header, context.target, context.ir, context.hasGpu),
     excused: new Set(),
     pristine: pristineUnits(context),
     runs: new RunMemo(UNIT_SET),

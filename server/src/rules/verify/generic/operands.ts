@@ -1,0 +1,172 @@
+// What the operands of a generic instruction must be, and which of them share a type.
+import type { Operand } from '../../../ir/operand.ts';
+import { rewrite } from '../../operation/mends.ts';
+import { verifierError } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } from './typed.ts';
+
+interface Expectation {
+  readonly what: string;
+  readonly accepts: (operand: Operand) => boolean;
+}
+
+const ofKind = (kind: Operand['kind'], what: string): Expectation => ({
+  what,
+  accepts: (operand) => operand.kind === kind,
+});
+const inRange = (low: number, high: number): Expectation => ({
+  what: high === Infinity ? `a number from ${low} up` : `a number from ${low} to ${high}`,
+  accepts: (operand) => operand.kind === 'immediate' && operand.value >= low && operand.value <= high,
+});
+const NUMBER = ofKind('immediate', 'a number');
+const BLOCK = ofKind('block', 'a block');
+const JUMP_TABLE = ofKind('jump-table', 'a jump table');
+const [FLAG, POSITIVE] = [inRange(0, 1), inRange(1, Infinity)];
+
+/** By opcode and position. */
+const EXPECTED: Readonly<Record<string, Readonly<Record<number, Expectation>>>> = {
+  G_CONSTANT: { 1: ofKind('integer-constant', "a typed integer such as 'i32 1'") },
+  G_FCONSTANT: { 1: ofKind('float-constant', "a typed number such as 'float 1.0'") },
+  G_CONSTANT_POOL: { 1: ofKind('const', 'an entry of the constant pool') },
+  G_BR: { 0: BLOCK },
+  G_BRCOND: { 1: BLOCK },
+  G_JUMP_TABLE: { 1: JUMP_TABLE },
+  G_BRJT: { 1: JUMP_TABLE },
+  G_ASSERT_SEXT: { 2: POSITIVE },
+  G_ASSERT_ZEXT: { 2: POSITIVE },
+  G_ASSERT_ALIGN: { 2: POSITIVE },
+  G_SEXT_INREG: { 2: POSITIVE },
+  G_EXTRACT: { 2: NUMBER },
+  G_INSERT: { 3: NUMBER },
+  G_EXTRACT_SUBVECTOR: { 2: NUMBER },
+  G_INSERT_SUBVECTOR: { 3: NUMBER },
+  G_DYN_STACKALLOC: { 2: NUMBER },
+  G_IS_FPCLASS: { 2: inRange(0, 1023) },
+  G_PREFETCH: { 1: FLAG, 2: inRange(0, 3), 3: FLAG },
+  G_MEMCPY: { 3: FLAG },
+  G_MEMMOVE: { 3: FLAG },
+  G_MEMSET: { 3: FLAG },
+  G_BZERO: { 2: FLAG },
+  G_UBSANTRAP: { 0: inRange(-128, 127) },
+  G_SHUFFLE_VECTOR: {
+    3: { what: 'a shufflemask', accepts: (operand) => operand.kind === 'form' && operand.name === 'shufflemask' },
+  },
+};
+
+function isTypedSlot(type: string | undefined): type is string {
+  return type !== undefined && type.startsWith('generic-') && type !== 'generic-imm';
+}
+
+export const genericOperand = verifierError('generic-operand', {
+  explanation:
+    'An operand of a `G_` opcode is of the wrong kind or out of range. Values must be registers with a type: a ' +
+    'number goes through `G_CONSTANT`.',
+  example: { body: '%0:_(s32) = G_CONSTANT 3\nS_ENDPGM 0' },
+  concerns: isCommonGeneric,
+  isStructural: true,
+  check(subject) {
+    const { opcode, operation } = subject;
+    const { explicit, opcodeWord } = operation;
+    if (explicit.length < opcode.operands.length && !opcode.isPhi) {
+      return subject.report(opcodeWord, `${opcode.name} needs at least ${opcode.operands.length} operands`);
+    }
+    explicit.forEach((operand, position) => {
+      const expected = EXPECTED[opcode.name]?.[position];
+      if (expected && !expected.accepts(operand)) {
+        const result =
+          opcode.name === 'G_CONSTANT' && operand.kind === 'immediate' ? typedOf(subject, explicit[0]) : undefined;
+        const text = result && `i${result.bits} ${operation.textOf(operand)}`;
+        return subject.report(operand, `${opcode.name} needs ${expected.what} here`, {
+          mends: text ? [rewrite(`Write '${text}'`, [operand, text])] : [],
+        });
+      }
+      const isList = /^G_(?:(?:UN)?MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
+      if (!isList && !isTypedSlot(opcode.operands[position]?.type) && !(opcode.isPhi && operand.kind === 'virtual'))
+        return;
+      if (operand.kind !== 'virtual')
+        return subject.report(operand, `${opcode.name} needs a register with a type here`);
+      const { type, className, isUncertain } = subject.registerOf(operand);
+      if (type === undefined && !isUncertain && subject.isa.registerClass(className ?? '_')) {
+        subject.report(
+          operand,
+          `${opcode.name} needs a type on %${operand.name}, which has only the class ${className}`,
+        );
+      }
+    });
+  },
+});
+
+export const genericTypeMismatch = verifierError('generic-type-mismatch', {
+  explanation:
+    'The operands of a `G_` opcode that share a type, such as all three of `G_ADD` or the inputs and result of ' +
+    '`G_PHI`, have different ones. The fix extends or truncates a source, or changes the type of the result.',
+  example: { body: '%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s64) = G_IMPLICIT_DEF\n%2:_(s32) = G_ADD %0, %1\nS_ENDPGM 0' },
+  concerns: isCommonGeneric,
+  isStructural: true,
+  check(subject) {
+    const groups = new Map<string, Typed[]>();
+    subject.operation.explicit.forEach((operand, position) => {
+      const [group, typed] = [typeGroupOf(subject, position), typedOf(subject, operand)];
+      if (group && typed) (groups.get(group) ?? groups.set(group, []).get(group)!).push(typed);
+    });
+    for (const group of groups.values()) {
+      const [first, second] = group;
+      const odd = group.find(({ text }) => text !== first!.text);
+      if (!odd) continue;
+      // Where all the sources agree, the result is the odd one.
+      const blamesResult =
+        first!.operand.isDef && group.length > 2 && group.slice(1).every(({ text }) => text === second!.text);
+      const [blamed, model] = blamesResult ? [first!, second!] : [odd, first!];
+      const canConvert = isScalar(blamed) && isScalar(model) && !subject.opcode.isPhi;
+      subject.report(
+        blamed.operand,
+        `${subject.opcode.name} needs ${blamed.label} to have the type of ${model.label}`,
+        {
+          mends: blamed.operand.isDef
+            ? retyping(blamed, model.text)
+            : canConvert
+              ? (blamed.bits > model.bits ? ['G_TRUNC'] : ['G_ZEXT', 'G_SEXT']).flatMap((name) =>
+                  converting(blamed, name, model.text),
+                )
+              : [],
+        },
+      );
+    }
+  },
+});
+
+function typeGroupOf({ opcode, operation }: Subject, position: number): string | undefined {
+  if (opcode.isPhi) return 'all';
+  if (opcode.name === 'G_UNMERGE_VALUES') return position < operation.explicit.length - 1 ? 'results' : undefined;
+  const isList = /^G_(?:MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
+  const type = opcode.operands[isList ? Math.min(position, 1) : position]?.type;
+  return isTypedSlot(type) ? type : undefined;
+}
+
+export const genericIntrinsic = verifierError('generic-intrinsic', {
+  explanation:
+    'The four `G_INTRINSIC` opcodes say whether the intrinsic touches memory and whether it is convergent, and that ' +
+    'must be true of it. The fix picks the right one.',
+  example: { body: '%0:_(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.s.memtime)\nS_ENDPGM 0' },
+  concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
+  check(subject) {
+    const { opcode, operation, isa } = subject;
+    const named = operation.explicit.find(({ start }) => start > operation.opcodeWord.start);
+    if (named?.kind !== 'form' || named.name !== 'intrinsic') {
+      return subject.report(
+        named ?? operation.opcodeWord,
+        `The first source of ${opcode.name} must be 'intrinsic(@name)'`,
+      );
+    }
+    const name = named.argument.text.trim().replace(/^@/, '');
+    const intrinsic = isa.intrinsic(name);
+    if (!intrinsic) return;
+    const { isConvergent, hasSideEffects } = intrinsic;
+    const right = `G_INTRINSIC${isConvergent ? '_CONVERGENT' : ''}${hasSideEffects ? '_W_SIDE_EFFECTS' : ''}`;
+    if (right === opcode.name) return;
+    const facts = `${isConvergent ? 'is' : 'is not'} convergent and has ${hasSideEffects ? '' : 'no '}side effects`;
+    subject.report(operation.opcodeWord, `${name} ${facts}, so it needs ${right}`, {
+      mends: [rewrite(`Use ${right}`, [operation.opcodeWord, right])],
+    });
+  },
+});

@@ -1,0 +1,81 @@
+// The operands of a generic instruction together with their types.
+import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
+import { setType } from '../../../edits/annotations.ts';
+import { insertBefore, replaceSpan } from '../../../edits/lines.ts';
+import { unusedRegisterNumber } from '../../../edits/phis.ts';
+import type { Operand, VirtualOperand } from '../../../ir/operand.ts';
+import type { Opcode } from '../../../isa/opcode.ts';
+import { parseType, type GenericType } from '../../../syntax/types.ts';
+import type { Mend, OperationRule } from '../../operation/rule.ts';
+import type { Subject } from '../../operation/subject.ts';
+
+export interface Typed extends GenericType {
+  readonly operand: VirtualOperand;
+  /** "%1 (s32)" */
+  readonly label: string;
+}
+
+/** llc does not check the types of the target's own `G_` opcodes. */
+export function isCommonGeneric({ isGeneric, name }: Opcode): boolean {
+  return isGeneric && !/^G_(?:AMDGPU|SI)_/.test(name);
+}
+
+export function typedOf(subject: Subject, operand: Operand | undefined): Typed | undefined {
+  if (operand?.kind !== 'virtual') return undefined;
+  const { type: text, isUncertain } = subject.registerOf(operand);
+  const type = text === undefined || isUncertain ? undefined : parseType(text);
+  // Two types for one register are a fault of their own.
+  if (!type || (operand.type && parseType(operand.type.text)?.text !== type.text)) return undefined;
+  const { bits, count, elementText, elementBits, addressSpace } = type;
+  const label = `%${operand.name} (${type.text})`;
+  return { text: type.text, bits, count, elementText, elementBits, addressSpace, operand, label };
+}
+
+export function isPointer({ addressSpace, count }: GenericType): boolean {
+  return addressSpace !== undefined && count === undefined;
+}
+
+export function isScalar({ addressSpace, count }: GenericType): boolean {
+  return addressSpace === undefined && count === undefined;
+}
+
+export function retyping({ operand: { name } }: Typed, text: string): Mend[] {
+  return [{ title: `Make %${name} ${text}`, edits: (_, fn) => setType(fn, name, text) }];
+}
+
+/** Feeds a read through a new instruction that gives it another type. */
+export function converting({ operand }: Typed, opcode: string, text: string): Mend[] {
+  const edits: Mend['edits'] = (instruction, fn) => {
+    const { className = '_' } = virtualRegistersOf(fn).get(operand.name)!;
+    const name = `%${unusedRegisterNumber(fn)}`;
+    const bank = fn.reader.isa.registerBanks.includes(className) ? className : '_';
+    return [
+      insertBefore(fn, instruction, [`${name}:${bank}(${text}) = ${opcode} %${operand.name}`]),
+      replaceSpan(instruction.line, operand, name),
+    ];
+  };
+  return operand.isDef ? [] : [{ title: `Convert %${operand.name} with ${opcode}`, edits }];
+}
+
+/** `types` are those of the explicit register operands, in order. It reports at most once. */
+export type Shape = (subject: Subject, types: readonly Typed[]) => void;
+
+/** A rule's `concerns` and `check`, from shapes by opcode. A key lists names without their `G_`. */
+export function byOpcode(
+  shapes: Readonly<Record<string, Shape>>,
+): Pick<OperationRule, 'concerns' | 'check' | 'isStructural'> {
+  const byName = new Map<string, Shape>(
+    Object.entries(shapes).flatMap(([names, shape]) => names.split(' ').map((name) => [`G_${name}`, shape] as const)),
+  );
+  return {
+    isStructural: true,
+    concerns: ({ name }) => byName.has(name),
+    check(subject) {
+      const { opcode, operation } = subject;
+      const types = operation.explicit.filter(({ kind }) => kind === 'virtual').map((each) => typedOf(subject, each));
+      const slots = opcode.operands.filter(({ type }) => /^generic-\d/.test(type));
+      if (types.length >= slots.length && types.every((type) => type !== undefined))
+        byName.get(opcode.name)!(subject, types);
+    },
+  };
+}
