@@ -46,7 +46,7 @@ const CASES = {
     ['G_MEMSET %p3, %s16, %s32, 0 :: (store (s8), addrspace {1|3})', '(store (s8), addrspace 1)'],
   ],
   'generic-operand': [
-    ['%0:_(s32) = G_ADD %s32, {1|%s32}', '1'],
+    ['%0:_(s64) = G_MERGE_VALUES %s32, {1|%s32}', '1'],
     ['%0:_(s1) = G_IS_FPCLASS %s32, {1024|1023}', '1024'],
     ['%0:vgpr_32{|(s32)} = G_FNEG %s32', '%0:vgpr_32'],
   ],

@@ -19,6 +19,7 @@ describe('a read of a physical register', () => {
     const pair = '$vgpr0_vgpr1';
     assert.deepEqual(findings(file('liveins: $vgpr0', read(pair))), []);
     assert.deepEqual(findings(file('liveins: $vgpr0', `${read('$vgpr1')}, implicit ${pair}`)), []);
+    assert.deepEqual(findings(file(`${read('$vgpr1')}, implicit-def ${pair}`)), []);
     const killParts = read('killed $vgpr0, implicit killed $vgpr1');
     assert.deepEqual(findings(file(`liveins: ${pair}`, killParts, read(pair))), []);
     assert.deepEqual(findings(file('liveins: $vgpr0, $vgpr1', killParts, read(pair))), undefinedRead(pair));
@@ -136,7 +137,7 @@ describe('a virtual register', () => {
 
   it('that is killed too early is blamed at the kill alone', () => {
     assert.deepEqual(findings(file('bb.0:', define, read('killed %0'), 'bb.1:', read('%0'))), [
-      'error killed-live-out: killed %0',
+      'error killed-live-out: implicit killed %0',
     ]);
     const loop = file('bb.0:', define, 'bb.1:', read('killed %0'), 'S_CBRANCH_EXECNZ %bb.1, implicit $exec', 'bb.2:');
     assert.match(diagnose(loop)[0]!.message, /next trip round the loop/);

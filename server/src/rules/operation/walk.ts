@@ -1,9 +1,10 @@
 // One pass over a function for every rule that concerns a single instruction.
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
+import { isVerified } from '../../ir/properties.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Target, TargetSpec } from '../../isa/target.ts';
-import type { Fix, FunctionCheck, FunctionContext } from '../rule.ts';
+import { groupOf, type Fix, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../wording.ts';
 import type { Mend, OperationRule, Problem } from './rule.ts';
 import { Scope } from './scope.ts';
@@ -86,6 +87,7 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
       if (fn.reader.dialect.percentRegisters) return;
       const scope = new Scope(context);
       let sightings = walk(scope, judgeOn(scope, target));
+      if (!isVerified(fn)) sightings = sightings.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');
       for (const spec of hasGpu || sightings.length === 0 ? [] : STAND_INS) {
         const judge = judgeOn(scope, target.isa.target(spec) ?? target);
         sightings = sightings.filter(({ instruction, problem: { rule, at } }) =>

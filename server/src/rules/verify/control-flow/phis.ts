@@ -1,3 +1,4 @@
+import { successorFaults } from '../../../analysis/block-end.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
@@ -16,7 +17,6 @@ import type { Span } from '../../../syntax/source.ts';
 import { RegisterFlag } from '../../../syntax/tree.ts';
 import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
-import { wrongEdgesOf } from './successors.ts';
 
 function phiRule(name: string, explanation: string, join: string, severity: Rule['severity'] = 'error'): Rule {
   const body = `
@@ -135,9 +135,9 @@ function checkEdges(context: FunctionContext, phi: Instruction): boolean {
 
   // Where a successor list is wrong, that is the cause.
   const strangers = foreign.filter(
-    (input) => sourceOf(input) && !wrongEdgesOf(fn, sourceOf(input)!).missing.includes(block),
+    (input) => sourceOf(input) && !successorFaults(fn, sourceOf(input)!).missing.includes(block),
   );
-  const lacking = unserved.filter((other) => !wrongEdgesOf(fn, other).extra.includes(block));
+  const lacking = unserved.filter((other) => !successorFaults(fn, other).extra.includes(block));
   const names = listOf(lacking.map(({ name }) => name));
   for (const input of strangers) {
     const rename = lacking.slice(0, 3).map((other): Fix => ({
@@ -218,18 +218,19 @@ function checkAvailability(context: FunctionContext, sound: ReadonlySet<Instruct
       const { instruction: phi, operand: value, edge } = read;
       if (!edge || !sound.has(phi)) continue;
       const [def] = register.defs;
+      const isDead = def!.operand.isDead && dominatorsOf(fn).dominates(def!.instruction.block, edge);
       const where =
         register.defs.length > 1
           ? 'is not defined on every path to'
           : `is defined in ${def!.instruction.block.name}, which does not dominate`;
-      const cause = def!.operand.isDead ? 'is marked dead, so it has no value at' : where;
+      const cause = isDead ? 'is marked dead, so it has no value at' : where;
       const mark: Fix = { title: "Mark this input 'undef'", edits: () => [addFlag(read, 'undef')] };
       context.report(notAvailable, {
         range: phi.range(value.nameSpan),
         message: `%${register.name} ${cause} the end of ${edge.name}`,
         related: [{ range: def!.instruction.range(def!.operand), message: `%${register.name} is defined here` }],
         fixes: [
-          ...(def!.operand.isDead
+          ...(isDead
             ? [{ title: "Drop 'dead' from the definition", edits: () => [dropFlag(def!, 'dead')] }]
             : swapFix(fn, phi)),
           ...(register.type ? [] : [mark]),

@@ -67,7 +67,7 @@ export const successorLists: FunctionCheck = {
 };
 
 /** The edges that the terminators call for and the list lacks, and those that it has for no reason. */
-export function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
   const { branches, tail } = blockEndOf(fn, block);
   if (branches) return successorFaults(fn, block);
   const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));

@@ -63,7 +63,7 @@ export function scanPhysical(context: FunctionContext): PhysicalScan {
       const { register } = operand;
       if (operand.flags & NO_READ || hasAnyUnit(live, register) || excused.has(register)) continue;
       if (reserved.mayInclude(register)) excused.add(register);
-      else if (!instruction.opcode.isDebug && !isWithinImplicitRead(reads, register)) {
+      else if (!instruction.opcode.isDebug && !isWithinImplicitOperand(instruction, register)) {
         isNotable = true;
         if (hasLingeringTuple(instruction, register)) continue;
         undefinedReads.push({ instruction, operand });
@@ -121,8 +121,10 @@ export function liveInsOf({ liveInLists }: Block): Register[] {
 }
 
 /** llc then leaves the verdict to the wider operand. */
-function isWithinImplicitRead(reads: readonly PhysicalOperand[], register: Register): boolean {
-  return reads.some((other) => other.isImplicit && other.register !== register && other.register.contains(register));
+function isWithinImplicitOperand({ operation: { reads, writes } }: Instruction, register: Register): boolean {
+  return [...reads, ...writes].some(
+    (other) => other.isImplicit && other.register !== register && other.register.contains(register),
+  );
 }
 
 /** llc's live set holds whole registers, so a tuple stays in it when its parts are killed one by one. */
