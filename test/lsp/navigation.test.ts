@@ -137,7 +137,7 @@ S_ENDPGM 0, implicit $vgpr1, implicit killed $vgpr0`);
       const filler = 'S_NOP 0, implicit $exec\n'.repeat(1000);
       const text = mir(`${filler}S_NOP 1, implicit $e‸xec\n${filler}`);
       const highlights = await places('documentHighlight', text);
-      assert.deepEqual([highlights.length, highlights[250]], [500, '1006 $exec read']);
+      assert.deepEqual([highlights.length, highlights[100]], [200, '1006 $exec read']);
       assert.equal((await places('references', text)).length, 2001);
     });
   });

@@ -36,10 +36,13 @@ export interface Reach {
 }
 
 export function physicalSubject(isa: Isa, register: Register): Subject {
+  const parts = partsOfRegister(register, register);
+  // Nearly every instruction reads `$exec` whole, and arithmetic on big integers is slow.
+  const partsOf = (other: Register): bigint => (other === register ? parts : partsOfRegister(register, other));
   return {
-    parts: partsOfRegister(register, register),
+    parts,
     isPhysical: true,
-    partsOf: (operand) => (operand.kind === 'physical' ? partsOfRegister(register, operand.register) : 0n),
+    partsOf: (operand) => (operand.kind === 'physical' ? partsOf(operand.register) : 0n),
     clobberedBy: (mask) => clobberedParts(isa, register, mask),
   };
 }
@@ -92,7 +95,8 @@ export function reachedUses(subject: Subject, starts: readonly (Point & { readon
       const instruction = block.instructions[at]!;
       for (const operand of registerOperands(subject, instruction.operation, false)) {
         const read = subject.partsOf(operand);
-        if (read && read & open && !operand.isUndef) found.add(instruction, operand.nameSpan, read & open);
+        const flowing = read === open ? read : read && read & open;
+        if (flowing && !operand.isUndef) found.add(instruction, operand.nameSpan, flowing);
       }
       open = passWrites(subject, instruction, open);
     }

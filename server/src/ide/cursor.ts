@@ -75,6 +75,19 @@ export function numberedOperands(operation: Operation): [position: number, opera
   return numbered;
 }
 
+/** At most `count` of the items, which are in the order of their lines, around one line. */
+export function nearest<T>(
+  items: readonly T[],
+  lineOf: (item: T) => number,
+  line: number,
+  count: number,
+): readonly T[] {
+  if (items.length <= count) return items;
+  const here = items.findLastIndex((item) => lineOf(item) < line) + 1;
+  const first = Math.max(0, Math.min(here - (count >> 1), items.length - count));
+  return items.slice(first, first + count);
+}
+
 function withoutComments(text: string): string {
   return text.replaceAll(/\/\*.*?\*\//g, '');
 }

@@ -1,4 +1,6 @@
 // All lines count within the file.
+import { perFunction } from '../ir/machine-function.ts';
+import { scalarAt } from '../syntax/header.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { moduleOf } from './mentions.ts';
 
@@ -11,22 +13,23 @@ export interface Fold {
 
 /** The function from its name on, its header's lists, its body, its blocks and bundles, and runs of comments. */
 export function foldsOfFunction(document: MirDocument, placed: PlacedFunction): Fold[] {
-  const { fn } = document.contextOf(placed);
+  const folds = ownFolds(document.contextOf(placed).fn);
+  return folds.map((fold) => ({ ...fold, first: fold.first + placed.start, last: fold.last + placed.start }));
+}
+
+const ownFolds = perFunction((fn): Fold[] => {
   const { lines, body } = fn;
   const lastOfBody = fn.blocks.at(-1)?.lastLine ?? body.key;
-  const folds: Fold[] = [
-    { first: placed.unit.nameRange.start.line, last: Math.min(lastOfBody, lines.length - 1) },
+  return [
+    { first: scalarAt(fn.header, 'name')?.range.start.line ?? 0, last: Math.min(lastOfBody, lines.length - 1) },
     ...foldsByIndent(lines, 0, body.key),
     { first: body.key, last: lastOfBody },
     ...fn.blocks.map(({ line, lastLine }) => ({ first: line, last: lastLine })),
     ...Array.from(fn.bundleEnds, ([header, end]) => ({ first: header.line, last: end - 1 })),
     ...foldsByIndent(lines, body.end, lines.length),
     ...commentFolds(lines, 0, lines.length),
-  ];
-  return folds
-    .filter(({ first, last }) => first < last)
-    .map((fold) => ({ ...fold, first: fold.first + placed.start, last: fold.last + placed.start }));
-}
+  ].filter(({ first, last }) => first < last);
+});
 
 /** The IR with its functions, and the comments between sections. */
 export function foldsOutsideFunctions(document: MirDocument): Fold[] {

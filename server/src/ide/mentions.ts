@@ -1,11 +1,12 @@
 // Every place where a virtual register, block, frame object, IR name or global is named.
+import { groupBy } from '../analysis/group-by.ts';
 import { isRegisterOperand } from '../ir/operand.ts';
 import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
-import { itemsAt, scalarAt, type YamlNode, type YamlScalar } from '../syntax/header.ts';
+import { itemsAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
 import { endOfSection } from '../syntax/sections.ts';
 import type { LineRange, Position } from '../syntax/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
-import { operandsOf, spanAt, statementsOn } from './cursor.ts';
+import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from './names.ts';
 
 export interface Mention extends Name {
@@ -56,38 +57,60 @@ export function namesAt(document: MirDocument, { line, character }: Position): N
   return found.map((mention) => ({ mention, placed, ir }));
 }
 
-/** In the order of the text. `within` limits the search for a global, which would else cover the file. */
-export function mentionsOf(document: MirDocument, { mention, placed, ir }: Named, within?: LineRange): Mention[] {
-  const { kind, text } = mention;
-  const isSame = (other: Name): boolean => other.kind === kind && other.text === text;
-  // A name with escapes is not spelt as it reads.
-  const needle = /^[\w.$-]+$/.test(text) ? text : '"';
-  const { lines } = document.source;
-  const found: Mention[] = [];
+export interface Search {
+  /** Whole sections. Without it, a global is sought in the whole file. */
+  readonly within?: LineRange | undefined;
+  /** Only about so many lines of a section are read: those nearest to the name. */
+  readonly most?: number;
+}
 
-  const irLines = kind === 'global' ? moduleOf(document) : kind === 'ir' ? ir : undefined;
-  if (irLines && (!within || isWithin(within, irLines.start))) {
-    for (let line = irLines.start; line < irLines.end; line++) {
-      if (!lines[line]!.includes(needle)) continue;
-      for (const name of namesInIr(lines[line]!)) if (isSame(name)) found.push({ ...name, line, place: 'ir' });
-    }
-  }
-  const functions = kind === 'global' ? document.outline.functions : placed ? [placed] : [];
-  const mayMention = lineTest(kind, needle);
-  for (const each of functions) {
-    if (within && !isWithin(within, each.start)) continue;
-    found.push(...headerValues(each, kind, text));
-    for (let line = each.start; line < each.end; line++) {
-      if (mayMention(lines[line]!)) found.push(...mentionsOnLine(document, each, line - each.start).filter(isSame));
-    }
-  }
-  return found.sort((a, b) => a.line - b.line || a.start - b.start);
+/** In the order of the text. */
+export function mentionsOf(document: MirDocument, named: Named, { within, most = Infinity }: Search = {}): Mention[] {
+  const { kind, text, line: origin } = named.mention;
+  const { lines } = document.source;
+  const isSame = (other: Name): boolean => other.kind === kind && other.text === text;
+  const isSought = ({ start }: LineRange): boolean => !within || isWithin(within, start);
+  const candidates = ({ start, end }: LineRange, isIr: boolean): readonly number[] => {
+    const mayMention = lineTest(kind, text, isIr);
+    const found: number[] = [];
+    for (let line = start; line < end; line++) if (mayMention(lines[line]!)) found.push(line);
+    return nearest(found, (line) => line, origin, most);
+  };
+
+  const ir = kind === 'global' ? moduleOf(document) : kind === 'ir' ? named.ir : undefined;
+  const inIr = (ir && isSought(ir) ? candidates(ir, true) : []).flatMap((line) =>
+    namesInIr(lines[line]!).flatMap((name): Mention[] => (isSame(name) ? [{ ...name, line, place: 'ir' }] : [])),
+  );
+  const functions = kind === 'global' ? document.outline.functions : named.placed ? [named.placed] : [];
+  const inFunctions = functions
+    .filter(isSought)
+    .flatMap((placed) => [
+      ...headerValues(placed, kind, text),
+      ...candidates(placed, false).flatMap((line) =>
+        mentionsOnLine(document, placed, line - placed.start).filter(isSame),
+      ),
+    ]);
+  return inIr.concat(inFunctions).sort((a, b) => a.line - b.line || a.start - b.start);
 }
 
 /** The header's row that declares a register, a frame object, a constant or a jump table. */
 export function declarationOf({ header }: FunctionText, kind: NameKind, id: string): YamlNode | undefined {
+  return rowsById(header, kind).get(id)?.[0];
+}
+
+/** A header outlasts the edits of its body, and may have 25,000 rows. */
+const rowsByHeader = new WeakMap<Header, Map<NameKind, ReadonlyMap<string, readonly YamlNode[]>>>();
+
+function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly YamlNode[]> {
+  const byKind = rowsByHeader.get(header) ?? rowsByHeader.set(header, new Map()).get(header)!;
   const path = DECLARING_LISTS[kind];
-  return path && itemsAt(header, ...path).find((row) => isValue(scalarAt(row, 'id'), id));
+  if (!byKind.has(kind)) {
+    byKind.set(
+      kind,
+      groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(scalarAt(row, 'id')?.value ?? '')),
+    );
+  }
+  return byKind.get(kind)!;
 }
 
 export function moduleOf(document: MirDocument): LineRange | undefined {
@@ -103,7 +126,7 @@ export function irOf(document: MirDocument, name: string): LineRange | undefined
   return ir && { start, end: start + ir.lines.length };
 }
 
-export function isWithin(range: LineRange | undefined, line: number): boolean {
+function isWithin(range: LineRange | undefined, line: number): boolean {
   return range !== undefined && range.start <= line && line < range.end;
 }
 
@@ -113,11 +136,18 @@ function irFunctionAt(document: MirDocument, line: number): string | undefined {
 }
 
 /** Rules out nearly every line without reading its names. */
-function lineTest(kind: NameKind, needle: string): (line: string) => boolean {
+function lineTest(kind: NameKind, text: string, isIr: boolean): (line: string) => boolean {
+  // A name with escapes is not spelt as it reads.
+  const needle = /^[\w.$-]+$/.test(text) ? text : '"';
   if (!/^\d+$/.test(needle)) return (line) => line.includes(needle);
-  const prefixes: Partial<Record<NameKind, string>> = { virtual: '%', global: '@', block: 'bb\\.', ir: '\\.' };
-  const pattern = new RegExp(`${prefixes[kind] ?? `%${kind}\\.`}"?0*${needle}(?!\\d)`);
-  return (line) => pattern.test(line);
+  const prefixes: Partial<Record<NameKind, string>> = {
+    virtual: '%',
+    global: '@',
+    block: String.raw`bb\.`,
+    ir: isIr ? String.raw`(?:%|^\s*)` : String.raw`%ir(?:-block)?\.`,
+  };
+  const pattern = new RegExp(String.raw`${prefixes[kind] ?? `%${kind}\\.`}"?0*${needle}(?!\d)`);
+  return isIr ? (line) => line.includes(needle) && pattern.test(line) : (line) => pattern.test(line);
 }
 
 /** `line` counts within the function. */
@@ -154,24 +184,21 @@ function headerValues({ start, unit }: PlacedFunction, onlyKind?: NameKind, only
     if (onlyKind && kind !== onlyKind) return;
     for (const row of rows) {
       const scalar = scalarAt(row, key);
-      if (!scalar?.value || (onlyText !== undefined && !isValue(scalar, onlyText))) continue;
+      if (!scalar?.value) continue;
       const { start: from, end: to } = scalar.range;
       if (from.line !== to.line) continue;
       const bare = { start: from.character, end: to.character };
       const text = key === 'id' ? canonical(scalar.value) : scalar.value;
-      found.push({ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' });
+      if ((onlyText ?? text) === text)
+        found.push({ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' });
     }
   };
   add('global', [header], 'name', true);
   add('global', itemsAt(header, 'calledGlobals'), 'callee', false);
   add('ir', itemsAt(header, 'stack'), 'name', false);
-  for (const [kind, path] of Object.entries(DECLARING_LISTS))
-    add(kind as NameKind, itemsAt(header, ...path), 'id', true);
+  for (const kind of onlyKind ? [onlyKind] : (Object.keys(DECLARING_LISTS) as NameKind[])) {
+    const rows = rowsById(header, kind);
+    add(kind, onlyText === undefined ? [...rows.values()].flat() : (rows.get(onlyText) ?? []), 'id', true);
+  }
   return found;
-}
-
-function isValue(scalar: YamlScalar | undefined, text: string): boolean {
-  return (
-    scalar !== undefined && (scalar.value === text || (scalar.value[0] === '0' && canonical(scalar.value) === text))
-  );
 }

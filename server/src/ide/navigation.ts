@@ -2,7 +2,7 @@
 import { comparePositions, rangeOn, shiftRange, type LineRange, type Position, type Range } from '../syntax/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt } from './cursor.ts';
-import { mentionsOf, moduleOf, namesAt, type Mention, type Named } from './mentions.ts';
+import { mentionsOf, moduleOf, namesAt, type Mention, type Named, type Search } from './mentions.ts';
 import { definitionsOf, entryLiveIns, physicalAt, rangeOfAccess, valueOf } from './physical-register.ts';
 
 export interface Reference {
@@ -13,7 +13,7 @@ export interface Reference {
 }
 
 /** An editor shows only those near the cursor, and `$exec` can have 100,000. */
-const MOST_HIGHLIGHTS = 500;
+const MOST_HIGHLIGHTS = 200;
 
 export function findDefinitions(document: MirDocument, position: Position): Range[] {
   const cursor = cursorAt(document, position);
@@ -28,20 +28,18 @@ export function findDefinitions(document: MirDocument, position: Position): Rang
 }
 
 export function findReferences(document: MirDocument, position: Position): Reference[] {
-  return referencesWithin(document, position, undefined);
+  return referencesAt(document, position, {});
 }
 
 /** Keeps to the function or the IR that holds the cursor. */
 export function findHighlights(document: MirDocument, position: Position): Reference[] {
-  const all = referencesWithin(document, position, document.functionAt(position.line) ?? moduleOf(document));
-  const here = all.findIndex(({ range }) => range.start.line >= position.line);
-  const first = Math.max(0, Math.min(here - MOST_HIGHLIGHTS / 2, all.length - MOST_HIGHLIGHTS));
-  return all.slice(first, first + MOST_HIGHLIGHTS);
+  const within = document.functionAt(position.line) ?? moduleOf(document);
+  return referencesAt(document, position, { within, most: MOST_HIGHLIGHTS });
 }
 
 export function definitionsOfName(document: MirDocument, named: Named, within?: LineRange): Mention[] {
   const { kind, text, line } = named.mention;
-  const all = mentionsOf(document, named, within).filter(({ isDefinition }) => isDefinition);
+  const all = mentionsOf(document, named, { within }).filter(({ isDefinition }) => isDefinition);
   const preferred = (wanted: (mention: Mention) => boolean): Mention[] => (all.some(wanted) ? all.filter(wanted) : all);
   if (kind === 'virtual') return preferred(({ place }) => place === 'body');
   // A function's machine code and its IR each lead to the other.
@@ -56,14 +54,14 @@ export function definitionsOfName(document: MirDocument, named: Named, within?: 
   return signature && isBlock ? [signature.mention] : [];
 }
 
-function referencesWithin(document: MirDocument, position: Position, within: LineRange | undefined): Reference[] {
+function referencesAt(document: MirDocument, position: Position, search: Search): Reference[] {
   const cursor = cursorAt(document, position);
   const use = cursor && physicalAt(cursor);
   if (!use) {
     const [named] = namesAt(document, position);
-    return named ? mentionsOf(document, named, within).map(referenceOf) : [];
+    return named ? mentionsOf(document, named, search).map(referenceOf) : [];
   }
-  const { writes, reads, liveIns } = valueOf(cursor, use);
+  const { writes, reads, liveIns } = valueOf(cursor, use, search.most);
   const as = (ranges: readonly Range[], access: Reference['access']): Reference[] =>
     ranges.map((range) => ({
       range: shiftRange(range, cursor.placed.start),

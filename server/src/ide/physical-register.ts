@@ -11,7 +11,7 @@ import {
 import type { Block } from '../ir/machine-function.ts';
 import type { Register } from '../isa/register.ts';
 import { rangeOn, type Range, type Span } from '../syntax/source.ts';
-import { spanAt, type Cursor } from './cursor.ts';
+import { nearest, spanAt, type Cursor } from './cursor.ts';
 
 /** A physical register under the cursor. */
 export interface PhysicalUse {
@@ -60,8 +60,8 @@ export function entryLiveIns(register: Register, { entered }: Reach): Range[] {
   );
 }
 
-/** The definitions, and every read of them. */
-export function valueOf(cursor: Cursor, use: PhysicalUse): Value {
+/** The definitions, and every read of them; or only the `most` reads that are nearest. */
+export function valueOf(cursor: Cursor, use: PhysicalUse, most = Infinity): Value {
   const definitions = definitionsOf(cursor, use);
   const starts = [
     ...definitions.accesses.map(({ instruction: { block, index }, parts }) => ({ block, index: index + 1, parts })),
@@ -72,7 +72,7 @@ export function valueOf(cursor: Cursor, use: PhysicalUse): Value {
   const uses = reachedUses(physicalSubject(cursor.context.target.isa, use.register), starts);
   const value = {
     writes: definitions.accesses.map(rangeOfAccess),
-    reads: uses.accesses.map(rangeOfAccess),
+    reads: nearest(uses.accesses, ({ instruction }) => instruction.line, cursor.line, most).map(rangeOfAccess),
     liveIns: liveInsOf(use.register, new Map([...definitions.entered, ...uses.entered])),
   };
   // The walk passes over `undef` reads and the operands of a bundle's header.

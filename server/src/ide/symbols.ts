@@ -18,7 +18,7 @@ export interface OutlineSymbol {
 }
 
 /** It needs only the function's header. */
-export function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunction): OutlineSymbol {
+function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunction): OutlineSymbol {
   return {
     kind: 'function',
     name: unit.text.name.trim() || '(no name)',

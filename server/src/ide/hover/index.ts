@@ -33,11 +33,8 @@ export function hover(document: MirDocument, position: Position): Hover | undefi
     const meaning = describeImmediate(document, cursor, operation, operand);
     return at(operand, paragraphs(meaning, describeProtection(document, cursor, instruction)));
   }
-  if (operand?.kind === 'virtual') {
-    // On its flags, subregister or class.
-    const [register] = namesAt(document, { line: position.line, character: operand.nameStart });
-    return at(operand, register && describeVirtual(document, cursor, register));
-  }
+  // On its flags, subregister or class.
+  if (operand?.kind === 'virtual') return at(operand, describeVirtual(cursor, operand.name));
   if (operand) return at(operand, describeSlot(cursor));
   const opcode = opcodeOf(operation);
   if (!opcode || !spanAt([operation.opcodeWord], cursor.column)) return undefined;
@@ -54,7 +51,7 @@ function describeName(document: MirDocument, cursor: Cursor | undefined, named: 
   }
   if (!cursor) return undefined;
   const { fn } = cursor.context;
-  if (kind === 'virtual') return describeVirtual(document, cursor, named);
+  if (kind === 'virtual') return describeVirtual(cursor, text);
   if (kind === 'block') {
     const block = cursor.statement?.kind === 'label' ? cursor.block : fn.blockByNumber.get(Number(text));
     return block && describeBlock(fn, block);

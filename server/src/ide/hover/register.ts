@@ -1,13 +1,14 @@
 import { reachingDefinitions, virtualSubject, type Access } from '../../analysis/reaching-definitions.ts';
-import { isRegisterOperand, type VirtualOperand } from '../../ir/operand.ts';
+import type { Occurrence } from '../../analysis/virtual-registers.ts';
+import type { MachineFunction } from '../../ir/machine-function.ts';
+import { isRegisterOperand } from '../../ir/operand.ts';
 import type { Isa } from '../../isa/isa.ts';
 import type { Register, RegisterClass } from '../../isa/register.ts';
 import { counted } from '../../rules/wording.ts';
 import { scalarAt } from '../../syntax/header.ts';
-import type { MirDocument } from '../../workspace/document.ts';
-import { instructionsBetween, numberedOperands, opcodeOf, operandsOf, type Cursor } from '../cursor.ts';
+import { numberedOperands, opcodeOf, operandsOf, type Cursor } from '../cursor.ts';
 import { bulleted, code, paragraphs } from '../markdown.ts';
-import { declarationOf, mentionsOf, type Named } from '../mentions.ts';
+import { declarationOf } from '../mentions.ts';
 import { definitionsOf, isEntry, type PhysicalUse } from '../physical-register.ts';
 import { describeInstruction } from './lines.ts';
 
@@ -32,17 +33,9 @@ export function describePhysical(cursor: Cursor, use: PhysicalUse): string {
   );
 }
 
-export function describeVirtual(document: MirDocument, cursor: Cursor, named: Named): string {
+export function describeVirtual(cursor: Cursor, name: string): string {
   const { fn, target } = cursor.context;
-  const name = named.mention.text;
-  const lines = new Set(mentionsOf(document, named).map(({ line }) => line - cursor.placed.start));
-  const occurrences = [...lines]
-    .flatMap((line) => instructionsBetween(fn, line, line + 1))
-    .flatMap((instruction) =>
-      operandsOf(instruction.operation)
-        .filter((operand): operand is VirtualOperand => operand.kind === 'virtual' && operand.name === name)
-        .map((operand) => ({ instruction, operand })),
-    );
+  const occurrences = occurrencesOf(fn, name);
   const className =
     scalarAt(declarationOf(fn, 'virtual', name), 'class')?.value ??
     occurrences.find(({ operand }) => operand.registerClass)?.operand.registerClass!.text;
@@ -82,6 +75,17 @@ export function describeSlot({ instruction, operand, context }: Cursor): string 
   if (!opcode || !info?.name) return undefined;
   const registerClass = isRegisterOperand(operand) ? context.target.classOf(info) : undefined;
   return `Operand ${code(info.name)} of ${code(opcode.name)}${registerClass ? `, which takes ${code(registerClass.name)}` : ''}`;
+}
+
+/** Far quicker for one register than `virtualRegistersOf`, and it reads half-typed lines too. */
+function occurrencesOf(fn: MachineFunction, name: string): Occurrence[] {
+  const found: Occurrence[] = [];
+  for (const instruction of fn.instructions) {
+    for (const operand of operandsOf(instruction.operation)) {
+      if (operand.kind === 'virtual' && operand.name === name) found.push({ instruction, operand });
+    }
+  }
+  return found;
 }
 
 const UNDEF = 'It is marked `undef`: the value does not matter here.';
