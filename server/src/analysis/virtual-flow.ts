@@ -189,12 +189,45 @@ function findUndominated(fn: MachineFunction, track: Track): Undominated[] {
   });
 }
 
+/** How many blocks a look ahead from a kill may visit before the search back from the reads takes over. */
+const LOOK_AHEAD = 32;
+
 function findKilledLiveOut(fn: MachineFunction, track: Track): StaleKill[] {
+  const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
+  const highestRank = (blocks: readonly Block[]): number =>
+    blocks.reduce((highest, block) => Math.max(highest, order.rank(block)), -1);
+  const readers = new Set(track.demands.map(({ instruction }) => instruction.block));
+  const [lastSupplier, lastReader] = [highestRank(track.suppliers), highestRank([...readers])];
+  const leadsToNoRead = (start: Block): boolean => {
+    const seen = new Set([start]);
+    for (const { successors } of seen) {
+      if (seen.size + successors.length > LOOK_AHEAD || successors.some((next) => readers.has(next))) return false;
+      for (const next of successors) if (order.floor(next) <= lastReader) seen.add(next);
+    }
+    return true;
+  };
+
+  const read = track.demands.at(-1)!;
+  const stale: StaleKill[] = [];
+  const unsettled = track.lastKills.filter((kill) => {
+    const { block } = kill.instruction;
+    if (!dominators.isReachable(block)) return true;
+    const reader = read.edge ?? read.instruction.block;
+    if (order.rank(block) > lastSupplier && block !== reader && dominators.dominates(block, reader)) {
+      stale.push({ kill, read });
+      return false;
+    }
+    return !leadsToNoRead(block);
+  });
+  return unsettled.length > 0 ? [...stale, ...searchBackForKills(fn, track, unsettled)] : stale;
+}
+
+function searchBackForKills(fn: MachineFunction, track: Track, kills: readonly Occurrence[]): StaleKill[] {
   const order = blockOrderOf(fn);
   const supplier = commonSupplier(fn, track.suppliers, track.demands);
   // The search back from the reads can stop below the lowest rank that the end of a kill's block can lead to.
   let floor = Infinity;
-  for (const { instruction } of track.lastKills) {
+  for (const { instruction } of kills) {
     const rank = order.rank(instruction.block);
     if (rank < 0) floor = -1;
     else {
@@ -211,7 +244,7 @@ function findKilledLiveOut(fn: MachineFunction, track: Track): StaleKill[] {
   };
   for (const demand of track.demands) need(sourcesOf(demand), demand);
   for (const [block, demand] of neededBy) need(block.predecessors, demand);
-  return track.lastKills.flatMap((kill) => {
+  return kills.flatMap((kill) => {
     const read = neededBy.get(kill.instruction.block);
     return read ? [{ kill, read }] : [];
   });

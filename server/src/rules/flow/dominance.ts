@@ -64,21 +64,26 @@ const maskDoesNotDominate: Rule = {
 
 /** More places than this would bury the cause. */
 const MOST_RELATED = 8;
+/** Whether a fix is right takes a search of the graph, so later registers get theirs once the first are mended. */
+const MOST_WITH_FIXES = 100;
 
 export const dominance: FunctionCheck = {
   rules: [defDoesNotDominate, maskDoesNotDominate],
   run(context) {
     const { fn } = context;
+    let count = 0;
     for (const [register, all] of virtualFlowOf(fn).undominated) {
       // PHI inputs have a rule of their own.
       const reads = all.filter(({ edge }) => !edge);
+      const searches = reads.length > 0 && count++ < MOST_WITH_FIXES;
       const isMask = (read: Occurrence): boolean => isRestore(read.instruction) && !deadDefinition(fn, register, read);
-      for (const read of reads.filter(isMask)) context.report(maskDoesNotDominate, describeMask(fn, register, read));
+      for (const read of reads.filter(isMask))
+        context.report(maskDoesNotDominate, describeMask(fn, register, read, searches));
       const plain = reads.filter((read) => !isMask(read));
       if (plain.length === 0) continue;
       // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
       if (severityOf(fn, plain) === 'warning' && deadDefinition(fn, register, plain[0]!)?.operand.subregister) continue;
-      context.report(defDoesNotDominate, describeValue(fn, register, plain));
+      context.report(defDoesNotDominate, describeValue(fn, register, plain, searches));
     }
   },
 };
@@ -113,7 +118,7 @@ function relatedPlaces(register: VirtualRegister, outside: Block | undefined): R
   ];
 }
 
-function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undominated): Finding {
+function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undominated, searches: boolean): Finding {
   const { instruction, operand } = read;
   const outside = outsidePredecessor(fn, register, instruction.block);
   const saver = register.defs[0]!.instruction;
@@ -125,7 +130,7 @@ function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undo
         `entered from ${outside.name}, where it may be undefined`
       : `Some path reaches this SI_END_CF before the EXEC mask %${register.name} is saved`,
     related: relatedPlaces(register, outside),
-    fixes: splitFix(fn, register, instruction),
+    fixes: searches ? splitFix(fn, register, instruction) : [],
   };
 }
 
@@ -190,7 +195,12 @@ function deadDefinition(fn: MachineFunction, { defs }: VirtualRegister, read: Oc
   return defs.findLast(({ instruction, operand }) => operand.isDead && precedes(fn, instruction, read.instruction));
 }
 
-function describeValue(fn: MachineFunction, register: VirtualRegister, reads: readonly Undominated[]): Finding {
+function describeValue(
+  fn: MachineFunction,
+  register: VirtualRegister,
+  reads: readonly Undominated[],
+  searches: boolean,
+): Finding {
   const read = reads.find(({ isSeenByLlc }) => isSeenByLlc) ?? reads[0]!;
   const { instruction, operand } = read;
   const name = `%${register.name}`;
@@ -224,7 +234,10 @@ function describeValue(fn: MachineFunction, register: VirtualRegister, reads: re
   if (register.defs.length > 1) return finding(`Some path reaches this read without passing a definition of ${name}`);
   if (block === instruction.block) return finding(`${name} is read before its definition`);
   const where = outside ? `the path through ${outside.name}` : 'a path to this read';
-  return finding(`${name} is defined in ${block.name}, which ${where} does not pass`, phiFix(fn, register, reads));
+  return finding(
+    `${name} is defined in ${block.name}, which ${where} does not pass`,
+    searches ? phiFix(fn, register, reads) : [],
+  );
 }
 
 const acceptsPhis = perFunction((fn): boolean => {
