@@ -30,8 +30,7 @@ export function clobberedUnits(isa: Isa, mask: RegisterMask): Int32Array {
   if (words) return words;
   clobberedByMask.set(mask, (words = new Int32Array(Math.ceil(isa.unitCount / 32))));
   for (let unit = 0; unit < isa.unitCount; unit += 2) {
-    const register = isa.registerAt(unit, unit + 2);
-    if (!register || mask.clobbers(register)) words[unit >>> 5]! |= 3 << (unit & 31);
+    if (!mask.preservesDwordAt(unit)) words[unit >>> 5]! |= 3 << (unit & 31);
   }
   return words;
 }

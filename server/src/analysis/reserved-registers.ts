@@ -19,8 +19,14 @@ const NAMED_BY = {
 const UNLIMITED = { sgpr: Infinity, vgpr: Infinity, agpr: Infinity };
 const STACK_ALIGNMENT = 16;
 
+interface Verdict {
+  readonly mayBe: boolean;
+  readonly reason: string | undefined;
+}
+
 export class ReservedRegisters {
   private readonly budget: RegisterBudget;
+  private readonly verdicts = new Map<Register, Verdict>();
   private readonly named: { readonly register: Register; readonly key: string }[] = [];
   /** Reserved or not by facts that the text leaves open. */
   private readonly doubtful: Register[] = [];
@@ -32,7 +38,7 @@ export class ReservedRegisters {
     this.budget = { least, most: hasGpu ? most : UNLIMITED };
     const info = nodeAt(header, 'machineFunctionInfo');
     const name = (key: string, text: string | undefined): void => {
-      const register = isa.register(text?.slice(1) ?? '');
+      const register = text && isa.register(text.slice(1));
       if (register) this.named.push({ register, key });
     };
     for (const [key, standIn] of Object.entries(NAMED_BY)) name(key, scalarAt(info, key)?.value ?? standIn);
@@ -46,22 +52,33 @@ export class ReservedRegisters {
     if (!isEntryFunction(ir) && mayRealignStack(header, ir)) this.doubtful.push(isa.register('sgpr34')!);
   }
 
-  /** Why the register is surely reserved, to follow "it is"; undefined when it may not be. */
-  reasonFor(register: Register): string | undefined {
-    if (SPECIAL.test(register.family) && !WIDE_NULL.test(register.name)) return 'a special register';
-    const key = this.named.find((each) => each.register.overlaps(register))?.key;
-    if (key) return `the function's ${key}`;
-    const limit = exceededCount(register, this.budget.most);
-    return limit === undefined ? undefined : `beyond the function's ${limit} ${register.family.toUpperCase()}s`;
-  }
-
   /** Such a register may be read without a definition. */
   mayInclude(register: Register): boolean {
-    return (
-      exceededCount(register, this.budget.least) !== undefined ||
-      this.doubtful.some((other) => other.overlaps(register)) ||
-      this.reasonFor(register) !== undefined
-    );
+    return this.verdictOn(register).mayBe;
+  }
+
+  /** Why the register is surely reserved, to follow "it is"; undefined when it may not be. */
+  reasonFor(register: Register): string | undefined {
+    return this.verdictOn(register).reason;
+  }
+
+  private verdictOn(register: Register): Verdict {
+    return this.verdicts.get(register) ?? this.judge(register);
+  }
+
+  private judge(register: Register): Verdict {
+    const { least, most } = this.budget;
+    const key = this.named.find((each) => each.register.overlaps(register))?.key;
+    const limit = exceededCount(register, most);
+    let reason: string | undefined;
+    if (SPECIAL.test(register.family) && !WIDE_NULL.test(register.name)) reason = 'a special register';
+    else if (key) reason = `the function's ${key}`;
+    else if (limit !== undefined) reason = `beyond the function's ${limit} ${register.family.toUpperCase()}s`;
+    const isDoubtful =
+      exceededCount(register, least) !== undefined || this.doubtful.some((other) => other.overlaps(register));
+    const verdict = { reason, mayBe: reason !== undefined || isDoubtful };
+    this.verdicts.set(register, verdict);
+    return verdict;
   }
 }
 

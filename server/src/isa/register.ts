@@ -86,6 +86,11 @@ export class RegisterMask {
     this.preserved = preserved;
   }
 
+  /** For the 32-bit register that starts at this unit, without decoding it. */
+  preservesDwordAt(unit: number): boolean {
+    return this.preserved.has(unit, unit + 2);
+  }
+
   /** A tuple is clobbered unless all of it is preserved. */
   clobbers(register: Register): boolean {
     return !this.preserved.has(register.firstUnit, register.endUnit);

@@ -57,6 +57,7 @@ export const successorLists: FunctionCheck = {
     if (!isVerified(fn) || fn.blocks.some(({ number }) => number < 0)) return;
     for (const block of fn.blocks) {
       const end = blockEndOf(fn, block);
+      if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) continue;
       if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) continue;
       if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
         checkDuplicates(context, block);

@@ -2,7 +2,6 @@ import type { FunctionCheck } from '../../rule.ts';
 import { copyAboveExecRestore } from './exec-restore.ts';
 import { liveInWithPhis } from './live-ins-with-phis.ts';
 import { physicalLiveness } from './physical.ts';
-import { renamableReserved } from './renamable.ts';
 import { undefinedLanes, virtualLiveness } from './virtual.ts';
 
 export const livenessChecks: readonly FunctionCheck[] = [
@@ -10,6 +9,5 @@ export const livenessChecks: readonly FunctionCheck[] = [
   liveInWithPhis,
   virtualLiveness,
   undefinedLanes,
-  renamableReserved,
   copyAboveExecRestore,
 ];

@@ -4,13 +4,15 @@ import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { RunMemo } from '../../../analysis/run-memo.ts';
 import { callingConventionOf } from '../../../ir/calling-convention.ts';
-import type { Block, Instruction } from '../../../ir/machine-function.ts';
+import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
 import type { PhysicalOperand } from '../../../ir/operand.ts';
+import { tracksLiveness } from '../../../ir/properties.ts';
+import type { Isa } from '../../../isa/isa.ts';
 import type { Register } from '../../../isa/register.ts';
-import { booleanAt, itemsAt, nodeAt, scalarAt } from '../../../syntax/header.ts';
+import { booleanAt, itemsAt, nodeAt, scalarAt, type YamlNode } from '../../../syntax/header.ts';
 import { RegisterFlag } from '../../../syntax/tree.ts';
 import type { FunctionContext } from '../../rule.ts';
-import { addUnits, emptyUnitSet, hasAnyUnit, removeUnits, UNIT_SET, type UnitSet } from './unit-set.ts';
+import { addUnits, emptyUnitSet, hasAnyUnit, removeAll, removeUnits, UNIT_SET, type UnitSet } from './unit-set.ts';
 
 export interface PhysicalPlace {
   readonly instruction: Instruction;
@@ -20,96 +22,118 @@ export interface PhysicalPlace {
 export interface PhysicalScan {
   /** The first of each run of reads that find nothing live. */
   readonly undefinedReads: readonly PhysicalPlace[];
+  readonly renamableReserved: readonly PhysicalPlace[];
   /** By block index; undefined for a block with a broken line. */
   readonly exits: readonly (UnitSet | undefined)[];
 }
 
+const { renamable: RENAMABLE, dead: DEAD } = RegisterFlag;
 const NO_READ = RegisterFlag.undef | RegisterFlag.internal;
 
-/** What lasts while the header and the GPU stay the same. */
-interface Setting {
+/** The analysis of one function on one GPU. It lasts while the header stays the same. */
+class Scanner {
   readonly reserved: ReservedRegisters;
-  /** The reserved registers met so far. */
-  readonly excused: Set<Register>;
-  readonly pristine: UnitSet;
-  readonly runs: RunMemo<UnitSet>;
-}
+  private readonly isa: Isa;
+  private readonly isTracked: boolean;
+  private readonly pristine: UnitSet;
+  private readonly runs = new RunMemo(UNIT_SET);
+  private undefinedReads: PhysicalPlace[] = [];
+  private renamableReserved: PhysicalPlace[] = [];
+  /** The instruction in hand drew on more than the state, so its run cannot be stepped over next time. */
+  private isNotable = false;
 
-const createSlot = (): { setting?: Setting } => ({});
+  constructor(context: FunctionContext) {
+    const { fn, target, ir, hasGpu } = context;
+    this.reserved = new ReservedRegisters(fn.header, target, ir, hasGpu);
+    this.isa = target.isa;
+    this.isTracked = tracksLiveness(fn);
+    this.pristine = pristineUnits(context);
+  }
 
-function settingOf(context: FunctionContext): Setting {
-  return (context.memo(createSlot).setting ??= {
-    reserved: new ReservedRegisters(context.fn.header, context.target, context.ir, context.hasGpu),
-    excused: new Set(),
-    pristine: pristineUnits(context),
-    runs: new RunMemo(UNIT_SET),
-  });
-}
+  scan({ blocks }: MachineFunction): PhysicalScan {
+    const exits = blocks.map((block) => {
+      if (block.isBroken || !block.label) return undefined;
+      const entry = this.pristine.slice();
+      for (const { item } of block.liveInLists) for (const { register } of item.entries) addUnits(entry, register);
+      return this.runs.scan(block, entry, this.visit);
+    });
+    const { undefinedReads, renamableReserved } = this;
+    this.undefinedReads = [];
+    this.renamableReserved = [];
+    return { undefinedReads, renamableReserved, exits };
+  }
 
-export function reservedRegistersOf(context: FunctionContext): ReservedRegisters {
-  return settingOf(context).reserved;
-}
+  private readonly visit = (live: UnitSet, instruction: Instruction): boolean => {
+    if (instruction.bundle) return false;
+    this.isNotable = false;
+    if (instruction.operation.opensBundle) {
+      const members = withMembers(instruction);
+      for (const member of members) this.checkReads(live, member);
+      for (const member of members) this.endValues(live, member);
+      for (const member of members) this.startValues(live, member);
+    } else {
+      this.checkReads(live, instruction);
+      this.endValues(live, instruction);
+      this.startValues(live, instruction);
+    }
+    return this.isNotable;
+  };
 
-export function scanPhysical(context: FunctionContext): PhysicalScan {
-  const { isa } = context.target;
-  const { reserved, excused, pristine, runs } = settingOf(context);
-  const undefinedReads: PhysicalPlace[] = [];
-
-  const checkReads = (live: UnitSet, instruction: Instruction): boolean => {
+  private checkReads(live: UnitSet, instruction: Instruction): void {
     const { reads } = instruction.operation;
-    let isNotable = false;
     for (let index = 0; index < reads.length; index++) {
       const operand = reads[index]!;
-      const { register } = operand;
-      if (operand.flags & NO_READ || hasAnyUnit(live, register) || excused.has(register)) continue;
-      if (reserved.mayInclude(register)) excused.add(register);
-      else if (!instruction.opcode.isDebug && !isWithinImplicitOperand(instruction, register)) {
-        isNotable = true;
-        if (hasLingeringTuple(instruction, register)) continue;
-        undefinedReads.push({ instruction, operand });
-        addUnits(live, register);
-      }
+      const { register, flags } = operand;
+      if (flags & RENAMABLE) this.checkRenamable(instruction, operand);
+      if (flags & NO_READ || !this.isTracked || hasAnyUnit(live, register)) continue;
+      if (this.reserved.mayInclude(register)) continue;
+      if (instruction.opcode.isDebug || isWithinImplicitOperand(instruction, register)) continue;
+      this.isNotable = true;
+      if (hasLingeringTuple(instruction, register)) continue;
+      this.undefinedReads.push({ instruction, operand });
+      addUnits(live, register);
     }
-    return isNotable;
-  };
-  const endValues = (live: UnitSet, { operation: { reads, writes, mask }, opcode }: Instruction): void => {
+  }
+
+  private endValues(live: UnitSet, { operation: { reads, writes, mask }, opcode }: Instruction): void {
     for (let index = 0; index < reads.length; index++) {
       if (isKill(reads[index]!) && !opcode.isDebug) removeUnits(live, reads[index]!.register);
     }
     for (let index = 0; index < writes.length; index++) {
-      if (writes[index]!.flags & RegisterFlag.dead) removeUnits(live, writes[index]!.register);
+      if (writes[index]!.flags & DEAD) removeUnits(live, writes[index]!.register);
     }
-    if (mask) clobberedUnits(isa, mask).forEach((bits, key) => (live[key]! &= ~bits));
-  };
-  const startValues = (live: UnitSet, { operation: { writes } }: Instruction): void => {
-    for (let index = 0; index < writes.length; index++) {
-      if (!(writes[index]!.flags & RegisterFlag.dead)) addUnits(live, writes[index]!.register);
-    }
-  };
-  const visit = (live: UnitSet, instruction: Instruction): boolean => {
-    if (instruction.bundle) return false;
-    let isNotable = false;
-    if (instruction.operation.opensBundle) {
-      const members = withMembers(instruction);
-      for (const member of members) isNotable = checkReads(live, member) || isNotable;
-      for (const member of members) endValues(live, member);
-      for (const member of members) startValues(live, member);
-    } else {
-      isNotable = checkReads(live, instruction);
-      endValues(live, instruction);
-      startValues(live, instruction);
-    }
-    return isNotable;
-  };
+    if (mask) removeAll(live, clobberedUnits(this.isa, mask));
+  }
 
-  const entry = emptyUnitSet(isa);
-  const exits = context.fn.blocks.map((block) => {
-    if (block.isBroken || !block.label) return undefined;
-    entry.set(pristine);
-    for (const { item } of block.liveInLists) for (const { register } of item.entries) addUnits(entry, register);
-    return runs.scan(block, entry, visit);
-  });
-  return { undefinedReads, exits };
+  private startValues(live: UnitSet, instruction: Instruction): void {
+    const { writes } = instruction.operation;
+    for (let index = 0; index < writes.length; index++) {
+      const operand = writes[index]!;
+      if (operand.flags & RENAMABLE) this.checkRenamable(instruction, operand);
+      if (!(operand.flags & DEAD)) addUnits(live, operand.register);
+    }
+  }
+
+  private checkRenamable(instruction: Instruction, operand: PhysicalOperand): void {
+    if (this.reserved.reasonFor(operand.register) === undefined) return;
+    this.renamableReserved.push({ instruction, operand });
+    this.isNotable = true;
+  }
+}
+
+const createSlot = (): { scanner?: Scanner } => ({});
+
+function scannerOf(context: FunctionContext): Scanner {
+  return (context.memo(createSlot).scanner ??= new Scanner(context));
+}
+
+export function reservedRegistersOf(context: FunctionContext): ReservedRegisters {
+  return scannerOf(context).reserved;
+}
+
+/** One pass serves the liveness rules and `renamable`, since reaching the operands is most of its cost. */
+export function scanPhysical(context: FunctionContext): PhysicalScan {
+  return scannerOf(context).scan(context.fn);
 }
 
 export function isKill({ flags }: PhysicalOperand): boolean {
@@ -153,17 +177,17 @@ function hasLingeringTuple(reader: Instruction, read: Register): boolean {
 function pristineUnits({ fn: { header }, target, ir }: FunctionContext): UnitSet {
   const { isa } = target;
   const pristine = emptyUnitSet(isa);
-  const saved = [...itemsAt(header, 'stack'), ...itemsAt(header, 'fixedStack')].flatMap(
-    (object) => isa.register(scalarAt(object, 'callee-saved-register')?.value.slice(1) ?? '') ?? [],
-  );
+  const registerIn = (node: YamlNode | undefined): Register | [] => {
+    const text = scalarAt(node)?.value;
+    return (text && isa.register(text.slice(1))) || [];
+  };
+  const objects = [...itemsAt(header, 'stack'), ...itemsAt(header, 'fixedStack')];
+  const saved = objects.flatMap((object) => registerIn(nodeAt(object, 'callee-saved-register')));
   if (saved.length === 0 && !booleanAt(header, 'frameInfo', 'isCalleeSavedInfoValid')) return pristine;
   const mask = isa.registerMask(calleeSavedMaskName(callingConventionOf(ir), target.has('gfx90a-insts')));
   if (nodeAt(header, 'calleeSavedRegisters')) {
-    for (const item of itemsAt(header, 'calleeSavedRegisters')) {
-      const register = isa.register(scalarAt(item)?.value.slice(1) ?? '');
-      if (register) addUnits(pristine, register);
-    }
-  } else if (mask) pristine.set(clobberedUnits(isa, mask).map((bits) => ~bits));
+    for (const register of itemsAt(header, 'calleeSavedRegisters').flatMap(registerIn)) addUnits(pristine, register);
+  } else if (mask) clobberedUnits(isa, mask).forEach((bits, key) => (pristine[key] = ~bits));
   for (const register of saved) removeUnits(pristine, register);
   return pristine;
 }

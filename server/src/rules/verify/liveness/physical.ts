@@ -19,6 +19,7 @@ import {
   type PhysicalPlace,
   type PhysicalScan,
 } from './physical-scan.ts';
+import { renamableReserved, reportRenamable } from './renamable.ts';
 import { addUnits, emptyUnitSet, hasAnyUnit, type UnitSet } from './unit-set.ts';
 
 const undefinedPhysicalRegister: Rule = {
@@ -53,15 +54,16 @@ const liveInNotLiveOut: Rule = {
 };
 
 export const physicalLiveness: FunctionCheck = {
-  rules: [undefinedPhysicalRegister, liveInNotLiveOut],
+  rules: [undefinedPhysicalRegister, liveInNotLiveOut, renamableReserved],
   // The wave size decides what `implicit $vcc` reads, and the GPU what is reserved.
   isPerGpu: true,
   run(context) {
     const { fn } = context;
-    if (!tracksLiveness(fn) || !isVerified(fn)) return;
+    if (!isVerified(fn)) return;
     const scan = scanPhysical(context);
+    reportRenamable(context, scan.renamableReserved);
     for (const read of scan.undefinedReads) context.report(undefinedPhysicalRegister, describeRead(fn, read));
-    checkLiveIns(context, scan);
+    if (tracksLiveness(fn)) checkLiveIns(context, scan);
   },
 };
 

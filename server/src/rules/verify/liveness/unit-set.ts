@@ -4,7 +4,8 @@ import type { StateOperations } from '../../../analysis/run-memo.ts';
 import type { Isa } from '../../../isa/isa.ts';
 import type { Register } from '../../../isa/register.ts';
 
-export type UnitSet = Int32Array;
+/** A plain array: a typed one of this size costs far more to copy. */
+export type UnitSet = number[];
 
 export const UNIT_SET: StateOperations<UnitSet> = {
   copy: (set) => set.slice(),
@@ -15,7 +16,7 @@ export const UNIT_SET: StateOperations<UnitSet> = {
 };
 
 export function emptyUnitSet(isa: Isa): UnitSet {
-  return new Int32Array(Math.ceil(isa.unitCount / 32));
+  return Array<number>(Math.ceil(isa.unitCount / 32)).fill(0);
 }
 
 export function addUnits(set: UnitSet, { firstUnit, endUnit }: Register): void {
@@ -24,6 +25,10 @@ export function addUnits(set: UnitSet, { firstUnit, endUnit }: Register): void {
 
 export function removeUnits(set: UnitSet, { firstUnit, endUnit }: Register): void {
   for (let key = firstUnit >>> 5; key << 5 < endUnit; key++) set[key]! &= ~bitsOfRange(key, firstUnit, endUnit);
+}
+
+export function removeAll(set: UnitSet, words: Int32Array): void {
+  for (let key = 0; key < set.length; key++) set[key]! &= ~words[key]!;
 }
 
 export function hasAnyUnit(set: UnitSet, { firstUnit, endUnit }: Register): boolean {
