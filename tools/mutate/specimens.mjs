@@ -58,7 +58,7 @@ function entitiesOf(module) {
       entities.set(/^\s*de/.test(line) ? /@(?:"[^"]*"|[\w.$-]+)/.exec(line)?.[0] : line.match(NAME)?.[0], lines);
       if (/^\s*define/.test(line)) open = lines;
     }
-    if (/\}\s*$/.test(line)) open = undefined;
+    if (/^\s*\}|\b(?:ret\b[^{]*|unreachable\s*)\}\s*(?:;.*)?$/.test(line)) open = undefined;
   }
   return entities;
 }

@@ -130,7 +130,8 @@ export class LineReader {
         part?.toString(),
       );
     }
-    if (suffixes?.registerClass ?? suffixes?.type) {
+    // llc lets a type pass on a use.
+    if (suffixes?.registerClass ?? (syntax.flags & RegisterFlag.def && suffixes?.type)) {
       return this.fail(
         'syntax-error',
         'Only a virtual register takes a class or a type',

@@ -45,7 +45,7 @@ export interface ProblemDetails {
   /** Problems of a function that share this have one cause: the first is reported, and its fix mends all. */
   readonly cause?: string;
   /** It is a problem only at such places. */
-  readonly isOutsideBundleOnly?: boolean;
+  readonly holdsAt?: (instruction: Instruction) => boolean;
 }
 
 export interface Problem extends ProblemDetails {

@@ -1,4 +1,3 @@
-import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
 import { itemsAt, scalarAt, type YamlNode } from '../../syntax/header.ts';
@@ -20,7 +19,6 @@ export class Scope {
   readonly context: FunctionContext;
   readonly fn: MachineFunction;
   private readonly objects = new Map<ObjectKind, Map<number, YamlNode>>();
-  private knownSsa: boolean | undefined;
   private knownRegisters: ReadonlyMap<string, VirtualRegister> | undefined;
 
   constructor(context: FunctionContext) {
@@ -30,10 +28,6 @@ export class Scope {
 
   get registers(): ReadonlyMap<string, VirtualRegister> {
     return (this.knownRegisters ??= virtualRegistersOf(this.fn));
-  }
-
-  get isSsa(): boolean {
-    return (this.knownSsa ??= isSsa(this.fn));
   }
 
   /** Undefined when the file has IR that lacks this function. */

@@ -1,4 +1,6 @@
 // One pass over a function for every rule that concerns a single instruction.
+import { groupBy } from '../../analysis/group-by.ts';
+import { isSsa } from '../../analysis/ssa.ts';
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { isVerified } from '../../ir/properties.ts';
@@ -43,8 +45,8 @@ class CleanRuns {
   private readonly registers = new Map<string, { className?: string; type?: string; isUncertain: boolean }>();
 
   revise(scope: Scope): void {
-    let isStale = this.isSsa !== scope.isSsa;
-    this.isSsa = scope.isSsa;
+    let isStale = this.isSsa !== isSsa(scope.fn);
+    this.isSsa = isSsa(scope.fn);
     for (const { name, className, type, isUncertain } of scope.fn.hasVirtualRegisters ? scope.registers.values() : []) {
       const old = this.registers.get(name);
       if (old && old.className === className && old.type === type && old.isUncertain === isUncertain) continue;
@@ -94,7 +96,7 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
           judge(instruction.operation).some((other) => other.rule === rule && other.at.start === at.start),
         );
       }
-      for (const group of groupByCause(sightings)) report(context, group);
+      for (const group of groupBy(sightings, causeOf).values()) report(context, group);
     },
   };
 }
@@ -106,31 +108,26 @@ function walk(scope: Scope, judge: (operation: Operation) => readonly Problem[])
   for (const { runs, instructions } of scope.fn.blocks) {
     for (const { identity, start, end } of runs) {
       if (clean.runs.has(identity)) continue;
-      const before = sightings.length;
+      let isClean = true;
       for (let index = start; index < end; index++) {
         const instruction = instructions[index]!;
         if (instruction.operation.remains) continue;
         const problems = judge(instruction.operation);
         if (problems.length === 0) continue;
+        isClean = false;
         for (const problem of problems) {
-          if (!problem.isOutsideBundleOnly || !instruction.bundle) sightings.push({ instruction, problem });
+          if (problem.holdsAt?.(instruction) ?? true) sightings.push({ instruction, problem });
         }
       }
-      if (sightings.length === before) clean.runs.add(identity);
+      if (isClean) clean.runs.add(identity);
     }
   }
   return sightings;
 }
 
-function groupByCause(sightings: readonly Sighting[]): Iterable<readonly Sighting[]> {
-  const groups = new Map<unknown, Sighting[]>();
-  for (const sighting of sightings) {
-    const { rule, cause } = sighting.problem;
-    const key = cause === undefined ? sighting : `${rule.code} ${cause}`;
-    if (!groups.has(key)) groups.set(key, []);
-    groups.get(key)!.push(sighting);
-  }
-  return groups.values();
+function causeOf(sighting: Sighting): unknown {
+  const { rule, cause } = sighting.problem;
+  return cause === undefined ? sighting : `${rule.code} ${cause}`;
 }
 
 function report(context: FunctionContext, group: readonly Sighting[]): void {

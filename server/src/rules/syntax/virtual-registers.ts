@@ -124,16 +124,21 @@ const missingType = virtualRule(
   'missing-type',
   'A register that has a bank or `_` in place of a class needs a type such as `(s32)` where it is defined.',
   '%0:_ = G_IMPLICIT_DEF\n%1:_(s32) = G_FREEZE %0(s32)',
-  (subject, operand, { name, className, type, declaration, isUncertain }) => {
+  (subject, operand, { name, className, type, declaration, isUncertain, defs, uses }) => {
     if (!operand.isDef || operand.type || (className !== '_' && !subject.isa.registerBanks.includes(className!)))
       return;
+    const isKnownHere = operand.registerClass ?? declaration ?? (type === undefined && !isUncertain);
     // An annotation further down does not count yet.
-    if (!operand.registerClass && !declaration && (type !== undefined || isUncertain)) return;
-    const mends = type === undefined ? [] : [rewrite(`Add '(${type})'`, insertion(operand.end, `(${type})`))];
+    const annotatedAt = Math.min(
+      ...[defs, uses].map((all) => all.find((each) => each.operand.registerClass)?.instruction.line ?? Infinity),
+    );
     subject.report(
       operand,
       `%${name} is a generic register, so its definition needs a type such as (${type ?? 's32'})`,
-      { mends },
+      {
+        mends: type === undefined ? [] : [rewrite(`Add '(${type})'`, insertion(operand.end, `(${type})`))],
+        holdsAt: ({ line }) => Boolean(isKnownHere) || annotatedAt < line,
+      },
     );
   },
 );

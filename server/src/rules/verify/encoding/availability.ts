@@ -1,7 +1,8 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
+import type { Opcode } from '../../../isa/opcode.ts';
 import type { Register } from '../../../isa/register.ts';
 import type { Target } from '../../../isa/target.ts';
-import { anyKnownGpu, partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
+import { partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { isLiteral } from '../amdgpu/constants.ts';
 import { requireZero } from '../amdgpu/modifiers.ts';
@@ -10,27 +11,37 @@ import { isAmdgpuOpcode, positionsOf } from '../operands/slots.ts';
 
 const SOURCE = "LLVM's AMDGPU assembler";
 
+/** A RUN line without `-mcpu` is for a test that does not care which instructions exist. */
+const isRealGpu = ({ name }: Target): boolean => name !== 'generic';
+
 const unsupportedOpcode = warning('unsupported-opcode', {
   explanation:
     'The GPU does not have this instruction. llc reads it for any GPU, and fails or emits nonsense only at the very end.',
   source: SOURCE,
   example: { mcpu: 'tahiti', body: '$vgpr0 = V_ADD_U32_e32 $vgpr0, $vgpr1, implicit $exec' },
-  appliesTo: anyKnownGpu,
+  appliesTo: isRealGpu,
   concerns: (opcode, target) => !target.supports(opcode),
   isStructural: true,
   check(subject) {
-    const { name, e32, e64 } = subject.opcode;
-    const twins = [
-      e64 ?? e32,
-      `${name}_gfx9`,
-      name.replace(/_gfx9$/, ''),
-      name.replace(/(?:_fake16|_t16)?(_e\d\d)$/, '_fake16$1'),
-      name.replace('_fake16', ''),
-    ];
-    const mends = [...new Set(twins)].flatMap((twin) => (twin === name ? [] : reencoding(subject, twin)));
-    subject.report(subject.operation.opcodeWord, (gpus) => `There is no ${name} on ${gpus}`, { mends, cause: name });
+    const { opcode, target, isa } = subject;
+    const twin = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
+    const advice = twin ? `; it is ${twin} there` : '';
+    subject.report(subject.operation.opcodeWord, (gpus) => `There is no ${opcode.name} on ${gpus}${advice}`, {
+      mends: reencoding(subject, twin),
+      cause: opcode.name,
+    });
   },
 });
+
+/** LLVM has several opcodes for an instruction whose operands differ between generations. */
+function spellingsOf({ name }: Opcode): string[] {
+  const [, stem, encoding = ''] = /^(.*?)(_e32|_e64|_OFFSET|_OFFEN|_IDXEN|_BOTHEN)?(?:_RTN)?$/.exec(name)!;
+  const plain = stem!.replace(/_(?:gfx9|fake16|t16|opsel|pseudo|VBUFFER)$/, '');
+  const rest = name.slice(stem!.length + encoding.length);
+  return [encoding, ...(encoding === '_e32' ? ['_e64'] : [])].flatMap((suffix) =>
+    ['', '_gfx9', '_fake16', '_opsel', '_pseudo', '_VBUFFER'].map((variant) => plain + variant + suffix + rest),
+  );
+}
 
 /** Completes "There is no ...". */
 function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
@@ -48,6 +59,8 @@ function lackOf({ family, index, bits, shortName }: Register, target: Target): s
     case 'exec':
     case 'vcc':
       return undefined;
+    case 'flat_scr':
+      return generation === 6 || generation >= 10 ? 'flat_scratch operand' : undefined;
     case 'ttmp':
       return end > 12 && generation < 9 ? 'trap register above ttmp11' : undefined;
     default:
@@ -62,7 +75,7 @@ const unsupportedOperand = warning('unsupported-operand', {
     'a cache bit of another generation, or an integer clamp before gfx8.',
   source: SOURCE,
   example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 $sgpr_null' },
-  appliesTo: anyKnownGpu,
+  appliesTo: isRealGpu,
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
   check(subject) {
     const { explicit } = subject.operation;
@@ -140,10 +153,10 @@ const dualIssue = warning('dual-issue-banks', {
     mcpu: 'gfx1100',
     body: '$vgpr0, $vgpr2 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11 $vgpr4, $vgpr5, implicit $exec',
   },
-  appliesTo: (target) => target.has('vopd') && !target.has('gfx1250-insts'),
+  appliesTo: (target) => target.has('vopd'),
   concerns: ({ isVOPD }) => isVOPD,
   check(subject) {
-    checkBanks(subject, 'vdst', 2);
+    if (!subject.opcode.isVOPD3) checkBanks(subject, 'vdst', 2);
     // From gfx12 the second of two moves reads through another port.
     if (subject.target.generation < 12 || !subject.opcode.name.startsWith('V_DUAL_MOV_B32_e32_X_MOV_B32'))
       checkBanks(subject, 'src0', 4);
@@ -155,6 +168,7 @@ function checkBanks(subject: Subject, name: string, banks: number): void {
   const [x, y] = [subject.operation.physical(`${name}X`), subject.operation.physical(`${name}Y`)];
   if (x?.register.file !== 'vgpr' || y?.register.file !== 'vgpr' || (x.register.index - y.register.index) % banks !== 0)
     return;
+  if (banks === 4 && x.register.index === y.register.index && subject.target.has('gfx1250-insts')) return;
   const both = `${x.register.shortName} and ${y.register.shortName}`;
   subject.report(
     y,

@@ -2,6 +2,7 @@
 import { fieldRange, type FieldRange } from '../../../isa/field-ranges.ts';
 import type { Opcode } from '../../../isa/opcode.ts';
 import type { Target } from '../../../isa/target.ts';
+import { rewrite } from '../../operation/mends.ts';
 import { warning, type OperationRule } from '../../operation/rule.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';
 
@@ -33,6 +34,16 @@ const immediateWidth = warning('immediate-too-wide', {
       const range = rangesOn(opcode, target)[position];
       if (!range || (operand.value >= range[0] && operand.value <= range[1])) continue;
       const claim = `${subject.slotOf(position)} holds ${range[0]} to ${range[1]}`;
+      if (opcode.isDS && operand.value < 0 && operand.value >= -(range[1] + 1) / 2) {
+        // Older versions of llc printed large offsets like this.
+        const same = `${Number(operand.value) + range[1] + 1}`;
+        const mends = [rewrite(`Write '${same}'`, [operand, same])];
+        subject.report(operand, `${subject.slotOf(position)} is unsigned, so ${operand.value} acts as ${same}`, {
+          severity: 'info',
+          mends,
+        });
+        continue;
+      }
       const dependsOnGpu = subject.slotName(position) === 'offset' && !opcode.isDS;
       subject.report(operand, (gpus) => `${claim}${dependsOnGpu ? ` on ${gpus}` : ''}, not ${operand.value}`);
     }

@@ -1,4 +1,5 @@
 // COPY, and the opcodes that put registers together from parts.
+import { isSsa } from '../../../analysis/ssa.ts';
 import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
 import type { SubregisterIndex } from '../../../isa/register.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
@@ -29,6 +30,7 @@ const regSequence = verifierError('reg-sequence', {
     }
     const bits = subject.bitsOf(result) ?? Infinity;
     let lanes = 0n;
+    let isFaulty = false;
     for (let position = 1; position < operands.length; position += 2) {
       const [value, place] = [operands[position]!, operands[position + 1]];
       const index = indexOperand(subject, place);
@@ -37,15 +39,20 @@ const regSequence = verifierError('reg-sequence', {
       if (!index && place?.kind !== 'subreg') {
         return subject.report(place ?? value, `${subject.nameOf(value)} needs an index such as %subreg.sub0 after it`);
       }
-      if (!index) continue;
+      if (!index || isFaulty) continue;
       const fault =
         index.offset + index.bits > bits
           ? `lies outside the ${bits}-bit result`
           : lanes & index.laneMask
             ? 'is filled already'
             : undefined;
-      if (fault) subject.report(place!, `${index.name} ${fault}`, { severity: 'warning' });
+      if (fault && place!.kind === 'immediate') {
+        // The numbers change between versions, so one stale index means that all are.
+        const message = `Index ${subject.nameOf(place!)} is ${index.name} in LLVM ${subject.isa.llvmVersion}, which ${fault}`;
+        subject.report(place!, message, { severity: 'warning', cause: 'numbered' });
+      } else if (fault) subject.report(place!, `${index.name} ${fault}`, { severity: 'warning' });
       lanes |= index.laneMask;
+      isFaulty = fault !== undefined;
     }
   },
 });
@@ -82,13 +89,13 @@ const vectorToScalar = targetError('vector-to-scalar-copy', {
     const [result, source] = subject.operation.explicit as readonly [Operand, Operand];
     const file = subject.fileOf(source);
     if (subject.fileOf(result) !== 'scalar' || (file !== 'vgpr' && file !== 'agpr')) return;
-    const { isSsa } = subject.scope;
-    if (isSsa && subject.operation.hasVirtualRegisters) return;
+    const isAccepted = isSsa(subject.scope.fn);
+    if (isAccepted && subject.operation.hasVirtualRegisters) return;
     subject.report(
       source,
       `COPY cannot take the vector register ${subject.nameOf(source)} to the scalar ${subject.nameOf(result)}`,
       {
-        severity: isSsa ? 'warning' : 'error',
+        severity: isAccepted ? 'warning' : 'error',
         mends: becoming(subject, 'V_READFIRSTLANE_B32'),
       },
     );

@@ -2,7 +2,14 @@
 import { isRegisterOperand, type RegisterOperand } from '../../../ir/operand.ts';
 import type { Register } from '../../../isa/register.ts';
 import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
-import { partOf, Trait, verifierError, warning, type OperationRule } from '../../operation/rule.ts';
+import {
+  partOf,
+  Trait,
+  verifierError,
+  warning,
+  type OperationRule,
+  type ProblemDetails,
+} from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 
 const tiedOperands = verifierError('tied-operands', {
@@ -155,7 +162,10 @@ const strayInternal = warning('internal-outside-bundle', {
     const { operation } = subject;
     for (const operand of operation.opensBundle ? [] : operation.operands) {
       if (!isRegisterOperand(operand) || !operand.isInternal) continue;
-      const details = { mends: [droppingFlag(operation, operand, 'internal')], isOutsideBundleOnly: true };
+      const details: ProblemDetails = {
+        mends: [droppingFlag(operation, operand, 'internal')],
+        holdsAt: ({ bundle }) => !bundle,
+      };
       subject.report(operand, "'internal' marks a read within a bundle, and this instruction is in none", details);
     }
   },
