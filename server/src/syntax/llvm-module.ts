@@ -58,6 +58,7 @@ export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | unde
   return a === b || (a !== undefined && b !== undefined && digest(a) === digest(b));
 }
 
+/** Numbers are left out. */
 export interface LocalNames {
   readonly blocks: ReadonlySet<string>;
   /** Arguments, instructions and blocks; also the named types that the function mentions. */
@@ -74,8 +75,8 @@ export function localNamesOf(ir: IrFunction | undefined): LocalNames {
     const text = ir.lines.join('\n');
     const namesBy = (pattern: RegExp): string[] =>
       Array.from(text.matchAll(pattern), ([, quoted, plain]) => plain ?? unescape(quoted!));
-    const blocks = namesBy(/[\s{](?:"([^"\n]*)"|([\w.$-]+)):/g);
-    const values = namesBy(/%(?:"([^"\n]*)"|([\w.$-]+))/g);
+    const blocks = namesBy(/(?:^|\{)[ \t]*(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*)):/gm);
+    const values = namesBy(/%(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*))/g);
     localNames.set(ir, { blocks: new Set(blocks), values: new Set(values.concat(blocks)) });
   }
   return localNames.get(ir)!;

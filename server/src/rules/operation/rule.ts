@@ -16,6 +16,8 @@ export const Trait = {
   memory: 8,
   noRegister: 16,
   instructionFlag: 32,
+  /** A memory operand with a flag, or one that points at anything but an IR value. */
+  memoryName: 64,
 } as const;
 
 export interface OperationRule extends Rule {

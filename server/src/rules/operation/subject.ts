@@ -164,5 +164,9 @@ function traitsOf({ operands, memory, flags }: Operation): number {
       if (operand.flags & rare || operand.tiedDef !== undefined) traits |= Trait.rareFlag;
     } else if (kind !== 'immediate' || operand.targetFlags) traits |= Trait.reference;
   }
+  for (let index = 0; index < memory.length; index++) {
+    const access = memory[index]!;
+    if (access.flags.length > 0 || (access.pointer && access.pointer.kind !== 'ir')) traits |= Trait.memoryName;
+  }
   return traits;
 }

@@ -88,14 +88,12 @@ class SchemaWalk {
   }
 
   private checkNode(node: YamlNode, schema: Schema, key: YamlScalar): void {
-    const isNull =
-      node.kind === 'scalar' && /^(?:|null|Null|NULL|~|<none>)$/.test(node.value) && schema.kind !== 'frame-index';
     if (schema.kind === 'mapping') {
       if (node.kind === 'mapping') this.checkMapping(node, schema, key.range);
-      else if (!isNull) this.reportValue(node, key, 'keys of its own');
+      else if (!isNull(node)) this.reportValue(node, key, 'keys of its own');
     } else if (schema.kind === 'sequence') {
       if (node.kind === 'sequence') for (const item of node.items) this.checkNode(item, schema.item, key);
-      else if (!isNull) this.reportValue(node, key, 'a list');
+      else if (!isNull(node)) this.reportValue(node, key, 'a list');
     } else if (node.kind !== 'scalar') this.reportValue(node, key, 'a single value');
     else if (node.value !== '<none>') this.checkScalar(node, schema, key);
   }
@@ -199,4 +197,8 @@ function requiredKeys(node: YamlMapping, { required, keys }: MappingSchema): rea
   if (scalarAt(node, 'type')?.value === 'variable-sized') return required.filter((name) => name !== 'size');
   // An argument arrives in a register or on the stack.
   return keys.has('mask') && !nodeAt(node, 'offset') ? ['reg'] : required;
+}
+
+function isNull(node: YamlNode): boolean {
+  return node.kind === 'scalar' && /^(?:|null|Null|NULL|~|<none>)$/.test(node.value);
 }

@@ -22,24 +22,27 @@ export const undefinedIrName = parseError('undefined-ir-name', {
   traits: Trait.reference | Trait.memory,
   check(subject) {
     const { operands, memory } = subject.operation;
-    for (const operand of operands) {
+    for (let at = 0; at < operands.length; at++) {
+      const operand = operands[at]!;
       if (operand.kind === 'global' || operand.kind === 'ir-block') checkIrName(subject, operand);
       else if (operand.kind === 'metadata') checkMetadata(subject, operand);
     }
-    for (const { pointer, metadata } of memory) {
+    for (let at = 0; at < memory.length; at++) {
+      const { pointer, metadata } = memory[at]!;
       if (pointer?.kind === 'global' || pointer?.kind === 'ir') checkIrName(subject, pointer);
-      for (const { node } of metadata) checkMetadata(subject, node);
+      for (let next = 0; next < metadata.length; next++) checkMetadata(subject, metadata[next]!.node);
     }
   },
 });
 
 function checkIrName(subject: Subject, reference: NamedReference): void {
-  const { context, irNames } = subject.scope;
+  const { scope } = subject;
+  const { context } = scope;
   const { kind, name } = reference;
-  const known = kind === 'global' ? context.globals : kind === 'ir' ? irNames?.values : irNames?.blocks;
   // The IR may leave the number of an unnamed value or block unwritten.
-  const isUnnamed = kind !== 'global' && (context.hasIr || kind === 'ir-block') && /^\d+$/.test(name.text);
-  if (!known || known.has(name.text) || isUnnamed) return;
+  if (kind !== 'global' && (context.hasIr || kind === 'ir-block') && startsWithDigit(name.text)) return;
+  const known = kind === 'global' ? context.globals : scope.irNames?.[kind === 'ir' ? 'values' : 'blocks'];
+  if (!known || known.has(name.text)) return;
   const names = context.hasIr ? nearestNames(name.text, known.keys()) : [];
   const written = kind === 'global' ? `@${name.text}` : `%${name.text}`;
   const owner = kind === 'global' ? 'The IR' : 'The IR function';
@@ -50,6 +53,11 @@ function checkIrName(subject: Subject, reference: NamedReference): void {
   subject.report(reference, message, { mends, cause: written });
 }
 
+function startsWithDigit(text: string): boolean {
+  const code = text.charCodeAt(0);
+  return code >= 48 && code <= 57;
+}
+
 function droppingPointer({ operation: { text } }: Subject, pointer: Span): Mend[] {
   const before = /\s*(?:from|into|on)\s*$/.exec(text.slice(0, pointer.start));
   const end = pointer.end + /^(?:\s*[-+]\s*\d+)?/.exec(text.slice(pointer.end))![0].length;
@@ -57,9 +65,8 @@ function droppingPointer({ operation: { text } }: Subject, pointer: Span): Mend[
 }
 
 function checkMetadata(subject: Subject, node: Word): void {
-  if (!/^!\d+$/.test(node.text)) return;
   const { context, fn } = subject.scope;
-  if (context.metadata.has(node.text) || fn.header.errors.length > 0) return;
+  if (context.metadata.has(node.text) || !/^!\d+$/.test(node.text) || fn.header.errors.length > 0) return;
   const own = itemsAt(fn.header, 'machineMetadataNodes');
   if (own.some((row) => row.kind === 'scalar' && row.value.split(/[\s=]/, 1)[0] === node.text)) return;
   subject.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
@@ -70,7 +77,7 @@ export const undefinedObject = parseError('undefined-stack-object', {
     'The header does not declare this stack object, constant or jump table. The fix declares a stack object of 4 bytes. ' +
     'A stale `scavengeFI`, which llc itself prints, has this code too.',
   example: { mcpu: 'gfx900', body: '$vgpr0 = V_MOV_B32_e32 %stack.1, implicit $exec' },
-  traits: Trait.reference | Trait.memory,
+  traits: Trait.reference | Trait.memoryName,
   check(subject) {
     for (const operand of subject.operation.operands) if (isObject(operand)) checkObject(subject, operand);
     for (const { pointer } of subject.operation.memory) if (pointer && isObject(pointer)) checkObject(subject, pointer);
@@ -124,7 +131,7 @@ const unknownName = parseError('unknown-name', {
     'There is no target flag, target index, intrinsic or predicate of this name. ' +
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
   example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 target-flags(amdgpu-abs32-low) @example' },
-  traits: Trait.reference | Trait.memory,
+  traits: Trait.reference | Trait.memoryName,
   check(subject) {
     const { isa, operation } = subject;
     for (const operand of operation.operands) {
