@@ -165,6 +165,12 @@ describe('a read that its definition does not dominate', () => {
     );
   });
 
+  it('has its definition moved up, unless that passes a source', () => {
+    const [read, source] = ['S_NOP 0, implicit %0', '%1:sreg_32 = S_MOV_B32 1'];
+    assertFix(file(read, source, def, use), file(def, read, source, use));
+    assert.deepEqual(fixTitles(file(read, source, '%0:sreg_32 = COPY %1', use)), []);
+  });
+
   it('outside SSA needs some definition on every path', () => {
     const arms = (other: string) =>
       file(entry('2'), 'bb.1:', def, 'S_BRANCH %bb.3', 'bb.2:', other, 'bb.3:', use, 'bb.4:', def, 'S_ENDPGM 0');

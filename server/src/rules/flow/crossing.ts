@@ -15,8 +15,10 @@ export function canRiseAbove(ordinary: readonly Instruction[], tail: readonly In
   );
 }
 
-export function shareWrittenRegister(a: Instruction, b: Instruction): boolean {
-  return a.operation.operands.some((mine) => b.operation.operands.some((theirs) => conflict(mine, theirs)));
+/** Apart from the virtual register named `ignored`. */
+export function shareWrittenRegister(a: Instruction, b: Instruction, ignored?: string): boolean {
+  const operands = a.operation.operands.filter((each) => each.kind !== 'virtual' || each.name !== ignored);
+  return operands.some((mine) => b.operation.operands.some((theirs) => conflict(mine, theirs)));
 }
 
 function conflict(a: Operand, b: Operand): boolean {

@@ -2,11 +2,11 @@
 import { targetOf } from '../../analysis/block-end.ts';
 import { blockOrderOf } from '../../analysis/block-order.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
-import { virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
+import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../edits/flags.ts';
 import { insertBefore, replaceSpan } from '../../edits/lines.ts';
-import { isBundled, takeOut, textWithComment } from '../../edits/move.ts';
+import { isBundled, moveBefore, takeOut, textWithComment } from '../../edits/move.ts';
 import { registerMaker } from '../../edits/phis.ts';
 import { canSplitEdges, splitEdges } from '../../edits/split-edge.ts';
 import { perFunction, type Block, type Instruction, type MachineFunction } from '../../ir/machine-function.ts';
@@ -14,14 +14,15 @@ import { isVerified, tracksLiveness } from '../../ir/properties.ts';
 import { booleanAt } from '../../syntax/header.ts';
 import type { TextEdit } from '../../syntax/source.ts';
 import type { Finding, Fix, FunctionCheck, Related, Rule, Severity } from '../rule.ts';
+import { shareWrittenRegister } from './crossing.ts';
 
 const defDoesNotDominate: Rule = {
   code: 'flow/def-does-not-dominate',
   severity: 'error',
   explanation:
     'Some path reaches this read of a virtual register without passing a definition. llc rejects that only with ' +
-    '`tracksRegLiveness: true` and outside the entry block; elsewhere it is a warning. The fix adds a PHI, drops a ' +
-    'wrong `dead`, or marks the first definition of a part `undef`.',
+    '`tracksRegLiveness: true` and outside the entry block; elsewhere it is a warning. The fix adds a PHI, moves the ' +
+    'definition up, drops a wrong `dead`, or marks the first definition of a part `undef`.',
   source: 'MachineVerifier::calcRegsRequired',
   certainty: 'llc',
   example: {
@@ -232,12 +233,28 @@ function describeValue(
     return finding(`${name} is defined in the same bundle, so this read must be marked internal`, [fix]);
   }
   if (register.defs.length > 1) return finding(`Some path reaches this read without passing a definition of ${name}`);
-  if (block === instruction.block) return finding(`${name} is read before its definition`);
+  if (block === instruction.block)
+    return finding(`${name} is read before its definition`, searches ? hoistFix(fn, register, instruction) : []);
   const where = outside ? `the path through ${outside.name}` : 'a path to this read';
   return finding(
     `${name} is defined in ${block.name}, which ${where} does not pass`,
     searches ? phiFix(fn, register, reads) : [],
   );
+}
+
+/** For a definition that stands below its first read, and depends on nothing in between. */
+function hoistFix(fn: MachineFunction, { defs, name }: VirtualRegister, reader: Instruction): Fix[] {
+  const def = defs[0]!.instruction;
+  const { mayLoad, mayStore, hasSideEffects, isTerminator, isPhi } = def.opcode;
+  if (def.index <= reader.index || mayLoad || mayStore || hasSideEffects || isTerminator || isPhi) return [];
+  const passed = def.block.instructions.slice(reader.index, def.index);
+  const readsItself = def.operation.operands.some(
+    (each) => each.kind === 'virtual' && each.name === name && readsValue(each),
+  );
+  const isInTheWay = (other: Instruction): boolean =>
+    other.operation.isBroken || other.opcode.isCall || shareWrittenRegister(def, other, name);
+  if (readsItself || isBundled(def) || isBundled(reader) || passed.some(isInTheWay)) return [];
+  return [{ title: 'Move the definition above this read', edits: () => moveBefore(fn, [def], reader) }];
 }
 
 const acceptsPhis = perFunction((fn): boolean => {

@@ -59,10 +59,10 @@ export const virtualLiveness: FunctionCheck = {
     if (!fn.hasVirtualRegisters || (!isChecked && isPassTest(context))) return;
     const flow = virtualFlowOf(fn);
     const severity = isChecked ? 'error' : 'warning';
-    for (const [register, reads] of isChecked ? flow.neverDefined : []) {
+    for (const [register, reads] of flow.neverDefined) {
       // One with no class at all is most likely misspelt, and is reported as that.
       if (register.className !== undefined || register.type !== undefined) {
-        context.report(undefinedVirtualRegister, describeUndefined(fn, register, reads));
+        context.report(undefinedVirtualRegister, { ...describeUndefined(fn, register, reads), severity });
       }
     }
     for (const stale of flow.readsAfterKill)
