@@ -6,16 +6,13 @@ import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
-import { BVH, DS, Event, EXP, KM, LOAD, SAMPLE } from '../waitcnt/events.ts';
+import { DS, Event, RESULT_COUNTERS } from '../waitcnt/events.ts';
 import { FlowSolver } from '../waitcnt/flow.ts';
-import { isPadding } from '../waitcnt/mend.ts';
+import { besideWait } from '../waitcnt/neighbours.ts';
 import { OUTSTANDING, type Outstanding } from '../waitcnt/outstanding.ts';
 import { CautiousModel } from './cautious-model.ts';
 import { synchronises } from './ordering.ts';
 import { Trials, type Loosening } from './trial.ts';
-
-/** The others guard no result, so a wait on them is there for a fence or a hazard. */
-const JUDGED_COUNTERS = [LOAD, EXP, DS, SAMPLE, BVH, KM];
 
 interface Memo {
   solver?: FlowSolver<CautiousModel>;
@@ -27,12 +24,12 @@ const createMemo = (): Memo => ({ runs: new RunMemo(OUTSTANDING) });
 /** What each spare wait could wait for instead; with no counts, it can go. Wait states are not considered. */
 export function findSpareWaits(context: FunctionContext): ReadonlyMap<Instruction, Counts> {
   const { fn, ir } = context;
-  const { model, shortfalls, hoists } = analyseCounters(context);
+  const { model, shortfalls, hoists, mayHaveSlack } = analyseCounters(context);
   const isMissingOne = hoists.size > 0 || shortfalls.some(({ needs }) => needs.length > 0);
   // In expert scheduling mode these waits also stand in for those on vm_vsrc.
-  if (isMissingOne || ir?.attributes.get('amdgpu-expert-scheduling-mode') === 'true') return new Map();
+  if (!mayHaveSlack || isMissingOne || ir?.attributes.get('amdgpu-expert-scheduling-mode') === 'true') return new Map();
   const memo = context.memo(createMemo);
-  const solver = (memo.solver ??= new FlowSolver(new CautiousModel(model.effects, ir)));
+  const solver = (memo.solver ??= new FlowSolver(new CautiousModel(model.effects, ir), false));
   const isCallable = isCallableForLlc(context);
   const trials = new Trials(fn, solver.model, solver.solve(fn, isCallable).entries);
   const judge = new WaitJudge(
@@ -89,11 +86,11 @@ class WaitJudge {
   private loosest(state: Outstanding, wait: Instruction): Loosening | undefined {
     const { model, trials } = this;
     const strict = model.trustedCounts(wait.operation);
-    const next = this.neighbour(wait, 'next');
+    const next = besideWait(this.model.effects, wait, 'next');
     if (!next || next.index >= trials.horizon) trials.hasLookedFar = true;
     const needs = next && model.needsOf(state, next);
     let best: Loosening | undefined;
-    for (const counter of JUDGED_COUNTERS) {
+    for (const counter of RESULT_COUNTERS) {
       const name = COUNTERS[counter]!;
       const count = strict[name];
       if (count === undefined || needs?.some((need) => need.counter === counter && need.count === count)) continue;
@@ -115,7 +112,7 @@ class WaitJudge {
   private isKept(state: Outstanding, { wait, counts }: Loosening): boolean {
     const { target, fn } = this.context;
     const { effects } = this.model;
-    const neighbours = [this.neighbour(wait, 'previous'), this.neighbour(wait, 'next')];
+    const neighbours = [besideWait(this.model.effects, wait, 'previous'), besideWait(this.model.effects, wait, 'next')];
     if (this.entryWaits.includes(wait) || wait.opcode.nonSoft || wait.operation.immediate('simm16') === undefined)
       return true;
     if (neighbours.some((other) => other && synchronises(other.operation, effects.roles.of(other.opcode)))) return true;
@@ -138,11 +135,5 @@ class WaitJudge {
   /** On gfx10.1 it keeps a VALU write of an SGPR away from a scalar load that reads it. */
   private endsSmemHazard({ events }: Outstanding, counter: number): boolean {
     return counter === DS && (events & Event.smem) !== 0 && this.context.target.has('smem-to-vector-write-hazard');
-  }
-
-  private neighbour(wait: Instruction, side: 'previous' | 'next'): Instruction | undefined {
-    let other = wait[side];
-    while (other && (isPadding(other) || this.model.effects.roles.of(other.opcode) === 'wait')) other = other[side];
-    return other;
   }
 }

@@ -27,6 +27,7 @@ export function analyseCounters(context: FunctionContext): CounterAnalysis {
   if (memo.analysis && memo.fn === fn) return memo.analysis;
   const solver = (memo.solver ??= new FlowSolver(
     new CounterModel(new Effects(target, ir), settings.rules === 'llvm-22'),
+    true,
   ));
   const callable = isCallable(context);
   let flow = solver.solve(fn, callable);

@@ -25,7 +25,28 @@ const EXPORT_PARAMETERS = [32, 63] as const;
 /** The `kind` of a write of SCC whose barrier is not known. */
 const ANY_BARRIER = 1 << 16;
 
-const byTarget = new WeakMap<Target, { roles: Roles; limits: number[]; events: number[] }>();
+/** A wait's counts by the counters' positions, for speed. */
+export type Bounds = readonly number[];
+export const NO_BOUND = 1 << 16;
+
+export function boundsOf(counts: Counts): Bounds {
+  return COUNTERS.map((counter) => counts[counter] ?? NO_BOUND);
+}
+
+interface DecodedWait {
+  readonly counts: Counts;
+  readonly bounds: Bounds;
+}
+
+/** What the functions of one GPU share. */
+interface Shared {
+  readonly roles: Roles;
+  readonly limits: readonly number[];
+  readonly events: readonly number[];
+  readonly waits: WeakMap<Operation, DecodedWait>;
+}
+
+const byTarget = new WeakMap<Target, Shared>();
 
 /** For one function on one GPU. It lasts across edits. */
 export class Effects {
@@ -39,14 +60,14 @@ export class Effects {
   readonly spaces: AddressSpaces;
   readonly holds = new Holds();
   private readonly issues = new WeakMap<Operation, readonly Issue[]>();
-  private readonly waits = new WeakMap<Operation, Counts>();
+  private readonly waits: Shared['waits'];
 
   constructor(target: Target, ir: IrFunction | undefined) {
     if (!byTarget.has(target)) {
       const limits = COUNTERS.map((counter) => counterLimit(target, counter));
-      byTarget.set(target, { roles: new Roles(), limits, events: eventsByCounter(target) });
+      byTarget.set(target, { roles: new Roles(), limits, events: eventsByCounter(target), waits: new WeakMap() });
     }
-    ({ roles: this.roles, limits: this.limits, events: this.eventsOf } = byTarget.get(target)!);
+    ({ roles: this.roles, limits: this.limits, events: this.eventsOf, waits: this.waits } = byTarget.get(target)!);
     this.target = target;
     this.scalarCounter = target.generation >= 12 ? KM : DS;
     this.spaces = new AddressSpaces(ir);
@@ -54,16 +75,11 @@ export class Effects {
 
   /** Empty for another instruction, and for a wait whose count is in a register. */
   countsOf(operation: Operation): Counts {
-    if (this.roles.of(operation.opcode) !== 'wait') return {};
-    let counts = this.waits.get(operation);
-    if (!counts) {
-      const last = operation.explicit.at(-1);
-      const value = last?.kind === 'mnemonic' ? last.text : operation.immediate('simm16');
-      const register = operation.physical('sdst')?.register ?? this.target.isa.special.null;
-      const isKnown = value !== undefined && register === this.target.isa.special.null;
-      this.waits.set(operation, (counts = isKnown ? decodeWait(this.target, operation.opcode, value) : {}));
-    }
-    return counts;
+    return this.roles.of(operation.opcode) === 'wait' ? this.decoded(operation).counts : {};
+  }
+
+  boundsOf(wait: Operation): Bounds {
+    return this.decoded(wait).bounds;
   }
 
   issuesOf(operation: Operation): readonly Issue[] {
@@ -78,6 +94,19 @@ export class Effects {
     const { opcode, memory } = operation;
     if (!opcode.isVMEM || !opcode.usesVmCnt || opcode.isBufferInvalidate) return false;
     return !opcode.isFLAT || memory.length === 0 || memory.some((each) => this.spaces.of(each) !== AddressSpace.local);
+  }
+
+  private decoded(wait: Operation): DecodedWait {
+    let decoded = this.waits.get(wait);
+    if (!decoded) {
+      const nowhere = this.target.isa.special.null;
+      const last = wait.explicit.at(-1);
+      const value = last?.kind === 'mnemonic' ? last.text : wait.immediate('simm16');
+      const isKnown = value !== undefined && (wait.physical('sdst')?.register ?? nowhere) === nowhere;
+      const counts = isKnown ? decodeWait(this.target, wait.opcode, value) : {};
+      this.waits.set(wait, (decoded = { counts, bounds: boundsOf(counts) }));
+    }
+    return decoded;
   }
 
   private findIssues(operation: Operation): readonly Issue[] {

@@ -5,6 +5,9 @@ import type { Target } from '../../isa/target.ts';
 export const [LOAD, STORE, EXP, DS, SAMPLE, BVH, KM, X] = [0, 1, 2, 3, 4, 5, 6, 7] as const;
 export const TRACKED_COUNTERS = 8;
 
+/** The others guard no result, so a wait on them may be there for a fence or a hazard. */
+export const RESULT_COUNTERS: readonly number[] = [LOAD, EXP, DS, SAMPLE, BVH, KM];
+
 export const Event = {
   vmem: 1 << 0,
   /** GLOBAL_INV, which keeps its order with loads. */

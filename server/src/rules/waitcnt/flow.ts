@@ -4,6 +4,7 @@ import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { Block, MachineFunction } from '../../ir/machine-function.ts';
 import type { Counts } from '../../isa/waitcnt.ts';
 import type { CounterModel, Shortfall } from './model.ts';
+import { besideWait } from './neighbours.ts';
 import { OUTSTANDING, Outstanding } from './outstanding.ts';
 
 export interface Flow {
@@ -12,14 +13,18 @@ export interface Flow {
   readonly exits: readonly (Outstanding | undefined)[];
   /** In the order of the text. */
   readonly shortfalls: readonly Shortfall[];
+  /** Some wait is not plainly needed as it stands. Compiler output seldom has one. */
+  readonly mayHaveSlack: boolean;
 }
 
 /** It lasts across edits, and then visits only the runs that they reach. */
 export class FlowSolver<Model extends CounterModel = CounterModel> {
   readonly model: Model;
+  private readonly looksForSlack: boolean;
   private readonly runs = new RunMemo(OUTSTANDING);
 
-  constructor(model: Model) {
+  constructor(model: Model, looksForSlack: boolean) {
+    this.looksForSlack = looksForSlack;
     this.model = model;
   }
 
@@ -30,6 +35,7 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
     const entries: (Outstanding | undefined)[] = fn.blocks.map(() => undefined);
     const exits = entries.slice();
     const found: Shortfall[][] = fn.blocks.map(() => []);
+    const hasSlack = new Uint8Array(fn.blocks.length);
     const isDirty = new Uint8Array(fn.blocks.length);
     entries[0] = new Outstanding();
     if (isCallable) model.crossCallBoundary(entries[0]);
@@ -39,12 +45,22 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
     while (isDirty.includes(1)) {
       for (const block of order) {
         if (!isDirty[block.index]) continue;
-        isDirty[block.index] = 0;
+        isDirty[block.index] = hasSlack[block.index] = 0;
+        let run = 0;
         const own: Shortfall[] = (found[block.index] = []);
         const exit = this.runs.scan(block, entries[block.index]!, (state, instruction) => {
+          let isFound = false;
+          if (this.looksForSlack && model.effects.roles.of(instruction.opcode) === 'wait') {
+            const served = besideWait(model.effects, instruction, 'next');
+            const isEntryWait = isCallable && block.index === 0 && !besideWait(model.effects, instruction, 'previous');
+            const isTight = served !== undefined && model.isTight(state, instruction, served);
+            if (!isTight && !isEntryWait) hasSlack[block.index] = 1;
+            while (block.runs[run]!.end <= instruction.index) run++;
+            isFound = !isTight || served.index >= block.runs[run]!.end;
+          }
           const shortfall = model.step(state, instruction);
           if (shortfall) own.push(shortfall);
-          return shortfall !== undefined;
+          return isFound || shortfall !== undefined;
         });
         const last = model.finish(exit, block);
         if (last) own.push(last);
@@ -58,6 +74,6 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
         }
       }
     }
-    return { entries, exits, shortfalls: found.flat() };
+    return { entries, exits, shortfalls: found.flat(), mayHaveSlack: hasSlack.includes(1) };
   }
 }

@@ -23,6 +23,7 @@ import type { TextEdit } from '../../syntax/source.ts';
 import type { Effects } from './effects.ts';
 import { entryCounters } from './entry.ts';
 import type { Place } from './model.ts';
+import { waitsAbove } from './neighbours.ts';
 
 /** What one of the file's other GPUs needs at the same place. */
 export interface Demand {
@@ -30,27 +31,10 @@ export interface Demand {
   readonly counts: Counts;
 }
 
-/** Later passes put these between a wait and the instruction that it is for. */
-const PADDING = new Set(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);
-
-export function isPadding({ opcode }: Instruction): boolean {
-  return opcode.isMeta || PADDING.has(opcode.name);
-}
-
 /** Only terminators may follow a terminator. */
 export function placeAbove(block: Block, index: number): Place {
   while (block.instructions[index - 1]?.opcode.isTerminator) index--;
   return { block, index };
-}
-
-/** The waits that stand directly above a place, in the order of the text. */
-export function waitsAbove(effects: Effects, { block, index }: Place): Instruction[] {
-  const waits: Instruction[] = [];
-  for (let above = block.instructions[index - 1]; above; above = above.previous) {
-    if (effects.roles.of(above.opcode) === 'wait') waits.unshift(above);
-    else if (!isPadding(above)) break;
-  }
-  return waits;
 }
 
 export class Mender {
@@ -158,7 +142,7 @@ export class Mender {
   }
 }
 
-export function hardName({ opcode }: Instruction): string {
+function hardName({ opcode }: Instruction): string {
   return opcode.nonSoft ?? opcode.name;
 }
 

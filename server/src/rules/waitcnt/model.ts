@@ -1,9 +1,9 @@
 // How one instruction changes what is outstanding. docs/counters.md describes the model.
 import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
-import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
-import { barrierOf, type Effects, type Issue } from './effects.ts';
-import { DS, Event, EXP, KM, LOAD, STORE, TRACKED_COUNTERS, X } from './events.ts';
+import type { Counts } from '../../isa/waitcnt.ts';
+import { barrierOf, boundsOf, NO_BOUND, type Bounds, type Effects, type Issue } from './effects.ts';
+import { DS, Event, EXP, KM, LOAD, RESULT_COUNTERS, STORE, TRACKED_COUNTERS, X } from './events.ts';
 import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
 import { isBarrier, type Role } from './roles.ts';
@@ -69,15 +69,7 @@ export class CounterModel {
   }
 
   applyCounts(state: Outstanding, counts: Counts): void {
-    // Zeros go first: they may bring the other counters back in order.
-    for (let counter = 0; counter < TRACKED_COUNTERS; counter++) {
-      if (state.events & this.effects.eventsOf[counter]! && counts[COUNTERS[counter]!] === 0)
-        this.wait(state, counter, 0);
-    }
-    for (let counter = 0; counter < TRACKED_COUNTERS; counter++) {
-      const count = state.events & this.effects.eventsOf[counter]! && counts[COUNTERS[counter]!];
-      if (count) this.wait(state, counter, count);
-    }
+    this.applyBounds(state, boundsOf(counts));
   }
 
   /** Stores are the one thing that a caller and a callee leave to each other. */
@@ -87,6 +79,23 @@ export class CounterModel {
 
   isInOrder(state: Outstanding, counter: number): boolean {
     return this.finder.disorderOf(state, counter) === undefined;
+  }
+
+  /** Whether the instruction that a wait serves needs exactly its counts, or may need it as a fence. */
+  isTight(state: Outstanding, wait: Instruction, served: Instruction): boolean {
+    const role = this.effects.roles.of(served.opcode);
+    if (role === 'return' || role === 'call' || isBarrier(role)) return true;
+    const counts = this.effects.boundsOf(wait.operation);
+    const needs = this.finder.find(state, served, role) ?? [];
+    for (const counter of RESULT_COUNTERS) {
+      const count = counts[counter]!;
+      if (
+        count < this.effects.limits[counter]! &&
+        !needs.some((need) => need.counter === counter && need.count === count)
+      )
+        return false;
+    }
+    return true;
   }
 
   /** Whether the instruction may not pass the holds of `state`. */
@@ -163,7 +172,7 @@ export class CounterModel {
 
   /** True when the instruction does nothing else. */
   protected applyOwnWait(state: Outstanding, operation: Operation, role: Role): boolean {
-    if (role === 'wait') this.applyCounts(state, this.effects.countsOf(operation));
+    if (role === 'wait') this.applyBounds(state, this.effects.boundsOf(operation));
     else if (role === 'wait-idle') this.waitForAll(state, 0);
     else if (role === 'wait-lds-dma') this.waitForDma(state);
     else if (role === 'interpolate') this.wait(state, EXP, operation.immediate('waitexp') ?? Infinity);
@@ -172,6 +181,17 @@ export class CounterModel {
       this.waitForAll(state, 0);
     }
     return role === 'meta' || role === 'wait' || role === 'wait-idle' || role === 'wait-lds-dma';
+  }
+
+  private applyBounds(state: Outstanding, bounds: Bounds): void {
+    // Zeros go first: they may bring the other counters back in order.
+    for (let counter = 0; counter < TRACKED_COUNTERS; counter++) {
+      if (bounds[counter] === 0 && state.events & this.effects.eventsOf[counter]!) this.wait(state, counter, 0);
+    }
+    for (let counter = 0; counter < TRACKED_COUNTERS; counter++) {
+      const count = bounds[counter]!;
+      if (count < NO_BOUND && state.events & this.effects.eventsOf[counter]!) this.wait(state, counter, count);
+    }
   }
 
   private waitForAll(state: Outstanding, except: number): void {

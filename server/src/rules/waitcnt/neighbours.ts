@@ -1,0 +1,35 @@
+// Waits come in groups, and later passes put padding between a group and the instruction that it is for.
+import type { Instruction } from '../../ir/machine-function.ts';
+import type { Effects } from './effects.ts';
+import type { Place } from './model.ts';
+
+const PADDING = new Set(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);
+
+/** Keeps a block of nothing but waits linear. */
+const LONGEST_GROUP = 64;
+
+function isPadding({ opcode }: Instruction): boolean {
+  return opcode.isMeta || (opcode.isSOPP && PADDING.has(opcode.name));
+}
+
+/** The nearest instruction of the block outside the wait's group. */
+export function besideWait(effects: Effects, wait: Instruction, side: 'previous' | 'next'): Instruction | undefined {
+  const { instructions } = wait.block;
+  const step = side === 'next' ? 1 : -1;
+  const end = Math.min(instructions.length, wait.index + LONGEST_GROUP);
+  for (let at = wait.index + step; at >= Math.max(0, wait.index - LONGEST_GROUP) && at < end; at += step) {
+    const other = instructions[at]!;
+    if (!isPadding(other) && effects.roles.of(other.opcode) !== 'wait') return other;
+  }
+  return undefined;
+}
+
+/** The waits that stand directly above a place, in the order of the text. */
+export function waitsAbove(effects: Effects, { block, index }: Place): Instruction[] {
+  const waits: Instruction[] = [];
+  for (let above = block.instructions[index - 1]; above; above = above.previous) {
+    if (effects.roles.of(above.opcode) === 'wait') waits.unshift(above);
+    else if (!isPadding(above)) break;
+  }
+  return waits;
+}
