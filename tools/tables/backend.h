@@ -34,7 +34,6 @@ const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned Opcode);
 bool getMAIIsDGEMM(unsigned Opcode);
 bool getMAIIsGFX940XDL(unsigned Opcode);
 bool getWMMAIsXDL(unsigned Opcode);
-bool getSMEMIsBuffer(unsigned Opcode);
 bool getMUBUFIsBufferInv(unsigned Opcode);
 bool isVOPD(unsigned Opcode);
 bool isTrue16Inst(unsigned Opcode);

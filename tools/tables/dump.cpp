@@ -1,49 +1,16 @@
 // Prints what an LLVM build knows about AMDGPU, one JSON record a line. It passes numbers on without interpreting
 // them: the scripts beside it name and check them.
-#include "backend.h"
+#include "dump.h"
 #include "llvm/CodeGen/MachineFunction.h"
 #include "llvm/CodeGen/MachineModuleInfo.h"
 #include "llvm/CodeGen/RegisterBankInfo.h"
-#include "llvm/CodeGen/TargetInstrInfo.h"
-#include "llvm/CodeGen/TargetRegisterInfo.h"
 #include "llvm/CodeGen/TargetSchedule.h"
-#include "llvm/CodeGen/TargetSubtargetInfo.h"
 #include "llvm/IR/Intrinsics.h"
-#include "llvm/IR/Module.h"
-#include "llvm/MC/TargetRegistry.h"
 #include "llvm/Support/InitLLVM.h"
-#include "llvm/Support/JSON.h"
 #include "llvm/Support/ModRef.h"
 #include "llvm/Support/TargetSelect.h"
-#include "llvm/Target/TargetMachine.h"
-
-using namespace llvm;
-using json::Array;
-using json::Object;
 
 namespace {
-/// One GPU as llc sets it up, with an empty function to hang instructions on.
-struct Gpu {
-  LLVMContext Context;
-  Module M{"tables", Context};
-  std::unique_ptr<TargetMachine> TM;
-  Function *F;
-  const TargetSubtargetInfo *ST;
-
-  Gpu(StringRef Name, StringRef Features) {
-    Triple TT(Name == "generic-hsa" ? "amdgcn-amd-amdhsa" : "amdgcn--");
-    std::string Error;
-    TM.reset(TargetRegistry::lookupTarget(TT, Error)->createTargetMachine(TT, Name, Features, {}, std::nullopt));
-    F = Function::Create(FunctionType::get(Type::getVoidTy(Context), false), Function::ExternalLinkage, "f", M);
-    ST = TM->getSubtargetImpl(*F);
-  }
-};
-
-void print(StringRef Kind, Object Record) {
-  Record["kind"] = Kind;
-  outs() << json::Value(std::move(Record)) << "\n";
-}
-
 template <typename Predicate> Array numbersWhere(unsigned First, unsigned End, Predicate Holds) {
   Array Numbers;
   for (unsigned Number = First; Number < End; ++Number)
@@ -82,7 +49,6 @@ Array flagsOf(const MCInstrDesc &D) {
       {"isDGEMM", getMAIIsDGEMM(Opcode)},
       {"isGfx940XDL", getMAIIsGFX940XDL(Opcode)},
       {"isXdlWMMA", getWMMAIsXDL(Opcode)},
-      {"isBufferSMEM", getSMEMIsBuffer(Opcode)},
       {"isBufferInvalidate", getMUBUFIsBufferInv(Opcode)},
       {"isVOPD", isVOPD(Opcode)},
       {"isTrue16", isTrue16Inst(Opcode)},
@@ -250,7 +216,7 @@ void printGpu(const SubtargetSubTypeKV &Processor) {
   Model.init(G.ST);
   Array Encodings, Latencies, Modes;
   for (unsigned Opcode = 0; Opcode < TII.getNumOpcodes(); ++Opcode) {
-    Encodings.push_back(reinterpret_cast<const SIInstrInfo &>(TII).pseudoToMCOpcode(Opcode));
+    Encodings.push_back(G.encoding(Opcode));
     Latencies.push_back(latencyOf(TII.get(Opcode), Model, MF));
   }
   for (unsigned WaveSize : {32, 64})
@@ -269,7 +235,12 @@ int main(int Count, char **Arguments) {
   LLVMInitializeAMDGPUTargetInfo();
   LLVMInitializeAMDGPUTarget();
   LLVMInitializeAMDGPUTargetMC();
+  LLVMInitializeAMDGPUAsmParser();
   Gpu G("generic", "");
+  if (Count > 1 && StringRef(Arguments[1]) == "assemble") {
+    printAssemblerVerdicts(G.ST->getAllProcessorDescriptions());
+    return 0;
+  }
   printOpcodes(*G.ST->getInstrInfo());
   printRegisters(*G.ST->getRegisterInfo());
   printNames(G);

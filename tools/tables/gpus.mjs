@@ -2,8 +2,11 @@
 
 export function writeGpus(table, { features, gpus }) {
   for (const { name, implies } of features) table.add('feature', name, ...implies);
+  const implied = new Map(features.map(({ name, implies }) => [name, implies]));
   gpus.forEach((gpu, id) => {
-    table.add('gpu', gpu.name, id, ...gpu.features);
+    const all = new Set(gpu.features);
+    for (const feature of all) for (const other of implied.get(feature)) all.add(other);
+    table.add('gpu', gpu.name, id, table.share('gpu-features', [...all]));
     for (const { waveSize, cuMode, classes, limits } of gpu.modes) {
       const classRow = table.share(
         'mode-classes',

@@ -8,6 +8,7 @@ import {
   TARGET_FLAGS,
 } from './anchors.mjs';
 import { Namer } from './naming.mjs';
+import { decideSupport } from './support.mjs';
 import { groupBy } from './writer.mjs';
 
 export function writeOpcodes(table, dump, complain) {
@@ -15,6 +16,11 @@ export function writeOpcodes(table, dump, complain) {
   const names = nameNumbers(opcodes, complain);
   const registerNames = new Map(dump.registers.map(({ id, name }) => [id, name]));
   const registerList = (ids) => ids.map((id) => registerNames.get(id)).join();
+  const supports = decideSupport(dump);
+  const operandBits = ({ name, operands }, wanted) => {
+    const operand = operands.find((candidate) => names.operandName(candidate.name, name) === wanted);
+    return operand && dump.classes[operand.byMode ? gpus[0].modes[0].classes[operand.class] : operand.class]?.bits;
+  };
   const known = new Set(opcodes.map(({ name }) => name));
 
   /** `value@set` for each value that some GPUs have. */
@@ -25,29 +31,25 @@ export function writeOpcodes(table, dump, complain) {
 
   opcodes.forEach((opcode, number) => {
     const { name } = opcode;
-    const flags = flagsOf(opcode);
+    const flags = flagsOf(opcode, operandBits);
     const relative = (other) => (known.has(other) ? nameEdit(name, other) : undefined);
     const operands = opcode.operands.map((operand) =>
-      [
+      table.share('operand', [
         names.operandName(operand.name, name),
         names.operandType(operand.type, name),
         operand.class < 0 ? -1 : operand.class + (operand.byMode ? dump.classes.length : 0),
         operand.tiedTo,
         Number(operand.earlyClobber),
-      ].join(':'),
+      ]),
     );
     const description = table.share('description', [
       table.share('flags', flags),
-      table.share(
-        'operands',
-        operands.map((operand) => table.share('operand', operand.split(':'))),
-      ),
+      table.share('operands', operands),
       opcode.defCount,
       opcode.size,
       registerList(opcode.implicitDefs),
       registerList(opcode.implicitUses),
       names.partialResult(opcode.partialResult, name),
-      opcode.image && table.share('image', imageFields(opcode, names)),
       relative(opcodes[opcode.e32]?.name),
       relative(opcodes[opcode.e64]?.name),
       name.endsWith('_soft') ? relative(name.replace(/_soft$/, '')) : undefined,
@@ -62,9 +64,9 @@ export function writeOpcodes(table, dump, complain) {
         'latencies',
         byGpu((gpu) => gpu.latencies[number] || undefined),
       ),
-      table.shareNumbers([...gpus.keys()].filter((gpu) => gpus[gpu].encodings[number] >= 0)),
+      table.shareNumbers([...gpus.keys()].filter((gpu) => supports(gpus[gpu], number))),
     ]);
-    table.add('op', name, description, availability);
+    table.add('op', name, description, availability, ...(opcode.image ? imageFields(table, opcode, names) : []));
   });
 }
 
@@ -108,7 +110,7 @@ function nameNumbers(opcodes, complain) {
   };
 }
 
-function flagsOf(opcode) {
+function flagsOf(opcode, operandBits) {
   const { name } = opcode;
   const flags = [...opcode.flags];
   for (const [flag, [bit]] of Object.entries(TARGET_FLAGS)) if (hasTargetFlag(opcode, bit)) flags.push(flag);
@@ -118,6 +120,7 @@ function flagsOf(opcode) {
     isVMEM: any('isMIMG', 'isVIMAGE', 'isVSAMPLE', 'isMUBUF', 'isMTBUF', 'isFLAT'),
     isLdsDma: any('isVALU') && any('isMUBUF', 'isFLAT'),
     isMFMA: any('isMAI') && !name.startsWith('V_ACCVGPR_'),
+    isBufferSMEM: any('isSMEM') && operandBits(opcode, 'sbase') === 128,
     isPhi: name === 'PHI' || name === 'G_PHI',
     isInlineAsm: name === 'INLINEASM' || name === 'INLINEASM_BR',
     isBundle: name === 'BUNDLE',
@@ -126,11 +129,10 @@ function flagsOf(opcode) {
   return [...flags, ...Object.keys(derived).filter((flag) => derived[flag])];
 }
 
-function imageFields({ name, image }, names) {
+function imageFields(table, { name, image }, names) {
   const facts = Object.keys(IMAGE_FACTS).filter((fact) => fact !== 'extraArgs' && image.facts[IMAGE_FACTS[fact][0]]);
-  const { dataDwords, addressDwords, addressOperands } = image;
-  const counts = [dataDwords, addressDwords, addressOperands, image.facts[IMAGE_FACTS.extraArgs[0]]];
-  return [names.imageEncoding(image.encoding, name), ...counts, ...facts];
+  const form = [names.imageEncoding(image.encoding, name), image.dataDwords, image.addressDwords, image.addressOperands];
+  return [table.share('image-form', form), table.share('image-base', [image.facts[IMAGE_FACTS.extraArgs[0]], ...facts])];
 }
 
 /** `3+_vi` drops three characters and appends `_vi`, so that related opcodes can share a row. */

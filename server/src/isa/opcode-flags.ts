@@ -31,7 +31,6 @@ export class OpcodeFlags {
   /** XDL by the rules of gfx942 and later. Before them, every MFMA that is not DGEMM is XDL. */
   readonly isGfx940XDL: boolean = false;
   readonly isXdlWMMA: boolean = false;
-  readonly isBufferSMEM: boolean = false;
   readonly isBufferInvalidate: boolean = false;
   readonly isVOPD: boolean = false;
   readonly isTrue16: boolean = false;
@@ -107,6 +106,8 @@ export class OpcodeFlags {
   readonly isLdsDma: boolean = false;
   /** MAI, but not a move to or from an AGPR. */
   readonly isMFMA: boolean = false;
+  /** Its base is a 128-bit buffer descriptor. */
+  readonly isBufferSMEM: boolean = false;
   readonly isPhi: boolean = false;
   readonly isInlineAsm: boolean = false;
   readonly isBundle: boolean = false;

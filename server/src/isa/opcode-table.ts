@@ -6,7 +6,8 @@ import { decodeNumberSet, type Row, type TableFile } from './table-file.ts';
 export interface Availability {
   readonly encoding: Opcode | undefined;
   readonly latency: number;
-  readonly isSupported: boolean;
+  /** All the GPUs that have it; undefined for the unknown opcode. */
+  readonly gpus: ReadonlySet<number> | undefined;
 }
 
 /** Decodes the sections on opcodes. */
@@ -32,7 +33,6 @@ export class OpcodeTable {
     const flags = file.sharedDecoder('flags', (row) => row.rest());
     const operand = file.sharedDecoder('operand', decodeOperand);
     const operandList = file.sharedDecoder('operands', (row) => listOperands(row.rest().map(operand)));
-    const image = file.sharedDecoder('image', decodeImage);
     const describe = (name: string, row: Row): OpcodeFacts => ({
       flags: flags(row.text()),
       operandList: operandList(row.text()),
@@ -41,7 +41,6 @@ export class OpcodeTable {
       implicitDefs: row.list().map((register) => registers.register(register)!),
       implicitUses: row.list().map((register) => registers.register(register)!),
       partialResult: row.optional() as OpcodeFacts['partialResult'],
-      image: ifPresent(row.optional(), image),
       e32: editName(name, row.optional()),
       e64: editName(name, row.optional()),
       nonSoft: editName(name, row.optional()),
@@ -49,17 +48,21 @@ export class OpcodeTable {
     });
     this.opcode = file.decoder('op', (row, name) => {
       const facts = describe(name, file.get('description', row.text()));
-      return new Opcode(name, this.availabilityKeys.push(row.text()) - 1, facts);
+      const id = this.availabilityKeys.push(row.text()) - 1;
+      const image = ifPresent(row.optional(), (form) =>
+        decodeImage(file.get('image-form', form), file.get('image-base', row.text())),
+      );
+      return new Opcode(name, id, facts, image);
     });
   }
 
   availability(opcode: Opcode, gpu: number): Availability {
-    if (opcode === this.unknown) return { encoding: undefined, latency: 0, isSupported: true };
+    if (opcode === this.unknown) return { encoding: undefined, latency: 0, gpus: undefined };
     const row = this.file.get('availability', this.availabilityKeys[opcode.id]!);
     return {
       encoding: ifPresent(editName(opcode.name, this.valueOn(gpu, 'encodings', row.text())), this.opcode),
       latency: Number(this.valueOn(gpu, 'latencies', row.text()) ?? 0),
-      isSupported: this.gpuSet(row.text()).has(gpu),
+      gpus: this.gpuSet(row.text()),
     };
   }
 
@@ -100,16 +103,16 @@ function listOperands(operands: readonly OperandInfo[]): OperandList {
   return { operands, positions };
 }
 
-function decodeImage(row: Row): ImageInfo {
-  const encoding = row.text();
-  const has = (fact: string): boolean => row.rest().includes(fact);
+function decodeImage(form: Row, base: Row): ImageInfo {
+  const encoding = form.text();
+  const has = (fact: string): boolean => base.rest().includes(fact);
   return {
     encoding,
     isNSA: encoding.endsWith('-nsa'),
-    dataDwords: row.number(),
-    addressDwords: row.number(),
-    addressOperands: row.number(),
-    extraArgs: row.number(),
+    dataDwords: form.number(),
+    addressDwords: form.number(),
+    addressOperands: form.number(),
+    extraArgs: base.number(),
     store: has('store'),
     atomic: has('atomic'),
     atomicX2: has('atomicX2'),

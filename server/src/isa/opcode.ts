@@ -53,7 +53,6 @@ export interface OpcodeFacts {
   implicitDefs: readonly Register[];
   implicitUses: readonly Register[];
   partialResult?: 'fp8' | 'fp4';
-  image?: ImageInfo;
   e32?: string;
   e64?: string;
   nonSoft?: string;
@@ -83,7 +82,7 @@ export class Opcode extends OpcodeFlags {
   readonly mfmaBase: string | undefined;
   private readonly positions: ReadonlyMap<string, number>;
 
-  constructor(name: string, id: number, facts: OpcodeFacts) {
+  constructor(name: string, id: number, facts: OpcodeFacts, image?: ImageInfo) {
     super(facts.flags);
     this.name = name;
     this.id = id;
@@ -94,7 +93,7 @@ export class Opcode extends OpcodeFlags {
     this.implicitUses = facts.implicitUses;
     this.size = facts.size;
     this.partialResult = facts.partialResult;
-    this.image = facts.image;
+    this.image = image;
     this.e32 = facts.e32;
     this.e64 = facts.e64;
     this.nonSoft = facts.nonSoft;

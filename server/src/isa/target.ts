@@ -60,7 +60,9 @@ export class Target {
   readonly limits: HardwareLimits;
   private readonly gpu: number;
   private readonly features: ReadonlySet<string>;
-  private readonly opcodes: OpcodeTable;
+  /** What `mattr` adds to the GPU's own features, the wave size aside. */
+  private readonly addedFeatures: readonly string[];
+  private readonly tables: TargetTables;
   /** The class ids of the slots whose class depends on the GPU and the wave size. */
   private readonly classIds = new Map<number, number>();
   private readonly classes = new Map<number, RegisterClass | undefined>();
@@ -73,10 +75,13 @@ export class Target {
     this.spec = { ...spec };
     this.name = spec.mcpu || 'generic';
     this.key = targetKey(spec);
-    this.opcodes = tables.opcodes;
+    this.tables = tables;
     this.gpu = gpuRow.number();
 
-    const features = tables.features.resolve(gpuRow.rest(), isHsa(spec), mattr);
+    const ownKey = gpuRow.text();
+    const features = tables.features.resolve(ownKey, isHsa(spec), mattr);
+    const own = mattr ? tables.features.resolve(ownKey, isHsa(spec), '') : features;
+    this.addedFeatures = [...features].filter((feature) => !own.has(feature) && !feature.startsWith('wavefrontsize'));
     const generation = GENERATIONS.find(([feature]) => features.has(feature))?.[1];
     this.generation = generation ?? (isHsa(spec) ? 7 : 6);
     const isWave32 = features.has('wavefrontsize32') || this.generation >= 10;
@@ -99,6 +104,7 @@ export class Target {
     return this.features.has(feature);
   }
 
+  /** Undefined also where the GPU has no such registers, as for an AGPR operand on gfx1250. */
   classOf(operand: OperandInfo): RegisterClass | undefined {
     const slot = operand.classSlot;
     if (slot < 0) return undefined;
@@ -121,13 +127,18 @@ export class Target {
     return this.availability(opcode).encoding;
   }
 
-  /** False only when the GPU is known to lack the instruction. */
+  /**
+   * False only when the GPU is known to lack the instruction, at either wave size. The tables say which GPUs have it,
+   * not why, so a feature added by `mattr` counts as enough if all of those GPUs have that feature.
+   */
   supports(opcode: Opcode): boolean {
-    return this.availability(opcode).isSupported;
+    const { gpus, encoding } = this.availability(opcode);
+    if (!gpus || gpus.has(this.gpu)) return true;
+    return encoding !== undefined && this.addedFeatures.some((added) => this.tables.features.isCommonTo(gpus, added));
   }
 
   private availability(opcode: Opcode): Availability {
-    return (this.availabilities[opcode.id] ??= this.opcodes.availability(opcode, this.gpu));
+    return (this.availabilities[opcode.id] ??= this.tables.opcodes.availability(opcode, this.gpu));
   }
 }
 
