@@ -15,7 +15,10 @@ const CONTENTS = {
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 
 rmSync(STAGE, { recursive: true, force: true });
-for (const [target, source] of Object.entries(CONTENTS)) cpSync(source, join(STAGE, target), { recursive: true });
+// Saved bytecode fits only the Node.js that made it, and VS Code brings its own.
+const filter = (file) => !file.endsWith('.cache');
+for (const [target, source] of Object.entries(CONTENTS))
+  cpSync(source, join(STAGE, target), { recursive: true, filter });
 
 // The workspace cannot share the root package's name. Its dependencies are in the bundles.
 const { name, version } = readJson('package.json');

@@ -28,6 +28,7 @@ export class Server {
         initializationOptions,
       },
     );
+    this.onDidStart(() => this.client.info('The server is running.', undefined, false));
   }
 
   /** The extension also wakes for text files, which must not cost a process. */

@@ -1,0 +1,140 @@
+import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { setTimeout } from 'node:timers/promises';
+import type { Page } from 'playwright-core';
+
+const SCREENSHOTS = 'out/screenshots';
+/** Only a failing test waits this long. */
+export const PATIENCE_MS = 120_000;
+/** For one try at a step that is repeated, because VS Code drops keys that come before it is ready. */
+const ATTEMPT = { timeout: 10_000 };
+
+/** Repeats the step until it no longer throws. */
+export async function eventually<T>(step: () => Promise<T> | T): Promise<T> {
+  const deadline = Date.now() + PATIENCE_MS;
+  for (;;) {
+    try {
+      return await step();
+    } catch (error) {
+      if (Date.now() > deadline) throw error;
+      await setTimeout(200);
+    }
+  }
+}
+
+/** One VS Code window, used as a person would. Each method waits for what it needs to see, never for a time. */
+export class Editor {
+  readonly page: Page;
+  private readonly folder: string;
+  private file = '';
+
+  constructor(page: Page, folder: string) {
+    this.page = page;
+    this.folder = folder;
+  }
+
+  async open(file: string) {
+    this.file = file;
+    await eventually(async () => {
+      await this.page.getByRole('treeitem', { name: file, exact: true }).dblclick(ATTEMPT);
+      await this.firstLineOf(file).waitFor(ATTEMPT);
+    });
+  }
+
+  /** Saves the open file, and waits until its text on disk matches. */
+  async expectText(pattern: RegExp) {
+    await eventually(async () => {
+      await this.page.keyboard.press('Control+s');
+      assert.match(readFileSync(join(this.folder, this.file), 'utf8'), pattern);
+    });
+  }
+
+  async expectLanguage(name: string) {
+    await this.page.locator('[id="status.editor.mode"]', { hasText: name }).waitFor();
+  }
+
+  /** Waits until the Problems panel lists exactly these, each as "severity: message". */
+  async expectProblems(...expected: RegExp[]) {
+    const panel = this.page.locator('.markers-panel');
+    if (!(await panel.isVisible())) await this.runCommand('Problems: Focus on Problems View');
+    await panel.waitFor();
+    await eventually(async () => {
+      const problems = await panel.locator('.monaco-list-row[aria-level="2"]:visible').evaluateAll((rows) =>
+        rows.map((row) => {
+          const severity = /codicon-(error|warning|info)/.exec(row.innerHTML)?.[1];
+          return `${severity}: ${row.querySelector('.marker-message')?.textContent}`;
+        }),
+      );
+      assert.equal(problems.length, expected.length, `The panel lists ${JSON.stringify(problems)}`);
+      expected.forEach((pattern, i) => assert.match(problems[i], pattern));
+    });
+  }
+
+  async expectSquiggle(severity: 'error' | 'warning') {
+    await this.page.locator(`.squiggly-${severity}`).first().waitFor({ state: 'attached' });
+  }
+
+  /** Puts the cursor in the first highlighted token that is exactly this text; so it also waits for the grammar. */
+  async clickToken(text: string) {
+    await this.page.locator('.editor-instance .view-line').getByText(text, { exact: true }).first().click();
+  }
+
+  async applyQuickFix(token: string, title: RegExp) {
+    const rows = this.page.locator('.action-widget .monaco-list-row.action');
+    await eventually(async () => {
+      await this.press('Escape');
+      await this.clickToken(token);
+      await this.press('Control+.');
+      await rows.filter({ hasText: title }).first().waitFor(ATTEMPT);
+      // An overlay takes the clicks on this menu.
+      const focused = rows.and(this.page.locator('.focused')).filter({ hasText: title });
+      for (let left = await rows.count(); left > 0 && !(await focused.count()); left--) await this.press('ArrowDown');
+      await focused.waitFor(ATTEMPT);
+    });
+    await this.screenshot(`${this.file}-quick-fix`);
+    await this.press('Enter');
+  }
+
+  async runCommand(title: string) {
+    await eventually(async () => {
+      await this.press('Escape');
+      await this.press('F1');
+      await this.choose(`>${title}`, title);
+    });
+  }
+
+  /** Answers the quick pick that has this title. */
+  async pick(title: string, label: string) {
+    await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
+    await eventually(() => this.choose(label, label));
+  }
+
+  /** Replaces the folder's settings, and leaves them as the open file. */
+  async writeSettings(settings: object) {
+    await this.runCommand('Preferences: Open Workspace Settings (JSON)');
+    this.file = '.vscode/settings.json';
+    await this.firstLineOf(this.file).click();
+    await this.press('Control+a');
+    await this.page.keyboard.insertText(JSON.stringify(settings));
+    await this.expectText(/amdgpuMir/);
+  }
+
+  async press(keys: string) {
+    await this.page.keyboard.press(keys);
+  }
+
+  async screenshot(name: string) {
+    await this.page.screenshot({ path: join(SCREENSHOTS, `${name.replace(/[^\w.]+/g, '-')}.png`) });
+  }
+
+  private firstLineOf(file: string) {
+    return this.page.locator(`.monaco-editor[data-uri$="/${file}"] .view-line`).first();
+  }
+
+  private async choose(typed: string, label: string) {
+    const widget = this.page.locator('.quick-input-widget');
+    await widget.locator('.quick-input-box input').fill(typed, ATTEMPT);
+    await widget.locator('.monaco-list-row').getByText(label, { exact: true }).first().click(ATTEMPT);
+  }
+}

@@ -1,0 +1,52 @@
+import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join, resolve } from 'node:path';
+import { type Browser, chromium } from 'playwright-core';
+import { findProgram, startCodeServer } from './code-server.ts';
+import { Editor, PATIENCE_MS } from './editor.ts';
+
+const CHROMIUM_FLAGS = [
+  '--disable-gpu',
+  '--disable-quic',
+  '--no-first-run',
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+];
+
+const home = mkdtempSync(join(tmpdir(), 'mir-editor-'));
+let codeServer: Awaited<ReturnType<typeof startCodeServer>>;
+let browser: Browser;
+
+before(async () => {
+  codeServer = await startCodeServer(home, resolve('amdgpu-mir.vsix'));
+  browser = await chromium.launch({ executablePath: findProgram('chromium', 'CHROMIUM'), args: CHROMIUM_FLAGS });
+});
+
+after(async () => {
+  await browser?.close();
+  await codeServer?.stop();
+  rmSync(home, { recursive: true, force: true, maxRetries: 5 });
+});
+
+/** A test in a window of its own, on a fresh copy of ../files. It leaves a screenshot, also when it fails. */
+export function scenario(title: string, steps: (editor: Editor) => Promise<void>) {
+  it(title, async () => {
+    const folder = mkdtempSync(join(home, 'files-'));
+    cpSync(new URL('../files', import.meta.url), folder, { recursive: true });
+    const context = await browser.newContext({ viewport: { width: 1400, height: 1100 } });
+    context.setDefaultTimeout(PATIENCE_MS);
+    await context.route(
+      (url) => url.hostname !== '127.0.0.1',
+      (route) => route.abort(),
+    );
+    const editor = new Editor(await context.newPage(), folder);
+    try {
+      await editor.page.goto(`${codeServer.url}/?folder=${encodeURIComponent(folder)}`);
+      await steps(editor);
+    } finally {
+      await editor.screenshot(title);
+      await context.close();
+    }
+  });
+}

@@ -1,0 +1,29 @@
+import { scenario } from './driver/scenario.ts';
+
+describe('the GPU in VS Code', () => {
+  scenario('a chosen GPU replaces the RUN line and outlives a restart', async (editor) => {
+    await editor.open('dpp.mir');
+    await editor.expectProblems(/gfx900/);
+    await editor.runCommand('AMDGPU MIR: Choose GPU for This File');
+    await editor.pick('GPU for This File', 'gfx906');
+    await editor.expectProblems(/gfx906/);
+
+    await editor.runCommand('AMDGPU MIR: Restart Server');
+    // Only an answer to this edit tells the new server's findings from the old one's.
+    await editor.clickToken('V_MOV_B32_e32');
+    await editor.press('Control+Enter');
+    await editor.page.keyboard.insertText('S_NOP 0');
+    await editor.expectProblems(/gfx906.* 1$/);
+
+    await editor.runCommand('AMDGPU MIR: Choose GPU for This File');
+    await editor.pick('GPU for This File', 'Follow the RUN lines');
+    await editor.expectProblems(/gfx900/);
+  });
+
+  scenario('a change of settings reaches the open file', async (editor) => {
+    await editor.open('dpp.mir');
+    await editor.expectProblems(/gfx900/);
+    await editor.writeSettings({ 'amdgpuMir.mcpu': 'gfx908' });
+    await editor.expectProblems(/gfx908/);
+  });
+});
