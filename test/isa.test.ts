@@ -57,7 +57,10 @@ describe('instruction tables', () => {
 
     it('names operands, with their types and ties', () => {
       const dpp = opcode('V_MOV_B32_dpp');
-      assert.equal(dpp.operands.map(({ name }) => name).join(' '), 'vdst old src0 dpp_ctrl row_mask bank_mask bound_ctrl');
+      assert.equal(
+        dpp.operands.map(({ name }) => name).join(' '),
+        'vdst old src0 dpp_ctrl row_mask bank_mask bound_ctrl',
+      );
       assert.equal(dpp.operands[1].tiedTo, 0);
       assert.equal(dpp.operandIndex('dpp_ctrl'), 3);
       assert.equal(dpp.operandIndex('src1'), -1);
@@ -100,8 +103,9 @@ describe('instruction tables', () => {
     });
 
     it('describes images and partial results', () => {
-      const { isNSA, dataDwords, addressOperands, extraArgs, sampler, store } =
-        opcode('IMAGE_SAMPLE_C_V4_V3_nsa_gfx10').image;
+      const { isNSA, dataDwords, addressOperands, extraArgs, sampler, store } = opcode(
+        'IMAGE_SAMPLE_C_V4_V3_nsa_gfx10',
+      ).image;
       assert.deepEqual([isNSA, dataDwords, addressOperands, extraArgs, sampler, store], [true, 4, 3, 1, true, false]);
       assert.equal(opcode('S_NOP').image, undefined);
       assert.equal(opcode('V_CVT_SR_BF8_F32_e64').partialResult, 'fp8');
@@ -128,7 +132,8 @@ describe('instruction tables', () => {
     });
 
     it('describes them', () => {
-      const facts = (name) => ['shortName', 'bits', 'file', 'family', 'index'].map((key) => register(name)[key]).join(' ');
+      const facts = (name) =>
+        ['shortName', 'bits', 'file', 'family', 'index'].map((key) => register(name)[key]).join(' ');
       assert.equal(facts('vgpr4_vgpr5_vgpr6_vgpr7'), 'v[4:7] 128 vgpr vgpr 4');
       assert.equal(facts('vgpr3_hi16'), 'v3.h 16 vgpr vgpr 3');
       assert.equal(facts('agpr1'), 'a1 32 agpr agpr 1');
@@ -209,7 +214,10 @@ describe('instruction tables', () => {
 
     it('knows generations, of aliases and generic GPUs too', () => {
       const names = ['tahiti', 'gfx700', 'fiji', 'gfx942', 'gfx10-3-generic', 'gfx1150', 'gfx1250'];
-      assert.deepEqual(names.map((name) => gpu(name).generation), [6, 7, 8, 9, 10, 11, 12]);
+      assert.deepEqual(
+        names.map((name) => gpu(name).generation),
+        [6, 7, 8, 9, 10, 11, 12],
+      );
       assert.equal(isa.target({ triple: 'amdgcn' }).generation, 6);
       assert.equal(isa.target({ triple: 'amdgcn-amd-amdhsa' }).generation, 7);
       assert.equal(isa.target({}).name, 'generic');

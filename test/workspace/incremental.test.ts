@@ -78,11 +78,7 @@ describe('after any sequence of edits the result equals a fresh one', () => {
         document.diagnostics();
         for (const { at, removes, adds, asks } of edits) {
           const first = at % (document.source.lines.length - removes - 1);
-          document.source = document.source.replaceLines(
-            first,
-            first + removes,
-            [...adds, ''].join('\n'),
-          );
+          document.source = document.source.replaceLines(first, first + removes, [...adds, ''].join('\n'));
           // An analysis that the next edit cuts short must leave no trace either.
           if (asks === 0) document.analyse().next();
           else assert.deepEqual(plain(document.diagnostics()), plain(diagnose(document.source.toString())));

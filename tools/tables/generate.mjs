@@ -59,7 +59,11 @@ function dumpLlvm(config, compiler, complain) {
     const program = join(directory, 'dump');
     // The shared library hides the backend's own functions.
     const libraries = config('--link-static', '--ldflags', '--libs', 'amdgpu', '--system-libs');
-    run(compiler, [...config('--cxxflags'), '-w', '-O1', ...SOURCES, ...libraries, '-o', program], 'name it with --cxx');
+    run(
+      compiler,
+      [...config('--cxxflags'), '-w', '-O1', ...SOURCES, ...libraries, '-o', program],
+      'name it with --cxx',
+    );
     let lines = run(program, []);
     try {
       lines += run(program, ['assemble']);
@@ -67,7 +71,10 @@ function dumpLlvm(config, compiler, complain) {
       // The made-up instructions may trip an assertion that a release build lacks.
       complain("this LLVM's assembler failed, so only encodings tell which GPUs have an opcode");
     }
-    return lines.trimEnd().split('\n').map((line) => JSON.parse(line));
+    return lines
+      .trimEnd()
+      .split('\n')
+      .map((line) => JSON.parse(line));
   } finally {
     rmSync(directory, { recursive: true });
   }

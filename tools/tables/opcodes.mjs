@@ -131,8 +131,16 @@ function flagsOf(opcode, operandBits) {
 
 function imageFields(table, { name, image }, names) {
   const facts = Object.keys(IMAGE_FACTS).filter((fact) => fact !== 'extraArgs' && image.facts[IMAGE_FACTS[fact][0]]);
-  const form = [names.imageEncoding(image.encoding, name), image.dataDwords, image.addressDwords, image.addressOperands];
-  return [table.share('image-form', form), table.share('image-base', [image.facts[IMAGE_FACTS.extraArgs[0]], ...facts])];
+  const form = [
+    names.imageEncoding(image.encoding, name),
+    image.dataDwords,
+    image.addressDwords,
+    image.addressOperands,
+  ];
+  return [
+    table.share('image-form', form),
+    table.share('image-base', [image.facts[IMAGE_FACTS.extraArgs[0]], ...facts]),
+  ];
 }
 
 /** `3+_vi` drops three characters and appends `_vi`, so that related opcodes can share a row. */
