@@ -3,6 +3,8 @@ export const SETTINGS_SECTION = 'amdgpuMir';
 
 export const STAGES = ['auto', 'final'] as const;
 export const RULE_SETS = ['latest', 'llvm-22'] as const;
+export const LLVM_VERSIONS = ['auto', '22', 'other'] as const;
+export const SEVERITY_LEVELS = ['error', 'warning', 'info', 'hint', 'off'] as const;
 
 /** What the analysis can be told, by a flag or by a setting of the same name. */
 export interface Settings {
@@ -16,6 +18,12 @@ export interface Settings {
   readonly rules: (typeof RULE_SETS)[number];
   /** Groups and codes to report. Empty: all. */
   readonly only: readonly string[];
+  /** By group or code. */
+  readonly severity: Readonly<Record<string, (typeof SEVERITY_LEVELS)[number]>>;
+  /** Which LLVM the files are from. With `other`, what 22 lacks is no error. */
+  readonly llvm: (typeof LLVM_VERSIONS)[number];
+  /** The path of instruction tables made from the user's own LLVM. Empty: those of LLVM 22. */
+  readonly tables: string;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -25,6 +33,9 @@ export const DEFAULT_SETTINGS: Settings = {
   stage: 'auto',
   rules: 'latest',
   only: [],
+  severity: {},
+  llvm: 'auto',
+  tables: '',
 };
 
 export const OPERAND_NAME_MODES = ['off', 'immediates', 'all'] as const;

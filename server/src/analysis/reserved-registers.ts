@@ -16,6 +16,7 @@ const NAMED_BY = {
   sgprForEXECCopy: '',
   longBranchReservedReg: '',
 };
+const USUAL_FOR_STACK = ['sgpr0_sgpr1_sgpr2_sgpr3', 'sgpr96_sgpr97_sgpr98_sgpr99', 'sgpr32_sgpr33', 'sgpr34'];
 const UNLIMITED = { sgpr: Infinity, vgpr: Infinity, agpr: Infinity };
 const STACK_ALIGNMENT = 16;
 
@@ -26,6 +27,7 @@ interface Verdict {
 
 export class ReservedRegisters {
   private readonly budget: RegisterBudget;
+  private readonly mayReserveVgprs: boolean;
   private readonly verdicts = new Map<Register, Verdict>();
   private readonly named: { readonly register: Register; readonly key: string }[] = [];
   /** Reserved or not by facts that the text leaves open. */
@@ -36,6 +38,7 @@ export class ReservedRegisters {
     const { isa } = target;
     const { least, most } = registerBudgetOf(target, ir);
     this.budget = { least, most: hasGpu ? most : UNLIMITED };
+    this.mayReserveVgprs = header.mayReserveVgprs ?? false;
     const info = nodeAt(header, 'machineFunctionInfo');
     const name = (key: string, text: string | undefined): void => {
       const register = text && isa.register(text.slice(1));
@@ -49,6 +52,7 @@ export class ReservedRegisters {
       name('vgprForAGPRCopy', written || last);
       if (!written && !last) this.doubtful.push(isa.register(`vgpr${least.vgpr - 1}`) ?? isa.special.exec);
     }
+    if (header.isAbridged) this.doubtful.push(...USUAL_FOR_STACK.map((usual) => isa.register(usual)!));
     if (!isEntryFunction(ir) && mayRealignStack(header, ir)) this.doubtful.push(isa.register('sgpr34')!);
   }
 
@@ -75,7 +79,9 @@ export class ReservedRegisters {
     else if (key) reason = `the function's ${key}`;
     else if (limit !== undefined) reason = `beyond the function's ${limit} ${register.family.toUpperCase()}s`;
     const isDoubtful =
-      exceededCount(register, least) !== undefined || this.doubtful.some((other) => other.overlaps(register));
+      (this.mayReserveVgprs && register.file === 'vgpr') ||
+      exceededCount(register, least) !== undefined ||
+      this.doubtful.some((other) => other.overlaps(register));
     const verdict = { reason, mayBe: reason !== undefined || isDoubtful };
     this.verdicts.set(register, verdict);
     return verdict;

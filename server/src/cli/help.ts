@@ -15,6 +15,9 @@ Options:
   --rules=latest|llvm-22     llvm-22 leaves out the rules that LLVM 22 lacks
   --only=GROUP_OR_CODE,...   report only these, hints too; fix applies all their fixes
                              (without it, only those that add safety and keep the meaning)
+  --severity=CODE=LEVEL,...  error, warning, info, hint or off, for a code or a group
+  --llvm=auto|22|other       other: opcodes, operands and keys that LLVM 22 lacks are no errors
+  --tables=FILE              instruction tables made from your own LLVM
   --format=text|json|sarif   the form of the report
   --help, --version
 

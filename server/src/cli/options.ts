@@ -11,20 +11,28 @@ export const SETTING_OPTIONS = {
   stage: { type: 'string' },
   rules: { type: 'string' },
   only: { type: 'string', multiple: true },
+  severity: { type: 'string', multiple: true },
+  llvm: { type: 'string' },
+  tables: { type: 'string' },
 } as const;
 
 interface SettingValues {
   readonly mattr?: string[];
   readonly 'default-mcpu'?: string;
   readonly only?: string[];
+  readonly severity?: string[];
 }
 
 export function settingsOf(values: SettingValues, isa: Isa): Settings {
+  const itemsOf = (lists: string[] | undefined): string[] | undefined =>
+    lists?.flatMap((list) => list.split(',')).map((item) => item.trim());
+  const levels = itemsOf(values.severity)?.map((item) => [item.split('=')[0], item.split('=')[1] ?? '']);
   const given = {
     ...values,
     mattr: values.mattr?.join(),
     defaultMcpu: values['default-mcpu'],
-    only: values.only?.flatMap((list) => list.split(',')).map((name) => name.trim()),
+    only: itemsOf(values.only),
+    severity: levels && (Object.fromEntries(levels) as unknown),
   };
   const { valid, problems } = readSettings(given, isa);
   const [problem] = problems;

@@ -104,7 +104,7 @@ function hintsOf(
 
 /** Not where the text says it already: in a mnemonic, or in a comment of llc's that is still right. */
 function isWorthShowing(line: string, operand: Operand, { kind, text, isDefault }: Decoded): boolean {
-  if (isDefault || operand.kind === 'mnemonic') return false;
+  if (isDefault || operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) return false;
   const comment = kind === 'inlineAsm' ? /^\s*\/\*(.*?)\*\//.exec(line.slice(operand.end))?.[1] : undefined;
   return comment?.replace('attdialect', '').trim().toLowerCase() !== text.toLowerCase();
 }

@@ -19,9 +19,11 @@ export interface OutlineSymbol {
 
 /** It needs only the function's header. */
 function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunction): OutlineSymbol {
+  const { name, banner } = unit.text;
   return {
     kind: 'function',
-    name: unit.text.name.trim() || '(no name)',
+    name:
+      (name.trim() || '(no name)') + (banner?.pass ? ` ${banner.isBefore ? 'before' : 'after'} ${banner.pass}` : ''),
     detail: '',
     range: rangeOfLines(document, start, end - 1),
     nameRange: shiftRange(unit.nameRange, start),

@@ -1,5 +1,6 @@
 // Line numbers here count from the start of the function's section, so edits above it change nothing.
 import type { Opcode } from '../isa/opcode.ts';
+import type { Banner } from '../syntax/dump.ts';
 import type { Header } from '../syntax/header.ts';
 import type { BodyExtent } from '../syntax/sections.ts';
 import { rangeOn, type Range, type Span } from '../syntax/source.ts';
@@ -106,6 +107,8 @@ export interface FunctionText {
   readonly name: string;
   readonly header: Header;
   readonly body: BodyExtent;
+  /** Set for a dump in a log. Its lines are respelt, and its header holds only the name and the properties. */
+  readonly banner: Banner | undefined;
 }
 
 export interface MachineFunction extends FunctionText {

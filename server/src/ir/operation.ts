@@ -1,3 +1,4 @@
+import { depctrOfMnemonic } from '../isa/depctr.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import type { Register, RegisterMask } from '../isa/register.ts';
 import type { Span, Word } from '../syntax/source.ts';
@@ -45,6 +46,8 @@ export class Operation implements Span {
   readonly mask: RegisterMask | undefined;
   readonly blocks: readonly BlockReference[];
   readonly hasVirtualRegisters: boolean;
+  /** An immediate is spelt in words, such as `.Lgkmcnt_0`. */
+  readonly hasWords: boolean;
   readonly opensBundle: boolean;
   /** Set when the instruction is broken. It then has no operands, and may do anything. */
   readonly remains: Remains | undefined;
@@ -62,11 +65,13 @@ export class Operation implements Span {
     let blocks: BlockReference[] | undefined;
     let mask: RegisterMask | undefined;
     let hasVirtualRegisters = false;
+    let hasWords = false;
     for (const operand of operands) {
       if (operand.kind === 'physical') (operand.isDef ? writes : reads).push(operand);
       else if (operand.kind === 'virtual') hasVirtualRegisters = true;
       else if (operand.kind === 'block') (blocks ??= []).push(operand);
       else if (operand.kind === 'mask') mask = operand.mask;
+      else if (operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) hasWords = true;
       if (!isRegisterOperand(operand) || !operand.isImplicit) explicit.push(operand);
     }
     this.text = text;
@@ -86,6 +91,7 @@ export class Operation implements Span {
     this.mask = mask;
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
+    this.hasWords = hasWords;
     this.opensBundle = syntax.opensBundle;
     this.remains = remains;
   }
@@ -108,6 +114,7 @@ export class Operation implements Span {
   /** By name or explicit position. A value beyond 53 bits gives its low 32; the operand holds all of them. */
   immediate(which: string | number): number | undefined {
     const operand = typeof which === 'number' ? this.explicit[which] : this.named(which);
+    if (operand?.kind === 'mnemonic' && this.opcode.name === 'S_WAITCNT_DEPCTR') return depctrOfMnemonic(operand.text);
     if (operand?.kind !== 'immediate') return undefined;
     return typeof operand.value === 'number' ? operand.value : Number(BigInt.asIntN(32, operand.value));
   }

@@ -1,6 +1,7 @@
 // No field of a function records how far through llc's pipeline it is, so this weighs the evidence.
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Opcode } from '../isa/opcode.ts';
+import type { Banner } from '../syntax/dump.ts';
 import { booleanAt } from '../syntax/header.ts';
 import type { LlcCommand } from '../syntax/run-lines.ts';
 import { perFunction, type MachineFunction } from './machine-function.ts';
@@ -28,12 +29,19 @@ const LATE_PASSES: readonly string[] = [
   'si-mode-register',
   'si-insert-hard-clauses',
   'si-late-branch-lowering',
+  'amdgpu-set-wave-priority',
   'si-pre-emit-peephole',
   WAIT_PASSES.hazard,
   WAIT_PASSES['sgpr-wait'],
   'amdgpu-lower-vgpr-encoding',
   'amdgpu-insert-delay-alu',
   'branch-relaxation',
+  'RegUsageInfoCollector',
+  'remove-loads-into-fake-uses',
+  'livedebugvalues',
+  'machine-sanmd',
+  'amdgpu-preload-kern-arg-prolog',
+  'stack-frame-layout',
 ];
 
 /** Pseudo instructions that are gone before the counter waits are inserted. */
@@ -48,11 +56,22 @@ export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], se
 
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
   if (setting === 'final') return stage("the stage is set to 'final'", () => 'due');
+  if (fn.banner?.pass) return stageOfDump(fn, fn.banner);
   if (named.length + starts.length > 0) {
     const isDue = (pass: string): boolean => isNamed(pass) || starts.some((start) => hasRun(pass, start));
     return stage(`a RUN line names ${named[0] ?? starts[0]}`, (pass) => (isDue(pass) ? 'due' : 'pending'));
   }
   return stageFromCode(fn);
+}
+
+function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner): Stage {
+  // The new pass manager's banners have `SIInsertWaitcntsPass`.
+  const plain = (name: string): string => name.replaceAll('-', '').toLowerCase();
+  const place = LATE_PASSES.findIndex((late) => plain(pass).startsWith(plain(late)));
+  // A fork's own pass has no known place.
+  const isLast = place < 0 && fn.opcodes.some(({ name }) => name === 'S_DELAY_ALU');
+  const isDue = (wait: string): boolean => isLast || LATE_PASSES.indexOf(wait) <= place - Number(isBefore);
+  return stage(`it was dumped ${isBefore ? 'before' : 'after'} ${pass}`, (wait) => (isDue(wait) ? 'due' : 'pending'));
 }
 
 /** Whether `pass` is done once `last` is. */

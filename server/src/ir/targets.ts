@@ -4,6 +4,7 @@ import type { Isa } from '../isa/isa.ts';
 import type { Target } from '../isa/target.ts';
 import type { IrFunction, IrModule } from '../syntax/llvm-module.ts';
 import type { LlcCommand } from '../syntax/run-lines.ts';
+import { gpuOfTriple, isAmdgcn } from '../syntax/triple.ts';
 
 /** What a file says outside its functions, and what the user chose. */
 export interface FileFacts {
@@ -13,7 +14,7 @@ export interface FileFacts {
   readonly module: IrModule | undefined;
 }
 
-export type TargetOrigin = 'function-attribute' | 'user' | 'run-line' | 'default-setting' | 'none';
+export type TargetOrigin = 'function-attribute' | 'user' | 'run-line' | 'triple' | 'default-setting' | 'none';
 
 /** One GPU that a function is checked for, with the RUN lines that speak of it. */
 export interface Compilation {
@@ -36,10 +37,12 @@ export function compilationsOf(file: FileFacts, ir: IrFunction | undefined): Com
   const ownFeatures = ir?.attributes.get('target-features');
   const byKey = new Map<string, Compilation>();
   for (const request of requestsOf(file)) {
-    const origin = ownCpu ? 'function-attribute' : request.origin;
+    const namesGpu = request.mcpu !== undefined && request.origin !== 'default-setting';
+    const moduleCpu = namesGpu ? undefined : gpuOfTriple(file.module?.triple);
+    const origin = ownCpu ? 'function-attribute' : moduleCpu ? 'triple' : request.origin;
     const target = file.isa.target({
       triple: request.commands[0]?.triple ?? file.module?.triple,
-      mcpu: ownCpu || request.mcpu,
+      mcpu: ownCpu || moduleCpu || request.mcpu,
       mattr: [request.mattr, ownFeatures].filter(Boolean).join(','),
     });
     if (!target) continue;
@@ -48,10 +51,6 @@ export function compilationsOf(file: FileFacts, ir: IrFunction | undefined): Com
   }
   if (byKey.size > 0) return [...byKey.values()];
   return [{ target: file.isa.target({})!, origin: 'none', commands: file.commands }];
-}
-
-export function isAmdgcn(triple: string | undefined): boolean {
-  return triple === undefined || /^amd(?:gcn|gpu)/.test(triple);
 }
 
 function requestsOf({ settings, commands: all }: FileFacts): Request[] {

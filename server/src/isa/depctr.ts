@@ -27,3 +27,14 @@ export function depctrNoWait(target: Target): number {
 export function encodeDepctr(target: Target, fields: readonly DepctrField[]): number {
   return fields.reduce((value, field) => value & ~depctrMask(field), depctrNoWait(target));
 }
+
+/** LLVM after 22 writes `.VaVdst_0_VmVsrc_1`, and `.AllOff` for no wait. */
+export function depctrOfMnemonic(mnemonic: string): number {
+  let value = 0xff9f;
+  for (const [, name, count] of mnemonic.matchAll(/([A-Za-z]+)_(\d+)/g)) {
+    const field = name!.replace(/(?<=.)[A-Z]/, '_$&').toLowerCase() as DepctrField;
+    if (!Object.hasOwn(DEPCTR_FIELDS, field)) continue;
+    value = (value & ~depctrMask(field)) | ((Number(count) << DEPCTR_FIELDS[field].shift) & depctrMask(field));
+  }
+  return value;
+}

@@ -1,3 +1,6 @@
+import { readFileSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { fileURLToPath } from 'node:url';
 import {
   DEFAULT_EDITOR_SETTINGS,
   DEFAULT_SETTINGS,
@@ -8,7 +11,7 @@ import {
   type Settings,
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
-import type { Isa } from '../isa/isa.ts';
+import { Isa } from '../isa/isa.ts';
 import { readSettings } from '../workspace/settings.ts';
 import { withEditorSettings } from './editor-settings.ts';
 
@@ -25,6 +28,7 @@ export class Configuration {
   private readonly listener: Listener;
   private readonly byFile = new Map<string, unknown>();
   private readonly warnings = new Set<string>();
+  private readonly ownTables = new Map<string, Isa>();
   private pushed: unknown;
 
   constructor(connection: Connection, isa: Isa, client: InitializeParams, listener: Listener) {
@@ -33,6 +37,7 @@ export class Configuration {
     this.client = client;
     this.listener = listener;
     connection.onDidChangeConfiguration((params) => {
+      this.ownTables.clear();
       this.pushed = sectionOf(params.settings) ?? this.pushed;
       listener.changed();
     });
@@ -50,11 +55,19 @@ export class Configuration {
       .catch(() => undefined);
   }
 
-  async settingsOf(uri: string): Promise<{ settings: Settings; editor: EditorSettings }> {
+  async settingsOf(uri: string): Promise<{ settings: Settings; editor: EditorSettings; isa: Isa }> {
     const answer = await this.ask(uri);
     const weakestFirst = [sectionOf(this.client.initializationOptions), this.pushed, answer, this.byFile.get(uri)];
+    const read = (isa: Isa, isQuiet: boolean): Settings =>
+      weakestFirst.reduce<Settings>(
+        (all, given) => ({ ...all, ...this.validPart(given, isa, isQuiet) }),
+        DEFAULT_SETTINGS,
+      );
+    // The tables decide which GPUs and features the other settings may name.
+    const isa = this.tablesAt(read(this.isa, true).tables);
     return {
-      settings: weakestFirst.reduce<Settings>((all, given) => ({ ...all, ...this.validPart(given) }), DEFAULT_SETTINGS),
+      isa,
+      settings: read(isa, false),
       editor: weakestFirst.reduce<EditorSettings>(
         (all, given) => withEditorSettings(all, given, (key, message) => this.ignore(key, message)),
         DEFAULT_EDITOR_SETTINGS,
@@ -67,9 +80,23 @@ export class Configuration {
     return this.connection.workspace.getConfiguration({ scopeUri, section: SETTINGS_SECTION }).catch(() => undefined);
   }
 
-  private validPart(given: unknown): Partial<Settings> {
-    const { valid, problems } = readSettings(given, this.isa);
-    for (const { key, value, message } of problems) {
+  /** A relative path starts at the first workspace folder. */
+  private tablesAt(path: string): Isa {
+    if (path === '') return this.isa;
+    try {
+      const folder = this.client.workspaceFolders?.[0]?.uri;
+      const file = resolve(folder ? fileURLToPath(folder) : '.', path);
+      if (!this.ownTables.has(path)) this.ownTables.set(path, new Isa(readFileSync(file, 'latin1')));
+      return this.ownTables.get(path)!;
+    } catch (error) {
+      this.ignore('tables', (error as Error).message.replace(/\.$/, ''));
+      return this.isa;
+    }
+  }
+
+  private validPart(given: unknown, isa: Isa, isQuiet: boolean): Partial<Settings> {
+    const { valid, problems } = readSettings(given, isa);
+    for (const { key, value, message } of isQuiet ? [] : problems) {
       // verify/unknown-gpu says so in each file, which beats checking for a GPU that the user did not mean.
       if ((key === 'mcpu' || key === 'defaultMcpu') && typeof value === 'string') {
         Object.assign(valid, { [key]: value });

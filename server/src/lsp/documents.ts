@@ -91,9 +91,10 @@ export class Documents {
   }
 
   private configure(document: OpenDocument): void {
-    const configured: Promise<void> = this.configuration.settingsOf(document.uri).then(({ settings, editor }) => {
+    const configured: Promise<void> = this.configuration.settingsOf(document.uri).then(({ settings, editor, isa }) => {
       // A later question overtook this one.
       if (document.configured !== configured) return document.configured;
+      document.useTables(isa);
       document.mir.settings = settings;
       document.editor = editor;
       return document.revise();

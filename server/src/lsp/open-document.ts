@@ -11,7 +11,7 @@ let lastRevision = 0;
 /** A file that the client has open. */
 export class OpenDocument {
   readonly uri: string;
-  readonly mir: MirDocument;
+  mir: MirDocument;
   /** The client's number for the text. */
   version: number;
   /** Changes with the text and the settings, and never repeats, even for a file that is opened again. */
@@ -40,6 +40,14 @@ export class OpenDocument {
     for (const change of changes) this.apply(change);
     this.version = version;
     this.revise();
+  }
+
+  /** Nothing that was worked out with other tables holds. */
+  useTables(isa: Isa): void {
+    const { source, settings } = this.mir;
+    if (isa === this.mir.isa) return;
+    this.mir = new MirDocument('', isa, settings);
+    this.mir.source = source;
   }
 
   revise(): void {

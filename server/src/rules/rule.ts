@@ -146,6 +146,8 @@ export interface FileContext extends Reporter, FileFacts {
   readonly lines: readonly string[];
   /** The line at which the IR's section starts. */
   readonly moduleStart: number;
+  /** It is a log of llc's passes, with many dumps of each function. */
+  readonly isLog: boolean;
   readonly functions: readonly {
     /** The line at which its section starts. */
     readonly start: number;

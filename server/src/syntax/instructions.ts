@@ -1,3 +1,4 @@
+import { parseAsmWords } from './inline-asm.ts';
 import { parseMemoryOperand } from './memory-operands.ts';
 import { parseMetadata, parsePlainOperand } from './operands.ts';
 import { parseRegister } from './registers.ts';
@@ -76,8 +77,7 @@ export class InstructionParser implements InstructionSyntax {
       if (!operand && parseAnnotation(scanner)) isAnnotated = true;
       else {
         if (isAnnotated) scanner.expected('the end of the instruction');
-        const isCfi = this.opcode.text === 'CFI_INSTRUCTION';
-        this.operands.push(operand ?? (isCfi ? parseCfiDirective(scanner) : parsePlainOperand(scanner)));
+        this.operands.push(operand ?? parseOwnSyntax(scanner, this.opcode.text) ?? parsePlainOperand(scanner));
         this.operandsEnd = scanner.lastEnd;
       }
       if (!scanner.eat(',') && !endsOperands(scanner)) expectComma(scanner);
@@ -111,6 +111,11 @@ function parseAnnotation(scanner: Scanner): boolean {
   if (scanner.sees('!')) parseMetadata(scanner);
   else parsePlainOperand(scanner);
   return true;
+}
+
+function parseOwnSyntax(scanner: Scanner, opcode: string): OperandSyntax | undefined {
+  if (opcode === 'CFI_INSTRUCTION') return parseCfiDirective(scanner);
+  return opcode === 'INLINEASM' || opcode === 'INLINEASM_BR' ? parseAsmWords(scanner) : undefined;
 }
 
 /** A directive has commas of its own, and no rule looks inside it. */

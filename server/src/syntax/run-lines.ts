@@ -1,13 +1,7 @@
 // Reads the llc commands out of a lit test's RUN lines. They are only ever read, never run.
+import type { RunComment } from './directives.ts';
 import type { Span } from './source.ts';
-
-/** One `RUN:` comment. */
-export interface RunComment {
-  readonly line: number;
-  /** The column at which `command` starts. */
-  readonly column: number;
-  readonly command: string;
-}
+import { gpuOfTriple } from './triple.ts';
 
 export interface LlcCommand {
   /** The first line of the command. */
@@ -25,16 +19,6 @@ export interface LlcCommand {
 interface Argument extends Span {
   readonly line: number;
   readonly text: string;
-}
-
-export function findRunComments(lines: readonly string[]): RunComment[] {
-  const comments: RunComment[] = [];
-  for (let line = 0; line < lines.length; line++) {
-    const text = lines[line]!;
-    const prefix = text.includes('RUN:') ? /^\s*[#;]+\s*RUN:/.exec(text)?.[0] : undefined;
-    if (prefix) comments.push({ line, column: prefix.length, command: text.slice(prefix.length) });
-  }
-  return comments;
 }
 
 export function parseLlcCommands(comments: readonly RunComment[]): LlcCommand[] {
@@ -65,10 +49,11 @@ function readLlcCommand(words: readonly Argument[]): LlcCommand | undefined {
       return value ? [{ ...value, text: value.text.replace(/["']/g, '') }] : [];
     });
   const texts = (...names: readonly string[]): string[] => values(...names).map(({ text }) => text);
-  const mcpu = values('mcpu').at(-1);
+  const triple = values('mtriple').at(-1) ?? values('march').at(-1);
+  const mcpu = values('mcpu').at(-1) ?? (triple && { ...triple, text: gpuOfTriple(triple.text) ?? '' });
   return {
     line: words[0]!.line,
-    triple: texts('mtriple').at(-1) ?? texts('march').at(-1),
+    triple: triple?.text,
     mcpu: mcpu?.text ? { line: mcpu.line, start: mcpu.start, end: mcpu.end, name: mcpu.text } : undefined,
     mattr: texts('mattr').join(','),
     passes: texts('run-pass', 'passes', 'start-before', 'stop-after').flatMap((list) => list.match(/[\w-]+/g) ?? []),

@@ -1,9 +1,11 @@
 // Cuts a file into its YAML documents by lines, since llc takes framing that YAML parsers refuse: no
-// `---` after `...`, or a stray `...`.
+// `---` after `...`, or a stray `...`. A log is cut into its dumps.
+import { isBanner, isDumpEnd, isDumpTitle } from './dump.ts';
 
-export type SectionKind = 'module' | 'function' | 'comments';
+/** `dump`: a machine function in a log. `trailer`: the text that Triton appends to its MIR. */
+export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'trailer';
 
-/** Where the section that begins at `start` ends: before the next `---`, or after the next `...`. */
+/** Where the section that begins at `start` ends: before the next `---` or dump, or after a `...` or a dump's end. */
 export function endOfSection(lines: readonly string[], start: number): number {
   for (let index = start; index < lines.length; index++) {
     const line = lines[index]!;
@@ -11,6 +13,10 @@ export function endOfSection(lines: readonly string[], start: number): number {
     const first = line.charCodeAt(0);
     if (first === 45 && index > start && isMarker(line, '---')) return index;
     if (first === 46 && isMarker(line, '...')) return index + 1;
+    if (first !== 35 && first !== 42 && first !== 59) continue;
+    if (isDumpEnd(line)) return index + 1;
+    const followsBanner = index === start + 1 && isBanner(lines[start]!);
+    if (index > start && (isBanner(line) || (isDumpTitle(line) && !followsBanner))) return index;
   }
   return lines.length;
 }
@@ -18,6 +24,9 @@ export function endOfSection(lines: readonly string[], start: number): number {
 export function kindOfSection(lines: readonly string[]): SectionKind {
   const first = lines.find((line) => !isBlankOrComment(withoutMarker(line)));
   if (first === undefined) return 'comments';
+  if (lines.slice(0, 2).some(isDumpTitle)) return 'dump';
+  if (isBanner(lines[0]!)) return 'module';
+  if (/^=+ SCHEDULING DAG/.test(first)) return 'trailer';
   return /^\s*\|/.test(withoutMarker(first)) ? 'module' : 'function';
 }
 

@@ -47,6 +47,8 @@ interface Flagged extends Span {
 export interface Immediate extends Flagged {
   readonly kind: 'immediate';
   readonly value: Integer;
+  /** An operand of INLINEASM such as `regdef:VGPR_32`. */
+  readonly isInWords?: boolean;
 }
 
 /** `i32 5`, `i1 true`, `float 1.0` */

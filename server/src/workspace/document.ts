@@ -1,31 +1,28 @@
 import type { Settings } from '@amdgpu-mir/shared';
+import { upgrade } from '../edits/upgrade.ts';
 import { LineReader, type Dialect } from '../ir/line-reader.ts';
 import type { Isa } from '../isa/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
-import type { FileContext, FunctionContext } from '../rules/rule.ts';
-import type { IrModule } from '../syntax/llvm-module.ts';
-import { parseLlcCommands, type RunComment } from '../syntax/run-lines.ts';
-import { rangeOn, shiftRange, SourceText } from '../syntax/source.ts';
+import type { FileContext, Fix, FunctionContext } from '../rules/rule.ts';
+import { notAmdgpu } from '../rules/syntax/other-version.ts';
+import { parseLlcCommands } from '../syntax/run-lines.ts';
+import { rangeOn, shiftRange, SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings, isRuleEnabled } from './findings.ts';
-import type { FunctionUnit, Surroundings } from './function-unit.ts';
+import { whyForeign } from './foreign.ts';
+import type { Surroundings } from './function-unit.ts';
+import { layOut, type Layout, type PlacedFunction } from './layout.ts';
+import { applyPreferences } from './preferences.ts';
 import { updateSections, type Section } from './sections.ts';
+import { reconcileVersions } from './versions.ts';
 
-/** A function and its place in the file. The lines within it count from `start`. */
-export interface PlacedFunction {
-  readonly start: number;
-  readonly end: number;
-  readonly unit: FunctionUnit;
-}
+export type { PlacedFunction };
 
-/** How a version of the file is laid out. */
-export interface Outline {
-  readonly functions: readonly PlacedFunction[];
+export interface Outline extends Layout {
   readonly surroundings: Surroundings;
-  /** The line at which the IR's section starts. */
-  readonly moduleStart: number;
-  readonly runComments: readonly RunComment[];
+  /** Why the file is not checked, if it is not AMDGPU MIR. It then has no functions. */
+  readonly foreignness: string | undefined;
 }
 
 export interface Progress {
@@ -74,7 +71,7 @@ export class MirDocument {
   }
 
   get outline(): Outline {
-    if (this.isOutlineStale) this.lastOutline = this.layOut();
+    if (this.isOutlineStale) this.lastOutline = this.readOutline();
     this.isOutlineStale = false;
     return this.lastOutline!;
   }
@@ -91,18 +88,25 @@ export class MirDocument {
   /** One function's diagnostics, without waiting for the rest of the file. */
   diagnosticsOf(placed: PlacedFunction): Diagnostic[] {
     const { surroundings } = this.outline;
+    if (this.finished)
+      return this.finished.filter((each) => each.function !== undefined && each.sectionStart === placed.start);
     const own = placed.unit.cachedDiagnostics(surroundings) ?? finish(placed.unit.analyse(surroundings));
-    return own.map((diagnostic) => placeDiagnostic(diagnostic, placed.start, this.text)).sort(byPosition);
+    return this.settle(own.map((diagnostic) => placeDiagnostic(diagnostic, placed.start, this.text)));
   }
 
   /** The diagnostics that belong to no function. */
   fileDiagnostics(): Diagnostic[] {
-    const { functions, surroundings, moduleStart } = this.outline;
+    return this.finished?.filter((each) => each.function === undefined) ?? this.settle(this.checkFile());
+  }
+
+  private checkFile(): Diagnostic[] {
+    const { functions, surroundings, moduleStart, isLog, foreignness } = this.outline;
     const findings = new Findings();
     const context: FileContext = {
       ...surroundings,
       lines: this.text.lines,
       moduleStart,
+      isLog,
       functions: functions.map(({ start, unit }) => ({
         start,
         name: unit.text.name,
@@ -114,7 +118,9 @@ export class MirDocument {
         if (context.isEnabled(rule)) findings.add(rule, finding);
       },
     };
-    for (const check of this.checks.fileChecks) {
+    const firstLine = rangeOn(0, { start: 0, end: this.text.lines[0]!.length });
+    if (foreignness) findings.add(notAmdgpu, { range: firstLine, message: `${foreignness}, so it is not checked` });
+    for (const check of foreignness ? [] : this.checks.fileChecks) {
       try {
         check.run(context);
       } catch (error) {
@@ -155,7 +161,22 @@ export class MirDocument {
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
-    this.finished = all.concat(this.fileDiagnostics()).sort(byPosition);
+    this.finished = this.settle(all.concat(this.checkFile()));
+  }
+
+  /** What the user sees of all that was found. */
+  private settle(found: Diagnostic[]): Diagnostic[] {
+    const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.upgrading());
+    return applyPreferences(reconciled, this.chosen, this.outline.silencers, this.text.lines);
+  }
+
+  private upgrading(): Fix[] {
+    const { text } = this;
+    const { functions, surroundings, isLog } = this.outline;
+    const editsOf = ({ unit, start }: PlacedFunction): TextEdit[] =>
+      text.placeEdits(upgrade(unit.context(surroundings).fn), start);
+    if (isLog || !functions.some((placed) => editsOf(placed).length > 0)) return [];
+    return [{ title: "Rewrite the file in LLVM 22's spelling", edits: () => functions.flatMap(editsOf) }];
   }
 
   private invalidate(): void {
@@ -163,32 +184,21 @@ export class MirDocument {
     this.finished = undefined;
   }
 
-  private layOut(): Outline {
+  private readOutline(): Outline {
     const { lines } = this.text;
     this.sections = updateSections(this.sections, this.sectionedLines, lines);
     this.sectionedLines = lines;
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
 
-    const functions: PlacedFunction[] = [];
-    const runComments: RunComment[] = [];
-    let [start, moduleStart] = [0, 0];
-    let module: IrModule | undefined;
-    for (const section of this.sections) {
-      const end = start + section.lines.length;
-      if (section.unit) functions.push({ start, end, unit: section.unit });
-      if (section.module && !module) [module, moduleStart] = [section.module, start];
-      for (const comment of section.runComments) runComments.push({ ...comment, line: comment.line + start });
-      start = end;
-    }
-    return { functions, moduleStart, runComments, surroundings: this.surroundingsOf(module, runComments, functions) };
+    const layout = layOut(this.sections);
+    const surroundings = this.surroundingsOf(layout);
+    const [first] = layout.functions;
+    const foreignness = first && whyForeign(surroundings, lines, () => first.unit.context(surroundings).fn);
+    return { ...layout, functions: foreignness ? [] : layout.functions, surroundings, foreignness };
   }
 
   /** The same object as before where nothing in it changed, which spares each function a comparison. */
-  private surroundingsOf(
-    module: IrModule | undefined,
-    runComments: readonly RunComment[],
-    functions: readonly PlacedFunction[],
-  ): Surroundings {
+  private surroundingsOf({ module, runComments, functions }: Layout): Surroundings {
     const old = this.lastOutline?.surroundings;
     const isSameRun = JSON.stringify(runComments) === JSON.stringify(this.lastOutline?.runComments);
     const isSame = old && isSameRun && old.module === module && old.settings === this.chosen;

@@ -1,6 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Target } from '../isa/target.ts';
 import { isSelected, SEVERITIES, type Finding, type Rule, type Severity } from '../rules/rule.ts';
+import { otherVersion } from '../rules/syntax/other-version.ts';
 import { listOf } from '../rules/wording.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
@@ -49,6 +50,8 @@ export class Findings {
 
 /** `target` is undefined when no GPU is known. */
 export function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {
+  // It decides which other findings count, whatever is selected.
+  if (rule === otherVersion) return true;
   if (rule.isAfterLlvm22 && settings.rules === 'llvm-22') return false;
   if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
   return isSelected(rule.code, settings.only);

@@ -11,6 +11,7 @@ import { scalarAt } from '../syntax/header.ts';
 import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
 import { rangeOn, type Range } from '../syntax/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
+import { inDump } from './dumps.ts';
 import { Findings, isRuleEnabled } from './findings.ts';
 
 /** What a function's findings depend on besides its own text. */
@@ -100,7 +101,8 @@ export class FunctionUnit {
         yield;
       }
     }
-    const diagnostics = findings.toDiagnostics(this.text.name);
+    const found = findings.toDiagnostics(this.text.name);
+    const diagnostics = this.text.banner ? inDump(found) : found;
     if (this.setup?.memos === setup.memos) this.diagnostics = diagnostics;
     this.inherited = undefined;
     return diagnostics;

@@ -1,13 +1,15 @@
+import { findDirectives, type Directive } from '../syntax/directives.ts';
 import { parseModule, type IrModule } from '../syntax/llvm-module.ts';
-import { findRunComments, type RunComment } from '../syntax/run-lines.ts';
-import { commonEnds, endOfSection, kindOfSection } from '../syntax/sections.ts';
+import { commonEnds, endOfSection, kindOfSection, type SectionKind } from '../syntax/sections.ts';
 import { FunctionUnit } from './function-unit.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */
 export interface Section {
   readonly lines: readonly string[];
-  readonly runComments: readonly RunComment[];
-  readonly module: IrModule | undefined;
+  readonly kind: SectionKind;
+  readonly directives: readonly Directive[];
+  /** Parsed when first asked for: a log has hundreds, of which one counts. */
+  readonly module: () => IrModule;
   readonly unit: FunctionUnit | undefined;
 }
 
@@ -49,20 +51,26 @@ function isSameText(a: readonly string[], b: readonly string[]): boolean {
 
 function readSection(lines: readonly string[], previous: Section | undefined): Section {
   const kind = kindOfSection(lines);
+  let module: IrModule | undefined;
   return {
     lines,
-    runComments: updateRunComments(lines, previous),
-    module: kind === 'module' ? parseModule(lines) : undefined,
-    unit: kind === 'function' ? new FunctionUnit(lines, previous?.unit) : undefined,
+    kind,
+    directives: updateDirectives(lines, previous),
+    module: () => (module ??= parseModule(lines)),
+    unit: kind === 'function' || kind === 'dump' ? new FunctionUnit(lines, previous?.unit) : undefined,
   };
 }
 
 /** Searching megabytes for `RUN:` on every key stroke would cost more than the analysis. */
-function updateRunComments(lines: readonly string[], previous: Section | undefined): RunComment[] {
-  if (previous?.runComments.length !== 0) return findRunComments(lines);
+function updateDirectives(lines: readonly string[], previous: Section | undefined): Directive[] {
+  if (!previous) return findDirectives(lines);
   const { prefix, suffix } = commonEnds(previous.lines, lines);
-  return findRunComments(lines.slice(prefix, lines.length - suffix)).map((comment) => ({
-    ...comment,
-    line: comment.line + prefix,
-  }));
+  const moved = (directives: readonly Directive[], by: number): Directive[] =>
+    directives.map((directive) => ({ ...directive, line: directive.line + by }));
+  const below = previous.directives.filter(({ line }) => line >= previous.lines.length - suffix);
+  return [
+    ...previous.directives.filter(({ line }) => line < prefix),
+    ...moved(findDirectives(lines.slice(prefix, lines.length - suffix)), prefix),
+    ...moved(below, lines.length - previous.lines.length),
+  ];
 }

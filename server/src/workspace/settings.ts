@@ -1,4 +1,4 @@
-import { RULE_SETS, STAGES, type Settings } from '@amdgpu-mir/shared';
+import { LLVM_VERSIONS, RULE_SETS, SEVERITY_LEVELS, STAGES, type Settings } from '@amdgpu-mir/shared';
 import { parseMattr } from '../isa/features.ts';
 import type { Isa } from '../isa/isa.ts';
 import { ALL_RULES } from '../rules/index.ts';
@@ -15,6 +15,9 @@ const VALIDATORS: Record<keyof Settings, Validator> = {
   stage: (value) => choiceProblem(value, STAGES),
   rules: (value) => choiceProblem(value, RULE_SETS),
   only: selectionProblem,
+  severity: severitiesProblem,
+  llvm: (value) => choiceProblem(value, LLVM_VERSIONS),
+  tables: (value) => (typeof value === 'string' ? undefined : `${quoted(value)} is not a path`),
 };
 
 export interface ReadSettings {
@@ -67,6 +70,12 @@ function selectionProblem(names: unknown): string | undefined {
   const unknown = names.findIndex((name: string) => !isKnown(name));
   if (unknown < 0) return undefined;
   return `unknown group or code ${quoted(names[unknown])}; 'amdgpu-mir explain' lists them`;
+}
+
+function severitiesProblem(levels: unknown): string | undefined {
+  if (typeof levels !== 'object' || Array.isArray(levels)) return `${quoted(levels)} does not map codes to severities`;
+  const problems = Object.values(levels!).map((level) => choiceProblem(level, SEVERITY_LEVELS));
+  return selectionProblem(Object.keys(levels!)) ?? problems.find(Boolean);
 }
 
 function quoted(value: unknown): string {

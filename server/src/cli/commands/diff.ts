@@ -1,11 +1,10 @@
 import { parseArgs } from 'node:util';
-import { Isa } from '../../isa/isa.ts';
 import { SourceText } from '../../syntax/source.ts';
 import { Baseline } from '../../workspace/baseline.ts';
 import { MirDocument } from '../../workspace/document.ts';
 import { reasonOf, Refusal } from '../command.ts';
 import { readInput } from '../inputs.ts';
-import { readTables } from '../installation.ts';
+import { loadIsa } from '../installation.ts';
 import { SETTING_OPTIONS, settingsOf } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
 
@@ -17,7 +16,7 @@ export async function run(args: string[]): Promise<number> {
     throw new Refusal('diff takes two files: BEFORE and AFTER');
   }
   if (before === '-' && after === '-') throw new Refusal('only one of the two files can be standard input');
-  const isa = new Isa(readTables());
+  const isa = loadIsa(values.tables);
   const settings = settingsOf(values, isa);
   const report = new Report(values.format, settings);
 

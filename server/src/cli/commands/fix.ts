@@ -1,10 +1,9 @@
 import { parseArgs } from 'node:util';
-import { Isa } from '../../isa/isa.ts';
 import { finish, MirDocument } from '../../workspace/document.ts';
 import { applyFixes, safeFixes } from '../../workspace/fix-all.ts';
 import { EXIT, reasonOf, Refusal } from '../command.ts';
 import { forEachInput, type Input } from '../inputs.ts';
-import { readTables } from '../installation.ts';
+import { loadIsa } from '../installation.ts';
 import { SETTING_OPTIONS, settingsOf } from '../options.ts';
 import { replaceFile } from '../replace-file.ts';
 import { Tally } from '../reporters/tally.ts';
@@ -13,7 +12,7 @@ import { print, tell } from '../terminal.ts';
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, stdout: { type: 'boolean' } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  const isa = new Isa(readTables());
+  const isa = loadIsa(values.tables);
   const settings = settingsOf(values, isa);
   const failures = await forEachInput(positionals, async (input) => {
     const document = new MirDocument(input.text, isa, settings);

@@ -1,15 +1,14 @@
 // The flags of INLINEASM, in the words of the comments that llc prints after them.
+import { ASM_EFFECTS, ASM_KINDS } from '../../syntax/inline-asm.ts';
 import type { Isa } from '../isa.ts';
-import { namesOfBits } from './named-numbers.ts';
 
-const KINDS = [undefined, 'reguse', 'regdef', 'regdef-ec', 'clobber', 'imm', 'mem', 'func'];
 const MEMORY_CONSTRAINTS = ['?', 'es', 'i', 'k', 'm', 'o', 'v'];
 
 /** The operand after the string. */
 export function formatAsmEffects(value: number): string {
-  const bits = { sideeffect: 1, mayload: 8, maystore: 16, isconvergent: 32, alignstack: 2, unwind: 64 };
-  const words = Object.entries(bits).flatMap(([word, bit]) => (value & bit ? [word] : []));
-  return [...words, ...namesOfBits(value, [false, false, 'inteldialect'])].join(' ');
+  return Object.keys(ASM_EFFECTS)
+    .filter((word) => value & ASM_EFFECTS[word]!)
+    .join(' ');
 }
 
 /** How many operands a flag describes. The next flag follows them. */
@@ -18,7 +17,7 @@ export function asmOperandCount(flag: number): number {
 }
 
 export function formatAsmFlag(isa: Isa, flag: number): string | undefined {
-  const kind = KINDS[flag & 7];
+  const kind = ASM_KINDS[flag & 7];
   const data = (flag >>> 16) & 0x7fff;
   if (!kind || kind === 'imm' || kind === 'func') return kind;
   if (flag >>> 31) return `${kind} tiedto:$${data}`;

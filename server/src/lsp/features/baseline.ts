@@ -12,8 +12,8 @@ const baselines = new WeakMap<OpenDocument, Baseline>();
 
 export const baseline: Feature = {
   commands: {
-    [REORDER_COMMANDS.pin](document, { isa, documents }) {
-      baselines.set(document, new Baseline(document.mir.source, isa));
+    [REORDER_COMMANDS.pin](document, { documents }) {
+      baselines.set(document, new Baseline(document.mir.source, document.mir.isa));
       documents.refresh();
     },
     [REORDER_COMMANDS.unpin](document, { documents }) {

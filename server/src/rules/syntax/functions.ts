@@ -18,7 +18,8 @@ export const functionNotInIr = fileRule({
   example: { mcpu: 'gfx900', ir: 'define void @other() {\n  ret void\n}', body: 'S_ENDPGM 0' },
   check(context, report) {
     const { module, functions } = context;
-    const missing = module ? functions.filter(({ name }) => name !== '' && !module.functions.has(name)) : [];
+    const missing =
+      module && !context.isLog ? functions.filter(({ name }) => name !== '' && !module.functions.has(name)) : [];
     if (missing.length === 0) return;
     const taken = new Set(functions.map(({ name }) => name));
     const free = [...module!.functions.keys()].filter((name) => !taken.has(name));
@@ -54,9 +55,9 @@ export const duplicateFunction = fileRule({
   code: 'syntax/duplicate-function',
   explanation: 'Two machine functions have the same name.',
   example: { mcpu: 'gfx900', body: 'S_ENDPGM 0', after: '---\nname: example\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...' },
-  check({ functions }, report) {
+  check({ functions, isLog }, report) {
     const first = new Map<string, (typeof functions)[number]>();
-    for (const each of functions) {
+    for (const each of isLog ? [] : functions) {
       const earlier = first.get(each.name);
       if (!earlier) first.set(each.name, each);
       else if (each.name !== '') {

@@ -5,12 +5,13 @@ import { duplicateFunction, emptyFeature, functionNotInIr } from './functions.ts
 import { headerErrors } from './header.ts';
 import { lineErrors } from './line-errors.ts';
 import { OPERAND_SYNTAX_RULES } from './operands.ts';
+import { versionOfFile, versionOfFunction } from './other-version.ts';
 import { REFERENCE_RULES } from './references.ts';
 import { VIRTUAL_REGISTER_RULES } from './virtual-registers.ts';
 
-export const syntaxChecks: readonly FunctionCheck[] = [lineErrors, headerErrors, blockNames];
+export const syntaxChecks: readonly FunctionCheck[] = [versionOfFunction, lineErrors, headerErrors, blockNames];
 
-export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature];
+export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature, versionOfFile];
 
 export const SYNTAX_OPERATION_RULES: readonly OperationRule[] = [
   ...VIRTUAL_REGISTER_RULES,

@@ -1,5 +1,5 @@
-import { isAmdgcn } from '../../ir/targets.ts';
 import { rangeOn } from '../../syntax/source.ts';
+import { gpuOfTriple, isAmdgcn } from '../../syntax/triple.ts';
 import { fileRule } from '../rule.ts';
 
 export const NO_GPU_CODE = 'verify/no-gpu';
@@ -16,7 +16,10 @@ export const noGpu = fileRule({
   check({ functions, commands, module, settings }, report) {
     const first = functions.find(({ name, compilations }) => {
       const namesOne =
-        settings.mcpu || commands.some(({ mcpu }) => mcpu) || module?.functions.get(name)?.attributes.get('target-cpu');
+        settings.mcpu ||
+        commands.some(({ mcpu }) => mcpu) ||
+        gpuOfTriple(module?.triple) ||
+        module?.functions.get(name)?.attributes.get('target-cpu');
       return compilations[0]!.origin === 'none' && !namesOne;
     });
     const message =
@@ -47,6 +50,7 @@ export const unknownGpu = fileRule({
     for (const { mcpu, triple } of settings.mcpu ? [] : commands) {
       if (mcpu && isAmdgcn(triple)) check(mcpu.name, rangeOn(mcpu.line, mcpu), '');
     }
+    check(gpuOfTriple(module?.triple), functions[0]?.nameRange, ' (from the triple)');
     for (const { name, nameRange } of functions) {
       check(module?.functions.get(name)?.attributes.get('target-cpu'), nameRange, ' (from "target-cpu")');
     }

@@ -50,21 +50,24 @@ export class Mender {
 
   /** `extra` goes after the waits. */
   at(place: Place, needed: Counts, extra: readonly string[] = []): TextEdit[] {
-    const { edits, left } = this.tighten(waitsAbove(this.effects, place), needed);
+    const { edits, left, absorbed } = this.tighten(waitsAbove(this.effects, place), needed);
     const below = place.block.instructions[place.index];
     const waitexp = below?.opcode.isVINTERP ? below.operation.named('waitexp') : undefined;
     if (waitexp && left.exp !== undefined) {
       edits.push(replaceSpan(below!.line, waitexp, String(left.exp)));
       delete left.exp;
     }
-    return [...edits, ...this.insert(place, [...this.textsOf(left), ...extra])];
+    return [
+      ...edits,
+      ...this.write(place.block, new Map([[place.index, [...this.textsOf(left), ...extra]]]), absorbed),
+    ];
   }
 
   /** Keeps llc's order of the waits at a function's entry. */
   atEntry(waits: readonly Instruction[], missing: Counts): TextEdit[] {
     const { target } = this.effects;
     const block = this.fn.blocks[0]!;
-    const { edits, left } = this.tighten(waits, missing);
+    const { edits, left, absorbed } = this.tighten(waits, missing);
     const rankOf = (counts: Counts): number => {
       const rank = entryCounters(target).findIndex((counter) => counter in counts);
       return rank < 0 ? Infinity : rank;
@@ -77,11 +80,24 @@ export class Mender {
       const index = earlier ? earlier.index + 1 : top < 0 ? block.instructions.length : top;
       texts.set(index, [...(texts.get(index) ?? []), textOfWait(wait)]);
     }
-    return [...edits, ...[...texts].flatMap(([index, lines]) => this.insert({ block, index }, lines))];
+    return [...edits, ...this.write(block, texts, absorbed)];
   }
 
-  /** Puts what it can of `needed` into `waits`. */
-  private tighten(waits: readonly Instruction[], needed: Counts): { edits: TextEdit[]; left: Counts } {
+  /** Inserts `texts` by index, and removes the absorbed wait. New lines right below that one take its place. */
+  private write(block: Block, texts: ReadonlyMap<number, readonly string[]>, absorbed?: Instruction): TextEdit[] {
+    const { fn } = this;
+    const heirs = absorbed?.block === block ? (texts.get(absorbed.index + 1) ?? []) : [];
+    const edits = [...texts].flatMap(([index, lines]) => (lines === heirs ? [] : this.insert({ block, index }, lines)));
+    if (!absorbed) return edits;
+    if (heirs.length === 0) return [...edits, deleteInstruction(fn, absorbed)];
+    return [...edits, replaceSpan(absorbed.line, absorbed.operation, heirs.join(`\n${indentOf(fn, absorbed.line)}`))];
+  }
+
+  /** Puts what it can of `needed` into `waits`. What is `left` includes the counts of the wait that is `absorbed`. */
+  private tighten(
+    waits: readonly Instruction[],
+    needed: Counts,
+  ): { edits: TextEdit[]; left: Counts; absorbed: Instruction | undefined } {
     const left = this.others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
     const countsOf = (wait: Instruction): Counts => this.effects.countsOf(wait.operation);
     const takers = new Map<Instruction, Counts>();
@@ -96,11 +112,12 @@ export class Mender {
     const edits: TextEdit[] = [];
     const partners =
       'ds' in left ? ['S_WAIT_LOADCNT', 'S_WAIT_STORECNT'] : 'load' in left || 'store' in left ? ['S_WAIT_DSCNT'] : [];
-    const absorbed = partners.flatMap((name) => waits.filter((wait) => hardName(wait) === name))[0];
-    if (absorbed && awaitedCounters(this.effects.target, countsOf(absorbed)).length > 0) {
+    const partner = partners.flatMap((name) => waits.filter((wait) => hardName(wait) === name))[0];
+    const absorbed =
+      partner && awaitedCounters(this.effects.target, countsOf(partner)).length > 0 ? partner : undefined;
+    if (absorbed) {
       Object.assign(left, stricter(left, takers.get(absorbed) ?? countsOf(absorbed)));
       takers.delete(absorbed);
-      edits.push(deleteInstruction(this.fn, absorbed));
     }
     for (const [wait, counts] of takers) {
       const { line, operation, opcode } = wait;
@@ -108,7 +125,7 @@ export class Mender {
       if (opcode.nonSoft) edits.push(replaceSpan(line, operation.opcodeWord, opcode.nonSoft));
       edits.push(replaceSpan(line, operation.explicit.at(-1)!, String(immediate)));
     }
-    return { edits, left };
+    return { edits, left, absorbed };
   }
 
   private textsOf(counts: Counts): string[] {

@@ -17,7 +17,7 @@ import {
   special,
   withFeature,
 } from '../facts.ts';
-import { curedBy, curedByWait, isFullWaitcnt, waitsFor } from './remedies.ts';
+import { curedBy, curedByWait, isFullWaitcnt, mnemonicOf, waitsFor } from './remedies.ts';
 
 const NULL_MOVE = '$sgpr_null = S_MOV_B32 0';
 const BUFFER_LOAD =
@@ -107,7 +107,8 @@ function endsScalarRead(operation: Operation): boolean {
   const { opcode } = operation;
   if (!opcode.isSALU || bypassesScalarUnit(opcode)) return false;
   if (opcode.name === 'S_WAITCNT_LGKMCNT') return isWaitForZero(operation);
-  if (opcode.name === 'S_WAITCNT') return ((operation.immediate(0) ?? 0) & GFX10_LGKMCNT_BITS) === 0;
+  if (opcode.name === 'S_WAITCNT')
+    return mnemonicOf(operation)?.includes('Lgkmcnt_0') ?? ((operation.immediate(0) ?? 0) & GFX10_LGKMCNT_BITS) === 0;
   return !opcode.isSOPP;
 }
 

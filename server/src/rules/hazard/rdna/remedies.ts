@@ -22,7 +22,13 @@ export function waitsFor(operation: Operation | undefined, ...fields: readonly D
 }
 
 export function isFullWaitcnt(operation: Operation): boolean {
-  return operation.opcode.isSOPP && operation.opcode.name === 'S_WAITCNT' && operation.immediate(0) === 0;
+  if (!operation.opcode.isSOPP || operation.opcode.name !== 'S_WAITCNT') return false;
+  return operation.immediate(0) === 0 || mnemonicOf(operation) === '.Vmcnt_0_Expcnt_0_Lgkmcnt_0';
+}
+
+/** The counts of a wait, where a later LLVM wrote them in words. */
+export function mnemonicOf({ explicit: [counts] }: Operation): string | undefined {
+  return counts?.kind === 'mnemonic' ? counts.text : undefined;
 }
 
 /** These wait for all VALU results before they issue. */

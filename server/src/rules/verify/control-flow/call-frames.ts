@@ -56,7 +56,13 @@ export const callFrameSequence = functionRule({
       const message = `The paths into ${block.name} disagree on the open call frame; one comes from ${other.name}`;
       return report(faultAt(block.range, message, frame ?? exits.get(other)));
     }
-    if (first && !isSsa(fn) && !booleanAt(fn.header, 'frameInfo', 'adjustsStack') && fn.header.errors.length === 0) {
+    if (
+      first &&
+      !isSsa(fn) &&
+      !booleanAt(fn.header, 'frameInfo', 'adjustsStack') &&
+      fn.header.errors.length === 0 &&
+      !fn.header.isAbridged
+    ) {
       report({
         range: first.range(),
         message: `Outside SSA, a function with ${OPEN} needs 'adjustsStack: true' under 'frameInfo'`,

@@ -1,0 +1,125 @@
+// The signs that a file is not from LLVM 22, and the findings that then prove nothing.
+import type { MachineFunction } from '../../ir/machine-function.ts';
+import type { Operand } from '../../ir/operand.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import { isCounterWait } from '../../isa/waitcnt.ts';
+import { FUNCTION_SCHEMA, type Schema } from '../../syntax/function-schema.ts';
+import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
+import { rangeOn, type Range } from '../../syntax/source.ts';
+import { isNewerTriple } from '../../syntax/triple.ts';
+import { nearestNames } from '../nearest.ts';
+import type { FileCheck, Finding, FunctionCheck, Rule } from '../rule.ts';
+
+export const otherVersion: Rule = {
+  code: 'syntax/other-llvm-version',
+  severity: 'info',
+  explanation:
+    'The file is from an older or newer LLVM than 22. Opcodes, operand lists and keys that 22 lacks then draw this one ' +
+    'note instead of errors, and the rest is checked. For an older file, the fix writes what LLVM 22 expects.',
+  source: 'amdgpu-mir',
+  certainty: 'llc',
+  example: { mcpu: 'gfx900', header: "frameInfo:\n  savePoint: ''", body: 'S_ENDPGM 0' },
+};
+
+export const notAmdgpu: Rule = {
+  code: 'syntax/not-amdgpu-mir',
+  severity: 'info',
+  explanation: "The file is MIR for another target, or not LLVM's MIR at all, so nothing in it is checked.",
+  source: 'amdgpu-mir',
+  certainty: 'llc',
+  example: { ir: 'target triple = "x86_64--"\ndefine void @example() {\n  ret void\n}', body: 'RET64' },
+};
+
+/** What tables from the user's own LLVM would settle. */
+export const TABLE_MISFITS: ReadonlySet<string> = new Set([
+  'syntax/unknown-opcode',
+  'syntax/unknown-register',
+  'syntax/unknown-register-class',
+  'syntax/unknown-subregister',
+  'syntax/unknown-name',
+  'syntax/missing-implicit-operand',
+  'verify/operand-count',
+  'verify/operand-kind',
+  'verify/def-use-mismatch',
+  'verify/register-class',
+  'verify/unsupported-opcode',
+]);
+
+/** The header's keys are not in the tables. */
+export const HEADER_MISFITS: ReadonlySet<string> = new Set(['syntax/yaml-unknown-key', 'syntax/yaml-bad-value']);
+
+const sign = (range: Range, what: string, age: string): Finding => ({
+  range,
+  message: `${what} is from ${age} LLVM than 22`,
+});
+
+export const versionOfFunction: FunctionCheck = {
+  rules: [otherVersion],
+  run(context) {
+    const { fn } = context;
+    const found = fn.banner ? undefined : (oldRegister(fn) ?? context.memo(createCache).signOf(fn) ?? newOperand(fn));
+    if (found) context.report(otherVersion, found);
+  },
+};
+
+export const versionOfFile: FileCheck = {
+  rules: [otherVersion, notAmdgpu],
+  run({ commands, module, moduleStart, lines, report }) {
+    const command = commands.find(({ triple }) => isNewerTriple(triple));
+    if (!command && !isNewerTriple(module?.triple)) return;
+    const line = command?.line ?? lines.findIndex((text, at) => at >= moduleStart && text.includes('target triple'));
+    const range = rangeOn(line, { start: lines[line]!.search(/\S/), end: lines[line]!.length });
+    report(otherVersion, sign(range, `The triple ${command?.triple ?? module!.triple!}`, 'a newer'));
+  },
+};
+
+function oldRegister({ reader, instructions }: MachineFunction): Finding | undefined {
+  for (const instruction of reader.dialect.percentRegisters ? instructions : []) {
+    const operand = instruction.operation.operands.find((each) => each.kind === 'physical');
+    if (operand) return sign(instruction.range(operand.nameSpan), "A physical register with '%'", 'an older');
+  }
+  return undefined;
+}
+
+function newOperand({ opcodes, instructions }: MachineFunction): Finding | undefined {
+  const concerned = opcodes.filter(mayBeInWords);
+  const isInWords = (operand: Operand): boolean =>
+    operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords === true);
+  for (const instruction of concerned.length > 0 ? instructions : []) {
+    const { operation, opcode } = instruction;
+    const operand = operation.hasWords && concerned.includes(opcode) && operation.operands.find(isInWords);
+    if (operand) return sign(instruction.range(operand), `'${operation.textOf(operand)}'`, 'a newer');
+  }
+  return undefined;
+}
+
+function mayBeInWords(opcode: Opcode): boolean {
+  return opcode.isInlineAsm || isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR';
+}
+
+/** The header's verdict lasts as long as the header. */
+function createCache(): { signOf(fn: MachineFunction): Finding | undefined } {
+  let found: [Finding | undefined] | undefined;
+  return { signOf: (fn) => (found ??= [signInHeader(fn)])[0] };
+}
+
+function signInHeader({ header }: MachineFunction): Finding | undefined {
+  const savePoint = scalarAt(header, 'frameInfo', 'savePoint');
+  if (savePoint && /^(?:%bb\.|$)/.test(savePoint.value) && savePoint.range.start.character > 0)
+    return sign(savePoint.range, "A 'savePoint' that is no list", 'an older');
+  // People write a few keys, and misspell some. llc prints dozens, and misspells none.
+  const isPrinted = ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
+  const key = isPrinted ? unknownKey(header, FUNCTION_SCHEMA) : undefined;
+  return key && sign(key.range, `The key '${key.value}'`, 'another');
+}
+
+function unknownKey(node: YamlNode, schema: Schema): YamlScalar | undefined {
+  if (node.kind !== 'mapping' || schema.kind !== 'mapping') return undefined;
+  for (const { key, value } of node.entries) {
+    const inner = schema.keys.get(key.value);
+    const absent = (): string[] => [...schema.keys.keys()].filter((name) => !nodeAt(node, name));
+    const found = inner ? unknownKey(value, inner) : nearestNames(key.value, absent()).length === 0 ? key : undefined;
+    if (found) return found;
+  }
+  return undefined;
+}

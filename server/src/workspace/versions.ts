@@ -1,0 +1,47 @@
+// Folds all that says "this is not LLVM 22" into one note.
+import type { Settings } from '@amdgpu-mir/shared';
+import type { Isa } from '../isa/isa.ts';
+import { isSelected, type Fix } from '../rules/rule.ts';
+import { HEADER_MISFITS, otherVersion, TABLE_MISFITS } from '../rules/syntax/other-version.ts';
+import { counted } from '../rules/wording.ts';
+import type { Diagnostic } from './diagnostic.ts';
+
+const MOST_RELATED = 50;
+
+/** `diagnostics` are in the order of the text. `upgrading` gives the fix, where there is anything to upgrade. */
+export function reconcileVersions(
+  diagnostics: readonly Diagnostic[],
+  { llvm, only }: Settings,
+  isa: Isa,
+  upgrading: () => Fix[],
+): readonly Diagnostic[] {
+  const sign = diagnostics.find(({ rule }) => rule === otherVersion);
+  const hasOwnTables = !isa.llvmVersion.startsWith('22.');
+  if (!sign && llvm !== 'other' && !hasOwnTables) return diagnostics;
+  const isMisfit = ({ code }: Diagnostic): boolean =>
+    llvm !== '22' && (HEADER_MISFITS.has(code) || (!hasOwnTables && TABLE_MISFITS.has(code)));
+  const misfits = diagnostics.filter(isMisfit);
+  const first = (hasOwnTables && llvm !== '22' ? undefined : sign) ?? misfits[0];
+  return diagnostics.flatMap((diagnostic): Diagnostic[] => {
+    if (diagnostic !== first) return diagnostic.rule === otherVersion || isMisfit(diagnostic) ? [] : [diagnostic];
+    if (!isSelected(otherVersion.code, only)) return [];
+    const cause = first === sign ? sign.message : 'The settings say that this file is from another LLVM than 22';
+    const places = `${counted(misfits.length, 'place')} that LLVM 22 would refuse ${misfits.length > 1 ? 'are' : 'is'}`;
+    const outcome =
+      misfits.length > 0 ? `${places} passed over, and the rest is checked` : 'it is checked as far as 22 knows it';
+    return [
+      {
+        ...first,
+        rule: otherVersion,
+        code: otherVersion.code,
+        severity: llvm === '22' ? 'error' : otherVersion.severity,
+        message: llvm === '22' ? cause : `${cause}: ${outcome}`,
+        function: undefined,
+        sectionStart: 0,
+        gpus: [],
+        related: misfits.slice(0, MOST_RELATED).map(({ range, message }) => ({ range, message })),
+        fixes: cause.includes('newer') ? [] : upgrading(),
+      },
+    ];
+  });
+}
