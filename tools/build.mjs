@@ -37,7 +37,15 @@ const { metafile } = await build({
   logLevel: 'warning',
   metafile: true,
 });
+const page = await build({
+  entryPoints: ['client/webview/src/graph.ts', 'client/webview/src/graph.css'],
+  outdir: 'dist',
+  bundle: true,
+  logLevel: 'warning',
+  metafile: true,
+});
 writeBundledLicenses(metafile);
+writeBundledLicenses(page.metafile);
 copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');
 splitRulePages('docs/rules', 'dist/rules');
 execFileSync(process.execPath, ['tools/save-bytecode.mjs', 'check', 'tools/warm-up.mir']);

@@ -3,9 +3,11 @@ import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
 import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
 import { FileSettings } from './file-settings.ts';
+import { registerGraphView } from './graph-view.ts';
 import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
 import { Server } from './server.ts';
+import { registerStatusBar } from './status-bar.ts';
 
 let server: Server | undefined;
 
@@ -18,6 +20,8 @@ export function activate(context: ExtensionContext): void {
     registerChooseGpu(server, fileSettings),
     registerDumpDetection(),
     registerReorder(server),
+    registerStatusBar(server, fileSettings),
+    registerGraphView(server, context.extensionUri),
     server.startOnFirstMirFile(),
   );
 }

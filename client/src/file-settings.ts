@@ -2,7 +2,7 @@ import type { Disposable } from 'vscode';
 import { SET_FILE_SETTINGS, type SetFileSettingsParams } from '@amdgpu-mir/shared';
 import type { Server } from './server.ts';
 
-type Choices = SetFileSettingsParams['settings'];
+export type Choices = SetFileSettingsParams['settings'];
 
 /** The user's choices for single files. They last as long as the window, so each new server is told them. */
 export class FileSettings implements Disposable {

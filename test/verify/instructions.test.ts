@@ -124,14 +124,16 @@ describe('the rules on single instructions', () => {
     );
   });
 
-  it('leave the 2017 spelling alone', () => {
+  it('only note the 2017 spelling', () => {
     assert.deepEqual(
       found(
         mir('%vgpr6 = V_MUL_F32_e32 %vgpr4, %vgpr5, implicit %exec\nS_ENDPGM', {
           header: "liveins:\n  - { reg: '%vgpr4' }",
         }),
       ),
-      [],
+      [
+        "info other-llvm-version [%vgpr6] A physical register with '%' is from an older LLVM than 22: it is checked as far as 22 knows it",
+      ],
     );
   });
 });
@@ -144,7 +146,7 @@ describe('the header', () => {
     ['stack:\n  - { id: 0, sise: 4 }', 'error yaml-unknown-key [sise]', 'stack:\n  - { id: 0, size: 4 }'],
     ['legalized: ture', 'error yaml-bad-value [ture]'],
     ['alignment: 3', "error yaml-bad-value [3] 'alignment' takes a power of two"],
-    ["frameInfo:\n  savePoint: '%bb.0'", 'error yaml-bad-value'],
+    ["frameInfo:\n  savePoint: here", 'error yaml-bad-value'],
     ["liveins:\n  - { reg: 'sgpr0' }", 'error yaml-bad-value [sgpr0]', "liveins:\n  - { reg: '$sgpr0' }"],
     ["liveins:\n  - { reg: '$sgpr0', virtual-reg: '%0' }", 'error missing-register-class [%0]'],
     ["machineFunctionInfo:\n  scavengeFI: '%stack.1'\n  occupancy: 8", 'error undefined-stack-object', 'machineFunctionInfo:\n  occupancy: 8'],
@@ -177,5 +179,17 @@ describe('the header', () => {
     const text = file('gfx900', 'S_NOP 0').replace('    S_NOP', ' S_NOP');
     assert.match(found(text).join(), /^error syntax-error \[S_NOP 0\] YAML ends the body/);
     assert.deepEqual(found(fixed(text)), []);
+  });
+});
+
+describe('an early-clobber result', () => {
+  it("may overlap a part of a tuple only where it is the allocator's choice", () => {
+    const codes = (flags: string) =>
+      diagnose(
+        mir(`${flags} $vgpr6_vgpr7, $sgpr_null = V_MAD_U64_U32_gfx11_e64 $vgpr3, 6, $vgpr5_vgpr6, 0, implicit $exec`, {
+          mcpu: 'gfx1100',
+        }),
+      ).map(({ code }) => code);
+    assert.deepEqual([codes(''), codes('renamable')], [['verify/early-clobber-overlap'], []]);
   });
 });

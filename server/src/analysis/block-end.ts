@@ -72,6 +72,14 @@ export function successorFaults(fn: MachineFunction, block: Block): { missing: B
   };
 }
 
+/** The edges that the terminators call for and the list lacks, and those that it has for no reason. */
+export function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+  const { branches, tail } = blockEndOf(fn, block);
+  if (branches) return successorFaults(fn, block);
+  const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));
+  return { missing: [...targets].filter((target) => !block.successors.includes(target)), extra: [] };
+}
+
 /** llc lets any block list these as successors. */
 export function isEnteredWithoutBranch({ label }: Block): boolean {
   return /landing-pad|inlineasm-br-indirect-target/.test(label?.attributes?.text ?? '');

@@ -34,6 +34,15 @@ export function setSuccessors(fn: MachineFunction, block: Block, wanted: readonl
   ];
 }
 
+/** The same, and it writes an inferred list out. */
+export function writeSuccessors(fn: MachineFunction, block: Block, wanted: readonly Block[]): TextEdit[] {
+  const list = `successors: ${wanted.map(referenceTo).join(', ')}`.trimEnd();
+  return [
+    ...(block.successorLists.length > 0 ? [] : addListLine(fn, block, list)),
+    ...setSuccessors(fn, block, wanted),
+  ];
+}
+
 export function referenceTo({ number }: Pick<Block, 'number'>): string {
   return `%bb.${number}`;
 }
@@ -59,6 +68,19 @@ export function dropLiveIns(fn: MachineFunction, block: Block, unwanted: Readonl
     list.item.entries.length > 0 && list.item.entries.every((entry) => unwanted.has(entry))
       ? [deleteStatement(fn, list.line, list.item)]
       : editList(list, (entry) => !unwanted.has(entry), []),
+  );
+}
+
+export function setLiveIns(
+  fn: MachineFunction,
+  block: Block,
+  unwanted: ReadonlySet<Span>,
+  added: readonly string[],
+): TextEdit[] {
+  if (added.length === 0) return dropLiveIns(fn, block, unwanted);
+  if (block.liveInLists.length === 0) return addLiveIns(fn, block, added);
+  return block.liveInLists.flatMap((list, index) =>
+    editList(list, (entry) => !unwanted.has(entry), index === 0 ? added : []),
   );
 }
 

@@ -27,10 +27,14 @@ export function cursorAt(document: MirDocument, position: Position): Cursor | un
   const { fn } = context;
   const [line, column] = [position.line - placed.start, position.character];
   const statement = spanAt(statementsOn(fn, line), column);
-  const block = line < fn.body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
+  const block = blockAt(fn, line);
   const instruction = instructionsBetween(fn, line, line + 1).find(({ operation }) => operation === statement);
   const operand = instruction && spanAt(operandsOf(instruction.operation), column);
   return { placed, context, line, column, block, statement, instruction, operand };
+}
+
+export function blockAt(fn: MachineFunction, line: number): Block | undefined {
+  return line < fn.body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
 }
 
 /** A cursor just after a span still counts as on it, unless another starts there. */

@@ -93,6 +93,12 @@ export function mentionsOf(document: MirDocument, named: Named, { within, most =
   return inIr.concat(inFunctions).sort((a, b) => a.line - b.line || a.start - b.start);
 }
 
+/** Of every name of one kind in a function. */
+export function mentionsOfKind(document: MirDocument, placed: PlacedFunction, kind: NameKind): Mention[] {
+  const onLines = placed.unit.text.lines.flatMap((_, line) => mentionsOnLine(document, placed, line));
+  return headerValues(placed, kind).concat(onLines.filter((mention) => mention.kind === kind));
+}
+
 /** The header's row that declares a register, a frame object, a constant or a jump table. */
 export function declarationOf({ header }: FunctionText, kind: NameKind, id: string): YamlNode | undefined {
   return rowsById(header, kind).get(id)?.[0];

@@ -105,3 +105,11 @@ export class Opcode extends OpcodeFlags {
     return this.positions.get(name) ?? -1;
   }
 }
+
+/** As MIR spells them. */
+export function implicitOperandsOf({ implicitDefs, implicitUses }: Opcode): string[] {
+  return [
+    ...implicitDefs.map((register) => `implicit-def ${register.toString()}`),
+    ...implicitUses.map((register) => `implicit ${register.toString()}`),
+  ];
+}

@@ -1,12 +1,12 @@
 import assert from 'node:assert/strict';
-import { readFileSync } from 'node:fs';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { setTimeout } from 'node:timers/promises';
 import type { Page } from 'playwright-core';
 
 const SCREENSHOTS = 'out/screenshots';
 /** Only a failing test waits this long. */
-export const PATIENCE_MS = 120_000;
+export const PATIENCE_MS = Number(process.env.PATIENCE_MS ?? 120_000);
 /** For one try at a step that is repeated, because VS Code drops keys that come before it is ready. */
 const ATTEMPT = { timeout: 10_000 };
 
@@ -34,8 +34,14 @@ export class Editor {
     this.folder = folder;
   }
 
-  async open(file: string) {
+  get status() {
+    return this.page.locator('.statusbar-item[id$="assumptions"]');
+  }
+
+  /** With `text`, it makes the file first. */
+  async open(file: string, text?: string) {
     this.file = file;
+    if (text !== undefined) writeFileSync(join(this.folder, file), text);
     await eventually(async () => {
       await this.page.getByRole('treeitem', { name: file, exact: true }).dblclick(ATTEMPT);
       await this.firstLineOf(file).waitFor(ATTEMPT);
@@ -71,6 +77,56 @@ export class Editor {
     });
   }
 
+  async expectStatus(text: RegExp) {
+    await this.status.filter({ hasText: text }).waitFor();
+  }
+
+  /** Among the lines, which take in the inlay hints. */
+  async expectShown(text: string) {
+    await this.page.locator('.editor-instance .view-line', { hasText: text }).first().waitFor();
+  }
+
+  async expectCursor(line: number) {
+    await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor();
+  }
+
+  async expectHover(token: string, text: RegExp) {
+    await eventually(async () => {
+      await this.clickToken(token);
+      await this.runCommand('Show or Focus Hover');
+      await this.page.locator('.monaco-hover:visible', { hasText: text }).waitFor(ATTEMPT);
+    });
+  }
+
+  async goTo(line: number) {
+    await eventually(async () => {
+      await this.press('Control+1');
+      await this.press('Control+g');
+      await this.page.locator('.quick-input-widget:visible input').first().fill(`:${line}`, ATTEMPT);
+      await this.press('Enter');
+      await this.page.locator('[id="status.editor.selection"]', { hasText: `Ln ${line},` }).waitFor(ATTEMPT);
+    });
+  }
+
+  /** Types, and accepts the first suggestion once it is this one. */
+  async complete(typed: string, label: string) {
+    await this.page.keyboard.type(typed);
+    await eventually(async () => {
+      const first = this.page.locator('.suggest-widget:visible .monaco-list-row.focused', { hasText: label });
+      if (!(await first.isVisible())) await this.press('Control+Space');
+      await first.waitFor(ATTEMPT);
+    });
+    await this.screenshot(`completion-${label}`);
+    await this.press('Enter');
+  }
+
+  async showGraph() {
+    await this.runCommand('AMDGPU MIR: Show Control-Flow Graph');
+    const graph = this.page.frameLocator('iframe.webview').frameLocator('#active-frame');
+    await graph.locator('.block').first().waitFor();
+    return graph;
+  }
+
   async expectSquiggle(severity: 'error' | 'warning') {
     await this.page.locator(`.squiggly-${severity}`).first().waitFor({ state: 'attached' });
   }
@@ -80,11 +136,12 @@ export class Editor {
     await this.page.locator('.editor-instance .view-line').getByText(text, { exact: true }).first().click();
   }
 
-  async applyQuickFix(token: string, title: RegExp) {
+  /** Without a token, at the cursor. */
+  async applyQuickFix(token: string | undefined, title: RegExp) {
     const rows = this.page.locator('.action-widget .monaco-list-row.action');
     await eventually(async () => {
       await this.press('Escape');
-      await this.clickToken(token);
+      if (token) await this.clickToken(token);
       await this.press('Control+.');
       await rows.filter({ hasText: title }).first().waitFor(ATTEMPT);
       // An overlay takes the clicks on this menu.

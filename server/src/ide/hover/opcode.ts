@@ -1,7 +1,7 @@
 import { groupBy } from '../../analysis/group-by.ts';
 import type { Operation } from '../../ir/operation.ts';
 import type { Isa } from '../../isa/isa.ts';
-import type { Opcode } from '../../isa/opcode.ts';
+import { implicitOperandsOf, type Opcode } from '../../isa/opcode.ts';
 import type { Target } from '../../isa/target.ts';
 import { hazardsOfOperation } from '../../rules/hazard/roles.ts';
 import type { FunctionContext, Rule } from '../../rules/rule.ts';
@@ -48,10 +48,7 @@ const TRAITS: readonly (readonly [keyof Opcode, string])[] = [
 export function describeOpcode(opcode: Opcode, operation: Operation, context: FunctionContext): string {
   const targets = context.hasGpu ? context.compilations.map(({ target }) => target) : [];
   const lacking = namesOf(targets.filter((target) => !target.supports(opcode)));
-  const implicit = [
-    ...opcode.implicitDefs.map((register) => `implicit-def ${register.toString()}`),
-    ...opcode.implicitUses.map((register) => `implicit ${register.toString()}`),
-  ];
+  const implicit = implicitOperandsOf(opcode);
   const hazards = context.compilations.map((each) => hazardsOfOperation(operation, context.on(each)));
   return paragraphs(
     `**${code(opcode.name)}** · ${[kindOf(opcode), timingOf(opcode, targets)].filter(Boolean).join(' · ')}`,
@@ -90,20 +87,26 @@ function timingOf(opcode: Opcode, targets: readonly Target[]): string {
   ).join(', ');
 }
 
+/** What an operand takes, and what else there is to say of it. */
+export function describeSlot(opcode: Opcode, position: number, target: Target): [takes: string, notes: string] {
+  const info = opcode.operands[position]!;
+  const registerClass = target.classOf(info);
+  const value = /(?:imm|inline-a?c)-(?:noinline-)?(\w+)/.exec(info.type)?.[1];
+  const takes = registerClass
+    ? code(registerClass.name) + (value ? `, or ${info.type.includes('-inline-') ? 'inline ' : ''}${value}` : '')
+    : (PLAIN_TYPES[info.type] ?? (opcode.isGeneric && !info.type.includes('imm') ? 'register' : 'immediate'));
+  const notes = [
+    position < opcode.defCount && 'result',
+    info.isEarlyClobber && 'early-clobber',
+    info.tiedTo >= 0 && `tied to ${opcode.operands[info.tiedTo]!.name || `operand ${info.tiedTo}`}`,
+  ];
+  return [takes, notes.filter(Boolean).join(', ')];
+}
+
 function operandTable(opcode: Opcode, target: Target): string {
-  const rows = opcode.operands.map((info, position) => {
-    const registerClass = target.classOf(info);
-    const value = /(?:imm|inline-a?c)-(?:noinline-)?(\w+)/.exec(info.type)?.[1];
-    const takes = registerClass
-      ? code(registerClass.name) + (value ? `, or ${info.type.includes('-inline-') ? 'inline ' : ''}${value}` : '')
-      : (PLAIN_TYPES[info.type] ?? (opcode.isGeneric && !info.type.includes('imm') ? 'register' : 'immediate'));
-    const notes = [
-      position < opcode.defCount && 'result',
-      info.isEarlyClobber && 'early-clobber',
-      info.tiedTo >= 0 && `tied to ${opcode.operands[info.tiedTo]!.name || `operand ${info.tiedTo}`}`,
-    ];
-    return `| ${code(info.name) || position} | ${takes} | ${notes.filter(Boolean).join(', ')} |`;
-  });
+  const rows = opcode.operands.map(
+    ({ name }, position) => `| ${code(name) || position} | ${describeSlot(opcode, position, target).join(' | ')} |`,
+  );
   if (opcode.isVariadic) rows.push('| … | any | |');
   return rows.length === 0 ? '' : ['| Operand | Takes | |', '|---|---|---|', ...rows].join('\n');
 }

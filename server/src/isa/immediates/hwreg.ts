@@ -65,6 +65,10 @@ export function formatHwreg(target: Target, value: number): string {
   return `hwreg(${name ? `HW_REG_${name}` : id}${width === 32 && offset === 0 ? '' : `, ${offset}, ${width}`})`;
 }
 
+export function hwregNames(target: Target): string[] {
+  return availableOn(target, REGISTERS).map(([id]) => formatHwreg(target, id | (31 << 11)));
+}
+
 /** Reads `hwreg(HW_REG_MODE, 0, 4)`. Case does not matter, nor do the prefixes `HW_REG_` and `WAVE_`. */
 export function parseHwreg(target: Target, text: string): number | undefined {
   const parts = /^\s*hwreg\s*\(\s*(\w+)\s*(?:,\s*(\w+)\s*,\s*(\w+)\s*)?\)\s*$/i.exec(text);

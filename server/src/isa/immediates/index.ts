@@ -1,15 +1,16 @@
 // Finds out what an immediate operand encodes, and spells it as the assembler does.
 import type { ImmediateKind } from '@amdgpu-mir/shared';
 import type { Integer } from '../../syntax/tree.ts';
+import { DEPCTR_FIELDS } from '../depctr.ts';
 import type { Opcode } from '../opcode.ts';
 import type { Target } from '../target.ts';
-import { isCounterWait } from '../waitcnt.ts';
+import { counterName, COUNTERS, isCounterWait } from '../waitcnt.ts';
 import { formatCachePolicy } from './cache-policy.ts';
 import { formatDelayAlu, valueOfDelayMnemonic } from './delay-alu.ts';
 import { formatDpp8, formatDppControl } from './dpp.ts';
 import { formatExportTarget } from './export-target.ts';
 import { formatFloatOperand } from './float.ts';
-import { formatHwreg, parseHwreg } from './hwreg.ts';
+import { formatHwreg, hwregNames, parseHwreg } from './hwreg.ts';
 import { formatSourceModifiers } from './modifiers.ts';
 import { hex } from './named-numbers.ts';
 import { formatSendmsg } from './sendmsg.ts';
@@ -54,6 +55,12 @@ export function decodeImmediate(
 /** The way back, for waits and hwreg: `lgkmcnt(0)` gives 49279 on gfx942. Undefined when the text does not fit. */
 export function encodeImmediate(target: Target, opcode: Opcode, position: number, text: string): number | undefined {
   return codecOf(opcode, position)?.parse?.(text, target, opcode);
+}
+
+/** The simplest texts that `encodeImmediate` takes, each for some opcode. */
+export function readableValues(target: Target): string[] {
+  const counters = [...COUNTERS.map((counter) => counterName(target, counter)), ...Object.keys(DEPCTR_FIELDS)];
+  return [...counters.map((name) => `${name}(0)`), ...hwregNames(target)];
 }
 
 function spell(

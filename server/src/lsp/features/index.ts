@@ -3,6 +3,7 @@ import { baseline } from './baseline.ts';
 import { codeActions } from './code-actions.ts';
 import { codeLens } from './code-lens.ts';
 import { commands } from './commands.ts';
+import { completion, signatureHelp } from './completion.ts';
 import { diagnostics } from './diagnostics.ts';
 import { fixes } from './fixes.ts';
 import { folding } from './folding.ts';
@@ -10,11 +11,13 @@ import { gpuList } from './gpu-list.ts';
 import { hover } from './hover.ts';
 import { inlayHints } from './inlay-hints.ts';
 import { navigation } from './navigation.ts';
+import { refactorings } from './refactorings.ts';
 import { rename } from './rename.ts';
 import { reorder } from './reorder.ts';
 import { selection } from './selection.ts';
 import { semanticTokens } from './semantic-tokens.ts';
 import { symbols } from './symbols.ts';
+import { views } from './views.ts';
 
 // prettier-ignore
 export const FEATURES: readonly Feature[] = [
@@ -25,6 +28,9 @@ export const FEATURES: readonly Feature[] = [
   commands,
   reorder,
   baseline,
+  refactorings,
+  completion,
+  signatureHelp,
   codeLens,
   folding,
   hover,
@@ -34,4 +40,5 @@ export const FEATURES: readonly Feature[] = [
   selection,
   semanticTokens,
   symbols,
+  views,
 ];

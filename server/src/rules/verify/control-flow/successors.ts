@@ -1,8 +1,8 @@
-import { blockEndOf, successorFaults, targetOf } from '../../../analysis/block-end.ts';
-import { addListLine, referenceTo, setSuccessors } from '../../../edits/block-lists.ts';
-import type { Block, MachineFunction } from '../../../ir/machine-function.ts';
+import { blockEndOf, wrongEdgesOf, targetOf } from '../../../analysis/block-end.ts';
+import { setSuccessors, writeSuccessors } from '../../../edits/block-lists.ts';
+import type { Block } from '../../../ir/machine-function.ts';
 import { isVerified } from '../../../ir/properties.ts';
-import { rangeOn, type Range, type TextEdit } from '../../../syntax/source.ts';
+import { rangeOn, type Range } from '../../../syntax/source.ts';
 import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 import { straysOf } from './terminators.ts';
@@ -67,14 +67,6 @@ export const successorLists: FunctionCheck = {
   },
 };
 
-/** The edges that the terminators call for and the list lacks, and those that it has for no reason. */
-function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
-  const { branches, tail } = blockEndOf(fn, block);
-  if (branches) return successorFaults(fn, block);
-  const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));
-  return { missing: [...targets].filter((target) => !block.successors.includes(target)), extra: [] };
-}
-
 function checkDuplicates(context: FunctionContext, block: Block): void {
   const listed = new Set<number>();
   for (const { line, item } of block.successorLists) {
@@ -99,11 +91,7 @@ function checkAgainstBranches(context: FunctionContext, block: Block): void {
   const names = (blocks: readonly Block[]): string => listOf(blocks.map(({ name }) => name));
   const [list] = block.successorLists;
   const wanted = [...block.successors.filter((other) => !extra.includes(other)), ...missing];
-  const edits = (): TextEdit[] => [
-    ...(list ? [] : addListLine(fn, block, `successors: ${wanted.map(referenceTo).join(', ')}`.trimEnd())),
-    ...setSuccessors(fn, block, wanted),
-  ];
-  const fixes = (title: string): Fix[] => [{ title, edits }];
+  const fixes = (title: string): Fix[] => [{ title, edits: () => writeSuccessors(fn, block, wanted) }];
 
   if (missing.length > 0 && list) {
     const branch = tail.find((each) => targetOf(fn, each) === missing[0]);

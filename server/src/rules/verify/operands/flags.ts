@@ -127,6 +127,8 @@ function checkEarlyClobbers(subject: Subject): void {
   for (const result of operation.writes) {
     if (!result.isEarlyClobber && !opcode.operands[operation.explicit.indexOf(result)]?.isEarlyClobber) continue;
     for (const source of operation.reads) {
+      // The allocator puts a result over the part of a tuple that it knows to be undefined.
+      if (result.isRenamable && !result.register.contains(source.register)) continue;
       if (
         !source.register.overlaps(result.register) ||
         isHarmlessOverlap(subject, source, source.register, result.register)

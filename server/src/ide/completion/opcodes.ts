@@ -1,0 +1,68 @@
+import type { Isa } from '../../isa/isa.ts';
+import type { Opcode } from '../../isa/opcode.ts';
+import type { Target } from '../../isa/target.ts';
+import type { Cursor } from '../cursor.ts';
+import { signatureOf } from '../signature.ts';
+import type { Typing } from '../typing.ts';
+import { firstFew, type Suggestion } from './suggestion.ts';
+import { Templates } from './template.ts';
+
+/** There are tens of thousands. The client asks again with each letter. */
+const MOST_OPCODES = 100;
+
+export function suggestOpcodes({ context, line, block }: Cursor, { prefix, before, after }: Typing): Suggestion[] {
+  const { fn, target, hasGpu, compilations } = context;
+  const { isa } = target;
+  const written = before.includes('=') ? (before.match(/[$%]\w+/g) ?? []) : undefined;
+  const targets = hasGpu ? compilations.map((each) => each.target) : [];
+  const isOffered = (name: string): boolean => {
+    const opcode = isa.opcode(name)!;
+    return isWrittenInMir(opcode, targets) && (!written || opcode.defCount > 0 || opcode.isVariadic);
+  };
+  // Where operands follow already, only the name is being changed.
+  const templates = after.trim() === '' ? new Templates(fn, target, line, block) : undefined;
+  return firstFew(namesLike(prefix, isa), MOST_OPCODES, isOffered).map((name) => {
+    const opcode = isa.opcode(name)!;
+    return { label: name, kind: 'opcode', detail: signatureOf(opcode), template: templates?.of(opcode, written) };
+  });
+}
+
+/** The tables also list each instruction's encodings, such as `S_NOP_vi`, which only the assembler uses. */
+export function isWrittenInMir(opcode: Opcode, targets: readonly Target[]): boolean {
+  const isEncoding = !opcode.isPseudo && !opcode.isImage && !opcode.isVOPD;
+  return !isEncoding && (targets.length === 0 || targets.some((target) => canRun(opcode, target)));
+}
+
+/** LLVM defines memory and SDWA forms that no GPU encodes, which `supports` cannot tell from pseudo instructions. */
+function canRun(opcode: Opcode, target: Target): boolean {
+  const needsEncoding = opcode.isSDWA || opcode.isVMEM || opcode.isDS;
+  return target.supports(opcode) && (!needsEncoding || target.encoding(opcode) !== undefined);
+}
+
+/** Those that start with the text, then those that hold its parts in order: `mfma16x16` finds `V_MFMA_F32_16X16X4F32`. */
+function* namesLike(text: string, isa: Isa): Generator<string> {
+  const names = isa.opcodeNames();
+  const start = new RegExp(`^${text.replace(/\W/g, '')}`, 'i');
+  yield* names.filter((name) => start.test(name));
+  // Each part takes the first place that it fits, so a long text costs no backtracking.
+  const parts = text.toUpperCase().match(/[A-Z]+|\d+/g) ?? [];
+  for (const name of upperCase(isa)) {
+    let end = 0;
+    for (let index = 0; index < parts.length && end >= 0; index++) {
+      const at = name.upper.indexOf(parts[index]!, end);
+      end = at < 0 ? -1 : at + parts[index]!.length;
+    }
+    if (end > 0 && !start.test(name.name)) yield name.name;
+  }
+}
+
+const upperCaseNames = new WeakMap<Isa, readonly { name: string; upper: string }[]>();
+
+function upperCase(isa: Isa): readonly { name: string; upper: string }[] {
+  if (!upperCaseNames.has(isa))
+    upperCaseNames.set(
+      isa,
+      isa.opcodeNames().map((name) => ({ name, upper: name.toUpperCase() })),
+    );
+  return upperCaseNames.get(isa)!;
+}

@@ -1,0 +1,62 @@
+// Which registers suit an operand.
+import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { VirtualOperand } from '../../ir/operand.ts';
+import type { Register, RegisterClass } from '../../isa/register.ts';
+import type { Target } from '../../isa/target.ts';
+import { scalarAt } from '../../syntax/header.ts';
+import { instructionsBetween } from '../cursor.ts';
+import { declarationOf } from '../mentions.ts';
+
+const FAMILY_ORDER = ['vgpr', 'agpr', 'sgpr'];
+/** What people use next was written not long ago, and a whole function would take too long to read. */
+const RECENT_LINES = 500;
+
+const membersByClass = new WeakMap<RegisterClass, readonly Register[]>();
+
+/** VGPRs first, then AGPRs, SGPRs and the special ones. A class holds only aligned tuples. */
+export function registersOf(registerClass: RegisterClass, target: Target): Register[] {
+  if (!membersByClass.has(registerClass)) {
+    const rank = ({ family }: Register): number => FAMILY_ORDER.indexOf(family) >>> 0;
+    membersByClass.set(
+      registerClass,
+      registerClass.members().sort((a, b) => rank(a) - rank(b)),
+    );
+  }
+  const { addressableArchVGPRs, addressableSGPRs } = target.limits;
+  const counts: Record<string, number> = {
+    vgpr: addressableArchVGPRs,
+    agpr: target.has('mai-insts') ? addressableArchVGPRs : 0,
+    sgpr: addressableSGPRs,
+  };
+  // A lane mask's class holds both sizes.
+  const bits = registerClass.bits === 1 ? target.waveSize : undefined;
+  return membersByClass
+    .get(registerClass)!
+    .filter(
+      (each) => each.index + each.bits / 32 <= (counts[each.family] ?? Infinity) && each.bits === (bits ?? each.bits),
+    );
+}
+
+export interface Definition {
+  readonly name: string;
+  readonly className: string | undefined;
+  readonly instruction: Instruction;
+}
+
+/** The virtual registers that are written above a line, the nearest first. */
+export function definitionsAbove(fn: MachineFunction, line: number): Definition[] {
+  const definitions = new Map<string, Definition>();
+  const classOf = ({ registerClass, name }: VirtualOperand): string | undefined =>
+    registerClass?.text ?? scalarAt(declarationOf(fn, 'virtual', name), 'class')?.value;
+  for (const instruction of instructionsBetween(fn, line - RECENT_LINES, line).toReversed()) {
+    for (const operand of instruction.operation.operands) {
+      if (operand.kind !== 'virtual' || !operand.isDef || definitions.has(operand.name)) continue;
+      definitions.set(operand.name, { name: operand.name, className: classOf(operand), instruction });
+    }
+  }
+  return [...definitions.values()];
+}
+
+export function fits({ className }: Definition, slot: RegisterClass, { isa }: Target): boolean {
+  return isa.registerClass(className ?? '')?.isSubclassOf(slot) ?? false;
+}

@@ -1,0 +1,76 @@
+// Rewrites of one function that no finding asks for. Their edits count lines within the function.
+import { isTerminator } from '../analysis/block-end.ts';
+import { recomputeLiveIns, recomputeSuccessors } from '../edits/recompute.ts';
+import { replaceSpan } from '../edits/lines.ts';
+import { canSplitEdges, splitEdges } from '../edits/split-edge.ts';
+import { encodeImmediate } from '../isa/immediates/index.ts';
+import { reservedRegistersOf } from '../rules/verify/liveness/physical-scan.ts';
+import type { TextEdit } from '../syntax/source.ts';
+import type { MirDocument } from '../workspace/document.ts';
+import { spanAt, type Cursor } from './cursor.ts';
+import { mentionsOfKind } from './mentions.ts';
+
+export interface Refactoring {
+  readonly title: string;
+  readonly edits: () => readonly TextEdit[];
+}
+
+const READABLE = /hwreg\s*\([^()]*\)|[a-z_]+\s*\(\s*\d+\s*\)(?:[\s,&]*[a-z_]+\s*\(\s*\d+\s*\))*/i;
+const MOST_EDGES = 10;
+
+/** `S_WAITCNT lgkmcnt(0)` becomes `S_WAITCNT 49279`. GPUs that encode it differently each get their own. */
+export function encodings({ context, line, instruction }: Cursor): Refactoring[] {
+  const { opcode } = instruction?.operation.remains ?? {};
+  const code = instruction?.operation.text.slice(0, 500).split(';', 1)[0];
+  const found = opcode && context.hasGpu && READABLE.exec(code!);
+  if (!found) return [];
+  const span = { start: found.index, end: found.index + found[0].length };
+  const gpuByValue = new Map<number, string>();
+  for (const { target } of context.compilations) {
+    const value = encodeImmediate(target, opcode, opcode.operandIndex('simm16'), found[0]);
+    if (value !== undefined && !gpuByValue.has(value)) gpuByValue.set(value, target.name);
+  }
+  return Array.from(gpuByValue, ([value, gpu]) => ({
+    title: `Write ${value}, which is ${found[0]} on ${gpu}`,
+    edits: () => [replaceSpan(line, span, String(value))],
+  }));
+}
+
+/** Those of the block under the cursor, when that is on its label, its successors or a branch. */
+export function edgeSplits({ context: { fn }, block, statement, instruction, operand, column }: Cursor): Refactoring[] {
+  const isAtEdge =
+    statement?.kind === 'label' || statement?.kind === 'successors' || (instruction && isTerminator(instruction));
+  if (!block || !isAtEdge) return [];
+  const named = statement?.kind === 'successors' ? spanAt(statement.entries, column)?.block : operand;
+  return block.successors
+    .filter(({ number }) => named?.kind !== 'block' || named.number === number)
+    .slice(0, MOST_EDGES)
+    .filter((join) => canSplitEdges(fn, [block], join))
+    .map((join) => ({
+      title: `Split the edge from ${block.name} to ${join.name}`,
+      edits: () => splitEdges(fn, [block], join),
+    }));
+}
+
+export function functionRewrites(document: MirDocument, { context, placed }: Cursor): Refactoring[] {
+  const { fn } = context;
+  const renumbering = (kind: 'virtual' | 'block'): TextEdit[] => {
+    const mentions = mentionsOfKind(document, placed, kind).filter(({ text }) => /^\d+$/.test(text));
+    // Registers go by their first mention in the body, as llc numbers them, and blocks by their labels.
+    const leading = mentions.filter((each) => (kind === 'block' ? each.isDefinition : each.place === 'body'));
+    const order = new Set([...leading, ...mentions].map(({ text }) => text));
+    const numbers = new Map([...order].map((text, index) => [text, String(index)]));
+    return mentions
+      .filter(({ text }) => numbers.get(text) !== text)
+      .map(({ line, bare, text }) => replaceSpan(line - placed.start, bare, numbers.get(text)!));
+  };
+  // A broken line hides edges and reads.
+  const isWhole = fn.blocks.length > 0 && fn.errors.length === 0;
+  return [
+    fn.hasVirtualRegisters && { title: 'Renumber the virtual registers', edits: () => renumbering('virtual') },
+    fn.blocks.some(({ number, index }) => number !== index) &&
+      isWhole && { title: 'Renumber the blocks', edits: () => renumbering('block') },
+    isWhole && { title: 'Recompute the liveins', edits: () => recomputeLiveIns(fn, reservedRegistersOf(context)) },
+    isWhole && { title: 'Recompute the successors', edits: () => recomputeSuccessors(fn) },
+  ].filter((each) => each !== false);
+}

@@ -1,0 +1,57 @@
+import type { Assumptions, Graph, GraphFinding } from '@amdgpu-mir/shared';
+import { dominatorsOf } from '../analysis/dominators.ts';
+import { isBackEdge } from '../analysis/loops.ts';
+import type { Stage } from '../ir/stage.ts';
+import type { TargetOrigin } from '../ir/targets.ts';
+import { SEVERITIES } from '../rules/rule.ts';
+import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { blockAt } from './cursor.ts';
+
+const REASONS: Readonly<Record<Exclude<TargetOrigin, 'none'>, string>> = {
+  'function-attribute': 'the function has a "target-cpu" attribute',
+  user: 'it is chosen for this file or in the settings',
+  'run-line': 'a RUN line names it',
+  triple: "the IR's triple names it",
+  'default-setting': 'it is the default in the settings',
+};
+
+export function assumptionsOf(document: MirDocument, placed: PlacedFunction): Assumptions {
+  const { compilations, stage } = document.contextOf(placed);
+  return {
+    gpus: compilations.flatMap(({ target: { name, waveSize }, origin }) =>
+      origin === 'none' ? [] : [{ name, waveSize, reason: REASONS[origin] }],
+    ),
+    stage: nameOfStage(stage),
+    stageReason: stage.reason,
+  };
+}
+
+function nameOfStage({ waits }: Stage): string {
+  const due = Object.keys(waits).filter((group) => waits[group as keyof typeof waits] === 'due');
+  if (due.length === Object.keys(waits).length) return 'final';
+  if (due.length > 0) return `${due.join(' and ')} due`;
+  return waits.hazard === 'early' ? 'before allocation' : 'before waits';
+}
+
+export function graphOf(document: MirDocument, placed: PlacedFunction): Graph {
+  const { fn } = document.contextOf(placed);
+  const findings = fn.blocks.map((): GraphFinding[] => []);
+  for (const { range, severity, message, path = [] } of document.diagnosticsOf(placed)) {
+    const block = blockAt(fn, range.start.line - placed.start);
+    const places = path.flatMap((number) => fn.blockByNumber.get(number)?.index ?? []);
+    if (block && severity !== 'hint')
+      findings[block.index]!.push({ line: range.start.line, severity, message, path: places });
+  }
+  return {
+    name: fn.name,
+    blocks: fn.blocks.map((block) => ({
+      label: block.label ? fn.lines[block.line]!.slice(block.label.start, block.label.end) : block.name,
+      line: placed.start + block.line,
+      lastLine: placed.start + block.lastLine,
+      instructionCount: block.instructions.length,
+      isReachable: fn.hasUnknownEdges || dominatorsOf(fn).isReachable(block),
+      edges: block.successors.map((to) => ({ to: to.index, isBackEdge: isBackEdge(fn, block, to) })),
+      findings: findings[block.index]!.sort((a, b) => SEVERITIES.indexOf(a.severity) - SEVERITIES.indexOf(b.severity)),
+    })),
+  };
+}

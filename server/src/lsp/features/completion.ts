@@ -1,0 +1,73 @@
+import {
+  CompletionItemKind,
+  InsertTextFormat,
+  InsertTextMode,
+  MarkupKind,
+  type CompletionItem,
+} from 'vscode-languageserver';
+import { complete } from '../../ide/completion/index.ts';
+import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
+import { signatureAt } from '../../ide/signature.ts';
+import { rangeOn } from '../../syntax/source.ts';
+import type { Feature } from '../feature.ts';
+
+const KINDS: Record<Suggestion['kind'], CompletionItemKind> = {
+  opcode: CompletionItemKind.Function,
+  register: CompletionItemKind.Variable,
+  class: CompletionItemKind.Class,
+  block: CompletionItemKind.Module,
+  name: CompletionItemKind.Reference,
+  keyword: CompletionItemKind.Keyword,
+  key: CompletionItemKind.Property,
+  value: CompletionItemKind.Value,
+  snippet: CompletionItemKind.Snippet,
+};
+
+export const completion: Feature = {
+  register({ connection, documents, client }) {
+    const takesSnippets = client.capabilities.textDocument?.completion?.completionItem?.snippetSupport;
+    connection.onCompletion(async ({ textDocument, position }) => {
+      const document = await documents.get(textDocument);
+      const found = document && position.line < document.mir.source.lines.length && complete(document.mir, position);
+      if (!found) return null;
+      const range = rangeOn(position.line, found.span);
+      const items = found.items.map(({ label, kind, detail, template = [label] }, index): CompletionItem => {
+        const isSnippet = takesSnippets && template.some((part) => typeof part !== 'string');
+        const newText = isSnippet ? snippetOf(template) : plainText(template);
+        return {
+          label,
+          kind: KINDS[kind],
+          detail,
+          sortText: String(index).padStart(4, '0'),
+          textEdit: document.mir.source.placeEdits([{ range, newText }], 0)[0],
+          ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.asIs }),
+        };
+      });
+      return { items, isIncomplete: found.isIncomplete ?? false };
+    });
+    return { completionProvider: { triggerCharacters: ['$', '%', '@', '.', ':', '='] } };
+  },
+};
+
+export const signatureHelp: Feature = {
+  register({ connection, documents }) {
+    connection.onSignatureHelp(async ({ textDocument, position }) => {
+      const document = await documents.get(textDocument);
+      const found = document && signatureAt(document.mir, position);
+      if (!found) return null;
+      const parameters = found.parameters.map(({ start, end, markdown }) => ({
+        label: [start, end] as [number, number],
+        documentation: { kind: MarkupKind.Markdown, value: markdown },
+      }));
+      return { signatures: [{ label: found.label, parameters }], activeSignature: 0, activeParameter: found.active };
+    });
+    return { signatureHelpProvider: { triggerCharacters: [' ', ','] } };
+  },
+};
+
+function snippetOf(template: Template): string {
+  const escaped = (text: string): string => text.replace(/[$}\\]/g, '\\$&');
+  return template
+    .map((part) => (typeof part === 'string' ? escaped(part) : `\${${part.number}:${escaped(part.text)}}`))
+    .join('');
+}

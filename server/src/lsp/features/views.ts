@@ -1,0 +1,20 @@
+import { GET_ASSUMPTIONS, GET_GRAPH, type Assumptions, type Graph, type PlaceParams } from '@amdgpu-mir/shared';
+import { assumptionsOf, graphOf } from '../../ide/views.ts';
+import type { Feature } from '../feature.ts';
+
+export const views: Feature = {
+  register({ connection, documents }) {
+    for (const [method, answer] of [
+      [GET_ASSUMPTIONS, assumptionsOf],
+      [GET_GRAPH, graphOf],
+    ] as const) {
+      connection.onRequest<Assumptions | Graph | null, void>(method, async ({ uri, line }: PlaceParams) => {
+        const { mir } = (await documents.get({ uri })) ?? {};
+        const { functions = [] } = mir?.outline ?? {};
+        // Between functions, as on a RUN line, the next one is meant.
+        const placed = functions.find(({ end }) => line < end) ?? functions.at(-1);
+        return mir && placed ? answer(mir, placed) : null;
+      });
+    }
+  },
+};

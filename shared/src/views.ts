@@ -1,0 +1,55 @@
+// What the extension draws. Both requests take a `PlaceParams`, and speak of the function at or below its line. They answer null
+// for a file without functions.
+
+export interface PlaceParams {
+  readonly uri: string;
+  /** Counts from 0, as do the lines of the answers. */
+  readonly line: number;
+}
+
+/** Request: what the function is checked for, and why. */
+export const GET_ASSUMPTIONS = 'amdgpuMir/assumptions';
+export interface Assumptions {
+  /** Empty when nothing names a GPU. */
+  readonly gpus: readonly { readonly name: string; readonly waveSize: number; readonly reason: string }[];
+  /** A few words, such as `final` or `before allocation`. */
+  readonly stage: string;
+  /** Completes "because ...", as does a GPU's reason. */
+  readonly stageReason: string;
+}
+
+/** Request: the function's control-flow graph. */
+export const GET_GRAPH = 'amdgpuMir/graph';
+export interface Graph {
+  readonly name: string;
+  /** In the order of the text. */
+  readonly blocks: readonly GraphBlock[];
+}
+
+export interface GraphBlock {
+  /** As written, such as `bb.1.loop`. */
+  readonly label: string;
+  readonly line: number;
+  readonly lastLine: number;
+  readonly instructionCount: number;
+  readonly isReachable: boolean;
+  /** `to` is a place in `Graph.blocks`. */
+  readonly edges: readonly { readonly to: number; readonly isBackEdge: boolean }[];
+  /** Without hints, the worst first. */
+  readonly findings: readonly GraphFinding[];
+}
+
+export interface GraphFinding {
+  readonly line: number;
+  readonly severity: 'error' | 'warning' | 'info';
+  readonly message: string;
+  /** The places of the blocks that lead from its cause to it; empty when those are one block. */
+  readonly path: readonly number[];
+}
+
+/** From the extension to the page that draws the graph. */
+export interface GraphUpdate {
+  readonly graph: Graph | null;
+  /** The cursor's. */
+  readonly line: number;
+}
