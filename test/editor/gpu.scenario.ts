@@ -23,7 +23,7 @@ describe('the GPU in VS Code', () => {
   scenario('a change of settings reaches the open file', async (editor) => {
     await editor.open('dpp.mir');
     await editor.expectProblems(/gfx900/);
-    await editor.writeSettings({ 'amdgpuMir.mcpu': 'gfx908' });
+    editor.writeSettings({ 'amdgpuMir.mcpu': 'gfx908' });
     await editor.expectProblems(/gfx908/);
   });
 });

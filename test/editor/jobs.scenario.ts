@@ -19,13 +19,19 @@ describe('a new user in VS Code', () => {
 
   scenario('reorders the loop of a matrix multiplication, and repairs it', async (editor) => {
     const text = readFileSync('examples/gemm.mir', 'utf8');
+    const wait = text.split('\n').indexOf('    S_WAITCNT 49535') + 1;
     await editor.open('gemm.mir', text);
-    await editor.goTo(text.split('\n').findIndex((line) => line.includes('S_WAITCNT 49535')));
+    await editor.goTo(wait - 1);
     await editor.expectStatus(/gfx942 wave64 · final/);
     await editor.press('Alt+ArrowUp');
     await editor.expectProblems(/^warning: .*needs lgkmcnt\(0\).*allows 1/);
     await editor.showGraph();
-    await editor.goTo(text.split('\n').findIndex((line) => line.includes('S_WAITCNT 49535')) + 2);
+    await editor.goTo(wait + 1);
+    await editor.runCommand('View: Toggle Primary Side Bar Visibility');
+    await editor.runCommand('View: Toggle Word Wrap');
+    await editor.goTo(wait + 1);
+    await editor.expectSquiggle('warning');
+    await editor.expectShown('lgkmcnt(1)');
     await editor.screenshot('gemm-broken');
     await editor.applyQuickFix(undefined, /Wait for lgkmcnt\(0\)/);
     await editor.expectProblems();

@@ -45,7 +45,7 @@ describe('reading in VS Code', () => {
     await editor.page.keyboard.insertText('S_NOP 0');
     await eventually(async () => assert.deepEqual(await labels('.block.warning'), []));
     await editor.press('Control+z');
-    await editor.writeSettings({ 'workbench.colorTheme': 'Default Light Modern', 'amdgpuMir.codeLens': false });
+    editor.writeSettings({ 'workbench.colorTheme': 'Default Light Modern' });
     await graph.locator('body.vscode-light').waitFor();
   });
 

@@ -51,7 +51,7 @@ export async function startCodeServer(home: string, vsix: string) {
   const child = spawn(program, [...flags, '--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-proxy'], {
     env,
     detached: true,
-    stdio: ['ignore', 'pipe', 'inherit'],
+    stdio: ['ignore', 'pipe', 'ignore'],
   });
   const exited = once(child, 'exit');
   const endGroup = () => child.exitCode === null && child.signalCode === null && process.kill(-child.pid!, 'SIGKILL');

@@ -167,14 +167,9 @@ export class Editor {
     await eventually(() => this.choose(label, label));
   }
 
-  /** Replaces the folder's settings, and leaves them as the open file. */
-  async writeSettings(settings: object) {
-    await this.runCommand('Preferences: Open Workspace Settings (JSON)');
-    this.file = '.vscode/settings.json';
-    await this.firstLineOf(this.file).click();
-    await this.press('Control+a');
-    await this.page.keyboard.insertText(JSON.stringify(settings));
-    await this.expectText(/amdgpuMir/);
+  /** Replaces the folder's settings. */
+  writeSettings(settings: object) {
+    writeFileSync(join(this.folder, '.vscode', 'settings.json'), JSON.stringify(settings));
   }
 
   async press(keys: string) {

@@ -1,4 +1,4 @@
-import { cpSync, mkdtempSync, rmSync } from 'node:fs';
+import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
@@ -34,6 +34,7 @@ export function scenario(title: string, steps: (editor: Editor) => Promise<void>
   it(title, async () => {
     const folder = mkdtempSync(join(home, 'files-'));
     cpSync(new URL('../files', import.meta.url), folder, { recursive: true });
+    mkdirSync(join(folder, '.vscode'));
     const context = await browser.newContext({ viewport: { width: 1400, height: 1100 } });
     context.setDefaultTimeout(PATIENCE_MS);
     await context.route(

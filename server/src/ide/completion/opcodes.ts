@@ -23,7 +23,12 @@ export function suggestOpcodes({ context, line, block }: Cursor, { prefix, befor
   const templates = after.trim() === '' ? new Templates(fn, target, line, block) : undefined;
   return firstFew(namesLike(prefix, isa), MOST_OPCODES, isOffered).map((name) => {
     const opcode = isa.opcode(name)!;
-    return { label: name, kind: 'opcode', detail: signatureOf(opcode), template: templates?.of(opcode, written) };
+    return {
+      label: name,
+      kind: 'opcode',
+      documentation: signatureOf(opcode),
+      template: templates?.of(opcode, written),
+    };
   });
 }
 

@@ -11,7 +11,9 @@ export type Template = readonly (string | Placeholder)[];
 export interface Suggestion {
   readonly label: string;
   readonly kind: 'opcode' | 'register' | 'class' | 'block' | 'name' | 'keyword' | 'key' | 'value' | 'snippet';
+  /** Short: editors cut the label to make room for it. */
   readonly detail?: string | undefined;
+  readonly documentation?: string;
   /** What is inserted, if not the label. */
   readonly template?: Template | undefined;
 }

@@ -31,18 +31,21 @@ export const completion: Feature = {
       const found = document && position.line < document.mir.source.lines.length && complete(document.mir, position);
       if (!found) return null;
       const range = rangeOn(position.line, found.span);
-      const items = found.items.map(({ label, kind, detail, template = [label] }, index): CompletionItem => {
-        const isSnippet = takesSnippets && template.some((part) => typeof part !== 'string');
-        const newText = isSnippet ? snippetOf(template) : plainText(template);
-        return {
-          label,
-          kind: KINDS[kind],
-          detail,
-          sortText: String(index).padStart(4, '0'),
-          textEdit: document.mir.source.placeEdits([{ range, newText }], 0)[0],
-          ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.asIs }),
-        };
-      });
+      const items = found.items.map(
+        ({ label, kind, detail, documentation, template = [label] }, index): CompletionItem => {
+          const isSnippet = takesSnippets && template.some((part) => typeof part !== 'string');
+          const newText = isSnippet ? snippetOf(template) : plainText(template);
+          return {
+            label,
+            kind: KINDS[kind],
+            detail,
+            documentation,
+            sortText: String(index).padStart(4, '0'),
+            textEdit: document.mir.source.placeEdits([{ range, newText }], 0)[0],
+            ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.asIs }),
+          };
+        },
+      );
       return { items, isIncomplete: found.isIncomplete ?? false };
     });
     return { completionProvider: { triggerCharacters: ['$', '%', '@', '.', ':', '='] } };

@@ -64,12 +64,13 @@ export const versionOfFunction: FunctionCheck = {
 
 export const versionOfFile: FileCheck = {
   rules: [otherVersion, notAmdgpu],
-  run({ commands, module, moduleStart, lines, report }) {
+  run(context) {
+    const { commands, module, moduleStart, lines } = context;
     const command = commands.find(({ triple }) => isNewerTriple(triple));
     if (!command && !isNewerTriple(module?.triple)) return;
     const line = command?.line ?? lines.findIndex((text, at) => at >= moduleStart && text.includes('target triple'));
     const range = rangeOn(line, { start: lines[line]!.search(/\S/), end: lines[line]!.length });
-    report(otherVersion, sign(range, `The triple ${command?.triple ?? module!.triple!}`, 'a newer'));
+    context.report(otherVersion, sign(range, `The triple ${command?.triple ?? module!.triple!}`, 'a newer'));
   },
 };
 
