@@ -13,7 +13,10 @@ let [applied, faults] = [0, 0];
 for (const path of positionals.flatMap(mirFilesIn)) {
   const document = open(readFileSync(path, 'utf8'), { stage: 'final' });
   const original = document.source;
-  const all = document.diagnostics().filter(({ fixes }) => fixes.length > 0);
+  // A fix reads its version of the function, which the next edit takes over.
+  const all = open(original.toString(), { stage: 'final' })
+    .diagnostics()
+    .filter(({ fixes }) => fixes.length > 0);
   const stride = Math.max(1, Math.ceil(all.length / mostPerFile));
   for (const diagnostic of all.filter((_, index) => index % stride === 0)) {
     const { code, range, sectionStart } = diagnostic;

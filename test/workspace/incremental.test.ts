@@ -3,7 +3,7 @@ import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import fc from 'fast-check';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
-import { diagnose, fixed, mir, open } from '../support/analyse.ts';
+import { fixed, mir, open } from '../support/analyse.ts';
 import { runsIn } from '../support/hazard-cases.ts';
 import { isa } from '../support/isa.ts';
 import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
@@ -17,6 +17,20 @@ const plain = (diagnostics) =>
     related,
     edits: fixes.map((fix) => fix.edits()),
   }));
+
+const structureOf = (document) =>
+  document.outline.functions.map((placed) => {
+    const { fn } = document.contextOf(placed);
+    const blocks = fn.blocks.map((block) => [
+      [block.line, block.lastLine, block.isBroken, block.fallsThrough, block.hasUnknownEdges],
+      [block.successors, block.predecessors].map((others) => others.map(({ index }) => index)),
+      block.liveInLists.map(({ line }) => line),
+      block.instructions.map(({ line, index, bundle }) => [line, index, bundle?.line]).join(' '),
+      block.runs.every(({ start }, at) => start === (block.runs[at - 1]?.end ?? 0)) && block.runs.at(-1)?.end,
+    ]);
+    const opcodes = fn.opcodes.map(({ name }) => name).sort();
+    return [placed.start, fn.body, blocks, opcodes, fn.errors, [...fn.bundleEnds.values()], fn.hasVirtualRegisters];
+  });
 
 const STRUCTURE = [
   '  bb.9:',
@@ -47,7 +61,15 @@ function longFile(mcpu: string, mattr: string, seed: number) {
   const lines = texts.flatMap(({ text }) => text.match(/^ {4}[$A-Ze][^%@{\n]*$/gm));
   const pool = [...new Set(lines.filter((line) => !/ENDPGM|SETPC|SWAPPC|RFE|RETURN|CALL|_term|INLINEASM/.test(line)))];
   const deal = (count: number) => fc.sample(fc.constantFrom(...pool), { seed: seed++, numRuns: count }).join('\n');
-  const body = `bb.0:\n${deal(150)}\nbb.1:\n${deal(300)}\nS_CBRANCH_SCC1 %bb.1, implicit undef $scc\nbb.2:\n${deal(5)}\nS_ENDPGM 0`;
+  // Short blocks, so that searches cross edges and edits land near them.
+  const short = Array.from({ length: 40 }, (_, at) => {
+    const end = [`S_CBRANCH_SCC1 %bb.${12 + ((at * 7) % 38)}, implicit undef $scc`, '', `BUNDLE {\n${deal(2)}\n}`][
+      at % 3
+    ];
+    return `bb.${10 + at}:\nliveins: $vgpr0\n${deal(1 + (at % 4))}\n${end}`;
+  });
+  const long = `bb.0:\n${deal(150)}\nbb.1:\n${deal(300)}\nS_CBRANCH_SCC1 %bb.1, implicit undef $scc`;
+  const body = `${long}\n${short.join('\n')}\nbb.2:\n${deal(5)}\nS_ENDPGM 0`;
   const after = `---\nname: second\nbody: |\n  bb.0:\n${deal(5)}\n...`;
   return { pool, text: fixed(mir(body, { mcpu, mattr, after })) };
 }
@@ -81,7 +103,11 @@ describe('after any sequence of edits the result equals a fresh one', () => {
           document.source = document.source.replaceLines(first, first + removes, [...adds, ''].join('\n'));
           // An analysis that the next edit cuts short must leave no trace either.
           if (asks === 0) document.analyse().next();
-          else assert.deepEqual(plain(document.diagnostics()), plain(diagnose(document.source.toString())));
+          else {
+            const fresh = open(document.source.toString());
+            assert.deepEqual(structureOf(document), structureOf(fresh));
+            assert.deepEqual(plain(document.diagnostics()), plain(fresh.diagnostics()));
+          }
         }
       });
       fc.assert(property, { seed: 8, numRuns: Number(process.env.EDIT_RUNS ?? 4), endOnFailure: true });

@@ -1,4 +1,4 @@
-import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
 import type { Opcode } from '../isa/opcode.ts';
 
 /** How a block ends. A bundle counts as one instruction, which its header stands for. */
@@ -85,10 +85,10 @@ export function isEnteredWithoutBranch({ label }: Block): boolean {
   return /landing-pad|inlineasm-br-indirect-target/.test(label?.attributes?.text ?? '');
 }
 
-const blockEnds = perFunction((fn) => fn.blocks.map(findEnd));
+const blockEnds = perShape((fn) => fn.blocks.map(findEnd));
 
-function findEnd({ instructions }: Block): BlockEnd {
-  const first = instructions.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
+function findEnd({ instructions, landmarks }: Block): BlockEnd {
+  const first = landmarks.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
   if (!first) return PLAIN_END;
   const tail = instructions.slice((first.bundle ?? first).index).filter(({ bundle }) => !bundle);
   const at = tail.findIndex((head) => withMembers(head).some(({ opcode }) => opcode.isBarrier && opcode.isTerminator));

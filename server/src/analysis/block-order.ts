@@ -1,4 +1,4 @@
-import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
 import { dominatorsOf } from './dominators.ts';
 import { depthFirstOrder } from './traversal.ts';
 
@@ -60,4 +60,4 @@ export class BlockOrder {
   }
 }
 
-export const blockOrderOf = perFunction((fn) => new BlockOrder(fn));
+export const blockOrderOf = perShape((fn) => new BlockOrder(fn));

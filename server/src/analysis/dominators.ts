@@ -1,4 +1,4 @@
-import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
 import { depthFirstOrder } from './traversal.ts';
 
 /** Answers each question in constant time. Blocks that the entry does not reach are outside the tree. */
@@ -41,7 +41,7 @@ export class DominatorTree {
   }
 }
 
-export const dominatorsOf = perFunction((fn) => new DominatorTree(fn));
+export const dominatorsOf = perShape((fn) => new DominatorTree(fn));
 
 /** Lengauer and Tarjan's algorithm with path compression. All numbers are places in the preorder. */
 function immediateDominators(fn: MachineFunction): (Block | undefined)[] {

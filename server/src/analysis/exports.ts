@@ -1,4 +1,4 @@
-import { perFunction } from '../ir/machine-function.ts';
+import { instructionsWith, perFunction } from '../ir/machine-function.ts';
 import type { Operation } from '../ir/operation.ts';
 
 export type ExportKind = 'pixel' | 'position' | 'primitive' | 'parameter';
@@ -35,4 +35,4 @@ export function isPositionExport(operation: Operation): boolean {
 }
 
 /** In the order of the text. */
-export const exportsOf = perFunction((fn) => fn.instructions.filter(({ opcode }) => opcode.isEXP));
+export const exportsOf = perFunction((fn) => instructionsWith(fn, ({ isEXP }) => isEXP));

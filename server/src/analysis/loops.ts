@@ -1,4 +1,4 @@
-import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
 import { dominatorsOf } from './dominators.ts';
 import { depthFirstOrder } from './traversal.ts';
 
@@ -18,7 +18,7 @@ export function isBackEdge(fn: MachineFunction, from: Block, to: Block): boolean
 }
 
 /** The innermost loop of each block that is in one. */
-export const loopsOf = perFunction((fn): ReadonlyMap<Block, Loop> => {
+export const loopsOf = perShape((fn): ReadonlyMap<Block, Loop> => {
   const innermost = new Map<Block, Loop>();
   const loops: Loop[] = [];
   const shortcut = new Map<Loop, Loop>();

@@ -8,6 +8,7 @@ export interface StateOperations<State> {
 interface Passage<State> {
   readonly entry: State;
   readonly exit: State;
+  readonly isMarked: boolean;
 }
 
 /** Below this, copying and comparing states costs more than the visit. */
@@ -20,6 +21,8 @@ const PASSAGES_PER_RUN = 4;
  * function, so a state may hold operations but no instructions, blocks or lines.
  */
 export class RunMemo<State> {
+  /** A visit may set this. A run that is stepped over sets it if its visit did; a scan starts with it unset. */
+  isMarked = false;
   private readonly states: StateOperations<State>;
   private readonly passages = new WeakMap<object, Passage<State>[]>();
 
@@ -34,6 +37,7 @@ export class RunMemo<State> {
    */
   scan(block: Block, entry: State, visit: (state: State, instruction: Instruction) => boolean): State {
     const { states } = this;
+    this.isMarked = false;
     if (block.instructions.length < SHORTEST_REMEMBERED_BLOCK) {
       const state = states.copy(entry);
       for (const instruction of block.instructions) visit(state, instruction);
@@ -47,11 +51,14 @@ export class RunMemo<State> {
         passages.find((passage) => passage.entry === before) ??
         passages.find((passage) => states.equals(passage.entry, before));
       current = known?.exit ?? states.copy(before);
+      const wasMarked: boolean = this.isMarked;
+      this.isMarked = known ? known.isMarked || wasMarked : false;
       if (known) continue;
       let found = false;
       for (let index = start; index < end; index++) found = visit(current, block.instructions[index]!) || found;
-      if (!found)
-        this.passages.set(identity, [{ entry: before, exit: current }, ...passages].slice(0, PASSAGES_PER_RUN));
+      const passage = { entry: before, exit: current, isMarked: this.isMarked };
+      if (!found) this.passages.set(identity, [passage, ...passages].slice(0, PASSAGES_PER_RUN));
+      this.isMarked ||= wasMarked;
     }
     return states.copy(current);
   }

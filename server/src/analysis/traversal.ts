@@ -1,4 +1,4 @@
-import { perFunction, type Block } from '../ir/machine-function.ts';
+import { perShape, type Block } from '../ir/machine-function.ts';
 
 export interface DepthFirstOrder {
   /** The blocks that the entry reaches. */
@@ -8,7 +8,7 @@ export interface DepthFirstOrder {
   readonly parents: readonly (Block | undefined)[];
 }
 
-export const depthFirstOrder = perFunction((fn): DepthFirstOrder => {
+export const depthFirstOrder = perShape((fn): DepthFirstOrder => {
   const parents: (Block | undefined)[] = fn.blocks.map(() => undefined);
   const preorder = fn.blocks.slice(0, 1);
   const postorder: Block[] = [];

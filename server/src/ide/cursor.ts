@@ -1,5 +1,5 @@
 import type { Statement } from '../ir/line-reader.ts';
-import type { Block, Instruction, MachineFunction } from '../ir/machine-function.ts';
+import { firstFrom, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
 import { isRegisterOperand, type Operand } from '../ir/operand.ts';
 import type { Operation } from '../ir/operation.ts';
 import type { Opcode } from '../isa/opcode.ts';
@@ -94,15 +94,4 @@ export function nearest<T>(
 
 function withoutComments(text: string): string {
   return text.replaceAll(/\/\*.*?\*\//g, '');
-}
-
-/** The index of the first item on or after a line. */
-function firstFrom(items: readonly { readonly line: number }[], line: number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (items[middle]!.line < line) low = middle + 1;
-    else high = middle;
-  }
-  return low;
 }

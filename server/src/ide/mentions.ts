@@ -3,7 +3,6 @@ import { groupBy } from '../analysis/group-by.ts';
 import { isRegisterOperand } from '../ir/operand.ts';
 import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
 import { itemsAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
-import { endOfSection } from '../syntax/sections.ts';
 import type { LineRange, Position } from '../syntax/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
@@ -34,7 +33,7 @@ const DECLARING_LISTS: Partial<Record<NameKind, readonly string[]>> = {
 
 /** On the `loop` of `%bb.1.loop` there are two: the block, and then the IR's name. */
 export function namesAt(document: MirDocument, { line, character }: Position): Named[] {
-  const text = document.source.lines[line];
+  const text = document.source.list.at(line);
   if (text === undefined) return [];
   let placed = document.functionAt(line);
   let ir: LineRange | undefined;
@@ -120,8 +119,8 @@ function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly 
 }
 
 export function moduleOf(document: MirDocument): LineRange | undefined {
-  const { surroundings, moduleStart } = document.outline;
-  return surroundings.module && { start: moduleStart, end: endOfSection(document.source.lines, moduleStart) };
+  const { module, moduleStart, moduleEnd } = document.outline;
+  return module && { start: moduleStart, end: moduleEnd };
 }
 
 /** Where the IR defines or declares a function. */

@@ -16,7 +16,7 @@ export function signatureAt(document: MirDocument, { line, character }: Position
   const placed = document.functionAt(line);
   const { body } = placed?.unit.text ?? {};
   if (!placed || !body || line < placed.start + body.start || line >= placed.start + body.end) return undefined;
-  const typing = typingAt(document.source.lines[line]!, character);
+  const typing = typingAt(document.source.list.at(line)!, character);
   const opcode = typing?.opcode && document.isa.opcode(typing.opcode.text);
   if (!opcode || typing.before.includes('::')) return undefined;
 

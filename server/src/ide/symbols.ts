@@ -50,7 +50,7 @@ export function moduleSymbol(document: MirDocument): OutlineSymbol | undefined {
   if (!lines) return undefined;
   const children = [...document.outline.surroundings.module!.globals].flatMap(([name, offset]): OutlineSymbol[] => {
     const line = lines.start + offset;
-    const text = document.source.lines[line]!;
+    const text = document.source.list.at(line)!;
     const span = namesInIr(text).find(({ kind }) => kind === 'global');
     if (!span || name.trim() === '' || /^\s*declare\b/.test(text)) return [];
     const ir = irOf(document, name);
@@ -88,7 +88,7 @@ export function matchingSymbols(document: MirDocument, query: string): OutlineSy
 
 /** `last` is included. */
 export function rangeOfLines({ source }: MirDocument, first: number, last: number): Range {
-  return { start: { line: first, character: 0 }, end: { line: last, character: source.lines[last]!.length } };
+  return { start: { line: first, character: 0 }, end: { line: last, character: source.list.at(last)!.length } };
 }
 
 function detailOf(fn: MachineFunction, block: Block): string {

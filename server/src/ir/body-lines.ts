@@ -1,8 +1,8 @@
-import { commonEnds } from '../syntax/sections.ts';
+import { commonEnds } from '../syntax/line-list.ts';
 import type { Line, LineReader } from './line-reader.ts';
 import type { FunctionText, MachineFunction } from './machine-function.ts';
 
-const BLANK: Line = { statements: [], error: undefined, openComment: undefined };
+const BLANK: Line = { statements: [], error: undefined, openComment: undefined, indent: Infinity };
 
 /** Parses a body's lines. Those that an edit left alone keep their parse without a look-up. */
 export function readBodyLines(text: FunctionText, reader: LineReader, previous?: MachineFunction): Line[] {
@@ -11,7 +11,7 @@ export function readBodyLines(text: FunctionText, reader: LineReader, previous?:
   const { prefix, suffix } = commonEnds(old?.lines.slice(old.body.start, old.body.end) ?? [], texts);
   const shift = (old?.bodyLines.length ?? 0) - texts.length;
   // A line that the text around it turned into a comment must be read again.
-  const isReusable = old !== undefined && !old.bodyLines.some((line) => line.openComment !== undefined);
+  const isReusable = old !== undefined && !old.hasBlockComments;
   const lines = texts.map((line, index) => {
     const kept = index < prefix ? index : index >= texts.length - suffix ? index + shift : -1;
     return isReusable && kept >= 0 ? old.bodyLines[kept]! : reader.read(line);

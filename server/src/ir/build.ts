@@ -1,12 +1,12 @@
-import type { Opcode } from '../isa/opcode.ts';
 import type { Span } from '../syntax/source.ts';
 import type { Label, LineError, SuccessorList, SyntaxCode } from '../syntax/tree.ts';
 import { readBodyLines } from './body-lines.ts';
-import { linkBlocks } from './edges.ts';
+import { linkFunction } from './edges.ts';
 import type { Line, LineReader, LiveInList } from './line-reader.ts';
 import { Block, Instruction, type FunctionText, type MachineFunction } from './machine-function.ts';
 import type { Operation } from './operation.ts';
 import { cutRuns } from './runs.ts';
+import { Tally } from './tally.ts';
 
 /** Groups a body's lines into blocks and bundles, and links the blocks. */
 export function buildFunction(text: FunctionText, reader: LineReader, previous?: MachineFunction): MachineFunction {
@@ -15,24 +15,20 @@ export function buildFunction(text: FunctionText, reader: LineReader, previous?:
   bodyLines.forEach((line, index) => builder.addLine(line, text.body.start + index));
   builder.closeBundle();
 
-  const { blocks, blockByNumber, instructions, bundleEnds, hasVirtualRegisters } = builder;
-  const hasBrokenLabel = blocks.some((block) => block.number < 0);
-  linkBlocks(blocks, blockByNumber, (line, reference) => {
-    if (!hasBrokenLabel) builder.fail(line, 'undefined-block', `There is no block bb.${reference.number}`, reference);
-  });
-  cutRuns(instructions, previous);
+  const { blocks, blockByNumber, instructions, bundleEnds, tally, errors } = builder;
+  cutRuns(blocks, instructions, previous);
+  const links = linkFunction(blocks, blockByNumber, errors);
   return {
     ...text,
+    ...tally.summary(),
+    ...links,
     reader,
     bodyLines,
     blocks,
     blockByNumber,
     instructions,
-    opcodes: builder.opcodes,
     bundleEnds,
-    errors: Array.from(builder.errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line),
-    hasVirtualRegisters,
-    hasUnknownEdges: hasBrokenLabel || blocks.some((block) => block.hasUnknownEdges),
+    tally,
   };
 }
 
@@ -42,9 +38,7 @@ class BlockBuilder {
   readonly instructions: Instruction[] = [];
   readonly bundleEnds = new Map<Instruction, number>();
   readonly errors = new Map<number, LineError>();
-  readonly opcodes: Opcode[] = [];
-  hasVirtualRegisters = false;
-  private readonly seenOpcodes: boolean[] = [];
+  readonly tally = new Tally();
   private readonly text: FunctionText;
   private block: Block | undefined;
   private bundle: Instruction | undefined;
@@ -55,7 +49,9 @@ class BlockBuilder {
     this.text = text;
   }
 
-  addLine({ statements, error }: Line, line: number): void {
+  addLine(parsed: Line, line: number): void {
+    const { statements, error } = parsed;
+    this.tally.count(parsed, 1);
     // Left of the body's indentation, `#` is YAML's comment.
     if (error && !this.isYamlComment(line)) this.errors.set(line, error);
     for (const statement of statements) {
@@ -75,7 +71,7 @@ class BlockBuilder {
     this.nestedBraces = 0;
   }
 
-  fail(line: number, code: SyntaxCode, message: string, { start, end }: Span): void {
+  private fail(line: number, code: SyntaxCode, message: string, { start, end }: Span): void {
     if (!this.errors.has(line)) this.errors.set(line, { code, message, start, end });
   }
 
@@ -93,10 +89,7 @@ class BlockBuilder {
     const block = this.addBlock(label, line);
     if (label.number === undefined) return;
     if (!this.blockByNumber.has(label.number)) this.blockByNumber.set(label.number, block);
-    else {
-      this.fail(line, 'duplicate-block', `There is a block ${block.name} already`, label);
-      block.hasUnknownEdges = true;
-    }
+    else this.fail(line, 'duplicate-block', `There is a block ${block.name} already`, label);
   }
 
   private addUnlabelledBlock(statement: Span, line: number): Block {
@@ -115,9 +108,7 @@ class BlockBuilder {
     const instruction = new Instruction(operation, block, line, this.bundle);
     block.instructions.push(instruction);
     this.instructions.push(instruction);
-    if (!this.seenOpcodes[operation.opcode.id]) this.opcodes.push(operation.opcode);
-    this.seenOpcodes[operation.opcode.id] = true;
-    if (operation.hasVirtualRegisters) this.hasVirtualRegisters = true;
+    if (operation.isLandmark) block.landmarks.push(instruction);
     if (operation.remains) block.isBroken = true;
     if (!operation.opensBundle) return;
     if (!this.bundle) this.bundle = instruction;

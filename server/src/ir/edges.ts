@@ -1,8 +1,36 @@
-import type { BlockReference } from '../syntax/tree.ts';
-import type { Block, Instruction } from './machine-function.ts';
+import type { BlockReference, LineError } from '../syntax/tree.ts';
+import type { Block, Instruction, Located, MachineFunction } from './machine-function.ts';
+
+/** Links the blocks, anew if they were linked before. `errors` gains the blocks that are named and do not exist. */
+export function linkFunction(
+  blocks: readonly Block[],
+  blockByNumber: ReadonlyMap<number, Block>,
+  errors: Map<number, LineError>,
+): Pick<MachineFunction, 'errors' | 'hasUnknownEdges' | 'shape'> {
+  const hasBrokenLabel = blocks.some((block) => block.number < 0);
+  for (const block of blocks) {
+    block.stamp = {};
+    block.successors = [];
+    block.predecessors = [];
+    block.hasUnknownEdges = block.number >= 0 && blockByNumber.get(block.number) !== block;
+  }
+  linkBlocks(blocks, blockByNumber, (line, { number, start, end }) => {
+    if (hasBrokenLabel || errors.has(line)) return;
+    errors.set(line, { code: 'undefined-block', message: `There is no block bb.${number}`, start, end });
+  });
+  return {
+    shape: {},
+    errors: byLine(errors),
+    hasUnknownEdges: hasBrokenLabel || blocks.some((block) => block.hasUnknownEdges),
+  };
+}
+
+export function byLine(errors: ReadonlyMap<number, LineError>): Located<LineError>[] {
+  return Array.from(errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line);
+}
 
 /** Sets successors as llc's parser does: the written lists, or else the blocks named and the fall-through. */
-export function linkBlocks(
+function linkBlocks(
   blocks: readonly Block[],
   blockByNumber: ReadonlyMap<number, Block>,
   onUndefined: (line: number, reference: BlockReference) => void,
@@ -26,20 +54,27 @@ export function linkBlocks(
       if (item.isBroken) block.hasUnknownEdges = true;
     }
     const isInferred = block.successorLists.length === 0;
-    for (const { operation, opcode, line } of block.instructions) {
+    for (const { operation, opcode, line } of block.landmarks) {
       for (const reference of operation.blocks) {
         const target = resolve(line, reference);
         if (isInferred && !opcode.isPhi) link(target);
       }
     }
-    const last = lastInstruction(block);
-    const ending = last?.operation.remains ? last.operation.remains.opcode : last?.opcode;
-    block.fallsThrough = !last || (ending !== undefined && !ending.isBarrier && !hasBarrierInBundle(last));
-    if (isInferred && block.fallsThrough && block.next) link(block.next);
-    if (isInferred && block.isBroken && (ending === undefined || block.instructions.some(isBrokenBranch))) {
-      block.hasUnknownEdges = true;
-    }
+    const { fallsThrough, mayBranch } = endingOf(block);
+    block.fallsThrough = fallsThrough;
+    if (isInferred && fallsThrough && block.next) link(block.next);
+    if (isInferred && mayBranch) block.hasUnknownEdges = true;
   }
+}
+
+/** What the instructions that name no block say of its edges. `mayBranch`: a broken line may hide an edge. */
+export function endingOf(block: Block): { fallsThrough: boolean; mayBranch: boolean } {
+  const last = lastInstruction(block);
+  const ending = last?.operation.remains ? last.operation.remains.opcode : last?.opcode;
+  return {
+    fallsThrough: !last || (ending !== undefined && !ending.isBarrier && !hasBarrierInBundle(last)),
+    mayBranch: block.isBroken && (ending === undefined || block.instructions.some(isBrokenBranch)),
+  };
 }
 
 /** Debug instructions aside. */

@@ -1,27 +1,31 @@
 import { readDump } from '../syntax/dump.ts';
-import { joinHeaders, parseHeader, scalarAt, type Header } from '../syntax/header.ts';
-import { commonEnds, findBody } from '../syntax/sections.ts';
+import { joinHeaders, parseHeader, scalarAt } from '../syntax/header.ts';
+import type { CommonEnds } from '../syntax/line-list.ts';
+import { endOfBody, findBody } from '../syntax/sections.ts';
 import type { FunctionText } from './machine-function.ts';
 
-/** Cuts a function's section into header and body. An edit within the body keeps the previous header. */
-export function readFunctionText(lines: readonly string[], previous?: FunctionText): FunctionText {
+/** Cuts a function's section into header and body. `ends` is what its lines share with those of `previous`. */
+export function readFunctionText(lines: readonly string[], previous?: FunctionText, ends?: CommonEnds): FunctionText {
   const dump = readDump(lines);
   if (dump) return { ...dump, name: scalarAt(dump.header, 'name')!.value };
-  const body = findBody(lines);
-  const hasKeysAfterBody = (text: Pick<FunctionText, 'lines' | 'body'>): boolean =>
-    text.body.end < text.lines.length - 1;
-  let header: Header;
-  if (
-    previous?.body.key === body.key &&
-    !previous.banner &&
-    commonEnds(previous.lines, lines).prefix >= body.key &&
-    !hasKeysAfterBody(previous) &&
-    !hasKeysAfterBody({ lines, body }) &&
-    previous.lines[previous.body.end] === lines[body.end]
-  ) {
-    header = previous.header;
-  } else {
-    header = joinHeaders([parseHeader(lines.slice(0, body.key), 0), parseHeader(lines.slice(body.end), body.end)]);
+  if (previous && ends && isEditOfBody(lines, previous, ends)) {
+    return {
+      ...previous,
+      lines,
+      body: { ...previous.body, end: previous.body.end + lines.length - previous.lines.length },
+    };
   }
+  const body = findBody(lines);
+  const header = joinHeaders([parseHeader(lines.slice(0, body.key), 0), parseHeader(lines.slice(body.end), body.end)]);
   return { lines, name: scalarAt(header, 'name')?.value ?? '', header, body, banner: undefined };
+}
+
+/** Keys after the body would move with its lines. */
+function isEditOfBody(lines: readonly string[], previous: FunctionText, { prefix, suffix }: CommonEnds): boolean {
+  const { body, banner } = previous;
+  const linesAfterBody = previous.lines.length - body.end;
+  if (banner || body.key === previous.lines.length || prefix < body.start || prefix > body.end) return false;
+  if (linesAfterBody > Math.min(suffix, 1) || (linesAfterBody === 1 && !previous.lines[body.end]!.startsWith('...')))
+    return false;
+  return endOfBody(lines, body.key, prefix, lines.length - suffix) === lines.length - suffix;
 }

@@ -35,6 +35,8 @@ export interface Line {
   readonly statements: readonly Statement[];
   readonly error: LineError | undefined;
   readonly openComment: number | undefined;
+  /** Its leading spaces; infinite for a blank line. */
+  readonly indent: number;
 }
 
 /** What the meaning of a line depends on, besides its text. */
@@ -81,7 +83,14 @@ export class LineReader {
       if (statement.kind === 'instruction') return this.bindInstruction(text, statement);
       return statement.kind === 'liveins' ? this.bindLiveIns(statement) : statement;
     });
-    return { statements, error: this.error, openComment: syntax.openComment };
+    let indent = 0;
+    while (indent < text.length && text.charCodeAt(indent) === 32) indent++;
+    return {
+      statements,
+      error: this.error,
+      openComment: syntax.openComment,
+      indent: indent < text.length ? indent : Infinity,
+    };
   }
 
   private bindInstruction(text: string, syntax: InstructionSyntax): Operation {

@@ -7,20 +7,21 @@ import { rangeOn, type Range, type Span } from '../syntax/source.ts';
 import type { Label, LineError, SuccessorList } from '../syntax/tree.ts';
 import type { Line, LineReader, LiveInList } from './line-reader.ts';
 import type { Operation } from './operation.ts';
+import type { Tally } from './tally.ts';
 
 export interface Located<T> {
   readonly line: number;
   readonly item: T;
 }
 
-/** An operation at its place in one version of a function. */
+/** An operation at its place in a function. An edit may move it: only the newest version's are right. */
 export class Instruction {
   readonly operation: Operation;
   readonly opcode: Opcode;
   readonly block: Block;
   /** Within the block. Bundle headers and members count one by one. */
-  readonly index: number;
-  readonly line: number;
+  index: number;
+  line: number;
   /** For an instruction between braces, the one that opened them. */
   readonly bundle: Instruction | undefined;
 
@@ -55,7 +56,7 @@ export interface Run {
   readonly end: number;
 }
 
-/** Only the builder changes a block. */
+/** Only the builder and the patcher change a block. */
 export class Block {
   /** The place in the layout; the entry block is 0. */
   readonly index: number;
@@ -63,15 +64,19 @@ export class Block {
   readonly number: number;
   readonly label: Label | undefined;
   /** The label's line. */
-  readonly line: number;
+  line: number;
   /** The last line that holds a statement of the block. */
   lastLine: number;
   readonly instructions: Instruction[] = [];
-  readonly runs: Run[] = [];
+  /** Those of its instructions that are terminators or name a block. */
+  readonly landmarks: Instruction[] = [];
+  runs: readonly Run[] = [];
+  /** The same object for as long as its instructions and the function's `shape` stay the same. */
+  stamp: object = {};
   /** Written or inferred, without repeats. */
-  readonly successors: Block[] = [];
+  successors: Block[] = [];
   /** In the order in which llc adds them. */
-  readonly predecessors: Block[] = [];
+  predecessors: Block[] = [];
   /** With none, the successors are inferred. */
   readonly successorLists: Located<SuccessorList>[] = [];
   readonly liveInLists: Located<LiveInList>[] = [];
@@ -126,15 +131,53 @@ export interface MachineFunction extends FunctionText {
   /** At most one a line. */
   readonly errors: readonly Located<LineError>[];
   readonly hasVirtualRegisters: boolean;
+  readonly hasOperandsInWords: boolean;
+  /** A comment goes on past the end of its line. */
+  readonly hasBlockComments: boolean;
+  /** The fewest spaces that a line of the body starts with. */
+  readonly leastIndent: number;
+  readonly tally: Tally;
+  /** The same object for as long as the blocks, their edges and their terminators stay the same. */
+  readonly shape: object;
   /** Some block has unknown edges, so any block may have more predecessors than it lists. */
   readonly hasUnknownEdges: boolean;
 }
 
 /** Makes an analysis run once for each version of a function, when it is first asked for. */
 export function perFunction<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  const results = new WeakMap<MachineFunction, T>();
+  return cachedBy((fn) => fn, analyse);
+}
+
+/** The same for an analysis of the edges alone, which most edits leave as they are. */
+export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
+  return cachedBy((fn) => fn.shape, analyse);
+}
+
+function cachedBy<T>(
+  keyOf: (fn: MachineFunction) => object,
+  analyse: (fn: MachineFunction) => T,
+): (fn: MachineFunction) => T {
+  const results = new WeakMap<object, T>();
   return (fn) => {
-    if (!results.has(fn)) results.set(fn, analyse(fn));
-    return results.get(fn) as T;
+    const key = keyOf(fn);
+    let result = results.get(key);
+    if (result === undefined && !results.has(key)) results.set(key, (result = analyse(fn)));
+    return result as T;
   };
+}
+
+/** The index of the first item on or after a line. */
+export function firstFrom(items: readonly { readonly line: number }[], line: number): number {
+  let [low, high] = [0, items.length];
+  while (low < high) {
+    const middle = (low + high) >> 1;
+    if (items[middle]!.line < line) low = middle + 1;
+    else high = middle;
+  }
+  return low;
+}
+
+/** In the order of the text. It costs nothing in a function that has none. */
+export function instructionsWith(fn: MachineFunction, isWanted: (opcode: Opcode) => boolean): Instruction[] {
+  return fn.opcodes.some(isWanted) ? fn.instructions.filter(({ opcode }) => isWanted(opcode)) : [];
 }

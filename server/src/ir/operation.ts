@@ -42,11 +42,14 @@ export class Operation implements Span {
   /** The explicit ones among them. */
   readonly sources: readonly PhysicalOperand[];
   readonly results: readonly PhysicalOperand[];
+  /** The signatures of all that it reads, and of all that it may write. */
+  readonly readSignature: number;
+  readonly writeSignature: number;
   /** A call's register mask. */
   readonly mask: RegisterMask | undefined;
   readonly blocks: readonly BlockReference[];
   readonly hasVirtualRegisters: boolean;
-  /** An immediate is spelt in words, such as `.Lgkmcnt_0`. */
+  /** An immediate is spelt in words that LLVM 22 lacks, such as `.Lgkmcnt_0`. */
   readonly hasWords: boolean;
   readonly opensBundle: boolean;
   /** Set when the instruction is broken. It then has no operands, and may do anything. */
@@ -88,16 +91,23 @@ export class Operation implements Span {
     this.writes = trimmed(writes);
     this.sources = explicitOf(this.reads);
     this.results = explicitOf(this.writes);
+    this.readSignature = signatureOf(reads);
+    this.writeSignature = mask ? -1 : signatureOf(writes);
     this.mask = mask;
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
-    this.hasWords = hasWords;
+    this.hasWords = hasWords && (opcode.isInlineAsm || opcode.name.startsWith('S_WAIT'));
     this.opensBundle = syntax.opensBundle;
     this.remains = remains;
   }
 
   get isBroken(): boolean {
     return this.remains !== undefined;
+  }
+
+  /** It bears on the edges of its block. */
+  get isLandmark(): boolean {
+    return this.blocks.length > 0 || this.opcode.isTerminator;
   }
 
   /** The operand that the opcode's description calls `name`. */
@@ -120,7 +130,7 @@ export class Operation implements Span {
   }
 
   readsRegister(register: Register): boolean {
-    return overlapsAny(this.reads, register);
+    return (this.readSignature & register.signature) !== 0 && overlapsAny(this.reads, register);
   }
 
   /** A call writes what its mask clobbers. */
@@ -136,6 +146,12 @@ export class Operation implements Span {
 export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {
   for (const operand of operands) if (operand.register.overlaps(register)) return true;
   return false;
+}
+
+function signatureOf(operands: readonly PhysicalOperand[]): number {
+  let signature = 0;
+  for (let index = 0; index < operands.length; index++) signature |= operands[index]!.register.signature;
+  return signature;
 }
 
 function explicitOf(operands: readonly PhysicalOperand[]): readonly PhysicalOperand[] {

@@ -1,35 +1,59 @@
-import { commonEnds } from '../syntax/sections.ts';
-import type { Instruction, MachineFunction, Run } from './machine-function.ts';
+import { commonEnds } from '../syntax/line-list.ts';
+import type { Block, Instruction, MachineFunction, Run } from './machine-function.ts';
 
 /** Long enough that the bookkeeping is cheap, short enough that analysing one again is. */
 const RUN_LENGTH = 128;
+const NONE_KEPT: ReadonlyMap<Instruction, Run> = new Map();
 
 /** Fills in `block.runs`. A run that the edit left alone keeps the identity that it had in `previous`. */
-export function cutRuns(instructions: readonly Instruction[], previous: MachineFunction | undefined): void {
-  const kept = previous ? keptRuns(instructions, previous) : new Map<number, Run>();
-  for (let position = 0; position < instructions.length;) {
-    const { block, index: start } = instructions[position]!;
-    const old = kept.get(position);
-    let length = old ? old.end - old.start : 1;
-    const goesOn = (next: Instruction | undefined): boolean =>
-      next?.block === block && (next.bundle !== undefined || (length < RUN_LENGTH && !kept.has(position + length)));
-    if (!old) while (goesOn(instructions[position + length])) length++;
-    block.runs.push({ identity: old?.identity ?? {}, start, end: start + length });
-    position += length;
-  }
+export function cutRuns(
+  blocks: readonly Block[],
+  instructions: readonly Instruction[],
+  previous: MachineFunction | undefined,
+): void {
+  const kept = previous ? keptRuns(instructions, previous) : NONE_KEPT;
+  for (const block of blocks) block.runs = cut(block, 0, block.instructions.length, kept);
 }
 
-/** By the position of their first instruction in the new version. */
-function keptRuns(instructions: readonly Instruction[], previous: MachineFunction): Map<number, Run> {
+/** After the block's instructions from `index` to `end` have made way for `count` others. */
+export function recutRuns(block: Block, index: number, end: number, count: number): void {
+  const shift = count - (end - index);
+  const above = block.runs.filter((run) => run.end < index);
+  const below = block.runs
+    .filter((run) => run.start > end)
+    .map((run) => ({ identity: run.identity, start: run.start + shift, end: run.end + shift }));
+  const middle = cut(block, above.at(-1)?.end ?? 0, below[0]?.start ?? block.instructions.length, NONE_KEPT);
+  block.runs = above.concat(middle, below);
+}
+
+function cut({ instructions }: Block, first: number, last: number, kept: ReadonlyMap<Instruction, Run>): Run[] {
+  const runs: Run[] = [];
+  for (let start = first; start < last;) {
+    const old = kept.get(instructions[start]!);
+    let end = old ? start + old.end - old.start : start + 1;
+    for (; !old && end < last; end++) {
+      const next = instructions[end]!;
+      // A wait is judged by the instruction after it, and a verdict that looks past its run is not remembered.
+      const hasRoom = end - start < (instructions[end - 1]!.opcode.isSOPP ? 2 * RUN_LENGTH : RUN_LENGTH);
+      if (!next.bundle && (!hasRoom || (kept.size > 0 && kept.has(next)))) break;
+    }
+    runs.push({ identity: old?.identity ?? {}, start, end });
+    start = end;
+  }
+  return runs;
+}
+
+/** By their first instruction in the new version. */
+function keptRuns(instructions: readonly Instruction[], previous: MachineFunction): Map<Instruction, Run> {
   const { prefix, suffix } = commonEnds(previous.instructions, instructions, isSameInstruction);
   const shift = instructions.length - previous.instructions.length;
-  const kept = new Map<number, Run>();
+  const kept = new Map<Instruction, Run>();
   let position = 0;
   for (const block of previous.blocks) {
     for (const run of block.runs) {
       const end = position + run.end - run.start;
-      if (end <= prefix && instructions[end]?.bundle === undefined) kept.set(position, run);
-      else if (position >= previous.instructions.length - suffix) kept.set(position + shift, run);
+      if (end <= prefix && instructions[end]?.bundle === undefined) kept.set(instructions[position]!, run);
+      else if (position >= previous.instructions.length - suffix) kept.set(instructions[position + shift]!, run);
       position = end;
     }
   }

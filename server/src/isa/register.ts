@@ -31,6 +31,8 @@ export class Register {
   readonly family: string;
   /** The number, within the family, of the first 32-bit register. */
   readonly index: number;
+  /** Registers that overlap have a bit of this in common, so one test rules out many at once. */
+  readonly signature: number;
   private readonly registerAt: RegisterFinder;
 
   constructor(facts: RegisterFacts, registerAt: RegisterFinder) {
@@ -42,6 +44,7 @@ export class Register {
     this.file = facts.file;
     this.family = facts.family;
     this.index = facts.index;
+    this.signature = signatureOf(facts);
     this.registerAt = registerAt;
   }
 
@@ -64,6 +67,15 @@ export class Register {
   toString(): string {
     return `$${this.name}`;
   }
+}
+
+/** As many as V8 holds in a small integer. */
+const SIGNATURE_BITS = 30;
+
+function signatureOf({ firstUnit, endUnit }: RegisterFacts): number {
+  let signature = 0;
+  for (let dword = firstUnit >> 1; dword << 1 < endUnit; dword++) signature |= 1 << (dword % SIGNATURE_BITS);
+  return signature;
 }
 
 export interface SubregisterIndex {

@@ -64,8 +64,8 @@ export class OpenDocument {
     const { source } = this.mir;
     const { start, end } = change.range;
     // From one line earlier: a CR that ends it joins an LF that the change brings.
-    const first = Math.max(0, Math.min(start.line, end.line, source.lines.length - 1) - 1);
-    const stop = Math.min(Math.max(start.line, end.line, 0) + 1, source.lines.length);
+    const first = Math.max(0, Math.min(start.line, end.line, source.list.length - 1) - 1);
+    const stop = Math.min(Math.max(start.line, end.line, 0) + 1, source.list.length);
     const before = source.textOfLines(first, stop);
     const range = { start: { ...start, line: start.line - first }, end: { ...end, line: end.line - first } };
     const after = TextDocument.update(

@@ -60,28 +60,16 @@ const HEADER_KEY = /^(?!successors:|liveins:\s*[$%])[A-Za-z_]+[ \t]*:(?:\s|$)/;
 export function findBody(lines: readonly string[]): BodyExtent {
   const key = lines.findIndex((line) => BODY_KEY.test(line));
   if (key < 0) return { key: lines.length, start: lines.length, end: lines.length };
-  const indent = BODY_KEY.exec(lines[key]!)![1]!.length;
-  let end = key + 1;
-  for (; end < lines.length; end++) {
-    const line = lines[end]!;
-    if (line.length <= indent || line.charCodeAt(indent) === 32) continue;
-    if (isMarker(line, '...') || HEADER_KEY.test(line.slice(indent))) break;
-  }
-  return { key, start: key + 1, end };
+  return { key, start: key + 1, end: endOfBody(lines, key, key + 1, lines.length) };
 }
 
-/** How many lines two versions share at the start, and how many more at the end. */
-export function commonEnds<T>(
-  before: readonly T[],
-  after: readonly T[],
-  same: (a: T, b: T) => boolean = Object.is,
-): { prefix: number; suffix: number } {
-  const limit = Math.min(before.length, after.length);
-  let prefix = 0;
-  while (prefix < limit && same(before[prefix]!, after[prefix]!)) prefix++;
-  let suffix = 0;
-  while (prefix + suffix < limit && same(before[before.length - 1 - suffix]!, after[after.length - 1 - suffix]!)) {
-    suffix++;
+/** The first line from `first` on that ends the body of the key on line `key`; `limit` if none before it does. */
+export function endOfBody(lines: readonly string[], key: number, first: number, limit: number): number {
+  const indent = BODY_KEY.exec(lines[key]!)![1]!.length;
+  for (let end = first; end < limit; end++) {
+    const line = lines[end]!;
+    if (line.length <= indent || line.charCodeAt(indent) === 32) continue;
+    if (isMarker(line, '...') || HEADER_KEY.test(line.slice(indent))) return end;
   }
-  return { prefix, suffix };
+  return limit;
 }

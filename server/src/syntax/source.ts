@@ -1,3 +1,5 @@
+import { LineList } from './line-list.ts';
+
 /** Columns within one line, in UTF-16 units; `end` is exclusive. */
 export interface Span {
   readonly start: number;
@@ -45,25 +47,28 @@ export function comparePositions(a: Position, b: Position): number {
   return a.line - b.line || a.character - b.character;
 }
 
-/**
- * An immutable text, held as lines. An edit then copies pointers instead of megabytes, and untouched
- * lines keep their identity, which makes comparing two versions cheap.
- */
+/** An immutable text, held as lines, so that an edit copies a few pointers instead of megabytes. */
 export class SourceText {
   /** Without their line ends. There is always at least one. */
-  readonly lines: readonly string[];
+  readonly list: LineList;
   /** The line end after each line but the last. One string stands for all, which spares an edit a second copy. */
-  private readonly ends: string | readonly string[];
+  private readonly ends: string | LineList;
 
-  private constructor(lines: readonly string[], ends: string | readonly string[]) {
-    this.lines = lines;
+  private constructor(list: LineList, ends: string | LineList) {
+    this.list = list;
     this.ends = ends;
   }
 
   static of(text: string): SourceText {
-    if (!text.includes('\r')) return new SourceText(text.split('\n'), '\n');
+    if (!text.includes('\r')) return new SourceText(LineList.of(text.split('\n')), '\n');
     const ends = text.match(/\r\n?|\n/g)!;
-    return new SourceText(text.split(/\r\n?|\n/), ends.every((end) => end === ends[0]) ? ends[0] : ends);
+    const isUniform = ends.every((end) => end === ends[0]);
+    return new SourceText(LineList.of(text.split(/\r\n?|\n/)), isUniform ? ends[0] : LineList.of([...ends, '']));
+  }
+
+  /** What runs on every key stroke asks `list` for the few that it needs. */
+  get lines(): readonly string[] {
+    return this.list.all;
   }
 
   /** The line end that new text near `line` should use. */
@@ -81,7 +86,7 @@ export class SourceText {
 
   /** The lines from `first` up to, but without, `end`, with their line ends. */
   textOfLines(first: number, end: number): string {
-    return this.lines
+    return this.list
       .slice(first, end)
       .map((line, index) => line + this.endOf(first + index))
       .join('');
@@ -90,11 +95,11 @@ export class SourceText {
   /** Puts `text` in the place of `textOfLines(first, end)`. It must end a line unless it ends the file. */
   replaceLines(first: number, end: number, text: string): SourceText {
     const middle = SourceText.of(text);
-    const count = end < this.lines.length ? middle.lines.length - 1 : middle.lines.length;
-    const lines = spliced(this.lines, first, end, middle.lines.slice(0, count));
+    const count = end < this.list.length ? middle.lines.length - 1 : middle.lines.length;
+    const lines = this.list.replace(first, end, middle.list.slice(0, count));
     const isUniform = typeof this.ends === 'string' && (middle.ends === this.ends || middle.lines.length === 1);
     if (isUniform) return new SourceText(lines, this.ends);
-    return new SourceText(lines, spliced(this.allEnds(), first, end, middle.allEnds().slice(0, count)));
+    return new SourceText(lines, this.allEnds().replace(first, end, middle.allEnds().slice(0, count)));
   }
 
   /** The edits must not overlap. Insertions at one position keep their order. */
@@ -115,26 +120,20 @@ export class SourceText {
   }
 
   toString(): string {
-    return this.textOfLines(0, this.lines.length);
+    return this.textOfLines(0, this.list.length);
   }
 
   private endOf(line: number): string {
-    if (line < 0 || line >= this.lines.length - 1) return '';
-    return typeof this.ends === 'string' ? this.ends : this.ends[line]!;
+    if (line < 0 || line >= this.list.length - 1) return '';
+    return typeof this.ends === 'string' ? this.ends : this.ends.at(line)!;
   }
 
-  private allEnds(): string[] {
-    return this.lines.map((_, line) => this.endOf(line));
+  private allEnds(): LineList {
+    return typeof this.ends === 'string' ? LineList.of(this.lines.map((_, line) => this.endOf(line))) : this.ends;
   }
 
   private textBetween(start: Position, end: Position): string {
-    const text = this.textOfLines(start.line, end.line) + (this.lines[end.line] ?? '').slice(0, end.character);
+    const text = this.textOfLines(start.line, end.line) + (this.list.at(end.line) ?? '').slice(0, end.character);
     return text.slice(start.character);
   }
-}
-
-/** `toSpliced` copies only once, but takes the new items as arguments, of which a call can have only so many. */
-function spliced(old: readonly string[], first: number, end: number, fresh: readonly string[]): string[] {
-  if (fresh.length < 1000) return old.toSpliced(first, end - first, ...fresh);
-  return old.slice(0, first).concat(fresh, old.slice(end));
 }

@@ -6,6 +6,7 @@ import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FileContext, Fix, FunctionContext } from '../rules/rule.ts';
 import { notAmdgpu } from '../rules/syntax/other-version.ts';
+import { LineList } from '../syntax/line-list.ts';
 import { parseLlcCommands } from '../syntax/run-lines.ts';
 import { rangeOn, shiftRange, SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
@@ -38,7 +39,9 @@ export class MirDocument {
   private chosen: Settings;
   private readonly readers = new Map<string, LineReader>();
   private sections: readonly Section[] = [];
-  private sectionedLines: readonly string[] = [];
+  private sectionedLines = LineList.of([]);
+  /** The last outline in which the checks of the whole file found nothing. */
+  private quietOutline: Outline | undefined;
   private lastOutline: Outline | undefined;
   private isOutlineStale = true;
   private finished: readonly Diagnostic[] | undefined;
@@ -101,10 +104,17 @@ export class MirDocument {
 
   private checkFile(): Diagnostic[] {
     const { functions, surroundings, moduleStart, isLog, foreignness } = this.outline;
+    if (this.quietOutline && !foreignness && hasSameFunctions(this.quietOutline, this.outline)) {
+      this.quietOutline = this.outline;
+      return [];
+    }
     const findings = new Findings();
+    const { text } = this;
     const context: FileContext = {
       ...surroundings,
-      lines: this.text.lines,
+      get lines() {
+        return text.lines;
+      },
       moduleStart,
       isLog,
       functions: functions.map(({ start, unit }) => ({
@@ -118,7 +128,7 @@ export class MirDocument {
         if (context.isEnabled(rule)) findings.add(rule, finding);
       },
     };
-    const firstLine = rangeOn(0, { start: 0, end: this.text.lines[0]!.length });
+    const firstLine = rangeOn(0, { start: 0, end: text.list.at(0)!.length });
     if (foreignness) findings.add(notAmdgpu, { range: firstLine, message: `${foreignness}, so it is not checked` });
     for (const check of foreignness ? [] : this.checks.fileChecks) {
       try {
@@ -127,7 +137,9 @@ export class MirDocument {
         findings.add(internalError, findingOfFailure(check.rules, error, rangeOn(0, { start: 0, end: 0 })));
       }
     }
-    return findings.toDiagnostics(undefined).map((diagnostic) => placeDiagnostic(diagnostic, 0, this.text));
+    const found = findings.toDiagnostics(undefined);
+    this.quietOutline = found.length === 0 ? this.outline : undefined;
+    return found.map((diagnostic) => placeDiagnostic(diagnostic, 0, this.text));
   }
 
   diagnostics(): readonly Diagnostic[] {
@@ -147,10 +159,12 @@ export class MirDocument {
     const { functions, surroundings } = outline;
     const all: Diagnostic[] = [];
     const failures = new Set<string>();
-    for (const [done, { unit, start }] of functions.entries()) {
+    for (let done = 0; done < functions.length; done++) {
+      const { unit, start } = functions[done]!;
       let own = unit.cachedDiagnostics(surroundings);
-      for (const steps = unit.analyse(surroundings); !own;) {
-        const step = steps.next();
+      const steps = own ? undefined : unit.analyse(surroundings);
+      while (!own) {
+        const step = steps!.next();
         if (step.done) own = step.value;
         yield { done, total: functions.length };
         if (this.isOutlineStale || this.lastOutline !== outline) return;
@@ -167,7 +181,7 @@ export class MirDocument {
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.upgrading());
-    return applyPreferences(reconciled, this.chosen, this.outline.silencers, this.text.lines);
+    return applyPreferences(reconciled, this.chosen, this.outline.silencers, this.text.list);
   }
 
   private upgrading(): Fix[] {
@@ -185,7 +199,7 @@ export class MirDocument {
   }
 
   private readOutline(): Outline {
-    const { lines } = this.text;
+    const lines = this.text.list;
     this.sections = updateSections(this.sections, this.sectionedLines, lines);
     this.sectionedLines = lines;
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
@@ -231,6 +245,20 @@ export function finish<Result>(steps: Generator<unknown, Result>): Result {
     const step = steps.next();
     if (step.done) return step.value;
   }
+}
+
+/** Whether the two differ at most within the functions, their names aside. */
+function hasSameFunctions(a: Outline, b: Outline): boolean {
+  const isSame = ({ unit }: PlacedFunction, index: number): boolean => {
+    const other = b.functions[index]!.unit;
+    return unit === other || unit.text.name === other.text.name;
+  };
+  return (
+    a.surroundings === b.surroundings &&
+    a.isLog === b.isLog &&
+    a.functions.length === b.functions.length &&
+    a.functions.every(isSame)
+  );
 }
 
 function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {

@@ -3,11 +3,13 @@ import { buildFunction } from '../ir/build.ts';
 import { readFunctionText } from '../ir/function-text.ts';
 import { usesPercentRegisters, type Dialect, type LineReader } from '../ir/line-reader.ts';
 import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
+import { patchFunction } from '../ir/patch.ts';
 import { stageOf } from '../ir/stage.ts';
 import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FunctionCheck, FunctionContext, Rule } from '../rules/rule.ts';
 import { scalarAt } from '../syntax/header.ts';
+import type { CommonEnds } from '../syntax/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
 import { rangeOn, type Range } from '../syntax/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
@@ -26,7 +28,10 @@ export interface Surroundings extends FileFacts {
 /** What one version of a function hands on to the next. */
 interface Inheritance {
   readonly text: FunctionText;
-  readonly built: ReadonlyMap<LineReader, MachineFunction>;
+  /** What the lines of `text` share with the new ones. */
+  readonly ends: CommonEnds;
+  /** Each serves once, since the new version may be made within it. */
+  readonly built: Map<LineReader, MachineFunction>;
   readonly setup: Setup | undefined;
 }
 
@@ -48,16 +53,20 @@ export class FunctionUnit {
   private setup: Setup | undefined;
   private diagnostics: readonly Diagnostic[] | undefined;
 
-  constructor(lines: readonly string[], previous?: FunctionUnit) {
+  constructor(lines: readonly string[], previous: FunctionUnit | undefined, ends: CommonEnds) {
     this.lines = lines;
     const isUsed = previous?.cut && (previous.built.size > 0 || !previous.inherited);
-    this.inherited = isUsed
-      ? { text: previous.text, built: previous.built, setup: previous.setup }
-      : previous?.inherited;
+    const older = previous?.inherited;
+    if (isUsed) this.inherited = { text: previous.text, ends, built: previous.built, setup: previous.setup };
+    else if (older) {
+      const prefix = Math.min(older.ends.prefix, ends.prefix);
+      const suffix = Math.min(older.ends.suffix, ends.suffix);
+      this.inherited = { ...older, ends: { prefix, suffix } };
+    }
   }
 
   get text(): FunctionText {
-    return (this.cut ??= readFunctionText(this.lines, this.inherited?.text));
+    return (this.cut ??= readFunctionText(this.lines, this.inherited?.text, this.inherited?.ends));
   }
 
   /** The name, or the section's first line when there is none. */
@@ -124,7 +133,12 @@ export class FunctionUnit {
     const { text } = this;
     this.percentRegisters ??= usesPercentRegisters(text.lines, text.body.start, text.body.end);
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.percentRegisters });
-    return lookUp(this.built, reader, () => buildFunction(text, reader, this.inherited?.built.get(reader)));
+    return lookUp(this.built, reader, () => {
+      const { built, ends } = this.inherited ?? {};
+      const previous = built?.get(reader);
+      built?.delete(reader);
+      return (previous && patchFunction(previous, text, ends!)) ?? buildFunction(text, reader, previous);
+    });
   }
 
   private contextOf(setup: Setup, compilation: Compilation, sink: FunctionContext['report']): FunctionContext {

@@ -17,6 +17,7 @@ export interface Layout {
   readonly module: IrModule | undefined;
   /** The line at which the IR's section starts. */
   readonly moduleStart: number;
+  readonly moduleEnd: number;
   readonly runComments: readonly RunComment[];
   readonly silencers: readonly PlacedSilencer[];
   /** It is a log of llc's passes, whose functions are dumps. */
@@ -31,12 +32,12 @@ export function layOut(all: readonly Section[]): Layout {
   const functions: PlacedFunction[] = [];
   const runComments: RunComment[] = [];
   const silencers: PlacedSilencer[] = [];
-  let [start, moduleStart] = [0, 0];
+  let [start, moduleStart, moduleEnd] = [0, 0, 0];
   let module: IrModule | undefined;
   for (const { kind, lines, unit, directives, module: readModule } of sections) {
     const end = start + lines.length;
     if (unit && isLog === (kind === 'dump')) functions.push({ start, end, unit });
-    if (kind === 'module' && !module) [module, moduleStart] = [readModule(), start];
+    if (kind === 'module' && !module) [module, moduleStart, moduleEnd] = [readModule(), start, end];
     for (const directive of directives) {
       const line = directive.line + start;
       if (directive.kind === 'run') runComments.push({ ...directive, line });
@@ -44,5 +45,5 @@ export function layOut(all: readonly Section[]): Layout {
     }
     start = end;
   }
-  return { functions, module, moduleStart, runComments, silencers, isLog };
+  return { functions, module, moduleStart, moduleEnd, runComments, silencers, isLog };
 }

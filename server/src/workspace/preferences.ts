@@ -2,6 +2,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { groupOf, isSelected } from '../rules/rule.ts';
 import { silencerOn, type Silencer } from '../syntax/directives.ts';
+import type { LineList } from '../syntax/line-list.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 /** A comment that has a line to itself, and the start of the function that it stands in or directly above. */
@@ -13,14 +14,14 @@ export function applyPreferences(
   diagnostics: readonly Diagnostic[],
   { severity: levels }: Settings,
   silencers: readonly PlacedSilencer[],
-  lines: readonly string[],
+  lines: LineList,
 ): Diagnostic[] {
   const wide = silencers.filter(({ scope }) => scope !== 'line');
   const ownLines = new Map(silencers.map((silencer) => [silencer.line, silencer]));
   const isSilenced = ({ code, range, sectionStart, function: name }: Diagnostic): boolean => {
     const { line } = range.start;
     const covering = wide.filter((each) => each.scope === 'file' || (name && each.sectionStart === sectionStart));
-    const near = [silencerOn(lines[line] ?? '', line)];
+    const near = [silencerOn(lines.at(line) ?? '', line)];
     for (let above = line - 1; ownLines.has(above); above--) near.push(ownLines.get(above));
     return [...covering, ...near].some((silencer) => silencer && isSelected(code, silencer.names));
   };

@@ -1,6 +1,7 @@
 import { findDirectives, type Directive } from '../syntax/directives.ts';
+import { commonEnds, type CommonEnds, type LineList } from '../syntax/line-list.ts';
 import { parseModule, type IrModule } from '../syntax/llvm-module.ts';
-import { commonEnds, endOfSection, kindOfSection, type SectionKind } from '../syntax/sections.ts';
+import { endOfSection, kindOfSection, type SectionKind } from '../syntax/sections.ts';
 import { FunctionUnit } from './function-unit.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */
@@ -13,35 +14,52 @@ export interface Section {
   readonly unit: FunctionUnit | undefined;
 }
 
+/** Where a section ends depends on its first two lines, and on the line that ends it. */
+const LEADING_LINES = 2;
+
 /** Cuts a new version of a file into sections. It reads only the lines near the edit, and keeps the other sections. */
-export function updateSections(
-  old: readonly Section[],
-  before: readonly string[],
-  after: readonly string[],
-): Section[] {
-  const { prefix, suffix } = commonEnds(before, after);
+export function updateSections(old: readonly Section[], before: LineList, after: LineList): Section[] {
+  const { prefix, suffix } = before.commonEndsWith(after);
   // A section ends at the next one's first line, so that line must be unchanged too.
   let [first, position] = [0, 0];
   while (first < old.length && position + old[first]!.lines.length < prefix) position += old[first++]!.lines.length;
 
+  const touched = old[first];
+  const below = before.length - position - (touched?.lines.length ?? 0);
+  const ends = { prefix: prefix - position, suffix: suffix - below };
+  if (touched && ends.prefix >= LEADING_LINES && ends.suffix > 0) {
+    const changed = after.slice(prefix - LEADING_LINES, after.length - suffix);
+    const holdsNoBoundary = endOfSection(['', '', ...changed.slice(LEADING_LINES), ''], 0) === changed.length + 1;
+    if (holdsNoBoundary)
+      return old.with(first, readSection(after.slice(position, after.length - below), touched, ends));
+  }
+
+  const lines = after.all;
   const fresh: (readonly string[])[] = [];
   // `oldPosition` is where the old section `last` would start in the new text.
   let [last, oldPosition] = [first, position + after.length - before.length];
   while (position < after.length) {
     while (last < old.length && oldPosition < position) oldPosition += old[last++]!.lines.length;
     if (oldPosition === position && position >= after.length - suffix) break;
-    const end = endOfSection(after, position);
-    fresh.push(after.slice(position, end));
+    const end = endOfSection(lines, position);
+    fresh.push(lines.slice(position, end));
     position = end;
   }
   if (position >= after.length) last = old.length;
   return [...old.slice(0, first), ...reuseOrRead(fresh, old.slice(first, last)), ...old.slice(last)];
 }
 
+/** An old section serves once, as it is or as the earlier version: a new version takes its IR over. */
 function reuseOrRead(fresh: readonly (readonly string[])[], replaced: readonly Section[]): Section[] {
-  return fresh.map((lines, index) => {
+  const free = new Set(replaced);
+  const take = (old: Section | undefined): Section | undefined => (old && free.delete(old) ? old : undefined);
+  const kept = fresh.map((lines, index) => {
     const candidates = [replaced[index], replaced[index + replaced.length - fresh.length]];
-    return candidates.find((old) => old && isSameText(old.lines, lines)) ?? readSection(lines, replaced[index]);
+    return take(candidates.find((old) => old && free.has(old) && isSameText(old.lines, lines)));
+  });
+  return fresh.map((lines, index) => {
+    const previous = kept[index] ? undefined : take(replaced[index]);
+    return kept[index] ?? readSection(lines, previous, commonEnds(previous?.lines ?? [], lines));
   });
 }
 
@@ -49,22 +67,20 @@ function isSameText(a: readonly string[], b: readonly string[]): boolean {
   return a.length === b.length && commonEnds(a, b).prefix === a.length;
 }
 
-function readSection(lines: readonly string[], previous: Section | undefined): Section {
+function readSection(lines: readonly string[], previous: Section | undefined, ends: CommonEnds): Section {
   const kind = kindOfSection(lines);
   let module: IrModule | undefined;
   return {
     lines,
     kind,
-    directives: updateDirectives(lines, previous),
+    directives: previous ? updateDirectives(lines, previous, ends) : findDirectives(lines),
     module: () => (module ??= parseModule(lines)),
-    unit: kind === 'function' || kind === 'dump' ? new FunctionUnit(lines, previous?.unit) : undefined,
+    unit: kind === 'function' || kind === 'dump' ? new FunctionUnit(lines, previous?.unit, ends) : undefined,
   };
 }
 
 /** Searching megabytes for `RUN:` on every key stroke would cost more than the analysis. */
-function updateDirectives(lines: readonly string[], previous: Section | undefined): Directive[] {
-  if (!previous) return findDirectives(lines);
-  const { prefix, suffix } = commonEnds(previous.lines, lines);
+function updateDirectives(lines: readonly string[], previous: Section, { prefix, suffix }: CommonEnds): Directive[] {
   const moved = (directives: readonly Directive[], by: number): Directive[] =>
     directives.map((directive) => ({ ...directive, line: directive.line + by }));
   const below = previous.directives.filter(({ line }) => line >= previous.lines.length - suffix);

@@ -21,7 +21,7 @@ const VALUES: readonly (readonly [before: RegExp, values: (document: MirDocument
 ];
 
 export function complete(document: MirDocument, position: Position): Suggestions | undefined {
-  const text = document.source.lines[position.line] ?? '';
+  const text = document.source.list.at(position.line) ?? '';
   const column = Math.min(position.character, text.length);
   const tail = text.slice(Math.max(0, column - 500), column);
   const typed = /(?:\w[\w/-]*)?$/.exec(tail)![0];

@@ -28,7 +28,7 @@ export const completion: Feature = {
     const takesSnippets = client.capabilities.textDocument?.completion?.completionItem?.snippetSupport;
     connection.onCompletion(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
-      const found = document && position.line < document.mir.source.lines.length && complete(document.mir, position);
+      const found = document && position.line < document.mir.source.list.length && complete(document.mir, position);
       if (!found) return null;
       const range = rangeOn(position.line, found.span);
       const items = found.items.map(

@@ -14,7 +14,8 @@ import { copyBefore, isBundled, takeOut } from '../../edits/move.ts';
 import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import { isVerified } from '../../ir/properties.ts';
 import type { TextEdit } from '../../syntax/source.ts';
-import type { Finding, Fix, FunctionCheck, Rule } from '../rule.ts';
+import { blockCheck } from '../block-check.ts';
+import type { Finding, Fix, Rule } from '../rule.ts';
 import { canRiseAbove } from './crossing.ts';
 
 const unreachableSkipBlock: Rule = {
@@ -58,20 +59,15 @@ const afterUnconditionalBranch: Rule = {
   },
 };
 
-export const deadCode: FunctionCheck = {
-  rules: [unreachableSkipBlock, afterUnconditionalBranch],
-  run(context) {
-    const { fn } = context;
-    for (const block of fn.blocks) {
-      const end = blockEndOf(fn, block);
-      if (end.dead.length === 0 || block.isBroken || block.hasUnknownEdges) continue;
-      const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
-      const skip = findSkip(fn, end);
-      if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
-      else context.report(afterUnconditionalBranch, { ...describeDead(fn, end), severity });
-    }
-  },
-};
+export const deadCode = blockCheck([unreachableSkipBlock, afterUnconditionalBranch], (context, block) => {
+  const { fn } = context;
+  const end = blockEndOf(fn, block);
+  if (end.dead.length === 0 || block.isBroken || block.hasUnknownEdges) return;
+  const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
+  const skip = findSkip(fn, end);
+  if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
+  else context.report(afterUnconditionalBranch, { ...describeDead(fn, end), severity });
+});
 
 function isRejected(fn: MachineFunction, block: Block, { dead, branches }: BlockEnd): boolean {
   if (!dead.every(isTerminator)) return true;

@@ -30,7 +30,7 @@ const JUST_BELOW = 3;
 
 /** Judges the S_NOPs of one function for one GPU, by every wait-state rule, whatever `--only` says. */
 export class NopJudge {
-  private readonly scene: Scene;
+  readonly scene: Scene;
   private readonly dispatch: Dispatch;
 
   constructor(context: FunctionContext) {
@@ -77,14 +77,10 @@ export class NopJudge {
     };
   }
 
-  /**
-   * The quick answer for the usual S_NOP, all of which an instruction just below it needs: the lowest index in the
-   * block that this rests on, or -1 if it rests on another block. Undefined for any other S_NOP.
-   */
-  reachOfPlainNeed(nop: Instruction): number | undefined {
+  /** The quick answer for the usual S_NOP: an instruction just below needs all of it. It adds to the footprint. */
+  isPlainlyNeeded(nop: Instruction): boolean {
     const scene = this.freshScene();
     const step = scene.timeline.stepOf(nop);
-    scene.search.reach = nop.index;
     step.waitStates--;
     let isNeeded = false;
     for (let next = step.next; next && !isNeeded && next.anchor.index <= nop.index + JUST_BELOW; next = next.next) {
@@ -92,7 +88,7 @@ export class NopJudge {
         isNeeded ||= rule.find(next, scene) !== undefined;
     }
     step.waitStates++;
-    return isNeeded ? scene.search.reach : undefined;
+    return isNeeded;
   }
 
   /**
@@ -101,11 +97,12 @@ export class NopJudge {
    */
   assume(nop: Instruction, waitStates: number): void {
     this.scene.timeline.stepOf(nop).waitStates = waitStates;
+    this.scene.timeline.noteChange(nop.block);
   }
 
   /** A rule may keep state in a scene, which holds only while the wait states stay the same. */
   private freshScene(): Scene {
-    return new Scene(this.scene, this.scene.timeline, this.scene.isLatest ? 'latest' : 'llvm-22');
+    return new Scene(this.scene, this.scene.timeline, this.scene.isLatest ? 'latest' : 'llvm-22', this.scene.footprint);
   }
 
   /** The steps that lie within the longest wait of any rule, on some path in one direction. */

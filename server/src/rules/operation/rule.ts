@@ -46,6 +46,8 @@ export interface ProblemDetails {
   readonly mends?: readonly Mend[];
   /** Problems of a function that share this have one cause: the first is reported, and its fix mends all. */
   readonly cause?: string;
+  /** It is no problem within a bundle. */
+  readonly isOnlyUnbundled?: boolean;
   /** It is a problem only at such places. */
   readonly holdsAt?: (instruction: Instruction) => boolean;
 }

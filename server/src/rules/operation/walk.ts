@@ -114,8 +114,9 @@ function walk(scope: Scope, judge: (operation: Operation) => readonly Problem[])
         if (instruction.operation.remains) continue;
         const problems = judge(instruction.operation);
         if (problems.length === 0) continue;
-        isClean = false;
         for (const problem of problems) {
+          if (problem.isOnlyUnbundled && instruction.bundle) continue;
+          isClean = false;
           if (problem.holdsAt?.(instruction) ?? true) sightings.push({ instruction, problem });
         }
       }

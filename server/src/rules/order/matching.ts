@@ -4,7 +4,7 @@ import { groupBy } from '../../analysis/group-by.ts';
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import type { Opcode } from '../../isa/opcode.ts';
-import { commonEnds } from '../../syntax/sections.ts';
+import { commonEnds } from '../../syntax/line-list.ts';
 import { asPrinted, asWritten, byRole, keyOf, type Naming } from './naming.ts';
 
 export interface Matching {

@@ -12,17 +12,17 @@ const createMemo = (): CleanRuns => new CleanRuns();
 export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<Instruction, Protection> {
   const spare = new Map<Instruction, Protection>();
   const cleanRuns = context.memo(createMemo);
-  for (const block of context.fn.blocks) {
+  const { fn, timeline, footprint } = judge.scene;
+  for (const block of fn.blocks) {
     let lastCut = -1;
     block.runs.forEach(({ start, end }, position) => {
-      if (cleanRuns.isClean(block, position, lastCut)) return;
-      let reach = start;
+      if (cleanRuns.isClean(block, position, lastCut, fn, timeline)) return;
+      footprint.restart(start);
       for (let index = start; index < end; index++) {
         const nop = block.instructions[index]!;
-        if (!isNop(nop.opcode)) continue;
-        const reachOfNeed = judge.reachOfPlainNeed(nop);
-        reach = Math.min(reach, reachOfNeed ?? -1);
-        if (reachOfNeed !== undefined || nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) continue;
+        if (!isNop(nop.opcode) || judge.isPlainlyNeeded(nop)) continue;
+        judge.scene.looksFarAway();
+        if (nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) continue;
         const protection = judge.protectionOf(nop);
         const needed = Math.max(protection.needed, canBeRemoved(nop) ? 0 : 1);
         if (protection.isUncertain || needed >= protection.present) continue;
@@ -30,7 +30,7 @@ export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<In
         judge.assume(nop, needed);
         lastCut = index;
       }
-      cleanRuns.remember(block, position, reach, lastCut);
+      cleanRuns.remember(block, position, lastCut, footprint, timeline);
     });
   }
   return spare;

@@ -4,8 +4,9 @@ import type { Block } from '../../ir/machine-function.ts';
 import { localNamesOf } from '../../syntax/llvm-module.ts';
 import { rangeOn, type Word } from '../../syntax/source.ts';
 import type { BlockReference } from '../../syntax/tree.ts';
+import { blockCheck } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import type { Fix, FunctionCheck, FunctionContext } from '../rule.ts';
+import type { Fix, FunctionContext } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { undefinedIrName } from './references.ts';
@@ -13,31 +14,23 @@ import { undefinedIrName } from './references.ts';
 const ATTRIBUTES = `machine-block-address-taken ir-block-address-taken landing-pad inlineasm-br-indirect-target
   ehfunclet-entry ehscope-entry align bbsections bb_id call-frame-size`.split(/\s+/);
 
-export const blockNames: FunctionCheck = {
-  rules: [undefinedIrName, LINE_RULES['syntax-error']],
-  run(context) {
-    const { fn } = context;
-    if (fn.reader.dialect.percentRegisters) return;
-    for (const block of fn.blocks) {
-      checkLabel(context, block);
-      for (const { line, item } of block.successorLists)
-        for (const entry of item.entries) checkReference(context, line, entry.block);
-      const { instructions } = block;
-      const visit = (index: number): void => {
-        const { line, operation } = instructions[index]!;
-        for (const reference of operation.blocks) checkReference(context, line, reference);
-      };
-      for (let index = 0; instructions[index]?.opcode.isPhi; index++) visit(index);
-      for (let index = instructions.length - 1; index >= 0 && instructions[index]!.opcode.isTerminator; index--)
-        visit(index);
-    }
+export const blockNames = blockCheck(
+  [undefinedIrName, LINE_RULES['syntax-error']],
+  (context, block) => {
+    checkLabel(context, block);
+    for (const { line, item } of block.successorLists)
+      for (const entry of item.entries) checkReference(context, line, entry.block);
+    for (const { line, operation } of block.landmarks)
+      for (const reference of operation.blocks) checkReference(context, line, reference);
   },
-};
+  ({ fn }) => !fn.reader.dialect.percentRegisters,
+);
 
 function checkLabel(context: FunctionContext, { label, line }: Block): void {
   const { ir, hasIr } = context;
   const { irName, attributes } = label ?? {};
-  if (attributes) checkAttributes(context, line, attributes);
+  // Nearly every label has only its IR block, which the pattern would be slow to find harmless.
+  if (attributes && !/^%ir-block\.[\w.$-]+$/.test(attributes.text)) checkAttributes(context, line, attributes);
   if (!irName || (hasIr && !ir) || localNamesOf(ir).blocks.has(irName.text)) return;
   const names = nearestNames(irName.text, localNamesOf(ir).blocks);
   const range = rangeOn(line, irName);

@@ -76,7 +76,7 @@ function checkIndentation(context: FunctionContext): void {
   while (first < body.end && lines[first]!.trim() === '') first++;
   const width = /^ */.exec(lines[first] ?? '')![0].length;
   const hasStatedWidth = /\|[-+]?\d/.test(lines[body.key] ?? '');
-  if (!fn.blocks[0]?.label || hasStatedWidth || fn.banner) return;
+  if (!fn.blocks[0]?.label || hasStatedWidth || fn.banner || fn.leastIndent >= width) return;
   const indent = ' '.repeat(width);
   for (let line = first + 1; line < body.end; line++) {
     const text = lines[line]!;

@@ -1,8 +1,5 @@
 // The signs that a file is not from LLVM 22, and the findings that then prove nothing.
 import type { MachineFunction } from '../../ir/machine-function.ts';
-import type { Operand } from '../../ir/operand.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import { isCounterWait } from '../../isa/waitcnt.ts';
 import { FUNCTION_SCHEMA, type Schema } from '../../syntax/function-schema.ts';
 import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
 import { rangeOn, type Range } from '../../syntax/source.ts';
@@ -82,20 +79,10 @@ function oldRegister({ reader, instructions }: MachineFunction): Finding | undef
   return undefined;
 }
 
-function newOperand({ opcodes, instructions }: MachineFunction): Finding | undefined {
-  const concerned = opcodes.filter(mayBeInWords);
-  const isInWords = (operand: Operand): boolean =>
-    operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords === true);
-  for (const instruction of concerned.length > 0 ? instructions : []) {
-    const { operation, opcode } = instruction;
-    const operand = operation.hasWords && concerned.includes(opcode) && operation.operands.find(isInWords);
-    if (operand) return sign(instruction.range(operand), `'${operation.textOf(operand)}'`, 'a newer');
-  }
-  return undefined;
-}
-
-function mayBeInWords(opcode: Opcode): boolean {
-  return opcode.isInlineAsm || isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR';
+function newOperand({ hasOperandsInWords, instructions }: MachineFunction): Finding | undefined {
+  const instruction = hasOperandsInWords ? instructions.find(({ operation }) => operation.hasWords) : undefined;
+  const operand = instruction?.operation.operands.find((each) => each.kind === 'mnemonic' || 'isInWords' in each);
+  return operand && sign(instruction!.range(operand), `'${instruction!.operation.textOf(operand)}'`, 'a newer');
 }
 
 /** The header's verdict lasts as long as the header. */

@@ -19,7 +19,7 @@ export function isCallable(context: FunctionContext): boolean {
   if (settings.rules === 'llvm-22') return true;
   if (isEntryFunction(ir)) return false;
   const endsWith = (names: RegExp): boolean =>
-    fn.blocks.some(({ instructions }) => names.test(instructions.at(-1)?.opcode.name ?? ''));
+    fn.opcodes.some(({ name, isTerminator }) => isTerminator && names.test(name));
   return endsWith(RETURNS_TO_CALLER) || (ir !== undefined && !endsWith(/^S_ENDPGM/));
 }
 

@@ -17,11 +17,29 @@ export interface Flow {
   readonly mayHaveSlack: boolean;
 }
 
+/** One pass through a block. The last one holds its verdict. */
+interface Visit {
+  readonly entry: Outstanding;
+  readonly exit: Outstanding;
+  readonly shortfalls: readonly Shortfall[];
+  readonly hasSlack: boolean;
+  readonly stamp: object;
+  readonly earlier: Visit | undefined;
+}
+
+interface Solution {
+  readonly shape: object;
+  readonly isCallable: boolean;
+  /** By block index. */
+  readonly visits: (Visit | undefined)[];
+}
+
 /** It lasts across edits, and then visits only the runs that they reach. */
 export class FlowSolver<Model extends CounterModel = CounterModel> {
   readonly model: Model;
   private readonly looksForSlack: boolean;
   private readonly runs = new RunMemo(OUTSTANDING);
+  private last: Solution | undefined;
 
   constructor(model: Model, looksForSlack: boolean) {
     this.looksForSlack = looksForSlack;
@@ -30,50 +48,94 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
 
   /** `planned` holds waits to assume at the ends of blocks. */
   solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<Block, Counts>): Flow {
-    const { model } = this;
-    const order = depthFirstOrder(fn).postorder.toReversed();
+    const visits = (planned ? undefined : this.repeat(fn, isCallable)) ?? this.iterate(fn, isCallable, planned);
+    if (!planned) this.last = { shape: fn.shape, isCallable, visits };
+    const shortfalls: Shortfall[] = [];
+    let mayHaveSlack = false;
+    for (let index = 0; index < visits.length; index++) {
+      const visit = visits[index];
+      if (visit?.shortfalls.length) for (const shortfall of visit.shortfalls) shortfalls.push(shortfall);
+      mayHaveSlack ||= visit?.hasSlack ?? false;
+    }
+    return {
+      entries: visits.map((visit) => visit?.entry),
+      exits: visits.map((visit) => visit?.exit),
+      shortfalls,
+      mayHaveSlack,
+    };
+  }
+
+  /** Where the edited blocks lead to the same exits as before on each pass, the rest would go as it did. */
+  private repeat({ blocks, shape }: MachineFunction, isCallable: boolean): Solution['visits'] | undefined {
+    if (this.last?.shape !== shape || this.last.isCallable !== isCallable) return undefined;
+    const visits = this.last.visits.slice();
+    for (let index = 0; index < blocks.length; index++) {
+      if (!visits[index] || visits[index]!.stamp === blocks[index]!.stamp) continue;
+      const passes: Visit[] = [];
+      for (let pass = visits[index]; pass; pass = pass.earlier) passes.unshift(pass);
+      visits[index] = undefined;
+      for (const { entry, exit } of passes) {
+        visits[index] = this.visit(blocks[index]!, entry, isCallable, visits[index]);
+        if (!visits[index]!.exit.equals(exit)) return undefined;
+      }
+    }
+    return visits;
+  }
+
+  private iterate(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<Block, Counts>): Solution['visits'] {
+    const { postorder } = depthFirstOrder(fn);
     const entries: (Outstanding | undefined)[] = fn.blocks.map(() => undefined);
-    const exits = entries.slice();
-    const found: Shortfall[][] = fn.blocks.map(() => []);
-    const hasSlack = new Uint8Array(fn.blocks.length);
+    const visits: Solution['visits'] = fn.blocks.map(() => undefined);
     const isDirty = new Uint8Array(fn.blocks.length);
     entries[0] = new Outstanding();
-    if (isCallable) model.crossCallBoundary(entries[0]);
+    if (isCallable) this.model.crossCallBoundary(entries[0]);
     isDirty[0] = 1;
 
     // An entry state only ever grows, which ends the loop although an assumed wait can shrink an exit state.
     while (isDirty.includes(1)) {
-      for (const block of order) {
+      for (let place = postorder.length - 1; place >= 0; place--) {
+        const block = postorder[place]!;
         if (!isDirty[block.index]) continue;
-        isDirty[block.index] = hasSlack[block.index] = 0;
-        let run = 0;
-        const own: Shortfall[] = (found[block.index] = []);
-        const exit = this.runs.scan(block, entries[block.index]!, (state, instruction) => {
-          let isFound = false;
-          if (this.looksForSlack && model.effects.roles.of(instruction.opcode) === 'wait') {
-            const served = besideWait(model.effects, instruction, 'next');
-            const isEntryWait = isCallable && block.index === 0 && !besideWait(model.effects, instruction, 'previous');
-            const isTight = served !== undefined && model.isTight(state, instruction, served);
-            if (!isTight && !isEntryWait) hasSlack[block.index] = 1;
-            while (block.runs[run]!.end <= instruction.index) run++;
-            isFound = !isTight || served.index >= block.runs[run]!.end;
-          }
-          const shortfall = model.step(state, instruction);
-          if (shortfall) own.push(shortfall);
-          return isFound || shortfall !== undefined;
-        });
-        const last = model.finish(exit, block);
-        if (last) own.push(last);
-        exits[block.index] = exit;
+        isDirty[block.index] = 0;
+        const { exit } = (visits[block.index] = this.visit(
+          block,
+          entries[block.index]!,
+          isCallable,
+          visits[block.index],
+        ));
         const counts = planned?.get(block);
-        if (counts) model.applyCounts(exit, counts);
+        if (counts) this.model.applyCounts(exit, counts);
         for (const { index } of block.successors) {
-          const entry = entries[index];
-          if (!entry) entries[index] = exit.copy();
-          if (!entry || entry.join(exit)) isDirty[index] = 1;
+          // A state that a visit holds is never changed.
+          if (entries[index]?.covers(exit)) continue;
+          entries[index] = entries[index]?.joinedWith(exit) ?? exit;
+          isDirty[index] = 1;
         }
       }
     }
-    return { entries, exits, shortfalls: found.flat(), mayHaveSlack: hasSlack.includes(1) };
+    return visits;
+  }
+
+  private visit(block: Block, entry: Outstanding, isCallable: boolean, earlier: Visit | undefined): Visit {
+    const { model, runs } = this;
+    const shortfalls: Shortfall[] = [];
+    let run = 0;
+    const exit = runs.scan(block, entry, (state, instruction) => {
+      let looksFar = false;
+      if (this.looksForSlack && model.effects.roles.of(instruction.opcode) === 'wait') {
+        const served = besideWait(model.effects, instruction, 'next');
+        const isFirst = block.index === 0 && !besideWait(model.effects, instruction, 'previous');
+        const isTight = served !== undefined && model.isTight(state, instruction, served);
+        if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
+        while (block.runs[run]!.end <= instruction.index) run++;
+        looksFar = isFirst || served === undefined || served.index >= block.runs[run]!.end;
+      }
+      const shortfall = model.step(state, instruction);
+      if (shortfall) shortfalls.push(shortfall);
+      return looksFar || shortfall !== undefined;
+    });
+    const last = model.finish(exit, block);
+    if (last) shortfalls.push(last);
+    return { entry, exit, shortfalls, hasSlack: runs.isMarked, stamp: block.stamp, earlier };
   }
 }

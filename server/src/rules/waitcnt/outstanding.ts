@@ -35,6 +35,22 @@ export class Outstanding {
     return true;
   }
 
+  /** Whether taking in the other path would change nothing. */
+  covers(other: Outstanding): boolean {
+    if ((other.events & ~this.events) !== 0 || (other.isVcczStale && !this.isVcczStale)) return false;
+    for (let at = 0, own = 0; at < other.holds.length; at++, own++) {
+      own = this.holds.indexOf(other.holds[at]!, own);
+      if (own < 0 || this.ages[own]! > other.ages[at]!) return false;
+    }
+    return true;
+  }
+
+  joinedWith(other: Outstanding): Outstanding {
+    const joined = this.copy();
+    joined.join(other);
+    return joined;
+  }
+
   /** Takes in another path. True when that changed anything. */
   join(other: Outstanding): boolean {
     let hasGrown = (other.events & ~this.events) !== 0;

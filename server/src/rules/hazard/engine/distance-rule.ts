@@ -73,20 +73,25 @@ export interface DistanceRule extends HazardRule {
   between(producer: Step, consumer: Operation, scene: Scene): { needed: number; subject: Subject | undefined };
 }
 
+const NO_SUBJECTS: readonly Subject[] = [];
 const NO_SUBJECT: readonly undefined[] = [undefined];
 
 export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
   // Every probe has the same fields, which keeps the search's calls fast.
   const parts = partsOf(declaration);
+  const isPlain = parts.measure === WAIT_STATES && !parts.carry;
   const subjectsOf = (consumer: Operation, scene: Scene): readonly (Subject | undefined)[] => {
-    if (parts.when?.(consumer, scene) === false) return [];
+    if (parts.when?.(consumer, scene) === false) return NO_SUBJECTS;
     return parts.subjects?.(consumer, scene) ?? NO_SUBJECT;
   };
 
   const find = (consumer: Step, scene: Scene): Hazard | undefined => {
     let worst: Hazard | undefined;
     let needed = 0;
-    for (const subject of subjectsOf(consumer.operation, scene)) {
+    const subjects = subjectsOf(consumer.operation, scene);
+    for (let index = 0; index < subjects.length; index++) {
+      const subject = subjects[index];
+      if (subject && isPlain && !scene.asLlc && !mayHaveProducer(parts, consumer, subject, scene)) continue;
       const probe = new DistanceProbe(parts, consumer.operation, subject, scene);
       const isLlcSearch = scene.asLlc && !parts.llc?.isExact;
       const hit = isLlcSearch
@@ -119,6 +124,22 @@ export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
         })
         .reduce((a, b) => (b.needed > a.needed ? b : a), { needed: 0, subject: undefined }),
   };
+}
+
+/** Nearly every search finds nothing within the block. This tells so at a fraction of the cost. */
+function mayHaveProducer({ most, produces, through }: Parts, consumer: Step, subject: Subject, scene: Scene): boolean {
+  let pair: Pair | undefined;
+  for (let step = consumer.previous, distance = 0; step; step = step.previous) {
+    const { operation } = step;
+    if (mayTouch(operation, subject.register, through !== undefined)) {
+      if (produces(operation, (pair ??= { consumer: consumer.operation, subject, scene }), 0)) return true;
+    }
+    distance += step.waitStates;
+    if (distance < most) continue;
+    scene.footprint.extendTo(step.anchor.index);
+    return false;
+  }
+  return true;
 }
 
 /** Asks the rule's own example for a register of the kind that it is about. */
@@ -210,6 +231,7 @@ class DistanceProbe implements LlcProbe, Pair {
   isProducer({ operation }: Step, state: number): boolean {
     const { produces, through, nearestOnly } = this.parts;
     this.touched = 0;
+    if (this.subject && !mayTouch(operation, this.subject.register, through !== undefined)) return false;
     if (!produces(operation, this, nearestOnly ? 0 : state)) return false;
     if (!this.subject) return true;
     const { register } = this.subject;
@@ -231,6 +253,14 @@ class DistanceProbe implements LlcProbe, Pair {
     const { needsOf, most, nearestOnly } = this.parts;
     return needsOf ? needsOf(producer, this, nearestOnly ? 0 : state) : most;
   }
+}
+
+function mayTouch(
+  { readSignature, writeSignature }: Operation,
+  { signature }: Register,
+  countsReads: boolean,
+): boolean {
+  return ((countsReads ? readSignature | writeSignature : writeSignature) & signature) !== 0;
 }
 
 /** A bit for each 32-bit part of `whole` that `part` overlaps. No register has more than 32. */

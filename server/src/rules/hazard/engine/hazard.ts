@@ -6,7 +6,7 @@ import type { Target } from '../../../isa/target.ts';
 import type { IrFunction } from '../../../syntax/llvm-module.ts';
 import type { Span } from '../../../syntax/source.ts';
 import type { Certainty, Example, FunctionContext, Rule } from '../../rule.ts';
-import { Search, type Hit } from './search.ts';
+import { Footprint, Search, type Hit } from './search.ts';
 import type { Step, Timeline } from './timeline.ts';
 
 /** `llvm-22` has that release's rules over our exact search; `llc` also has its faults. */
@@ -18,16 +18,23 @@ export class Scene {
   readonly target: Target;
   readonly timeline: Timeline;
   readonly search: Search;
+  readonly footprint: Footprint;
   readonly isLatest: boolean;
   readonly asLlc: boolean;
   private readonly kept = new Map<unknown, unknown>();
 
-  constructor({ fn, ir, target }: Pick<FunctionContext, 'fn' | 'ir' | 'target'>, timeline: Timeline, edition: Edition) {
+  constructor(
+    { fn, ir, target }: Pick<FunctionContext, 'fn' | 'ir' | 'target'>,
+    timeline: Timeline,
+    edition: Edition,
+    footprint = new Footprint(),
+  ) {
     this.fn = fn;
     this.ir = ir;
     this.target = target;
     this.timeline = timeline;
-    this.search = new Search(timeline);
+    this.footprint = footprint;
+    this.search = new Search(timeline, footprint);
     this.isLatest = edition === 'latest';
     this.asLlc = edition === 'llc';
   }
@@ -37,7 +44,7 @@ export class Scene {
    * nearest neighbours are accounted for; a rule that looks anywhere else must say so.
    */
   looksFarAway(): void {
-    this.search.reach = -1;
+    this.footprint.extendTo(-1);
   }
 
   /** A rule's own state for the length of one sweep. */

@@ -43,15 +43,39 @@ export function pathOf(arrival: Arrival): Block[] {
   return path;
 }
 
-export class Search {
-  /** The lowest instruction index that searches have looked at since it was last set; -1 once one left its block. */
+/** A verdict that rests on more blocks than this is not worth remembering. */
+const MOST_BLOCKS = 24;
+
+/** What rules have looked at while they judged one run. */
+export class Footprint {
+  /** The lowest instruction index in the run's block; -1 when they may have looked anywhere. */
   reach = 0;
+  /** Those that they went through, or whose predecessors they asked for. */
+  blocks: Block[] = [];
+
+  restart(reach: number): void {
+    this.reach = reach;
+    if (this.blocks.length > 0) this.blocks = [];
+  }
+
+  extendTo(index: number): void {
+    if (index < this.reach) this.reach = index;
+  }
+
+  include(block: Block): void {
+    if (this.reach >= 0 && !this.blocks.includes(block) && this.blocks.push(block) > MOST_BLOCKS) this.reach = -1;
+  }
+}
+
+export class Search {
+  private readonly footprint: Footprint;
   private readonly timeline: Timeline;
   private probe!: Probe;
   private worst: Hit | undefined;
   private lack = 0;
 
-  constructor(timeline: Timeline) {
+  constructor(timeline: Timeline, footprint: Footprint) {
+    this.footprint = footprint;
     this.timeline = timeline;
   }
 
@@ -71,7 +95,7 @@ export class Search {
   }
 
   private walkPredecessors(first: Arrival): void {
-    this.reach = -1;
+    this.footprint.include(first.block);
     const shortest = new Map<number, Map<Block, number>>();
     const pending = [first];
     for (const top of pending) {
@@ -81,6 +105,7 @@ export class Search {
       for (const block of top.block.predecessors) {
         if (this.probe.limit - distance <= this.lack || (seen.get(block) ?? Infinity) <= distance) continue;
         seen.set(block, distance);
+        this.footprint.include(block);
         const next = this.walk(this.timeline.last(block), { block, distance, planned, state, from: top });
         if (next) pending.push(next);
       }
@@ -104,7 +129,7 @@ export class Search {
       distance += length;
       if (step.side !== 'self') planned += length;
       if (state === ENDED || probe.limit - distance <= this.lack) {
-        this.reach = Math.min(this.reach, step.anchor.index);
+        if (!arrival.from) this.footprint.extendTo(step.anchor.index);
         return undefined;
       }
     }

@@ -55,19 +55,20 @@ class Sweeper {
   }
 
   sweepBlock(block: Block, cleanRuns: CleanRuns): void {
-    const { timeline, search } = this.scene;
-    this.lastChange = timeline.first(block)?.isPlanned ? 0 : -1;
-    block.runs.forEach(({ start, end }, position) => {
-      if (cleanRuns.isClean(block, position, this.lastChange)) return;
+    const { fn, timeline, footprint } = this.scene;
+    this.lastChange = timeline.isChanged(block.index) && timeline.first(block)?.isPlanned ? 0 : -1;
+    for (let position = 0; position < block.runs.length; position++) {
+      if (cleanRuns.isClean(block, position, this.lastChange, fn, timeline)) continue;
+      const { start, end } = block.runs[position]!;
       const known = this.reports.length;
-      search.reach = start;
+      footprint.restart(start);
       for (let index = start; index < end; index++) {
         const step = timeline.stepOf(block.instructions[index]!);
         this.examine(step, undefined);
         for (let next = step.next; next?.side === 'after'; next = next.next) this.examine(next, this.planOf.get(next));
       }
-      if (this.reports.length === known) cleanRuns.remember(block, position, search.reach, this.lastChange);
-    });
+      if (this.reports.length === known) cleanRuns.remember(block, position, this.lastChange, footprint, timeline);
+    }
   }
 
   /**

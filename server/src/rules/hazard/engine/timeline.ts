@@ -14,9 +14,10 @@ export class Step {
   readonly side: Side;
   /** What it adds to the distance between the steps around it. */
   waitStates: number;
-  /** Within the block. */
-  previous: Step | undefined = undefined;
-  next: Step | undefined = undefined;
+  /** Null while the neighbour is that of the text and has not been asked for. */
+  above: Step | undefined | null = undefined;
+  below: Step | undefined | null = undefined;
+  timeline: Timeline | undefined = undefined;
 
   constructor(operation: Operation, anchor: Instruction, side: Side, target: Target) {
     this.operation = operation;
@@ -26,17 +27,31 @@ export class Step {
     this.waitStates = waitStatesOf(operation, target);
   }
 
+  /** Within the block. */
+  get previous(): Step | undefined {
+    return this.above === null ? (this.above = this.timeline!.stepOf(this.anchor.previous!)) : this.above;
+  }
+
+  get next(): Step | undefined {
+    return this.below === null ? (this.below = this.timeline!.stepOf(this.anchor.next!)) : this.below;
+  }
+
   get isPlanned(): boolean {
     return this.side !== 'self';
   }
 }
 
 interface Chain {
-  /** Those of the text, by instruction index. */
-  readonly steps: readonly Step[];
-  first: Step | undefined;
-  last: Step | undefined;
+  /** Those of the text. A piece is made when one of its steps is first asked for. */
+  readonly pieces: (readonly Step[] | undefined)[];
+  /** Null while they are those of the text. */
+  first: Step | undefined | null;
+  last: Step | undefined | null;
+  isChanged: boolean;
 }
+
+const PIECE_BITS = 5;
+const PIECE_LENGTH = 1 << PIECE_BITS;
 
 /**
  * A function as it would be with the fixes found so far. Each hazard is judged with the earlier ones
@@ -44,7 +59,7 @@ interface Chain {
  */
 export class Timeline {
   private readonly target: Target;
-  /** By block index. A block gets its steps when they are first asked for. */
+  /** By block index. */
   private readonly chains: (Chain | undefined)[];
 
   constructor(fn: MachineFunction, target: Target) {
@@ -53,15 +68,27 @@ export class Timeline {
   }
 
   stepOf({ block, index }: Instruction): Step {
-    return this.chainOf(block).steps[index]!;
+    const piece = (this.chainOf(block).pieces[index >> PIECE_BITS] ??= this.pieceAt(block, index & -PIECE_LENGTH));
+    return piece[index & (PIECE_LENGTH - 1)]!;
   }
 
   first(block: Block): Step | undefined {
-    return this.chainOf(block).first;
+    const { first } = this.chainOf(block);
+    return first === null ? block.instructions[0] && this.stepOf(block.instructions[0]) : first;
   }
 
   last(block: Block): Step | undefined {
-    return this.chainOf(block).last;
+    const { last } = this.chainOf(block);
+    return last === null ? block.instructions[0] && this.stepOf(block.instructions.at(-1)!) : last;
+  }
+
+  /** Whether the block at this index differs from the text. */
+  isChanged(index: number): boolean {
+    return this.chains[index]?.isChanged ?? false;
+  }
+
+  noteChange(block: Block): void {
+    this.chainOf(block).isChanged = true;
   }
 
   insertBefore(step: Step, operation: Operation): Step {
@@ -83,17 +110,28 @@ export class Timeline {
     this.join(anchor.block, previous, next);
   }
 
-  private chainOf(block: Block): Chain {
-    const known = this.chains[block.index];
-    if (known) return known;
-    let last: Step | undefined;
-    const steps = block.instructions.map((instruction) => {
-      const step = new Step(instruction.operation, instruction, 'self', this.target);
-      step.previous = last;
-      if (last) last.next = step;
-      return (last = step);
+  private chainOf({ index, instructions }: Block): Chain {
+    return (this.chains[index] ??= {
+      pieces: Array<undefined>((instructions.length >> PIECE_BITS) + 1).fill(undefined),
+      first: null,
+      last: null,
+      isChanged: false,
     });
-    return (this.chains[block.index] = { steps, first: steps[0], last });
+  }
+
+  private pieceAt({ instructions }: Block, start: number): Step[] {
+    const steps: Step[] = [];
+    const end = Math.min(start + PIECE_LENGTH, instructions.length);
+    for (let index = start; index < end; index++) {
+      const step = new Step(instructions[index]!.operation, instructions[index]!, 'self', this.target);
+      const above = index > start ? steps[index - start - 1]! : undefined;
+      step.timeline = this;
+      step.above = above ?? (index > 0 ? null : undefined);
+      step.below = index + 1 < instructions.length ? null : undefined;
+      if (above) above.below = step;
+      steps.push(step);
+    }
+    return steps;
   }
 
   private link(block: Block, previous: Step | undefined, step: Step, next: Step | undefined): Step {
@@ -103,9 +141,10 @@ export class Timeline {
   }
 
   private join(block: Block, previous: Step | undefined, next: Step | undefined): void {
-    if (previous) previous.next = next;
+    this.noteChange(block);
+    if (previous) previous.below = next;
     else this.chainOf(block).first = next;
-    if (next) next.previous = previous;
+    if (next) next.above = previous;
     else this.chainOf(block).last = previous;
   }
 }

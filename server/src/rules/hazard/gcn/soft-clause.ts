@@ -60,6 +60,7 @@ interface Access {
 
 /** What the members read and write, by register unit. It grows with each member, so a long clause stays linear. */
 class Clause {
+  first: Step | undefined;
   last: Step | undefined;
   firstWrite: Access | undefined;
   conflict: { readonly write: Access; readonly read: Access } | undefined;
@@ -71,6 +72,7 @@ class Clause {
   add(step: Step): void {
     if (this.last && this.last.anchor.block !== step.anchor.block) this.reach = -1;
     this.reach = Math.min(this.reach, step.anchor.index);
+    this.first ??= step;
     this.last = step;
     for (const operand of step.operation.reads) this.note({ step, operand }, this.read, this.written);
     for (const operand of step.operation.writes) this.note({ step, operand }, this.written, this.read);
@@ -96,7 +98,9 @@ function findReplayHazard(consumer: Step, isMember: (opcode: Opcode) => boolean,
   const clause = slot.clause?.last === neighbour ? slot.clause : clauseEndingAt(neighbour, isMember, scene);
   const { firstWrite } = clause;
   clause.add(consumer);
-  scene.search.reach = Math.min(scene.search.reach, clause.reach);
+  scene.footprint.extendTo(clause.reach);
+  // What ends the clause above counts for each of its members.
+  emittedBefore(clause.first!, scene);
   const isStore = consumer.opcode.mayStore;
   const isHazard = firstWrite !== undefined && (isStore || clause.conflict !== undefined);
   // The wait state that a hazard gets starts a new clause.
@@ -120,14 +124,13 @@ function findReplayHazard(consumer: Step, isMember: (opcode: Opcode) => boolean,
 }
 
 function clauseEndingAt(last: Step, isMember: (opcode: Opcode) => boolean, scene: Scene): Clause {
-  const window = !scene.asLlc ? Infinity : usesFirstAgpr(scene.fn) ? 19 : 5;
+  const isInWindow = (count: number): boolean => !scene.asLlc || count < 5 || (count < 19 && usesFirstAgpr(scene.fn));
   const members: Step[] = [];
   let step: Step | undefined = last;
-  for (; step && isMember(step.opcode) && members.length < window; step = emittedBefore(step, scene))
+  for (; step && isMember(step.opcode) && isInWindow(members.length); step = emittedBefore(step, scene))
     members.push(step);
   const clause = new Clause();
   for (const member of members.reverse()) clause.add(member);
-  clause.reach = Math.min(clause.reach, scene.search.reach);
   return clause;
 }
 
@@ -136,11 +139,12 @@ function emittedBefore(from: Step, scene: Scene): Step | undefined {
   let block: Block | undefined = from.anchor.block;
   for (let step = from.previous; block; step = block && scene.timeline.last(block)) {
     for (; step; step = step.previous) {
-      scene.search.reach = Math.min(scene.search.reach, step.anchor.index);
+      if (block === from.anchor.block) scene.footprint.extendTo(step.anchor.index);
       if (separates(step, scene)) return step;
     }
-    scene.looksFarAway();
+    scene.footprint.include(block);
     block = block.index > 0 ? scene.fn.blocks[block.index - 1] : undefined;
+    if (block) scene.footprint.include(block);
   }
   return undefined;
 }

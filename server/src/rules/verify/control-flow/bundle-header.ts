@@ -3,40 +3,45 @@ import { insertAt } from '../../../edits/lines.ts';
 import type { Instruction } from '../../../ir/machine-function.ts';
 import type { Operand } from '../../../ir/operand.ts';
 import { isPassTest } from '../../purpose.ts';
-import { functionRule } from '../../rule.ts';
+import { blockRule } from '../../block-check.ts';
 import { listOf } from '../../wording.ts';
 
-export const bundleHeader = functionRule({
-  code: 'verify/bundle-header',
-  severity: 'warning',
-  explanation:
-    'Passes that step over a bundle see only the operands of its `BUNDLE` header, so a write that the header omits ' +
-    'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
-  source: 'llvm::finalizeBundle',
-  certainty: 'inferred',
-  example: {
-    body: `
+export const bundleHeader = blockRule(
+  {
+    code: 'verify/bundle-header',
+    severity: 'warning',
+    explanation:
+      'Passes that step over a bundle see only the operands of its `BUNDLE` header, so a write that the header omits ' +
+      'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
+    source: 'llvm::finalizeBundle',
+    certainty: 'inferred',
+    example: {
+      body: `
       BUNDLE implicit-def $sgpr0 {
         $sgpr0 = S_MOV_B32 0
         $sgpr1 = S_MOV_B32 1
       }
       S_ENDPGM 0`,
+    },
+    check({ fn }, block, report) {
+      for (const header of block.instructions) {
+        const { operation, opcode, line } = header;
+        const omitted =
+          opcode.isBundle && fn.bundleEnds.has(header) && operation.operands.length > 0 ? omittedBy(header) : [];
+        if (omitted.length === 0) continue;
+        const text = omitted.map((name) => `, implicit-def ${name}`).join('');
+        report({
+          range: header.range(),
+          message: `The bundle writes ${listOf(omitted)}, which its header does not say`,
+          fixes: [
+            { title: 'Add the writes to the header', edits: () => [insertAt(line, operation.operandsEnd, text)] },
+          ],
+        });
+      }
+    },
   },
-  check(context, report) {
-    if (isPassTest(context)) return;
-    for (const header of context.fn.bundleEnds.keys()) {
-      const { operation, opcode, line } = header;
-      const omitted = opcode.isBundle && operation.operands.length > 0 ? omittedBy(header) : [];
-      if (omitted.length === 0) continue;
-      const text = omitted.map((name) => `, implicit-def ${name}`).join('');
-      report({
-        range: header.range(),
-        message: `The bundle writes ${listOf(omitted)}, which its header does not say`,
-        fixes: [{ title: 'Add the writes to the header', edits: () => [insertAt(line, operation.operandsEnd, text)] }],
-      });
-    }
-  },
-});
+  (context) => context.fn.bundleEnds.size > 0 && !isPassTest(context),
+);
 
 function omittedBy(header: Instruction): string[] {
   const isListed = (write: Operand): boolean =>

@@ -19,7 +19,12 @@ export const callFrameSequence = functionRule({
   check({ fn, target }, report) {
     const [open, close] = [target.isa.opcode(OPEN), target.isa.opcode(CLOSE)];
     const isMarker = ({ opcode }: Instruction): boolean => opcode === open || opcode === close;
-    if (!fn.instructions.some(isMarker) || !isVerified(fn) || fn.blocks.some(({ isBroken }) => isBroken)) return;
+    if (
+      !fn.opcodes.some((opcode) => opcode === open || opcode === close) ||
+      !isVerified(fn) ||
+      fn.blocks.some(({ isBroken }) => isBroken)
+    )
+      return;
     const { preorder, parents } = depthFirstOrder(fn);
     /** The `ADJCALLSTACKUP` in force. */
     const [entries, exits] = [new Map<Block, Instruction | undefined>(), new Map<Block, Instruction | undefined>()];

@@ -28,7 +28,7 @@ export const convergenceControl = functionRule({
   certainty: 'llc',
   example: { body: `%0:sgpr_64 = ${ANCHOR}\nS_BARRIER\nS_ENDPGM 0` },
   check({ fn }, report) {
-    if (!fn.hasVirtualRegisters || !fn.instructions.some(makesToken)) return;
+    if (!fn.hasVirtualRegisters || !fn.opcodes.some((opcode) => makesToken({ opcode }))) return;
     if (!isVerified(fn) || fn.hasUnknownEdges || fn.blocks.some(({ isBroken }) => isBroken)) return;
     const fail: Fail = (instruction, message) => report({ range: instruction.range(), message });
     for (const block of fn.blocks) checkUses(fn, block, fail);
@@ -36,7 +36,7 @@ export const convergenceControl = functionRule({
   },
 });
 
-function makesToken({ opcode: { name } }: Instruction): boolean {
+function makesToken({ opcode: { name } }: Pick<Instruction, 'opcode'>): boolean {
   return name === ENTRY || name === ANCHOR || name === LOOP;
 }
 

@@ -3,7 +3,8 @@ import { setSuccessors, writeSuccessors } from '../../../edits/block-lists.ts';
 import type { Block } from '../../../ir/machine-function.ts';
 import { isVerified } from '../../../ir/properties.ts';
 import { rangeOn, type Range } from '../../../syntax/source.ts';
-import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import { blockCheck } from '../../block-check.ts';
+import type { Fix, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 import { straysOf } from './terminators.ts';
 
@@ -50,22 +51,20 @@ const duplicateSuccessor: Rule = {
   example: exampleWith('%bb.1, %bb.2, %bb.1'),
 };
 
-export const successorLists: FunctionCheck = {
-  rules: [missingSuccessor, extraSuccessor, duplicateSuccessor],
-  run(context) {
+export const successorLists = blockCheck(
+  [missingSuccessor, extraSuccessor, duplicateSuccessor],
+  (context, block) => {
     const { fn } = context;
-    if (!isVerified(fn) || fn.blocks.some(({ number }) => number < 0)) return;
-    for (const block of fn.blocks) {
-      const end = blockEndOf(fn, block);
-      if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) continue;
-      if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) continue;
-      if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
-        checkDuplicates(context, block);
-        checkAgainstBranches(context, block);
-      }
+    const end = blockEndOf(fn, block);
+    if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) return;
+    if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) return;
+    if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
+      checkDuplicates(context, block);
+      checkAgainstBranches(context, block);
     }
   },
-};
+  ({ fn }) => isVerified(fn) && !(fn.hasUnknownEdges && fn.blocks.some(({ number }) => number < 0)),
+);
 
 function checkDuplicates(context: FunctionContext, block: Block): void {
   const listed = new Set<number>();

@@ -12,6 +12,7 @@ import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
 import type { TextEdit } from '../../../syntax/source.ts';
 import { canRiseAbove } from '../../flow/crossing.ts';
 import { isPassTest } from '../../purpose.ts';
+import { blockRule } from '../../block-check.ts';
 import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
@@ -19,7 +20,7 @@ export function straysOf({ tail, barrier }: BlockEnd): Instruction[] {
   return tail.slice(0, barrier && tail.indexOf(barrier)).filter((head) => !isTerminator(head));
 }
 
-export const nonTerminatorAfterTerminator = functionRule({
+export const nonTerminatorAfterTerminator = blockRule({
   code: 'verify/non-terminator-after-terminator',
   severity: 'error',
   explanation:
@@ -35,26 +36,24 @@ export const nonTerminatorAfterTerminator = functionRule({
       bb.1:
         S_ENDPGM 0`,
   },
-  check({ fn }, report) {
-    for (const block of isVerified(fn) ? fn.blocks : []) {
-      const end = blockEndOf(fn, block);
-      if (end.tail.length < 2 || block.isBroken) continue;
-      const strays = straysOf(end);
-      const [first, terminator] = [strays[0], end.tail[0]!];
-      if (!first) continue;
-      const canMove =
-        !end.tail.some(isBundled) && !strays.some(({ opcode }) => opcode.isPhi) && canRiseAbove(strays, end.tail);
-      const title = `Move ${strays.length > 1 ? `the ${strays.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
-      report({
-        range: first.range(),
-        message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
-        related: [{ range: terminator.range(), message: "The block's first terminator" }],
-        fixes: [
-          ...splitBlockFix(fn, end, first),
-          ...(canMove ? [{ title, edits: () => moveBefore(fn, strays, terminator) }] : []),
-        ],
-      });
-    }
+  check({ fn }, block, report) {
+    const end = blockEndOf(fn, block);
+    if (end.tail.length < 2 || block.isBroken || !isVerified(fn)) return;
+    const strays = straysOf(end);
+    const [first, terminator] = [strays[0], end.tail[0]!];
+    if (!first) return;
+    const canMove =
+      !end.tail.some(isBundled) && !strays.some(({ opcode }) => opcode.isPhi) && canRiseAbove(strays, end.tail);
+    const title = `Move ${strays.length > 1 ? `the ${strays.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
+    report({
+      range: first.range(),
+      message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
+      related: [{ range: terminator.range(), message: "The block's first terminator" }],
+      fixes: [
+        ...splitBlockFix(fn, end, first),
+        ...(canMove ? [{ title, edits: () => moveBefore(fn, strays, terminator) }] : []),
+      ],
+    });
   },
 });
 

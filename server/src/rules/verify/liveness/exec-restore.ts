@@ -5,13 +5,14 @@ import type { Block, Instruction, MachineFunction } from '../../../ir/machine-fu
 import type { PhysicalOperand } from '../../../ir/operand.ts';
 import { overlapsAny } from '../../../ir/operation.ts';
 import type { TextEdit } from '../../../syntax/source.ts';
+import { blockRule } from '../../block-check.ts';
 import { shareWrittenRegister } from '../../flow/crossing.ts';
-import { functionRule, type Fix } from '../../rule.ts';
+import type { Fix } from '../../rule.ts';
 
 /** Register allocation puts few instructions above a restore; a longer stretch is the program's own code. */
 const LONGEST_PROLOGUE = 256;
 
-export const copyAboveExecRestore = functionRule({
+export const copyAboveExecRestore = blockRule({
   code: 'verify/copy-above-exec-restore',
   severity: 'warning',
   explanation:
@@ -32,27 +33,25 @@ export const copyAboveExecRestore = functionRule({
         $exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc
         S_ENDPGM 0, implicit $vgpr2`,
   },
-  check({ fn, target }, report) {
+  check({ fn, target }, block, report) {
     const { exec } = target.isa.special;
-    for (const block of fn.blocks) {
-      const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
-      if (!skipper || block.isBroken) continue;
-      const top = block.instructions.slice(0, LONGEST_PROLOGUE);
-      const restore = top.find(({ operation }) => overlapsAny(operation.writes, exec));
-      if (!restore || !isRestore(restore)) continue;
-      const above = top.slice(0, restore.index);
-      const copies = above.filter(movesVectorValue);
-      const fixes = copies.length > 0 ? sinkFix(fn, copies, [...above, restore]) : [];
-      for (const copy of copies) {
-        report({
-          range: copy.range(),
-          message:
-            `This ${copy.opcode.name} runs before EXEC is restored, so it misses the lanes that are switched off, ` +
-            `and all of them on the edge from ${skipper.name}`,
-          related: [{ range: restore.range(), message: 'EXEC is restored here' }],
-          fixes,
-        });
-      }
+    const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
+    if (!skipper || block.isBroken) return;
+    const top = block.instructions.slice(0, LONGEST_PROLOGUE);
+    const restore = top.find(({ operation }) => overlapsAny(operation.writes, exec));
+    if (!restore || !isRestore(restore)) return;
+    const above = top.slice(0, restore.index);
+    const copies = above.filter(movesVectorValue);
+    const fixes = copies.length > 0 ? sinkFix(fn, copies, [...above, restore]) : [];
+    for (const copy of copies) {
+      report({
+        range: copy.range(),
+        message:
+          `This ${copy.opcode.name} runs before EXEC is restored, so it misses the lanes that are switched off, ` +
+          `and all of them on the edge from ${skipper.name}`,
+        related: [{ range: restore.range(), message: 'EXEC is restored here' }],
+        fixes,
+      });
     }
   },
 });

@@ -24,7 +24,14 @@ export interface PhysicalScan {
   readonly undefinedReads: readonly PhysicalPlace[];
   readonly renamableReserved: readonly PhysicalPlace[];
   /** By block index; undefined for a block with a broken line. */
-  readonly exits: readonly (UnitSet | undefined)[];
+  readonly exits: readonly (Exit | undefined)[];
+}
+
+interface Exit {
+  readonly stamp: object;
+  readonly live: UnitSet;
+  /** Every live-in of its successors is live. */
+  readonly feedsSuccessors: boolean;
 }
 
 const { renamable: RENAMABLE, dead: DEAD } = RegisterFlag;
@@ -37,6 +44,8 @@ class Scanner {
   private readonly isTracked: boolean;
   private readonly pristine: UnitSet;
   private readonly runs = new RunMemo(UNIT_SET);
+  /** By block index, the exits of those that had no finding. */
+  private readonly clean: (Exit | undefined)[] = [];
   private undefinedReads: PhysicalPlace[] = [];
   private renamableReserved: PhysicalPlace[] = [];
   /** The instruction in hand drew on more than the state, so its run cannot be stepped over next time. */
@@ -51,11 +60,17 @@ class Scanner {
   }
 
   scan({ blocks }: MachineFunction): PhysicalScan {
+    const { clean } = this;
     const exits = blocks.map((block) => {
       if (block.isBroken || !block.label) return undefined;
+      if (clean[block.index]?.stamp === block.stamp) return clean[block.index];
       const entry = this.pristine.slice();
       for (const { item } of block.liveInLists) for (const { register } of item.entries) addUnits(entry, register);
-      return this.runs.scan(block, entry, this.visit);
+      const known = this.undefinedReads.length + this.renamableReserved.length;
+      const live = this.runs.scan(block, entry, this.visit);
+      const exit = { stamp: block.stamp, live, feedsSuccessors: feedsSuccessors(block, live) };
+      clean[block.index] = known === this.undefinedReads.length + this.renamableReserved.length ? exit : undefined;
+      return exit;
     });
     const { undefinedReads, renamableReserved } = this;
     this.undefinedReads = [];
@@ -119,6 +134,14 @@ class Scanner {
     this.renamableReserved.push({ instruction, operand });
     this.isNotable = true;
   }
+}
+
+function feedsSuccessors({ successors }: Block, live: UnitSet): boolean {
+  for (const { liveInLists } of successors) {
+    for (const { item } of liveInLists)
+      for (const { register } of item.entries) if (!hasAnyUnit(live, register)) return false;
+  }
+  return true;
 }
 
 const createSlot = (): { scanner?: Scanner } => ({});

@@ -141,6 +141,8 @@ function liveInFix(fn: MachineFunction, block: Block, register: Register): Fix {
   return { title: `Add ${register.toString()} to the liveins of ${block.name}`, edits };
 }
 
+const NONE: readonly Block[] = [];
+
 function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   const { fn, target } = context;
   const reserved = reservedRegistersOf(context);
@@ -152,14 +154,18 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   };
   const isWholeProgram = !isPassTest(context);
 
-  for (const block of fn.blocks) {
+  const starved = fn.blocks.flatMap(({ index, successors }) =>
+    exits[index]?.feedsSuccessors === false ? successors : NONE,
+  );
+
+  for (const block of new Set(starved)) {
     for (const { line, item } of block.liveInLists) {
       for (const entry of item.entries) {
         const { register } = entry;
         const isScc = register === target.isa.special.scc;
         for (const from of block.predecessors) {
           const exit = exits[from.index];
-          if (!exit || hasAnyUnit(exit, register)) continue;
+          if (!exit || hasAnyUnit(exit.live, register)) continue;
           const isWorthSaying =
             isScc ||
             (isWholeProgram &&

@@ -166,7 +166,7 @@ const strayInternal = warning('internal-outside-bundle', {
       if (!isRegisterOperand(operand) || !operand.isInternal) continue;
       const details: ProblemDetails = {
         mends: [droppingFlag(operation, operand, 'internal')],
-        holdsAt: ({ bundle }) => !bundle,
+        isOnlyUnbundled: true,
       };
       subject.report(operand, "'internal' marks a read within a bundle, and this instruction is in none", details);
     }
