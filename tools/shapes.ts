@@ -5,7 +5,7 @@ import { CLI, folderWith } from '../test/support/cli.ts';
 import { Random } from '../test/reliability/inputs.ts';
 
 const HEAP_MEGABYTES = 1024;
-const SECONDS = 60;
+const SECONDS = 20;
 
 const times = (count: number, part: (index: number) => string) =>
   Array.from({ length: count }, (_, index) => part(index)).join('');
@@ -33,6 +33,20 @@ const SHAPES: Record<string, () => string | Uint8Array> = {
       block(0, LOAD, MOVE) + times(50_000, (n) => block(n + 1, `$sgpr${n % 50} = S_MOV_B32 0`)) + block(50_001, END),
       { mcpu: 'gfx1010' },
     ),
+  ...Object.fromEntries(
+    ['gfx1010', 'gfx1100 -mattr=+wavefrontsize64', 'gfx1200', 'gfx1250'].map((mcpu) => [
+      `long-stretches-${mcpu.split(' ')[0]}`,
+      () => {
+        const mask = '$vgpr1 = V_CNDMASK_B32_e64 0, 0, 0, 1, undef $sgpr90_sgpr91, implicit $exec';
+        const scalar = times(30_000, (n) => `$sgpr${n % 50} = S_MOV_B32 ${n}\n    `);
+        const vector = times(
+          30_000,
+          (n) => `$sgpr${n % 50} = V_READFIRSTLANE_B32 undef $vgpr${n % 7}, implicit $exec\n    `,
+        );
+        return file(block(0, LOAD, mcpu.includes('64') ? mask : MOVE, scalar + vector + END), { mcpu });
+      },
+    ]),
+  ),
   diamonds: () =>
     file(
       times(

@@ -1,7 +1,7 @@
 import type { Span } from '../syntax/source.ts';
 import type { Label, LineError, SuccessorList, SyntaxCode } from '../syntax/tree.ts';
 import { readBodyLines } from './body-lines.ts';
-import { linkFunction } from './edges.ts';
+import { linkFunction, type Links } from './edges.ts';
 import type { Line, LineReader, LiveInList } from './line-reader.ts';
 import { Block, Instruction, type FunctionText, type MachineFunction } from './machine-function.ts';
 import type { Operation } from './operation.ts';
@@ -17,18 +17,25 @@ export function buildFunction(text: FunctionText, reader: LineReader, previous?:
 
   const { blocks, blockByNumber, instructions, bundleEnds, tally, errors } = builder;
   cutRuns(blocks, instructions, previous);
-  const links = linkFunction(blocks, blockByNumber, errors);
+  const parts = { reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally };
+  return assemble(text, parts, linkFunction(blocks, blockByNumber, errors));
+}
+
+type Parts = Pick<
+  MachineFunction,
+  'reader' | 'bodyLines' | 'blocks' | 'blockByNumber' | 'instructions' | 'bundleEnds' | 'tally'
+>;
+
+/** Every version comes from this one literal: a second layout would make V8 throw away the code of every rule. */
+export function assemble(text: FunctionText, parts: Parts, { errors, hasUnknownEdges, shape }: Links): MachineFunction {
+  const { lines, name, header, body, banner } = text;
+  const { reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally } = parts;
+  const { opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent } = tally.summary();
+  // prettier-ignore
   return {
-    ...text,
-    ...tally.summary(),
-    ...links,
-    reader,
-    bodyLines,
-    blocks,
-    blockByNumber,
-    instructions,
-    bundleEnds,
-    tally,
+    lines, name, header, body, banner, reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally, errors,
+    hasUnknownEdges, shape, opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent,
+    analyses: new Map(),
   };
 }
 

@@ -1,12 +1,14 @@
 import type { BlockReference, LineError } from '../syntax/tree.ts';
 import type { Block, Instruction, Located, MachineFunction } from './machine-function.ts';
 
+export type Links = Pick<MachineFunction, 'errors' | 'hasUnknownEdges' | 'shape'>;
+
 /** Links the blocks, anew if they were linked before. `errors` gains the blocks that are named and do not exist. */
 export function linkFunction(
   blocks: readonly Block[],
   blockByNumber: ReadonlyMap<number, Block>,
   errors: Map<number, LineError>,
-): Pick<MachineFunction, 'errors' | 'hasUnknownEdges' | 'shape'> {
+): Links {
   const hasBrokenLabel = blocks.some((block) => block.number < 0);
   for (const block of blocks) {
     block.stamp = {};
@@ -19,7 +21,7 @@ export function linkFunction(
     errors.set(line, { code: 'undefined-block', message: `There is no block bb.${number}`, start, end });
   });
   return {
-    shape: {},
+    shape: new Map(),
     errors: byLine(errors),
     hasUnknownEdges: hasBrokenLabel || blocks.some((block) => block.hasUnknownEdges),
   };

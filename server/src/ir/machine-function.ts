@@ -138,14 +138,19 @@ export interface MachineFunction extends FunctionText {
   readonly leastIndent: number;
   readonly tally: Tally;
   /** The same object for as long as the blocks, their edges and their terminators stay the same. */
-  readonly shape: object;
+  readonly shape: AnalysisCache;
+  /** Of this version. */
+  readonly analyses: AnalysisCache;
   /** Some block has unknown edges, so any block may have more predecessors than it lists. */
   readonly hasUnknownEdges: boolean;
 }
 
+/** Results by the function that made them. */
+export type AnalysisCache = Map<unknown, unknown>;
+
 /** Makes an analysis run once for each version of a function, when it is first asked for. */
 export function perFunction<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  return cachedBy((fn) => fn, analyse);
+  return cachedBy((fn) => fn.analyses, analyse);
 }
 
 /** The same for an analysis of the edges alone, which most edits leave as they are. */
@@ -154,14 +159,13 @@ export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFu
 }
 
 function cachedBy<T>(
-  keyOf: (fn: MachineFunction) => object,
+  cacheOf: (fn: MachineFunction) => AnalysisCache,
   analyse: (fn: MachineFunction) => T,
 ): (fn: MachineFunction) => T {
-  const results = new WeakMap<object, T>();
   return (fn) => {
-    const key = keyOf(fn);
-    let result = results.get(key);
-    if (result === undefined && !results.has(key)) results.set(key, (result = analyse(fn)));
+    const cache = cacheOf(fn);
+    let result = cache.get(analyse);
+    if (result === undefined && !cache.has(analyse)) cache.set(analyse, (result = analyse(fn)));
     return result as T;
   };
 }

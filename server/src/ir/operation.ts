@@ -54,6 +54,8 @@ export class Operation implements Span {
   readonly opensBundle: boolean;
   /** Set when the instruction is broken. It then has no operands, and may do anything. */
   readonly remains: Remains | undefined;
+  /** The last judge that found no fault in it, wherever it stands. A weak map of these slows every collection. */
+  passedBy: object | undefined = undefined;
 
   constructor(
     text: string,
@@ -155,8 +157,10 @@ function signatureOf(operands: readonly PhysicalOperand[]): number {
 }
 
 function explicitOf(operands: readonly PhysicalOperand[]): readonly PhysicalOperand[] {
-  const explicit = operands.filter((operand) => !operand.isImplicit);
-  return explicit.length === operands.length ? operands : trimmed(explicit);
+  let count = 0;
+  while (count < operands.length && !operands[count]!.isImplicit) count++;
+  if (count === operands.length) return operands;
+  return trimmed(operands.filter((operand) => !operand.isImplicit));
 }
 
 /** An array that was grown by `push` keeps room for 16 more, which adds up over 100,000 lines. */

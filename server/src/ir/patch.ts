@@ -2,6 +2,7 @@
 // spares the rest of a large function any work. That version is then of no more use.
 import { replaceItems, type CommonEnds } from '../syntax/line-list.ts';
 import type { LineError } from '../syntax/tree.ts';
+import { assemble } from './build.ts';
 import { byLine, endingOf, linkFunction } from './edges.ts';
 import type { Line } from './line-reader.ts';
 import {
@@ -53,11 +54,11 @@ export function patchFunction(old: MachineFunction, text: FunctionText, ends: Co
     if (line < first || line >= end) errors.set(line < first ? line : line + shift, item);
   }
   added.forEach(({ error }, offset) => error && errors.set(first + offset, error));
-  const fn = { ...old, ...text, ...tally.summary(), errors: byLine(errors) };
+  const fn = assemble(text, old, { shape: old.shape, errors: byLine(errors), hasUnknownEdges: old.hasUnknownEdges });
   refresh(block, fn);
   const { fallsThrough, mayBranch } = endingOf(block);
   const keepsShape = !isInTail && fallsThrough === ending.fallsThrough && mayBranch === ending.mayBranch;
-  return keepsShape ? fn : { ...fn, ...linkFunction(fn.blocks, fn.blockByNumber, errors) };
+  return keepsShape ? fn : assemble(text, old, linkFunction(fn.blocks, fn.blockByNumber, errors));
 }
 
 function isPlain({ statements, openComment }: Line): boolean {

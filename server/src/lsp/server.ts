@@ -9,7 +9,9 @@ import { FEATURES } from './features/index.ts';
 /** Speaks the protocol on standard input and output. `rulePages` is the folder that holds a page for each rule. */
 export function serve(tables: string, rulePages: string): void {
   // Left alone, V8 lets the heap grow to four times what is live, and each edit leaves a version behind.
-  setFlagsFromString('--heap-growing-percent=50');
+  setFlagsFromString('--heap-growing-percent=40');
+  // An edit takes paths that opening a file did not. Inlined code would be thrown away and compiled again for each.
+  setFlagsFromString('--no-turbo-inlining');
   const connection = createConnection(process.stdin, process.stdout);
   const isa = new Isa(tables);
   connection.onInitialize((client) => {

@@ -44,11 +44,35 @@ export interface Header extends YamlMapping {
 
 /** Parses lines that stand at `firstLine` of their section. A broken key costs one error and spares the others. */
 export function parseHeader(lines: readonly string[], firstLine: number): Header {
-  const plain = lines.map(withoutMarker);
+  const plain = lines.map((line) => (line.charCodeAt(0) < 48 || line.charCodeAt(0) > 127 ? withoutMarker(line) : line));
+  const shared = parseInParts(plain, firstLine);
+  if (shared) return shared;
   const whole = parseKeys(plain, firstLine);
   if (whole.errors.length === 0) return whole;
   const starts = plain.flatMap((line, index) => (index === 0 || /^[A-Za-z]/.test(line) ? [index] : []));
   return joinHeaders(starts.map((start, index) => parseKeys(plain.slice(start, starts[index + 1]), firstLine + start)));
+}
+
+/** In a dump, the lines from each of these keys to the next are the same for most functions. */
+const PART_START = /^(?:alignment|frameInfo|fixedStack|entry_values|machineFunctionInfo):/;
+const MOST_PARTS = 1000;
+const LONGEST_PART = 4000;
+const parts = new Map<string, Header>();
+
+/** Undefined when a part does not parse alone. */
+function parseInParts(lines: readonly string[], firstLine: number): Header | undefined {
+  const starts = lines.flatMap((line, index) => (index === 0 || PART_START.test(line) ? [index] : []));
+  if (parts.size > MOST_PARTS) parts.clear();
+  const header = joinHeaders(
+    starts.map((start, index) => {
+      const own = lines.slice(start, starts[index + 1]);
+      const key = [firstLine + start, ...own.slice(0, LONGEST_PART)].join('\n');
+      const part = parts.get(key) ?? parseKeys(own, firstLine + start);
+      if (key.length < LONGEST_PART) parts.set(key, part);
+      return part;
+    }),
+  );
+  return header.errors.length === 0 ? header : undefined;
 }
 
 export function joinHeaders(parts: readonly Header[]): Header {

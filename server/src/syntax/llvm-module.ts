@@ -61,10 +61,12 @@ export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | unde
 /** Numbers are left out. */
 export interface LocalNames {
   readonly blocks: ReadonlySet<string>;
-  /** Arguments, instructions and blocks; also the named types that the function mentions. */
+  /** Arguments, instructions and the blocks that are branched to; also the named types that the function mentions. */
   readonly values: ReadonlySet<string>;
 }
 
+const BLOCK_LABEL = /[\n{][ \t]*(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*)):/g;
+const LOCAL_NAME = /%(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*))/g;
 const localNames = new WeakMap<IrFunction, LocalNames>();
 /** The function that llc makes up for a file without IR has one block. */
 const NAMES_WITHOUT_IR: LocalNames = { blocks: new Set(['entry']), values: new Set(['entry']) };
@@ -72,12 +74,17 @@ const NAMES_WITHOUT_IR: LocalNames = { blocks: new Set(['entry']), values: new S
 export function localNamesOf(ir: IrFunction | undefined): LocalNames {
   if (!ir) return NAMES_WITHOUT_IR;
   if (!localNames.has(ir)) {
-    const text = ir.lines.join('\n');
+    let [blocks, values]: (Set<string> | undefined)[] = [];
     const namesBy = (pattern: RegExp): string[] =>
-      Array.from(text.matchAll(pattern), ([, quoted, plain]) => plain ?? unescape(quoted!));
-    const blocks = namesBy(/(?:^|\{)[ \t]*(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*)):/gm);
-    const values = namesBy(/%(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*))/g);
-    localNames.set(ir, { blocks: new Set(blocks), values: new Set(values.concat(blocks)) });
+      Array.from(ir.lines.join('\n').matchAll(pattern), ([, quoted, plain]) => plain ?? unescape(quoted!));
+    localNames.set(ir, {
+      get blocks() {
+        return (blocks ??= new Set(namesBy(BLOCK_LABEL)));
+      },
+      get values() {
+        return (values ??= new Set(namesBy(LOCAL_NAME)));
+      },
+    });
   }
   return localNames.get(ir)!;
 }

@@ -10,7 +10,7 @@ import { LineList } from '../syntax/line-list.ts';
 import { parseLlcCommands } from '../syntax/run-lines.ts';
 import { rangeOn, shiftRange, SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
-import { Findings, isRuleEnabled } from './findings.ts';
+import { Findings, ruleFilter } from './findings.ts';
 import { whyForeign } from './foreign.ts';
 import type { Surroundings } from './function-unit.ts';
 import { layOut, type Layout, type PlacedFunction } from './layout.ts';
@@ -123,7 +123,7 @@ export class MirDocument {
         nameRange: shiftRange(unit.nameRange, start),
         compilations: unit.compilations(surroundings),
       })),
-      isEnabled: (rule) => isRuleEnabled(rule, this.chosen, undefined),
+      isEnabled: ruleFilter(this.chosen, undefined),
       report: (rule, finding) => {
         if (context.isEnabled(rule)) findings.add(rule, finding);
       },

@@ -48,8 +48,16 @@ export class Findings {
   }
 }
 
-/** `target` is undefined when no GPU is known. */
-export function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {
+const verdicts = new WeakMap<Settings, Map<Target | undefined, Map<Rule, boolean>>>();
+
+/** Tells which rules are enabled. `target` is undefined when no GPU is known. */
+export function ruleFilter(settings: Settings, target: Target | undefined): (rule: Rule) => boolean {
+  const byTarget = verdicts.get(settings) ?? verdicts.set(settings, new Map()).get(settings)!;
+  const known = byTarget.get(target) ?? byTarget.set(target, new Map()).get(target)!;
+  return (rule) => known.get(rule) ?? known.set(rule, isRuleEnabled(rule, settings, target)).get(rule)!;
+}
+
+function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {
   // It decides which other findings count, whatever is selected.
   if (rule === otherVersion) return true;
   if (rule.isAfterLlvm22 && settings.rules === 'llvm-22') return false;

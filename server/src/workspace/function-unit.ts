@@ -7,14 +7,14 @@ import { patchFunction } from '../ir/patch.ts';
 import { stageOf } from '../ir/stage.ts';
 import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
-import type { FunctionCheck, FunctionContext, Rule } from '../rules/rule.ts';
+import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
 import { scalarAt } from '../syntax/header.ts';
 import type { CommonEnds } from '../syntax/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
 import { rangeOn, type Range } from '../syntax/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { inDump } from './dumps.ts';
-import { Findings, isRuleEnabled } from './findings.ts';
+import { Findings, ruleFilter } from './findings.ts';
 
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
@@ -40,7 +40,6 @@ interface Setup {
   readonly ir: IrFunction | undefined;
   readonly compilations: readonly Compilation[];
   readonly memos: Map<Compilation, Map<unknown, unknown>>;
-  readonly enabled: Map<Compilation, Map<Rule, boolean>>;
 }
 
 /** One version of one function's text, and all that has been worked out about it. Everything is lazy. */
@@ -126,7 +125,7 @@ export class FunctionUnit {
     }
     this.diagnostics = undefined;
     const compilations = compilationsOf(surroundings, ir);
-    return (this.setup = { surroundings, ir, compilations, memos: new Map(), enabled: new Map() });
+    return (this.setup = { surroundings, ir, compilations, memos: new Map() });
   }
 
   private functionFor({ target }: Compilation, surroundings: Surroundings): MachineFunction {
@@ -147,9 +146,7 @@ export class FunctionUnit {
     const fn = this.functionFor(compilation, surroundings);
     const { target } = compilation;
     const hasGpu = compilation.origin !== 'none';
-    const enabled = lookUp(setup.enabled, compilation, () => new Map<Rule, boolean>());
-    const isEnabled = (rule: Rule): boolean =>
-      enabled.get(rule) ?? lookUp(enabled, rule, () => isRuleEnabled(rule, settings, hasGpu ? target : undefined));
+    const isEnabled = ruleFilter(settings, hasGpu ? target : undefined);
     return {
       fn,
       target,

@@ -5,6 +5,7 @@ import { loadIsa } from '../installation.ts';
 import { SETTING_OPTIONS, settingsOf } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
 import { tell } from '../terminal.ts';
+import { tuneFor } from '../tuning.ts';
 
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
@@ -13,6 +14,7 @@ export async function run(args: string[]): Promise<number> {
   const settings = settingsOf(values, isa);
   const report = new Report(values.format, settings);
   const failures = await forEachInput(positionals, async ({ path, text }) => {
+    tuneFor(text);
     const document = new MirDocument(text, isa, settings);
     // An empty file, as a failed llc run leaves, must not look like one that passed.
     const { functions, foreignness } = document.outline;

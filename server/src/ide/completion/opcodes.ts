@@ -46,28 +46,37 @@ function canRun(opcode: Opcode, target: Target): boolean {
 
 /** Those that start with the text, then those that hold its parts in order: `mfma16x16` finds `V_MFMA_F32_16X16X4F32`. */
 function* namesLike(text: string, isa: Isa): Generator<string> {
-  const names = isa.opcodeNames();
-  const start = new RegExp(`^${text.replace(/\W/g, '')}`, 'i');
-  yield* names.filter((name) => start.test(name));
+  const names = sortedNames(isa);
+  const start = text.toUpperCase();
+  let [first, end] = [0, names.length];
+  while (first < end) {
+    const middle = (first + end) >> 1;
+    if (names[middle]!.upper < start) first = middle + 1;
+    else end = middle;
+  }
+  for (; names[first]?.upper.startsWith(start); first++) yield names[first]!.name;
   // Each part takes the first place that it fits, so a long text costs no backtracking.
-  const parts = text.toUpperCase().match(/[A-Z]+|\d+/g) ?? [];
-  for (const name of upperCase(isa)) {
+  const parts = start.match(/[A-Z]+|\d+/g) ?? [];
+  for (const { name, upper } of names) {
     let end = 0;
     for (let index = 0; index < parts.length && end >= 0; index++) {
-      const at = name.upper.indexOf(parts[index]!, end);
+      const at = upper.indexOf(parts[index]!, end);
       end = at < 0 ? -1 : at + parts[index]!.length;
     }
-    if (end > 0 && !start.test(name.name)) yield name.name;
+    if (end > 0 && !upper.startsWith(start)) yield name;
   }
 }
 
-const upperCaseNames = new WeakMap<Isa, readonly { name: string; upper: string }[]>();
+type Names = readonly { readonly name: string; readonly upper: string }[];
+const namesByIsa = new WeakMap<Isa, Names>();
 
-function upperCase(isa: Isa): readonly { name: string; upper: string }[] {
-  if (!upperCaseNames.has(isa))
-    upperCaseNames.set(
+function sortedNames(isa: Isa): Names {
+  if (!namesByIsa.has(isa)) {
+    const names = isa.opcodeNames().map((name) => ({ name, upper: name.toUpperCase() }));
+    namesByIsa.set(
       isa,
-      isa.opcodeNames().map((name) => ({ name, upper: name.toUpperCase() })),
+      names.sort((a, b) => (a.upper < b.upper ? -1 : 1)),
     );
-  return upperCaseNames.get(isa)!;
+  }
+  return namesByIsa.get(isa)!;
 }

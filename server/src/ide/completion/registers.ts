@@ -11,17 +11,17 @@ const FAMILY_ORDER = ['vgpr', 'agpr', 'sgpr'];
 /** What people use next was written not long ago, and a whole function would take too long to read. */
 const RECENT_LINES = 500;
 
-const membersByClass = new WeakMap<RegisterClass, readonly Register[]>();
+const membersByTarget = new WeakMap<Target, Map<RegisterClass, readonly Register[]>>();
 
 /** VGPRs first, then AGPRs, SGPRs and the special ones. A class holds only aligned tuples. */
-export function registersOf(registerClass: RegisterClass, target: Target): Register[] {
-  if (!membersByClass.has(registerClass)) {
-    const rank = ({ family }: Register): number => FAMILY_ORDER.indexOf(family) >>> 0;
-    membersByClass.set(
-      registerClass,
-      registerClass.members().sort((a, b) => rank(a) - rank(b)),
-    );
-  }
+export function registersOf(registerClass: RegisterClass, target: Target): readonly Register[] {
+  const known = membersByTarget.get(target) ?? membersByTarget.set(target, new Map()).get(target)!;
+  if (!known.has(registerClass)) known.set(registerClass, findRegisters(registerClass, target));
+  return known.get(registerClass)!;
+}
+
+function findRegisters(registerClass: RegisterClass, target: Target): Register[] {
+  const rank = ({ family }: Register): number => FAMILY_ORDER.indexOf(family) >>> 0;
   const { addressableArchVGPRs, addressableSGPRs } = target.limits;
   const counts: Record<string, number> = {
     vgpr: addressableArchVGPRs,
@@ -30,8 +30,9 @@ export function registersOf(registerClass: RegisterClass, target: Target): Regis
   };
   // A lane mask's class holds both sizes.
   const bits = registerClass.bits === 1 ? target.waveSize : undefined;
-  return membersByClass
-    .get(registerClass)!
+  return registerClass
+    .members()
+    .sort((a, b) => rank(a) - rank(b))
     .filter(
       (each) => each.index + each.bits / 32 <= (counts[each.family] ?? Infinity) && each.bits === (bits ?? each.bits),
     );

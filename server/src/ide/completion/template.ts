@@ -28,7 +28,6 @@ export class Templates {
   private readonly block: Block | undefined;
   /** Undefined where registers are physical. */
   private readonly virtual: { readonly next: number; readonly above: readonly Definition[] } | undefined;
-  private readonly members = new Map<RegisterClass, readonly Register[]>();
 
   constructor(fn: MachineFunction, target: Target, line: number, block: Block | undefined) {
     this.target = target;
@@ -76,8 +75,7 @@ export class Templates {
   }
 
   private physicalRegister(slotClass: RegisterClass, { taken }: Choice): string {
-    if (!this.members.has(slotClass)) this.members.set(slotClass, registersOf(slotClass, this.target));
-    const members = this.members.get(slotClass)!;
+    const members = registersOf(slotClass, this.target);
     const isFree = (each: Register): boolean =>
       !each.name.endsWith('_hi16') && !taken.some((other) => other.overlaps(each));
     const register = members.find(isFree) ?? members[0];

@@ -3,7 +3,7 @@ import { buildFunction } from '../../ir/build.ts';
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import { WAIT_PASSES } from '../../ir/stage.ts';
 import { groupOf, type FunctionCheck, type FunctionContext, type Rule } from '../../rules/rule.ts';
-import { isRuleEnabled } from '../../workspace/findings.ts';
+import { ruleFilter } from '../../workspace/findings.ts';
 
 export interface Consequence {
   readonly rule: Rule;
@@ -62,7 +62,7 @@ function missingWaits(
   const found: Consequence[] = [];
   const memos = new Map<unknown, unknown>();
   const isEnabled = (rule: Rule): boolean =>
-    groupOf(rule.code) in WAIT_PASSES && isRuleEnabled(rule, settings, context.target);
+    groupOf(rule.code) in WAIT_PASSES && ruleFilter(settings, context.target)(rule);
   const trial: FunctionContext = {
     ...context,
     fn,

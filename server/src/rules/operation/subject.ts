@@ -16,6 +16,9 @@ import type { Scope } from './scope.ts';
 /** `vector` is a class that holds both VGPRs and AGPRs. */
 export type OperandFile = 'vgpr' | 'agpr' | 'vector' | 'scalar' | 'other';
 
+/** On one line. */
+const MOST_PROBLEMS = 100;
+
 export const NO_PROBLEMS: readonly Problem[] = [];
 
 /** The operation under judgement. One subject serves a whole walk, so that a clean operation allocates nothing. */
@@ -65,7 +68,8 @@ export class Subject {
 
   /** The first rule to blame an operand has the more specific cause, so later ones are dropped. */
   report(at: Span, message: Finding['message'], details?: ProblemDetails): void {
-    if (!this.isBlamed(at)) this.problems = [...this.problems, { ...details, rule: this.rule, at, message }];
+    if (this.problems.length < MOST_PROBLEMS && !this.isBlamed(at))
+      this.problems = [...this.problems, { ...details, rule: this.rule, at, message }];
   }
 
   isBlamed(span: Span): boolean {

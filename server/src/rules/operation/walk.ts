@@ -10,7 +10,7 @@ import { groupOf, type Fix, type FunctionCheck, type FunctionContext } from '../
 import { counted } from '../wording.ts';
 import type { Mend, OperationRule, Problem } from './rule.ts';
 import { Scope } from './scope.ts';
-import { Subject } from './subject.ts';
+import { NO_PROBLEMS, Subject } from './subject.ts';
 
 /** Between them they have every set of operand classes. With no GPU known, a problem must show on all. */
 const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' }, { mcpu: 'gfx1250' }];
@@ -23,8 +23,6 @@ interface Sighting {
 
 /** What holds on one GPU for every function. */
 class Bench {
-  /** Only those that drew on nothing but the operation. */
-  readonly verdicts = new WeakMap<Operation, readonly Problem[]>();
   private readonly target: Target;
   private readonly rules: readonly OperationRule[];
   private readonly byOpcode: (readonly OperationRule[] | undefined)[] = [];
@@ -69,13 +67,12 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
   };
 
   const judgeOn = (scope: Scope, target: Target): ((operation: Operation) => readonly Problem[]) => {
-    const { verdicts, rulesFor } = benchOf(target, scope.context.hasGpu);
-    const subject = new Subject(scope, target, rulesFor);
+    const bench = benchOf(target, scope.context.hasGpu);
+    const subject = new Subject(scope, target, bench.rulesFor);
     return (operation) => {
-      let problems = operation.hasVirtualRegisters ? undefined : verdicts.get(operation);
-      if (problems) return problems;
-      problems = subject.judge(operation);
-      if (!subject.usedScope) verdicts.set(operation, problems);
+      if (operation.passedBy === bench) return NO_PROBLEMS;
+      const problems = subject.judge(operation);
+      if (problems.length === 0 && !subject.usedScope && !operation.hasVirtualRegisters) operation.passedBy = bench;
       return problems;
     };
   };

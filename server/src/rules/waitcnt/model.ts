@@ -24,6 +24,8 @@ export interface Shortfall {
   readonly ldsWrite: Need | undefined;
 }
 
+const NO_WRITES: Operation['writes'] = [];
+
 export class CounterModel {
   readonly effects: Effects;
   protected readonly finder: NeedFinder;
@@ -218,12 +220,12 @@ export class CounterModel {
     if (!(state.events & this.effects.eventsOf[KM]!)) state.retire(KM, 0);
   }
 
-  private trackVccz(state: Outstanding, { opcode, writes }: Operation): void {
+  private trackVccz(state: Outstanding, { opcode, writes, writeSignature }: Operation): void {
     const { target } = this.effects;
     const { vcc } = target.isa.special;
     const hasSmemBug = target.generation < 8;
     if (opcode.isCall) state.isVcczStale = false;
-    for (const { register } of opcode.isBundle ? [] : writes) {
+    for (const { register } of opcode.isBundle || !(writeSignature & vcc.signature) ? NO_WRITES : writes) {
       if (!register.overlaps(vcc)) continue;
       state.isVcczStale = register !== vcc || (hasSmemBug && (state.events & Event.smem) !== 0);
       if (register !== vcc) break;

@@ -3,6 +3,7 @@ import type { PhysicalOperand } from '../../../ir/operand.ts';
 import type { Operation } from '../../../ir/operation.ts';
 import type { Register } from '../../../isa/register.ts';
 import { counted } from '../../wording.ts';
+import { Clearings } from './clearings.ts';
 import { hazardRule, type Declaration, type Hazard, type HazardRule, type Remedy, type Scene } from './hazard.ts';
 import { searchLikeLlc, type LlcProbe } from './llc-search.ts';
 import { describeDistance, describePath, nameOfRegister } from './phrases.ts';
@@ -51,6 +52,8 @@ export interface DistanceDeclaration extends Declaration {
   readonly carry?: (operation: Operation, pair: Pair, carried: number) => number;
   /** Of each 32-bit register only the nearest producer counts. Not with `carry`. */
   readonly nearestOnly?: boolean;
+  /** No distance ends its searches, and they depend on the consumer only by the subject's register. */
+  readonly sharesSearches?: boolean;
   /** Wait states by default. */
   readonly remedy?: (consumer: Step, lack: number, scene: Scene) => Remedy;
   /** Names the remedy, where the message should ask for that rather than for a distance. */
@@ -85,6 +88,13 @@ export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
     return parts.subjects?.(consumer, scene) ?? NO_SUBJECT;
   };
 
+  const createClearings = (): Clearings => new Clearings();
+  const search = (consumer: Step, probe: DistanceProbe): Hit | undefined => {
+    const { scene, subject } = probe;
+    if (!declaration.sharesSearches) return scene.search.worstBefore(consumer, probe);
+    return scene.keep(createClearings).search(consumer, subject!.register, probe, scene);
+  };
+
   const find = (consumer: Step, scene: Scene): Hazard | undefined => {
     let worst: Hazard | undefined;
     let needed = 0;
@@ -94,9 +104,7 @@ export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
       if (subject && isPlain && !scene.asLlc && !mayHaveProducer(parts, consumer, subject, scene)) continue;
       const probe = new DistanceProbe(parts, consumer.operation, subject, scene);
       const isLlcSearch = scene.asLlc && !parts.llc?.isExact;
-      const hit = isLlcSearch
-        ? searchLikeLlc(scene.timeline, consumer, probe)
-        : scene.search.worstBefore(consumer, probe);
+      const hit = isLlcSearch ? searchLikeLlc(scene.timeline, consumer, probe) : search(consumer, probe);
       if (!hit) continue;
       const byClass = isLlcSearch && parts.llc?.takesFirstClass && worst ? needed - hit.needed : 0;
       if (byClass < 0 || (byClass === 0 && hit.needed - hit.distance <= (worst?.lack ?? 0))) continue;

@@ -58,6 +58,8 @@ const PIECE_LENGTH = 1 << PIECE_BITS;
  * mended, so one cause gives one finding, and all fixes together insert no more than is needed.
  */
 export class Timeline {
+  /** Rises with each change. */
+  version = 0;
   private readonly target: Target;
   /** By block index. */
   private readonly chains: (Chain | undefined)[];
@@ -88,6 +90,7 @@ export class Timeline {
   }
 
   noteChange(block: Block): void {
+    this.version++;
     this.chainOf(block).isChanged = true;
   }
 

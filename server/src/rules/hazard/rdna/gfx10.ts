@@ -41,6 +41,7 @@ export const vmemReadThenSgprWrite = distanceRule({
   producer: 'a memory read of',
   produces: ({ opcode }) => opcode.isVMEM || opcode.isDS,
   through: reads,
+  sharesSearches: true,
   endsAt: (operation) => operation.opcode.isVALU || isFullWaitcnt(operation) || waitsFor(operation, 'vm_vsrc'),
   ...curedByWait('vm_vsrc'),
   example: { mcpu: 'gfx1010', body: `${BUFFER_LOAD}\n$sgpr4 = S_MOV_B32 0` },
@@ -87,6 +88,7 @@ export const smemReadThenValuWrite = distanceRule({
   producer: 'a scalar memory read of',
   produces: ({ opcode }) => opcode.isSMEM,
   through: reads,
+  sharesSearches: true,
   endsAt: endsScalarRead,
   ...curedBy('an SALU instruction', NULL_MOVE),
   example: {
@@ -131,6 +133,7 @@ export const execReadThenValuWrite = distanceRule({
   producer: 'a read outside the VALU of',
   produces: ({ opcode }) => !opcode.isVALU,
   through: reads,
+  sharesSearches: true,
   endsAt: (operation) =>
     operation.opcode.isVALU ? scalarResultOf(operation) !== undefined : waitsFor(operation, 'sa_sdst'),
   ...curedByWait('sa_sdst'),

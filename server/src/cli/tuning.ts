@@ -1,0 +1,11 @@
+import { setFlagsFromString } from 'node:v8';
+
+const LARGE_FILE = 2 ** 20;
+
+/**
+ * A run is over before V8's most inlined code has repaid its compilation. Small files go without: the saved bytecode
+ * is made with one, and fits only unchanged flags.
+ */
+export function tuneFor(text: string): void {
+  if (text.length > LARGE_FILE) setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+}
