@@ -38,7 +38,13 @@ export function mirFilesIn(folder: string) {
 export function seedsFrom(folders: readonly string[] = []) {
   const examples = ALL_RULES.flatMap(({ example }) => (example ? [fileOfExample(example)] : []));
   const read = (folder: string) => mirFilesIn(folder).flatMap((path) => splitFunctions(readFileSync(path, 'utf8')));
-  return [examples, ...[decodeURIComponent(CASES.pathname), ...folders].map(read)];
+  const others = ['files/syntax-2017.mir', 'editor/files/passes.log'].map((name) =>
+    readFileSync(new URL(`../${name}`, import.meta.url), 'utf8'),
+  );
+  return [
+    [...examples, ...Array(8).fill(others).flat()],
+    ...[decodeURIComponent(CASES.pathname), ...folders].map(read),
+  ];
 }
 
 const TOKEN = /[$%@&!]?[\w.-]+|[^\s\w]/g;
@@ -49,7 +55,7 @@ const ODD_TEXT = [
   '-1', '0', '255', '4294967296', '18446744073709551615', '9'.repeat(30), '__proto__', 'constructor', '$noreg', '_',
   'undef ', 'killed ', 'implicit ', 'def ', 'dead ', '.sub0', ':_', '(s32)', '(tied-def 9)', '%0', '%bb.0', '%bb.1',
   '%stack.0', '\n  bb.1:\n', '\n    successors: %bb.0\n', '\n    liveins: $vgpr0\n', '\ntracksRegLiveness: true\n',
-  '\nregisters:\n  - { id: 0 }\n',
+  '\nregisters:\n  - { id: 0 }\n', '.Vmcnt_0', 'regdef:VGPR_32', '; amdgpu-mir: ignore hazard', '%exec',
 ];
 // prettier-ignore
 const GPUS = [
