@@ -1,10 +1,19 @@
-// Applies every `spare` fix, then has llc's two passes look for a wait to put back: `npm run check:spare -- FILE...`.
+// Adds slack to final MIR, applies every `spare` fix, then has llc's two passes look for a wait to put back: `npm run check:spare -- FILE...`.
 import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { fixed } from '../test/support/analyse.ts';
 
 const WAIT = /^\s*(?:S_NOP|S_WAIT|V_NOP)/;
 let [functions, saved, faults] = [0, 0, 0];
+
+/** Compiler output has next to nothing to spare, so this adds waits and NOPs that nothing needs. */
+function withSlack(text: string): string {
+  const wait = /-mcpu=gfx12/.test(text) ? 'S_WAIT_LOADCNT_DSCNT 0' : 'S_WAITCNT 0';
+  let count = 0;
+  return text.replace(/^ {4}(?:renamable )?\$vgpr.*\n/gm, (line) =>
+    ++count % 13 === 0 ? `    ${count % 2 ? wait : 'S_NOP 2'}\n${line}` : line,
+  );
+}
 
 /** For each function, the waits above each of its other lines. */
 function waitsAfter(passes: string, text: string): Map<string, string[]> {
@@ -31,7 +40,7 @@ function waitsAfter(passes: string, text: string): Map<string, string[]> {
 }
 
 for (const path of process.argv.slice(2)) {
-  const original = readFileSync(path, 'utf8');
+  const original = withSlack(readFileSync(path, 'utf8'));
   const [before, after] = [original, fixed(original, { only: ['spare'], rules: 'llvm-22' })].map((text) => ({
     own: waitsAfter('none', text),
     mended: waitsAfter('si-insert-waitcnts,post-RA-hazard-rec', text),

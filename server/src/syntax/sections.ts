@@ -3,7 +3,7 @@
 import { isBanner, isDumpEnd, isDumpTitle } from './dump.ts';
 
 /** `dump`: a machine function in a log. `trailer`: the text that Triton appends to its MIR. */
-export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'trailer';
+export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'ir-dump' | 'trailer';
 
 /** Where the section that begins at `start` ends: before the next `---` or dump, or after a `...` or a dump's end. */
 export function endOfSection(lines: readonly string[], start: number): number {
@@ -25,7 +25,7 @@ export function kindOfSection(lines: readonly string[]): SectionKind {
   const first = lines.find((line) => !isBlankOrComment(withoutMarker(line)));
   if (first === undefined) return 'comments';
   if (lines.slice(0, 2).some(isDumpTitle)) return 'dump';
-  if (isBanner(lines[0]!)) return 'module';
+  if (isBanner(lines[0]!)) return 'ir-dump';
   if (/^=+ SCHEDULING DAG/.test(first)) return 'trailer';
   return /^\s*\|/.test(withoutMarker(first)) ? 'module' : 'function';
 }

@@ -37,7 +37,8 @@ export function layOut(all: readonly Section[]): Layout {
   for (const { kind, lines, unit, directives, module: readModule } of sections) {
     const end = start + lines.length;
     if (unit && isLog === (kind === 'dump')) functions.push({ start, end, unit });
-    if (kind === 'module' && !module) [module, moduleStart, moduleEnd] = [readModule(), start, end];
+    if (kind === (isLog ? 'ir-dump' : 'module') && !module)
+      [module, moduleStart, moduleEnd] = [readModule(), start, end];
     for (const directive of directives) {
       const line = directive.line + start;
       if (directive.kind === 'run') runComments.push({ ...directive, line });

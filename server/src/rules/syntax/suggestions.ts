@@ -8,7 +8,7 @@ const ENCODINGS = ['_e32', '_e64', '_fake16_e32', '_fake16_e64', '_t16_e32', '_t
 const MOST_REMEMBERED = 1000;
 const opcodesByTarget = new WeakMap<Target, Map<string, string[]>>();
 
-/** `operandCount` puts the encoding first that takes as many explicit operands. */
+/** Those that the GPU has and that take `operandCount` explicit operands, if any do. */
 export function opcodeSuggestions(word: string, operandCount: number, target: Target): string[] {
   let known = opcodesByTarget.get(target);
   if (!known || known.size > MOST_REMEMBERED) opcodesByTarget.set(target, (known = new Map()));
@@ -17,10 +17,8 @@ export function opcodeSuggestions(word: string, operandCount: number, target: Ta
     const opcode = target.isa.opcode(name)!;
     return 2 * Number(!target.supports(opcode)) + Number(opcode.operands.length !== operandCount);
   };
-  return known
-    .get(word)!
-    .toSorted((a, b) => misfit(a) - misfit(b))
-    .slice(0, 3);
+  const ranked = known.get(word)!.toSorted((a, b) => misfit(a) - misfit(b));
+  return ranked.filter((name) => misfit(name) === misfit(ranked[0]!)).slice(0, 3);
 }
 
 function searchOpcodes(word: string, isa: Isa): string[] {

@@ -150,7 +150,7 @@ const conflictingType = virtualRule(
   (subject, { type: word, name }, { type }) => {
     if (!word || word.text === type || word.text.replace(/\s/g, '') === type!.replace(/\s/g, '')) return;
     subject.report(word, `%${name} already has the type ${type}, not ${word.text}`, {
-      mends: respelling(word, [type!]),
+      mends: subject.tried(`Write '${type}'`, [word, type!]),
     });
   },
 );

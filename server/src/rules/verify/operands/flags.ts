@@ -1,5 +1,6 @@
 // Ties, register flags and instruction flags.
 import { isRegisterOperand, type RegisterOperand } from '../../../ir/operand.ts';
+import { tracksLiveness } from '../../../ir/properties.ts';
 import type { Register } from '../../../isa/register.ts';
 import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
 import {
@@ -10,6 +11,7 @@ import {
   type OperationRule,
   type ProblemDetails,
 } from '../../operation/rule.ts';
+import { isPassTest } from '../../purpose.ts';
 import type { Subject } from '../../operation/subject.ts';
 
 const tiedOperands = verifierError('tied-operands', {
@@ -35,7 +37,10 @@ const tiedOperands = verifierError('tied-operands', {
         continue;
       const [used, defined] = [use.register.toString(), result.register.toString()];
       const mends = [
-        rewrite(`Read ${defined}`, [use.nameSpan, defined]),
+        // Where liveness is checked, the result's register may hold no value yet.
+        ...(use.isUndef || !tracksLiveness(subject.scope.fn)
+          ? [rewrite(`Read ${defined}`, [use.nameSpan, defined])]
+          : []),
         rewrite(`Write the result to ${used}`, [result.nameSpan, used]),
       ];
       subject.report(
@@ -137,6 +142,8 @@ function checkEarlyClobbers(subject: Subject): void {
       subject.report(
         source,
         `${opcode.name} writes ${result.register.shortName} early, and may overwrite ${source.register.shortName} before reading it`,
+        // A test of a pass overlaps registers to provoke it.
+        { severity: isPassTest(subject.scope.context) ? 'info' : undefined },
       );
     }
   }
