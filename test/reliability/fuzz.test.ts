@@ -1,3 +1,4 @@
+import { mir } from '../support/analyse.ts';
 import { Client } from '../support/lsp.ts';
 import { mutatedFile, Random, seedsFrom } from './inputs.ts';
 import { assertAnalysable, assertServable } from './invariants.ts';
@@ -19,4 +20,13 @@ describe('truncated, spliced and mutated files', () => {
       await client.stop();
     }
   });
+});
+
+describe('what the long fuzz run once broke on', () => {
+  const files = {
+    'a dead branch to no block': mir('bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECNZ 0, implicit $exec\nbb.1:\nS_ENDPGM 0'),
+    'a dump of IR above MIR': `*** IR Dump After Module Verifier (verify) ***\ndefine\n${mir('S_ENDPGM 0')}`,
+    'a wait that a combined one absorbs': mir('S_WAIT_LOADCNT 0\nSI_RETURN', { mcpu: 'gfx1200' }),
+  };
+  for (const [name, text] of Object.entries(files)) it(name, () => assertAnalysable(text));
 });

@@ -155,3 +155,18 @@ describe('the document', () => {
     );
   });
 });
+
+describe('a search that no distance ends', () => {
+  it('finds its hazard, however far up, after others have stopped early', () => {
+    const load = '$vgpr1 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0, 0, 0, implicit $exec';
+    const stretch = '$sgpr9 = S_MOV_B32 0\n'.repeat(500);
+    const found = open(
+      mir(`${load}\n${stretch}${load.replace(', 0,', ', $sgpr9,')}\n${stretch}`, { mcpu: 'gfx1010' }),
+      { only: ['hazard'] },
+    );
+    assert.deepEqual(
+      found.diagnostics().map(({ code, range }) => [code, range.start.line]),
+      [['hazard/vmem-read-then-sgpr-write', 507]],
+    );
+  });
+});

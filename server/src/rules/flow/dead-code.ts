@@ -89,6 +89,7 @@ function findSkip(fn: MachineFunction, { barrier, dead }: BlockEnd): Skip | unde
   if (!branch || barrier!.opcode.name !== 'S_BRANCH') return undefined;
   const otherwise = branch.next?.opcode.name === 'S_BRANCH' ? branch.next : undefined;
   const ways = [targetOf(fn, branch), otherwise ? targetOf(fn, otherwise) : branch.block.next];
+  if (!ways[0] || (otherwise && !ways[1])) return undefined;
   // When both ways end the wave at once, the condition tells which is for dead waves.
   const exit = (branch.opcode.name === 'S_CBRANCH_EXECNZ' ? ways.reverse() : ways).find(isExitBlock);
   return exit && { branch, exit, otherwise };
