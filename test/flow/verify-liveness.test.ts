@@ -186,3 +186,11 @@ describe('a copy above the EXEC restore', () => {
     assert.deepEqual(findings(mir(text('bb.0:', 'bb.1:', copy, restore))), []);
   });
 });
+
+describe('a renamable reserved register', () => {
+  it('is no error among the sources of a VALU instruction', () => {
+    const codes = (line: string) => diagnose(mir(line), { only: ['verify'] }).map(({ code }) => code);
+    assert.deepEqual(codes('$vgpr0 = V_MOV_B32_e32 0, implicit renamable $exec'), []);
+    assert.deepEqual(codes('$sgpr0_sgpr1 = S_MOV_B64 renamable $exec'), ['verify/renamable-reserved']);
+  });
+});

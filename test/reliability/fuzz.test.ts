@@ -25,6 +25,7 @@ describe('truncated, spliced and mutated files', () => {
 describe('what the long fuzz run once broke on', () => {
   const files = {
     'a dead branch to no block': mir('bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECNZ 0, implicit $exec\nbb.1:\nS_ENDPGM 0'),
+    'an old header with a key of every object': mir('%vgpr0 = IMPLICIT_DEF', { header: 'constructor: 1' }),
     'a dump of IR above MIR': `*** IR Dump After Module Verifier (verify) ***\ndefine\n${mir('S_ENDPGM 0')}`,
     'a wait that a combined one absorbs': mir('S_WAIT_LOADCNT 0\nSI_RETURN', { mcpu: 'gfx1200' }),
   };

@@ -9,7 +9,7 @@ import type { TextEdit } from '../syntax/source.ts';
 import { deleteKey } from './header.ts';
 import { replaceSpan } from './lines.ts';
 
-const RENAMED_KEYS: Readonly<Record<string, string>> = { hasEHCatchret: 'hasEHContTarget' };
+const RENAMED_KEYS = new Map([['hasEHCatchret', 'hasEHContTarget']]);
 const DROPPED_KEYS = ['scratchWaveOffsetReg'];
 
 export function upgrade(fn: MachineFunction): TextEdit[] {
@@ -36,7 +36,7 @@ function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
   const { key, value } = entry;
   const { line, character } = key.range.end;
   const isAlone = fn.lines[line]!.trimStart().startsWith(key.value);
-  const renamed = RENAMED_KEYS[key.value];
+  const renamed = RENAMED_KEYS.get(key.value);
   if (renamed && !nodeAt(fn.header, renamed)) return [{ range: key.range, newText: renamed }];
   if (DROPPED_KEYS.includes(key.value) && isAlone) return [deleteKey(fn, entry)];
   if (!/^(?:save|restore)Point$/.test(key.value) || value.kind !== 'scalar') return upgradeHeader(fn, value);

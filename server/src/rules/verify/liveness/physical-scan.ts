@@ -99,7 +99,8 @@ class Scanner {
     for (let index = 0; index < reads.length; index++) {
       const operand = reads[index]!;
       const { register, flags } = operand;
-      if (flags & RENAMABLE) this.checkRenamable(instruction, operand);
+      // llc ignores the flag on the sources of a VALU instruction.
+      if (flags & RENAMABLE && !instruction.opcode.isVALU) this.checkRenamable(instruction, operand);
       if (flags & NO_READ || !this.isTracked || hasAnyUnit(live, register)) continue;
       if (this.reserved.mayInclude(register)) continue;
       if (instruction.opcode.isDebug || isWithinImplicitOperand(instruction, register)) continue;
