@@ -41,6 +41,10 @@ describe('a file from an older LLVM', () => {
     assert.deepEqual(found(old), [`23 ${NOTE}`, `24 ${HAZARD}`, '33 warning hazard/dpp-after-exec-write']);
   });
 
+  it('is not one whose savePoint is still being typed', () => {
+    assert.deepEqual(found(mir('S_ENDPGM 0', { header: 'frameInfo:\n  savePoint:' })), []);
+  });
+
   it('has no error and the same hazards once it is upgraded', () => {
     const text = fixed(old, UPGRADE);
     assert.deepEqual(found(text, { llvm: '22' }), found(old).slice(1));

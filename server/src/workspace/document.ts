@@ -3,28 +3,21 @@ import { upgrade } from '../edits/upgrade.ts';
 import { LineReader, type Dialect } from '../ir/line-reader.ts';
 import type { Isa } from '../isa/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
-import { findingOfFailure, internalError } from '../rules/internal-error.ts';
-import type { FileContext, Fix, FunctionContext } from '../rules/rule.ts';
-import { notAmdgpu } from '../rules/syntax/other-version.ts';
+import { internalError } from '../rules/internal-error.ts';
+import type { FunctionContext } from '../rules/rule.ts';
 import { LineList } from '../syntax/line-list.ts';
 import { parseLlcCommands } from '../syntax/run-lines.ts';
-import { rangeOn, shiftRange, SourceText, type TextEdit } from '../syntax/source.ts';
+import { SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
-import { Findings, ruleFilter } from './findings.ts';
+import { FileChecker } from './file-checker.ts';
 import { whyForeign } from './foreign.ts';
 import type { Surroundings } from './function-unit.ts';
-import { layOut, type Layout, type PlacedFunction } from './layout.ts';
+import { layOut, type Layout, type Outline, type PlacedFunction } from './layout.ts';
 import { applyPreferences } from './preferences.ts';
 import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
-export type { PlacedFunction };
-
-export interface Outline extends Layout {
-  readonly surroundings: Surroundings;
-  /** Why the file is not checked, if it is not AMDGPU MIR. It then has no functions. */
-  readonly foreignness: string | undefined;
-}
+export type { Outline, PlacedFunction };
 
 export interface Progress {
   readonly done: number;
@@ -35,13 +28,12 @@ export interface Progress {
 export class MirDocument {
   readonly isa: Isa;
   private readonly checks: RuleSet;
+  private readonly fileChecker: FileChecker;
   private text: SourceText;
   private chosen: Settings;
   private readonly readers = new Map<string, LineReader>();
   private sections: readonly Section[] = [];
   private sectionedLines = LineList.of([]);
-  /** The last outline in which the checks of the whole file found nothing. */
-  private quietOutline: Outline | undefined;
   private lastOutline: Outline | undefined;
   private isOutlineStale = true;
   private finished: readonly Diagnostic[] | undefined;
@@ -51,6 +43,7 @@ export class MirDocument {
     this.isa = isa;
     this.chosen = settings;
     this.checks = checks;
+    this.fileChecker = new FileChecker(checks.fileChecks);
   }
 
   get source(): SourceText {
@@ -99,47 +92,10 @@ export class MirDocument {
 
   /** The diagnostics that belong to no function. */
   fileDiagnostics(): Diagnostic[] {
-    return this.finished?.filter((each) => each.function === undefined) ?? this.settle(this.checkFile());
-  }
-
-  private checkFile(): Diagnostic[] {
-    const { functions, surroundings, moduleStart, isLog, foreignness } = this.outline;
-    if (this.quietOutline && !foreignness && hasSameFunctions(this.quietOutline, this.outline)) {
-      this.quietOutline = this.outline;
-      return [];
-    }
-    const findings = new Findings();
-    const { text } = this;
-    const context: FileContext = {
-      ...surroundings,
-      get lines() {
-        return text.lines;
-      },
-      moduleStart,
-      isLog,
-      functions: functions.map(({ start, unit }) => ({
-        start,
-        name: unit.text.name,
-        nameRange: shiftRange(unit.nameRange, start),
-        compilations: unit.compilations(surroundings),
-      })),
-      isEnabled: ruleFilter(this.chosen, undefined),
-      report: (rule, finding) => {
-        if (context.isEnabled(rule)) findings.add(rule, finding);
-      },
-    };
-    const firstLine = rangeOn(0, { start: 0, end: text.list.at(0)!.length });
-    if (foreignness) findings.add(notAmdgpu, { range: firstLine, message: `${foreignness}, so it is not checked` });
-    for (const check of foreignness ? [] : this.checks.fileChecks) {
-      try {
-        check.run(context);
-      } catch (error) {
-        findings.add(internalError, findingOfFailure(check.rules, error, rangeOn(0, { start: 0, end: 0 })));
-      }
-    }
-    const found = findings.toDiagnostics(undefined);
-    this.quietOutline = found.length === 0 ? this.outline : undefined;
-    return found.map((diagnostic) => placeDiagnostic(diagnostic, 0, this.text));
+    return (
+      this.finished?.filter((each) => each.function === undefined) ??
+      this.settle(this.fileChecker.check(this.outline, this.text))
+    );
   }
 
   diagnostics(): readonly Diagnostic[] {
@@ -175,22 +131,18 @@ export class MirDocument {
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
-    this.finished = this.settle(all.concat(this.checkFile()));
+    this.finished = this.settle(all.concat(this.fileChecker.check(outline, this.text)));
   }
 
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
-    const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.upgrading());
+    const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.editsOfUpgrade());
     return applyPreferences(reconciled, this.chosen, this.outline.silencers, this.text.list);
   }
 
-  private upgrading(): Fix[] {
-    const { text } = this;
-    const { functions, surroundings, isLog } = this.outline;
-    const editsOf = ({ unit, start }: PlacedFunction): TextEdit[] =>
-      text.placeEdits(upgrade(unit.context(surroundings).fn), start);
-    if (isLog || !functions.some((placed) => editsOf(placed).length > 0)) return [];
-    return [{ title: "Rewrite the file in LLVM 22's spelling", edits: () => functions.flatMap(editsOf) }];
+  private editsOfUpgrade(): TextEdit[] {
+    const { functions, surroundings } = this.outline;
+    return functions.flatMap(({ unit, start }) => this.text.placeEdits(upgrade(unit.context(surroundings).fn), start));
   }
 
   private invalidate(): void {
@@ -245,20 +197,6 @@ export function finish<Result>(steps: Generator<unknown, Result>): Result {
     const step = steps.next();
     if (step.done) return step.value;
   }
-}
-
-/** Whether the two differ at most within the functions, their names aside. */
-function hasSameFunctions(a: Outline, b: Outline): boolean {
-  const isSame = ({ unit }: PlacedFunction, index: number): boolean => {
-    const other = b.functions[index]!.unit;
-    return unit === other || unit.text.name === other.text.name;
-  };
-  return (
-    a.surroundings === b.surroundings &&
-    a.isLog === b.isLog &&
-    a.functions.length === b.functions.length &&
-    a.functions.every(isSame)
-  );
 }
 
 function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {

@@ -1,7 +1,7 @@
 // Where the parts of one version of a file stand.
 import type { RunComment } from '../syntax/directives.ts';
 import type { IrModule } from '../syntax/llvm-module.ts';
-import type { FunctionUnit } from './function-unit.ts';
+import type { FunctionUnit, Surroundings } from './function-unit.ts';
 import type { PlacedSilencer } from './preferences.ts';
 import type { Section } from './sections.ts';
 
@@ -22,6 +22,12 @@ export interface Layout {
   readonly silencers: readonly PlacedSilencer[];
   /** It is a log of llc's passes, whose functions are dumps. */
   readonly isLog: boolean;
+}
+
+export interface Outline extends Layout {
+  readonly surroundings: Surroundings;
+  /** Why the file is not checked, if it is not AMDGPU MIR. It then has no functions. */
+  readonly foreignness: string | undefined;
 }
 
 export function layOut(all: readonly Section[]): Layout {

@@ -8,12 +8,12 @@ import type { Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;
 
-/** `diagnostics` are in the order of the text. `upgrading` gives the fix, where there is anything to upgrade. */
+/** `diagnostics` are in the order of the text. `upgradeAll` widens a function's upgrade to the whole file. */
 export function reconcileVersions(
   diagnostics: readonly Diagnostic[],
   { llvm, only }: Settings,
   isa: Isa,
-  upgrading: () => Fix[],
+  upgradeAll: Fix['edits'],
 ): readonly Diagnostic[] {
   const sign = diagnostics.find(({ rule }) => rule === otherVersion);
   const hasOwnTables = !isa.llvmVersion.startsWith('22.');
@@ -40,7 +40,7 @@ export function reconcileVersions(
         sectionStart: 0,
         gpus: [],
         related: misfits.slice(0, MOST_RELATED).map(({ range, message }) => ({ range, message })),
-        fixes: cause.includes('newer') ? [] : upgrading(),
+        fixes: first === sign ? sign.fixes.map((fix) => ({ ...fix, edits: upgradeAll })) : [],
       },
     ];
   });

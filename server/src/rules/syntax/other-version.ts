@@ -1,4 +1,5 @@
 // The signs that a file is not from LLVM 22, and the findings that then prove nothing.
+import { upgrade } from '../../edits/upgrade.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
 import { FUNCTION_SCHEMA, type Schema } from '../../syntax/function-schema.ts';
 import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
@@ -50,11 +51,18 @@ const sign = (range: Range, what: string, age: string): Finding => ({
   message: `${what} is from ${age} LLVM than 22`,
 });
 
+const oldSign = (fn: MachineFunction, range: Range, what: string): Finding => ({
+  ...sign(range, what, 'an older'),
+  fixes: [{ title: "Rewrite the file in LLVM 22's spelling", edits: () => upgrade(fn) }],
+});
+
 export const versionOfFunction: FunctionCheck = {
   rules: [otherVersion],
   run(context) {
     const { fn } = context;
-    const found = fn.banner ? undefined : (oldRegister(fn) ?? context.memo(createCache).signOf(fn) ?? newOperand(fn));
+    const found = fn.banner
+      ? undefined
+      : (oldRegister(fn) ?? oldSavePoint(fn) ?? context.memo(createCache).signOf(fn) ?? newOperand(fn));
     if (found) context.report(otherVersion, found);
   },
 };
@@ -71,12 +79,19 @@ export const versionOfFile: FileCheck = {
   },
 };
 
-function oldRegister({ reader, instructions }: MachineFunction): Finding | undefined {
+function oldRegister(fn: MachineFunction): Finding | undefined {
+  const { reader, instructions } = fn;
   for (const instruction of reader.dialect.percentRegisters ? instructions : []) {
     const operand = instruction.operation.operands.find((each) => each.kind === 'physical');
-    if (operand) return sign(instruction.range(operand.nameSpan), "A physical register with '%'", 'an older');
+    if (operand) return oldSign(fn, instruction.range(operand.nameSpan), "A physical register with '%'");
   }
   return undefined;
+}
+
+function oldSavePoint(fn: MachineFunction): Finding | undefined {
+  const range = scalarAt(fn.header, 'frameInfo', 'savePoint')?.range;
+  const isOld = range && /savePoint\s*:\s*['"](?:%bb\.|['"])/.test(fn.lines[range.start.line]!);
+  return isOld ? oldSign(fn, range, "A 'savePoint' that is no list") : undefined;
 }
 
 function newOperand({ hasOperandsInWords, instructions }: MachineFunction): Finding | undefined {
@@ -92,9 +107,6 @@ function createCache(): { signOf(fn: MachineFunction): Finding | undefined } {
 }
 
 function signInHeader({ header }: MachineFunction): Finding | undefined {
-  const savePoint = scalarAt(header, 'frameInfo', 'savePoint');
-  if (savePoint && /^(?:%bb\.|$)/.test(savePoint.value) && savePoint.range.start.character > 0)
-    return sign(savePoint.range, "A 'savePoint' that is no list", 'an older');
   // People write a few keys, and misspell some. llc prints dozens, and misspells none.
   const isPrinted = ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
   const key = isPrinted ? unknownKey(header, FUNCTION_SCHEMA) : undefined;
