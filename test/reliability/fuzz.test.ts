@@ -22,10 +22,14 @@ describe('truncated, spliced and mutated files', () => {
   });
 });
 
-describe('what the long fuzz run once broke on', () => {
+describe('rare shapes, which only a long run makes', () => {
   const files = {
     'a dead branch to no block': mir('bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECNZ 0, implicit $exec\nbb.1:\nS_ENDPGM 0'),
     'an old header with a key of every object': mir('%vgpr0 = IMPLICIT_DEF', { header: 'constructor: 1' }),
+    'a live register without parts': mir(
+      'bb.0:\nS_CBRANCH_SCC1 %bb.1, implicit undef $scc\nS_NOP 0, implicit $private_rsrc_reg\nbb.1:',
+      { header: 'tracksRegLiveness: true' },
+    ),
     'a dump of IR above MIR': `*** IR Dump After Module Verifier (verify) ***\ndefine\n${mir('S_ENDPGM 0')}`,
     'a wait that a combined one absorbs': mir('S_WAIT_LOADCNT 0\nSI_RETURN', { mcpu: 'gfx1200' }),
   };

@@ -55,7 +55,7 @@ const ODD_TEXT = [
   '-1', '0', '255', '4294967296', '18446744073709551615', '9'.repeat(30), '__proto__', 'constructor', '$noreg', '_',
   'undef ', 'killed ', 'implicit ', 'def ', 'dead ', '.sub0', ':_', '(s32)', '(tied-def 9)', '%0', '%bb.0', '%bb.1',
   '%stack.0', '\n  bb.1:\n', '\n    successors: %bb.0\n', '\n    liveins: $vgpr0\n', '\ntracksRegLiveness: true\n',
-  '\nregisters:\n  - { id: 0 }\n', '.Vmcnt_0', 'regdef:VGPR_32', '; amdgpu-mir: ignore hazard', '%exec',
+  '\nregisters:\n  - { id: 0 }\n', '.Vmcnt_0', 'regdef:VGPR_32', '; amdgpu-mir: ignore hazard', '%exec', ', implicit $private_rsrc_reg',
 ];
 // prettier-ignore
 const GPUS = [

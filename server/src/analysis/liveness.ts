@@ -37,7 +37,9 @@ export class LiveSet {
     const registers: Register[] = [];
     for (let key = 0; key < this.lanes.firstVirtualKey; key++) {
       for (let unit = key * 32, word = this.words.get(key) ?? 0; word !== 0; unit += 2, word >>>= 2) {
-        if (word & 3) registers.push(this.lanes.isa.registerAt(unit, unit + 2)!);
+        // A reserved register such as `$private_rsrc_reg` has no parts.
+        const register = word & 3 ? this.lanes.isa.registerAt(unit, unit + 2) : undefined;
+        if (register) registers.push(register);
       }
     }
     return registers;
