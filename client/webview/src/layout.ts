@@ -32,7 +32,13 @@ export function layOut(graph: Graph, first: number): Layout {
   const shape = JSON.stringify([first, blocks.map(({ label, edges }) => [label, edges])]);
   if (last?.shape === shape) return last.layout;
 
-  const dagre = new Dagre().setGraph({ nodesep: 24, ranksep: 30, marginx: 12, marginy: 12, ranker: 'tight-tree' });
+  const dagre = new Dagre({ multigraph: true }).setGraph({
+    nodesep: 24,
+    ranksep: 30,
+    marginx: 12,
+    marginy: 12,
+    ranker: 'tight-tree',
+  });
   for (const [offset, { label }] of blocks.entries()) {
     const width = Math.max(120, 20 + CHARACTER_WIDTH * shortened(label).length);
     dagre.setNode(String(first + offset), { width, height: BLOCK_HEIGHT });
@@ -40,17 +46,23 @@ export function layOut(graph: Graph, first: number): Layout {
   const edges = blocks
     .flatMap((block, offset) => block.edges.map((edge) => ({ ...edge, from: first + offset })))
     .filter(({ to }) => dagre.hasNode(String(to)));
-  for (const { from, to } of edges) dagre.setEdge(String(from), String(to), {});
+  // The library would break cycles at any edge, and tangle the rest. The order of the text shows which lead back.
+  const downwards = ({ from, to }: { from: number; to: number }): { v: string; w: string; name: string } => ({
+    v: String(Math.min(from, to)),
+    w: String(Math.max(from, to)),
+    name: String(from < to),
+  });
+  for (const edge of edges) dagre.setEdge(downwards(edge), {});
   layout(dagre);
   const { width, height } = dagre.graph() as Pick<Layout, 'width' | 'height'>;
   const result: Layout = {
     width,
     height,
     boxes: new Map(dagre.nodes().map((place) => [Number(place), dagre.node(place) as Point & { width: number }])),
-    edges: edges.map((edge) => ({
-      ...edge,
-      ...(dagre.edge(String(edge.from), String(edge.to)) as { points: Point[] }),
-    })),
+    edges: edges.map((edge) => {
+      const { points } = dagre.edge(downwards(edge)) as { points: Point[] };
+      return { ...edge, points: edge.from < edge.to ? points : points.toReversed() };
+    }),
   };
   last = { shape, layout: result };
   return result;
