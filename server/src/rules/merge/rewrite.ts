@@ -1,5 +1,6 @@
 // The text of a merge.
 import { valueOf } from '../../analysis/dependence/memory.ts';
+import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import { deleteInstruction, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../edits/lines.ts';
 import { registersOf, removeFlag, sharesRegister } from '../../edits/reorder.ts';
@@ -7,7 +8,6 @@ import type { MachineFunction } from '../../ir/machine-function.ts';
 import type { Operand } from '../../ir/operand.ts';
 import type { RegisterClass } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
-import { booleanAt } from '../../syntax/header.ts';
 import type { TextEdit } from '../../syntax/source.ts';
 import { annotationsOf, DATA_OPERANDS, type Access } from './accesses.ts';
 import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
@@ -171,11 +171,4 @@ function reviveSources({ first, second }: Pair): TextEdit[] {
         .filter((operand) => sources.some((source) => sharesRegister(source, operand)))
         .flatMap((operand) => removeFlag(passed, operand, 'killed')),
     );
-}
-
-function isSsa(fn: MachineFunction): boolean {
-  const hasOneWholeDefinition = [...virtualRegistersOf(fn).values()].every(
-    ({ defs }) => defs.length <= 1 && !defs[0]?.operand.subregister,
-  );
-  return booleanAt(fn.header, 'isSSA') ?? hasOneWholeDefinition;
 }
