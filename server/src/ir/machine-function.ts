@@ -7,6 +7,7 @@ import { rangeOn, type Range, type Span } from '../syntax/source.ts';
 import type { Label, LineError, SuccessorList } from '../syntax/tree.ts';
 import type { Line, LineReader, LiveInList } from './line-reader.ts';
 import type { Operation } from './operation.ts';
+import { partitionPoint } from './partition-point.ts';
 import type { Tally } from './tally.ts';
 
 export interface Located<T> {
@@ -172,13 +173,7 @@ function cachedBy<T>(
 
 /** The index of the first item on or after a line. */
 export function firstFrom(items: readonly { readonly line: number }[], line: number): number {
-  let [low, high] = [0, items.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (items[middle]!.line < line) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return partitionPoint(items, (item) => item.line < line);
 }
 
 /** In the order of the text. It costs nothing in a function that has none. */

@@ -1,5 +1,6 @@
 // Finds the dependences that a new order of a block's instructions breaks.
 import type { Instruction } from '../../ir/machine-function.ts';
+import { partitionPoint } from '../../ir/partition-point.ts';
 import type { RegisterAccess } from './effects.ts';
 import type { Dependence, DependenceGraph, Reason } from './graph.ts';
 
@@ -135,11 +136,5 @@ function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], o
 }
 
 function placeIn(sorted: readonly Instruction[], { index }: Instruction): number {
-  let [low, high] = [0, sorted.length];
-  while (low < high) {
-    const middle = (low + high) >> 1;
-    if (sorted[middle]!.index < index) low = middle + 1;
-    else high = middle;
-  }
-  return low;
+  return partitionPoint(sorted, (other) => other.index < index);
 }

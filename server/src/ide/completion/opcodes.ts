@@ -1,3 +1,4 @@
+import { partitionPoint } from '../../ir/partition-point.ts';
 import type { Isa } from '../../isa/isa.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Target } from '../../isa/target.ts';
@@ -48,12 +49,7 @@ function canRun(opcode: Opcode, target: Target): boolean {
 function* namesLike(text: string, isa: Isa): Generator<string> {
   const names = sortedNames(isa);
   const start = text.toUpperCase();
-  let [first, end] = [0, names.length];
-  while (first < end) {
-    const middle = (first + end) >> 1;
-    if (names[middle]!.upper < start) first = middle + 1;
-    else end = middle;
-  }
+  let first = partitionPoint(names, ({ upper }) => upper < start);
   for (; names[first]?.upper.startsWith(start); first++) yield names[first]!.name;
   // Each part takes the first place that it fits, so a long text costs no backtracking.
   const parts = start.match(/[A-Z]+|\d+/g) ?? [];

@@ -7,7 +7,7 @@ import {
   deleteLine,
   replaceSpan,
 } from '../../edits/lines.ts';
-import type { Block, Located, MachineFunction } from '../../ir/machine-function.ts';
+import { firstFrom, type Block, type Located, type MachineFunction } from '../../ir/machine-function.ts';
 import { isRegisterOperand } from '../../ir/operand.ts';
 import type { Target } from '../../isa/target.ts';
 import type { LineError } from '../../syntax/tree.ts';
@@ -76,13 +76,7 @@ function layoutFixes({ line, item }: Located<LineError>, fn: MachineFunction): F
 }
 
 function blockAt({ blocks }: MachineFunction, line: number): Block | undefined {
-  let [low, high] = [0, blocks.length];
-  while (high - low > 1) {
-    const middle = (low + high) >> 1;
-    if (blocks[middle]!.line <= line) low = middle;
-    else high = middle;
-  }
-  return blocks[low];
+  return blocks[firstFrom(blocks, line + 1) - 1] ?? blocks[0];
 }
 
 function creatingBlock(fn: MachineFunction, number: number): Fix {
