@@ -38,7 +38,7 @@ export function mirFilesIn(folder: string) {
 export function seedsFrom(folders: readonly string[] = []) {
   const examples = ALL_RULES.flatMap(({ example }) => (example ? [fileOfExample(example)] : []));
   const read = (folder: string) => mirFilesIn(folder).flatMap((path) => splitFunctions(readFileSync(path, 'utf8')));
-  const others = ['files/syntax-2017.mir', 'editor/files/passes.log'].map((name) =>
+  const others = ['cases/older-syntax/syntax-2017.mir', 'editor/files/passes.log'].map((name) =>
     readFileSync(new URL(`../${name}`, import.meta.url), 'utf8'),
   );
   return [

@@ -35,7 +35,7 @@ describe('a file as people save it', () => {
 });
 
 describe('a file from an older LLVM', () => {
-  const old = read('../files/syntax-2017.mir');
+  const old = read('../cases/older-syntax/syntax-2017.mir');
 
   it('draws one note beside its hazards', () => {
     assert.deepEqual(found(old), [`23 ${NOTE}`, `24 ${HAZARD}`, '33 warning hazard/dpp-after-exec-write']);
