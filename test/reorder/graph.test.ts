@@ -5,9 +5,10 @@ import { dsRead, dsWrite, exp, file, globalLoad, globalStore, valu } from './sup
 
 /** The edge between the first two lines. */
 function edge(...lines: string[]) {
-  const { fn, target } = contextOf(file(lines));
+  const context = contextOf(file(lines));
+  const { fn } = context;
   const [earlier, later] = fn.instructions;
-  const reason = new DependenceGraph(fn.blocks[0]!, target).edge(earlier!, later!)?.reason;
+  const reason = new DependenceGraph(fn.blocks[0]!, context).edge(earlier!, later!)?.reason;
   if (reason?.kind === 'memory') return `${reason.overlap} ${reason.memory}`;
   return reason && 'register' in reason ? `${reason.kind} ${reason.register}` : reason?.kind;
 }

@@ -47,9 +47,8 @@ export class Baseline {
         return notCompared(name, start, { range: unit.nameRange, message: `The baseline has no function '${name}'` });
       const oldLines = old.unit.text.lines;
       if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
-      const { target } = current.contextOf(placed);
       return gather(name, start, (report) =>
-        compareVersions(versionOf(this.document, old), versionOf(current, placed), target, report),
+        compareVersions(versionOf(this.document, old), versionOf(current, placed), report),
       );
     });
     const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>
@@ -63,5 +62,5 @@ export class Baseline {
 }
 
 function versionOf(document: MirDocument, placed: PlacedFunction): Version {
-  return { fn: document.contextOf(placed).fn, nameRange: placed.unit.nameRange, start: placed.start };
+  return { ...document.contextOf(placed), nameRange: placed.unit.nameRange, start: placed.start };
 }

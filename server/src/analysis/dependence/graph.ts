@@ -3,6 +3,7 @@ import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
 import { isPositionExport } from '../exports.ts';
 import { closure } from '../traversal.ts';
+import type { GraphContext } from './context.ts';
 import { effectsOf, sharesLanes, type Effects, type Lanes, type RegisterAccess } from './effects.ts';
 import { nameOfSharedMemory, overlapOf, type Overlap } from './memory.ts';
 
@@ -32,9 +33,9 @@ export class DependenceGraph {
   private readonly target: Target;
   private readonly liveOut = new Map<Register, boolean>();
 
-  constructor(block: Block, target: Target) {
+  constructor(block: Block, context: GraphContext | Target) {
     this.block = block;
-    this.target = target;
+    this.target = 'fn' in context ? context.target : context;
   }
 
   effects({ operation }: Instruction): Effects {

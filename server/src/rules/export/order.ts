@@ -19,10 +19,11 @@ export const exportOrder = functionRule({
       EXP_DONE 12, $vgpr4, $vgpr5, $vgpr6, $vgpr7, 0, 0, 15, implicit $exec
       S_ENDPGM 0`,
   },
-  check({ fn, target }, report) {
+  check(context, report) {
+    const { fn } = context;
     const positions = exportsOf(fn).filter(({ operation }) => isPositionExport(operation));
     for (const block of new Set(positions.map((each) => each.block))) {
-      const graph = new DependenceGraph(block, target);
+      const graph = new DependenceGraph(block, context);
       for (const exports of exportsByRegion(fn, graph)) {
         const own = exports.filter(({ operation }) => isPositionExport(operation));
         const last = own.at(-1);

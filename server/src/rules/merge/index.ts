@@ -18,11 +18,12 @@ const mergeableAccess = functionRule({
       %1:vgpr_32 = DS_READ_B32_gfx9 %0, 0, 0, implicit $exec :: (load (s32), addrspace 3)
       %2:vgpr_32 = DS_READ_B32_gfx9 %0, 40, 0, implicit $exec :: (load (s32), addrspace 3)`,
   },
-  check({ fn, compilations }, report) {
+  check(context, report) {
+    const { fn, compilations } = context;
     if (!fn.hasVirtualRegisters) return;
     // The text of a merge must suit every GPU of the file, so they are asked together.
     const targets = compilations.map((compilation) => compilation.target);
-    for (const pair of findPairs(fn, targets)) {
+    for (const pair of findPairs(context, targets)) {
       const { first, second, form } = pair;
       const noun = first.access.isStore ? 'store' : 'load';
       const rebased = form.rebase ? `, after adding ${form.rebase} to the base` : '';

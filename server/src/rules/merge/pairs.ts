@@ -1,8 +1,9 @@
 // Finds the accesses that can merge. Each takes part in at most one pair.
+import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { isOrdered } from '../../analysis/dependence/memory.ts';
 import { hasOwnLine } from '../../edits/reorder.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Instruction } from '../../ir/machine-function.ts';
 import type { Target } from '../../isa/target.ts';
 import { accessOf, type Access } from './accesses.ts';
 import { formOf, type Form } from './forms.ts';
@@ -23,16 +24,16 @@ export interface Pair {
 const LONGEST_MOVE = 400;
 const PARTNERS_TRIED = 8;
 
-export function findPairs(fn: MachineFunction, targets: readonly Target[]): Pair[] {
+export function findPairs(context: GraphContext, targets: readonly Target[]): Pair[] {
   const target = targets[0]!;
   const pairs: Pair[] = [];
   const groups = new Map<string, Candidate[]>();
   const endStretch = (): void => {
     if (groups.size === 0) return;
-    for (const group of groups.values()) if (group.length > 1) pairUp(fn, group, targets, pairs);
+    for (const group of groups.values()) if (group.length > 1) pairUp(context, group, targets, pairs);
     groups.clear();
   };
-  for (const block of fn.blocks) {
+  for (const block of context.fn.blocks) {
     for (const instruction of block.instructions) {
       const { opcode, operation } = instruction;
       if (opcode.hasSideEffects || operation.isBroken) endStretch();
@@ -50,10 +51,10 @@ export function findPairs(fn: MachineFunction, targets: readonly Target[]): Pair
 }
 
 /** From the lowest address up, so that a run of scalar loads grows into aligned tuples. */
-function pairUp(fn: MachineFunction, group: Candidate[], targets: readonly Target[], pairs: Pair[]): void {
-  const graph = new DependenceGraph(group[0]!.instruction.block, targets[0]!);
+function pairUp(context: GraphContext, group: Candidate[], targets: readonly Target[], pairs: Pair[]): void {
+  const graph = new DependenceGraph(group[0]!.instruction.block, context);
   const sorted = group
-    .filter(({ instruction }) => hasOwnLine(fn, instruction))
+    .filter(({ instruction }) => hasOwnLine(context.fn, instruction))
     .sort((a, b) => a.access.offset - b.access.offset);
   const taken = new Set<Candidate>();
   for (const [place, low] of sorted.entries()) {

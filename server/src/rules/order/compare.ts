@@ -1,16 +1,15 @@
+import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph, type Dependence, type Reason } from '../../analysis/dependence/graph.ts';
 import { isDoubtful, reversedDependences } from '../../analysis/dependence/reversals.ts';
 import { explainDependence } from '../../analysis/dependence/wording.ts';
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
 import { rangeOn, type Range } from '../../syntax/source.ts';
 import type { Finding, Reporter, Rule } from '../rule.ts';
 import { isCompared, matchInstructions, type Matching } from './matching.ts';
 import { ORDER_RULES } from './rules.ts';
 
 /** One version of a function. */
-export interface Version {
-  readonly fn: MachineFunction;
+export interface Version extends GraphContext {
   readonly nameRange: Range;
   /** The line of its file at which it starts. */
   readonly start: number;
@@ -19,14 +18,14 @@ export interface Version {
 const LONGEST_QUOTE = 100;
 
 /** Reports, on the lines of `after`, how its meaning may differ from that of `before`. */
-export function compareVersions(before: Version, after: Version, target: Target, report: Reporter['report']): void {
+export function compareVersions(before: Version, after: Version, report: Reporter['report']): void {
   const matching = matchInstructions(before.fn, after.fn);
   const successors = new Map(Array.from(matching.originals, ([current, original]) => [original, current]));
   reportUnmatched(before, after, matching, successors, report);
   for (const { instructions } of after.fn.blocks) {
     const order = instructions.flatMap((instruction) => matching.originals.get(instruction) ?? []);
     if (order.every(({ index }, at) => at === 0 || order[at - 1]!.index < index)) continue;
-    for (const dependence of reversedDependences(new DependenceGraph(order[0]!.block, target), order)) {
+    for (const dependence of reversedDependences(new DependenceGraph(order[0]!.block, before), order)) {
       report(ruleOf(dependence.reason), findingOf(dependence, successors, after));
     }
   }

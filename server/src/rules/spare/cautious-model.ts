@@ -4,12 +4,12 @@ import type { Instruction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { awaitedCounters, COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import type { IrFunction } from '../../syntax/llvm-module.ts';
-import type { Effects, Issue } from '../waitcnt/effects.ts';
-import { Event, TRACKED_COUNTERS, X } from '../waitcnt/events.ts';
+import type { Effects, Issue } from '../../analysis/counters/effects.ts';
+import { Event, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
 import { CounterModel } from '../waitcnt/model.ts';
 import { readsVccz, type Need } from '../waitcnt/needs.ts';
 import type { Outstanding } from '../waitcnt/outstanding.ts';
-import type { Role } from '../waitcnt/roles.ts';
+import type { Role } from '../../isa/counter-roles.ts';
 import { fencedAccessesOf, synchronises, type FencedAccesses } from './ordering.ts';
 
 export class CautiousModel extends CounterModel {

@@ -2,8 +2,8 @@
 // instructions that give such a wait away.
 import type { Operation } from '../../ir/operation.ts';
 import type { IrFunction } from '../../syntax/llvm-module.ts';
-import { hasFlag } from '../waitcnt/memory.ts';
-import type { Role } from '../waitcnt/roles.ts';
+import { hasFlag } from '../../analysis/counters/memory.ts';
+import type { Role } from '../../isa/counter-roles.ts';
 
 /** Their side effects have nothing to do with memory or time. */
 const HARMLESS = new Set('S_NOP S_DELAY_ALU S_WAITCNT_DEPCTR S_SET_VGPR_MSB S_CLAUSE S_SETPRIO S_ENDPGM'.split(' '));

@@ -6,7 +6,7 @@ import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
-import { DS, Event, RESULT_COUNTERS } from '../waitcnt/events.ts';
+import { DS, Event, RESULT_COUNTERS } from '../../isa/counter-events.ts';
 import { FlowSolver } from '../waitcnt/flow.ts';
 import { besideWait } from '../waitcnt/neighbours.ts';
 import { OUTSTANDING, type Outstanding } from '../waitcnt/outstanding.ts';

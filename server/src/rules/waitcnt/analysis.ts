@@ -1,7 +1,7 @@
 // The counter analysis of one function on one GPU, made once for each version of the function.
 import type { Block, MachineFunction } from '../../ir/machine-function.ts';
 import type { FunctionContext } from '../rule.ts';
-import { Effects } from './effects.ts';
+import { Effects } from '../../analysis/counters/effects.ts';
 import { isCallable } from './entry.ts';
 import { FlowSolver, type Flow } from './flow.ts';
 import { CounterModel } from './model.ts';

@@ -5,7 +5,7 @@ import type { Target } from '../../isa/target.ts';
 import type { Counter, Counts } from '../../isa/waitcnt.ts';
 import { booleanAt } from '../../syntax/header.ts';
 import type { FunctionContext } from '../rule.ts';
-import type { Effects } from './effects.ts';
+import type { Effects } from '../../analysis/counters/effects.ts';
 
 /** llc's counter pass goes by the header alone, even for a kernel. */
 export function isCallableForLlc({ fn }: FunctionContext): boolean {

@@ -20,7 +20,7 @@ import {
   type Counts,
 } from '../../isa/waitcnt.ts';
 import type { TextEdit } from '../../syntax/source.ts';
-import type { Effects } from './effects.ts';
+import type { Effects } from '../../analysis/counters/effects.ts';
 import { entryCounters } from './entry.ts';
 import type { Place } from './model.ts';
 import { waitsAbove } from './neighbours.ts';

@@ -2,11 +2,18 @@
 import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import type { Counts } from '../../isa/waitcnt.ts';
-import { barrierOf, boundsOf, NO_BOUND, type Bounds, type Effects, type Issue } from './effects.ts';
-import { DS, Event, EXP, KM, LOAD, RESULT_COUNTERS, STORE, TRACKED_COUNTERS, X } from './events.ts';
+import {
+  barrierOf,
+  boundsOf,
+  NO_BOUND,
+  type Bounds,
+  type Effects,
+  type Issue,
+} from '../../analysis/counters/effects.ts';
+import { DS, Event, EXP, KM, LOAD, RESULT_COUNTERS, STORE, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
 import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
-import { isBarrier, type Role } from './roles.ts';
+import { isBarrier, type Role } from '../../isa/counter-roles.ts';
 
 /** Above the instruction at `index`, or at the block's end. */
 export interface Place {

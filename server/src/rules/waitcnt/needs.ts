@@ -3,12 +3,12 @@ import type { Instruction } from '../../ir/machine-function.ts';
 import type { PhysicalOperand } from '../../ir/operand.ts';
 import type { Operation } from '../../ir/operation.ts';
 import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
-import { isVector, returnPathsOf, writesLdsByDma, type Effects } from './effects.ts';
-import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from './events.ts';
-import { PAST_REGISTERS, ReturnPath, type Hold } from './holds.ts';
-import { AddressSpace, mayReadDma, pointerOf } from './memory.ts';
+import { isVector, returnPathsOf, writesLdsByDma, type Effects } from '../../analysis/counters/effects.ts';
+import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
+import { PAST_REGISTERS, ReturnPath, type Hold } from '../../analysis/counters/holds.ts';
+import { AddressSpace, mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
 import type { Outstanding } from './outstanding.ts';
-import type { Role } from './roles.ts';
+import type { Role } from '../../isa/counter-roles.ts';
 
 export type Cause =
   | 'result-read'

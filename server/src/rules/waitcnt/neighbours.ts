@@ -1,6 +1,6 @@
 // Waits come in groups, and later passes put padding between a group and the instruction that it is for.
 import type { Instruction } from '../../ir/machine-function.ts';
-import type { Effects } from './effects.ts';
+import type { Effects } from '../../analysis/counters/effects.ts';
 import type { Place } from './model.ts';
 
 const PADDING = new Set(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);

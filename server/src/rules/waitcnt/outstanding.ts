@@ -1,5 +1,5 @@
 import type { StateOperations } from '../../analysis/run-memo.ts';
-import type { Hold } from './holds.ts';
+import type { Hold } from '../../analysis/counters/holds.ts';
 
 /** What may be in flight at one point, over all the paths to it. It holds no position. */
 export class Outstanding {

@@ -4,7 +4,7 @@ import type { Register } from '../../isa/register.ts';
 import { COUNTERS, type Counter } from '../../isa/waitcnt.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from './analysis.ts';
-import type { Hold } from './holds.ts';
+import type { Hold } from '../../analysis/counters/holds.ts';
 import type { CounterModel } from './model.ts';
 import { Outstanding } from './outstanding.ts';
 import { ProducerFinder } from './producers.ts';

@@ -1,6 +1,6 @@
 // The part that an opcode plays for the counters, where its flags do not say.
-import type { Opcode } from '../../isa/opcode.ts';
-import { isCounterWait } from '../../isa/waitcnt.ts';
+import type { Opcode } from './opcode.ts';
+import { isCounterWait } from './waitcnt.ts';
 
 export type Role =
   /** Only its registers matter. */

@@ -6,10 +6,10 @@ import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
 import { counterLimit, COUNTERS, decodeWait, type Counts } from '../../isa/waitcnt.ts';
 import type { IrFunction } from '../../syntax/llvm-module.ts';
-import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from './events.ts';
+import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../isa/counter-events.ts';
 import { Holds, ReturnPath, type Hold } from './holds.ts';
 import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
-import { Roles } from './roles.ts';
+import { Roles } from '../../isa/counter-roles.ts';
 
 /** One step up of one counter. */
 export interface Issue {

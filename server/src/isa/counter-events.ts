@@ -1,5 +1,5 @@
 // The kinds of operation that the counters count. Only operations of one kind finish in order.
-import type { Target } from '../../isa/target.ts';
+import type { Target } from './target.ts';
 
 /** Positions in `COUNTERS`. */
 export const [LOAD, STORE, EXP, DS, SAMPLE, BVH, KM, X] = [0, 1, 2, 3, 4, 5, 6, 7] as const;
