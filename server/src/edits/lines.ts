@@ -1,5 +1,6 @@
 // Small edits of a function's text. They write '\n'; the workspace turns that into the file's own line end.
 import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
+import { isCommentLine, silencerOn } from '../syntax/directives.ts';
 import { rangeOn, type Span, type TextEdit } from '../syntax/source.ts';
 
 type Lines = Pick<MachineFunction, 'lines'>;
@@ -14,6 +15,29 @@ export function insertAt(line: number, column: number, newText: string): TextEdi
 
 export function indentOf(fn: Lines, line: number): string {
   return /^[ \t]*/.exec(fn.lines[line] ?? '')![0];
+}
+
+/** The first of the comments directly above a line, if one of them silences it. Otherwise the line itself. */
+export function topLineOf({ lines }: Lines, line: number): number {
+  let top = line;
+  let isSilenced = false;
+  while (isCommentLine(lines[top - 1])) isSilenced = silencesLine(lines[--top]!) || isSilenced;
+  return isSilenced ? top : line;
+}
+
+function silencesLine(text: string): boolean {
+  return silencerOn(text, 0)?.scope === 'line';
+}
+
+/** Lifts an edit that would put new lines between a silencing comment and the line that it is for. */
+export function aboveSilencers(text: Lines, edit: TextEdit): TextEdit {
+  const { range, newText } = edit;
+  const { line, character } = range.start;
+  if (line !== range.end.line || character !== range.end.character) return edit;
+  if (character === 0 && newText.endsWith('\n')) return insertAt(topLineOf(text, line), 0, newText);
+  if (character !== text.lines[line]?.length || !newText.startsWith('\n')) return edit;
+  const above = topLineOf(text, line + 1) - 1;
+  return above < 0 ? edit : insertAt(above, text.lines[above]!.length, newText);
 }
 
 /** `texts` carry their own indentation. */
@@ -38,7 +62,7 @@ export function insertBefore(fn: Lines, { line, operation }: Instruction, texts:
   const indent = indentOf(fn, line);
   if (operation.start === indent.length)
     return insertLinesAbove(
-      line,
+      topLineOf(fn, line),
       texts.map((text) => indent + text),
     );
   // It shares its line with a label or a brace.
@@ -67,8 +91,17 @@ export function deleteStatement(fn: Lines, line: number, span: Span): TextEdit {
   return replaceSpan(line, { start: span.start, end: text.length - rest.length }, '');
 }
 
+/** Its silencing comments go with it, or they would silence the next instruction. */
 export function deleteInstruction(fn: Lines, { line, operation }: Instruction): TextEdit {
-  return deleteStatement(fn, line, operation);
+  const text = fn.lines[line]!;
+  const rest = text.slice(operation.end);
+  const ownsLine = text.search(/\S/) === operation.start && (rest.trim() === '' || isCommentLine(rest));
+  const edit = deleteStatement(fn, line, ownsLine && silencesLine(rest) ? { start: 0, end: text.length } : operation);
+  const top = topLineOf(fn, line);
+  if (!ownsLine || top === line || edit.range.start.line < line) return edit;
+  const kept = fn.lines.slice(top, line).filter((comment) => !silencesLine(comment));
+  const newText = [...kept, text.slice(0, edit.range.start.character)].join('\n');
+  return { range: { start: { line: top, character: 0 }, end: edit.range.end }, newText };
 }
 
 /** Removes the entries from `first` to `last` of a comma-separated list, with one comma. */

@@ -8,13 +8,13 @@ const unsigned = (bits: number): FieldRange => [0, 2 ** bits - 1];
 const signed = (bits: number): FieldRange => [-(2 ** (bits - 1)), 2 ** (bits - 1) - 1];
 /** A bit pattern may be written either way. */
 const pattern = (bits: number): FieldRange => [-(2 ** (bits - 1)), 2 ** bits - 1];
+/** A mask made by inverting another has ones in all the bits above its field, as Triton's `S_WAITCNT -49164` does. */
+const mask = (bits: number): FieldRange => [-(2 ** bits), 2 ** bits - 1];
 
 /** One-bit fields are left out: llc prints them as 0, 1 or -1, and takes any number but 0 as set. */
 const WIDTHS: Readonly<Record<string, number>> = {
   offset0: 8,
   offset1: 8,
-  row_mask: 4,
-  bank_mask: 4,
   dpp8: 24,
   dmask: 4,
   en: 4,
@@ -37,7 +37,8 @@ export function fieldRange(opcode: Opcode, { name, type }: OperandInfo, target: 
   if (/^(?:reg-imm|kimm).*(?:32|16)$/.test(type) && !/v2\w+32$/.test(type)) return pattern(32);
   if (opcode.isPseudo && target.encoding(opcode) === opcode) return undefined;
   if (name === 'offset') return offsetRange(opcode, target);
-  if (name === 'simm16' && opcode.isSOPP) return pattern(16);
+  if (name === 'simm16' && opcode.isSOPP) return opcode.name.startsWith('S_WAIT') ? mask(16) : pattern(16);
+  if (name === 'row_mask' || name === 'bank_mask') return mask(4);
   return name in WIDTHS ? unsigned(WIDTHS[name]!) : undefined;
 }
 

@@ -1,13 +1,7 @@
 // Comments that speak to a tool: lit's `RUN:` lines, and our own that silence diagnostics.
+import { runCommentOn, type RunComment } from './lit.ts';
 
-/** One `RUN:` comment. */
-export interface RunComment {
-  readonly kind: 'run';
-  readonly line: number;
-  /** The column at which `command` starts. */
-  readonly column: number;
-  readonly command: string;
-}
+export type { RunComment };
 
 export interface Silencer {
   readonly kind: 'silence';
@@ -19,7 +13,8 @@ export interface Silencer {
 
 export type Directive = RunComment | Silencer;
 
-const DIRECTIVE = /^\s*[#;]+\s*(?:RUN:|amdgpu-mir:)/;
+const COMMENT_LINE = /^\s*[#;]/;
+const OWN_COMMENT = /^\s*[#;]+\s*amdgpu-mir:/;
 const SILENCER = /[#;]\s*amdgpu-mir:\s*ignore(?:-(function|file))?\s+([\w/-]+(?:\s*,\s*[\w/-]+)*)/;
 
 /** Those that have a line to themselves. */
@@ -27,11 +22,8 @@ export function findDirectives(lines: readonly string[]): Directive[] {
   const directives: Directive[] = [];
   for (let line = 0; line < lines.length; line++) {
     const text = lines[line]!;
-    const prefix = DIRECTIVE.exec(text)?.[0];
-    if (prefix === undefined) continue;
-    const directive: Directive | undefined = prefix.endsWith('RUN:')
-      ? { kind: 'run', line, column: prefix.length, command: text.slice(prefix.length) }
-      : silencerOn(text, line);
+    if (!isCommentLine(text)) continue;
+    const directive = runCommentOn(text, line) ?? (OWN_COMMENT.test(text) ? silencerOn(text, line) : undefined);
     if (directive) directives.push(directive);
   }
   return directives;
@@ -46,4 +38,8 @@ export function silencerOn(text: string, line: number): Silencer | undefined {
 
 export function silencingComment(scope: Silencer['scope'], code: string): string {
   return `amdgpu-mir: ignore${scope === 'line' ? '' : `-${scope}`} ${code}`;
+}
+
+export function isCommentLine(text: string | undefined): boolean {
+  return text !== undefined && COMMENT_LINE.test(text);
 }

@@ -1,5 +1,6 @@
+import { aboveSilencers } from '../edits/lines.ts';
 import type { Fix, Related, Rule, Severity } from '../rules/rule.ts';
-import { comparePositions, shiftRange, type Range, type SourceText } from '../syntax/source.ts';
+import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../syntax/source.ts';
 
 export interface Diagnostic {
   readonly rule: Rule;
@@ -32,8 +33,16 @@ export function placeDiagnostic(diagnostic: Diagnostic, start: number, source: S
     sectionStart: start,
     range: shiftRange(diagnostic.range, start),
     related: diagnostic.related.map(({ range, message }) => ({ range: shiftRange(range, start), message })),
-    fixes: diagnostic.fixes.map((fix) => ({ ...fix, edits: () => source.placeEdits(fix.edits(), start) })),
+    fixes: diagnostic.fixes.map((fix) => ({ ...fix, edits: () => placeFix(fix, start, source) })),
   };
+}
+
+function placeFix(fix: Fix, start: number, source: SourceText): TextEdit[] {
+  const edits = fix.edits().map(({ range, newText }) => ({ range: shiftRange(range, start), newText }));
+  return source.placeEdits(
+    edits.map((edit) => aboveSilencers(source, edit)),
+    0,
+  );
 }
 
 export function byPosition(a: Diagnostic, b: Diagnostic): number {

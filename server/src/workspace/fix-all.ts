@@ -1,4 +1,5 @@
 import { GROUPS, groupOf, type Fix } from '../rules/rule.ts';
+import { expectationOf } from '../syntax/lit.ts';
 import { comparePositions, type TextEdit } from '../syntax/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { MirDocument, type Progress } from './document.ts';
@@ -8,6 +9,14 @@ export type FixFilter = (diagnostic: Diagnostic, fix: Fix) => boolean;
 
 /** What a plain `fix` applies. A hint is left alone: it is an improvement, or a wait that llc will still insert. */
 export const safeFixes: FixFilter = ({ severity }, { isSafe }) => isSafe === true && severity !== 'hint';
+
+/** Why a plain `fix`, fix-all and fix-on-save leave the whole file alone, if they do. */
+export function whyLeftAlone({ outline }: MirDocument): string | undefined {
+  const expectation = expectationOf(outline.runComments);
+  if (!expectation) return undefined;
+  const sign = expectation === 'FileCheck' ? 'use FileCheck' : 'expect a failure';
+  return `its RUN lines ${sign}, so its faults may be there on purpose`;
+}
 
 /** Fixes that lead to further fixes settle in a few rounds; this ends a pair that would undo each other. */
 const SPARE_ROUNDS = 50;

@@ -1,7 +1,7 @@
 // What the user said of diagnostics: in comments that silence them, and in the setting of their severity.
 import type { Settings } from '@amdgpu-mir/shared';
 import { groupOf, isSelected } from '../rules/rule.ts';
-import { silencerOn, type Silencer } from '../syntax/directives.ts';
+import { isCommentLine, silencerOn, type Silencer } from '../syntax/directives.ts';
 import type { LineList } from '../syntax/line-list.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
@@ -22,7 +22,8 @@ export function applyPreferences(
     const { line } = range.start;
     const covering = wide.filter((each) => each.scope === 'file' || (name && each.sectionStart === sectionStart));
     const near = [silencerOn(lines.at(line) ?? '', line)];
-    for (let above = line - 1; ownLines.has(above); above--) near.push(ownLines.get(above));
+    for (let above = line - 1; ownLines.size > 0 && above >= 0 && isCommentLine(lines.at(above)); above--)
+      near.push(ownLines.get(above));
     return [...covering, ...near].some((silencer) => silencer && isSelected(code, silencer.names));
   };
   return diagnostics.flatMap((diagnostic) => {

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { finish, MirDocument } from '../../workspace/document.ts';
-import { applyFixes, safeFixes } from '../../workspace/fix-all.ts';
+import { applyFixes, safeFixes, whyLeftAlone } from '../../workspace/fix-all.ts';
 import { EXIT, reasonOf, Refusal } from '../command.ts';
 import { forEachInput, type Input } from '../inputs.ts';
 import { loadIsa } from '../installation.ts';
@@ -16,11 +16,15 @@ export async function run(args: string[]): Promise<number> {
   const settings = settingsOf(values, isa);
   const failures = await forEachInput(positionals, async (input) => {
     const document = new MirDocument(input.text, isa, settings);
-    const applied = finish(applyFixes(document, settings.only.length > 0 ? () => true : safeFixes));
+    const isPlain = settings.only.length === 0;
+    const reason = isPlain ? whyLeftAlone(document) : undefined;
+    const applied = reason ? 0 : finish(applyFixes(document, isPlain ? safeFixes : () => true));
     const text = document.source.toString();
     if (values.stdout || !input.stats) await print(input.mark + text);
     else if (text !== input.text) await save(input, text);
-    tell(`${input.path}: ${outcomeOf(applied, document)}`);
+    tell(
+      `${input.path}: ${reason ? `left alone: ${reason}; name what to fix with --only` : outcomeOf(applied, document)}`,
+    );
   });
   return failures.length > 0 ? EXIT.failed : EXIT.clean;
 }

@@ -1,10 +1,11 @@
 // The rules' fixes as code actions: one by one, and for the whole file.
 import { CHOOSE_GPU_COMMAND, type InitializationOptions } from '@amdgpu-mir/shared';
-import { CodeActionKind } from 'vscode-languageserver';
+import { CodeActionKind, MessageType, ShowMessageNotification } from 'vscode-languageserver';
+import { fixMenu } from '../../ide/fix-menu.ts';
 import { NO_GPU_CODE } from '../../rules/verify/target.ts';
 import { comparePositions, type Range } from '../../syntax/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
-import { editsOfFixes, safeFixes, type FixFilter } from '../../workspace/fix-all.ts';
+import { editsOfFixes, safeFixes, whyLeftAlone, type FixFilter } from '../../workspace/fix-all.ts';
 import { toLspDiagnostics } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
@@ -21,9 +22,7 @@ export const fixes: Feature = {
   codeActions({ document, range, only }, session) {
     const found = isOfKind(CodeActionKind.QuickFix, only) ? diagnosticsNear(range, document) : [];
     const actions = [...quickFixes(found, document, session), ...fixesOfKin(found, document, session)];
-    if (only?.length) {
-      actions.push({ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind: CodeActionKind.SourceFixAll });
-    }
+    if (only?.length && isOfKind(CodeActionKind.SourceFixAll, only)) actions.push(...sourceFixAll(document, session));
     return actions;
   },
 };
@@ -46,31 +45,50 @@ function diagnosticsNear({ start, end }: Range, { mir, wasChecked, size }: OpenD
     .slice(0, MAX_FINDINGS);
 }
 
-function quickFixes(found: readonly Diagnostic[], { uri }: OpenDocument, session: Session): Action[] {
+function quickFixes(found: readonly Diagnostic[], { uri, mir }: OpenDocument, session: Session): Action[] {
+  const kind = CodeActionKind.QuickFix;
+  const actions = fixMenu(found, mir.source).map(({ title, fix, isPreferred, diagnostics }): Action => ({
+    title,
+    kind,
+    isPreferred,
+    diagnostics: toLspDiagnostics(diagnostics, uri, session),
+    edits: fix.edits,
+  }));
   const options = session.client.initializationOptions as InitializationOptions | null | undefined;
-  const actions = new Map<unknown, Action>();
-  for (const diagnostic of found) {
-    const common = { kind: CodeActionKind.QuickFix, diagnostics: toLspDiagnostics([diagnostic], uri, session) };
-    for (const [index, fix] of diagnostic.fixes.entries()) {
-      const key = fix.key === undefined ? fix : `${diagnostic.sectionStart} ${fix.key}`;
-      const twin = actions.get(key);
-      if (twin) actions.set(key, { ...twin, diagnostics: [...twin.diagnostics!, ...common.diagnostics] });
-      else actions.set(key, { ...common, title: fix.title, isPreferred: index === 0, edits: fix.edits });
-    }
-    if (diagnostic.code === NO_GPU_CODE && options?.commands?.includes(CHOOSE_GPU_COMMAND)) {
-      const title = 'Choose a GPU for this file';
-      actions.set(diagnostic, { ...common, title, command: { title, command: CHOOSE_GPU_COMMAND, arguments: [uri] } });
-    }
+  const withoutGpu = found.filter(({ code }) => code === NO_GPU_CODE);
+  if (withoutGpu.length === 0 || !options?.commands?.includes(CHOOSE_GPU_COMMAND)) return actions;
+  const title = 'Choose a GPU for this file';
+  const command = { title, command: CHOOSE_GPU_COMMAND, arguments: [uri] };
+  return [...actions, { title, kind, command, diagnostics: toLspDiagnostics(withoutGpu, uri, session) }];
+}
+
+/** The files of which the user has been told that fix-all leaves them alone. */
+const told = new WeakSet<OpenDocument>();
+
+/** What an editor runs on save. */
+function sourceFixAll(document: OpenDocument, session: Session): Action[] {
+  const kind = CodeActionKind.SourceFixAll;
+  const { mir, name, wasChecked, size } = document;
+  const reason = whyLeftAlone(mir);
+  if (!reason) return [{ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind }];
+  const message = `${name} is left alone: ${reason}. Quick-fixes still apply.`;
+  // On save an editor skips a disabled action without a word.
+  const isWithheld = (diagnostic: Diagnostic): boolean => diagnostic.fixes.some((fix) => safeFixes(diagnostic, fix));
+  if (!told.has(document) && (wasChecked || size < SMALL_FILE) && mir.diagnostics().some(isWithheld)) {
+    told.add(document);
+    void session.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Info, message });
   }
-  return [...actions.values()];
+  const showsReason = session.client.capabilities.textDocument?.codeAction?.disabledSupport;
+  return showsReason ? [{ title: FIX_ALL_TITLE, kind, disabled: { reason: message } }] : [];
 }
 
 /** What `fix` does, or `fix --only=CODE` for a finding that a plain `fix` leaves. */
 function fixesOfKin(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
   const filters = new Map<string, FixFilter>();
+  const isLeftAlone = found.length > 0 && whyLeftAlone(document.mir) !== undefined;
   for (const diagnostic of found) {
     const [fix] = diagnostic.fixes;
-    if (fix && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
+    if (fix && !isLeftAlone && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
     else if (fix) filters.set(`Fix all ${diagnostic.code} in this file`, ({ code }) => code === diagnostic.code);
   }
   return Array.from(filters, ([title, isWanted]) => fixAll(title, isWanted, document, session));

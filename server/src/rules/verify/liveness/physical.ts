@@ -88,7 +88,8 @@ function flagOf({ operand }: PhysicalPlace): string {
 function dropFlagFix(loss: PhysicalPlace): Fix {
   const title = `Drop '${flagOf(loss)}' from ${loss.operand.written.toString()}`;
   const key = `${title} ${loss.instruction.line}`;
-  return { title, key, isIndependent: true, edits: () => [dropFlag(loss, flagOf(loss))] };
+  // A read of a `dead` result is more often a write in the wrong place, such as a clobber of `$scc`, than a stale flag.
+  return { title, key, isSafe: !loss.operand.isDef, isIndependent: true, edits: () => [dropFlag(loss, flagOf(loss))] };
 }
 
 function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
@@ -96,7 +97,10 @@ function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
   const { block, bundle } = instruction;
   const { register } = operand;
   const name = register.toString();
-  const mark = (flag: string): Fix => ({ title: `Mark this read '${flag}'`, edits: () => [addFlag(read, flag)] });
+  const mark = (flag: string): Fix => ({
+    title: `Mark this read of ${name} '${flag}'`,
+    edits: () => [addFlag(read, flag)],
+  });
   const range = instruction.range(operand.nameSpan);
 
   const earlierMembers = bundle ? block.instructions.slice(bundle.index, instruction.index) : [];
@@ -169,6 +173,7 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
           const isWorthSaying =
             isScc ||
             (isWholeProgram &&
+              !isKernargPreloadProlog(fn, from) &&
               !reserved.mayInclude(register) &&
               neverHas(from, register) &&
               livenessOf(fn).liveIn(block).has(register));
@@ -184,6 +189,17 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
       }
     }
   }
+}
+
+/**
+ * The block that AMDGPUPreloadKernArgProlog adds for firmware that cannot preload. It branches over 256 bytes of
+ * padding to the kernel's real entry, and lists only what it reads itself.
+ */
+function isKernargPreloadProlog({ blocks: [entry, padding, kernel] }: MachineFunction, block: Block): boolean {
+  if (block !== entry || !padding || padding.predecessors.length + padding.instructions.length > 0) return false;
+  return (
+    /\balign 256\b/.test(padding.label?.attributes?.text ?? '') && entry.successors.every((next) => next === kernel)
+  );
 }
 
 function mentionedUnits(fn: MachineFunction, block: Block): UnitSet {

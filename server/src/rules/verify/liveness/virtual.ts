@@ -92,7 +92,12 @@ function describeUndefined(fn: MachineFunction, register: VirtualRegister, reads
 
 function dropKill(kill: Occurrence): Fix[] {
   return [
-    { title: `Drop 'killed' from %${kill.operand.name}`, isIndependent: true, edits: () => [dropFlag(kill, 'killed')] },
+    {
+      title: `Drop 'killed' from %${kill.operand.name}`,
+      isSafe: true,
+      isIndependent: true,
+      edits: () => [dropFlag(kill, 'killed')],
+    },
   ];
 }
 
@@ -146,7 +151,7 @@ export const undefinedLanes = functionRule({
         range: read.instruction.range({ start: read.operand.nameStart, end: part.end }),
         message: `Nothing writes ${part.text} of %${name}`,
         related: [{ range: defs[0]!.instruction.range(defs[0]!.operand), message: 'Only other parts are written' }],
-        fixes: [{ title: "Mark this read 'undef'", edits: () => [addFlag(read, 'undef')] }],
+        fixes: [{ title: `Mark this read of %${name}.${part.text} 'undef'`, edits: () => [addFlag(read, 'undef')] }],
       });
     }
   },
