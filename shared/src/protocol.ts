@@ -7,7 +7,7 @@ export const LIST_GPUS = 'amdgpuMir/listGpus';
 export const SET_FILE_SETTINGS = 'amdgpuMir/setFileSettings';
 export interface SetFileSettingsParams {
   readonly uri: string;
-  readonly settings: Partial<Pick<Settings, 'mcpu' | 'mattr' | 'stage'>>;
+  readonly settings: Partial<Pick<Settings, 'mcpu' | 'mattr' | 'waveSize' | 'stage'>>;
 }
 
 /** Command that a client may implement; its argument is the file's URI. */
@@ -16,4 +16,6 @@ export const CHOOSE_GPU_COMMAND = 'amdgpuMir.chooseGpu';
 export interface InitializationOptions {
   /** The commands of this file that the client implements; the server offers no others. */
   readonly commands?: readonly string[];
+  /** With false, a project's settings file cannot name instruction tables. */
+  readonly isWorkspaceTrusted?: boolean;
 }

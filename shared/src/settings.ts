@@ -1,17 +1,22 @@
 export const LANGUAGE_ID = 'amdgpu-mir';
 export const SETTINGS_SECTION = 'amdgpuMir';
+/** A project's settings, found upward from each file. */
+export const SETTINGS_FILE = '.amdgpu-mir.json';
 
 export const STAGES = ['auto', 'final'] as const;
+export const WAVE_SIZES = ['auto', '32', '64'] as const;
 export const RULE_SETS = ['latest', 'llvm-22'] as const;
 export const LLVM_VERSIONS = ['auto', '22', 'other'] as const;
 export const SEVERITY_LEVELS = ['error', 'warning', 'info', 'hint', 'off'] as const;
 
 /** What the analysis can be told, by a flag or by a setting of the same name. */
 export interface Settings {
-  /** Replaces the RUN lines' GPUs. Empty: follow the RUN lines. */
+  /** Replaces the RUN lines' GPUs, and keeps their features. It may be a target ID. Empty: follow the RUN lines. */
   readonly mcpu: string;
   /** Replaces the RUN lines' features. */
   readonly mattr: string;
+  /** Replaces the wave size, and keeps the other features. */
+  readonly waveSize: (typeof WAVE_SIZES)[number];
   /** The GPU of a file that names none. */
   readonly defaultMcpu: string;
   readonly stage: (typeof STAGES)[number];
@@ -29,6 +34,7 @@ export interface Settings {
 export const DEFAULT_SETTINGS: Settings = {
   mcpu: '',
   mattr: '',
+  waveSize: 'auto',
   defaultMcpu: '',
   stage: 'auto',
   rules: 'latest',

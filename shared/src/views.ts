@@ -11,11 +11,27 @@ export interface PlaceParams {
 export const GET_ASSUMPTIONS = 'amdgpuMir/assumptions';
 export interface Assumptions {
   /** Empty when nothing names a GPU. */
-  readonly gpus: readonly { readonly name: string; readonly waveSize: number; readonly reason: string }[];
+  readonly gpus: readonly AssumedGpu[];
   /** A few words, such as `final` or `before allocation`. */
   readonly stage: string;
   /** Completes "because ...", as does a GPU's reason. */
   readonly stageReason: string;
+  /** Nothing but the code tells the stage, and it leaves room for doubt. */
+  readonly isStageAssumed: boolean;
+  /** Whole sentences on what the user may not expect: a choice that has no effect, a RUN line without `-mcpu`. */
+  readonly notes: readonly string[];
+}
+
+export interface AssumedGpu {
+  /** `generic` for a RUN line without `-mcpu`. */
+  readonly name: string;
+  readonly reason: string;
+  readonly waveSize: number;
+  readonly waveSizeReason: string;
+  /** Those that the GPU can run. */
+  readonly waveSizes: readonly number[];
+  /** The features that are asked for, as for llc's `-mattr`. */
+  readonly mattr: string;
 }
 
 /** Request: the function's control-flow graph. */
@@ -35,13 +51,13 @@ export interface GraphBlock {
   readonly isReachable: boolean;
   /** `to` is a place in `Graph.blocks`. */
   readonly edges: readonly { readonly to: number; readonly isBackEdge: boolean }[];
-  /** Without hints, the worst first. */
+  /** The worst first. Of the hints, only missing waits. */
   readonly findings: readonly GraphFinding[];
 }
 
 export interface GraphFinding {
   readonly line: number;
-  readonly severity: 'error' | 'warning' | 'info';
+  readonly severity: 'error' | 'warning' | 'info' | 'hint';
   readonly message: string;
   /** The places of the blocks that lead from its cause to it; empty when those are one block. */
   readonly path: readonly number[];

@@ -11,9 +11,20 @@ describe('the requests behind the views', () => {
   it("give the GPU, wave size and stage with their reasons, and follow the user's choice", async () => {
     const file = server.client.open(mir('$sgpr0 = COPY $sgpr1', { mcpu: 'gfx1100' }));
     assert.deepEqual(await ask(GET_ASSUMPTIONS, file), {
-      gpus: [{ name: 'gfx1100', waveSize: 32, reason: 'a RUN line names it' }],
+      gpus: [
+        {
+          name: 'gfx1100',
+          reason: 'a RUN line names it',
+          waveSize: 32,
+          waveSizeReason: 'it is the default of gfx1100',
+          waveSizes: [32, 64],
+          mattr: '',
+        },
+      ],
       stage: 'before waits',
       stageReason: 'it holds COPY',
+      isStageAssumed: false,
+      notes: [],
     });
     server.client.notify(SET_FILE_SETTINGS, { uri: file.uri, settings: { mattr: '+wavefrontsize64', stage: 'final' } });
     const { gpus, stage } = await ask(GET_ASSUMPTIONS, file);

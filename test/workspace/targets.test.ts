@@ -18,8 +18,8 @@ describe('the target', () => {
     ]);
   });
 
-  it("is the user's before that, features and all", () => {
-    assert.deepEqual(targets(text, { mcpu: 'gfx1100' }), ['gfx1100/32 user']);
+  it("is the user's before that", () => {
+    assert.deepEqual(targets(text, { mcpu: 'gfx1100' }), ['gfx1100/64 user']);
     assert.deepEqual(targets(withRuns('-mcpu=gfx1030'), { mattr: '+wavefrontsize64' }), ['gfx1030/64 run-line']);
     assert.deepEqual(targets(withRuns('-mcpu=gfx801', '-mattr=+xnack'), { mattr: '+xnack' }), ['generic/64 run-line']);
   });

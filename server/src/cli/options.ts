@@ -7,6 +7,7 @@ import { Refusal } from './command.ts';
 export const SETTING_OPTIONS = {
   mcpu: { type: 'string' },
   mattr: { type: 'string', multiple: true },
+  'wave-size': { type: 'string' },
   'default-mcpu': { type: 'string' },
   stage: { type: 'string' },
   rules: { type: 'string' },
@@ -18,6 +19,7 @@ export const SETTING_OPTIONS = {
 
 interface SettingValues {
   readonly mattr?: string[];
+  readonly 'wave-size'?: string;
   readonly 'default-mcpu'?: string;
   readonly only?: string[];
   readonly severity?: string[];
@@ -30,6 +32,7 @@ export function settingsOf(values: SettingValues, isa: Isa): Settings {
   const given = {
     ...values,
     mattr: values.mattr?.join(),
+    waveSize: values['wave-size'],
     defaultMcpu: values['default-mcpu'],
     only: itemsOf(values.only),
     severity: levels && (Object.fromEntries(levels) as unknown),

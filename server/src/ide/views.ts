@@ -1,37 +1,9 @@
-import type { Assumptions, Graph, GraphFinding } from '@amdgpu-mir/shared';
+import type { Graph, GraphFinding } from '@amdgpu-mir/shared';
 import { dominatorsOf } from '../analysis/dominators.ts';
 import { isBackEdge } from '../analysis/loops.ts';
-import type { Stage } from '../ir/stage.ts';
-import type { TargetOrigin } from '../ir/targets.ts';
 import { SEVERITIES } from '../rules/rule.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { blockAt } from './cursor.ts';
-
-const REASONS: Readonly<Record<Exclude<TargetOrigin, 'none'>, string>> = {
-  'function-attribute': 'the function has a "target-cpu" attribute',
-  user: 'it is chosen for this file or in the settings',
-  'run-line': 'a RUN line names it',
-  triple: "the IR's triple names it",
-  'default-setting': 'it is the default in the settings',
-};
-
-export function assumptionsOf(document: MirDocument, placed: PlacedFunction): Assumptions {
-  const { compilations, stage } = document.contextOf(placed);
-  return {
-    gpus: compilations.flatMap(({ target: { name, waveSize }, origin }) =>
-      origin === 'none' ? [] : [{ name, waveSize, reason: REASONS[origin] }],
-    ),
-    stage: nameOfStage(stage),
-    stageReason: stage.reason,
-  };
-}
-
-function nameOfStage({ waits }: Stage): string {
-  const due = Object.keys(waits).filter((group) => waits[group as keyof typeof waits] === 'due');
-  if (due.length === Object.keys(waits).length) return 'final';
-  if (due.length > 0) return `${due.join(' and ')} due`;
-  return waits.hazard === 'early' ? 'before allocation' : 'before waits';
-}
 
 export function graphOf(document: MirDocument, placed: PlacedFunction): Graph {
   const { fn } = document.contextOf(placed);

@@ -5,6 +5,15 @@ import type { Banner } from '../syntax/dump.ts';
 import { booleanAt } from '../syntax/header.ts';
 import type { LlcCommand } from '../syntax/run-lines.ts';
 import { perFunction, type MachineFunction } from './machine-function.ts';
+import {
+  hasMemoryBundle,
+  hasMovedBlock,
+  hasPadding,
+  hasWaitApartFromBarriers,
+  holds,
+  isPrintedByLlc,
+  needsSeveralWaits,
+} from './pass-traces.ts';
 
 /** The passes that insert waits, by the diagnostic group that does their job. */
 export const WAIT_PASSES = {
@@ -22,6 +31,10 @@ export interface Stage {
   readonly waits: Readonly<Record<WaitGroup, Maturity>>;
   /** Completes "because ...". */
   readonly reason: string;
+  /** The setting `stage` decided. */
+  readonly isChosen?: boolean;
+  /** The groups for which llc's output would look the same on either side of their pass, but for the waits. */
+  readonly assumed: readonly WaitGroup[];
 }
 
 const LATE_PASSES: readonly string[] = [
@@ -52,14 +65,18 @@ const EARLY_PSEUDOS = new Set(
 export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage']): Stage {
   const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
   const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
+  const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);
   const isNamed = (pass: string): boolean => named.some((name) => name.toLowerCase() === pass.toLowerCase());
 
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
-  if (setting === 'final') return stage("the stage is set to 'final'", () => 'due');
+  if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
   if (fn.banner?.pass) return stageOfDump(fn, fn.banner);
   if (named.length + starts.length > 0) {
-    const isDue = (pass: string): boolean => isNamed(pass) || starts.some((start) => hasRun(pass, start));
-    return stage(`a RUN line names ${named[0] ?? starts[0]}`, (pass) => (isDue(pass) ? 'due' : 'pending'));
+    const isDue = (pass: string): boolean =>
+      isNamed(pass) || [...starts, ...firsts].some((start) => hasRun(pass, start));
+    return stage(`${commands[0]!.isOfLog ? 'the command line' : 'a RUN line'} names ${named[0] ?? starts[0]}`, (pass) =>
+      isDue(pass) ? 'due' : 'pending',
+    );
   }
   return stageFromCode(fn);
 }
@@ -69,7 +86,7 @@ function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner): Stage {
   const plain = (name: string): string => name.replaceAll('-', '').toLowerCase();
   const place = LATE_PASSES.findIndex((late) => plain(pass).startsWith(plain(late)));
   // A fork's own pass has no known place.
-  const isLast = place < 0 && fn.opcodes.some(({ name }) => name === 'S_DELAY_ALU');
+  const isLast = place < 0 && holds(fn, 'S_DELAY_ALU');
   const isDue = (wait: string): boolean => isLast || LATE_PASSES.indexOf(wait) <= place - Number(isBefore);
   return stage(`it was dumped ${isBefore ? 'before' : 'after'} ${pass}`, (wait) => (isDue(wait) ? 'due' : 'pending'));
 }
@@ -83,21 +100,45 @@ const stageFromCode = perFunction((fn): Stage => {
   if (booleanAt(fn.header, 'noVRegs') === false) return stage('its header says noVRegs: false', () => 'pending');
   const early = fn.opcodes.find(isEarlyPseudo);
   if (early) return stage(`it holds ${early.name}`, () => 'pending');
-  if (fn.opcodes.some((opcode) => opcode.name === 'SI_EARLY_TERMINATE_SCC0')) {
-    return stage('it holds SI_EARLY_TERMINATE_SCC0', (pass) => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending'));
-  }
-  return stage('nothing shows a pass that is still to come', () => 'due');
+  if (holds(fn, 'SI_EARLY_TERMINATE_SCC0')) return stage('it holds SI_EARLY_TERMINATE_SCC0', afterCounterWaits);
+  if (holds(fn, 'S_DELAY_ALU')) return stage('it holds S_DELAY_ALU', () => 'due');
+  return isPrintedByLlc(fn) ? stageFromTraces(fn) : stage(NO_SIGN, () => 'due');
 });
+
+const NO_SIGN = 'nothing shows a pass that is still to come';
+
+const afterCounterWaits = (pass: string): Maturity => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending');
+
+/** That a wait is missing is no evidence, since it is what we look for. With no other, the code counts as finished. */
+function stageFromTraces(fn: MachineFunction): Stage {
+  const hasWaits = hasWaitApartFromBarriers(fn);
+  const isPadded = hasPadding(fn);
+  if (!(hasWaits && isPadded) && hasMemoryBundle(fn))
+    return stage('it holds a BUNDLE of memory accesses, which si-memory-legalizer takes apart', () => 'pending');
+  if (!hasWaits && needsSeveralWaits(fn)) {
+    const reason = `none of its loads has a wait from ${WAIT_PASSES.waitcnt}`;
+    return stage(reason, () => 'pending', ['waitcnt', 'hazard', 'sgpr-wait']);
+  }
+  if (!isPadded && hasMovedBlock(fn)) {
+    const reason = 'it has no S_NOP, and si-pre-emit-peephole has not renumbered its blocks';
+    return stage(reason, afterCounterWaits, ['hazard', 'sgpr-wait']);
+  }
+  const unproven = [
+    ...(hasWaits ? [] : (['waitcnt'] as const)),
+    ...(isPadded ? [] : (['hazard', 'sgpr-wait'] as const)),
+  ];
+  return stage(NO_SIGN, () => 'due', unproven);
+}
 
 function isEarlyPseudo(opcode: Opcode): boolean {
   return opcode.isSpill || opcode.isGeneric || opcode.nonSoft !== undefined || EARLY_PSEUDOS.has(opcode.name);
 }
 
-function stage(reason: string, maturityOf: (pass: string) => Maturity): Stage {
+function stage(reason: string, maturityOf: (pass: string) => Maturity, assumed: readonly WaitGroup[] = []): Stage {
   const waits = {
     waitcnt: maturityOf(WAIT_PASSES.waitcnt),
     hazard: maturityOf(WAIT_PASSES.hazard),
     'sgpr-wait': maturityOf(WAIT_PASSES['sgpr-wait']),
   };
-  return { waits, reason };
+  return { waits, reason, assumed };
 }

@@ -55,3 +55,8 @@ export function parseMattr(mattr: string): { feature: string; isOn: boolean }[] 
     .filter((entry) => entry !== '')
     .map((entry) => ({ feature: entry.replace(/^[+-]/, ''), isOn: !entry.startsWith('-') }));
 }
+
+export function withoutWaveSize(mattr: string): string {
+  const kept = mattr.split(',').filter((entry) => !/wavefrontsize/i.test(entry));
+  return kept.join(',');
+}

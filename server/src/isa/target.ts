@@ -99,6 +99,12 @@ export class Target {
     this.limits = decodeLimits(mode);
   }
 
+  /** Those that the GPU can run. */
+  get waveSizes(): readonly number[] {
+    if (this.generation < 10) return [64];
+    return this.has('gfx1250-insts') ? [32] : [32, 64];
+  }
+
   /** By the names of llc's `-mattr`. */
   has(feature: string): boolean {
     return this.features.has(feature);

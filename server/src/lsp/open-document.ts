@@ -2,6 +2,7 @@ import { unescape } from 'node:querystring';
 import { DEFAULT_EDITOR_SETTINGS, DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
+import type { SettingSources } from '../ide/assumptions.ts';
 import type { Isa } from '../isa/isa.ts';
 import { SourceText } from '../syntax/source.ts';
 import { MirDocument } from '../workspace/document.ts';
@@ -20,6 +21,7 @@ export class OpenDocument {
   size: number;
   isClosed = false;
   editor = DEFAULT_EDITOR_SETTINGS;
+  settingSources: SettingSources = {};
   /** Some version was checked to its end, so most of the file is read. */
   wasChecked = false;
   /** Settles once `mir` has the file's settings. */

@@ -120,6 +120,8 @@ export interface FunctionContext extends Reporter {
   readonly compilations: readonly Compilation[];
   readonly settings: Settings;
   readonly ir: IrFunction | undefined;
+  /** The IR function's, after the RUN line's options of the same names. */
+  readonly attributes: ReadonlyMap<string, string>;
   readonly hasIr: boolean;
   /** What `@name` may name: the IR's functions and variables, or without IR the file's functions. */
   readonly globals: { has(name: string): boolean; keys(): Iterable<string> };

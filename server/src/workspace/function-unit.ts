@@ -155,6 +155,7 @@ export class FunctionUnit {
       compilations,
       settings,
       ir,
+      attributes: compilation.attributes,
       hasIr: surroundings.module !== undefined,
       globals: surroundings.globals,
       metadata: surroundings.metadata,

@@ -1,6 +1,7 @@
-import { LLVM_VERSIONS, RULE_SETS, SEVERITY_LEVELS, STAGES, type Settings } from '@amdgpu-mir/shared';
+import { LLVM_VERSIONS, RULE_SETS, SEVERITY_LEVELS, STAGES, WAVE_SIZES, type Settings } from '@amdgpu-mir/shared';
 import { parseMattr } from '../isa/features.ts';
 import type { Isa } from '../isa/isa.ts';
+import { parseTargetId } from '../isa/target-id.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { GROUPS, isSelected } from '../rules/rule.ts';
 import { listOf } from '../rules/wording.ts';
@@ -11,27 +12,46 @@ type Validator = (value: unknown, isa: Isa) => string | undefined;
 const VALIDATORS: Record<keyof Settings, Validator> = {
   mcpu: gpuProblem,
   mattr: featuresProblem,
+  waveSize: (value) => choiceProblem(value, WAVE_SIZES),
   defaultMcpu: gpuProblem,
   stage: (value) => choiceProblem(value, STAGES),
   rules: (value) => choiceProblem(value, RULE_SETS),
   only: selectionProblem,
-  severity: severitiesProblem,
+  severity: (value) => (isMapping(value) ? undefined : `${quoted(value)} does not map codes to severities`),
   llvm: (value) => choiceProblem(value, LLVM_VERSIONS),
   tables: (value) => (typeof value === 'string' ? undefined : `${quoted(value)} is not a path`),
 };
 
+export interface SettingProblem {
+  readonly key: keyof Settings;
+  /** The one entry of the setting that is wrong. The others hold. */
+  readonly entry?: string;
+  readonly value: unknown;
+  readonly message: string;
+}
+
 export interface ReadSettings {
   readonly valid: Partial<Settings>;
-  readonly problems: readonly { readonly key: keyof Settings; readonly value: unknown; readonly message: string }[];
+  readonly problems: readonly SettingProblem[];
 }
 
 /** Sorts what flags or an editor sent into usable values and complaints. Null and absent values are unset. */
 export function readSettings(given: unknown, isa: Isa): ReadSettings {
   const valid: Record<string, unknown> = {};
-  const problems = [];
+  const problems: SettingProblem[] = [];
   for (const key of Object.keys(VALIDATORS) as (keyof Settings)[]) {
-    const value = (given as Record<string, unknown> | null | undefined)?.[key];
+    let value = (given as Record<string, unknown> | null | undefined)?.[key];
     if (value === undefined || value === null) continue;
+    // In JSON, `"llvm": 22` is what people write.
+    if (typeof value === 'number' && (key === 'llvm' || key === 'waveSize')) value = String(value);
+    if (key === 'severity' && isMapping(value)) {
+      const entries = Object.entries(value).filter(([name, level]) => {
+        const message = selectionProblem([name]) ?? choiceProblem(level, SEVERITY_LEVELS);
+        if (message) problems.push({ key, entry: name, value: level, message });
+        return !message;
+      });
+      value = Object.fromEntries(entries);
+    }
     const message = VALIDATORS[key](value, isa);
     if (message) problems.push({ key, value, message });
     else valid[key] = value;
@@ -53,7 +73,14 @@ export function gfxNames(isa: Isa): string[] {
 
 function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
   if (typeof mcpu !== 'string') return `${quoted(mcpu)} is not a GPU's name`;
-  if (isa.target({ mcpu })) return undefined;
+  const id = parseTargetId(mcpu);
+  const target = isa.target({ mcpu: id.mcpu });
+  if (target) {
+    const lacking = parseMattr(id.mattr).find(({ feature }) => !target.has(`${feature}-support`));
+    return lacking && `${quoted(mcpu)} is not a target ID: ${id.mcpu} has no ${lacking.feature}`;
+  }
+  if (mcpu.includes(':') && id.mcpu === mcpu)
+    return `${quoted(mcpu)} is not a target ID such as 'gfx942:sramecc+:xnack-'`;
   return `unknown GPU ${quoted(mcpu)}; LLVM ${isa.llvmVersion} has ${gfxNames(isa).join(', ')}`;
 }
 
@@ -72,10 +99,18 @@ function selectionProblem(names: unknown): string | undefined {
   return `unknown group or code ${quoted(names[unknown])}; 'amdgpu-mir explain' lists them`;
 }
 
-function severitiesProblem(levels: unknown): string | undefined {
-  if (typeof levels !== 'object' || Array.isArray(levels)) return `${quoted(levels)} does not map codes to severities`;
-  const problems = Object.values(levels!).map((level) => choiceProblem(level, SEVERITY_LEVELS));
-  return selectionProblem(Object.keys(levels!)) ?? problems.find(Boolean);
+/** The setting that a problem is in, as `mcpu` or `severity["spare"]`. */
+export function nameOfSetting({ key, entry }: SettingProblem): string {
+  return entry === undefined ? key : `${key}[${JSON.stringify(entry)}]`;
+}
+
+/** A stronger source's settings over a weaker one's. `severity` is merged entry by entry. */
+export function overlay(weaker: Settings, stronger: Partial<Settings>): Settings {
+  return { ...weaker, ...stronger, severity: { ...weaker.severity, ...stronger.severity } };
+}
+
+export function isMapping(value: unknown): value is Record<string, unknown> {
+  return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
 
 function quoted(value: unknown): string {

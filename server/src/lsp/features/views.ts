@@ -1,5 +1,6 @@
 import { GET_ASSUMPTIONS, GET_GRAPH, type Assumptions, type Graph, type PlaceParams } from '@amdgpu-mir/shared';
-import { assumptionsOf, graphOf } from '../../ide/views.ts';
+import { assumptionsOf } from '../../ide/assumptions.ts';
+import { graphOf } from '../../ide/views.ts';
 import type { Feature } from '../feature.ts';
 
 export const views: Feature = {
@@ -9,11 +10,11 @@ export const views: Feature = {
       [GET_GRAPH, graphOf],
     ] as const) {
       connection.onRequest<Assumptions | Graph | null, void>(method, async ({ uri, line }: PlaceParams) => {
-        const { mir } = (await documents.get({ uri })) ?? {};
+        const { mir, settingSources = {} } = (await documents.get({ uri })) ?? {};
         const { functions = [] } = mir?.outline ?? {};
         // Between functions, as on a RUN line, the next one is meant.
         const placed = functions.find(({ end }) => line < end) ?? functions.at(-1);
-        return mir && placed ? answer(mir, placed) : null;
+        return mir && placed ? answer(mir, placed, settingSources) : null;
       });
     }
   },

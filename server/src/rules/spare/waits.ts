@@ -27,7 +27,8 @@ export function findSpareWaits(context: FunctionContext): ReadonlyMap<Instructio
   const { model, shortfalls, hoists, mayHaveSlack } = analyseCounters(context);
   const isMissingOne = hoists.size > 0 || shortfalls.some(({ needs }) => needs.length > 0);
   // In expert scheduling mode these waits also stand in for those on vm_vsrc.
-  if (!mayHaveSlack || isMissingOne || ir?.attributes.get('amdgpu-expert-scheduling-mode') === 'true') return new Map();
+  if (!mayHaveSlack || isMissingOne || context.attributes.get('amdgpu-expert-scheduling-mode') === 'true')
+    return new Map();
   const memo = context.memo(createMemo);
   const solver = (memo.solver ??= new FlowSolver(new CautiousModel(model.effects, ir), false));
   const isCallable = isCallableForLlc(context);

@@ -1,3 +1,4 @@
+import { parseTargetId } from '../../isa/target-id.ts';
 import { rangeOn } from '../../syntax/source.ts';
 import { gpuOfTriple, isAmdgcn } from '../../syntax/triple.ts';
 import { fileRule } from '../rule.ts';
@@ -45,10 +46,13 @@ export const unknownGpu = fileRule({
         message: `LLVM ${isa.llvmVersion} has no GPU '${mcpu}'${where}, so its hazards and waits are not checked`,
       });
     };
-    check(settings.mcpu, functions[0]?.nameRange, ' (from the settings)');
-    if (commands.length === 0) check(settings.defaultMcpu, functions[0]?.nameRange, ' (from the settings)');
-    for (const { mcpu, triple } of settings.mcpu ? [] : commands) {
-      if (mcpu && isAmdgcn(triple)) check(mcpu.name, rangeOn(mcpu.line, mcpu), '');
+    check(parseTargetId(settings.mcpu).mcpu, functions[0]?.nameRange, ' (from the settings)');
+    if (commands.every(({ isOfLog, mcpu }) => isOfLog && !mcpu))
+      check(parseTargetId(settings.defaultMcpu).mcpu, functions[0]?.nameRange, ' (from the settings)');
+    for (const { mcpu, triple, isOfLog } of settings.mcpu ? [] : commands) {
+      // clang takes a target ID, and llc does not.
+      if (mcpu && isAmdgcn(triple))
+        check(isOfLog ? parseTargetId(mcpu.name).mcpu : mcpu.name, rangeOn(mcpu.line, mcpu), '');
     }
     check(gpuOfTriple(module?.triple), functions[0]?.nameRange, ' (from the triple)');
     for (const { name, nameRange } of functions) {

@@ -1,0 +1,91 @@
+// What a function is checked for and why, for the status bar.
+import type { AssumedGpu, Assumptions, Settings } from '@amdgpu-mir/shared';
+import type { Stage } from '../ir/stage.ts';
+import { waveSizeIn, type Compilation } from '../ir/targets.ts';
+import { parseTargetId } from '../isa/target-id.ts';
+import type { FunctionContext } from '../rules/rule.ts';
+import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+
+/** Where each setting that has a value was set, as in "in the settings". */
+export type SettingSources = Partial<Record<keyof Settings, string>>;
+
+type Where = (key: keyof Settings) => string;
+
+export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sources: SettingSources): Assumptions {
+  const context = document.contextOf(placed);
+  const { compilations, stage, settings } = context;
+  const where: Where = (key) => sources[key] ?? 'in the settings';
+  const gpus = compilations.filter(({ origin }) => origin !== 'none').map((each) => describe(each, settings, where));
+  return {
+    // RUN lines that differ only in llc's other options are one entry.
+    gpus: [...new Map(gpus.map((gpu) => [`${gpu.name} ${gpu.mattr}`, gpu])).values()],
+    stage: nameOfStage(stage),
+    stageReason: stage.isChosen ? `${stage.reason} ${where('stage')}` : stage.reason,
+    isStageAssumed: stage.assumed.length > 0,
+    notes: [...new Set(notesOn(context, where))],
+  };
+}
+
+function describe(compilation: Compilation, settings: Settings, where: Where): AssumedGpu {
+  const { name, waveSize, waveSizes, spec } = compilation.target;
+  return {
+    name,
+    reason: reasonForGpu(compilation, where),
+    waveSize,
+    waveSizeReason: reasonForWaveSize(compilation, settings, where),
+    waveSizes,
+    mattr: spec.mattr ?? '',
+  };
+}
+
+function reasonForGpu({ origin, target }: Compilation, where: Where): string {
+  if (origin === 'function-attribute') return 'the function has a "target-cpu" attribute';
+  if (origin === 'user') return `it is chosen ${where('mcpu')}`;
+  if (origin === 'default-setting') return `it is the default ${where('defaultMcpu')}`;
+  if (origin === 'triple') return "the IR's triple names it";
+  if (origin === 'command-line') return "the log's command line names it";
+  return target.spec.mcpu ? 'a RUN line names it' : 'a RUN line has no -mcpu';
+}
+
+function reasonForWaveSize({ target, attributes, commands }: Compilation, settings: Settings, where: Where): string {
+  const { waveSize, waveSizes, name, spec } = target;
+  if (waveSizes.length === 1 && waveSizes[0] === waveSize) return `${name} has no other`;
+  if (waveSizeIn(attributes.get('target-features')) === waveSize)
+    return 'the function has it in its "target-features" attribute';
+  if (Number(settings.waveSize) === waveSize) return `it is chosen ${where('waveSize')}`;
+  if (waveSizeIn(settings.mattr) === waveSize) return `it is among the features chosen ${where('mattr')}`;
+  if (waveSizeIn(spec.mattr) !== waveSize) return `it is the default of ${name}`;
+  return commands[0]?.isOfLog ? "the log's command line asks for it" : "a RUN line's -mattr asks for it";
+}
+
+function* notesOn({ compilations, settings, fn }: FunctionContext, where: Where): Generator<string> {
+  const chosen = parseTargetId(settings.mcpu).mcpu;
+  const chosenSize = Number(settings.waveSize) || waveSizeIn(settings.mattr);
+  for (const { origin, target, attributes } of compilations) {
+    const { name, waveSize, waveSizes, spec } = target;
+    if (origin === 'none') {
+      const unknown = attributes.get('target-cpu') || chosen;
+      if (unknown) yield `LLVM ${target.isa.llvmVersion} has no GPU '${unknown}'.`;
+      continue;
+    }
+    if (origin === 'function-attribute' && chosen && chosen !== name)
+      yield `${chosen} is chosen ${where('mcpu')}, but the function's "target-cpu" attribute overrides it.`;
+    if (origin === 'run-line' && !spec.mcpu)
+      yield "A RUN line has no -mcpu, so for it only llc's generic GPU is checked, not the hazards of any later GPU.";
+    if (chosenSize && chosenSize !== waveSize) {
+      const cause = waveSizes.includes(chosenSize)
+        ? 'the function\'s "target-features" attribute overrides it'
+        : `${name} does not have it`;
+      yield `Wave${chosenSize} is chosen ${where(settings.waveSize === 'auto' ? 'mattr' : 'waveSize')}, but ${cause}.`;
+    }
+  }
+  if (settings.stage === 'final' && fn.hasVirtualRegisters)
+    yield `The stage is set to 'final' ${where('stage')}, but code with virtual registers has no missing waits yet.`;
+}
+
+function nameOfStage({ waits }: Stage): string {
+  const due = Object.keys(waits).filter((group) => waits[group as keyof typeof waits] === 'due');
+  if (due.length === Object.keys(waits).length) return 'final';
+  if (due.length > 0) return `${due.join(' and ')} due`;
+  return waits.hazard === 'early' ? 'before allocation' : 'before waits';
+}

@@ -1,0 +1,67 @@
+// What llc's late passes leave in the code that it prints. Hand-written code follows none of these patterns.
+import type { Opcode } from '../isa/opcode.ts';
+import { isCounterWait } from '../isa/waitcnt.ts';
+import { nodeAt } from '../syntax/header.ts';
+import type { Instruction, MachineFunction } from './machine-function.ts';
+
+/** The scheduler may put a few instructions between a barrier and the wait that its author wrote for it. */
+const BARRIER_REACH = 4;
+
+/** People write a few header keys. llc prints dozens. */
+export function isPrintedByLlc({ header }: MachineFunction): boolean {
+  return ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
+}
+
+export function holds(fn: MachineFunction, ...names: readonly string[]): boolean {
+  return fn.opcodes.some(({ name }) => names.includes(name));
+}
+
+/** si-post-ra-bundler makes these, and si-memory-legalizer takes them apart. A later clause starts with S_CLAUSE. */
+export function hasMemoryBundle(fn: MachineFunction): boolean {
+  const isAccess = (member: Instruction | undefined, header: Instruction): boolean =>
+    member?.bundle === header && memoryKindOf(member.opcode) !== undefined;
+  return [...fn.bundleEnds.keys()].some(
+    (header) => isAccess(header.next, header) && isAccess(header.next!.next, header),
+  );
+}
+
+/** A trace of si-insert-waitcnts. Triton and intrinsics put waits before barriers from the start. */
+export function hasWaitApartFromBarriers(fn: MachineFunction): boolean {
+  const isBarrier = ({ opcode }: Instruction): boolean => opcode.name.startsWith('S_BARRIER');
+  return (
+    fn.opcodes.some(isCounterWait) &&
+    fn.blocks.some(({ instructions }) =>
+      instructions.some(
+        ({ opcode }, index) =>
+          isCounterWait(opcode) && !instructions.slice(index + 1, index + 1 + BARRIER_REACH).some(isBarrier),
+      ),
+    )
+  );
+}
+
+/** Whether si-insert-waitcnts would leave more waits than one slip of an edit can remove. */
+export function needsSeveralWaits(fn: MachineFunction): boolean {
+  const kinds = new Set(fn.opcodes.flatMap((opcode) => (opcode.mayLoad && memoryKindOf(opcode)) || []));
+  // A callable function also waits on entry.
+  return kinds.size + Number(holds(fn, 'S_SETPC_B64_return')) >= 2;
+}
+
+/** A trace of post-RA-hazard-rec. */
+export function hasPadding(fn: MachineFunction): boolean {
+  return holds(fn, 'S_NOP', 'V_NOP_e32', 'S_WAITCNT_DEPCTR');
+}
+
+/**
+ * block-placement moves blocks down, and si-pre-emit-peephole numbers them again. One higher number above a block is
+ * not enough: splitting an edge gives that.
+ */
+export function hasMovedBlock({ blocks }: MachineFunction): boolean {
+  return blocks.some(
+    ({ number }, index) =>
+      index >= 2 && number >= 0 && number < Math.min(blocks[index - 1]!.number, blocks[index - 2]!.number),
+  );
+}
+
+function memoryKindOf(opcode: Opcode): string | undefined {
+  return opcode.isSMEM ? 'SMEM' : opcode.isDS ? 'DS' : opcode.isVMEM ? 'VMEM' : undefined;
+}
