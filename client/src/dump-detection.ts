@@ -1,10 +1,8 @@
 import { type Disposable, languages, Range, type TextDocument } from 'vscode';
-import { LANGUAGE_ID } from '@amdgpu-mir/shared';
+import { LANGUAGE_ID, SIGNATURE_LENGTH, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { onEachDocument } from './documents.ts';
-import { startsLikeAmdgpuMir } from './dump-signature.ts';
 
 const GENERIC_LANGUAGES = new Set(['plaintext', 'log']);
-const CHARACTERS_TO_READ = 64 * 1024;
 
 /** Claims dumps named .txt or .log: VS Code lets a file's extension beat the manifest's `firstLine`. */
 export function registerDumpDetection(): Disposable {
@@ -15,7 +13,7 @@ export function registerDumpDetection(): Disposable {
     seen.add(document);
     // The Output panel's channels are documents in the log language.
     if (!GENERIC_LANGUAGES.has(document.languageId) || document.uri.scheme === 'output') return;
-    const head = document.getText(new Range(document.positionAt(0), document.positionAt(CHARACTERS_TO_READ)));
+    const head = document.getText(new Range(document.positionAt(0), document.positionAt(SIGNATURE_LENGTH)));
     if (startsLikeAmdgpuMir(head)) void languages.setTextDocumentLanguage(document, LANGUAGE_ID);
   });
 }

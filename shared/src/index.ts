@@ -1,4 +1,5 @@
 export * from './protocol.ts';
 export * from './reorder.ts';
 export * from './settings.ts';
+export * from './signature.ts';
 export * from './views.ts';

@@ -1,12 +1,31 @@
-import { createReadStream, readdirSync, readFileSync, statSync, type Stats } from 'node:fs';
+import {
+  closeSync,
+  createReadStream,
+  openSync,
+  readdirSync,
+  readFileSync,
+  readSync,
+  statSync,
+  type Stats,
+} from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
+import { SIGNATURE_LENGTH, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { reasonOf, Refusal } from './command.ts';
-import { complain, showStatus } from './terminal.ts';
+import { complain, showStatus, tell } from './terminal.ts';
 
 const STDIN = '-';
 const BYTE_ORDER_MARK = '\uFEFF';
+/** What people pass by mistake, by its first bytes. */
+const BINARY_KINDS: Readonly<Record<string, string>> = {
+  '1f8b': 'it is compressed with gzip; unpack it first',
+  '28b52ffd': 'it is compressed with zstd; unpack it first',
+  fd377a58: 'it is compressed with xz; unpack it first',
+  '504b0304': 'it is a zip archive; unpack it first',
+  '4243c0de': "it is LLVM bitcode, not MIR; llc's -stop-after=PASS writes MIR",
+  '7f454c46': "it is an object file, not MIR; llc's -stop-after=PASS writes MIR",
+};
 
 export interface Input {
   /** As the user wrote it. */
@@ -16,6 +35,8 @@ export interface Input {
   readonly mark: string;
   /** Undefined for standard input. */
   readonly stats: Stats | undefined;
+  /** False for a file that was found in a folder. */
+  readonly isNamed: boolean;
 }
 
 export interface Failure {
@@ -23,7 +44,7 @@ export interface Failure {
   readonly message: string;
 }
 
-/** Visits the named files and the .mir files under the named folders. One that fails is reported, and the rest go on. */
+/** Visits the named files and the MIR files under the named folders. One that fails is reported, and the rest go on. */
 export async function forEachInput(
   paths: readonly string[],
   visit: (input: Input) => Promise<'stop' | void>,
@@ -36,10 +57,11 @@ export async function forEachInput(
   };
   const named = paths.flatMap((path) => filesOf(path, fail));
   const files = [...new Map(named.map((path) => [resolve(path), path])).values()];
+  const written = new Set(paths.map((path) => resolve(path)));
   for (const [index, path] of files.entries()) {
     if (files.length > 1) showStatus(`[${index + 1}/${files.length}] ${path}`);
     try {
-      if ((await visit(await readInput(path))) === 'stop') break;
+      if ((await visit(await readInput(path, written.has(resolve(path))))) === 'stop') break;
     } catch (error) {
       fail(error, path);
     }
@@ -48,13 +70,13 @@ export async function forEachInput(
   return failures;
 }
 
-export async function readInput(path: string): Promise<Input> {
+export async function readInput(path: string, isNamed = true): Promise<Input> {
   const stats = path === STDIN ? undefined : statSync(path);
   if (stats && stats.size > MAX_FILE_SIZE) throw new Refusal(TOO_LARGE);
   const bytes = stats?.isFile() ? readFileSync(path) : await drain(stats ? createReadStream(path) : process.stdin);
   const text = decode(bytes);
   const mark = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  return { path, text: text.slice(mark.length), mark, stats };
+  return { path, text: text.slice(mark.length), mark, stats, isNamed };
 }
 
 function filesOf(path: string, fail: (error: unknown, path: string) => void): string[] {
@@ -63,7 +85,7 @@ function filesOf(path: string, fail: (error: unknown, path: string) => void): st
       return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
         if (entry.name.startsWith('.') || entry.name === 'node_modules') return [];
         if (entry.isDirectory()) return below(join(folder, entry.name));
-        return entry.name.endsWith('.mir') ? [join(folder, entry.name)] : [];
+        return isMirFile(join(folder, entry.name)) ? [join(folder, entry.name)] : [];
       });
     } catch (error) {
       fail(error, folder);
@@ -78,6 +100,30 @@ function filesOf(path: string, fail: (error: unknown, path: string) => void): st
   } catch (error) {
     fail(error, path);
     return [];
+  }
+}
+
+/** A .mir file, or a dump named .txt as Triton's are. One that cannot be read counts, so that it is reported. */
+function isMirFile(path: string): boolean {
+  const isMir = path.endsWith('.mir');
+  if (!isMir && !path.endsWith('.txt')) return false;
+  try {
+    // Opening a FIFO waits for a writer.
+    if (statSync(path).isFile()) return isMir || startsLikeAmdgpuMir(headOf(path));
+    if (isMir) tell(`amdgpu-mir: ${path}: skipped, since it is not a regular file`);
+    return false;
+  } catch (error) {
+    return isMir || (error as NodeJS.ErrnoException).code !== 'ENOENT';
+  }
+}
+
+function headOf(path: string): string {
+  const descriptor = openSync(path, 'r');
+  try {
+    const head = Buffer.allocUnsafe(SIGNATURE_LENGTH);
+    return head.toString('utf8', 0, readSync(descriptor, head));
+  } finally {
+    closeSync(descriptor);
   }
 }
 
@@ -96,6 +142,8 @@ function decode(bytes: Buffer): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    throw new Refusal('it is not UTF-8 text; save it as UTF-8');
+    const start = bytes.toString('hex', 0, 4);
+    const kind = Object.entries(BINARY_KINDS).find(([magic]) => start.startsWith(magic));
+    throw new Refusal(kind?.[1] ?? 'it is not UTF-8 text; save it as UTF-8');
   }
 }
