@@ -10,7 +10,7 @@ import { CounterModel } from '../waitcnt/model.ts';
 import { readsVccz, type Need } from '../waitcnt/needs.ts';
 import type { Outstanding } from '../waitcnt/outstanding.ts';
 import type { Role } from '../../isa/counter-roles.ts';
-import { fencedAccessesOf, synchronises, type FencedAccesses } from './ordering.ts';
+import { fencedAccessesOf, synchronises, type FencedAccesses } from '../../analysis/counters/ordering.ts';
 
 export class CautiousModel extends CounterModel {
   private readonly fenced: FencedAccesses;

@@ -11,7 +11,7 @@ import { FlowSolver } from '../waitcnt/flow.ts';
 import { besideWait } from '../waitcnt/neighbours.ts';
 import { OUTSTANDING, type Outstanding } from '../waitcnt/outstanding.ts';
 import { CautiousModel } from './cautious-model.ts';
-import { synchronises } from './ordering.ts';
+import { synchronises } from '../../analysis/counters/ordering.ts';
 import { Trials, type Loosening } from './trial.ts';
 
 interface Memo {

@@ -8,7 +8,7 @@ import { hazardRule, type Hazard, type Scene } from '../engine/hazard.ts';
 import { describeDistance, nameOfRegister } from '../engine/phrases.ts';
 import { nopCapacity, Step } from '../engine/timeline.ts';
 import { withFeature } from '../facts.ts';
-import { inlineAsmOperands, inlineAsmStatements } from '../inline-asm.ts';
+import { inlineAsmOperands, inlineAsmStatements } from '../../../ir/inline-asm.ts';
 import { READ_AGPR } from './examples.ts';
 import { agprAfterMfmaRules } from './gfx908.ts';
 import { mfmaAfterMfmaRules } from './mfma-inputs.ts';

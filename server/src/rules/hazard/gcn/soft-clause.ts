@@ -3,7 +3,7 @@
 import { perFunction, type Block } from '../../../ir/machine-function.ts';
 import type { PhysicalOperand } from '../../../ir/operand.ts';
 import type { Opcode } from '../../../isa/opcode.ts';
-import { inlineAsmStatements } from '../inline-asm.ts';
+import { inlineAsmStatements } from '../../../ir/inline-asm.ts';
 import { hazardRule, type Declaration, type Hazard, type HazardRule, type Scene } from '../engine/hazard.ts';
 import { nameOfRegister } from '../engine/phrases.ts';
 import type { Step } from '../engine/timeline.ts';

@@ -1,5 +1,5 @@
-import type { Operand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
+import type { Operand } from './operand.ts';
+import type { Operation } from './operation.ts';
 
 /** The lines of an INLINEASM's text that are more than a comment. */
 export function inlineAsmStatements({ explicit: [text] }: Operation): string[] {

@@ -2,7 +2,7 @@
 // instructions that give such a wait away.
 import type { Operation } from '../../ir/operation.ts';
 import type { IrFunction } from '../../syntax/llvm-module.ts';
-import { hasFlag } from '../../analysis/counters/memory.ts';
+import { hasFlag } from './memory.ts';
 import type { Role } from '../../isa/counter-roles.ts';
 
 /** Their side effects have nothing to do with memory or time. */
