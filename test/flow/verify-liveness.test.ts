@@ -161,7 +161,7 @@ describe('renamable on a reserved register', () => {
 
   it('claims no budget without a GPU', () => {
     assert.deepEqual(findings(mir(text('renamable $vgpr200 = IMPLICIT_DEF'), { mcpu: undefined })), [
-      'info no-gpu: example',
+      'warning no-gpu: example',
     ]);
   });
 });

@@ -41,7 +41,7 @@ describe('the target', () => {
     const two = NO_GPU + NO_GPU.replace('example', 'second');
     assert.deepEqual(
       diagnose(two).map(({ code, severity }) => `${severity} ${code}`),
-      ['info verify/no-gpu'],
+      ['warning verify/no-gpu'],
     );
   });
 });

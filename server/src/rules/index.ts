@@ -8,6 +8,7 @@ import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
+import { assumedStage } from './verify/assumed-stage.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
 import { spareCheck } from './spare/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
@@ -40,5 +41,6 @@ export const ALL_CHECKS: RuleSet = {
 export const ALL_RULES: readonly Rule[] = [
   ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),
   ...Object.values(ORDER_RULES),
+  assumedStage,
   internalError,
 ];

@@ -157,6 +157,8 @@ export interface FileContext extends Reporter, FileFacts {
     /** Within the file. */
     readonly nameRange: Range;
     readonly compilations: readonly Compilation[];
+    /** It builds the function. */
+    stage(): Stage;
   }[];
 }
 

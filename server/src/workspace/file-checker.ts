@@ -41,6 +41,7 @@ export class FileChecker {
         name: unit.text.name,
         nameRange: shiftRange(unit.nameRange, start),
         compilations: unit.compilations(surroundings),
+        stage: () => unit.context(surroundings).stage,
       })),
       isEnabled: ruleFilter(surroundings.settings, undefined),
       report: (rule, finding) => {

@@ -1,7 +1,9 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Target } from '../isa/target.ts';
-import { isSelected, SEVERITIES, type Finding, type Rule, type Severity } from '../rules/rule.ts';
+import { groupOf, isSelected, SEVERITIES, type Finding, type Group, type Rule, type Severity } from '../rules/rule.ts';
+import { ALL_RULES } from '../rules/index.ts';
 import { otherVersion } from '../rules/syntax/other-version.ts';
+import { GPU_RULES } from '../rules/verify/target.ts';
 import { listOf } from '../rules/wording.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
@@ -21,6 +23,10 @@ export class Findings {
     const cause = this.byCause.get(key);
     if (!cause) this.byCause.set(key, { rule, reports: [{ finding, gpu, round }] });
     else if (cause.reports.at(-1)!.round !== round) cause.reports.push({ finding, gpu, round });
+  }
+
+  hasGroup(group: Group): boolean {
+    return [...this.byCause.values()].some(({ rule }) => groupOf(rule.code) === group);
   }
 
   toDiagnostics(functionName: string | undefined): Diagnostic[] {
@@ -62,7 +68,9 @@ function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefine
   if (rule === otherVersion) return true;
   if (rule.isAfterLlvm22 && settings.rules === 'llvm-22') return false;
   if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
-  return isSelected(rule.code, settings.only);
+  if (isSelected(rule.code, settings.only)) return true;
+  // Whoever asks for a rule that needs a GPU must hear that there is none.
+  return GPU_RULES.includes(rule) && ALL_RULES.some((each) => each.appliesTo && isSelected(each.code, settings.only));
 }
 
 function gpusOf(reports: readonly Report[]): string[] {

@@ -8,6 +8,7 @@ import { stageOf } from '../ir/stage.ts';
 import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
+import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
 import { scalarAt } from '../syntax/header.ts';
 import type { CommonEnds } from '../syntax/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
@@ -108,6 +109,12 @@ export class FunctionUnit {
         }
         yield;
       }
+      const doubtful = context.stage.assumed.find((group) => findings.hasGroup(group));
+      if (doubtful)
+        context.report(assumedStage, {
+          range: this.nameRange,
+          message: messageOfAssumedStage(context.stage, doubtful),
+        });
     }
     const found = findings.toDiagnostics(this.text.name);
     const diagnostics = this.text.banner ? inDump(found) : found;

@@ -23,7 +23,7 @@ export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
   run(context) {
     const { fn, ir, target, stage } = context;
-    if (stage.waits['sgpr-wait'] === 'early' || ir?.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
+    if (stage.waits['sgpr-wait'] === 'early' || context.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
     const options = optionsOf(context);
     const watchesAll = !isEntryFunction(ir) && !options.cullsAtBoundary;
     const missing = missingWaits(fn, options, watchesAll, context.memo(newMemo));
@@ -38,8 +38,8 @@ export const sgprWaitCheck: FunctionCheck = {
   },
 };
 
-function optionsOf({ ir, target, settings }: FunctionContext): Options {
-  const attribute = (name: string): string | undefined => ir?.attributes.get(`amdgpu-sgpr-hazard-${name}`);
+function optionsOf({ attributes, target, settings }: FunctionContext): Options {
+  const attribute = (name: string): string | undefined => attributes.get(`amdgpu-sgpr-hazard-${name}`);
   const threshold = Number(attribute('mem-wait-cull-threshold') ?? DEFAULT_MEMORY_WAIT_THRESHOLD);
   return {
     isLatest: settings.rules === 'latest',

@@ -1,21 +1,23 @@
+import { SETTINGS_FILE } from '@amdgpu-mir/shared';
 import { parseTargetId } from '../../isa/target-id.ts';
 import { rangeOn } from '../../syntax/source.ts';
 import { gpuOfTriple, isAmdgcn } from '../../syntax/triple.ts';
-import { fileRule } from '../rule.ts';
+import { fileRule, type Rule } from '../rule.ts';
 
 export const NO_GPU_CODE = 'verify/no-gpu';
 
 export const noGpu = fileRule({
   code: NO_GPU_CODE,
-  severity: 'info',
+  severity: 'warning',
   explanation:
     'Nothing says which GPU the file is for, so no GPU-specific rule runs: hazards and waits go unchecked. ' +
-    'Name one with a RUN line, a "target-cpu" attribute, `--mcpu`, or the settings.',
+    'Name one with a RUN line, a "target-cpu" attribute, `--mcpu`, or the settings. ' +
+    'It is only a note where llc has yet to insert all the waits.',
   source: 'amdgpu-mir',
   certainty: 'llc',
   example: { body: 'S_ENDPGM 0' },
   check({ functions, commands, module, settings }, report) {
-    const first = functions.find(({ name, compilations }) => {
+    const unchecked = functions.filter(({ name, compilations }) => {
       const namesOne =
         settings.mcpu ||
         commands.some(({ mcpu }) => mcpu) ||
@@ -23,9 +25,12 @@ export const noGpu = fileRule({
         module?.functions.get(name)?.attributes.get('target-cpu');
       return compilations[0]!.origin === 'none' && !namesOne;
     });
+    const finished = unchecked.find((each) => Object.values(each.stage().waits).includes('due'));
+    const first = finished ?? unchecked[0];
     const message =
-      'No GPU is named, so hazards and waits are not checked. Choose one with --mcpu, a RUN line or the settings';
-    if (first) report({ range: first.nameRange, message });
+      'No GPU is named, so hazards and waits are not checked. Name one with --mcpu=gfx942 or the like, ' +
+      `a RUN line, or "defaultMcpu" in ${SETTINGS_FILE}`;
+    if (first) report({ range: first.nameRange, message, severity: finished ? 'warning' : 'info' });
   },
 });
 
@@ -60,3 +65,6 @@ export const unknownGpu = fileRule({
     }
   },
 });
+
+/** Those that say that no GPU could be checked for. */
+export const GPU_RULES: readonly Rule[] = [...noGpu.rules, ...unknownGpu.rules];

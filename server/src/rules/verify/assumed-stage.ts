@@ -1,0 +1,27 @@
+import { WAIT_PASSES, type Stage, type WaitGroup } from '../../ir/stage.ts';
+import type { Rule } from '../rule.ts';
+
+export const assumedStage: Rule = {
+  code: 'verify/assumed-stage',
+  severity: 'info',
+  explanation:
+    'A function that llc printed lacks a wait, and nothing records whether the pass that inserts it has run. ' +
+    'The note says which was assumed. A RUN line with `-start-after`, or `--stage=final`, settles it.',
+  source: 'amdgpu-mir',
+  certainty: 'heuristic',
+  example: {
+    mcpu: 'gfx900',
+    header: 'exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  hasCalls: false',
+    body: `
+      $vgpr1 = V_MOV_B32_e32 0, implicit $exec
+      $vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec`,
+  },
+};
+
+/** For a function that lacks a wait of `group`, whose maturity is assumed. */
+export function messageOfAssumedStage({ waits, reason }: Stage, group: WaitGroup): string {
+  const pass = WAIT_PASSES[group];
+  return waits[group] === 'due'
+    ? `Assumed to be after ${pass}, because ${reason}. If llc resumes before that pass, say where with a RUN line's -start-after`
+    : `Assumed to be before ${pass}, because ${reason}, so missing waits are hints. If the code is finished, set the stage to 'final'`;
+}
