@@ -13,25 +13,36 @@ import { GET_GRAPH, type Graph, type GraphUpdate } from '@amdgpu-mir/shared';
 import { CursorFollower } from './cursor-follower.ts';
 import type { Server } from './server.ts';
 
+const VIEW_TYPE = 'amdgpuMir.graph';
+
 /** One panel beside the text, which shows the function under the cursor. */
 export function registerGraphView(server: Server, extension: Uri): Disposable {
   let panel: WebviewPanel | undefined;
-  const command = commands.registerCommand('amdgpuMir.showGraph', () => {
-    if (panel) return panel.reveal(undefined, true);
-    panel = openPanel(server, Uri.joinPath(extension, 'dist'));
-    panel.onDidDispose(() => (panel = undefined));
-  });
-  return Disposable.from(command, { dispose: () => panel?.dispose() });
+  const adopt = (fresh: WebviewPanel): void => {
+    // A restored tab that was hidden wakes only when it is shown, and the command may have opened another by then.
+    panel?.dispose();
+    panel = fresh;
+    fresh.onDidDispose(() => panel === fresh && (panel = undefined));
+    fill(fresh, server, Uri.joinPath(extension, 'dist'));
+  };
+  // The panel is not disposed with the extension: VS Code restores it after a reload.
+  return Disposable.from(
+    commands.registerCommand('amdgpuMir.showGraph', () => {
+      if (panel) return panel.reveal(undefined, true);
+      adopt(
+        window.createWebviewPanel(VIEW_TYPE, 'Control Flow', { viewColumn: ViewColumn.Beside, preserveFocus: true }),
+      );
+    }),
+    window.registerWebviewPanelSerializer(VIEW_TYPE, {
+      deserializeWebviewPanel: (restored) => Promise.resolve(adopt(restored)),
+    }),
+  );
 }
 
-function openPanel(server: Server, folder: Uri): WebviewPanel {
-  const panel = window.createWebviewPanel(
-    'amdgpuMir.graph',
-    'Control Flow',
-    { viewColumn: ViewColumn.Beside, preserveFocus: true },
-    { enableScripts: true, localResourceRoots: [folder] },
-  );
+function fill(panel: WebviewPanel, server: Server, folder: Uri): void {
   const { webview } = panel;
+  // Also for a restored panel: an update moves the extension's folder.
+  webview.options = { enableScripts: true, localResourceRoots: [folder] };
   let shown: { editor: TextEditor; update: GraphUpdate } | undefined;
   const follower = new CursorFollower<Graph>(server, GET_GRAPH, (graph, editor) => {
     // A click on the graph takes the focus from the text, and the graph must stay.
@@ -49,7 +60,6 @@ function openPanel(server: Server, folder: Uri): WebviewPanel {
   });
   panel.onDidDispose(() => follower.dispose());
   webview.html = pageOf(webview, folder);
-  return panel;
 }
 
 /** It holds nothing from the file: the script adds that as text. */

@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
 import { LSPErrorCodes } from 'vscode-languageserver';
-import { Client, rangeOf } from '../support/lsp.ts';
+import { ACTION_LITERALS, Client, rangeOf } from '../support/lsp.ts';
 import { CLEAN, DPP, DPP_CODE, HAZARD, hazards, mended, NO_GPU, PENDING } from '../support/samples.ts';
 
 const fixAllOf = (actions) => actions.find(({ title }) => title.startsWith('Fix all'));
@@ -56,9 +56,11 @@ describe('code actions', () => {
     assert.deepEqual([command.command, command.arguments], [CHOOSE_GPU_COMMAND, [file.uri]]);
   });
 
-  describe('for a client that announces nothing', () => {
+  describe('for a client that announces only action literals', () => {
     let plain: Client;
-    before(async () => (plain = await Client.start({ capabilities: {} })));
+    before(
+      async () => (plain = await Client.start({ capabilities: { textDocument: { codeAction: ACTION_LITERALS } } })),
+    );
     after(() => plain.stop());
 
     it('carry plain changes, and fix all only when the user asks', async () => {

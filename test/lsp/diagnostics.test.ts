@@ -4,7 +4,7 @@ import { LIST_GPUS, SET_FILE_SETTINGS } from '@amdgpu-mir/shared';
 import { CancellationTokenSource, DiagnosticTag, LSPErrorCodes } from 'vscode-languageserver';
 import { toLspDiagnostics } from '../../server/src/lsp/convert.ts';
 import { diagnose } from '../support/analyse.ts';
-import { Client } from '../support/lsp.ts';
+import { ACTION_LITERALS, Client } from '../support/lsp.ts';
 import { CLEAN, DPP, DPP_CODE, HAZARD, hazards, manyFunctions, NO_GPU, WRITE } from '../support/samples.ts';
 
 const codesOf = (items) => items.map(({ code }) => code);
@@ -36,7 +36,7 @@ describe('the server', () => {
   });
 
   it('pushes to a client without pulls, once for a burst of edits, and clears on close', async () => {
-    client = await Client.start({ capabilities: {} });
+    client = await Client.start({ capabilities: { textDocument: { publishDiagnostics: { versionSupport: true } } } });
     const pushed = async () => {
       const { version, diagnostics } = await client.next('textDocument/publishDiagnostics');
       return [version, codesOf(diagnostics)];
@@ -58,7 +58,7 @@ describe('the server', () => {
   });
 
   it('answers other requests during long work, which can be cancelled', async () => {
-    client = await Client.start({ capabilities: { textDocument: { diagnostic: {} } } });
+    client = await Client.start({ capabilities: { textDocument: { diagnostic: {}, codeAction: ACTION_LITERALS } } });
     const file = client.open(manyFunctions(20000, `${WRITE}\n${DPP}`));
     const source = new CancellationTokenSource();
     const long = file.request('textDocument/diagnostic', {}, source.token);

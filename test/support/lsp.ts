@@ -4,9 +4,25 @@ import { createMessageConnection } from 'vscode-jsonrpc/node';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { CLI } from './cli.ts';
 
+/** The least with which a client gets code actions, and not commands. */
+export const ACTION_LITERALS = { codeActionLiteralSupport: { codeActionKind: { valueSet: [] } } };
+
 /** What a current editor announces. */
 export const FULL_CAPABILITIES = {
-  textDocument: { diagnostic: {}, codeAction: { dataSupport: true, resolveSupport: { properties: ['edit'] } } },
+  textDocument: {
+    diagnostic: {},
+    publishDiagnostics: { relatedInformation: true, codeDescriptionSupport: true, tagSupport: { valueSet: [1, 2] } },
+    codeAction: {
+      ...ACTION_LITERALS,
+      isPreferredSupport: true,
+      dataSupport: true,
+      resolveSupport: { properties: ['edit'] },
+    },
+    hover: { contentFormat: ['markdown', 'plaintext'] },
+    signatureHelp: {
+      signatureInformation: { documentationFormat: ['markdown'], parameterInformation: { labelOffsetSupport: true } },
+    },
+  },
   workspace: { configuration: true, workspaceEdit: { documentChanges: true }, diagnostics: { refreshSupport: true } },
   window: { workDoneProgress: true },
 };
@@ -29,6 +45,8 @@ export class Client {
   readonly received: { method: string; params }[] = [];
   /** The answer to `workspace/configuration`. */
   settings: unknown = null;
+  /** The answer to `window/showMessageRequest`. */
+  choice: unknown = null;
   /** The server's. */
   capabilities;
   private wake = () => {};
@@ -41,6 +59,7 @@ export class Client {
     const receive = (method: string, received) => {
       client.received.push({ method, params: received });
       client.wake();
+      if (method === 'window/showMessageRequest') return client.choice;
       return method === 'workspace/configuration' ? received.items.map(() => client.settings) : null;
     };
     connection.onRequest(receive);

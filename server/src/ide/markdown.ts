@@ -15,6 +15,14 @@ export function plain(text: string): string {
   return text.replaceAll(/\s+/g, ' ').replaceAll(/[\\`*[\]<>&~|#!$]|(?<![A-Za-z\d])_|:(?=\/\/)/g, '\\$&');
 }
 
+/** For a client that shows no Markdown. It undoes only the markup that hovers use. */
+export function withoutMarkup(markdown: string): string {
+  return markdown
+    .replaceAll(/^\|[-|]+\|\n|^---\n\n/gm, '')
+    .replaceAll(/^\| (.*?)[ |]*\|$/gm, '  $1')
+    .replaceAll(/\\(.)|(`+) ?(.*?) ?\2(?!`)|\*\*/g, '$1$3');
+}
+
 /** Leaves out the parts that are missing or empty. */
 export function paragraphs(...parts: readonly (string | false | undefined)[]): string {
   return parts.filter(Boolean).join('\n\n');

@@ -1,5 +1,6 @@
 import { pathToFileURL } from 'node:url';
 import * as Lsp from 'vscode-languageserver';
+import { withoutMarkup } from '../ide/markdown.ts';
 import type { Severity } from '../rules/rule.ts';
 import type { TextEdit } from '../syntax/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
@@ -16,19 +17,30 @@ const SEVERITIES: Record<Severity, Lsp.DiagnosticSeverity> = {
 
 export function toLspDiagnostics(diagnostics: readonly Diagnostic[], uri: string, session: Session): Lsp.Diagnostic[] {
   const pages = pathToFileURL(session.rulePages).href;
+  const { publishDiagnostics, diagnostic } = session.client.capabilities.textDocument ?? {};
+  // Before LSP 3.18, a client that pulls declares these as for pushes.
+  const takes = { ...publishDiagnostics, ...diagnostic };
+  const takesTag = takes.tagSupport?.valueSet.includes(Lsp.DiagnosticTag.Unnecessary);
   return diagnostics.map(({ range, severity, code, message, related, isUnnecessary }) => ({
     range,
     severity: SEVERITIES[severity],
     code,
-    codeDescription: { href: `${pages}/${code}.md` },
+    codeDescription: takes.codeDescriptionSupport ? { href: `${pages}/${code}.md` } : undefined,
     source: DIAGNOSTIC_SOURCE,
     message,
-    tags: isUnnecessary ? [Lsp.DiagnosticTag.Unnecessary] : undefined,
+    tags: isUnnecessary && takesTag ? [Lsp.DiagnosticTag.Unnecessary] : undefined,
     relatedInformation:
-      related.length > 0
+      related.length > 0 && takes.relatedInformation
         ? related.map((note) => ({ location: { uri, range: note.range }, message: note.message }))
         : undefined,
   }));
+}
+
+/** `formats` are those that the client declares for this place, its favourite first. */
+export function toMarkup(markdown: string, formats: readonly Lsp.MarkupKind[] | undefined): Lsp.MarkupContent {
+  return formats?.[0] === Lsp.MarkupKind.Markdown
+    ? { kind: Lsp.MarkupKind.Markdown, value: markdown }
+    : { kind: Lsp.MarkupKind.PlainText, value: withoutMarkup(markdown) };
 }
 
 /** Names the version where the client understands that, so that it refuses the edit on any other text. */

@@ -1,10 +1,11 @@
 import { setFlagsFromString } from 'node:v8';
-import { createConnection, type ServerCapabilities } from 'vscode-languageserver/node';
+import { createConnection, type ResponseError, type ServerCapabilities } from 'vscode-languageserver/node';
 import manifest from '../../../package.json' with { type: 'json' };
 import { Isa } from '../isa/isa.ts';
 import { Documents, TEXT_SYNC } from './documents.ts';
 import type { Session } from './feature.ts';
 import { FEATURES } from './features/index.ts';
+import { Lifecycle, REFUSE } from './lifecycle.ts';
 
 /** Speaks the protocol on standard input and output. `rulePages` is the folder that holds a page for each rule. */
 export function serve(tables: string, rulePages: string): void {
@@ -12,7 +13,9 @@ export function serve(tables: string, rulePages: string): void {
   setFlagsFromString('--heap-growing-percent=40');
   // An edit takes paths that opening a file did not. Inlined code would be thrown away and compiled again for each.
   setFlagsFromString('--no-turbo-inlining');
-  const connection = createConnection(process.stdin, process.stdout);
+  const lifecycle = new Lifecycle();
+  const connection = createConnection(process.stdin, process.stdout, { messageStrategy: lifecycle });
+  connection.onRequest(REFUSE, (error: ResponseError) => error);
   const isa = new Isa(tables);
   connection.onInitialize((client) => {
     const documents = new Documents(connection, isa, client);
@@ -20,6 +23,7 @@ export function serve(tables: string, rulePages: string): void {
     const capabilities: ServerCapabilities = { textDocumentSync: TEXT_SYNC };
     for (const feature of FEATURES) Object.assign(capabilities, feature.register?.(session));
     connection.onInitialized(() => documents.configuration.subscribe());
+    lifecycle.didInitialize();
     return { capabilities, serverInfo: { name: manifest.name, version: manifest.version } };
   });
   connection.listen();

@@ -1,5 +1,11 @@
 // Gathers the actions of all features, and ties their edits to the text that they were offered for.
-import { CodeActionKind, CodeActionTriggerKind, type CancellationToken, type CodeAction } from 'vscode-languageserver';
+import {
+  CancellationToken,
+  CodeActionKind,
+  CodeActionTriggerKind,
+  type CodeAction,
+  type Command,
+} from 'vscode-languageserver';
 import { toWorkspaceEdit } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
@@ -7,6 +13,8 @@ import { staleError } from '../stepwise.ts';
 
 /** A client may still show the answer to an earlier request. */
 const REMEMBERED_ANSWERS = 32;
+/** Stands for an action's edit where the client takes only commands. Its arguments are a URI, an answer and a place in it. */
+const APPLY_COMMAND = 'amdgpuMir.applyAction';
 
 interface Answer {
   readonly document: OpenDocument;
@@ -14,11 +22,21 @@ interface Answer {
   readonly actions: readonly Action[];
 }
 
+const answers = new Map<number, Answer>();
+
 export const codeActions: Feature = {
+  commands: {
+    async [APPLY_COMMAND](_, session, id, index) {
+      const { title, edit } = await resolve(Number(id), Number(index), session, CancellationToken.None);
+      return edit && session.connection.workspace.applyEdit({ label: title, edit });
+    },
+  },
+
   register(session) {
     const { connection, documents, features, client } = session;
-    const canResolve = client.capabilities.textDocument?.codeAction?.resolveSupport?.properties.includes('edit');
-    const answers = new Map<number, Answer>();
+    const { codeActionLiteralSupport, dataSupport, resolveSupport, disabledSupport } =
+      client.capabilities.textDocument?.codeAction ?? {};
+    const editsLater = !codeActionLiteralSupport || (dataSupport && resolveSupport?.properties.includes('edit'));
     let lastId = 0;
     // An action holds on to its version of the function.
     const forget = (document: OpenDocument): void => {
@@ -31,27 +49,26 @@ export const codeActions: Feature = {
       const document = await documents.get(textDocument);
       if (!document) return [];
       const isAutomatic = only === undefined && triggerKind === CodeActionTriggerKind.Automatic;
-      const hasTime = canResolve || !isAutomatic;
+      const hasTime = editsLater || !isAutomatic;
       const actions = features
         .flatMap((feature) => feature.codeActions?.({ document, range, only, isAutomatic }, session) ?? [])
-        .filter(({ kind, isSlow }) => isOfKind(kind, only) && (hasTime || !isSlow));
+        .filter(({ kind, isSlow }) => isOfKind(kind, only) && (hasTime || !isSlow))
+        .filter(({ disabled }) => !disabled || disabledSupport);
       const answer = { document, revision: document.revision, actions };
-      if (!canResolve) return Promise.all(actions.map((action) => withEdit(action, answer, session, token)));
+      if (!editsLater) return Promise.all(actions.map((action) => withEdit(action, answer, session, token)));
       const id = ++lastId;
       answers.set(id, answer).delete(id - REMEMBERED_ANSWERS);
-      return actions.map((action, index) => ({ ...withoutEdit(action), data: { id, index } }));
+      if (!codeActionLiteralSupport) return commandsOf(answer, id, session);
+      return actions.map((action, index) => ({ ...withoutEdit(action, session), data: { id, index } }));
     });
 
     connection.onCodeActionResolve(async (offered, token) => {
       const { id, index } = (offered.data ?? {}) as { id: number; index: number };
-      const answer = answers.get(id);
-      const action = answer?.actions[index];
-      if (!action) throw staleError();
-      return { ...offered, ...(await withEdit(action, answer, session, token)) };
+      return { ...offered, ...(await resolve(id, index, session, token)) };
     });
 
     const codeActionKinds = [CodeActionKind.QuickFix, CodeActionKind.Refactor, CodeActionKind.SourceFixAll];
-    return { codeActionProvider: { codeActionKinds, resolveProvider: true } };
+    return { codeActionProvider: codeActionLiteralSupport ? { codeActionKinds, resolveProvider: true } : true };
   },
 };
 
@@ -59,8 +76,28 @@ export function isOfKind(kind: string, only: readonly string[] | undefined): boo
   return !only?.length || only.some((wanted) => wanted === '' || `${kind}.`.startsWith(`${wanted}.`));
 }
 
-function withoutEdit({ title, kind, diagnostics, isPreferred, command, disabled }: Action): CodeAction {
-  return { title, kind, diagnostics, isPreferred, command, disabled };
+function commandsOf({ actions, document }: Answer, id: number, { client }: Session): Command[] {
+  return actions.flatMap(({ title, edits, command, disabled }, index) => {
+    if (disabled) return [];
+    if (!edits) return command ? { ...command, title } : [];
+    const canApply = client.capabilities.workspace?.applyEdit;
+    return canApply ? { title, command: APPLY_COMMAND, arguments: [document.uri, id, index] } : [];
+  });
+}
+
+function resolve(id: number, index: number, session: Session, token: CancellationToken): Promise<CodeAction> {
+  const answer = answers.get(id);
+  const action = answer?.actions[index];
+  if (!action) throw staleError();
+  return withEdit(action, answer, session, token);
+}
+
+function withoutEdit(
+  { title, kind, diagnostics, isPreferred, command, disabled }: Action,
+  { client }: Session,
+): CodeAction {
+  const takesPreferred = client.capabilities.textDocument?.codeAction?.isPreferredSupport;
+  return { title, kind, diagnostics, isPreferred: takesPreferred ? isPreferred : undefined, command, disabled };
 }
 
 async function withEdit(
@@ -73,5 +110,5 @@ async function withEdit(
   if (document.revision !== revision) throw staleError();
   const edits = await action.edits?.(token);
   if (document.revision !== revision) throw staleError();
-  return { ...withoutEdit(action), edit: edits && toWorkspaceEdit(edits, document, session) };
+  return { ...withoutEdit(action, session), edit: edits && toWorkspaceEdit(edits, document, session) };
 }

@@ -8,7 +8,8 @@ const REVEAL_COMMAND = 'amdgpuMir.reveal';
 
 export const codeLens: Feature = {
   commands: {
-    [REVEAL_COMMAND]: ({ uri }, { connection }, selection) =>
+    [REVEAL_COMMAND]: ({ uri }, { connection, client }, selection) =>
+      client.capabilities.window?.showDocument?.support &&
       connection.window.showDocument({ uri, selection: Range.is(selection) ? selection : undefined, takeFocus: true }),
   },
   register({ connection, documents, client }) {

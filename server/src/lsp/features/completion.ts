@@ -1,14 +1,10 @@
-import {
-  CompletionItemKind,
-  InsertTextFormat,
-  InsertTextMode,
-  MarkupKind,
-  type CompletionItem,
-} from 'vscode-languageserver';
+import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
 import { complete } from '../../ide/completion/index.ts';
 import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
+import { withoutMarkup } from '../../ide/markdown.ts';
 import { signatureAt } from '../../ide/signature.ts';
 import { rangeOn } from '../../syntax/source.ts';
+import { toMarkup } from '../convert.ts';
 import type { Feature } from '../feature.ts';
 
 const KINDS: Record<Suggestion['kind'], CompletionItemKind> = {
@@ -25,7 +21,9 @@ const KINDS: Record<Suggestion['kind'], CompletionItemKind> = {
 
 export const completion: Feature = {
   register({ connection, documents, client }) {
-    const takesSnippets = client.capabilities.textDocument?.completion?.completionItem?.snippetSupport;
+    const { snippetSupport, insertTextModeSupport } =
+      client.capabilities.textDocument?.completion?.completionItem ?? {};
+    const insertTextMode = insertTextModeSupport?.valueSet.find((mode) => mode === InsertTextMode.asIs);
     connection.onCompletion(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
       const found = document && position.line < document.mir.source.list.length && complete(document.mir, position);
@@ -33,7 +31,7 @@ export const completion: Feature = {
       const range = rangeOn(position.line, found.span);
       const items = found.items.map(
         ({ label, kind, detail, documentation, template = [label] }, index): CompletionItem => {
-          const isSnippet = takesSnippets && template.some((part) => typeof part !== 'string');
+          const isSnippet = snippetSupport && template.some((part) => typeof part !== 'string');
           const newText = isSnippet ? snippetOf(template) : plainText(template);
           return {
             label,
@@ -42,7 +40,7 @@ export const completion: Feature = {
             documentation,
             sortText: String(index).padStart(4, '0'),
             textEdit: document.mir.source.placeEdits([{ range, newText }], 0)[0],
-            ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode: InsertTextMode.asIs }),
+            ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode }),
           };
         },
       );
@@ -53,14 +51,19 @@ export const completion: Feature = {
 };
 
 export const signatureHelp: Feature = {
-  register({ connection, documents }) {
+  register({ connection, documents, client }) {
+    const takes = client.capabilities.textDocument?.signatureHelp?.signatureInformation;
     connection.onSignatureHelp(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
       const found = document && signatureAt(document.mir, position);
       if (!found) return null;
       const parameters = found.parameters.map(({ start, end, markdown }) => ({
-        label: [start, end] as [number, number],
-        documentation: { kind: MarkupKind.Markdown, value: markdown },
+        label: takes?.parameterInformation?.labelOffsetSupport
+          ? ([start, end] as [number, number])
+          : found.label.slice(start, end),
+        documentation: takes?.documentationFormat
+          ? toMarkup(markdown, takes.documentationFormat)
+          : withoutMarkup(markdown),
       }));
       return { signatures: [{ label: found.label, parameters }], activeSignature: 0, activeParameter: found.active };
     });

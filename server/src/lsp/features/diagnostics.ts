@@ -53,7 +53,12 @@ function pushAfterEdits(session: Session): void {
   const publish = async (document: OpenDocument, token: CancellationToken): Promise<void> => {
     await document.configured;
     const items = await diagnose(document, session, token);
-    await connection.sendDiagnostics({ uri: document.uri, version: document.version, diagnostics: items });
+    const takesVersion = session.client.capabilities.textDocument?.publishDiagnostics?.versionSupport;
+    await connection.sendDiagnostics({
+      uri: document.uri,
+      version: takesVersion ? document.version : undefined,
+      diagnostics: items,
+    });
   };
   const schedule = (document: OpenDocument): void => {
     const delay = pending.has(document.uri) ? PUSH_DELAY_MS : 0;

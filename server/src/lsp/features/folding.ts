@@ -5,6 +5,8 @@ import { mapFunctions } from '../map-functions.ts';
 
 export const folding: Feature = {
   register(session) {
+    const kinds = session.client.capabilities.textDocument?.foldingRange?.foldingRangeKind?.valueSet;
+    const commentKind = kinds?.includes(FoldingRangeKind.Comment) === false ? undefined : FoldingRangeKind.Comment;
     session.connection.onFoldingRanges(async ({ textDocument }, token) => {
       const document = await session.documents.get(textDocument);
       if (!document) return [];
@@ -16,7 +18,7 @@ export const folding: Feature = {
         .map(({ first, last, isComment }) => ({
           startLine: first,
           endLine: last,
-          kind: isComment ? FoldingRangeKind.Comment : undefined,
+          kind: isComment ? commentKind : undefined,
         }));
     });
     return { foldingRangeProvider: true };

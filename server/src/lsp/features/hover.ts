@@ -1,13 +1,14 @@
-import { MarkupKind } from 'vscode-languageserver';
 import { hover as hoverAt } from '../../ide/hover/index.ts';
+import { toMarkup } from '../convert.ts';
 import type { Feature } from '../feature.ts';
 
 export const hover: Feature = {
-  register({ connection, documents }) {
+  register({ connection, documents, client }) {
+    const formats = client.capabilities.textDocument?.hover?.contentFormat;
     connection.onHover(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
       const found = document && hoverAt(document.mir, position);
-      return found ? { range: found.range, contents: { kind: MarkupKind.Markdown, value: found.markdown } } : null;
+      return found ? { range: found.range, contents: toMarkup(found.markdown, formats) } : null;
     });
     return { hoverProvider: true };
   },

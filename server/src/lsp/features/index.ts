@@ -11,6 +11,7 @@ import { gpuList } from './gpu-list.ts';
 import { hover } from './hover.ts';
 import { inlayHints } from './inlay-hints.ts';
 import { navigation } from './navigation.ts';
+import { onType } from './on-type.ts';
 import { refactorings } from './refactorings.ts';
 import { rename } from './rename.ts';
 import { reorder } from './reorder.ts';
@@ -36,6 +37,7 @@ export const FEATURES: readonly Feature[] = [
   hover,
   inlayHints,
   navigation,
+  onType,
   rename,
   selection,
   semanticTokens,

@@ -1,0 +1,24 @@
+import { TabInputText, TabInputTextDiff, Uri, window, workspace } from 'vscode';
+import { type DiagnosticProviderMiddleware, vsdiag } from 'vscode-languageclient/node';
+
+/** The old side of Compare with Saved or of a git diff keeps its hovers, but nobody can fix its problems. */
+export const provideDiagnostics: DiagnosticProviderMiddleware['provideDiagnostics'] = (
+  document,
+  previousResultId,
+  token,
+  next,
+) =>
+  isOldVersion(document instanceof Uri ? document : document.uri)
+    ? { kind: vsdiag.DocumentDiagnosticReportKind.full, items: [] }
+    : next(document, previousResultId, token);
+
+/** It cannot be edited, and no tab shows it as its subject. */
+function isOldVersion(uri: Uri): boolean {
+  if (uri.scheme === 'untitled' || workspace.fs.isWritableFileSystem(uri.scheme)) return false;
+  const subjects = window.tabGroups.all
+    .flatMap(({ tabs }) => tabs)
+    .map(({ input }) =>
+      input instanceof TabInputText ? input.uri : input instanceof TabInputTextDiff ? input.modified : undefined,
+    );
+  return !subjects.some((subject) => subject?.toString() === uri.toString());
+}
