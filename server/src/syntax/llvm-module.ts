@@ -1,4 +1,5 @@
 // Reads what matters to MIR out of the embedded LLVM IR; the rest is not checked.
+import { ModuleDefinitions } from './llvm-definitions.ts';
 import { unescape } from './scanner.ts';
 
 /** Holds no position, so that edits above it leave it equal. */
@@ -10,6 +11,7 @@ export interface IrFunction {
   readonly attributes: ReadonlyMap<string, string>;
   /** From `define` to the closing brace; one line for a declaration. */
   readonly lines: readonly string[];
+  readonly definitions: ModuleDefinitions;
 }
 
 export interface IrModule {
@@ -47,15 +49,18 @@ export function parseModule(lines: readonly string[]): IrModule {
   });
 
   const functions = new Map<string, IrFunction>();
+  const definitions = new ModuleDefinitions(lines);
   starts.forEach(({ name, line }, index) => {
-    functions.set(name, readFunction(name, lines.slice(line, starts[index + 1]?.line), groups));
+    functions.set(name, readFunction(name, lines.slice(line, starts[index + 1]?.line), groups, definitions));
   });
   return { triple, functions, globals, metadata };
 }
 
 export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | undefined): boolean {
   const digest = (ir: IrFunction): string => JSON.stringify([ir.lines, [...ir.attributes]]);
-  return a === b || (a !== undefined && b !== undefined && digest(a) === digest(b));
+  return (
+    a === b || (a !== undefined && b !== undefined && digest(a) === digest(b) && a.definitions.equals(b.definitions))
+  );
 }
 
 /** Numbers are left out. */
@@ -89,7 +94,12 @@ export function localNamesOf(ir: IrFunction | undefined): LocalNames {
   return localNames.get(ir)!;
 }
 
-function readFunction(name: string, following: readonly string[], groups: ReadonlyMap<string, string>): IrFunction {
+function readFunction(
+  name: string,
+  following: readonly string[],
+  groups: ReadonlyMap<string, string>,
+  definitions: ModuleDefinitions,
+): IrFunction {
   const first = following[0]!;
   const isWhole = /^\s*declare/.test(first) || /\}\s*(?:;.*)?$/.test(first);
   const length = isWhole ? 1 : following.findIndex((line) => /^\s*\}/.test(line)) + 1;
@@ -105,7 +115,7 @@ function readFunction(name: string, following: readonly string[], groups: Readon
       else if (depth === 0) pending.push(groups.get(group) ?? '');
     }
   }
-  return { name, callingConvention, attributes, lines };
+  return { name, callingConvention, attributes, lines, definitions };
 }
 
 /** The text between the parameter list, which may span lines, and the opening brace. */

@@ -4,12 +4,14 @@ import type { Operation } from '../../ir/operation.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Target } from '../../isa/target.ts';
 import type { MemoryOperand } from '../../syntax/tree.ts';
+import { aliasAnalysisOf, type AliasAnalysis, type MemoryLocation } from '../alias/alias-analysis.ts';
 
 const Space = { global: 1, local: 2, private: 4, region: 8 } as const;
 const FLAT = Space.global | Space.local | Space.private;
 const ANY_SPACE = FLAT | Space.region;
 /** By LLVM's address space. Constant memory and buffers are views of global memory. */
 const SPACES = [ANY_SPACE, Space.global, Space.region, Space.local, Space.global, Space.private];
+const BUFFER_RESOURCE = 8;
 const BASE_OPERANDS = ['addr', 'vaddr', 'saddr', 'sbase', 'srsrc', 'soffset'];
 
 interface Extent {
@@ -30,12 +32,12 @@ export interface MemoryAccess {
   readonly loads: number;
   readonly stores: number;
   readonly address: Address | undefined;
-  readonly operands: readonly MemoryOperand[];
+  readonly locations: readonly MemoryLocation[];
 }
 
 /**
  * `certain`: the same base, and overlapping offsets. `possible`: nothing tells the addresses apart.
- * `ir-decides`: they are different IR pointers, of which alias analysis may know more.
+ * `ir-decides`: they point into different IR objects, such as two arguments, which overlap only if the caller lets them.
  */
 export type Overlap = 'certain' | 'possible' | 'ir-decides';
 
@@ -45,7 +47,7 @@ export function memoryAccessOf(operation: Operation, target: Target): MemoryAcce
   const reachable = spacesOfOpcode(operation);
   // A transfer between two spaces often describes only one of them.
   const isDescribed = memory.length > 0 && !opcode.isLdsDma;
-  const described = memory.reduce((spaces, { addressSpace }) => spaces | (SPACES[addressSpace] ?? Space.global), 0);
+  const described = memory.reduce((spaces, operand) => spaces | spacesOf(operand), 0);
   const spaces = (isDescribed && described & reachable) || reachable;
   const isConstant = isDescribed && !opcode.mayStore && memory.every(isInvariant);
   if (isConstant) return undefined;
@@ -54,20 +56,30 @@ export function memoryAccessOf(operation: Operation, target: Target): MemoryAcce
     loads: opcode.mayLoad ? spaces : 0,
     stores: !opcode.mayStore ? 0 : fillsLds && !opcode.name.includes('STORE') ? Space.local : spaces,
     address: addressOf(operation, target),
-    operands: memory,
+    locations: memory.map((operand) => ({ operand, size: sizeOf(operand, operation, target) })),
   };
 }
 
 /** Undefined when the order of the two cannot matter. `isBaseStable`: no base register changes between them. */
-export function overlapOf(a: MemoryAccess, b: MemoryAccess, isBaseStable: boolean): Overlap | undefined {
-  if (sharedSpaces(a, b) === 0) return undefined;
+export function overlapOf(
+  a: MemoryAccess,
+  b: MemoryAccess,
+  isBaseStable: boolean,
+  aa = aliasAnalysisOf(undefined),
+): Overlap | undefined {
+  const shared = sharedSpaces(a, b);
+  if (shared === 0) return undefined;
   if (isBaseStable && a.address && a.address.base === b.address?.base) {
     return a.address.extents.some((own) => b.address!.extents.some((other) => intersect(own, other)))
       ? 'certain'
       : undefined;
   }
-  if (a.operands.length === 0 || b.operands.length === 0) return 'possible';
-  const overlaps = a.operands.flatMap((own) => b.operands.map((other) => overlapOfPointers(own, other)));
+  if (!describes(a, shared) || !describes(b, shared)) return 'possible';
+  const overlaps = a.locations.flatMap((own) =>
+    b.locations.map((other) =>
+      shared & spacesOf(own.operand) & spacesOf(other.operand) ? overlapOfLocations(own, other, aa) : undefined,
+    ),
+  );
   return (['certain', 'possible', 'ir-decides'] as const).find((overlap) => overlaps.includes(overlap));
 }
 
@@ -182,24 +194,32 @@ export function dataBitsOf(opcode: Opcode, target: Target): number | undefined {
   return index === undefined ? undefined : target.classOf(opcode.operands[index]!)?.bits;
 }
 
-function overlapOfPointers(a: MemoryOperand, b: MemoryOperand): Overlap | undefined {
-  const [own, other] = [objectOf(a), objectOf(b)];
-  if (own === undefined || other === undefined) return 'possible';
-  if (own !== other) return [a, b].every(({ pointer }) => pointer?.kind === 'stack') ? undefined : 'ir-decides';
-  if (a.bits === undefined || b.bits === undefined) return 'possible';
-  const extent = ({ offset, bits }: MemoryOperand): Extent => ({
-    start: Number(offset),
-    end: Number(offset) + bits! / 8,
-  });
-  return intersect(extent(a), extent(b)) ? 'certain' : undefined;
+function spacesOf({ addressSpace }: MemoryOperand): number {
+  return SPACES[addressSpace] ?? Space.global;
 }
 
-function objectOf({ pointer }: MemoryOperand): string | undefined {
-  if (pointer?.kind === 'ir' || pointer?.kind === 'global') return `${pointer.kind} ${pointer.name.text}`;
-  if (pointer?.kind === 'stack' || pointer?.kind === 'fixed-stack') return `${pointer.kind} ${pointer.number}`;
-  return pointer?.kind === 'word' && /^(?:`(?!.*(?:poison|undef))|stack$)/.test(pointer.text)
-    ? pointer.text
-    : undefined;
+/** Its memory operands cover all of `spaces`. */
+function describes({ locations }: MemoryAccess, spaces: number): boolean {
+  return locations.reduce((left, { operand }) => left & ~spacesOf(operand), spaces) === 0;
+}
+
+function sizeOf({ bits, addressSpace }: MemoryOperand, operation: Operation, target: Target): number | undefined {
+  if (bits === undefined) return undefined;
+  if (!operation.opcode.isLdsDma || addressSpace !== 3 || operation.named('vdst')) return Math.ceil(bits / 8);
+  // All lanes store side by side from M0 plus the offset, 1 or 4 dwords each, whatever size the operand gives.
+  const isWide = operation.memory.some((each) => (each.bits ?? Infinity) > 32);
+  return Math.max(operation.immediate('offset') ?? 0, 0) + target.waveSize * (isWide ? 16 : 4);
+}
+
+function overlapOfLocations(a: MemoryLocation, b: MemoryLocation, aa: AliasAnalysis): Overlap | undefined {
+  const result = aa.alias(a, b);
+  if (result.kind === 'MayAlias') return result.objects === 'different' ? 'ir-decides' : 'possible';
+  if (![a, b].some(({ operand }) => operand.addressSpace === BUFFER_RESOURCE)) {
+    return result.kind === 'MustAlias' ? 'certain' : undefined;
+  }
+  // The operand names the resource but not the offset into it. llc compares the two as addresses all the same.
+  if (aa.alias({ ...a, size: undefined }, { ...b, size: undefined }).kind === 'NoAlias') return undefined;
+  return result.kind === 'MustAlias' ? 'possible' : 'ir-decides';
 }
 
 function intersect(a: Extent, b: Extent): boolean {
