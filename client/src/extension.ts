@@ -8,6 +8,7 @@ import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
 import { Server } from './server.ts';
 import { registerStatusBar } from './status-bar.ts';
+import { registerVersionedEdits } from './versioned-edits.ts';
 
 let server: Server | undefined;
 
@@ -16,6 +17,7 @@ export function activate(context: ExtensionContext): void {
   const fileSettings = new FileSettings(server);
   context.subscriptions.push(
     fileSettings,
+    registerVersionedEdits(server.client),
     registerServerCommands(server),
     registerChooseGpu(server, fileSettings),
     registerDumpDetection(),

@@ -1,5 +1,6 @@
 import { commands, Disposable, window } from 'vscode';
 import { REORDER_ACTIONS, REORDER_COMMANDS } from '@amdgpu-mir/shared';
+import { Mover } from './mover.ts';
 import { ReachView } from './reach-view.ts';
 import type { Server } from './server.ts';
 
@@ -17,11 +18,13 @@ export function registerReorder(server: Server): Disposable {
       window.setStatusBarMessage(status, STATUS_MS);
     });
   const reach = new ReachView(server);
+  const mover = new Mover(server);
   return Disposable.from(
+    mover,
     reach,
     commands.registerCommand('amdgpuMir.toggleReach', () => reach.toggle()),
-    action('amdgpuMir.moveUp', REORDER_ACTIONS.up),
-    action('amdgpuMir.moveDown', REORDER_ACTIONS.down),
+    commands.registerCommand('amdgpuMir.moveUp', () => mover.move('up')),
+    commands.registerCommand('amdgpuMir.moveDown', () => mover.move('down')),
     action('amdgpuMir.clusterExports', REORDER_ACTIONS.clusterExports),
     onFile('amdgpuMir.pinBaseline', REORDER_COMMANDS.pin, 'Pinned: edits are now checked against this version'),
     onFile('amdgpuMir.unpinBaseline', REORDER_COMMANDS.unpin, 'The baseline is unpinned'),

@@ -3,6 +3,7 @@ import { type Disposable, window } from 'vscode';
 import { LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import { type InitializationOptions, LANGUAGE_ID, SETTINGS_SECTION } from '@amdgpu-mir/shared';
 import { onEachDocument } from './documents.ts';
+import { sendRequest } from './versioned-edits.ts';
 
 const NAME = 'AMDGPU MIR';
 
@@ -26,6 +27,7 @@ export class Server {
         // A channel of our own keeps its text over a restart.
         outputChannel: window.createOutputChannel(NAME, { log: true }),
         initializationOptions,
+        middleware: { sendRequest },
       },
     );
     this.onDidStart(() => this.client.info('The server is running.', undefined, false));

@@ -18,6 +18,30 @@ export const REORDER_COMMANDS = {
   showReach: 'amdgpuMir.reorder.showReach',
 } as const;
 
+/** Request: the edits of one move, for a client that applies them itself. Answer: `MoveAnswer`, or null for a file that is not open. */
+export const GET_MOVE = 'amdgpuMir/move';
+export interface MoveParams {
+  readonly uri: string;
+  readonly selection: Range;
+  readonly direction: keyof Reach;
+}
+
+/** `version` is that of the text which the answer is for. `selection` is where the given one is after the edits. */
+export type MoveAnswer = { readonly version: number } & (
+  | { readonly edits: readonly { readonly range: Range; readonly newText: string }[]; readonly selection: Range }
+  | { readonly refusal: string }
+);
+
+type Range = Readonly<Record<'start' | 'end', { readonly line: number; readonly character: number }>>;
+
+/** Notification: pins a text that the client has kept, until the file is closed. It may come before the file opens. */
+export const SET_BASELINE = 'amdgpuMir/setBaseline';
+export interface SetBaselineParams {
+  readonly uri: string;
+  /** Null unpins. */
+  readonly text: string | null;
+}
+
 /** How far an instruction can move. */
 export type Reach = Readonly<Record<'up' | 'down', ReachLimit>>;
 

@@ -20,6 +20,41 @@ describe('moving an instruction', () => {
   it('takes its comment along', () => {
     assert.deepEqual(moved([a, '; on b', `${b} ; b`], 0, 'down'), ['; on b', `${b} ; b`, a]);
     assert.deepEqual(moved([a, '; on b', `${b} ; b`], 2, 'up'), ['; on b', `${b} ; b`, a]);
+    const [upper, lower] = [
+      ['; TODO: a', '; more on a', a],
+      ['; on b', b],
+    ];
+    assert.deepEqual(moved([c, ...upper, ...lower], 3, 'down'), [c, ...lower, ...upper]);
+    assert.deepEqual(moved([c, ...upper, ...lower], 5, 'up'), [c, ...lower, ...upper]);
+  });
+
+  it('leaves CHECK lines, and comments that stand apart, where they are', () => {
+    const checks = ['; gfx90a-LABEL: name: f', '; GCN: V_MOV', '; GFX90a: V_MOV', '; CHECK-NEXT: V_MOV'];
+    assert.deepEqual(moved([...checks, '; on a', a, b], 5, 'down'), [...checks, b, '; on a', a]);
+    const apart = (first: string, second: string) => file([first, '; the second half', '', second]);
+    assert.equal(movedText(apart(a, b), a, 'down'), apart(b, a));
+    assert.equal(movedText(apart(a, b), b, 'up'), apart(b, a));
+  });
+
+  it('never leaves its silencing comment to another instruction', () => {
+    const silenced = ['; amdgpu-mir: ignore hazard', '; CHECK: V_MOV', a];
+    assert.deepEqual(moved([...silenced, b], 2, 'down'), [b, ...silenced]);
+  });
+
+  it('moves a selection as a group, whole bundles included', () => {
+    const group = (lines: string[], first: number, last: number, direction: 'up' | 'down') => {
+      const document = open(file(lines));
+      const move = moveInstruction(document, 5 + first, direction, 5 + last)!;
+      return 'refusal' in move ? move.refusal : bodyOf(document.source.applyEdits(move.edits()).toString());
+    };
+    assert.deepEqual(group(['; on a', a, b, c], 1, 2, 'down'), [c, '; on a', a, b]);
+    assert.deepEqual(group([a, '; on b', b, c], 1, 3, 'up'), ['; on b', b, c, a]);
+    const [d, bundle] = [valu('$vgpr4'), ['BUNDLE implicit-def $vgpr2 {', b, c, '}']];
+    assert.deepEqual(group([a, ...bundle, d], 0, 2, 'down'), [d, a, ...bundle]);
+    assert.deepEqual(group([a, ...bundle, d], 3, 5, 'up'), [...bundle, d, a]);
+    assert.deepEqual(group([bundle[0], a, b, c, '}'], 1, 2, 'down'), [bundle[0], c, a, b, '}']);
+    assert.match(String(group([a, b, valu('$vgpr3', '$vgpr1')], 0, 1, 'down')), /line 8 reads \$vgpr1, .* line 6/);
+    assert.match(String(group(['bb.0:', a, b, 'bb.1:', c], 1, 3, 'up')), /reaches into another block/);
   });
 
   it('keeps CRLF, and a missing last line end', () => {

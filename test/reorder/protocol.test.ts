@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { REORDER_ACTIONS, REORDER_COMMANDS } from '@amdgpu-mir/shared';
+import { GET_MOVE, REORDER_ACTIONS, REORDER_COMMANDS, SET_BASELINE } from '@amdgpu-mir/shared';
 import { Client, FULL_CAPABILITIES } from '../support/lsp.ts';
 import { bodyOf, done, exp, file, valu } from './support.ts';
 
@@ -40,6 +40,24 @@ describe('reordering over the protocol', () => {
     const offered = await action(open, read, REORDER_ACTIONS.up);
     open.replace(other, valu('%0:vgpr_32', '1'));
     await assert.rejects(open.apply(offered));
+  });
+
+  it('answers a move with its version, and with a selection of only the lines that moved', async () => {
+    const open = client.open(file([write, other, '; on the last', valu('%3:vgpr_32')]));
+    const lines = (first: number, end: number) => ({
+      start: { line: first, character: 0 },
+      end: { line: end, character: 0 },
+    });
+    const answer = await client.request(GET_MOVE, { uri: open.uri, selection: lines(5, 8), direction: 'down' });
+    assert.deepEqual([answer.version, answer.selection], [1, lines(7, 9)]);
+  });
+
+  it('takes a baseline that the client kept', async () => {
+    const open = client.open(file([read, write]));
+    client.notify(SET_BASELINE, { uri: open.uri, text: file([write, read]) });
+    assert.deepEqual(await orderCodes(open), ['order/register-dependence']);
+    client.notify(SET_BASELINE, { uri: open.uri, text: null });
+    assert.deepEqual(await orderCodes(open), []);
   });
 
   it('lights no bulb for a move, but does for exports that can be clustered', async () => {

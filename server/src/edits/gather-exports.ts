@@ -1,6 +1,7 @@
 import type { DependenceGraph } from '../analysis/dependence/graph.ts';
 import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
 import type { TextEdit } from '../syntax/source.ts';
+import { firstCommentAbove } from './comments.ts';
 import { hasOwnLine, moveLines } from './reorder.ts';
 
 /** A GPU has fewer than 50 targets. The limit keeps generated files with thousands of exports fast. */
@@ -27,6 +28,6 @@ export function gatherAfter(fn: MachineFunction, movers: readonly Instruction[],
     .slice(Math.min(...indices), Math.max(...indices) + 1)
     .flatMap((each) => [...(movers.includes(each) ? [] : [each]), ...(each === anchor ? movers : [])]);
   const lastLine = (anchor.bundle && fn.bundleEnds.get(anchor.bundle)) ?? anchor.line;
-  const ranges = movers.map(({ line }) => ({ first: line, last: line }));
+  const ranges = movers.map(({ line }) => ({ first: firstCommentAbove(fn, line), last: line }));
   return moveLines(fn, ranges, lastLine + 1, order);
 }

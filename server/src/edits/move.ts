@@ -1,11 +1,16 @@
 import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
 import type { TextEdit } from '../syntax/source.ts';
+import { firstCommentAbove } from './comments.ts';
 import { deleteInstruction, deleteLine, insertBefore } from './lines.ts';
 
-/** An instruction's text with the comment after it, where it has the line to itself. */
+/** An instruction's text with the comments above and after it, where it has the line to itself. */
 export function textWithComment(fn: MachineFunction, instruction: Instruction): string {
-  const { operation, line } = instruction;
-  return ownsLine(fn, instruction) ? fn.lines[line]!.trimStart() : operation.textOf(operation);
+  const { operation } = instruction;
+  if (!ownsLine(fn, instruction)) return operation.textOf(operation);
+  return linesOf(fn, instruction)
+    .map((line) => fn.lines[line]!)
+    .join('\n')
+    .trimStart();
 }
 
 /** Takes `moved` out together with their comments, and `deleted` without them. None may be in a bundle. */
@@ -15,7 +20,9 @@ export function takeOut(
   deleted: readonly Instruction[] = [],
 ): TextEdit[] {
   const edits = [
-    ...moved.map((each) => (ownsLine(fn, each) ? deleteLine(fn, each.line) : deleteInstruction(fn, each))),
+    ...moved.flatMap((each) =>
+      ownsLine(fn, each) ? linesOf(fn, each).map((line) => deleteLine(fn, line)) : deleteInstruction(fn, each),
+    ),
     ...deleted.map((each) => deleteInstruction(fn, each)),
   ].sort((a, b) => a.range.end.line - b.range.end.line || a.range.start.character - b.range.start.character);
   // A last line goes with the line end before it, which the deletion of the line above would take too.
@@ -43,6 +50,11 @@ export function copyBefore(fn: MachineFunction, copied: readonly Instruction[], 
 
 export function isBundled({ bundle, operation }: Instruction): boolean {
   return bundle !== undefined || operation.opensBundle;
+}
+
+function linesOf(fn: MachineFunction, { line }: Instruction): number[] {
+  const first = firstCommentAbove(fn, line);
+  return Array.from({ length: line - first + 1 }, (_, at) => first + at);
 }
 
 function ownsLine(fn: MachineFunction, { line, operation }: Instruction): boolean {

@@ -1,19 +1,30 @@
-// Moves the instruction on a line past its neighbour, and tells how far it could go.
+// Moves an instruction, or a run of them, past its neighbour, and tells how far it could go.
 import type { Reach, ReachLimit } from '@amdgpu-mir/shared';
 import { DependenceGraph, type Dependence, type Direction } from '../analysis/dependence/graph.ts';
 import { explainDependence } from '../analysis/dependence/wording.ts';
-import { hasOwnLine, moveLines } from '../edits/reorder.ts';
+import { firstCommentAbove } from '../edits/comments.ts';
+import { hasOwnLine, moveLines, type LineRange } from '../edits/reorder.ts';
 import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
 import type { TextEdit } from '../syntax/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 
-export type Move = { readonly edits: () => TextEdit[] } | { readonly refusal: string };
+export type Move = { readonly edits: () => TextEdit[] } | Refusal;
 
-/** What moves as one: an instruction, or a whole bundle. */
-interface Piece {
+interface Refusal {
+  readonly refusal: string;
+}
+
+interface Step {
+  readonly edits: () => TextEdit[];
+  /** The lines of the file that move, before they do. */
+  readonly lines: LineRange;
+  /** In lines; negative for a move up. */
+  readonly distance: number;
+}
+
+/** What moves as one: an instruction, a whole bundle or a run of those, with the comments above. */
+interface Piece extends LineRange {
   readonly instructions: readonly Instruction[];
-  readonly first: number;
-  readonly last: number;
 }
 
 /** An instruction under the cursor. */
@@ -21,36 +32,57 @@ interface Cursor {
   readonly fn: MachineFunction;
   /** The line of the file at which the function starts. */
   readonly start: number;
+  /** The line after its last. */
+  readonly end: number;
   readonly instruction: Instruction;
   readonly graph: DependenceGraph;
 }
 
-export function cursorAt(document: MirDocument, line: number): Cursor | undefined {
+/** The first instruction from `line` to `lastLine`. */
+export function cursorAt(document: MirDocument, line: number, lastLine = line): Cursor | undefined {
   const placed = document.functionAt(line);
   if (!placed) return undefined;
-  const { fn, target } = document.contextOf(placed);
-  const instruction = fn.instructions.find((each) => each.line === line - placed.start);
-  return instruction && { fn, start: placed.start, instruction, graph: new DependenceGraph(instruction.block, target) };
+  const { start, end } = placed;
+  const context = document.contextOf(placed);
+  const { fn } = context;
+  const instruction = fn.instructions.find((each) => each.line >= line - start);
+  if (!instruction || start + instruction.line > lastLine) return undefined;
+  return { fn, start, end, instruction, graph: new DependenceGraph(instruction.block, context) };
 }
 
-/** Undefined when the line holds no instruction. */
-export function moveInstruction(document: MirDocument, line: number, direction: Direction): Move | undefined {
-  const cursor = cursorAt(document, line);
+/** Moves the instructions from `line` to `lastLine` as one. Undefined when those lines hold none. */
+export function moveInstruction(
+  document: MirDocument,
+  line: number,
+  direction: Direction,
+  lastLine = line,
+): Step | Refusal | undefined {
+  const cursor = cursorAt(document, line, lastLine);
   if (!cursor) return undefined;
-  const { fn, start, instruction } = cursor;
+  const { fn, start, end, instruction } = cursor;
   const { source } = document;
-  const own = pieceOf(fn, instruction);
-  const step = stepPast(cursor, own, own, direction);
-  if ('reason' in step) return { refusal: `Cannot move ${direction}: ${step.reason}` };
-  // The neighbour's lines hop over, so that the editor's cursor stays on its instruction.
+  const refuse = (reason: string): Refusal => ({ refusal: `Cannot move ${direction}: ${reason}` });
+  const { block } = instruction;
+  const isSelected = (each: { line: number }): boolean => line <= start + each.line && start + each.line <= lastLine;
+  if (lastLine > end || fn.blocks.some((other) => other.index > block.index && isSelected(other)))
+    return refuse('the selection reaches into another block');
+  const own = pieceOf(fn, instruction, line === lastLine ? instruction : block.instructions.findLast(isSelected));
+  const other = stepPast(cursor, own, own, direction);
+  if ('reason' in other) return refuse(other.reason);
+
+  // The neighbour's lines hop over, so that the editor's cursor stays on its instruction. What lies between the two
+  // stays between them.
+  const isUp = direction === 'up';
+  const [upper, lower] = isUp ? [other, own] : [own, other];
+  const between = { first: upper.last + 1, last: lower.first - 1 };
+  const order = [...lower.instructions, ...upper.instructions];
   const edits = (): TextEdit[] =>
-    direction === 'up'
-      ? moveLines(fn, [step], own.last + 1, [...own.instructions, ...step.instructions])
-      : moveLines(fn, [{ first: own.last + 1, last: step.last }], own.first, [
-          ...step.instructions,
-          ...own.instructions,
-        ]);
-  return { edits: () => source.placeEdits(edits(), start) };
+    isUp ? moveLines(fn, [between, other], own.last + 1, order) : moveLines(fn, [other, between], own.first, order);
+  return {
+    edits: () => source.placeEdits(edits(), start),
+    lines: { first: start + own.first, last: start + own.last },
+    distance: isUp ? other.first - own.first : other.last - own.last,
+  };
 }
 
 /** Undefined when the line holds no instruction. */
@@ -82,8 +114,8 @@ function stepPast(
     return { reason: `the ${bundle ? 'bundle' : 'block'} ${direction === 'up' ? 'starts' : 'ends'} there` };
   }
   const other = pieceOf(fn, bundle ? beyond : (beyond.bundle ?? beyond));
-  const crowded = [own, other].find((piece) => !standsAlone(fn, piece));
-  if (crowded) return { reason: `line ${start + crowded.first + 1} holds more than one whole instruction or bundle` };
+  const crowded = crowdedIn(fn, own) ?? crowdedIn(fn, other);
+  if (crowded) return { reason: `line ${start + crowded.line + 1} holds more than one whole instruction or bundle` };
 
   const dependence = direction === 'up' ? edgeBetween(graph, other, own) : edgeBetween(graph, own, other);
   if (!dependence) return other;
@@ -105,15 +137,21 @@ function edgeBetween(graph: DependenceGraph, upper: Piece, lower: Piece): Depend
   return undefined;
 }
 
-function pieceOf(fn: MachineFunction, head: Instruction): Piece {
-  const instructions = [head];
-  for (let { next } = head; next?.bundle === head; next = next.next) instructions.push(next);
-  return { instructions, first: head.line, last: fn.bundleEnds.get(head) ?? instructions.at(-1)!.line };
+/** Unless both are members of one bundle, it takes their bundles whole. */
+function pieceOf(fn: MachineFunction, from: Instruction, to = from): Piece {
+  const isInside = from.bundle !== undefined && from.bundle === to.bundle;
+  const [head, tail] = isInside ? [from, to] : [from.bundle ?? from, to.bundle ?? to];
+  const instructions = head.block.instructions.slice(head.index, tail.index + 1);
+  for (let { next } = tail; next?.bundle === tail; next = next.next) instructions.push(next);
+  const last = fn.bundleEnds.get(tail) ?? instructions.at(-1)!.line;
+  return { instructions, first: firstCommentAbove(fn, head.line), last };
 }
 
-function standsAlone(fn: MachineFunction, { instructions, last }: Piece): boolean {
-  const head = instructions[0]!;
-  if (!head.operation.opensBundle) return hasOwnLine(fn, head);
-  const isClosed = fn.bodyLines[last - fn.body.start]?.statements.at(-1)?.kind === 'bundle-end';
-  return isClosed && hasOwnLine(fn, head);
+/** The first of its instructions or bundles that shares a line with something else. */
+function crowdedIn(fn: MachineFunction, { instructions }: Piece): Instruction | undefined {
+  const isClosed = (head: Instruction): boolean =>
+    fn.bodyLines[(fn.bundleEnds.get(head) ?? -1) - fn.body.start]?.statements.at(-1)?.kind === 'bundle-end';
+  return instructions
+    .filter(({ bundle }) => bundle === instructions[0]!.bundle)
+    .find((each) => !hasOwnLine(fn, each) || (each.operation.opensBundle && !isClosed(each)));
 }

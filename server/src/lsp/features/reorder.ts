@@ -1,12 +1,28 @@
-import { REORDER_ACTIONS, REORDER_COMMANDS, type Reach } from '@amdgpu-mir/shared';
+import {
+  GET_MOVE,
+  REORDER_ACTIONS,
+  REORDER_COMMANDS,
+  type MoveAnswer,
+  type MoveParams,
+  type Reach,
+} from '@amdgpu-mir/shared';
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
 import { cursorAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
 import { counted } from '../../rules/wording.ts';
+import { comparePositions, shiftRange, type Position, type Range } from '../../syntax/source.ts';
 import type { Action, Feature } from '../feature.ts';
+import type { OpenDocument } from '../open-document.ts';
 import { isOfKind } from './code-actions.ts';
 
 export const reorder: Feature = {
+  register({ connection, documents }) {
+    connection.onRequest<MoveAnswer | null, void>(GET_MOVE, async (params: MoveParams) => {
+      const document = await documents.get(params);
+      return document ? answerMove(document, params) : null;
+    });
+  },
+
   commands: {
     [REORDER_COMMANDS.reach]: ({ mir }, _, line) => reachOf(mir, Number(line)),
     [REORDER_COMMANDS.showReach]({ mir }, { connection }, line) {
@@ -32,14 +48,32 @@ export const reorder: Feature = {
     if (isAutomatic) return cluster;
     const title = 'Show how far this instruction can move';
     const command = { title, command: REORDER_COMMANDS.showReach, arguments: [uri, line] };
-    return [
-      ...offer('Move instruction up', REORDER_ACTIONS.up, () => moveInstruction(mir, line, 'up')),
-      ...offer('Move instruction down', REORDER_ACTIONS.down, () => moveInstruction(mir, line, 'down')),
-      ...cluster,
-      ...(cursorAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : []),
-    ];
+    const lastLine = lastLineOf(range);
+    const moves = (['up', 'down'] as const).flatMap((direction) =>
+      offer(`Move ${lastLine > line ? 'selection' : 'instruction'} ${direction}`, REORDER_ACTIONS[direction], () =>
+        moveInstruction(mir, line, direction, lastLine),
+      ),
+    );
+    return [...moves, ...cluster, ...(cursorAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : [])];
   },
 };
+
+function answerMove({ mir, version }: OpenDocument, { selection, direction }: MoveParams): MoveAnswer {
+  const move = moveInstruction(mir, selection.start.line, direction, lastLineOf(selection));
+  if (!move) return { version, refusal: 'There is no instruction here' };
+  if ('refusal' in move) return { version, ...move };
+  // Selected lines that stay behind are let go, or the next move would take the neighbour along.
+  const top = { line: move.lines.first, character: 0 };
+  const bottom = { line: move.lines.last + 1, character: 0 };
+  const clamp = (position: Position): Position => [top, position, bottom].sort(comparePositions)[1]!;
+  const kept = { start: clamp(selection.start), end: clamp(selection.end) };
+  return { version, edits: move.edits(), selection: shiftRange(kept, move.distance) };
+}
+
+/** A selection of whole lines ends at the start of the next. */
+function lastLineOf({ start, end }: Range): number {
+  return end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
+}
 
 function describe(reach: Reach): string {
   const sentence = (direction: keyof Reach): string => {

@@ -1,0 +1,28 @@
+import { CodeAction, CodeActionKind, commands, type Disposable, languages } from 'vscode';
+import { LANGUAGE_ID } from '@amdgpu-mir/shared';
+
+const KIND = CodeActionKind.Empty.append('amdgpuMir.message');
+
+/** Shows a message at the cursor. VS Code has no call for that, but does it for a code action that is disabled. */
+export class CursorMessage implements Disposable {
+  private reason = '';
+  private readonly provider = languages.registerCodeActionsProvider(
+    LANGUAGE_ID,
+    {
+      provideCodeActions: (_document, _range, { only }) =>
+        only?.value === KIND.value
+          ? [Object.assign(new CodeAction(this.reason, KIND), { disabled: { reason: this.reason } })]
+          : [],
+    },
+    { providedCodeActionKinds: [KIND] },
+  );
+
+  show(message: string): void {
+    this.reason = message;
+    void commands.executeCommand('editor.action.codeAction', { kind: KIND.value, apply: 'first' });
+  }
+
+  dispose(): void {
+    this.provider.dispose();
+  }
+}
