@@ -11,7 +11,7 @@ export type Schema =
       readonly className?: string;
       readonly placeholder?: string;
     }
-  | { readonly kind: 'virtual' | 'register-class' | 'frame-index' | 'block' }
+  | { readonly kind: 'virtual' | 'register-class' | 'frame-index' | 'block' | 'metadata' }
   | { readonly kind: 'sequence'; readonly item: Schema }
   | MappingSchema;
 
@@ -26,6 +26,7 @@ const boolean: Schema = { kind: 'boolean' };
 const unsigned: Schema = { kind: 'unsigned' };
 const integer: Schema = { kind: 'integer' };
 const string: Schema = { kind: 'string' };
+const metadata: Schema = { kind: 'metadata' };
 const block: Schema = { kind: 'block' };
 const physical: Schema = { kind: 'physical' };
 const optionalPhysical: Schema = { kind: 'physical', mayBeEmpty: true };
@@ -56,7 +57,7 @@ const stackObject: Record<string, Schema> = {
   'stack-id': choice('default sgpr-spill noalloc'),
   'callee-saved-register': optionalPhysical,
   'callee-saved-restored': boolean,
-  [DEBUG_INFO]: string,
+  [DEBUG_INFO]: metadata,
 };
 
 const frameInfo = mapping({
@@ -150,7 +151,7 @@ export const FUNCTION_SCHEMA: MappingSchema = mapping(
         'size',
       ),
     ),
-    entry_values: list(record({ 'entry-value-register': physical, [DEBUG_INFO]: string })),
+    entry_values: list(record({ 'entry-value-register': physical, [DEBUG_INFO]: metadata })),
     callSites: list(
       mapping(
         {

@@ -9,6 +9,7 @@ import { insertBefore, replaceSpan } from '../../edits/lines.ts';
 import { isBundled, moveBefore, takeOut, textWithComment } from '../../edits/move.ts';
 import { registerMaker } from '../../edits/phis.ts';
 import { canSplitEdges, splitEdges } from '../../edits/split-edge.ts';
+import { handOverUndef } from '../../edits/undef.ts';
 import { perFunction, type Block, type Instruction, type MachineFunction } from '../../ir/machine-function.ts';
 import { isVerified, tracksLiveness } from '../../ir/properties.ts';
 import { booleanAt } from '../../syntax/header.ts';
@@ -217,19 +218,19 @@ function describeValue(
 
   const dead = deadDefinition(fn, register, read);
   if (dead) {
-    const fix = { title: "Drop 'dead' from the definition", edits: () => [dropFlag(dead, 'dead')] };
+    const fix = { title: `Drop 'dead' from the definition of ${name}`, edits: () => [dropFlag(dead, 'dead')] };
     return finding(`${name} is read here, but its definition is marked dead`, [fix]);
   }
   if (operand.isDef) {
     const isFirst = register.defs[0]!.operand === operand && register.defs[0]!.instruction === instruction;
     return finding(
       `Writing ${name}.${operand.subregister!.text} keeps the other lanes of ${name}, which may have no value yet`,
-      isFirst ? [{ title: "Mark this definition 'undef'", edits: () => [addFlag(read, 'undef')] }] : [],
+      isFirst && searches ? undefFix(fn, read) : [],
     );
   }
   const { bundle, block } = register.defs[0]!.instruction;
   if (instruction.bundle && instruction.bundle === bundle && register.defs[0]!.instruction.index < instruction.index) {
-    const fix = { title: "Mark this read 'internal'", edits: () => [addFlag(read, 'internal')] };
+    const fix = { title: `Mark this read of ${name} 'internal'`, edits: () => [addFlag(read, 'internal')] };
     return finding(`${name} is defined in the same bundle, so this read must be marked internal`, [fix]);
   }
   if (register.defs.length > 1) return finding(`Some path reaches this read without passing a definition of ${name}`);
@@ -240,6 +241,15 @@ function describeValue(
     `${name} is defined in ${block.name}, which ${where} does not pass`,
     searches ? phiFix(fn, register, reads) : [],
   );
+}
+
+function undefFix(fn: MachineFunction, first: Occurrence): Fix[] {
+  const edits = handOverUndef(fn, first);
+  if (!edits) return [];
+  const part = `%${first.operand.name}.${first.operand.subregister!.text}`;
+  const title =
+    edits.length > 1 ? `Move 'undef' to this definition of ${part}` : `Mark this definition of ${part} 'undef'`;
+  return [{ title, edits: () => edits }];
 }
 
 /** For a definition that stands below its first read, and depends on nothing in between. */

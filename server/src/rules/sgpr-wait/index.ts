@@ -3,6 +3,7 @@ import { isEntryFunction } from '../../ir/calling-convention.ts';
 import type { Instruction } from '../../ir/machine-function.ts';
 import type { PhysicalOperand } from '../../ir/operand.ts';
 import { depctrNoWait, encodeDepctr } from '../../isa/depctr.ts';
+import { noFixBecause } from '../availability.ts';
 import { Scene, type Remedy } from '../hazard/engine/hazard.ts';
 import { describePath, nameOfRegister } from '../hazard/engine/phrases.ts';
 import { applyRemedy, Plan } from '../hazard/engine/plan.ts';
@@ -31,7 +32,7 @@ export const sgprWaitCheck: FunctionCheck = {
     const byLlc = missingWaits(fn, { ...options, isLatest: false }, watchesAll, new RunMemo(SGPR_STATES));
     const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
     for (const [instruction, needs] of missing) {
-      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene)) {
+      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene, context)) {
         context.report(rule, stage.waits['sgpr-wait'] === 'pending' ? { ...finding, severity: 'hint' } : finding);
       }
     }
@@ -55,19 +56,21 @@ function* findingsOf(
   byLlc: Needs | undefined,
   options: Options,
   scene: Scene,
+  context: FunctionContext,
 ): Generator<[Rule, Finding]> {
   const step = scene.timeline.stepOf(instruction);
   const plan = new Plan(instruction, 'sgpr-wait');
   const remedy = remedyOf(step, needs, options, scene);
   plan.title = remedy.title;
   applyRemedy(remedy, step, plan, scene);
-  const fix = plan.toFix(scene.fn);
+  const fix = plan.toFix(context);
+  const noFix = noFixBecause(plan.whyUnavailable(context));
   const common = { range: instruction.range(), identity: `${instruction.index}`, fixes: fix ? [fix] : [] };
   const { name } = instruction.opcode;
 
   if (needs.cull) {
     const message = (gpus: string): string =>
-      `${name} needs ${options.cullLength} DS_NOPs before it on ${gpus}, as the function's attribute asks, to unwatch its SGPRs`;
+      `${name} needs ${options.cullLength} DS_NOPs before it on ${gpus}, as the function's attribute asks, to unwatch its SGPRs${noFix}`;
     yield [RULE_OF_CULL[needs.cull], { ...common, message }];
   }
   for (const [field, operand] of needs.waits) {
@@ -82,7 +85,7 @@ function* findingsOf(
       range: instruction.range(operand?.nameSpan),
       message: (gpus) =>
         `${name} needs a wait for ${fields} after ${cause}${hit ? ` (${hit.producer.opcode.name})` : ''} on ${gpus}; ` +
-        `there is none${describePath(hit?.path ?? [])}${remark}`,
+        `there is none${describePath(hit?.path ?? [])}${remark}${noFix}`,
       related: hit ? [{ range: hit.producer.anchor.range(), message: 'The producer' }] : [],
       path: hit?.path.map(({ number }) => number),
     };

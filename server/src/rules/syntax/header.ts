@@ -129,6 +129,8 @@ class SchemaWalk {
       case 'virtual':
         if (!/^(?:%[\w$-]+)?$/.test(value)) this.reportValue(node, key, 'a virtual register such as %0');
         return;
+      case 'metadata':
+        return this.checkMetadata(node, key);
       case 'register-class':
         return this.checkClass(node);
       case 'physical':
@@ -136,6 +138,13 @@ class SchemaWalk {
         return;
       default:
     }
+  }
+
+  /** llc prints the nodes of all the variables that share a stack slot in one field, and cannot read that back. */
+  private checkMetadata(node: YamlScalar, key: YamlScalar): void {
+    const [first, second] = node.value.trim().split(/(?<=!\d+|\))\s*(?=!)/);
+    if (second !== undefined) this.reportValue(node, key, 'one metadata node', [first!]);
+    else if (first && !first.startsWith('!')) this.reportValue(node, key, 'a metadata node such as !0');
   }
 
   private checkClass({ value, range }: YamlScalar): void {

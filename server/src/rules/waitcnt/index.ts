@@ -1,13 +1,15 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
 
 import { describeCounts, type Counts } from '../../isa/waitcnt.ts';
+import { noFixBecause } from '../availability.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
 import { analyseCounters, type CounterAnalysis } from './analysis.ts';
 import { entryWaitsOf, isCallable } from './entry.ts';
-import { Mender, placeAbove } from './mend.ts';
+import { Mender, placeAbove, whyNoWait } from './mend.ts';
 import type { Place, Shortfall } from './model.ts';
 import { countsOfNeeds, type Cause, type Need } from './needs.ts';
+import { OtherGpu } from './other-gpu.ts';
 import { ProducerFinder } from './producers.ts';
 import * as rules from './rules.ts';
 import { describeBriefly, describeNeed, describeProducer } from './wording.ts';
@@ -40,17 +42,24 @@ export const waitcntChecks: readonly FunctionCheck[] = [
   },
 ];
 
+/** A fix, or why there is none. */
+type Offer = Fix | string;
+
 class Reporter {
   private readonly context: FunctionContext;
   private readonly analysis: CounterAnalysis;
   private readonly producers: ProducerFinder;
   private readonly isDue: boolean;
+  private readonly others: readonly OtherGpu[];
 
   constructor(context: FunctionContext) {
     this.context = context;
     this.analysis = analyseCounters(context);
     this.producers = new ProducerFinder(context.fn, this.analysis.model);
     this.isDue = context.stage.waits.waitcnt === 'due';
+    this.others = context.compilations
+      .filter(({ target }) => target !== context.target)
+      .map((other) => new OtherGpu(context.on(other)));
   }
 
   reportAll(): void {
@@ -62,11 +71,7 @@ class Reporter {
         [],
         ` before the loop, in ${block.name}`,
       );
-      this.report(RULE_OF_CAUSE[need.cause], {
-        ...this.describe([need], need.consumer),
-        fixes: [fix],
-        identity: 'before-loop',
-      });
+      this.report(RULE_OF_CAUSE[need.cause], { ...this.describe([need], need.consumer), identity: 'before-loop' }, fix);
     }
     for (const shortfall of this.analysis.shortfalls) this.reportShortfall(shortfall);
   }
@@ -78,28 +83,36 @@ class Reporter {
     const { waits, missing } = entryWaitsOf(effects, entry);
     const counts = describeCounts(target, missing);
     if (counts === '') return;
-    this.report(rules.functionEntry, {
-      range: entry.instructions.find(({ opcode }) => !opcode.isMeta)?.range() ?? entry.range,
-      message: (gpus) =>
-        `The caller's loads may be outstanding: a callable function must start with ${counts} on ${gpus}`,
-      fixes: [safeFix(`Wait for ${counts}`, () => new Mender(fn, effects, []).atEntry(waits, missing))],
-    });
+    const others = this.others.map((other) => other.demandAtEntry());
+    const fix =
+      whyNoWait(this.context, missing, others) ??
+      safeFix(`Wait for ${counts}`, () => new Mender(fn, effects, others).atEntry(waits, missing));
+    this.report(
+      rules.functionEntry,
+      {
+        range: entry.instructions.find(({ opcode }) => !opcode.isMeta)?.range() ?? entry.range,
+        message: (gpus) =>
+          `The caller's loads may be outstanding: a callable function must start with ${counts} on ${gpus}`,
+      },
+      fix,
+    );
   }
 
   private reportShortfall({ place: below, needs, needsFreshVccz, ldsWrite }: Shortfall): void {
     const place = placeAbove(below.block, below.index);
-    const fixes = [this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : [])];
-    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], { ...this.describe(needs, below), fixes });
+    const fix = this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : []);
+    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], this.describe(needs, below), fix);
     else if (needsFreshVccz) {
       const cause = `a write of half of VCC${this.context.target.generation < 8 ? ' or a scalar load' : ''}`;
       const message = (gpus: string): string =>
         `VCCZ may not match VCC after ${cause} on ${gpus}; write all of VCC again`;
-      this.report(rules.staleVccz, { range: below.block.instructions[below.index]!.range(), message, fixes });
+      this.report(rules.staleVccz, { range: below.block.instructions[below.index]!.range(), message }, fix);
     }
     // Before the waits are due, the fence that supplies this one may not be expanded yet.
     if (ldsWrite && this.isDue) {
-      const fix = { ...this.fixAt(place, countsOfNeeds([ldsWrite]), []), isIndependent: needs.length === 0 };
-      this.report(rules.ldsWriteAtBarrier, { ...this.describe([ldsWrite], below), fixes: [fix] });
+      const own = this.fixAt(place, countsOfNeeds([ldsWrite]), [], '', true);
+      const offer = typeof own === 'string' ? own : { ...own, isIndependent: needs.length === 0 };
+      this.report(rules.ldsWriteAtBarrier, this.describe([ldsWrite], below), offer);
     }
   }
 
@@ -123,30 +136,28 @@ class Reporter {
     };
   }
 
-  private fixAt(place: Place, counts: Counts, extra: readonly string[], where = ''): Fix {
+  private fixAt(place: Place, counts: Counts, extra: readonly string[], where = '', isForLdsWrite = false): Offer {
     const { context } = this;
     const wait = describeCounts(context.target, counts);
     const title =
       wait === '' ? 'Write VCC again' : `Wait for ${wait}${where}${extra.length > 0 ? ' and write VCC again' : ''}`;
-    return safeFix(title, () => {
-      const others = context.compilations
-        .filter(({ target }) => target !== context.target)
-        .map((other) => ({ target: other.target, counts: countsAt(context.on(other), place) }));
-      return new Mender(context.fn, this.analysis.model.effects, others).at(place, counts, extra);
-    });
+    const others = this.others.map((other) => other.demandAt(place, isForLdsWrite));
+    return (
+      whyNoWait(context, counts, others) ??
+      safeFix(title, () => new Mender(context.fn, this.analysis.model.effects, others).at(place, counts, extra))
+    );
   }
 
-  private report(rule: Rule, finding: Finding): void {
-    this.context.report(rule, this.isDue ? finding : { ...finding, severity: 'hint' });
+  private report(rule: Rule, finding: Finding, offer: Offer): void {
+    const { message } = finding;
+    const outcome: Partial<Finding> =
+      typeof offer === 'string'
+        ? { message: (gpus) => (typeof message === 'string' ? message : message(gpus)) + noFixBecause(offer) }
+        : { fixes: [offer] };
+    this.context.report(rule, { ...finding, ...outcome, ...(!this.isDue && { severity: 'hint' }) });
   }
 }
 
 function safeFix(title: string, edits: Fix['edits']): Fix {
   return { title, edits, isSafe: true, isIndependent: true };
-}
-
-/** Another GPU may have its own parse of the function, so places are compared by number. */
-function countsAt(context: FunctionContext, { block, index }: Place): Counts {
-  const isThere = ({ place }: Shortfall): boolean => place.index === index && place.block.index === block.index;
-  return countsOfNeeds(analyseCounters(context).shortfalls.find(isThere)?.needs ?? []);
 }

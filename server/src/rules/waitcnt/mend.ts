@@ -21,6 +21,8 @@ import {
 } from '../../isa/waitcnt.ts';
 import type { TextEdit } from '../../syntax/source.ts';
 import type { Effects } from '../../analysis/counters/effects.ts';
+import { whyUnavailable } from '../availability.ts';
+import type { FunctionContext } from '../rule.ts';
 import { entryCounters } from './entry.ts';
 import type { Place } from './model.ts';
 import { waitsAbove } from './neighbours.ts';
@@ -37,6 +39,22 @@ export function placeAbove(block: Block, index: number): Place {
   return { block, index };
 }
 
+/** Why no wait gives the GPU in hand what is `needed` and the others their demands, if none does. */
+export function whyNoWait(context: FunctionContext, needed: Counts, others: readonly Demand[]): string | undefined {
+  const { fn, target } = context;
+  const waits = others.length > 0 ? waitsFor(target, countsForAll(needed, others)) : [];
+  const stranger = others.find((other) => other.target.generation < 12 !== target.generation < 12);
+  if (stranger && waits.length > 0) return 'gfx12 and earlier GPUs have no counter wait in common';
+  return whyUnavailable(
+    context,
+    waits.map((wait) => fn.reader.operation(textOfWait(wait))),
+  );
+}
+
+function countsForAll(needed: Counts, others: readonly Demand[]): Counts {
+  return others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
+}
+
 export class Mender {
   private readonly fn: MachineFunction;
   private readonly effects: Effects;
@@ -45,7 +63,7 @@ export class Mender {
   constructor(fn: MachineFunction, effects: Effects, others: readonly Demand[]) {
     this.fn = fn;
     this.effects = effects;
-    this.others = others.filter(({ target }) => target.generation < 12 === effects.target.generation < 12);
+    this.others = others;
   }
 
   /** `extra` goes after the waits. */
@@ -98,7 +116,7 @@ export class Mender {
     waits: readonly Instruction[],
     needed: Counts,
   ): { edits: TextEdit[]; left: Counts; absorbed: Instruction | undefined } {
-    const left = this.others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
+    const left = countsForAll(needed, this.others);
     const countsOf = (wait: Instruction): Counts => this.effects.countsOf(wait.operation);
     const takers = new Map<Instruction, Counts>();
     for (const counter of Object.keys(left) as Counter[]) {

@@ -9,7 +9,8 @@ import {
 } from '../../../edits/lines.ts';
 import type { Instruction, MachineFunction } from '../../../ir/machine-function.ts';
 import type { TextEdit } from '../../../syntax/source.ts';
-import type { Fix } from '../../rule.ts';
+import { whyUnavailable } from '../../availability.ts';
+import type { Fix, FunctionContext } from '../../rule.ts';
 import type { Remedy, Rewrite, Scene } from './hazard.ts';
 import { isNop, type Side, type Step } from './timeline.ts';
 
@@ -46,10 +47,25 @@ export class Plan {
     this.deleted.push(...earlier.deleted);
   }
 
-  /** Undefined where it would put an ordinary instruction after a terminator, which llc refuses. */
-  toFix(fn: MachineFunction): Fix | undefined {
+  private latest(): Plan {
     let plan: Plan = this.successor ?? this;
     while (plan.successor) plan = plan.successor;
+    return plan;
+  }
+
+  /** Set where another of the function's GPUs lacks what it inserts. */
+  whyUnavailable(context: FunctionContext): string | undefined {
+    return whyUnavailable(
+      context,
+      this.latest().inserted.map(({ operation }) => operation),
+    );
+  }
+
+  /** Undefined where it is unavailable, or would put an ordinary instruction after a terminator, which llc refuses. */
+  toFix(context: FunctionContext): Fix | undefined {
+    if (this.whyUnavailable(context)) return undefined;
+    const { fn } = context;
+    const plan: Plan = this.latest();
     const { anchor, title, key } = plan;
     const has = (side: Side): boolean => plan.inserted.some((step) => step.side === side);
     const followsTerminator = anchor.previous?.opcode.isTerminator === true && !anchor.bundle;

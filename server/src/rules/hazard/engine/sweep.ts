@@ -1,5 +1,6 @@
 // Goes through a function once, in the order of the text, as llc does.
 import type { Block } from '../../../ir/machine-function.ts';
+import { noFixBecause } from '../../availability.ts';
 import type { Finding, FunctionContext } from '../../rule.ts';
 import type { CleanRuns } from './clean-runs.ts';
 import { Dispatch } from './dispatch.ts';
@@ -129,12 +130,13 @@ class Sweeper {
   }
 }
 
-function findingOf({ rule, hazard, consumer, plan, byLlc }: Report, { fn }: FunctionContext): Finding {
+function findingOf({ rule, hazard, consumer, plan, byLlc }: Report, context: FunctionContext): Finding {
   const { hit, lack, isInferred } = hazard;
-  const fix = plan.toFix(fn);
+  const fix = plan.toFix(context);
   let remark = byLlc === 0 ? '. llc 22 misses this hazard' : '';
   if (byLlc > 0 && (byLlc < lack || plan.exceedsLlc)) remark = '. llc 22 inserts too little here';
   if (isInferred) remark += ', which is inferred from its own rule and not confirmed';
+  remark += noFixBecause(plan.whyUnavailable(context));
   const producer = hit?.producer;
   return {
     range: consumer.anchor.range(hazard.span),

@@ -1,7 +1,6 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
 import type { Opcode } from '../../../isa/opcode.ts';
-import type { Register } from '../../../isa/register.ts';
-import type { Target } from '../../../isa/target.ts';
+import { isRealGpu, lackOf } from '../../availability.ts';
 import { partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { isLiteral } from '../amdgpu/constants.ts';
@@ -10,9 +9,6 @@ import { movingOut, reencoding } from '../operands/rewrites.ts';
 import { isAmdgpuOpcode, positionsOf } from '../operands/slots.ts';
 
 const SOURCE = "LLVM's AMDGPU assembler";
-
-/** A RUN line without `-mcpu` is for a test that does not care which instructions exist. */
-const isRealGpu = ({ name }: Target): boolean => name !== 'generic';
 
 const unsupportedOpcode = warning('unsupported-opcode', {
   explanation:
@@ -41,32 +37,6 @@ function spellingsOf({ name }: Opcode): string[] {
   return [encoding, ...(encoding === '_e32' ? ['_e64'] : [])].flatMap((suffix) =>
     ['', '_gfx9', '_fake16', '_opsel', '_pseudo', '_VBUFFER'].map((variant) => plain + variant + suffix + rest),
   );
-}
-
-/** Completes "There is no ...". */
-function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
-  const { generation } = target;
-  const end = index + Math.ceil(bits / 32);
-  switch (family) {
-    case 'vgpr':
-      return end > 256 && !target.has('1024-addressable-vgprs') ? 'VGPR above v255' : undefined;
-    case 'sgpr': {
-      const count = generation >= 10 ? 106 : generation >= 8 ? 102 : 104;
-      return end > count ? `SGPR above s${count - 1}` : undefined;
-    }
-    case 'agpr':
-      return target.has('mai-insts') ? undefined : 'AGPR';
-    case 'exec':
-    case 'vcc':
-      return undefined;
-    case 'flat_scr':
-      return generation === 6 || generation >= 10 ? 'flat_scratch operand' : undefined;
-    case 'ttmp':
-      return end > 12 && generation < 9 ? 'trap register above ttmp11' : undefined;
-    default:
-      if (family.startsWith('sgpr_null')) return generation < 10 ? 'null register' : undefined;
-      return /^src_(?:shared|private)/.test(family) && generation < 9 ? shortName : undefined;
-  }
 }
 
 const unsupportedOperand = warning('unsupported-operand', {

@@ -1,0 +1,139 @@
+// Virtual registers in which more than one definition starts a value.
+import { discardsOf } from '../../../analysis/discarded-lanes.ts';
+import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
+import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
+import { dropFlag } from '../../../edits/flags.ts';
+import { insertAt, replaceSpan } from '../../../edits/lines.ts';
+import { unusedRegisterNumber } from '../../../edits/phis.ts';
+import type { MachineFunction } from '../../../ir/machine-function.ts';
+import { isVerified } from '../../../ir/properties.ts';
+import { booleanAt } from '../../../syntax/header.ts';
+import type { LlcCommand } from '../../../syntax/run-lines.ts';
+import type { TextEdit } from '../../../syntax/source.ts';
+import { functionRule, type FunctionContext } from '../../rule.ts';
+
+export const discardedLanes = functionRule({
+  code: 'verify/discarded-lanes',
+  severity: 'warning',
+  explanation:
+    '`undef` on a write of a part of a virtual register discards all its other lanes, and one that held a value is read ' +
+    'afterwards. llc accepts that, and may delete the earlier write. Only the first of the writes takes the flag; the ' +
+    'fix drops it from this one.',
+  source: 'MachineOperand::isUndef',
+  certainty: 'documented',
+  example: {
+    body: 'undef %0.sub1:sreg_64 = S_MOV_B32 1\nundef %0.sub0:sreg_64 = S_MOV_B32 2\nS_ENDPGM 0, implicit %0',
+  },
+  check({ fn }, report) {
+    for (const { write, undefWrite, read } of discardsOf(fn)) {
+      const { instruction, operand } = undefWrite;
+      const part = `%${operand.name}.${operand.subregister!.text}`;
+      const lanes = write.operand.subregister?.text ?? 'the other lanes';
+      report({
+        range: read.instruction.range(read.operand.nameSpan),
+        identity: `${read.operand.start} ${instruction.line}`,
+        message: `This reads ${lanes} of %${operand.name}, which the 'undef' write of ${part} above discarded`,
+        related: [
+          { range: instruction.range(operand), message: 'This discards the other lanes' },
+          { range: write.instruction.range(write.operand), message: 'The lanes are written here' },
+        ],
+        fixes: [
+          {
+            title: `Drop 'undef' from the write of ${part}`,
+            isIndependent: true,
+            edits: () => [dropFlag(undefWrite, 'undef')],
+          },
+        ],
+      });
+    }
+  },
+});
+
+export const unconnectedValues = functionRule({
+  code: 'verify/multiple-connected-components',
+  severity: 'warning',
+  explanation:
+    'A virtual register holds two values that no instruction or path connects. Once a pass has computed live intervals, ' +
+    "llc's verifier aborts on that. It is not reported where the RUN lines run no such pass. The fix gives the later " +
+    'value a new register.',
+  source: 'MachineVerifier::verifyLiveInterval',
+  certainty: 'llc',
+  example: {
+    header: 'tracksRegLiveness: true',
+    body: '%0:sreg_32 = S_MOV_B32 1\nS_NOP 0, implicit %0\n%0:sreg_32 = S_MOV_B32 2\nS_ENDPGM 0, implicit %0',
+  },
+  check(context, report) {
+    const { fn } = context;
+    if (!fn.hasVirtualRegisters || !isVerified(fn) || !getsLiveIntervals(context)) return;
+    // A second definition in SSA form has its own rule.
+    if (booleanAt(fn.header, 'isSSA') === true) return;
+    const discarding = new Set(discardsOf(fn).map(({ read }) => read.operand.name));
+    for (const interval of redefinedIntervalsOf(fn)) {
+      const { register } = interval;
+      const { components, hasDeadValue } = connectedComponentsOf(interval);
+      // A dead value makes LiveIntervals split the register by itself.
+      if (hasDeadValue || discarding.has(register.name)) continue;
+      for (const component of components.slice(1)) {
+        const [first, own] = [firstDef(components[0]!), firstDef(component)];
+        report({
+          range: own.instruction.range(own.operand.nameSpan),
+          message:
+            `%${register.name} gets a value here that is not connected with its earlier one; ` +
+            `llc's verifier aborts with "Multiple connected components in live interval"`,
+          related: [{ range: first.instruction.range(first.operand.nameSpan), message: 'The earlier value' }],
+          fixes: [
+            {
+              title: `Give this value of %${register.name} a new register`,
+              edits: () => rename(fn, register, component),
+            },
+          ],
+        });
+      }
+    }
+  },
+});
+
+function firstDef(component: readonly Occurrence[]): Occurrence {
+  return component.find(({ operand }) => operand.isDef)!;
+}
+
+/** Those that require LiveIntervals, by their names in both pass managers. */
+const INTERVAL_PASSES = new Set([
+  'liveintervals',
+  'live-intervals',
+  'register-coalescer',
+  'rename-independent-subregs',
+  'machine-scheduler',
+  'si-wqm',
+  'si-optimize-exec-masking-pre-ra',
+  'si-form-memory-clauses',
+  'amdgpu-pre-ra-optimizations',
+  'si-pre-allocate-wwm-regs',
+  'greedy',
+  'regallocbasic',
+]);
+
+/** With no RUN line, as in a Triton dump, the file is there to be compiled. */
+function getsLiveIntervals({ compilations, fn }: FunctionContext): boolean {
+  const commands = compilations.flatMap((compilation) => compilation.commands);
+  const computes = ({ passes, startBefore, startAfter }: LlcCommand): boolean =>
+    [...passes, startBefore, startAfter].some((pass) => pass !== undefined && INTERVAL_PASSES.has(pass));
+  return !fn.banner && (commands.length === 0 || commands.some(computes));
+}
+
+function rename(fn: MachineFunction, register: VirtualRegister, component: readonly Occurrence[]): TextEdit[] {
+  const name = `%${unusedRegisterNumber(fn)}`;
+  const edits = component.map(({ instruction, operand }) => replaceSpan(instruction.line, operand.nameSpan, name));
+  const annotate = (part: readonly Occurrence[]): void => {
+    if (part.some(({ operand }) => operand.registerClass)) return;
+    const { instruction, operand } = firstDef(part);
+    edits.push(
+      insertAt(instruction.line, operand.subregister?.end ?? operand.nameEnd, `:${register.className ?? '_'}`),
+    );
+  };
+  annotate(component);
+  // The class may have been written only on the operands that are renamed.
+  const renamed = new Set(component);
+  if (!register.declaration) annotate([...register.defs, ...register.uses].filter((each) => !renamed.has(each)));
+  return edits;
+}
