@@ -55,11 +55,22 @@ export function isCounterWait(opcode: Opcode): boolean {
  * the spelling of later LLVM, such as `.Vmcnt_1_Lgkmcnt_0`.
  */
 export function decodeWait(target: Target, opcode: Opcode, value: number | string): Counts {
+  return countsIn(target, opcode.nonSoft ?? opcode.name, value);
+}
+
+function countsIn(target: Target, opcode: string, value: number | string): Counts {
   const counts: Counts = {};
-  for (const [counter, field] of fieldsOf(target, opcode.nonSoft ?? opcode.name)) {
+  for (const [counter, field] of fieldsOf(target, opcode)) {
     counts[counter] = typeof value === 'number' ? extract(field, value) : countInMnemonic(target, counter, value);
   }
   return counts;
+}
+
+/** For a line of assembly in lower case, such as `s_waitcnt vmcnt(1) & lgkmcnt(0)` or `s_wait_dscnt 0x2`. */
+export function countsInAssembly(target: Target, statement: string): Counts {
+  const [, mnemonic = '', operands = ''] = /^(s_wait\w+)\s+(?:null\s*,\s*)?(.*)/.exec(statement) ?? [];
+  const value = /^(?:0x[\da-f]+|\d+)$/.test(operands) ? Number(operands) : operands;
+  return countsIn(target, mnemonic.toUpperCase(), value);
 }
 
 /** The immediate for an opcode, by its name. A counter that `counts` leaves out is not waited for. */
@@ -132,7 +143,7 @@ function extract(field: Field, immediate: number): number {
 }
 
 function countInMnemonic(target: Target, counter: Counter, mnemonic: string): number {
-  const words = mnemonic.toLowerCase().split(/[._]/);
+  const words = mnemonic.toLowerCase().split(/[\W_]+/);
   const at = words.findIndex((word) => word === `${counter}cnt` || word === OLD_NAMES[counter]);
   const count = at < 0 ? NaN : Number(words[at + 1]);
   return Number.isInteger(count) ? count : counterLimit(target, counter);

@@ -1,13 +1,16 @@
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { groupBy } from '../analysis/group-by.ts';
 import type { Isa } from '../isa/isa.ts';
-import { compareVersions, type Version } from '../rules/order/compare.ts';
+import { compareVersions } from '../rules/order/compare.ts';
+import { comparisonOf, type Comparison, type Version } from '../rules/order/comparison.ts';
 import { ORDER_RULES } from '../rules/order/rules.ts';
 import { isSelected, type Finding, type Reporter } from '../rules/rule.ts';
 import { rangeOn, type SourceText } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { MirDocument, type PlacedFunction } from './document.ts';
 import { Findings } from './findings.ts';
+import { newlyMissingWaits } from './missing-waits.ts';
+import { applyPreferences } from './preferences.ts';
 
 /** An earlier version of a file, against which reorderings are checked. */
 export class Baseline {
@@ -24,8 +27,23 @@ export class Baseline {
     return this.document.outline.functions.length > 0;
   }
 
-  /** The `order` diagnostics of `current`. Functions are paired by name, and an unchanged one costs nearly nothing. */
+  /** The `order` diagnostics of `current`, for an editor that shows its other diagnostics anyway. */
   compare(current: MirDocument): Diagnostic[] {
+    return this.changes(current, () => []);
+  }
+
+  /** Those, and the waits and NOPs that `current` lacks and the baseline did not. */
+  diff(current: MirDocument): Diagnostic[] {
+    return this.changes(current, (comparison, old, placed) =>
+      newlyMissingWaits(comparison, () => this.document.diagnosticsOf(old), () => current.diagnosticsOf(placed)),
+    );
+  }
+
+  /** Functions are paired by name, and an unchanged one costs nearly nothing. */
+  private changes(
+    current: MirDocument,
+    findMore: (comparison: Comparison, old: PlacedFunction, placed: PlacedFunction) => Diagnostic[],
+  ): Diagnostic[] {
     const { settings } = current;
     this.document.settings = settings;
     const gather = (name: string, start: number, find: (report: Reporter['report']) => void): Diagnostic[] => {
@@ -33,7 +51,8 @@ export class Baseline {
       find((rule, finding) => {
         if (isSelected(rule.code, settings.only)) findings.add(rule, finding);
       });
-      return findings.toDiagnostics(name).map((diagnostic) => placeDiagnostic(diagnostic, start, current.source));
+      const placed = findings.toDiagnostics(name).map((each) => placeDiagnostic(each, start, current.source));
+      return applyPreferences(placed, settings, current.outline.silencers, current.source.list);
     };
     const notCompared = (name: string, start: number, finding: Finding): Diagnostic[] =>
       gather(name, start, (report) => report(ORDER_RULES.notCompared, finding));
@@ -47,9 +66,8 @@ export class Baseline {
         return notCompared(name, start, { range: unit.nameRange, message: `The baseline has no function '${name}'` });
       const oldLines = old.unit.text.lines;
       if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
-      return gather(name, start, (report) =>
-        compareVersions(versionOf(this.document, old), versionOf(current, placed), report),
-      );
+      const comparison = comparisonOf(versionOf(this.document, old), versionOf(current, placed));
+      return gather(name, start, (report) => compareVersions(comparison, report)).concat(findMore(comparison, old, placed));
     });
     const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>
       notCompared(text.name, 0, {

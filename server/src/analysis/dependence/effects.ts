@@ -4,6 +4,8 @@ import type { Operation } from '../../ir/operation.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
+import { isCounterWait } from '../../isa/waitcnt.ts';
+import { asmFactsOf, type AsmFacts } from './inline-asm.ts';
 import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
 
 /** A range of 16-bit lanes: of one virtual register, or of the physical register units. */
@@ -17,18 +19,19 @@ export interface Lanes {
 export interface RegisterAccess extends Lanes {
   /** As a message shows it. */
   readonly name: string;
-  /** Undefined for the EXEC mask under which a copy runs. */
+  /** Undefined where no operand names it, as for the EXEC mask under which a copy runs. */
   readonly operand: PhysicalOperand | VirtualOperand | undefined;
 }
 
 /**
  * - `fixed`: nothing passes it: a PHI, a terminator, a label or the start of a clause.
- * - `boundary`: it keeps schedulers from moving code across it.
+ * - `boundary`: it may touch any register, so nothing passes it.
+ * - `mode`: a side effect that also keeps its place among vector instructions: it changes which VGPRs they name.
  * - `side-effect`: it keeps its place among memory accesses, exports and other side effects.
  * - `export`: it keeps its place among side effects, and among the exports of its kind.
  * - `padding`: it only takes time.
  */
-export type Ordering = 'fixed' | 'boundary' | 'side-effect' | 'export' | 'padding' | 'none';
+export type Ordering = 'fixed' | 'boundary' | 'mode' | 'side-effect' | 'export' | 'padding' | 'none';
 
 export interface Effects {
   /** Without `undef` ones. */
@@ -41,6 +44,8 @@ export interface Effects {
 /** The widest register has 1,024 bits. */
 const ALL_LANES = 64;
 const PADDING = /^(?:S_NOP|V_NOP_e\d+|S_DELAY_ALU|S_CLAUSE)$/;
+const HINT = /^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT|S_SETPRIO(?:_INC_WG)?)$/;
+const SETS_VECTOR_MODE = /^S_SET(?:_GPR_IDX_|_VGPR_MSB$|VSKIP$)/;
 /** The bits for side effects, loads and stores in the second operand of inline assembly. */
 const ASM_TOUCHES_MEMORY = 0b11001;
 
@@ -58,9 +63,25 @@ export function sharesLanes(a: Lanes, b: Lanes): boolean {
   return a.first < b.end && b.first < a.end && a.space === b.space;
 }
 
-/** NOPs and waits, which passes add and remove without changing what a function computes. */
-export function isWaitOrPadding({ name }: Opcode): boolean {
-  return PADDING.test(name) || /^S_WAIT(?:CNT|_\w+CNT)/.test(name);
+/** It waits for memory operations. */
+export function isWait(opcode: Opcode): boolean {
+  return isCounterWait(opcode) || opcode.name === 'S_WAITCNT_lds_direct' || opcode.name === 'S_WAIT_IDLE';
+}
+
+/** NOPs, waits and scheduling hints. They compute nothing, so two versions of a function need not have the same. */
+export function computesNothing(opcode: Opcode): boolean {
+  return PADDING.test(opcode.name) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWait(opcode);
+}
+
+/** llc's schedulers move nothing across it. It changes no value, so a user may. */
+export function isSchedulingBoundary(operation: Operation): boolean {
+  const { name } = operation.opcode;
+  return name.startsWith('S_SETPRIO') || (name === 'SCHED_BARRIER' && operation.immediate(0) === 0);
+}
+
+/** In GPR index mode it may read and write any VGPR, by M0. */
+export function inIndexMode(effects: Effects, { isa }: Target): Effects {
+  return { ...effects, ordering: 'mode', reads: [...effects.reads, physicalAccess(isa.special.m0, undefined)] };
 }
 
 function describe(operation: Operation, target: Target): Effects {
@@ -79,7 +100,12 @@ function describe(operation: Operation, target: Target): Effects {
     else if (!operand.isUndef && !opcode.isPhi) reads.push(access);
   }
   if (runsUnderExec(operation, writes, target)) reads.push(physicalAccess(target.isa.special.exec, undefined));
-  const ordering = orderingOf(operation);
+  const asm = opcode.isInlineAsm ? asmFactsOf(operation, target.isa) : undefined;
+  if (asm) {
+    reads.push(...[...asm.reads, ...asm.named].map((register) => physicalAccess(register, undefined)));
+    writes.push(...asm.named.map((register) => physicalAccess(register, undefined)));
+  }
+  const ordering = orderingOf(operation, asm, target);
   return { reads, writes, ordering, memory: ordering === 'none' ? memoryAccessOf(operation, target) : undefined };
 }
 
@@ -107,17 +133,23 @@ function runsUnderExec({ opcode }: Operation, writes: readonly RegisterAccess[],
   return writes.length === 0 ? opcode.mayStore || opcode.isInlineAsm : !writes.every(isScalar);
 }
 
-function orderingOf(operation: Operation): Ordering {
+function orderingOf(operation: Operation, asm: AsmFacts | undefined, target: Target): Ordering {
   const { opcode } = operation;
-  if (operation.isBroken) return 'boundary';
+  if (operation.isBroken || asm?.setsMode || indexesUnnamedRegisters(operation)) return 'boundary';
   if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
-  if (opcode.name === 'S_SETPRIO' || (opcode.name === 'SCHED_BARRIER' && operation.immediate(0) === 0))
-    return 'boundary';
   if (opcode.isEXP) return 'export';
   if (PADDING.test(opcode.name)) return 'padding';
-  // These only advise the scheduler.
-  if (/^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT)$/.test(opcode.name)) return 'none';
-  const isAsmBarrier = opcode.isInlineAsm && ((operation.immediate(1) ?? 1) & ASM_TOUCHES_MEMORY) !== 0;
-  const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || operation.memory.some(isOrdered);
-  return hasSideEffects ? 'side-effect' : 'none';
+  if (HINT.test(opcode.name)) return 'none';
+  // Where there are VGPR MSBs, they are a field of MODE.
+  const maySetMsbs = opcode.name.startsWith('S_SETREG') && target.has('1024-addressable-vgprs');
+  if (SETS_VECTOR_MODE.test(opcode.name) || maySetMsbs) return 'mode';
+  const isAsmBarrier = asm && (asm.hasSideEffects || ((operation.immediate(1) ?? 1) & ASM_TOUCHES_MEMORY) !== 0);
+  const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWait(opcode);
+  return hasSideEffects || operation.memory.some(isOrdered) ? 'side-effect' : 'none';
+}
+
+/** llc gives a relative move the tuple that it indexes as an implicit operand. Without that, it is any register. */
+function indexesUnnamedRegisters({ opcode, operands }: Operation): boolean {
+  const described = opcode.operands.length + opcode.implicitUses.length + opcode.implicitDefs.length;
+  return /^[SV]_MOVREL/.test(opcode.name) && operands.length <= described;
 }

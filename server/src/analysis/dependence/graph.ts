@@ -1,17 +1,23 @@
 import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
+import { isVector as isVectorRegister } from '../counters/effects.ts';
 import { isPositionExport } from '../exports.ts';
 import { closure } from '../traversal.ts';
 import type { GraphContext } from './context.ts';
-import { effectsOf, sharesLanes, type Effects, type Lanes, type RegisterAccess } from './effects.ts';
+import { effectsOf, inIndexMode, isSchedulingBoundary, sharesLanes, type Effects, type Lanes, type RegisterAccess } from './effects.ts';
+import { indexedInstructionsOf } from './index-mode.ts';
 import { nameOfSharedMemory, overlapOf, type Overlap } from './memory.ts';
+import { pcRelativeSequencesOf } from './pc-relative.ts';
+import { WaitEdges } from './waits.ts';
 
 export type Reason =
-  /** `true`: write, then read. `anti`: read, then write. `output`: two writes. */
-  | { readonly kind: 'true' | 'anti' | 'output'; readonly register: string }
+  /** `true`: write, then read. `anti`: read, then write. `output`: two writes. `undef`: the first discards the other lanes. */
+  | { readonly kind: 'true' | 'anti' | 'output' | 'undef'; readonly register: string }
   | { readonly kind: 'memory'; readonly memory: string; readonly overlap: Overlap }
-  | { readonly kind: 'side-effect' | 'boundary' | 'fixed'; readonly barrier: Instruction }
+  | { readonly kind: 'side-effect' | 'mode' | 'boundary' | 'fixed' | 'pc-relative'; readonly barrier: Instruction }
+  /** The wait would cover less. It may stand in another block. */
+  | { readonly kind: 'wait'; readonly wait: Instruction }
   | { readonly kind: 'export' };
 
 /** `earlier` must stay above `later`. */
@@ -30,30 +36,52 @@ export type Direction = 'up' | 'down';
  */
 export class DependenceGraph {
   readonly block: Block;
+  private readonly context: GraphContext;
   private readonly target: Target;
+  private readonly indexed: ReadonlySet<Instruction>;
   private readonly liveOut = new Map<Register, boolean>();
+  private waitEdges: WaitEdges | undefined;
 
-  constructor(block: Block, context: GraphContext | Target) {
+  constructor(block: Block, context: GraphContext) {
     this.block = block;
-    this.target = 'fn' in context ? context.target : context;
+    this.context = context;
+    this.target = context.target;
+    this.indexed = indexedInstructionsOf(context.fn);
   }
 
-  effects({ operation }: Instruction): Effects {
-    return effectsOf(operation, this.target);
+  /** With what the modes at its place add. */
+  effects(instruction: Instruction): Effects {
+    const effects = effectsOf(instruction.operation, this.target);
+    return this.indexed.has(instruction) ? inIndexMode(effects, this.target) : effects;
   }
 
   /**
-   * The direct edge. Offsets are compared as if the base were unchanged: where it is rewritten between
-   * the two, a path through that write orders them.
+   * The direct edge, for an edit that hands `undef` flags over. Offsets are compared as if the base were unchanged:
+   * where it is rewritten between the two, a path through that write orders them.
    */
   edge(earlier: Instruction, later: Instruction): Dependence | undefined {
-    const reason = this.registerReason(earlier, later) ?? this.orderReason(earlier, later, true);
+    const reason = this.registerReason(earlier, later) ?? this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later);
     return reason && { earlier, later, reason };
   }
 
   /**
-   * The edge that stops `mover` on its way to the index `limit`, which it would pass too. `isLifted` names
-   * instructions whose edges do not count.
+   * Whether a fix must keep two instructions in order. The order of the text is its fault, so the edges through the
+   * register that `isFault` accepts do not count, nor does a terminator's claim to the end of the block.
+   */
+  holdsFix(earlier: Instruction, later: Instruction, isFault?: (register: Lanes) => boolean): boolean {
+    if (this.registerReason(earlier, later, isFault) ?? this.undefReason(earlier, later)) return true;
+    if (earlier.opcode.isTerminator) return false;
+    return (this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later)) !== undefined;
+  }
+
+  /** A wait whose number allows for this access, so that it cannot be taken out or merged away. */
+  waitThatCounts(access: Instruction): Instruction | undefined {
+    return this.waits.thatCounts(access);
+  }
+
+  /**
+   * The edge that stops `mover`, with its flags as they are, on its way to the index `limit`, which it would pass
+   * too. `isLifted` names instructions whose edges do not count.
    */
   blocker(
     mover: Instruction,
@@ -65,8 +93,9 @@ export class DependenceGraph {
     for (let index = mover.index + step; index * step <= limit * step; index += step) {
       const other = this.block.instructions[index]!;
       if (isLifted?.(other)) continue;
-      const edge = step < 0 ? this.edge(other, mover) : this.edge(mover, other);
-      if (edge) return edge;
+      const [earlier, later] = step < 0 ? [other, mover] : [mover, other];
+      const reason = this.edge(earlier, later)?.reason ?? this.undefReason(earlier, later);
+      if (reason) return { earlier, later, reason };
     }
     return undefined;
   }
@@ -76,10 +105,10 @@ export class DependenceGraph {
     const { ordering } = this.effects(instruction);
     const { opcode, operation } = instruction;
     const isCallOrExec = opcode.isCall || operation.writesRegister(this.target.isa.special.exec);
-    return ordering === 'fixed' || ordering === 'boundary' || isCallOrExec;
+    return ordering === 'fixed' || ordering === 'boundary' || isCallOrExec || isSchedulingBoundary(operation);
   }
 
-  /** Any reason but the registers that operands name. */
+  /** Memory, barriers and modes. */
   orderReason(earlier: Instruction, later: Instruction, isBaseStable: boolean): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     if (a.memory && b.memory) {
@@ -91,9 +120,7 @@ export class DependenceGraph {
     if (a.ordering === 'export' && b.ordering === 'export') {
       return isPositionExport(earlier.operation) === isPositionExport(later.operation) ? { kind: 'export' } : undefined;
     }
-    const [own, other] = [this.barrierReason(earlier, later), this.barrierReason(later, earlier)];
-    // Keeping a scheduler out is the weakest reason.
-    return own && (own.kind !== 'boundary' || !other) ? own : other;
+    return this.barrierReason(earlier, later) ?? this.barrierReason(later, earlier);
   }
 
   /**
@@ -101,19 +128,26 @@ export class DependenceGraph {
    * writes SCC, often with no `dead` flag, so the two condition registers are followed beyond the block.
    */
   isLiveAfter(last: Instruction, write: RegisterAccess): boolean {
-    const isRead = this.nextAccess(this.block, last.index + 1, write);
+    const isVector = write.operand?.kind === 'virtual' || (write.operand !== undefined && isVectorRegister(write.operand.register));
+    const isRead = this.nextAccess(this.block, last.index + 1, write, isVector);
     if (isRead !== undefined || write.operand?.kind !== 'physical') return isRead ?? true;
     const { register, isDead } = write.operand;
     const { scc, vcc } = this.target.isa.special;
     return register === scc || vcc.contains(register) ? this.isLiveOut(register, write) : !isDead;
   }
 
-  private registerReason(earlier: Instruction, later: Instruction): Reason | undefined {
+  private get waits(): WaitEdges {
+    return (this.waitEdges ??= new WaitEdges(this.context));
+  }
+
+  private registerReason(earlier: Instruction, later: Instruction, isIgnored?: (register: Lanes) => boolean): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     for (const write of a.writes) {
+      if (isIgnored?.(write)) continue;
       for (const read of b.reads) if (sharesLanes(write, read)) return { kind: 'true', register: read.name };
     }
     for (const write of b.writes) {
+      if (isIgnored?.(write)) continue;
       // `undef` on a part discards the other parts.
       const isWhole = write.space !== '' && write.operand!.isUndef;
       for (const read of a.reads) {
@@ -128,26 +162,70 @@ export class DependenceGraph {
     return undefined;
   }
 
+  /** Below the write of another part, an `undef` write would discard that part. */
+  private undefReason(earlier: Instruction, later: Instruction): Reason | undefined {
+    const { writes } = this.effects(later);
+    const first = this.effects(earlier).writes.find(
+      ({ space, operand }) => space !== '' && operand!.isUndef && writes.some((write) => write.space === space),
+    );
+    return first && { kind: 'undef', register: `%${first.space}` };
+  }
+
+  /** What counts instructions: the number of a wait, or the offset of a relocation. */
+  private placeReason(earlier: Instruction, later: Instruction): Reason | undefined {
+    const sequences = pcRelativeSequencesOf(this.context.fn);
+    const first = (sequences.get(earlier) ?? sequences.get(later))?.[0];
+    // A bundle is passed as a whole.
+    const isInside = first && (!first.bundle || (earlier.bundle === first.bundle && later.bundle === first.bundle));
+    if (isInside && !earlier.opcode.isMeta && !later.opcode.isMeta) return { kind: 'pc-relative', barrier: first };
+    const wait = this.waits.between(earlier, later);
+    return wait && { kind: 'wait', wait };
+  }
+
   private barrierReason(barrier: Instruction, passer: Instruction): Reason | undefined {
     const { ordering } = this.effects(barrier);
     if (ordering === 'fixed' || ordering === 'boundary') return { kind: ordering, barrier };
     const other = this.effects(passer);
     // A NOP beside an export covers a hazard of its own.
     if (ordering === 'padding' && other.ordering === 'export') return { kind: 'side-effect', barrier };
-    if (ordering !== 'side-effect') return undefined;
-    const { mask } = barrier.operation;
-    const isClobbered = ({ operand }: RegisterAccess): boolean =>
-      operand?.kind === 'physical' && !operand.isImplicit && mask!.clobbers(operand.register);
+    if (ordering === 'mode' && this.runsUnderExec(passer)) return { kind: 'mode', barrier };
+    if (ordering !== 'side-effect' && ordering !== 'mode') return undefined;
     const isHeld =
       other.memory !== undefined ||
-      other.ordering === 'side-effect' ||
-      other.ordering === 'export' ||
-      (mask !== undefined && (other.reads.some(isClobbered) || other.writes.some(isClobbered)));
+      ['side-effect', 'mode', 'export'].includes(other.ordering) ||
+      (barrier.opcode.isCall && this.meetsCallee(barrier, other));
     return isHeld ? { kind: 'side-effect', barrier } : undefined;
   }
 
+  /** A callee runs under EXEC and MODE and on the stack, and gives them back as it found them. */
+  private meetsCallee({ operation: { mask } }: Instruction, { reads, writes }: Effects): boolean {
+    const { isa } = this.target;
+    const kept = [isa.special.exec, isa.special.mode, isa.register('sgpr32')!];
+    const isKept = ({ first, end }: Lanes): boolean => kept.some((each) => each.firstUnit < end && first < each.endUnit);
+    const isClobbered = ({ first, end }: Lanes): boolean => {
+      const register = isa.registerAt(first, end);
+      return !mask || !register || mask.clobbers(register);
+    };
+    return (
+      writes.some((write) => write.space === '' && (isKept(write) || isClobbered(write))) ||
+      reads.some((read) => read.space === '' && !isKept(read) && isClobbered(read))
+    );
+  }
+
+  /** It is, or will become, a vector instruction. */
+  private runsUnderExec(instruction: Instruction): boolean {
+    const { opcode } = instruction;
+    if (opcode.isSALU || opcode.isSMEM) return false;
+    return opcode.isVALU || this.effects(instruction).reads.some((read) => this.isExec(read));
+  }
+
+  private isExec({ space, first, end }: Lanes): boolean {
+    const { exec } = this.target.isa.special;
+    return space === '' && first < exec.endUnit && exec.firstUnit < end;
+  }
+
   /** True for a read, false for a write of all the lanes, undefined when the block ends first. */
-  private nextAccess({ instructions }: Block, from: number, lanes: Lanes): boolean | undefined {
+  private nextAccess({ instructions }: Block, from: number, lanes: Lanes, isVector = false): boolean | undefined {
     for (let index = from; index < instructions.length; index++) {
       const instruction = instructions[index]!;
       const { reads, writes } = this.effects(instruction);
@@ -155,6 +233,8 @@ export class DependenceGraph {
       if (writes.some(({ space, first, end }) => space === lanes.space && first <= lanes.first && lanes.end <= end)) {
         return false;
       }
+      // Under another EXEC mask, a write leaves some of the wave's values in place.
+      if (isVector && writes.some((write) => this.isExec(write))) return true;
     }
     return undefined;
   }

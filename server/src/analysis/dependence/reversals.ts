@@ -34,7 +34,7 @@ export function reversedDependences(graph: DependenceGraph, order: readonly Inst
 
 /** Heuristic: nothing proves that the reversal changes the result. */
 export function isDoubtful(reason: Reason): boolean {
-  return reason.kind === 'boundary' || (reason.kind === 'memory' && reason.overlap === 'ir-decides');
+  return reason.kind === 'memory' && reason.overlap === 'ir-decides';
 }
 
 /** Register edges matter where a read, or the code below, now sees another write. That takes one pass over each order. */
@@ -106,7 +106,7 @@ function flowOf(graph: DependenceGraph, order: readonly Instruction[]): Flow {
 function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], oldFlow: Flow): Generator<Dependence> {
   const rankOf = (instruction: Instruction): number => {
     const { ordering, memory } = graph.effects(instruction);
-    if (ordering === 'fixed' || ordering === 'boundary' || instruction.opcode.isCall) return 3;
+    if (ordering === 'fixed' || ordering === 'boundary' || ordering === 'mode' || instruction.opcode.isCall) return 3;
     return ordering !== 'none' || memory?.stores ? 2 : memory ? 1 : 0;
   };
   const baseVersions = new Map<Instruction, string>();

@@ -1,4 +1,5 @@
 import type { Instruction } from '../../ir/machine-function.ts';
+import { isWait } from './effects.ts';
 import type { Dependence } from './graph.ts';
 
 /** Why `earlier` must stay above `later`, as a clause. `name` says how to refer to each. */
@@ -11,6 +12,16 @@ export function explainDependence({ earlier, later, reason }: Dependence, name: 
       return `${second} overwrites ${reason.register}, which ${first} reads`;
     case 'output':
       return `${second} overwrites ${reason.register}, which ${first} also writes`;
+    case 'undef':
+      return `${first} is marked 'undef', and would discard the part of ${reason.register} that ${second} writes`;
+    case 'wait':
+      return reason.wait === earlier
+        ? `${second} uses a result of inline assembly that ${first} waits for`
+        : `${name(reason.wait)} counts ${reason.wait === later ? first : `${second} as coming after ${first}`}, and would no longer cover what it covers`;
+    case 'pc-relative':
+      return `the offsets below ${name(reason.barrier)} count the bytes from it`;
+    case 'mode':
+      return `${name(reason.barrier)} ${modeOf(reason.barrier)}`;
     case 'memory': {
       const verb = ({ opcode }: Instruction): string => (opcode.mayStore ? 'writes' : 'reads');
       return reason.overlap === 'certain'
@@ -22,15 +33,22 @@ export function explainDependence({ earlier, later, reason }: Dependence, name: 
     case 'side-effect':
       return `${name(reason.barrier)} ${sideEffectOf(reason.barrier)}`;
     case 'boundary':
-      return `${name(reason.barrier)} ${reason.barrier.operation.isBroken ? 'cannot be read, and may do anything' : 'ends the scheduling region'}`;
+      return `${name(reason.barrier)} ${reason.barrier.operation.isBroken ? 'cannot be read, and may do anything' : 'may use registers that its operands do not name'}`;
     case 'fixed':
       if (reason.barrier.opcode.isPhi) return `${name(reason.barrier)} must stay at the top of the block`;
       return `${name(reason.barrier)} ${reason.barrier.opcode.isTerminator ? 'is a terminator' : 'marks a fixed place'}`;
   }
 }
 
+function modeOf({ opcode }: Instruction): string {
+  if (opcode.isVALU) return 'runs in GPR index mode, where M0 chooses its VGPRs';
+  if (opcode.name === 'S_SETVSKIP') return 'decides whether the vector instructions below it run';
+  return 'changes which VGPRs the instructions below it name';
+}
+
 function sideEffectOf({ opcode }: Instruction): string {
   if (opcode.isCall) return 'is a call, which may touch any memory and clobbers registers';
+  if (isWait(opcode)) return 'is a wait, which orders the accesses around it';
   const isAccess = !opcode.hasSideEffects && (opcode.mayLoad || opcode.mayStore);
   return isAccess ? 'is a volatile or atomic access' : 'has side effects';
 }

@@ -23,7 +23,7 @@ export async function run(args: string[]): Promise<number> {
   const baseline = new Baseline(SourceText.of(await textOf(before)), isa);
   if (!baseline.hasFunctions) throw new Refusal(`${before}: it holds no machine function to compare with`);
   const document = new MirDocument(await textOf(after), isa, settings);
-  await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.compare(document) });
+  await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.diff(document) });
   return report.finish([]);
 }
 

@@ -70,9 +70,8 @@ function pairUp(context: GraphContext, group: Candidate[], targets: readonly Tar
   }
 }
 
-function isBlocked(graph: DependenceGraph, first: Candidate, second: Candidate): boolean {
-  const blocker = first.access.isStore
-    ? graph.blocker(first.instruction, 'down', second.instruction.index)
-    : graph.blocker(second.instruction, 'up', first.instruction.index);
-  return blocker !== undefined;
+/** The two keep their own order within the merged instruction, so `undef` flags between them stay right. */
+function isBlocked(graph: DependenceGraph, { instruction: first, access }: Candidate, { instruction: second }: Candidate): boolean {
+  const blocker = access.isStore ? graph.blocker(first, 'down', second.index - 1) : graph.blocker(second, 'up', first.index + 1);
+  return (blocker ?? graph.edge(first, second) ?? graph.waitThatCounts(first) ?? graph.waitThatCounts(second)) !== undefined;
 }

@@ -1,27 +1,25 @@
-import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph, type Dependence, type Reason } from '../../analysis/dependence/graph.ts';
 import { isDoubtful, reversedDependences } from '../../analysis/dependence/reversals.ts';
 import { explainDependence } from '../../analysis/dependence/wording.ts';
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import { rangeOn, type Range } from '../../syntax/source.ts';
+import { rangeOn } from '../../syntax/source.ts';
 import type { Finding, Reporter, Rule } from '../rule.ts';
-import { isCompared, matchInstructions, type Matching } from './matching.ts';
+import { nameOf, type Comparison, type Version } from './comparison.ts';
+import { isCompared } from './matching.ts';
+import { reportShiftedRelocations } from './pc-relative.ts';
 import { ORDER_RULES } from './rules.ts';
-
-/** One version of a function. */
-export interface Version extends GraphContext {
-  readonly nameRange: Range;
-  /** The line of its file at which it starts. */
-  readonly start: number;
-}
+import { reportDiscards } from './undef.ts';
+import { reportWeakenedWaits } from './waits.ts';
 
 const LONGEST_QUOTE = 100;
 
 /** Reports, on the lines of `after`, how its meaning may differ from that of `before`. */
-export function compareVersions(before: Version, after: Version, report: Reporter['report']): void {
-  const matching = matchInstructions(before.fn, after.fn);
-  const successors = new Map(Array.from(matching.originals, ([current, original]) => [original, current]));
-  reportUnmatched(before, after, matching, successors, report);
+export function compareVersions(comparison: Comparison, report: Reporter['report']): void {
+  const { before, after, matching, successors } = comparison;
+  reportUnmatched(comparison, report);
+  reportWeakenedWaits(comparison, report);
+  reportDiscards(comparison, report);
+  reportShiftedRelocations(comparison, report);
   for (const { instructions } of after.fn.blocks) {
     const order = instructions.flatMap((instruction) => matching.originals.get(instruction) ?? []);
     if (order.every(({ index }, at) => at === 0 || order[at - 1]!.index < index)) continue;
@@ -58,13 +56,8 @@ function findingOf(dependence: Dependence, successors: ReadonlyMap<Instruction, 
   };
 }
 
-function reportUnmatched(
-  before: Version,
-  after: Version,
-  { lost, added, migrants }: Matching,
-  successors: ReadonlyMap<Instruction, Instruction>,
-  report: Reporter['report'],
-): void {
+function reportUnmatched({ before, after, matching, successors }: Comparison, report: Reporter['report']): void {
+  const { lost, added, migrants } = matching;
   const oldLine = (line: number): string => `line ${before.start + line + 1} of the baseline`;
   const [oldErrors, newErrors] = [changedErrors(before.fn, after.fn), changedErrors(after.fn, before.fn)];
   for (const { line, item } of oldErrors.slice(0, 1)) {
@@ -113,10 +106,6 @@ function changedErrors(fn: MachineFunction, other: MachineFunction): MachineFunc
     fn.bodyLines[line - fn.body.start]?.statements.some((each) => each.kind === 'operation' && !isCompared(each)) ??
     false;
   return fn.errors.filter(({ line }) => !shared.has(textOf(fn.lines[line]!)) && !isIgnored(line));
-}
-
-function nameOf({ operation }: Instruction): string {
-  return operation.opcodeWord.text || 'an unreadable line';
 }
 
 function quote({ operation }: Instruction): string {

@@ -1,7 +1,7 @@
 // Pairs the instructions of two versions of a function.
-import { isWaitOrPadding } from '../../analysis/dependence/effects.ts';
+import { computesNothing, isWait } from '../../analysis/dependence/effects.ts';
 import { groupBy } from '../../analysis/group-by.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { Operation } from '../../ir/operation.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import { commonEnds } from '../../syntax/line-list.ts';
@@ -12,6 +12,8 @@ export interface Matching {
   readonly originals: ReadonlyMap<Instruction, Instruction>;
   /** The same, for those that changed blocks. */
   readonly migrants: ReadonlyMap<Instruction, Instruction>;
+  /** From a block of the baseline to that of the new version. */
+  readonly blocks: ReadonlyMap<Block, Block>;
   readonly lost: readonly Instruction[];
   readonly added: readonly Instruction[];
 }
@@ -41,10 +43,13 @@ export function matchInstructions(before: MachineFunction, after: MachineFunctio
 
 function matchUnder(before: Naming, after: Naming): Matching {
   const originals = new Map<Instruction, Instruction>();
-  const blocks = groupBy(before.fn.blocks, ({ number }) => before.block(number));
+  const blocks = new Map<Block, Block>();
+  const unpaired = groupBy(before.fn.blocks, ({ number }) => before.block(number));
   for (const block of after.fn.blocks) {
-    const old = blocks.get(after.block(block.number))?.shift();
-    if (old) matchBlock(old.instructions.filter(counts), block.instructions.filter(counts), before, after, originals);
+    const old = unpaired.get(after.block(block.number))?.shift();
+    if (!old) continue;
+    blocks.set(old, block);
+    matchBlock(old.instructions.filter(counts), block.instructions.filter(counts), before, after, originals);
   }
   const matched = new Set(originals.values());
   const leftOver = before.fn.instructions.filter((each) => !matched.has(each) && counts(each));
@@ -56,7 +61,7 @@ function matchUnder(before: Naming, after: Naming): Matching {
     if (original) migrants.set(instruction, original);
     else added.push(instruction);
   }
-  return { originals, migrants, added, lost: [...byKey.values()].flat() };
+  return { originals, migrants, blocks, added, lost: [...byKey.values()].flat() };
 }
 
 function matchBlock(
@@ -105,12 +110,15 @@ function counts({ operation }: Instruction): boolean {
   return isCompared(operation);
 }
 
-/** False for what passes add and remove without changing the meaning. */
-export function isCompared({ opcode, remains }: Operation): boolean {
+/** False for what computes nothing. A wait is judged by what it covers, unless its count cannot be read. */
+export function isCompared(operation: Operation): boolean {
+  const { opcode, remains } = operation;
   const own = remains?.opcode ?? opcode;
+  const count = own.isSOPK && operation.physical('sdst');
+  if ((remains || (count && count.register.name !== 'sgpr_null')) && isWait(own)) return true;
   let verdict = verdicts.get(own);
   if (verdict === undefined) {
-    verdict = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !isWaitOrPadding(own);
+    verdict = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !computesNothing(own);
     verdicts.set(own, verdict);
   }
   return verdict;

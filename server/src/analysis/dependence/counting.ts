@@ -1,0 +1,119 @@
+// The counters as the author of a wait sees them: by operation, whatever its registers.
+import type { Operation } from '../../ir/operation.ts';
+import { DS, Event, EXP, LOAD, STORE, X } from '../../isa/counter-events.ts';
+import type { Target } from '../../isa/target.ts';
+import { COUNTERS, countsInAssembly } from '../../isa/waitcnt.ts';
+import type { IrFunction } from '../../syntax/llvm-module.ts';
+import { boundsOf, Effects, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/effects.ts';
+import type { GraphContext } from './context.ts';
+import { statementsOf } from './inline-asm.ts';
+
+/** One step up of one counter. */
+export interface Step {
+  readonly counter: number;
+  /** Steps of one kind finish in order. Only a wait for zero covers one that is `UNORDERED`. */
+  readonly kind: number;
+  /** A wait for zero on this counter covers it too. */
+  readonly alsoOn?: number;
+}
+
+export const UNORDERED = 0;
+export const [ASYNC, TENSOR] = [COUNTERS.indexOf('async'), COUNTERS.indexOf('tensor')];
+/** Stands for what S_WAITCNT_lds_direct waits for. */
+const LDS_DMA = COUNTERS.length;
+const OUT_OF_ORDER = Event.smem | Event.smemTranslation | Event.flatOnLoad | Event.flatOnDs;
+const ALL_ZERO: Bounds = COUNTERS.map(() => 0);
+
+/** One for each layout of the counters. A file is read as the first of each group that has its opcodes. */
+const GENERATIONS = [['gfx900', 'gfx90a', 'gfx942', 'gfx950'], ['gfx1030'], ['gfx1100'], ['gfx1200', 'gfx1250'], ['gfx803', 'gfx700']];
+
+/** The GPUs of the file. Where it names none, the waits must hold on every generation that could run it. */
+export function gpusOfWaits({ fn, target: { isa }, hasGpu, compilations }: GraphContext): Target[] {
+  if (hasGpu) return compilations.map(({ target }) => target);
+  const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => isa.target({ mcpu }) ?? []));
+  const possible = groups.flatMap((group) => group.find((gpu) => fn.opcodes.every((each) => gpu.supports(each))) ?? []);
+  return possible.length > 0 ? possible : groups.flatMap((group) => group.slice(-1));
+}
+
+const known = new WeakMap<object, Map<Target, Counting>>();
+
+export function countingOf(target: Target, ir: IrFunction | undefined): Counting {
+  const byTarget = known.get(ir ?? target) ?? known.set(ir ?? target, new Map()).get(ir ?? target)!;
+  return byTarget.get(target) ?? byTarget.set(target, new Counting(target, ir)).get(target)!;
+}
+
+export class Counting {
+  readonly effects: Effects;
+  /** What a callee, or a caller, may leave outstanding. */
+  readonly acrossCalls: readonly Step[];
+  private readonly steps = new WeakMap<Operation, readonly Step[]>();
+
+  constructor(target: Target, ir: IrFunction | undefined) {
+    this.effects = new Effects(target, ir);
+    this.acrossCalls = [STORE, ASYNC, TENSOR].map((counter) => ({ counter, kind: UNORDERED }));
+  }
+
+  stepsOf(operation: Operation): readonly Step[] {
+    let steps = this.steps.get(operation);
+    if (!steps) this.steps.set(operation, (steps = this.findSteps(operation)));
+    return steps;
+  }
+
+  /** How many operations it lets stay on the counter. Undefined when it does not wait for that one. */
+  countOf(operation: Operation, counter: number): number | undefined {
+    const role = this.effects.roles.of(operation.opcode);
+    if (counter === LDS_DMA) return role === 'wait-lds-dma' ? 0 : undefined;
+    const count = this.boundsOf(operation)?.[counter] ?? NO_BOUND;
+    return count < this.effects.limits[counter]! ? count : undefined;
+  }
+
+  private boundsOf(operation: Operation): Bounds | undefined {
+    const { effects } = this;
+    const role = effects.roles.of(operation.opcode);
+    if (role === 'wait') return effects.boundsOf(operation);
+    if (role === 'wait-idle') return ALL_ZERO;
+    if (role !== 'assembly') return undefined;
+    const all = statementsOf(operation).map((statement) => boundsOf(countsInAssembly(effects.target, statement)));
+    return COUNTERS.map((_, counter) => all.reduce((least, bounds) => Math.min(least, bounds[counter]!), NO_BOUND));
+  }
+
+  private findSteps(operation: Operation): readonly Step[] {
+    const { opcode } = operation;
+    if (operation.isBroken) return COUNTERS.map((_, counter) => ({ counter, kind: UNORDERED }));
+    if (opcode.isCall) return this.acrossCalls;
+    if (opcode.isInlineAsm) return this.stepsOfAssembly(operation);
+    if (opcode.usesTensorCnt) return [{ counter: TENSOR, kind: Event.vmem }];
+    // Only the name tells the direction, and loads do not keep their order with stores.
+    if (opcode.usesAsyncCnt) return [{ counter: ASYNC, kind: opcode.name.includes('STORE') ? Event.store : Event.vmem }];
+    const issues = this.effects.issuesOf(operation).filter(({ isOnlyInLlvm22 }) => !isOnlyInLlvm22);
+    return issues.map(({ counter, events }) => ({
+      counter,
+      kind: events & OUT_OF_ORDER ? UNORDERED : events === Event.invalidate ? Event.vmem : events,
+      // What has finished has read its sources.
+      ...((counter === X || counter === EXP) && { alsoOn: issues[0]!.counter }),
+      ...(counter === LOAD && writesLdsByDma(opcode) && { alsoOn: LDS_DMA }),
+    }));
+  }
+
+  /** Those that the text does not wait for itself. */
+  private stepsOfAssembly(operation: Operation): Step[] {
+    const { target, scalarCounter } = this.effects;
+    let steps: Step[] = [];
+    for (const statement of statementsOf(operation)) {
+      const bounds = boundsOf(countsInAssembly(target, statement));
+      steps = steps.filter(({ counter }) => bounds[counter] !== 0);
+      const [mnemonic = ''] = statement.split(/\s/, 1);
+      const isFlat = mnemonic.startsWith('flat_');
+      if (mnemonic.startsWith('tensor_')) steps.push({ counter: TENSOR, kind: Event.vmem });
+      else if (mnemonic.includes('_async_')) steps.push({ counter: ASYNC, kind: mnemonic.includes('store') ? Event.store : Event.vmem });
+      else if (mnemonic.startsWith('ds_')) steps.push({ counter: DS, kind: Event.lds });
+      else if (/^s_(?:buffer_)?(?:load|store|atomic)/.test(mnemonic)) steps.push({ counter: scalarCounter, kind: UNORDERED });
+      else if (/^(?:t?buffer|global|flat|scratch|image)_(?:load|store|atomic|sample|gather)/.test(mnemonic)) {
+        const isStore = mnemonic.includes('store') && target.has('vscnt');
+        steps.push({ counter: isStore ? STORE : LOAD, kind: isFlat ? UNORDERED : isStore ? Event.store : Event.vmem });
+        if (isFlat) steps.push({ counter: DS, kind: UNORDERED });
+      }
+    }
+    return steps;
+  }
+}

@@ -1,0 +1,78 @@
+// `undef` on a write of a part discards the other lanes, and on a read it discards the value.
+import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { Target } from '../../isa/target.ts';
+import { groupBy } from '../group-by.ts';
+import { virtualRegistersOf } from '../virtual-registers.ts';
+import { effectsOf, type Lanes } from './effects.ts';
+
+/** What one instruction does to one virtual register, with a bit for each lane. */
+interface Mention {
+  readonly instruction: Instruction;
+  readonly read: bigint;
+  readonly written: bigint;
+  readonly discards: boolean;
+}
+
+export function maskOf({ first, end }: Lanes): bigint {
+  return (1n << BigInt(end)) - (1n << BigInt(first));
+}
+
+/** Follows the lanes of one virtual register through a function. */
+export class LaneFlow {
+  /** In the order of the text. */
+  readonly mentions: readonly Mention[];
+  private readonly byBlock: ReadonlyMap<Block, readonly Mention[]>;
+
+  constructor(fn: MachineFunction, name: string, target: Target) {
+    const { defs = [], uses = [] } = virtualRegistersOf(fn).get(name) ?? {};
+    const instructions = [...new Set([...defs, ...uses].map(({ instruction }) => instruction))];
+    const union = (all: readonly Lanes[]): bigint =>
+      all.reduce((mask, each) => (each.space === name ? mask | maskOf(each) : mask), 0n);
+    this.mentions = instructions
+      .sort((a, b) => a.block.index - b.block.index || a.index - b.index)
+      .map((instruction) => {
+        const { reads, writes } = effectsOf(instruction.operation, target);
+        const isEmpty = /^(?:G_)?IMPLICIT_DEF$/.test(instruction.opcode.name);
+        const own = writes.filter(({ space }) => space === name);
+        const discards = own.some(({ operand }) => operand!.isUndef || (isEmpty && operand!.kind === 'virtual' && !operand!.subregister));
+        return { instruction, read: union(reads), written: isEmpty && discards ? 0n : union(own), discards };
+      });
+    this.byBlock = groupBy(this.mentions, ({ instruction }) => instruction.block);
+  }
+
+  /** The instructions that read lanes which `write` discarded, each with those lanes. */
+  *readersOfDiscarded(write: Instruction): Generator<[Instruction, bigint]> {
+    const { written } = this.mentions.find(({ instruction }) => instruction === write)!;
+    for (const [mention, lanes] of this.follow(write, ~written, 1)) {
+      if (mention.read & lanes) yield [mention.instruction, mention.read & lanes];
+    }
+  }
+
+  /** Whether some path brings a written value of one of the lanes to `reader`. */
+  hasValue(reader: Instruction, wanted: bigint): boolean {
+    for (const [{ written }, lanes] of this.follow(reader, wanted, -1)) if (written & lanes) return true;
+    return false;
+  }
+
+  /** The mentions on each path, with the lanes that no write on the way has replaced. */
+  private *follow(start: Instruction, wanted: bigint, direction: 1 | -1): Generator<[Mention, bigint]> {
+    const followed = new Map<Block, bigint>();
+    const paths = [{ block: start.block, from: start.index, lanes: wanted }];
+    for (const path of paths) {
+      const own = this.byBlock.get(path.block) ?? [];
+      let { lanes } = path;
+      for (const mention of direction > 0 ? own : own.toReversed()) {
+        if (lanes === 0n) break;
+        if ((mention.instruction.index - path.from) * direction <= 0) continue;
+        yield [mention, lanes];
+        lanes = mention.discards ? 0n : lanes & ~mention.written;
+      }
+      for (const block of direction > 0 ? path.block.successors : path.block.predecessors) {
+        const fresh = lanes & ~(followed.get(block) ?? 0n);
+        if (fresh === 0n) continue;
+        followed.set(block, lanes | (followed.get(block) ?? 0n));
+        paths.push({ block, from: -direction * Infinity, lanes: fresh });
+      }
+    }
+  }
+}

@@ -1,0 +1,77 @@
+// The edges that waits put between the instructions of one function.
+import { instructionsWith, perFunction, type Block, type Instruction } from '../../ir/machine-function.ts';
+import type { GraphContext } from './context.ts';
+import { countingOf, gpusOfWaits, UNORDERED, type Step } from './counting.ts';
+import { Coverage, topOf, type Counterparts } from './coverage.ts';
+import { effectsOf, isWait, sharesLanes } from './effects.ts';
+import { Timeline, type Position } from './timeline.ts';
+
+const UNCHANGED: Counterparts = { instruction: (each) => each, block: (each) => each };
+const assemblyOf = perFunction((fn) => instructionsWith(fn, ({ isInlineAsm }) => isInlineAsm));
+
+export class WaitEdges {
+  private readonly context: GraphContext;
+  private readonly timelines: readonly Timeline[];
+
+  constructor(context: GraphContext) {
+    this.context = context;
+    const hasWaits = context.fn.opcodes.some((opcode) => isWait(opcode) || opcode.isInlineAsm);
+    this.timelines = hasWaits ? gpusOfWaits(context).map((gpu) => new Timeline(countingOf(gpu, context.ir))) : [];
+  }
+
+  /** The wait that would cover less if the two swapped places. It may be one of them. */
+  between(earlier: Instruction, later: Instruction): Instruction | undefined {
+    for (const timeline of this.timelines) {
+      const { counting } = timeline;
+      const steps = counting.stepsOf(earlier.operation).filter(({ kind }) => kind !== UNORDERED);
+      // Even an invariant load, on which nothing else depends, is part of the count.
+      if (steps.some(({ counter }) => counting.countOf(later.operation, counter))) return later;
+      if (this.guardsAssemblyResult(timeline, earlier, later)) return earlier;
+      const others = steps.length > 0 ? counting.stepsOf(later.operation) : [];
+      const shared = steps.filter((own) => others.some(({ counter, kind }) => counter === own.counter && kind === own.kind));
+      if (shared.length === 0) continue;
+      const [loss] = new Coverage(this.context, timeline, timeline, UNCHANGED).lossesOf(earlier, later, shared);
+      if (loss) return loss.wait;
+    }
+    return undefined;
+  }
+
+  /** A wait whose number allows for the access, and which would cover less without it. */
+  thatCounts(access: Instruction): Instruction | undefined {
+    for (const timeline of this.timelines) {
+      for (const step of timeline.counting.stepsOf(access.operation)) {
+        const wait = step.kind === UNORDERED ? undefined : firstWaitPassed(timeline, step, access);
+        if (wait) return wait;
+      }
+    }
+    return undefined;
+  }
+
+  /** llc does not know that a result of inline assembly arrives late. */
+  private guardsAssemblyResult({ counting }: Timeline, wait: Instruction, user: Instruction): boolean {
+    if (!isWait(wait.opcode) && !wait.opcode.isInlineAsm) return false;
+    const { target } = counting.effects;
+    const { reads, writes } = effectsOf(user.operation, target);
+    return assemblyOf(this.context.fn).some(
+      ({ operation }) =>
+        counting.stepsOf(operation).some(({ counter }) => counting.countOf(wait.operation, counter) !== undefined) &&
+        effectsOf(operation, target).writes.some((result) => [...reads, ...writes].some((each) => sharesLanes(each, result))),
+    );
+  }
+}
+
+function firstWaitPassed(timeline: Timeline, step: Step, { block, index }: Instruction): Instruction | undefined {
+  const leastAges = new Map<Block, number>();
+  const positions: Position[] = [{ block, index, age: 0 }];
+  for (const position of positions) {
+    const wait = timeline.nextWait(step, position);
+    if (wait && wait !== timeline.coveringWait(step, position)) return wait;
+    const age = timeline.ageAt(step, position);
+    for (const successor of wait ? [] : position.block.successors) {
+      if (age >= (leastAges.get(successor) ?? Infinity)) continue;
+      leastAges.set(successor, age);
+      positions.push(topOf(successor, age));
+    }
+  }
+  return undefined;
+}

@@ -1,0 +1,34 @@
+// In finished code nobody inserts a wait or a NOP any more, so a new order must bring those that it needs.
+import { firstFrom } from '../ir/machine-function.ts';
+import { WAIT_PASSES } from '../ir/stage.ts';
+import type { Comparison, Version } from '../rules/order/comparison.ts';
+import { groupOf } from '../rules/rule.ts';
+import type { Diagnostic } from './diagnostic.ts';
+
+/** The new version's diagnostics of the wait passes that the baseline has not for the same instructions. */
+export function newlyMissingWaits(
+  { before, after, matching, successors }: Comparison,
+  findOld: () => Diagnostic[],
+  findNew: () => Diagnostic[],
+): Diagnostic[] {
+  if (!Object.values(after.stage.waits).includes('due')) return [];
+  const missing = findNew().filter(isMissingWait);
+  if (missing.length === 0) return [];
+  // A finding on a wait, a NOP or a bundle's header counts for the next instruction that both versions have.
+  const anchorOf = ({ fn, start }: Version, line: number): number | undefined => {
+    let instruction = fn.instructions[firstFrom(fn.instructions, line - start)];
+    while (instruction && !matching.originals.has(instruction) && !successors.has(instruction)) instruction = instruction.next;
+    return instruction && (matching.originals.get(instruction) ?? instruction).line;
+  };
+  const keyOf = (version: Version, { code, range, related }: Diagnostic): string =>
+    [code, ...[range, related[0]?.range ?? range].map(({ start }) => anchorOf(version, start.line))].join();
+  // A message gives what is needed and what is there, so another message is another shortfall.
+  const shortfallOf = (version: Version, diagnostic: Diagnostic): string =>
+    `${keyOf(version, diagnostic)} ${diagnostic.message.replace(/\blines? \d+/g, '')}`;
+  const known = new Set(findOld().filter(isMissingWait).map((each) => shortfallOf(before, each)));
+  return missing.filter((each) => !known.has(shortfallOf(after, each)));
+}
+
+function isMissingWait({ code, severity }: Diagnostic): boolean {
+  return groupOf(code) in WAIT_PASSES && severity !== 'hint';
+}
