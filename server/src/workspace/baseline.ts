@@ -35,7 +35,11 @@ export class Baseline {
   /** Those, and the waits and NOPs that `current` lacks and the baseline did not. */
   diff(current: MirDocument): Diagnostic[] {
     return this.changes(current, (comparison, old, placed) =>
-      newlyMissingWaits(comparison, () => this.document.diagnosticsOf(old), () => current.diagnosticsOf(placed)),
+      newlyMissingWaits(
+        comparison,
+        () => this.document.diagnosticsOf(old),
+        () => current.diagnosticsOf(placed),
+      ),
     );
   }
 
@@ -67,7 +71,9 @@ export class Baseline {
       const oldLines = old.unit.text.lines;
       if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
       const comparison = comparisonOf(versionOf(this.document, old), versionOf(current, placed));
-      return gather(name, start, (report) => compareVersions(comparison, report)).concat(findMore(comparison, old, placed));
+      return gather(name, start, (report) => compareVersions(comparison, report)).concat(
+        findMore(comparison, old, placed),
+      );
     });
     const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>
       notCompared(text.name, 0, {

@@ -17,16 +17,17 @@ export function newlyMissingWaits(
   // A finding on a wait, a NOP or a bundle's header counts for the next instruction that both versions have.
   const anchorOf = ({ fn, start }: Version, line: number): number | undefined => {
     let instruction = fn.instructions[firstFrom(fn.instructions, line - start)];
-    while (instruction && !matching.originals.has(instruction) && !successors.has(instruction)) instruction = instruction.next;
+    while (instruction && !matching.originals.has(instruction) && !successors.has(instruction))
+      instruction = instruction.next;
     return instruction && (matching.originals.get(instruction) ?? instruction).line;
   };
-  const keyOf = (version: Version, { code, range, related }: Diagnostic): string =>
-    [code, ...[range, related[0]?.range ?? range].map(({ start }) => anchorOf(version, start.line))].join();
-  // A message gives what is needed and what is there, so another message is another shortfall.
-  const shortfallOf = (version: Version, diagnostic: Diagnostic): string =>
-    `${keyOf(version, diagnostic)} ${diagnostic.message.replace(/\blines? \d+/g, '')}`;
-  const known = new Set(findOld().filter(isMissingWait).map((each) => shortfallOf(before, each)));
-  return missing.filter((each) => !known.has(shortfallOf(after, each)));
+  const keyOf = (version: Version, { code, range, related }: Diagnostic): string => {
+    const producer = anchorOf(version, (related[0]?.range ?? range).start.line);
+    // A missing counter wait is reported at whichever consumer comes first.
+    return groupOf(code) === 'waitcnt' ? `${producer}` : `${code} ${producer} ${anchorOf(version, range.start.line)}`;
+  };
+  const known = new Set(findOld().filter(isMissingWait).map((each) => keyOf(before, each)));
+  return missing.filter((each) => !known.has(keyOf(after, each)));
 }
 
 function isMissingWait({ code, severity }: Diagnostic): boolean {

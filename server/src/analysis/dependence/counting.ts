@@ -25,7 +25,13 @@ const OUT_OF_ORDER = Event.smem | Event.smemTranslation | Event.flatOnLoad | Eve
 const ALL_ZERO: Bounds = COUNTERS.map(() => 0);
 
 /** One for each layout of the counters. A file is read as the first of each group that has its opcodes. */
-const GENERATIONS = [['gfx900', 'gfx90a', 'gfx942', 'gfx950'], ['gfx1030'], ['gfx1100'], ['gfx1200', 'gfx1250'], ['gfx803', 'gfx700']];
+const GENERATIONS = [
+  ['gfx900', 'gfx90a', 'gfx942', 'gfx950'],
+  ['gfx1030'],
+  ['gfx1100'],
+  ['gfx1200', 'gfx1250'],
+  ['gfx803', 'gfx700'],
+];
 
 /** The GPUs of the file. Where it names none, the waits must hold on every generation that could run it. */
 export function gpusOfWaits({ fn, target: { isa }, hasGpu, compilations }: GraphContext): Target[] {
@@ -84,7 +90,8 @@ export class Counting {
     if (opcode.isInlineAsm) return this.stepsOfAssembly(operation);
     if (opcode.usesTensorCnt) return [{ counter: TENSOR, kind: Event.vmem }];
     // Only the name tells the direction, and loads do not keep their order with stores.
-    if (opcode.usesAsyncCnt) return [{ counter: ASYNC, kind: opcode.name.includes('STORE') ? Event.store : Event.vmem }];
+    if (opcode.usesAsyncCnt)
+      return [{ counter: ASYNC, kind: opcode.name.includes('STORE') ? Event.store : Event.vmem }];
     const issues = this.effects.issuesOf(operation).filter(({ isOnlyInLlvm22 }) => !isOnlyInLlvm22);
     return issues.map(({ counter, events }) => ({
       counter,
@@ -105,9 +112,11 @@ export class Counting {
       const [mnemonic = ''] = statement.split(/\s/, 1);
       const isFlat = mnemonic.startsWith('flat_');
       if (mnemonic.startsWith('tensor_')) steps.push({ counter: TENSOR, kind: Event.vmem });
-      else if (mnemonic.includes('_async_')) steps.push({ counter: ASYNC, kind: mnemonic.includes('store') ? Event.store : Event.vmem });
+      else if (mnemonic.includes('_async_'))
+        steps.push({ counter: ASYNC, kind: mnemonic.includes('store') ? Event.store : Event.vmem });
       else if (mnemonic.startsWith('ds_')) steps.push({ counter: DS, kind: Event.lds });
-      else if (/^s_(?:buffer_)?(?:load|store|atomic)/.test(mnemonic)) steps.push({ counter: scalarCounter, kind: UNORDERED });
+      else if (/^s_(?:buffer_)?(?:load|store|atomic)/.test(mnemonic))
+        steps.push({ counter: scalarCounter, kind: UNORDERED });
       else if (/^(?:t?buffer|global|flat|scratch|image)_(?:load|store|atomic|sample|gather)/.test(mnemonic)) {
         const isStore = mnemonic.includes('store') && target.has('vscnt');
         steps.push({ counter: isStore ? STORE : LOAD, kind: isFlat ? UNORDERED : isStore ? Event.store : Event.vmem });

@@ -65,13 +65,18 @@ export class Coverage {
     }
     for (const access of fn.instructions) {
       const { roles } = this.old.counting.effects;
-      const place = (roles.of(access.opcode) !== 'plain' || access.operation.isBroken) && this.counterparts.instruction(access);
+      const place =
+        (roles.of(access.opcode) !== 'plain' || access.operation.isBroken) && this.counterparts.instruction(access);
       if (place) yield* this.lossesOf(access, place);
     }
   }
 
   /** With `access` standing where `place` does in the new order. */
-  *lossesOf(access: Instruction, place: Instruction, steps = this.old.counting.stepsOf(access.operation)): Generator<Loss> {
+  *lossesOf(
+    access: Instruction,
+    place: Instruction,
+    steps = this.old.counting.stepsOf(access.operation),
+  ): Generator<Loss> {
     const below = ({ block, index }: Instruction): Position => ({ block, index, age: 0 });
     for (const step of steps) {
       const pending = pendingOf(access.operation, step, this.old.counting, hasLlcWaits(this.context));
@@ -113,7 +118,8 @@ export class Coverage {
     let first: Instruction | undefined;
     let least = Infinity;
     firsts = block.instructions.toReversed().map((instruction) => {
-      const place = observes(instruction.operation, pending, this.old.counting) && this.counterparts.instruction(instruction);
+      const place =
+        observes(instruction.operation, pending, this.old.counting) && this.counterparts.instruction(instruction);
       if (place && place.index < least) [first, least] = [instruction, place.index];
       return first;
     });

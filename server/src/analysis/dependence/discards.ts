@@ -34,7 +34,9 @@ export class LaneFlow {
         const { reads, writes } = effectsOf(instruction.operation, target);
         const isEmpty = /^(?:G_)?IMPLICIT_DEF$/.test(instruction.opcode.name);
         const own = writes.filter(({ space }) => space === name);
-        const discards = own.some(({ operand }) => operand!.isUndef || (isEmpty && operand!.kind === 'virtual' && !operand!.subregister));
+        const discards = own.some(
+          ({ operand }) => operand!.isUndef || (isEmpty && operand!.kind === 'virtual' && !operand!.subregister),
+        );
         return { instruction, read: union(reads), written: isEmpty && discards ? 0n : union(own), discards };
       });
     this.byBlock = groupBy(this.mentions, ({ instruction }) => instruction.block);

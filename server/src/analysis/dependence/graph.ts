@@ -1,11 +1,20 @@
 import type { Block, Instruction } from '../../ir/machine-function.ts';
 import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
+import { aliasAnalysisOf } from '../alias/alias-analysis.ts';
 import { isVector as isVectorRegister } from '../counters/effects.ts';
 import { isPositionExport } from '../exports.ts';
 import { closure } from '../traversal.ts';
 import type { GraphContext } from './context.ts';
-import { effectsOf, inIndexMode, isSchedulingBoundary, sharesLanes, type Effects, type Lanes, type RegisterAccess } from './effects.ts';
+import {
+  effectsOf,
+  inIndexMode,
+  isSchedulingBoundary,
+  sharesLanes,
+  type Effects,
+  type Lanes,
+  type RegisterAccess,
+} from './effects.ts';
 import { indexedInstructionsOf } from './index-mode.ts';
 import { nameOfSharedMemory, overlapOf, type Overlap } from './memory.ts';
 import { pcRelativeSequencesOf } from './pc-relative.ts';
@@ -60,7 +69,8 @@ export class DependenceGraph {
    * where it is rewritten between the two, a path through that write orders them.
    */
   edge(earlier: Instruction, later: Instruction): Dependence | undefined {
-    const reason = this.registerReason(earlier, later) ?? this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later);
+    const reason =
+      this.registerReason(earlier, later) ?? this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later);
     return reason && { earlier, later, reason };
   }
 
@@ -112,7 +122,7 @@ export class DependenceGraph {
   orderReason(earlier: Instruction, later: Instruction, isBaseStable: boolean): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     if (a.memory && b.memory) {
-      const overlap = overlapOf(a.memory, b.memory, isBaseStable);
+      const overlap = overlapOf(a.memory, b.memory, isBaseStable, aliasAnalysisOf(this.context.ir));
       return overlap && { kind: 'memory', memory: nameOfSharedMemory(a.memory, b.memory), overlap };
     }
     if (a.ordering === 'none' && b.ordering === 'none') return undefined;
@@ -128,7 +138,8 @@ export class DependenceGraph {
    * writes SCC, often with no `dead` flag, so the two condition registers are followed beyond the block.
    */
   isLiveAfter(last: Instruction, write: RegisterAccess): boolean {
-    const isVector = write.operand?.kind === 'virtual' || (write.operand !== undefined && isVectorRegister(write.operand.register));
+    const isVector =
+      write.operand?.kind === 'virtual' || (write.operand !== undefined && isVectorRegister(write.operand.register));
     const isRead = this.nextAccess(this.block, last.index + 1, write, isVector);
     if (isRead !== undefined || write.operand?.kind !== 'physical') return isRead ?? true;
     const { register, isDead } = write.operand;
@@ -140,7 +151,11 @@ export class DependenceGraph {
     return (this.waitEdges ??= new WaitEdges(this.context));
   }
 
-  private registerReason(earlier: Instruction, later: Instruction, isIgnored?: (register: Lanes) => boolean): Reason | undefined {
+  private registerReason(
+    earlier: Instruction,
+    later: Instruction,
+    isIgnored?: (register: Lanes) => boolean,
+  ): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     for (const write of a.writes) {
       if (isIgnored?.(write)) continue;
@@ -201,7 +216,8 @@ export class DependenceGraph {
   private meetsCallee({ operation: { mask } }: Instruction, { reads, writes }: Effects): boolean {
     const { isa } = this.target;
     const kept = [isa.special.exec, isa.special.mode, isa.register('sgpr32')!];
-    const isKept = ({ first, end }: Lanes): boolean => kept.some((each) => each.firstUnit < end && first < each.endUnit);
+    const isKept = ({ first, end }: Lanes): boolean =>
+      kept.some((each) => each.firstUnit < end && first < each.endUnit);
     const isClobbered = ({ first, end }: Lanes): boolean => {
       const register = isa.registerAt(first, end);
       return !mask || !register || mask.clobbers(register);

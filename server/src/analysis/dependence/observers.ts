@@ -23,7 +23,12 @@ export interface Pending {
 export const LEFT_BY_CALLER: Pending = { key: '', isAuthors: true, isOrdered: true, loads: 0, stores: 0, results: [] };
 
 /** Undefined when only registers depend on it, for which si-insert-waitcnts waits, or has waited if `isFinished`. */
-export function pendingOf(operation: Operation, { counter }: Step, counting: Counting, isFinished: boolean): Pending | undefined {
+export function pendingOf(
+  operation: Operation,
+  { counter }: Step,
+  counting: Counting,
+  isFinished: boolean,
+): Pending | undefined {
   const { target, spaces } = counting.effects;
   const { opcode, memory } = operation;
   const { ordering, writes } = effectsOf(operation, target);

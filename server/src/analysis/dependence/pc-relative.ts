@@ -20,7 +20,9 @@ export const pcRelativeSequencesOf = perFunction((fn): ReadonlyMap<Instruction, 
 export function hasRelocation({ opcode, operation }: Instruction): boolean {
   return (
     opcode.name !== 'SI_PC_ADD_REL_OFFSET' &&
-    operation.operands.some((each) => 'targetFlags' in each && each.targetFlags?.some(({ text }) => /rel\d*\b/.test(text)))
+    operation.operands.some(
+      (each) => 'targetFlags' in each && each.targetFlags?.some(({ text }) => /rel\d*\b/.test(text)),
+    )
   );
 }
 

@@ -28,7 +28,9 @@ export class WaitEdges {
       if (steps.some(({ counter }) => counting.countOf(later.operation, counter))) return later;
       if (this.guardsAssemblyResult(timeline, earlier, later)) return earlier;
       const others = steps.length > 0 ? counting.stepsOf(later.operation) : [];
-      const shared = steps.filter((own) => others.some(({ counter, kind }) => counter === own.counter && kind === own.kind));
+      const shared = steps.filter((own) =>
+        others.some(({ counter, kind }) => counter === own.counter && kind === own.kind),
+      );
       if (shared.length === 0) continue;
       const [loss] = new Coverage(this.context, timeline, timeline, UNCHANGED).lossesOf(earlier, later, shared);
       if (loss) return loss.wait;
@@ -55,7 +57,9 @@ export class WaitEdges {
     return assemblyOf(this.context.fn).some(
       ({ operation }) =>
         counting.stepsOf(operation).some(({ counter }) => counting.countOf(wait.operation, counter) !== undefined) &&
-        effectsOf(operation, target).writes.some((result) => [...reads, ...writes].some((each) => sharesLanes(each, result))),
+        effectsOf(operation, target).writes.some((result) =>
+          [...reads, ...writes].some((each) => sharesLanes(each, result)),
+        ),
     );
   }
 }

@@ -71,7 +71,15 @@ function pairUp(context: GraphContext, group: Candidate[], targets: readonly Tar
 }
 
 /** The two keep their own order within the merged instruction, so `undef` flags between them stay right. */
-function isBlocked(graph: DependenceGraph, { instruction: first, access }: Candidate, { instruction: second }: Candidate): boolean {
-  const blocker = access.isStore ? graph.blocker(first, 'down', second.index - 1) : graph.blocker(second, 'up', first.index + 1);
-  return (blocker ?? graph.edge(first, second) ?? graph.waitThatCounts(first) ?? graph.waitThatCounts(second)) !== undefined;
+function isBlocked(
+  graph: DependenceGraph,
+  { instruction: first, access }: Candidate,
+  { instruction: second }: Candidate,
+): boolean {
+  const blocker = access.isStore
+    ? graph.blocker(first, 'down', second.index - 1)
+    : graph.blocker(second, 'up', first.index + 1);
+  return (
+    (blocker ?? graph.edge(first, second) ?? graph.waitThatCounts(first) ?? graph.waitThatCounts(second)) !== undefined
+  );
 }

@@ -35,7 +35,9 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     const original = matching.originals.get(reader)!;
     const read = effectsOf(original.operation, before.target).reads.find((each) => each.operand === was);
     // Once the last pass that trusts the flag has run, the register is read all the same.
-    const matters = read?.space ? oldFlowOf(read.space).hasValue(original, maskOf(read)) : after.stage.waits.hazard !== 'due';
+    const matters = read?.space
+      ? oldFlowOf(read.space).hasValue(original, maskOf(read))
+      : after.stage.waits.hazard !== 'due';
     if (!read || !matters) return;
     report(ORDER_RULES.discarded, {
       range: reader.range(operand),
@@ -44,12 +46,18 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
   };
 
   for (const [instruction, original] of matching.originals) {
-    if (instruction.operation.isBroken || (!displaced.has(instruction) && instruction.operation.text === original.operation.text)) continue;
+    if (
+      instruction.operation.isBroken ||
+      (!displaced.has(instruction) && instruction.operation.text === original.operation.text)
+    )
+      continue;
     for (const [at, operand] of instruction.operation.operands.entries()) {
       const was = original.operation.operands[at];
-      if ((operand.kind !== 'virtual' && operand.kind !== 'physical') || !operand.isUndef || was?.kind !== operand.kind) continue;
+      if ((operand.kind !== 'virtual' && operand.kind !== 'physical') || !operand.isUndef || was?.kind !== operand.kind)
+        continue;
       if (!operand.isDef) checkRead(instruction, operand, was);
-      else if (operand.kind === 'virtual' && was.kind === 'virtual' && operand.subregister) checkWrite(instruction, operand, was);
+      else if (operand.kind === 'virtual' && was.kind === 'virtual' && operand.subregister)
+        checkWrite(instruction, operand, was);
     }
   }
 }

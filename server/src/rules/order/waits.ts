@@ -32,7 +32,10 @@ export function reportWeakenedWaits(comparison: Comparison, report: Reporter['re
 /** Most edits move only arithmetic, and then no path needs walking. */
 function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
   const isRelevant = ({ opcode, operation }: Instruction): boolean =>
-    opcode.mayLoad || opcode.mayStore || opcode.isDS || (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
+    opcode.mayLoad ||
+    opcode.mayStore ||
+    opcode.isDS ||
+    (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
   const isSame = (old: Instruction, now: Instruction): boolean =>
     isWait(old.opcode) ? old.operation.text === now.operation.text : matching.originals.get(now) === old;
   const isKept = ([block, counterpart]: [Block, Block]): boolean => {
@@ -42,7 +45,11 @@ function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
   return [...matching.blocks].every(isKept);
 }
 
-function findingOf({ access, counter, wait, observer }: Loss, { before, after, successors }: Comparison, gpu: Target): Finding {
+function findingOf(
+  { access, counter, wait, observer }: Loss,
+  { before, after, successors }: Comparison,
+  gpu: Target,
+): Finding {
   const [issued, early] = [access && successors.get(access), observer && successors.get(observer)];
   const subject = !issued
     ? "The caller's stores"
