@@ -1,4 +1,8 @@
 import assert from 'node:assert/strict';
+import { SourceText } from '../../server/src/syntax/source.ts';
+import { Baseline } from '../../server/src/workspace/baseline.ts';
+import { open } from '../support/analyse.ts';
+import { isa } from '../support/isa.ts';
 import { cli, folderWith } from '../support/cli.ts';
 import { compare, done, dsRead, dsWrite, exp, file, globalLoad, globalStore, valu } from './support.ts';
 
@@ -10,6 +14,7 @@ const reordered = (lines: string[], ...order: number[]) =>
     order.map((index) => lines[index]!),
   );
 const codes = (findings: string[]) => findings.map((each) => each.split(':')[0]);
+const silenceComment = (code: string) => `; amdgpu-mir: ignore ${code}`;
 const add = (to: string) => `${to} = S_ADD_U32 $sgpr8, 1, implicit-def $scc`;
 const select = (to: string) => `${to} = S_CSELECT_B32 0, 1, implicit $scc`;
 
@@ -67,10 +72,17 @@ describe('comparing two versions', () => {
     ]);
   });
 
-  it('reports barriers, and the end of a region as an info', () => {
+  it('reports barriers and unknown opcodes, but no scheduling hint', () => {
     assert.deepEqual(codes(reordered([dsWrite('%0', '%1', 0), 'S_BARRIER'], 1, 0)), ['warning barrier-crossed']);
     assert.deepEqual(codes(reordered([valu('%0'), 'S_ENDPGM 0'], 1, 0)), ['warning barrier-crossed']);
-    assert.deepEqual(codes(reordered([valu('%0'), 'SCHED_BARRIER 0'], 1, 0)), ['info barrier-crossed']);
+    assert.deepEqual(codes(reordered([valu('%0'), 'SCHED_BARRIER 0'], 1, 0)), []);
+    assert.deepEqual(codes(reordered([valu('%0'), 'V_FUTURE 1'], 1, 0)), ['warning barrier-crossed']);
+    const accesses = [dsWrite('%0', '%1', 0), dsRead('%2', '%0', 0)];
+    for (const hint of ['SCHED_BARRIER 0', 'SCHED_GROUP_BARRIER 8, 1, 0', 'IGLP_OPT 0', 'S_SETPRIO 1']) {
+      assert.deepEqual(found([hint, ...accesses], accesses), []);
+      assert.deepEqual(found(accesses, [...accesses, hint]), []);
+      assert.deepEqual(reordered([...accesses, hint], 2, 0, 1), []);
+    }
   });
 
   it('ignores flags, NOPs, waits, bundles, comments and spacing', () => {
@@ -87,7 +99,46 @@ describe('comparing two versions', () => {
   });
 
   it('is not silenced by an undef flag on a use that rose above its definition', () => {
-    assert.equal(found([valu('%0'), valu('%1', '%0')], [valu('%1', 'undef %0'), valu('%0')]).length, 1);
+    assert.deepEqual(codes(found([valu('%0'), valu('%1', '%0')], [valu('%1', 'undef %0'), valu('%0')])), [
+      'warning register-dependence',
+      'warning undef-discards-value',
+    ]);
+  });
+
+  it('follows the lanes that an undef write discards', () => {
+    const part = (name: string, flag = '') => valu(`${flag}%0.${name}`);
+    const [low, high, whole] = [part('sub0', 'undef '), part('sub1'), '%2 = COPY %0'];
+    const discards = ['warning undef-discards-value'];
+    assert.deepEqual(codes(reordered([low, high, whole], 1, 0, 2)), discards);
+    assert.deepEqual(found([low, high, whole], [part('sub1', 'undef '), part('sub0'), whole]), []);
+    assert.deepEqual(found([part('sub0'), high, whole], [low, high, whole]), []);
+    const inBlocks = (second: string, read: string) => ['bb.0:', low, 'bb.1:', second, 'bb.2:', read];
+    assert.deepEqual(codes(found(inBlocks(high, whole), inBlocks(part('sub1', 'undef '), whole))), discards);
+    const own = valu('%2', '%0.sub1');
+    assert.deepEqual(found(inBlocks(high, own), inBlocks(part('sub1', 'undef '), own)), []);
+    const other = valu('%2', '%0.sub0');
+    assert.deepEqual(codes(reordered([low, other, part('sub1', 'undef ')], 0, 2, 1)), discards);
+    assert.deepEqual(found(['%0 = IMPLICIT_DEF', valu('%1', '%0')], ['%0 = IMPLICIT_DEF', valu('%1', 'undef %0')]), []);
+  });
+
+  it('counts every instruction between S_GETPC and a relocation', () => {
+    const offset = '$sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @example + 4, implicit-def $scc';
+    const lines = ['BUNDLE {', '$sgpr0_sgpr1 = S_GETPC_B64', offset, '}', valu('$vgpr0')];
+    assert.deepEqual(reordered(lines, 4, 0, 1, 2, 3), []);
+    assert.deepEqual(reordered(lines, 0, 1, 2, 4, 3), []);
+    assert.deepEqual(codes(reordered(lines, 0, 1, 4, 2, 3)), ['warning pc-relative-offset']);
+    assert.deepEqual(codes(found(lines.toSpliced(2, 0, 'S_NOP 0'), lines)), ['warning pc-relative-offset']);
+  });
+
+  it('obeys severities and silencing comments', () => {
+    const [write, read] = [valu('%0'), valu('%1', '%0')];
+    const baseline = new Baseline(SourceText.of(file([write, read])), isa);
+    const severities = (lines: string[], severity = {}) =>
+      baseline.compare(open(file(lines), { severity })).map((each) => each.severity);
+    assert.deepEqual(severities([read, write], { order: 'error' }), ['error']);
+    assert.deepEqual(severities([read, write], { 'order/register-dependence': 'off' }), []);
+    assert.deepEqual(severities([silenceComment('order/register-dependence'), read, write]), []);
+    assert.deepEqual(severities([silenceComment('order/may-alias'), read, write]), ['warning']);
   });
 
   it("sees through llc's renumbering, and speaks of the new names", () => {

@@ -17,6 +17,8 @@ const add = (to: string) => `${to} = S_ADD_U32 $sgpr8, 1, implicit-def $scc`;
 const WRITE2 = 'DS_WRITE2ST64_B32_gfx9 %0, %1, %1, 1, 2, 0, implicit $exec';
 const buffer = (mode: string, offset: number) =>
   `BUFFER_STORE_DWORD_${mode} %1, %0, %2, 0, ${offset}, 0, 0, implicit $exec`;
+const INDEX_ON = 'S_SET_GPR_IDX_ON $sgpr0, 1, implicit-def $m0, implicit-def $mode, implicit undef $m0, implicit $mode';
+const MOVRELS = '$vgpr9 = V_MOVRELS_B32_e32 $vgpr0, implicit $m0, implicit $exec';
 const CALL = '$sgpr30_sgpr31 = SI_CALL $sgpr4_sgpr5, 0, csr_amdgpu';
 
 // prettier-ignore
@@ -61,7 +63,32 @@ const CASES: [string, string | undefined, ...string[]][] = [
   ['an export and a store', undefined, exp(32), globalStore('%0', '%1', 0)],
   ['two parameter exports', 'export', exp(32), exp(33)],
   ['a parameter and a position', undefined, exp(32), exp(12)],
-  ['a scheduling barrier', 'boundary', 'SCHED_BARRIER 0', valu('%0')],
+  ['a scheduling barrier', undefined, 'SCHED_BARRIER 0', valu('%0')],
+  ['a priority and a store', undefined, 'S_SETPRIO 1', dsWrite('%0', '%1', 0)],
+  ['a call and an implicit definition', 'side-effect', CALL, add('$sgpr40')],
+  ['an implicit read and a call', 'side-effect', '$sgpr40 = S_CSELECT_B32 0, 1, implicit $scc', CALL],
+  ['the stack pointer and a call', 'side-effect', '$sgpr32 = S_MOV_B32 0', CALL],
+  ['VGPR MSBs and a VALU', 'mode', 'S_SET_VGPR_MSB 1, implicit-def $mode', valu('$vgpr0')],
+  ['VGPR MSBs and a SALU', undefined, 'S_SET_VGPR_MSB 1, implicit-def $mode', add('$sgpr0')],
+  ['a VALU and the end of index mode', 'mode', valu('$vgpr0'), 'S_SET_GPR_IDX_OFF implicit-def $mode, implicit $mode'],
+  ['two VALUs in index mode', 'mode', 'bb.0:', valu('$vgpr0'), valu('$vgpr1'), INDEX_ON, 'S_BRANCH %bb.0'],
+  ['M0 and a VALU in index mode', 'true $m0', 'bb.0:', '$m0 = S_MOV_B32 1', valu('$vgpr1'), INDEX_ON, 'S_BRANCH %bb.0'],
+  ['two VALUs above index mode', undefined, valu('$vgpr0'), valu('$vgpr1'), INDEX_ON],
+  ['a relative move without its tuple', 'boundary', MOVRELS, valu('$vgpr3')],
+  ['a relative move and another tuple', undefined, `${MOVRELS}, implicit $vgpr0_vgpr1`, valu('$vgpr3')],
+  ['S_GETPC and what stands above its relocation', 'pc-relative', '$sgpr0_sgpr1 = S_GETPC_B64', 'S_NOP 0', '$sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @example + 8, implicit-def $scc'],
+  ['assembly and a register in its text', 'true $vgpr5', 'INLINEASM &"v_mov_b64 v[4:5], 0", 0', valu('$vgpr0', '$vgpr5')],
+  ['assembly and another register', undefined, 'INLINEASM &"v_mov_b64 v[4:5], 0 ; v6", 0', valu('$vgpr0', '$vgpr6')],
+  ['M0 and a load into LDS in assembly', 'true $m0', '$m0 = S_MOV_B32 0', 'INLINEASM &"buffer_load_dword $0, $1, 0 offen lds", 1'],
+  ['assembly that reads LDS without saying so', 'side-effect', 'INLINEASM &"ds_read_b32 $0, $1", 0', dsWrite('%0', '%1', 0)],
+  ['assembly that sets MODE', 'boundary', 'INLINEASM &"s_setreg_imm32_b32 hwreg(1), 0", 1', valu('%0')],
+  ['a wait for DMA loads and a read', 'side-effect', 'S_WAITCNT_lds_direct', dsRead('%2', '%0', 0)],
+  ['loads that a counted wait tells apart', 'wait', globalLoad('%1', '%0', 0), globalLoad('%2', '%0', 8), 'S_WAITCNT 3953', 'S_BARRIER'],
+  ['loads that a wait in another block tells apart', 'wait', 'bb.0:', globalLoad('%1', '%0', 0), globalLoad('%2', '%0', 8), 'bb.1:', globalLoad('%3', '%0', 16), 'S_WAITCNT 3954', 'S_BARRIER'],
+  ['loads that a counted wait both covers', undefined, globalLoad('%1', '%0', 0), globalLoad('%2', '%0', 8), globalLoad('%3', '%0', 16), 'S_WAITCNT 3953', 'S_BARRIER'],
+  ['an invariant load and a counted wait', 'wait', globalLoad('%1', '%0', 0, 'invariant '), 'S_WAITCNT 3953'],
+  ['an invariant load and a wait for zero', undefined, globalLoad('%1', '%0', 0, 'invariant '), 'S_WAITCNT 3952'],
+  ['a wait and the use of what assembly loads', 'wait', 'bb.0:', 'S_WAITCNT 49279', valu('%1', '%0'), 'INLINEASM &"ds_read_b32 $0, $1", 1, 10, def %0', 'S_BRANCH %bb.0'],
   ['a terminator', 'fixed', valu('%0'), 'S_ENDPGM 0'],
   ['two PHIs', undefined, '%0 = PHI %1, %bb.0', '%1 = PHI %0, %bb.0'],
   ['a broken line', 'boundary', 'V_NO_SUCH_THING', valu('%0')],
