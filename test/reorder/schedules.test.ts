@@ -42,7 +42,10 @@ describe('deleting one S_WAITCNT of a Triton dump', () => {
       const waits = lines.flatMap((line, at) => (line.includes('S_WAITCNT') ? [at] : []));
       const verdicts = waits.map((at) => problems(baseline, lines.toSpliced(at, 1).join('\n')).map(({ code }) => code));
       assert.ok(waits.length >= 5);
-      assert.deepEqual(verdicts, waits.map((_, at) => (passing.includes(at as never) ? [] : ['order/wait-weakened'])));
+      assert.deepEqual(
+        verdicts,
+        waits.map((_, at) => (passing.includes(at as never) ? [] : ['order/wait-weakened'])),
+      );
     });
   }
 });

@@ -81,7 +81,8 @@ describe("the author's wait", () => {
 
   it('keeps two loads that it counts from merging', () => {
     const merges = (wait: string) =>
-      diagnose(file([dma(), globalLoad('%3', '%9', 0), globalLoad('%4', '%9', 4), wait, BARRIER]), { only: ['merge'] }).length;
+      diagnose(file([dma(), globalLoad('%3', '%9', 0), globalLoad('%4', '%9', 4), wait, BARRIER]), { only: ['merge'] })
+        .length;
     assert.deepEqual([merges(vm(0)), merges(vm(1)), merges(vm(2))], [1, 0, 0]);
   });
 });
@@ -94,7 +95,10 @@ describe('a new order of finished code', () => {
 
   it('fails for a wait or a NOP that only it lacks', () => {
     assert.match(codes('gfx942', [load, vm(0), use], [load, use, vm(0)]).join(), /^waitcnt\/[^,]*$/);
-    assert.match(codes('gfx942', [write, other, 'S_NOP 3', read], [other, write, 'S_NOP 3', read]).join(), /^hazard\/[^,]*$/);
+    assert.match(
+      codes('gfx942', [write, other, 'S_NOP 3', read], [other, write, 'S_NOP 3', read]).join(),
+      /^hazard\/[^,]*$/,
+    );
   });
 
   it('passes where the baseline lacked it too', () => {

@@ -26,7 +26,11 @@ export function newlyMissingWaits(
     // A missing counter wait is reported at whichever consumer comes first.
     return groupOf(code) === 'waitcnt' ? `${producer}` : `${code} ${producer} ${anchorOf(version, range.start.line)}`;
   };
-  const known = new Set(findOld().filter(isMissingWait).map((each) => keyOf(before, each)));
+  const known = new Set(
+    findOld()
+      .filter(isMissingWait)
+      .map((each) => keyOf(before, each)),
+  );
   return missing.filter((each) => !known.has(keyOf(after, each)));
 }
 
