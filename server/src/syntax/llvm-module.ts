@@ -9,6 +9,8 @@ export interface IrFunction {
   readonly callingConvention: string;
   /** Those of its attribute groups too. An attribute without a value maps to ''. */
   readonly attributes: ReadonlyMap<string, string>;
+  /** It names an attribute group that the text lacks, as a log's dump of one function does. */
+  readonly lacksAttributes: boolean;
   /** From `define` to the closing brace; one line for a declaration. */
   readonly lines: readonly string[];
   readonly definitions: ModuleDefinitions;
@@ -109,13 +111,15 @@ function readFunction(
 
   const attributes = new Map<string, string>();
   const pending = [textAfterParameters(lines, nameAt.index + nameAt[0].length)];
+  let lacksAttributes = false;
   for (const [depth, text] of pending.entries()) {
     for (const [, group, key, value, keyword] of text.matchAll(ATTRIBUTE)) {
       if (group === undefined) attributes.set((key ?? keyword)!, value ?? '');
-      else if (depth === 0) pending.push(groups.get(group) ?? '');
+      else if (!groups.has(group)) lacksAttributes = true;
+      else if (depth === 0) pending.push(groups.get(group)!);
     }
   }
-  return { name, callingConvention, attributes, lines, definitions };
+  return { name, callingConvention, attributes, lacksAttributes, lines, definitions };
 }
 
 /** The text between the parameter list, which may span lines, and the opening brace. */
