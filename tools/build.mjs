@@ -1,8 +1,9 @@
 // Bundles the command line, the language server and the extension into dist/, with the files that they read.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, rmSync } from 'node:fs';
+import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
+import { settingsSchema } from './settings-schema.mjs';
 import { splitRulePages } from './split-rule-pages.mjs';
 
 /** Keeps the server and its protocol library out of the command line's bundle, which must start fast. */
@@ -47,5 +48,6 @@ const page = await build({
 writeBundledLicenses(metafile);
 writeBundledLicenses(page.metafile);
 copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');
+writeFileSync('dist/settings.schema.json', `${JSON.stringify(settingsSchema, null, 2)}\n`);
 splitRulePages('docs/rules', 'dist/rules');
 execFileSync(process.execPath, ['tools/save-bytecode.mjs', 'check', 'tools/warm-up.mir']);

@@ -1,4 +1,7 @@
 import assert from 'node:assert/strict';
+import { readFileSync } from 'node:fs';
+import { readSettings } from '../../server/src/workspace/settings.ts';
+import { isa } from '../support/isa.ts';
 import { contextOf, diagnose, mir } from '../support/analyse.ts';
 import { DPP, NO_GPU, WRITE } from '../support/samples.ts';
 
@@ -43,6 +46,83 @@ describe('the target', () => {
       diagnose(two).map(({ code, severity }) => `${severity} ${code}`),
       ['warning verify/no-gpu'],
     );
+  });
+});
+
+describe('a chosen GPU', () => {
+  const features = (text: string, settings) =>
+    contextOf(text, settings).compilations.map(({ target }) => target.spec.mattr ?? '');
+
+  it('keeps the -mattr of the RUN lines that are most like it', () => {
+    const text = withRuns('-mcpu=gfx900 -mattr=-xnack', '-mcpu=gfx1100 -mattr=+wavefrontsize64');
+    assert.deepEqual(features(text, { mcpu: 'gfx1200' }), ['+wavefrontsize64']);
+    assert.deepEqual(features(text, { mcpu: 'gfx942' }), ['-xnack']);
+    assert.deepEqual(features(text, { mcpu: 'gfx942', mattr: '+xnack' }), ['+xnack']);
+    assert.deepEqual(features(withRuns('-mcpu=gfx1100 -mattr=+cumode', '-mcpu=gfx1100'), { mcpu: 'gfx1100' }), ['']);
+  });
+
+  it('drops only a wave size that it lacks, and a chosen wave size replaces only that', () => {
+    const text = withRuns('-mcpu=gfx1010 -mattr=+wavefrontsize32,-xnack');
+    assert.deepEqual(features(text, { mcpu: 'gfx900' }), ['-xnack']);
+    assert.deepEqual(features(text, { waveSize: '64' }), ['-xnack,+wavefrontsize64']);
+  });
+
+  it('may be a target ID', () => {
+    for (const key of ['mcpu', 'defaultMcpu']) {
+      const { target } = contextOf(NO_GPU, { [key]: 'gfx942:sramecc+:xnack-' });
+      assert.deepEqual([target.name, target.xnack, target.has('sramecc')], ['gfx942', false, true]);
+      assert.ok(!diagnose(NO_GPU, { [key]: 'gfx942:xnack-' }).some(({ code }) => code.endsWith('-gpu')));
+    }
+    assert.equal(contextOf(withRuns('-mcpu=gfx90a -mattr=+xnack'), { mcpu: 'gfx942:xnack-' }).target.xnack, false);
+    const problem = (mcpu: string) => readSettings({ mcpu }, isa).problems[0]?.message;
+    assert.equal(problem('amdgcn-amd-amdhsa--gfx90a:xnack+'), undefined);
+    assert.match(problem('gfx1100:xnack+'), /gfx1100 has no xnack/);
+    assert.match(problem('gfx942:xnack'), /not a target ID such as/);
+  });
+});
+
+describe("llc's options", () => {
+  const read = (name: string) => readFileSync(new URL(`../cases/${name}.mir`, import.meta.url), 'utf8');
+  const lines = (text: string) =>
+    diagnose(text)
+      .filter(({ severity }) => severity === 'error' || severity === 'warning')
+      .map(({ range }) => text.split('\n')[range.start.line]);
+
+  for (const name of [
+    'files/mattr-beats-attribute',
+    'files/start-before-late-pass',
+    'reports-2/run-line-of-a-wrapper',
+  ]) {
+    it(`give the marked line of ${name}`, () => {
+      const marked = read(name)
+        .split('\n')
+        .filter((line) => line.includes('<-- here'));
+      assert.deepEqual([...new Set(lines(read(name)))], marked);
+    });
+  }
+
+  it('switch SGPR waits off and on over the attribute, each for its own RUN line', () => {
+    const off = read('files/sgpr-hazard-flag-off');
+    const [run] = off.split('\n');
+    const attributeOff = off.replace('@f()', '@f() "amdgpu-sgpr-hazard-wait"="0"');
+    assert.equal(lines(off).length, 0);
+    assert.equal(lines(off.replace('wait=0', 'wait=false')).length, 0);
+    assert.equal(lines(attributeOff.replace('wait=0', 'wait')).length, 1);
+    assert.equal(lines(`${run.replace('-amdgpu-sgpr-hazard-wait=0', '')}\n${off}`).length, 1);
+  });
+});
+
+describe('code with no GPU', () => {
+  const found = (text: string, settings = {}) =>
+    diagnose(text, settings).map(({ severity, code }) => `${severity} ${code}`);
+
+  it('gets only a note while its waits are still to come', () => {
+    assert.deepEqual(found(mir('$sgpr0 = COPY $sgpr1', { mcpu: undefined })), ['info verify/no-gpu']);
+  });
+
+  it('does not pass when only its hazards are asked for', () => {
+    assert.deepEqual(found(NO_GPU, { only: ['hazard'] }), ['warning verify/no-gpu']);
+    assert.deepEqual(found(NO_GPU, { only: ['duplicate-function'] }), []);
   });
 });
 

@@ -8,8 +8,9 @@ Usage:
   amdgpu-mir lsp [--stdio]                                run the language server
 
 Options:
-  --mcpu=GPU                 replace the RUN lines' GPUs, as llc's -mcpu does
+  --mcpu=GPU                 replace the RUN lines' GPUs and keep their -mattr: gfx942, gfx942:xnack-
   --mattr=LIST               replace their features: +wavefrontsize64,-xnack
+  --wave-size=auto|32|64     replace only their wave size
   --default-mcpu=GPU         the GPU of a file that names none
   --stage=auto|final         final: every missing wait is a warning
   --rules=latest|llvm-22     llvm-22 leaves out the rules that LLVM 22 lacks
@@ -20,6 +21,8 @@ Options:
   --tables=FILE              instruction tables made from your own LLVM
   --format=text|json|sarif   the form of the report
   --help, --version
+
+Options beat the settings in the nearest .amdgpu-mir.json above each file.
 
 Exit status: 0 no error or warning (fix: it ran), 1 some, 2 could not run.
 `;

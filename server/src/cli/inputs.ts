@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { SIGNATURE_LENGTH, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
+import { SETTINGS_FILE, SIGNATURE_LENGTH, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { reasonOf, Refusal } from './command.ts';
 import { complain, showStatus, tell } from './terminal.ts';
@@ -47,6 +47,7 @@ export interface Failure {
 /** Visits the named files and the MIR files under the named folders. One that fails is reported, and the rest go on. */
 export async function forEachInput(
   paths: readonly string[],
+  isExcluded: (path: string) => boolean,
   visit: (input: Input) => Promise<'stop' | void>,
 ): Promise<Failure[]> {
   if (paths.length === 0) throw new Refusal('no file given; name a file, a folder, or - for standard input');
@@ -55,7 +56,7 @@ export async function forEachInput(
     complain(error, path);
     failures.push({ path, message: reasonOf(error) });
   };
-  const named = paths.flatMap((path) => filesOf(path, fail));
+  const named = paths.flatMap((path) => filesOf(path, isExcluded, fail));
   const files = [...new Map(named.map((path) => [resolve(path), path])).values()];
   const written = new Set(paths.map((path) => resolve(path)));
   for (const [index, path] of files.entries()) {
@@ -79,7 +80,11 @@ export async function readInput(path: string, isNamed = true): Promise<Input> {
   return { path, text: text.slice(mark.length), mark, stats, isNamed };
 }
 
-function filesOf(path: string, fail: (error: unknown, path: string) => void): string[] {
+function filesOf(
+  path: string,
+  isExcluded: (path: string) => boolean,
+  fail: (error: unknown, path: string) => void,
+): string[] {
   const below = (folder: string): string[] => {
     try {
       return readdirSync(folder, { withFileTypes: true }).flatMap((entry) => {
@@ -94,8 +99,10 @@ function filesOf(path: string, fail: (error: unknown, path: string) => void): st
   };
   try {
     if (path === STDIN || !statSync(path).isDirectory()) return [path];
-    const files = below(path).sort();
-    if (files.length === 0) throw new Refusal('no .mir file in this folder');
+    const found = below(path).sort();
+    if (found.length === 0) throw new Refusal('no .mir file in this folder');
+    const files = found.filter((file) => !isExcluded(file));
+    if (files.length === 0) throw new Refusal(`${SETTINGS_FILE} excludes every MIR file in this folder`);
     return files;
   } catch (error) {
     fail(error, path);

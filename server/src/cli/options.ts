@@ -1,7 +1,12 @@
-import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
-import type { Isa } from '../isa/isa.ts';
-import { readSettings } from '../workspace/settings.ts';
+import { join, relative, resolve } from 'node:path';
+import type { Settings } from '@amdgpu-mir/shared';
+import { Isa } from '../isa/isa.ts';
+import { Projects, type Layer, type Resolved } from '../project/project.ts';
+import { MirDocument } from '../workspace/document.ts';
+import { nameOfSetting } from '../workspace/settings.ts';
 import { Refusal } from './command.ts';
+import { readTables } from './installation.ts';
+import { tell } from './terminal.ts';
 
 /** For `parseArgs`: the options of every command that analyses a file. */
 export const SETTING_OPTIONS = {
@@ -25,11 +30,59 @@ interface SettingValues {
   readonly severity?: string[];
 }
 
-export function settingsOf(values: SettingValues, isa: Isa): Settings {
+/** Each file's settings: the flags, over those of its project. Standard input belongs to the working folder's. */
+export class Options {
+  /** What the flags alone say. */
+  readonly flags: Partial<Settings>;
+  private readonly layer: Layer;
+  private readonly projects: Projects;
+  private readonly known = new Map<string, Resolved<Layer>>();
+  private readonly warnings = new Set<string>();
+
+  /** Refuses a bad flag. `first` is the first file or folder, whose project's tables may have a GPU that ours lack. */
+  constructor(values: SettingValues, first = '.') {
+    let builtIn: Isa | undefined;
+    this.projects = new Projects(() => (builtIn ??= new Isa(readTables())));
+    this.layer = { given: givenBy(values), folder: '.' };
+    const { settings, setBy, problems } = this.resolve(join(resolve(first), '-'));
+    const problem = problems.find(({ layer }) => layer === this.layer);
+    if (problem) throw new Refusal(`${flagOf(problem.key)}: ${problem.message}`);
+    const isFlag = ([key]: [string, unknown]): boolean => setBy[key as keyof Settings] === this.layer;
+    this.flags = Object.fromEntries(Object.entries(settings).filter(isFlag));
+  }
+
+  readonly isExcluded = (path: string): boolean =>
+    this.projects.settingsFileOf(resolve(path))?.excludes(resolve(path)) ?? false;
+
+  /** Refuses a file whose settings are wrong, since it would be checked for something else than its project meant. */
+  open(path: string, text: string): MirDocument {
+    const file = this.projects.settingsFileOf(resolve(path));
+    if (file?.problems[0]) throw new Refusal(`${relative('.', file.path)}: ${file.problems.join('; ')}`);
+    const { settings, isa, problems } = this.resolve(resolve(path));
+    for (const problem of problems) {
+      const { layer, entry, key, message } = problem;
+      const name = layer.path ? `${relative('.', layer.path)}: ${nameOfSetting(problem)}` : flagOf(key);
+      if (entry === undefined) throw new Refusal(`${name}: ${message}`);
+      if (!this.warnings.has(name)) tell(`amdgpu-mir: ${name} is ignored: ${message}`);
+      this.warnings.add(name);
+    }
+    return new MirDocument(text, isa, settings);
+  }
+
+  /** Files with equal settings share one object, and so what is cached for it. */
+  private resolve(file: string): Resolved<Layer> {
+    const layers = this.projects.layersOf(file);
+    const key = JSON.stringify(layers);
+    if (!this.known.has(key)) this.known.set(key, this.projects.resolve([...layers, this.layer]));
+    return this.known.get(key)!;
+  }
+}
+
+function givenBy(values: SettingValues): unknown {
   const itemsOf = (lists: string[] | undefined): string[] | undefined =>
     lists?.flatMap((list) => list.split(',')).map((item) => item.trim());
   const levels = itemsOf(values.severity)?.map((item) => [item.split('=')[0], item.split('=')[1] ?? '']);
-  const given = {
+  return {
     ...values,
     mattr: values.mattr?.join(),
     waveSize: values['wave-size'],
@@ -37,8 +90,8 @@ export function settingsOf(values: SettingValues, isa: Isa): Settings {
     only: itemsOf(values.only),
     severity: levels && (Object.fromEntries(levels) as unknown),
   };
-  const { valid, problems } = readSettings(given, isa);
-  const [problem] = problems;
-  if (problem) throw new Refusal(`--${problem.key.replace(/[A-Z]/g, '-$&').toLowerCase()}: ${problem.message}`);
-  return { ...DEFAULT_SETTINGS, ...valid };
+}
+
+function flagOf(key: string): string {
+  return `--${key.replace(/[A-Z]/g, '-$&').toLowerCase()}`;
 }

@@ -8,7 +8,7 @@ import { sarifReporter } from './reporters/sarif.ts';
 import { textReporter } from './reporters/text.ts';
 import { isOutputClosed, print } from './terminal.ts';
 
-const REPORTERS: Record<string, (settings: Settings) => Reporter> = {
+const REPORTERS: Record<string, (flags: Partial<Settings>) => Reporter> = {
   text: textReporter,
   json: jsonReporter,
   sarif: sarifReporter,
@@ -22,10 +22,10 @@ export class Report {
   private readonly reporter: Reporter;
   private hasProblem = false;
 
-  constructor(format: string, settings: Settings) {
+  constructor(format: string, flags: Partial<Settings>) {
     const problem = choiceProblem(format, Object.keys(REPORTERS));
     if (problem) throw new Refusal(`--format: ${problem}`);
-    this.reporter = REPORTERS[format]!(settings);
+    this.reporter = REPORTERS[format]!(flags);
   }
 
   /** Nobody reads on, and the run has failed already. */

@@ -6,8 +6,8 @@ import { parseTargetId } from '../isa/target-id.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
-/** Where each setting that has a value was set, as in "in the settings". */
-export type SettingSources = Partial<Record<keyof Settings, string>>;
+/** Where each setting that has a value was set, as in "in the settings"; and the settings file that excludes the file. */
+export type SettingSources = Partial<Record<keyof Settings | 'excludedBy', string>>;
 
 type Where = (key: keyof Settings) => string;
 
@@ -22,7 +22,9 @@ export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sou
     stage: nameOfStage(stage),
     stageReason: stage.isChosen ? `${stage.reason} ${where('stage')}` : stage.reason,
     isStageAssumed: stage.assumed.length > 0,
-    notes: [...new Set(notesOn(context, where))],
+    notes: sources.excludedBy
+      ? [`${sources.excludedBy} excludes this file, so it gets no diagnostics.`]
+      : [...new Set(notesOn(context, where))],
   };
 }
 

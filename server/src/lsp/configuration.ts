@@ -1,43 +1,64 @@
-import { readFileSync } from 'node:fs';
-import { resolve } from 'node:path';
+import { resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
   DEFAULT_EDITOR_SETTINGS,
-  DEFAULT_SETTINGS,
   SET_FILE_SETTINGS,
   SETTINGS_SECTION,
   type EditorSettings,
+  type InitializationOptions,
   type SetFileSettingsParams,
   type Settings,
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
-import { Isa } from '../isa/isa.ts';
-import { readSettings } from '../workspace/settings.ts';
+import type { SettingSources } from '../ide/assumptions.ts';
+import type { Isa } from '../isa/isa.ts';
+import { placesOfSettings, Projects, type Layer } from '../project/project.ts';
+import { GROUPS } from '../rules/rule.ts';
+import { isMapping, nameOfSetting } from '../workspace/settings.ts';
 import { withEditorSettings } from './editor-settings.ts';
+import { FileWatcher } from './file-watcher.ts';
 
 interface Listener {
   changed(): void;
   warn(message: string): void;
 }
 
-/** Gathers a file's settings from each way in which clients send them. */
+export interface FileConfiguration {
+  readonly settings: Settings;
+  readonly sources: SettingSources;
+  readonly editor: EditorSettings;
+  readonly isa: Isa;
+}
+
+type NamedLayer = Layer & { readonly where: string };
+
+const ALL_OFF = Object.fromEntries(GROUPS.map((group) => [group, 'off' as const]));
+
+/** Gathers a file's settings from each way in which clients send them, and from its project. */
 export class Configuration {
   private readonly connection: Connection;
-  private readonly isa: Isa;
   private readonly client: InitializeParams;
   private readonly listener: Listener;
+  private readonly projects: Projects;
+  private readonly watcher: FileWatcher;
   private readonly byFile = new Map<string, unknown>();
   private readonly warnings = new Set<string>();
-  private readonly ownTables = new Map<string, Isa>();
+  private folderUris: string[];
   private pushed: unknown;
 
   constructor(connection: Connection, isa: Isa, client: InitializeParams, listener: Listener) {
     this.connection = connection;
-    this.isa = isa;
     this.client = client;
     this.listener = listener;
+    this.projects = new Projects(() => isa);
+    this.folderUris = client.workspaceFolders?.map(({ uri }) => uri) ?? [];
+    this.watcher = new FileWatcher(() => {
+      this.projects.forgetTables();
+      this.warnings.clear();
+      listener.changed();
+    });
     connection.onDidChangeConfiguration((params) => {
-      this.ownTables.clear();
+      this.projects.forgetTables();
       this.pushed = sectionOf(params.settings) ?? this.pushed;
       listener.changed();
     });
@@ -49,30 +70,57 @@ export class Configuration {
 
   /** Some clients tell of changes only when asked to. */
   subscribe(): void {
-    if (!this.client.capabilities.workspace?.didChangeConfiguration?.dynamicRegistration) return;
+    const { workspace } = this.client.capabilities;
+    if (workspace?.workspaceFolders) {
+      this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
+        const kept = this.folderUris.filter((old) => !removed.some(({ uri }) => uri === old));
+        this.folderUris = [...kept, ...added.map(({ uri }) => uri)];
+        this.listener.changed();
+      });
+    }
+    if (!workspace?.didChangeConfiguration?.dynamicRegistration) return;
     this.connection.client
       .register(DidChangeConfigurationNotification.type, { section: SETTINGS_SECTION })
       .catch(() => undefined);
   }
 
-  async settingsOf(uri: string): Promise<{ settings: Settings; editor: EditorSettings; isa: Isa }> {
-    const answer = await this.ask(uri);
-    const weakestFirst = [sectionOf(this.client.initializationOptions), this.pushed, answer, this.byFile.get(uri)];
-    const read = (isa: Isa, isQuiet: boolean): Settings =>
-      weakestFirst.reduce<Settings>(
-        (all, given) => ({ ...all, ...this.validPart(given, isa, isQuiet) }),
-        DEFAULT_SETTINGS,
-      );
-    // The tables decide which GPUs and features the other settings may name.
-    const isa = this.tablesAt(read(this.isa, true).tables);
+  async settingsOf(uri: string): Promise<FileConfiguration> {
+    const file = pathOf(uri);
+    this.watcher.watch(uri, file ? placesOfSettings(file) : []);
+    const sent = [sectionOf(this.client.initializationOptions), this.pushed, await this.ask(uri)];
+    const folder = this.folderOf(file);
+    // An editor sends its defaults as if the user had set them, so they cannot beat the project's file.
+    const layers: NamedLayer[] = [
+      ...withLastSeverity(sent).map((given) => ({ given, folder, where: 'in the settings' })),
+      ...(file ? this.projectLayers(file) : []),
+      { given: this.byFile.get(uri), folder, where: 'for this file' },
+    ];
+    const { isa, setBy, problems, ...resolved } = this.projects.resolve(layers);
+    let { settings } = resolved;
+    for (const problem of problems) {
+      const { key, value, layer, message } = problem;
+      const isOverridden = layers.indexOf(setBy[key]!) > layers.indexOf(layer);
+      // verify/unknown-gpu says so in each file, which beats checking for a GPU that the user did not mean.
+      if ((key === 'mcpu' || key === 'defaultMcpu') && typeof value === 'string') {
+        if (!isOverridden) [settings, setBy[key]] = [{ ...settings, [key]: value }, layer];
+      } else this.ignore(nameOfSetting(problem), message, layer.path);
+    }
+    const project = file ? this.projects.settingsFileOf(file) : undefined;
+    const excludedBy = project?.excludes(file!) ? project.path : undefined;
     return {
       isa,
-      settings: read(isa, false),
-      editor: weakestFirst.reduce<EditorSettings>(
+      settings: excludedBy ? { ...settings, severity: ALL_OFF } : settings,
+      sources: { ...Object.fromEntries(Object.entries(setBy).map(([key, { where }]) => [key, where])), excludedBy },
+      editor: [...sent, this.byFile.get(uri)].reduce<EditorSettings>(
         (all, given) => withEditorSettings(all, given, (key, message) => this.ignore(key, message)),
         DEFAULT_EDITOR_SETTINGS,
       ),
     };
+  }
+
+  /** The file was closed. */
+  release(uri: string): void {
+    this.watcher.watch(uri, []);
   }
 
   private async ask(scopeUri: string): Promise<unknown> {
@@ -80,35 +128,31 @@ export class Configuration {
     return this.connection.workspace.getConfiguration({ scopeUri, section: SETTINGS_SECTION }).catch(() => undefined);
   }
 
-  /** A relative path starts at the first workspace folder. */
-  private tablesAt(path: string): Isa {
-    if (path === '') return this.isa;
-    try {
-      const folder = this.client.workspaceFolders?.[0]?.uri;
-      const file = resolve(folder ? fileURLToPath(folder) : '.', path);
-      if (!this.ownTables.has(path)) this.ownTables.set(path, new Isa(readFileSync(file, 'latin1')));
-      return this.ownTables.get(path)!;
-    } catch (error) {
-      this.ignore('tables', (error as Error).message.replace(/\.$/, ''));
-      return this.isa;
-    }
+  private projectLayers(file: string): NamedLayer[] {
+    // Nothing watched a settings file while no open file was below it.
+    this.projects.forgetSettingsFiles();
+    const project = this.projects.settingsFileOf(file);
+    for (const problem of project?.problems ?? []) this.warn(`${project!.path}: ${problem}`);
+    const { isWorkspaceTrusted = true } = (this.client.initializationOptions ?? {}) as InitializationOptions;
+    return this.projects.layersOf(file).map((layer) => {
+      const { tables, ...others } = layer.given as Record<string, unknown>;
+      if (tables && !isWorkspaceTrusted) this.ignore('tables', 'the workspace is not trusted', layer.path);
+      return { ...layer, given: isWorkspaceTrusted ? layer.given : others, where: `in ${layer.path}` };
+    });
   }
 
-  private validPart(given: unknown, isa: Isa, isQuiet: boolean): Partial<Settings> {
-    const { valid, problems } = readSettings(given, isa);
-    for (const { key, value, message } of isQuiet ? [] : problems) {
-      // verify/unknown-gpu says so in each file, which beats checking for a GPU that the user did not mean.
-      if ((key === 'mcpu' || key === 'defaultMcpu') && typeof value === 'string') {
-        Object.assign(valid, { [key]: value });
-        continue;
-      }
-      this.ignore(key, message);
-    }
-    return valid;
+  /** Where a relative path in the editor's settings starts: the innermost workspace folder around the file, or the root. */
+  private folderOf(file: string | undefined): string {
+    const folders = this.folderUris.flatMap((uri) => pathOf(uri) ?? []);
+    const around = folders.filter((folder) => file?.startsWith(folder.endsWith(sep) ? folder : folder + sep));
+    return around.sort((a, b) => b.length - a.length)[0] ?? pathOf(this.client.rootUri) ?? folders[0] ?? '.';
   }
 
-  private ignore(key: string, message: string): void {
-    const warning = `The setting ${SETTINGS_SECTION}.${key} is ignored: ${message}.`;
+  private ignore(key: string, message: string, path?: string): void {
+    this.warn(`The setting ${path ? `${key} in ${path}` : `${SETTINGS_SECTION}.${key}`} is ignored: ${message}.`);
+  }
+
+  private warn(warning: string): void {
     if (!this.warnings.has(warning)) this.listener.warn(warning);
     this.warnings.add(warning);
   }
@@ -116,4 +160,19 @@ export class Configuration {
 
 function sectionOf(settings: unknown): unknown {
   return (settings as Record<string, unknown> | null | undefined)?.[SETTINGS_SECTION];
+}
+
+/** These are versions of the same settings, so an entry that the user has since removed must not stay. */
+function withLastSeverity(sent: readonly unknown[]): unknown[] {
+  const last = sent.findLastIndex((given) => isMapping(given) && isMapping(given.severity));
+  return sent.map((given, index) => (index < last && isMapping(given) ? { ...given, severity: undefined } : given));
+}
+
+/** Undefined for what is not on this disk, such as an untitled file. */
+function pathOf(uri: string | null | undefined): string | undefined {
+  try {
+    return resolve(fileURLToPath(uri!));
+  } catch {
+    return undefined;
+  }
 }

@@ -80,6 +80,7 @@ export class Documents {
     const document = this.byUri.get(uri);
     if (!document) return;
     this.byUri.delete(uri);
+    this.configuration.release(uri);
     document.isClosed = true;
     document.revise();
     this.closed.fire(document);
@@ -91,14 +92,17 @@ export class Documents {
   }
 
   private configure(document: OpenDocument): void {
-    const configured: Promise<void> = this.configuration.settingsOf(document.uri).then(({ settings, editor, isa }) => {
-      // A later question overtook this one.
-      if (document.configured !== configured) return document.configured;
-      document.useTables(isa);
-      document.mir.settings = settings;
-      document.editor = editor;
-      return document.revise();
-    });
+    const configured: Promise<void> = this.configuration
+      .settingsOf(document.uri)
+      .then(({ settings, sources, editor, isa }) => {
+        // A later question overtook this one.
+        if (document.configured !== configured) return document.configured;
+        document.useTables(isa);
+        document.mir.settings = settings;
+        document.settingSources = sources;
+        document.editor = editor;
+        return document.revise();
+      });
     document.configured = configured;
   }
 

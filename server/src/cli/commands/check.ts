@@ -1,8 +1,6 @@
 import { parseArgs } from 'node:util';
-import { MirDocument } from '../../workspace/document.ts';
 import { forEachInput } from '../inputs.ts';
-import { loadIsa } from '../installation.ts';
-import { SETTING_OPTIONS, settingsOf } from '../options.ts';
+import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
 import { tell } from '../terminal.ts';
 import { tuneFor } from '../tuning.ts';
@@ -10,12 +8,11 @@ import { tuneFor } from '../tuning.ts';
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  const isa = loadIsa(values.tables);
-  const settings = settingsOf(values, isa);
-  const report = new Report(values.format, settings);
-  const failures = await forEachInput(positionals, async ({ path, text }) => {
+  const chosen = new Options(values, positionals[0]);
+  const report = new Report(values.format, chosen.flags);
+  const failures = await forEachInput(positionals, chosen.isExcluded, async ({ path, text }) => {
     tuneFor(text);
-    const document = new MirDocument(text, isa, settings);
+    const document = chosen.open(path, text);
     // An empty file, as a failed llc run leaves, must not look like one that passed.
     const { functions, foreignness } = document.outline;
     if (functions.length === 0 && !foreignness) tell(`amdgpu-mir: ${path}: it holds no machine function`);

@@ -1,11 +1,9 @@
 import { parseArgs } from 'node:util';
 import { SourceText } from '../../syntax/source.ts';
 import { Baseline } from '../../workspace/baseline.ts';
-import { MirDocument } from '../../workspace/document.ts';
 import { reasonOf, Refusal } from '../command.ts';
 import { readInput } from '../inputs.ts';
-import { loadIsa } from '../installation.ts';
-import { SETTING_OPTIONS, settingsOf } from '../options.ts';
+import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -16,13 +14,13 @@ export async function run(args: string[]): Promise<number> {
     throw new Refusal('diff takes two files: BEFORE and AFTER');
   }
   if (before === '-' && after === '-') throw new Refusal('only one of the two files can be standard input');
-  const isa = loadIsa(values.tables);
-  const settings = settingsOf(values, isa);
-  const report = new Report(values.format, settings);
+  const chosen = new Options(values, after);
+  const report = new Report(values.format, chosen.flags);
 
-  const baseline = new Baseline(SourceText.of(await textOf(before)), isa);
+  const earlier = SourceText.of(await textOf(before));
+  const document = chosen.open(after, await textOf(after));
+  const baseline = new Baseline(earlier, document.isa);
   if (!baseline.hasFunctions) throw new Refusal(`${before}: it holds no machine function to compare with`);
-  const document = new MirDocument(await textOf(after), isa, settings);
   await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.diff(document) });
   return report.finish([]);
 }

@@ -1,10 +1,9 @@
 import { parseArgs } from 'node:util';
-import { finish, MirDocument } from '../../workspace/document.ts';
+import { finish, type MirDocument } from '../../workspace/document.ts';
 import { applyFixes, safeFixes, whyLeftAlone } from '../../workspace/fix-all.ts';
 import { EXIT, reasonOf, Refusal } from '../command.ts';
 import { forEachInput, type Input } from '../inputs.ts';
-import { loadIsa } from '../installation.ts';
-import { SETTING_OPTIONS, settingsOf } from '../options.ts';
+import { Options, SETTING_OPTIONS } from '../options.ts';
 import { replaceFile } from '../replace-file.ts';
 import { Tally } from '../reporters/tally.ts';
 import { print, tell } from '../terminal.ts';
@@ -12,18 +11,18 @@ import { print, tell } from '../terminal.ts';
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, stdout: { type: 'boolean' } } as const;
   const { values, positionals } = parseArgs({ args, options, allowPositionals: true });
-  const isa = loadIsa(values.tables);
-  const settings = settingsOf(values, isa);
-  const failures = await forEachInput(positionals, async (input) => {
-    const document = new MirDocument(input.text, isa, settings);
-    const isPlain = settings.only.length === 0;
+  const chosen = new Options(values, positionals[0]);
+  const failures = await forEachInput(positionals, chosen.isExcluded, async (input) => {
+    const document = chosen.open(input.path, input.text);
+    // A project's `only` narrows what is reported. It is no request for fixes that change the meaning.
+    const isPlain = !chosen.flags.only?.length;
     const reason = isPlain ? whyLeftAlone(document) : undefined;
     const applied = reason ? 0 : finish(applyFixes(document, isPlain ? safeFixes : () => true));
     const text = document.source.toString();
     if (values.stdout || !input.stats) await print(input.mark + text);
     else if (text !== input.text) await save(input, text);
     tell(
-      `${input.path}: ${reason ? `left alone: ${reason}; name what to fix with --only` : outcomeOf(applied, document)}`,
+      `${input.path}: ${reason ? `left alone: ${reason}; name what to fix with --only` : outcomeOf(applied, document, isPlain)}`,
     );
   });
   return failures.length > 0 ? EXIT.failed : EXIT.clean;
@@ -38,12 +37,12 @@ async function save({ path, mark, stats }: Input, text: string): Promise<void> {
   }
 }
 
-function outcomeOf(applied: number, document: MirDocument): string {
+function outcomeOf(applied: number, document: MirDocument, isPlain: boolean): string {
   const done = applied === 0 ? 'no fix applied' : `applied ${applied} ${applied === 1 ? 'fix' : 'fixes'}`;
   const left = document.diagnostics();
   if (left.length === 0) return `${done}; nothing is left`;
   const fixable = new Set(left.filter(({ fixes }) => fixes.length > 0).map(({ code }) => code));
-  const offer = fixable.size > 0 && document.settings.only.length === 0;
+  const offer = fixable.size > 0 && isPlain;
   const rest = `${done}; left: ${new Tally().add(left).toString()}`;
   return offer ? `${rest}; more fixes with --only=${[...fixable].join()}` : rest;
 }

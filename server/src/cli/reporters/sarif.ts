@@ -16,10 +16,11 @@ export function sarifReporter(): Reporter {
   const rules = new Set<Rule>();
   let count = 0;
   return {
-    file({ path, diagnostics }) {
+    file({ path, lines, diagnostics }) {
       for (const { rule } of diagnostics) rules.add(rule);
       const artifact = artifactOf(path);
-      const results = diagnostics.map((diagnostic) => JSON.stringify(resultOf(diagnostic, artifact)));
+      const fingerprints = fingerprintsOf(diagnostics, lines);
+      const results = diagnostics.map((each, index) => JSON.stringify(resultOf(each, artifact, fingerprints[index]!)));
       return results.map((result) => `${count++ === 0 ? head : ','}\n${result}`).join('');
     },
     end: (failures) => `${count === 0 ? head : ''}\n],${JSON.stringify(restOfRun(rules, failures)).slice(1)}]}\n`,
@@ -29,6 +30,7 @@ export function sarifReporter(): Reporter {
 function restOfRun(rules: Iterable<Rule>, failures: readonly Failure[]): Sarif.Run {
   const descriptors = Array.from(rules, ({ code, severity, explanation, source, certainty }) => ({
     id: code,
+    shortDescription: messageOf(explanation.split(/(?<=\.) (?=[A-Z`])/)[0]!),
     fullDescription: messageOf(explanation),
     help: messageOf(`${explanation} Run 'amdgpu-mir explain ${code}' for an example.`),
     defaultConfiguration: { level: LEVELS[severity] },
@@ -46,7 +48,20 @@ function restOfRun(rules: Iterable<Rule>, failures: readonly Failure[]): Sarif.R
   };
 }
 
-function resultOf(diagnostic: Diagnostic, artifactLocation: Sarif.ArtifactLocation): Sarif.Result {
+/** No line number or message goes in, so that a result keeps its identity when the code around it changes. */
+function fingerprintsOf(diagnostics: readonly Diagnostic[], lines: readonly string[]): string[] {
+  // Importing it would slow the start of every other format.
+  const { hash } = process.getBuiltinModule('node:crypto');
+  const counts = new Map<string, number>();
+  return diagnostics.map(({ code, function: name, range }) => {
+    const words = lines[range.start.line]?.trim().split(/\s+/);
+    const digest = hash('sha256', JSON.stringify([code, name, words])).slice(0, 16);
+    counts.set(digest, (counts.get(digest) ?? 0) + 1);
+    return `${digest}:${counts.get(digest)}`;
+  });
+}
+
+function resultOf(diagnostic: Diagnostic, artifactLocation: Sarif.ArtifactLocation, fingerprint: string): Sarif.Result {
   const at = (range: Range): Sarif.Location => {
     const { line, column, ...end } = placeOf(range);
     return { physicalLocation: { artifactLocation, region: { startLine: line, startColumn: column, ...end } } };
@@ -62,6 +77,8 @@ function resultOf(diagnostic: Diagnostic, artifactLocation: Sarif.ArtifactLocati
       ...at(range),
       message: messageOf(message),
     })),
+    // The one key that GitHub reads.
+    partialFingerprints: { primaryLocationLineHash: fingerprint },
     properties: { severity, gpus },
   };
 }

@@ -18,7 +18,7 @@ const COLOURS: Record<Severity | 'note', Style> = {
   note: 'dim',
 };
 
-export function textReporter({ only }: Settings): Reporter {
+export function textReporter({ only = [] }: Partial<Settings>): Reporter {
   const tally = new Tally();
   const foldedGroups = new Set<string>();
   let fileCount = 0;

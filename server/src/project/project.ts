@@ -1,0 +1,110 @@
+// Works out a file's settings from all their sources, in one way for the command line and the server.
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, join, resolve } from 'node:path';
+import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
+import { Isa } from '../isa/isa.ts';
+import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
+import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
+import { SettingsFile } from './settings-file.ts';
+
+/** One source of settings. */
+export interface Layer {
+  /** Not yet validated. */
+  readonly given: unknown;
+  /** Where its relative paths start. */
+  readonly folder: string;
+  /** The settings file that it is from, if any. */
+  readonly path?: string;
+}
+
+export interface Resolved<Source extends Layer> {
+  readonly settings: Settings;
+  readonly isa: Isa;
+  /** The strongest layer that sets each setting. */
+  readonly setBy: Partial<Record<keyof Settings, Source>>;
+  readonly problems: readonly (SettingProblem & { readonly layer: Source })[];
+}
+
+/** Reads settings files and instruction tables from the disk, each once. */
+export class Projects {
+  private readonly builtIn: () => Isa;
+  private readonly files = new Map<string, SettingsFile | undefined>();
+  private readonly tables = new Map<string, Isa>();
+
+  constructor(builtIn: () => Isa) {
+    this.builtIn = builtIn;
+  }
+
+  /** The nearest one above a file. Its path must be absolute. */
+  settingsFileOf(file: string): SettingsFile | undefined {
+    for (const path of placesOfSettings(file)) {
+      if (!this.files.has(path)) {
+        const read = (): string => new TextDecoder().decode(readRegularFile(path));
+        this.files.set(path, existsSync(path) ? new SettingsFile(path, read) : undefined);
+      }
+      if (this.files.get(path)) return this.files.get(path);
+    }
+    return undefined;
+  }
+
+  layersOf(file: string): Layer[] {
+    const found = this.settingsFileOf(file);
+    return found?.settingsFor(file).map((given) => ({ given, folder: dirname(found.path), path: found.path })) ?? [];
+  }
+
+  /** The weakest layer first. */
+  resolve<Source extends Layer>(layers: readonly Source[]): Resolved<Source> {
+    const problems: (SettingProblem & { layer: Source })[] = [];
+    const setBy: Resolved<Source>['setBy'] = {};
+    // The tables decide which GPUs and features the other settings may name.
+    const naming = layers.findLast((layer) => tablesOf(layer) !== undefined);
+    const path = naming && tablesOf(naming);
+    let isa: Isa | undefined;
+    try {
+      if (path) isa = this.tablesAt(resolve(naming.folder, path));
+    } catch (error) {
+      const message = (error as Error).message.replace(/\.$/, '');
+      problems.push({ key: 'tables', value: path, message, layer: naming! });
+    }
+    isa ??= this.builtIn();
+    let settings = DEFAULT_SETTINGS;
+    for (const layer of layers) {
+      const read = readSettings(layer.given, isa);
+      problems.push(...read.problems.map((problem) => ({ ...problem, layer })));
+      settings = overlay(settings, read.valid);
+      for (const key of Object.keys(read.valid)) setBy[key as keyof Settings] = layer;
+    }
+    return { settings, isa, setBy, problems };
+  }
+
+  forgetSettingsFiles(): void {
+    this.files.clear();
+  }
+
+  forgetTables(): void {
+    this.tables.clear();
+  }
+
+  private tablesAt(path: string): Isa {
+    if (!this.tables.has(path)) this.tables.set(path, new Isa(readRegularFile(path).toString('latin1')));
+    return this.tables.get(path)!;
+  }
+}
+
+/** Where a file's settings file may be, the nearest first. */
+export function placesOfSettings(file: string): string[] {
+  const folder = dirname(file);
+  return folder === file ? [] : [join(folder, SETTINGS_FILE), ...placesOfSettings(folder)];
+}
+
+function tablesOf({ given }: Layer): string | undefined {
+  return isMapping(given) && typeof given.tables === 'string' ? given.tables : undefined;
+}
+
+/** A project may be anyone's, and a FIFO or a device would never end. */
+function readRegularFile(path: string): Buffer {
+  const stats = statSync(path);
+  if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
+  if (stats.size > MAX_FILE_SIZE) throw new Error(TOO_LARGE);
+  return readFileSync(path);
+}
