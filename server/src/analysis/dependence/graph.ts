@@ -80,8 +80,21 @@ export class DependenceGraph {
    */
   holdsFix(earlier: Instruction, later: Instruction, isFault?: (register: Lanes) => boolean): boolean {
     if (this.registerReason(earlier, later, isFault) ?? this.undefReason(earlier, later)) return true;
-    if (earlier.opcode.isTerminator) return false;
+    if (earlier.opcode.isTerminator) {
+      const isBoundary = this.effects(later).ordering === 'boundary';
+      return isBoundary || (later.opcode.isCall && this.meetsCallee(later, this.effects(earlier)));
+    }
     return (this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later)) !== undefined;
+  }
+
+  /** Whether instructions can move above the terminators of `tail` that they follow. An early exit belongs there. */
+  canRiseAbove(strays: readonly Instruction[], tail: readonly Instruction[]): boolean {
+    const terminators = tail.filter(({ opcode }) => opcode.isTerminator);
+    return strays.every(
+      (stray) =>
+        stray.opcode.name === 'SI_EARLY_TERMINATE_SCC0' ||
+        terminators.every((passed) => passed.index > stray.index || !this.holdsFix(passed, stray)),
+    );
   }
 
   /** A wait whose number allows for this access, so that it cannot be taken out or merged away. */

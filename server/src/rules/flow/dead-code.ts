@@ -1,4 +1,5 @@
 // Instructions after a branch that is always taken.
+import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import {
   blockEndOf,
   isConditionalBranch,
@@ -15,8 +16,7 @@ import type { Block, Instruction, MachineFunction } from '../../ir/machine-funct
 import { isVerified } from '../../ir/properties.ts';
 import type { TextEdit } from '../../syntax/source.ts';
 import { blockCheck } from '../block-check.ts';
-import type { Finding, Fix, Rule } from '../rule.ts';
-import { canRiseAbove } from './crossing.ts';
+import type { Finding, Fix, FunctionContext, Rule } from '../rule.ts';
 
 const unreachableSkipBlock: Rule = {
   code: 'flow/unreachable-skip-block',
@@ -66,7 +66,7 @@ export const deadCode = blockCheck([unreachableSkipBlock, afterUnconditionalBran
   const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
   const skip = findSkip(fn, end);
   if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
-  else context.report(afterUnconditionalBranch, { ...describeDead(fn, end), severity });
+  else context.report(afterUnconditionalBranch, { ...describeDead(context, end), severity });
 });
 
 function isRejected(fn: MachineFunction, block: Block, { dead, branches }: BlockEnd): boolean {
@@ -142,7 +142,7 @@ function fixSkip(fn: MachineFunction, end: BlockEnd, { branch, exit, otherwise }
   ]);
 }
 
-function describeDead(fn: MachineFunction, end: BlockEnd): Finding {
+function describeDead(context: FunctionContext, end: BlockEnd): Finding {
   const [barrier, first] = [end.barrier!, end.dead[0]!];
   const count = end.dead.length - 1;
   const subject =
@@ -151,11 +151,12 @@ function describeDead(fn: MachineFunction, end: BlockEnd): Finding {
     range: first.range(),
     message: `${subject}: the ${barrier.opcode.name} above always leaves ${barrier.block.name}`,
     related: [{ range: barrier.range(), message: 'Control leaves the block here' }],
-    fixes: fixDead(fn, end),
+    fixes: fixDead(context, end),
   };
 }
 
-function fixDead(fn: MachineFunction, end: BlockEnd): Fix[] {
+function fixDead(context: FunctionContext, end: BlockEnd): Fix[] {
+  const { fn } = context;
   const { tail, dead } = end;
   const barrier = end.barrier!;
   // Only the author knows whether a dead conditional branch was meant to run.
@@ -165,7 +166,7 @@ function fixDead(fn: MachineFunction, end: BlockEnd): Fix[] {
   const deleted = dead.filter(({ opcode }) => opcode.isBarrier);
   const terminators = dead.filter(({ opcode }) => opcode.isTerminator && !opcode.isBarrier);
   const ordinary = dead.filter(({ opcode }) => !opcode.isTerminator && !opcode.isBarrier);
-  if (!canRiseAbove(ordinary, tail)) return [];
+  if (!new DependenceGraph(barrier.block, context).canRiseAbove(ordinary, tail)) return [];
   const moved = [...ordinary, ...terminators];
   const nameOf = (list: readonly Instruction[]): string =>
     list.length > 1 ? `the ${list.length} instructions` : `the ${list[0]!.opcode.name}`;

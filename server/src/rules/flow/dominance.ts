@@ -1,6 +1,7 @@
 // Reads of virtual registers that some path reaches without a definition.
 import { targetOf } from '../../analysis/block-end.ts';
 import { blockOrderOf } from '../../analysis/block-order.ts';
+import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
@@ -14,8 +15,7 @@ import { perFunction, type Block, type Instruction, type MachineFunction } from 
 import { isVerified, tracksLiveness } from '../../ir/properties.ts';
 import { booleanAt } from '../../syntax/header.ts';
 import type { TextEdit } from '../../syntax/source.ts';
-import type { Finding, Fix, FunctionCheck, Related, Rule, Severity } from '../rule.ts';
-import { shareWrittenRegister } from './crossing.ts';
+import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule, Severity } from '../rule.ts';
 
 const defDoesNotDominate: Rule = {
   code: 'flow/def-does-not-dominate',
@@ -85,7 +85,7 @@ export const dominance: FunctionCheck = {
       if (plain.length === 0) continue;
       // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
       if (severityOf(fn, plain) === 'warning' && deadDefinition(fn, register, plain[0]!)?.operand.subregister) continue;
-      context.report(defDoesNotDominate, describeValue(fn, register, plain, searches));
+      context.report(defDoesNotDominate, describeValue(context, register, plain, searches));
     }
   },
 };
@@ -198,11 +198,12 @@ function deadDefinition(fn: MachineFunction, { defs }: VirtualRegister, read: Oc
 }
 
 function describeValue(
-  fn: MachineFunction,
+  context: FunctionContext,
   register: VirtualRegister,
   reads: readonly Undominated[],
   searches: boolean,
 ): Finding {
+  const { fn } = context;
   const read = reads.find(({ isSeenByLlc }) => isSeenByLlc) ?? reads[0]!;
   const { instruction, operand } = read;
   const name = `%${register.name}`;
@@ -235,7 +236,7 @@ function describeValue(
   }
   if (register.defs.length > 1) return finding(`Some path reaches this read without passing a definition of ${name}`);
   if (block === instruction.block)
-    return finding(`${name} is read before its definition`, searches ? hoistFix(fn, register, instruction) : []);
+    return finding(`${name} is read before its definition`, searches ? hoistFix(context, register, instruction) : []);
   const where = outside ? `the path through ${outside.name}` : 'a path to this read';
   return finding(
     `${name} is defined in ${block.name}, which ${where} does not pass`,
@@ -253,7 +254,7 @@ function undefFix(fn: MachineFunction, first: Occurrence): Fix[] {
 }
 
 /** For a definition that stands below its first read, and depends on nothing in between. */
-function hoistFix(fn: MachineFunction, { defs, name }: VirtualRegister, reader: Instruction): Fix[] {
+function hoistFix(context: FunctionContext, { defs, name }: VirtualRegister, reader: Instruction): Fix[] {
   const def = defs[0]!.instruction;
   const { mayLoad, mayStore, hasSideEffects, isTerminator, isPhi } = def.opcode;
   if (def.index <= reader.index || mayLoad || mayStore || hasSideEffects || isTerminator || isPhi) return [];
@@ -261,10 +262,10 @@ function hoistFix(fn: MachineFunction, { defs, name }: VirtualRegister, reader: 
   const readsItself = def.operation.operands.some(
     (each) => each.kind === 'virtual' && each.name === name && readsValue(each),
   );
-  const isInTheWay = (other: Instruction): boolean =>
-    other.operation.isBroken || other.opcode.isCall || shareWrittenRegister(def, other, name);
+  const graph = new DependenceGraph(def.block, context);
+  const isInTheWay = (other: Instruction): boolean => graph.holdsFix(other, def, ({ space }) => space === name);
   if (readsItself || isBundled(def) || isBundled(reader) || passed.some(isInTheWay)) return [];
-  return [{ title: 'Move the definition above this read', edits: () => moveBefore(fn, [def], reader) }];
+  return [{ title: 'Move the definition above this read', edits: () => moveBefore(context.fn, [def], reader) }];
 }
 
 const acceptsPhis = perFunction((fn): boolean => {

@@ -2,7 +2,14 @@
 import { valueOf } from '../../analysis/dependence/memory.ts';
 import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import { deleteInstruction, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../edits/lines.ts';
+import {
+  deleteInstruction,
+  indentOf,
+  insertLinesAbove,
+  insertLinesBelow,
+  replaceSpan,
+  topLineOf,
+} from '../../edits/lines.ts';
 import { registersOf, removeFlag, sharesRegister } from '../../edits/reorder.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
 import type { Operand } from '../../ir/operand.ts';
@@ -21,7 +28,7 @@ export function mergeEdits(fn: MachineFunction, pair: Pair, targets: readonly Ta
   const { line, operation } = kept.instruction;
   const indented = (texts: readonly string[]): string[] => texts.map((each) => indentOf(fn, line) + each);
   return [
-    insertLinesAbove(line, indented(merge.above)),
+    insertLinesAbove(topLineOf(fn, line), indented(merge.above)),
     replaceSpan(line, operation, text),
     insertLinesBelow(fn, line, indented(merge.below)),
     ...(isStore ? reviveSources(pair) : []),

@@ -1,4 +1,5 @@
 import { blockEndOf, isTerminator, targetOf, type BlockEnd } from '../../../analysis/block-end.ts';
+import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
@@ -10,7 +11,6 @@ import { isEntryFunction } from '../../../ir/calling-convention.ts';
 import type { Instruction, MachineFunction } from '../../../ir/machine-function.ts';
 import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
 import type { TextEdit } from '../../../syntax/source.ts';
-import { canRiseAbove } from '../../flow/crossing.ts';
 import { isPassTest } from '../../purpose.ts';
 import { blockRule } from '../../block-check.ts';
 import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
@@ -36,14 +36,17 @@ export const nonTerminatorAfterTerminator = blockRule({
       bb.1:
         S_ENDPGM 0`,
   },
-  check({ fn }, block, report) {
+  check(context, block, report) {
+    const { fn } = context;
     const end = blockEndOf(fn, block);
     if (end.tail.length < 2 || block.isBroken || !isVerified(fn)) return;
     const strays = straysOf(end);
     const [first, terminator] = [strays[0], end.tail[0]!];
     if (!first) return;
     const canMove =
-      !end.tail.some(isBundled) && !strays.some(({ opcode }) => opcode.isPhi) && canRiseAbove(strays, end.tail);
+      !end.tail.some(isBundled) &&
+      !strays.some(({ opcode }) => opcode.isPhi) &&
+      new DependenceGraph(block, context).canRiseAbove(strays, end.tail);
     const title = `Move ${strays.length > 1 ? `the ${strays.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
     report({
       range: first.range(),

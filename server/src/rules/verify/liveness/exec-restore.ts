@@ -1,4 +1,5 @@
 import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
+import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
 import { insertAfter } from '../../../edits/lines.ts';
 import { isBundled, takeOut, textWithComment } from '../../../edits/move.ts';
 import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
@@ -6,8 +7,7 @@ import type { PhysicalOperand } from '../../../ir/operand.ts';
 import { overlapsAny } from '../../../ir/operation.ts';
 import type { TextEdit } from '../../../syntax/source.ts';
 import { blockRule } from '../../block-check.ts';
-import { shareWrittenRegister } from '../../flow/crossing.ts';
-import type { Fix } from '../../rule.ts';
+import type { Fix, FunctionContext } from '../../rule.ts';
 
 /** Register allocation puts few instructions above a restore; a longer stretch is the program's own code. */
 const LONGEST_PROLOGUE = 256;
@@ -33,7 +33,8 @@ export const copyAboveExecRestore = blockRule({
         $exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc
         S_ENDPGM 0, implicit $vgpr2`,
   },
-  check({ fn, target }, block, report) {
+  check(context, block, report) {
+    const { fn, target } = context;
     const { exec } = target.isa.special;
     const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
     if (!skipper || block.isBroken) return;
@@ -42,7 +43,7 @@ export const copyAboveExecRestore = blockRule({
     if (!restore || !isRestore(restore)) return;
     const above = top.slice(0, restore.index);
     const copies = above.filter(movesVectorValue);
-    const fixes = copies.length > 0 ? sinkFix(fn, copies, [...above, restore]) : [];
+    const fixes = copies.length > 0 ? sinkFix(context, copies, [...above, restore]) : [];
     for (const copy of copies) {
       report({
         range: copy.range(),
@@ -75,14 +76,14 @@ function movesVectorValue({ opcode, operation }: Instruction): boolean {
   return isMove && operation.writes.some(isVector) && operation.reads.some(isVector);
 }
 
-function sinkFix(fn: MachineFunction, copies: readonly Instruction[], stretch: readonly Instruction[]): Fix[] {
+function sinkFix(context: FunctionContext, copies: readonly Instruction[], stretch: readonly Instruction[]): Fix[] {
   const restore = stretch.at(-1)!;
-  const conflict = (copy: Instruction, other: Instruction): boolean =>
-    shareWrittenRegister(copy, other) || (copy.opcode.isVMEM && other.opcode.hasSideEffects);
+  const { fn } = context;
+  const graph = new DependenceGraph(restore.block, context);
   const blocks = (other: Instruction): boolean =>
     other !== restore &&
     !copies.includes(other) &&
-    copies.some((copy) => copy.index < other.index && conflict(copy, other));
+    copies.some((copy) => copy.index < other.index && graph.holdsFix(copy, other));
   if (stretch.some(isBundled) || stretch.some(blocks)) return [];
   const edits = (): TextEdit[] => [
     ...takeOut(fn, copies),
