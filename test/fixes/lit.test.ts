@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { whyLeftAlone } from '../../server/src/workspace/fix-all.ts';
-import { open } from '../support/analyse.ts';
+import { fixed, open } from '../support/analyse.ts';
 import { folderWith } from '../support/cli.ts';
 import { Client, FULL_CAPABILITIES } from '../support/lsp.ts';
 import { DPP, DPP_CODE, HAZARD, mended } from '../support/samples.ts';
@@ -15,6 +15,8 @@ describe('a lit test', () => {
     const failure = 'its RUN lines expect a failure';
     assert.deepEqual(reasons, [undefined, 'its RUN lines use FileCheck', failure, failure]);
   });
+
+  it('has no safe fix', () => assert.equal(fixed(TEST), TEST));
 
   it('is left alone by a plain `fix`, which says why, and fixed with --only', () => {
     const { run } = folderWith({ 'a.mir': TEST });

@@ -1,4 +1,4 @@
-import { silencingComment, type Silencer } from '../syntax/directives.ts';
+import { silencingComment, type Scope } from '../syntax/directives.ts';
 import { withoutMarker } from '../syntax/sections.ts';
 import type { LineRange, TextEdit } from '../syntax/source.ts';
 import { indentOf, insertLinesAbove } from './lines.ts';
@@ -6,7 +6,7 @@ import { indentOf, insertLinesAbove } from './lines.ts';
 /** Lines count within the file. `body` and `nameLine` are those of the function that holds the finding. */
 export function silence(
   lines: readonly string[],
-  scope: Silencer['scope'],
+  scope: Scope,
   code: string,
   { line, body, nameLine }: { line: number; body: LineRange; nameLine: number },
 ): TextEdit {

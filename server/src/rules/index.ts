@@ -9,6 +9,7 @@ import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
 import { assumedStage } from './verify/assumed-stage.ts';
+import { misspeltSilencer } from './syntax/silencers.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
 import { spareCheck } from './spare/index.ts';
 import { verifyChecks, verifyFileChecks } from './verify/index.ts';
@@ -42,5 +43,6 @@ export const ALL_RULES: readonly Rule[] = [
   ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),
   ...Object.values(ORDER_RULES),
   assumedStage,
+  misspeltSilencer,
   internalError,
 ];

@@ -1,29 +1,37 @@
 // Comments that speak to a tool: lit's `RUN:` lines, and our own that silence diagnostics.
 import { runCommentOn, type RunComment } from './lit.ts';
-
-export type { RunComment };
+import type { Word } from './source.ts';
 
 export interface Silencer {
   readonly kind: 'silence';
   readonly line: number;
-  readonly scope: 'line' | 'function' | 'file';
+  /** Undefined when the keyword is misspelt; it then silences nothing. */
+  readonly scope: Scope | undefined;
+  readonly keyword: Word;
   /** Groups and codes. */
-  readonly names: readonly string[];
+  readonly names: readonly Word[];
+  /** One that follows code covers only that line. */
+  readonly ownsLine: boolean;
 }
+
+export type Scope = 'line' | 'function' | 'file';
+
+export const SILENCING_KEYWORDS: ReadonlyMap<string, Scope> = new Map([
+  ['ignore', 'line'],
+  ['ignore-function', 'function'],
+  ['ignore-file', 'file'],
+]);
 
 export type Directive = RunComment | Silencer;
 
 const COMMENT_LINE = /^\s*[#;]/;
-const OWN_COMMENT = /^\s*[#;]+\s*amdgpu-mir:/;
-const SILENCER = /[#;]\s*amdgpu-mir:\s*ignore(?:-(function|file))?\s+([\w/-]+(?:\s*,\s*[\w/-]+)*)/;
+const SILENCER = /[#;]\s*amdgpu-mir:\s*(ig[\w-]*)(?:\s+([\w/-]+(?:\s*,\s*[\w/-]+)*))?/d;
 
-/** Those that have a line to themselves. */
 export function findDirectives(lines: readonly string[]): Directive[] {
   const directives: Directive[] = [];
   for (let line = 0; line < lines.length; line++) {
     const text = lines[line]!;
-    if (!isCommentLine(text)) continue;
-    const directive = runCommentOn(text, line) ?? (OWN_COMMENT.test(text) ? silencerOn(text, line) : undefined);
+    const directive = runCommentOn(text, line) ?? silencerOn(text, line);
     if (directive) directives.push(directive);
   }
   return directives;
@@ -33,10 +41,19 @@ export function findDirectives(lines: readonly string[]): Directive[] {
 export function silencerOn(text: string, line: number): Silencer | undefined {
   const found = text.includes('amdgpu-mir:') ? SILENCER.exec(text) : null;
   if (!found) return undefined;
-  return { kind: 'silence', line, scope: (found[1] ?? 'line') as Silencer['scope'], names: found[2]!.split(/\s*,\s*/) };
+  const word = (start: number, name: string): Word => ({ start, end: start + name.length, text: name });
+  const [, keyword, list = ''] = found;
+  return {
+    kind: 'silence',
+    line,
+    scope: SILENCING_KEYWORDS.get(keyword!),
+    keyword: word(found.indices![1]![0], keyword!),
+    names: Array.from(list.matchAll(/[\w/-]+/g), (name) => word(found.indices![2]![0] + name.index, name[0])),
+    ownsLine: isCommentLine(text),
+  };
 }
 
-export function silencingComment(scope: Silencer['scope'], code: string): string {
+export function silencingComment(scope: Scope, code: string): string {
   return `amdgpu-mir: ignore${scope === 'line' ? '' : `-${scope}`} ${code}`;
 }
 

@@ -13,7 +13,7 @@ import { FileChecker } from './file-checker.ts';
 import { whyForeign } from './foreign.ts';
 import type { Surroundings } from './function-unit.ts';
 import { layOut, type Layout, type Outline, type PlacedFunction } from './layout.ts';
-import { applyPreferences } from './preferences.ts';
+import { applyPreferences, checkSilencers } from './preferences.ts';
 import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
@@ -92,10 +92,7 @@ export class MirDocument {
 
   /** The diagnostics that belong to no function. */
   fileDiagnostics(): Diagnostic[] {
-    return (
-      this.finished?.filter((each) => each.function === undefined) ??
-      this.settle(this.fileChecker.check(this.outline, this.text))
-    );
+    return this.finished?.filter((each) => each.function === undefined) ?? this.settle(this.checkFile(this.outline));
   }
 
   diagnostics(): readonly Diagnostic[] {
@@ -131,13 +128,17 @@ export class MirDocument {
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
-    this.finished = this.settle(all.concat(this.fileChecker.check(outline, this.text)));
+    this.finished = this.settle(all.concat(this.checkFile(outline)));
+  }
+
+  private checkFile(outline: Outline): Diagnostic[] {
+    return [...this.fileChecker.check(outline, this.text), ...checkSilencers(outline, this.chosen, this.text)];
   }
 
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.editsOfUpgrade());
-    return applyPreferences(reconciled, this.chosen, this.outline.silencers, this.text.list);
+    return applyPreferences(reconciled, this.chosen, this.outline, this.text.list);
   }
 
   private editsOfUpgrade(): TextEdit[] {

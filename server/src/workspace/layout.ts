@@ -1,5 +1,5 @@
 // Where the parts of one version of a file stand.
-import type { RunComment } from '../syntax/directives.ts';
+import type { RunComment } from '../syntax/lit.ts';
 import type { IrModule } from '../syntax/llvm-module.ts';
 import type { FunctionUnit, Surroundings } from './function-unit.ts';
 import type { PlacedSilencer } from './preferences.ts';

@@ -1,35 +1,71 @@
-// What the user said of diagnostics: in comments that silence them, and in the setting of their severity.
+// What the user said of diagnostics: in comments that silence them, in the setting of their severity, and in a lit
+// test's RUN lines.
 import type { Settings } from '@amdgpu-mir/shared';
+import { groupBy } from '../analysis/group-by.ts';
+import { ALL_RULES } from '../rules/index.ts';
 import { groupOf, isSelected } from '../rules/rule.ts';
-import { isCommentLine, silencerOn, type Silencer } from '../syntax/directives.ts';
+import { findingsOfSilencer, misspeltSilencer } from '../rules/syntax/silencers.ts';
+import { isCommentLine, type Silencer } from '../syntax/directives.ts';
 import type { LineList } from '../syntax/line-list.ts';
-import type { Diagnostic } from './diagnostic.ts';
+import { expectationOf, type RunComment } from '../syntax/lit.ts';
+import type { SourceText } from '../syntax/source.ts';
+import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
+import { Findings } from './findings.ts';
 
-/** A comment that has a line to itself, and the start of the function that it stands in or directly above. */
+/** With the start of the function that it stands in or directly above. */
 export interface PlacedSilencer extends Silencer {
   readonly sectionStart: number;
+}
+
+interface Comments {
+  readonly silencers: readonly PlacedSilencer[];
+  readonly runComments: readonly RunComment[];
 }
 
 export function applyPreferences(
   diagnostics: readonly Diagnostic[],
   { severity: levels }: Settings,
-  silencers: readonly PlacedSilencer[],
+  { silencers, runComments }: Comments,
   lines: LineList,
 ): Diagnostic[] {
-  const wide = silencers.filter(({ scope }) => scope !== 'line');
-  const ownLines = new Map(silencers.map((silencer) => [silencer.line, silencer]));
-  const isSilenced = ({ code, range, sectionStart, function: name }: Diagnostic): boolean => {
-    const { line } = range.start;
-    const covering = wide.filter((each) => each.scope === 'file' || (name && each.sectionStart === sectionStart));
-    const near = [silencerOn(lines.at(line) ?? '', line)];
-    for (let above = line - 1; ownLines.size > 0 && above >= 0 && isCommentLine(lines.at(above)); above--)
-      near.push(ownLines.get(above));
-    return [...covering, ...near].some((silencer) => silencer && isSelected(code, silencer.names));
-  };
+  if (diagnostics.length === 0) return [];
+  const isSilenced = silenceOf(silencers, lines);
+  // A test has its faults on purpose, so no fix of it is safe.
+  const isTest = expectationOf(runComments) !== undefined;
   return diagnostics.flatMap((diagnostic) => {
     const { code } = diagnostic;
     const severity = levels[code] ?? levels[code.split('/')[1]!] ?? levels[groupOf(code)] ?? diagnostic.severity;
     if (severity === 'off' || isSilenced(diagnostic)) return [];
-    return [severity === diagnostic.severity ? diagnostic : { ...diagnostic, severity }];
+    if (severity === diagnostic.severity && !isTest) return [diagnostic];
+    const fixes = isTest ? diagnostic.fixes.map((fix) => ({ ...fix, isSafe: false })) : diagnostic.fixes;
+    return [{ ...diagnostic, severity, fixes }];
   });
+}
+
+function silenceOf(all: readonly PlacedSilencer[], lines: LineList): (diagnostic: Diagnostic) => boolean {
+  const silencers = all.filter(({ scope }) => scope !== undefined);
+  if (silencers.length === 0) return () => false;
+  const byLine = new Map(silencers.map((silencer) => [silencer.line, silencer]));
+  const wide = groupBy(
+    silencers.filter(({ scope, ownsLine }) => ownsLine && scope !== 'line'),
+    ({ scope, sectionStart }) => (scope === 'file' ? scope : sectionStart),
+  );
+  return ({ code, range: { start }, sectionStart, function: name }) => {
+    const covering = [byLine.get(start.line), ...(wide.get('file') ?? []), ...((name && wide.get(sectionStart)) || [])];
+    for (let above = start.line - 1; above >= 0 && isCommentLine(lines.at(above)); above--)
+      covering.push(byLine.get(above));
+    return covering.some((silencer) => silencer?.names.some(({ text }) => isSelected(code, [text])));
+  };
+}
+
+let knownNames: ReadonlySet<string> | undefined;
+
+/** The notes on comments that silence less than they seem to. */
+export function checkSilencers({ silencers }: Comments, { only }: Settings, source: SourceText): Diagnostic[] {
+  if (silencers.length === 0 || !isSelected(misspeltSilencer.code, only)) return [];
+  const known = (knownNames ??= new Set(ALL_RULES.flatMap(({ code }) => [code, ...code.split('/')])));
+  const findings = new Findings();
+  for (const silencer of silencers)
+    for (const finding of findingsOfSilencer(silencer, known)) findings.add(misspeltSilencer, finding);
+  return findings.toDiagnostics(undefined).map((diagnostic) => placeDiagnostic(diagnostic, 0, source));
 }

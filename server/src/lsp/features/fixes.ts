@@ -73,7 +73,7 @@ function sourceFixAll(document: OpenDocument, session: Session): Action[] {
   if (!reason) return [{ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind }];
   const message = `${name} is left alone: ${reason}. Quick-fixes still apply.`;
   // On save an editor skips a disabled action without a word.
-  const isWithheld = (diagnostic: Diagnostic): boolean => diagnostic.fixes.some((fix) => safeFixes(diagnostic, fix));
+  const isWithheld = ({ fixes: own, severity }: Diagnostic): boolean => own.length > 0 && severity !== 'hint';
   if (!told.has(document) && (wasChecked || size < SMALL_FILE) && mir.diagnostics().some(isWithheld)) {
     told.add(document);
     void session.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Info, message });
@@ -85,10 +85,9 @@ function sourceFixAll(document: OpenDocument, session: Session): Action[] {
 /** What `fix` does, or `fix --only=CODE` for a finding that a plain `fix` leaves. */
 function fixesOfKin(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
   const filters = new Map<string, FixFilter>();
-  const isLeftAlone = found.length > 0 && whyLeftAlone(document.mir) !== undefined;
   for (const diagnostic of found) {
     const [fix] = diagnostic.fixes;
-    if (fix && !isLeftAlone && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
+    if (fix && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
     else if (fix) filters.set(`Fix all ${diagnostic.code} in this file`, ({ code }) => code === diagnostic.code);
   }
   return Array.from(filters, ([title, isWanted]) => fixAll(title, isWanted, document, session));

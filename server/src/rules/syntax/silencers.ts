@@ -1,0 +1,33 @@
+import { replaceSpan } from '../../edits/lines.ts';
+import { SILENCING_KEYWORDS, type Silencer } from '../../syntax/directives.ts';
+import { rangeOn, type Word } from '../../syntax/source.ts';
+import { didYouMean, nearestNames } from '../nearest.ts';
+import type { Finding, Rule } from '../rule.ts';
+
+export const misspeltSilencer: Rule = {
+  code: 'syntax/silencing-comment',
+  severity: 'info',
+  explanation:
+    'A comment that is meant to silence a diagnostic has a misspelt keyword, names nothing, or names a code or group ' +
+    'that does not exist. The fix writes the nearest name.',
+  source: 'amdgpu-mir',
+  certainty: 'heuristic',
+  example: { mcpu: 'gfx900', body: 'S_ENDPGM 0 ; amdgpu-mir: ignore hazard/dpp-after-vgpr-wirte' },
+};
+
+/** `known` has every code, group and rule name. */
+export function findingsOfSilencer({ line, scope, keyword, names }: Silencer, known: ReadonlySet<string>): Finding[] {
+  const finding = (word: Word, message: string, choices: Iterable<string>): Finding => {
+    const nearest = nearestNames(word.text, choices);
+    return {
+      range: rangeOn(line, word),
+      message: `${message}, so it silences nothing${didYouMean(nearest)}`,
+      fixes: nearest.map((name) => ({ title: `Write '${name}'`, edits: () => [replaceSpan(line, word, name)] })),
+    };
+  };
+  if (!scope) return [finding(keyword, `'${keyword.text}' is not a keyword`, SILENCING_KEYWORDS.keys())];
+  if (names.length === 0) return [finding(keyword, 'This comment names no code or group', [])];
+  return names
+    .filter(({ text }) => !known.has(text))
+    .map((name) => finding(name, `'${name.text}' is not a code or group`, known));
+}
