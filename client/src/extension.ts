@@ -1,9 +1,12 @@
+import { join } from 'node:path';
 import type { ExtensionContext } from 'vscode';
 import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
 import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
-import { FileSettings } from './file-settings.ts';
+import { FileStates } from './file-states.ts';
+import { FileStore } from './file-store.ts';
 import { registerGraphView } from './graph-view.ts';
+import { registerPin } from './pin.ts';
 import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
 import { Server } from './server.ts';
@@ -14,15 +17,16 @@ let server: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   server = new Server(context.extensionPath, { commands: [CHOOSE_GPU_COMMAND] });
-  const fileSettings = new FileSettings(server);
+  const states = new FileStates(server, new FileStore(join(context.globalStorageUri.fsPath, 'files')));
   context.subscriptions.push(
-    fileSettings,
+    states,
     registerVersionedEdits(server.client),
     registerServerCommands(server),
-    registerChooseGpu(server, fileSettings),
+    registerChooseGpu(server, states),
     registerDumpDetection(),
     registerReorder(server),
-    registerStatusBar(server, fileSettings),
+    registerPin(server, states),
+    registerStatusBar(server, states),
     registerGraphView(server, context.extensionUri),
     server.startOnFirstMirFile(),
   );

@@ -1,8 +1,9 @@
 import { join } from 'node:path';
-import { type Disposable, window } from 'vscode';
+import { Disposable, window, workspace } from 'vscode';
 import { LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
 import { type InitializationOptions, LANGUAGE_ID, SETTINGS_SECTION } from '@amdgpu-mir/shared';
 import { onEachDocument } from './documents.ts';
+import { provideDiagnostics } from './old-versions.ts';
 import { sendRequest } from './versioned-edits.ts';
 
 const NAME = 'AMDGPU MIR';
@@ -10,6 +11,7 @@ const NAME = 'AMDGPU MIR';
 /** The bundled language server. No setting and no file of the workspace has a say in what is run. */
 export class Server {
   readonly client: LanguageClient;
+  private readonly replaced = new Map<string, (...args: unknown[]) => void>();
 
   constructor(extensionPath: string, initializationOptions: InitializationOptions) {
     this.client = new LanguageClient(
@@ -26,8 +28,15 @@ export class Server {
         synchronize: { configurationSection: SETTINGS_SECTION },
         // A channel of our own keeps its text over a restart.
         outputChannel: window.createOutputChannel(NAME, { log: true }),
-        initializationOptions,
-        middleware: { sendRequest },
+        initializationOptions: (): InitializationOptions => ({ ...initializationOptions, isWorkspaceTrusted: workspace.isTrusted }),
+        middleware: {
+          sendRequest,
+          provideDiagnostics,
+          executeCommand: (command, args: unknown[], next): unknown => {
+            const handler = this.replaced.get(command);
+            return handler ? handler(...args) : next(command, args);
+          },
+        },
       },
     );
     this.onDidStart(() => this.client.info('The server is running.', undefined, false));
@@ -48,6 +57,12 @@ export class Server {
     return this.client.onDidChangeState(({ newState }) => {
       if (newState === State.Running) listener();
     });
+  }
+
+  /** Runs the handler in place of the server's own, also when a code action names the command. */
+  replaceCommand(command: string, handler: (...args: unknown[]) => void): Disposable {
+    this.replaced.set(command, handler);
+    return new Disposable(() => this.replaced.delete(command));
   }
 
   async restart(): Promise<void> {

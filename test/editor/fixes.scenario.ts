@@ -1,3 +1,4 @@
+import { file } from '../reorder/support.ts';
 import { scenario } from './driver/scenario.ts';
 
 // Each ends with an undo: a server that had died would also show no problem.
@@ -13,6 +14,19 @@ describe('quick-fixes in VS Code', () => {
     await editor.screenshot('dpp.mir-fixed');
     await editor.press('Control+z');
     await editor.expectProblems(hazard);
+  });
+
+  scenario('fix-on-save fixes a hazard, and leaves one that is silenced', async (editor) => {
+    editor.writeSettings({ 'editor.codeActionsOnSave': { 'source.fixAll': 'explicit' } });
+    const [dpp, write] = ['$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec', '$vgpr1 = V_MOV_B32_e32 0, implicit $exec'];
+    const silenced = [write, '; amdgpu-mir: ignore hazard', '; on purpose', dpp];
+    const text = (...rest: string[]) =>
+      `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -start-after=post-RA-hazard-rec %s\n${file([...silenced, ...rest, 'S_ENDPGM 0'])}`;
+    await editor.open('silenced.mir', text(write, dpp));
+    await editor.expectProblems(/^warning: .*DPP/);
+    await editor.goTo(1);
+    await editor.expectText(text(write, 'S_NOP 1', dpp));
+    await editor.expectProblems();
   });
 
   scenario('an edge split mends a mask that does not dominate', async (editor) => {

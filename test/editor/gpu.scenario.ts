@@ -1,3 +1,5 @@
+import { cpSync, mkdirSync, renameSync } from 'node:fs';
+import { join } from 'node:path';
 import { scenario } from './driver/scenario.ts';
 
 describe('the GPU in VS Code', () => {
@@ -18,6 +20,32 @@ describe('the GPU in VS Code', () => {
     await editor.runCommand('AMDGPU MIR: Choose GPU for This File');
     await editor.pick('GPU for This File', 'Follow the RUN lines');
     await editor.expectProblems(/gfx900/);
+  });
+
+  scenario('a typed target ID outlives a reload, and stays with its file', async (editor) => {
+    const path = (...names: string[]) => join(editor.folder, ...names);
+    await editor.open('dpp.mir');
+    await editor.expectStatus(/gfx900/);
+    await editor.runCommand('AMDGPU MIR: Choose GPU for This File');
+    await editor.pick('GPU for This File', 'gfx942:sramecc+:xnack-');
+    await editor.expectStatus(/gfx942/);
+    await editor.reload();
+    await editor.expectStatus(/gfx942/);
+
+    await editor.rename('dpp.mir', 'renamed.mir');
+    cpSync(path('renamed.mir'), path('dpp.mir'));
+    await editor.open('dpp.mir');
+    await editor.expectStatus(/gfx900/);
+    await editor.open('renamed.mir');
+    await editor.expectStatus(/gfx942/);
+
+    // Behind the editor's back, as by git mv.
+    mkdirSync(path('old'));
+    renameSync(path('renamed.mir'), path('old', 'moved.mir'));
+    await editor.page.getByRole('treeitem', { name: 'old', exact: true }).click();
+    await editor.open('moved.mir');
+    await editor.rename('old', 'new');
+    await editor.expectProblems(/gfx900/, /gfx942/);
   });
 
   scenario('a change of settings reaches the open file', async (editor) => {

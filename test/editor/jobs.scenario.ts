@@ -23,6 +23,8 @@ describe('a new user in VS Code', () => {
     await editor.open('gemm.mir', text);
     await editor.goTo(wait - 1);
     await editor.expectStatus(/gfx942 wave64 · final/);
+    await editor.runCommand('AMDGPU MIR: Pin as Baseline');
+    await editor.pin.waitFor();
     await editor.press('Alt+ArrowUp');
     await editor.expectProblems(/^warning: .*needs lgkmcnt\(0\).*allows 1/);
     await editor.showGraph();

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { GET_MOVE, REORDER_ACTIONS, REORDER_COMMANDS, SET_BASELINE } from '@amdgpu-mir/shared';
-import { Client, FULL_CAPABILITIES } from '../support/lsp.ts';
+import { ACTION_LITERALS, Client, FULL_CAPABILITIES } from '../support/lsp.ts';
 import { bodyOf, done, exp, file, valu } from './support.ts';
 
 const [write, other, read] = [valu('%0:vgpr_32'), valu('%1:vgpr_32'), valu('%2:vgpr_32', '%0')];
@@ -102,7 +102,7 @@ describe('reordering over the protocol', () => {
   });
 
   it('offers a plain client only the moves that are legal, with their edits', async () => {
-    const plain = await Client.start({ capabilities: {} });
+    const plain = await Client.start({ capabilities: { textDocument: { codeAction: ACTION_LITERALS } } });
     const open = plain.open(file([write, read, other]));
     const moves = (await open.codeActions(read)).filter(({ title }) => title.startsWith('Move'));
     await plain.stop();

@@ -26,7 +26,7 @@ export async function eventually<T>(step: () => Promise<T> | T): Promise<T> {
 /** One VS Code window, used as a person would. Each method waits for what it needs to see, never for a time. */
 export class Editor {
   readonly page: Page;
-  private readonly folder: string;
+  readonly folder: string;
   private file = '';
 
   constructor(page: Page, folder: string) {
@@ -36,6 +36,10 @@ export class Editor {
 
   get status() {
     return this.page.locator('.statusbar-item[id$="assumptions"]');
+  }
+
+  get pin() {
+    return this.page.locator('.statusbar-item[id$="baseline"]');
   }
 
   /** With `text`, it makes the file first. */
@@ -48,11 +52,13 @@ export class Editor {
     });
   }
 
-  /** Saves the open file, and waits until its text on disk matches. */
-  async expectText(pattern: RegExp) {
+  /** Saves the open file, and waits until its text on disk matches, or is this string. */
+  async expectText(expected: RegExp | string) {
     await eventually(async () => {
       await this.page.keyboard.press('Control+s');
-      assert.match(readFileSync(join(this.folder, this.file), 'utf8'), pattern);
+      const text = readFileSync(join(this.folder, this.file), 'utf8');
+      if (typeof expected === 'string') assert.equal(text, expected);
+      else assert.match(text, expected);
     });
   }
 
@@ -165,6 +171,23 @@ export class Editor {
   async pick(title: string, label: string) {
     await this.page.locator('.quick-input-title', { hasText: title }).waitFor();
     await eventually(() => this.choose(label, label));
+  }
+
+  /** Of a file or a folder, in the Explorer. */
+  async rename(name: string, newName: string) {
+    const input = this.page.locator('.explorer-folders-view input');
+    await eventually(async () => {
+      await this.page.getByRole('treeitem', { name, exact: true }).click(ATTEMPT);
+      await this.press('F2');
+      await input.fill(newName, ATTEMPT);
+    });
+    await this.press('Enter');
+    await this.page.getByRole('treeitem', { name: newName, exact: true }).waitFor();
+  }
+
+  async reload() {
+    await Promise.all([this.page.waitForEvent('load'), this.runCommand('Developer: Reload Window')]);
+    await this.firstLineOf(this.file).waitFor();
   }
 
   /** Replaces the folder's settings. */

@@ -1,7 +1,7 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Browser, chromium } from 'playwright-core';
+import { type Browser, type BrowserContext, chromium } from 'playwright-core';
 import { findProgram, startCodeServer } from './code-server.ts';
 import { Editor, PATIENCE_MS } from './editor.ts';
 
@@ -12,15 +12,22 @@ const CHROMIUM_FLAGS = [
   '--disable-background-networking',
   '--disable-component-update',
   '--disable-sync',
+  // Playwright's own blocking of other hosts turns the cache off.
+  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
+  '--no-proxy-server',
 ];
 
 const home = mkdtempSync(join(tmpdir(), 'mir-editor-'));
 let codeServer: Awaited<ReturnType<typeof startCodeServer>>;
 let browser: Browser;
+/** One for all windows, so that VS Code's scripts are loaded and compiled once. */
+let context: BrowserContext;
 
 before(async () => {
   codeServer = await startCodeServer(home, resolve('amdgpu-mir.vsix'));
   browser = await chromium.launch({ executablePath: findProgram('chromium', 'CHROMIUM'), args: CHROMIUM_FLAGS });
+  context = await browser.newContext({ viewport: { width: 1400, height: 1100 } });
+  context.setDefaultTimeout(PATIENCE_MS);
 });
 
 after(async () => {
@@ -35,19 +42,13 @@ export function scenario(title: string, steps: (editor: Editor) => Promise<void>
     const folder = mkdtempSync(join(home, 'files-'));
     cpSync(new URL('../files', import.meta.url), folder, { recursive: true });
     mkdirSync(join(folder, '.vscode'));
-    const context = await browser.newContext({ viewport: { width: 1400, height: 1100 } });
-    context.setDefaultTimeout(PATIENCE_MS);
-    await context.route(
-      (url) => url.hostname !== '127.0.0.1',
-      (route) => route.abort(),
-    );
     const editor = new Editor(await context.newPage(), folder);
     try {
       await editor.page.goto(`${codeServer.url}/?folder=${encodeURIComponent(folder)}`);
       await steps(editor);
     } finally {
       await editor.screenshot(title);
-      await context.close();
+      await editor.page.close();
     }
   });
 }
