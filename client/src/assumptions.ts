@@ -34,7 +34,8 @@ export function reasonsOf({ gpus, stage, stageReason, notes }: Assumptions): str
 /** What can be chosen for a file. Each says whether it is chosen, and whether it is in effect. */
 export function changesFor(assumptions: Assumptions | null, chosen: Choices): Change[] {
   const { gpus = [], notes = [], stage, stageReason } = assumptions ?? {};
-  const join = (parts: readonly (string | false | undefined)[]): string => [...new Set(parts.filter(Boolean))].join('; ');
+  const join = (parts: readonly (string | false | undefined)[]): string =>
+    [...new Set(parts.filter(Boolean))].join('; ');
   const waves = (['32', '64'] as const).flatMap((waveSize): Change[] => {
     if (!gpus.some(({ waveSizes }) => waveSizes.includes(Number(waveSize)))) return [];
     const users = gpus.filter((gpu) => gpu.waveSize === Number(waveSize));

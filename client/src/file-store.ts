@@ -43,7 +43,8 @@ export class FileStore {
   /** For a file that opens: nothing if it only has an earlier file's name, and its own if it was renamed unseen. */
   find(uri: string): FileState | undefined {
     const stamp = stampOf(uri);
-    const isThis = (entry: Entry): boolean => entry.stamp !== undefined && stamp !== undefined && isSameFile(entry.stamp, stamp);
+    const isThis = (entry: Entry): boolean =>
+      entry.stamp !== undefined && stamp !== undefined && isSameFile(entry.stamp, stamp);
     const own = this.read(this.folderOf(uri));
     if (own && own.lostAt === undefined && (!own.stamp || isThis(own))) {
       this.write({ ...own, stamp });
@@ -125,7 +126,9 @@ export class FileStore {
   }
 
   private entries(): Entry[] {
-    return existsSync(this.root) ? readdirSync(this.root).flatMap((name) => this.read(join(this.root, name)) ?? []) : [];
+    return existsSync(this.root)
+      ? readdirSync(this.root).flatMap((name) => this.read(join(this.root, name)) ?? [])
+      : [];
   }
 
   private read(folder: string): Entry | undefined {

@@ -28,7 +28,10 @@ export class Server {
         synchronize: { configurationSection: SETTINGS_SECTION },
         // A channel of our own keeps its text over a restart.
         outputChannel: window.createOutputChannel(NAME, { log: true }),
-        initializationOptions: (): InitializationOptions => ({ ...initializationOptions, isWorkspaceTrusted: workspace.isTrusted }),
+        initializationOptions: (): InitializationOptions => ({
+          ...initializationOptions,
+          isWorkspaceTrusted: workspace.isTrusted,
+        }),
         middleware: {
           sendRequest,
           provideDiagnostics,

@@ -30,5 +30,10 @@ export function registerStatusBar(server: Server, states: FileStates): Disposabl
     if (picked?.choices) states.choose(uri, picked.choices);
     else if (picked) await commands.executeCommand(CHOOSE_GPU_COMMAND, uri);
   });
-  return Disposable.from(item, follower, change, states.onDidChange(() => follower.refresh()));
+  return Disposable.from(
+    item,
+    follower,
+    change,
+    states.onDidChange(() => follower.refresh()),
+  );
 }

@@ -18,7 +18,10 @@ describe('quick-fixes in VS Code', () => {
 
   scenario('fix-on-save fixes a hazard, and leaves one that is silenced', async (editor) => {
     editor.writeSettings({ 'editor.codeActionsOnSave': { 'source.fixAll': 'explicit' } });
-    const [dpp, write] = ['$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec', '$vgpr1 = V_MOV_B32_e32 0, implicit $exec'];
+    const [dpp, write] = [
+      '$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec',
+      '$vgpr1 = V_MOV_B32_e32 0, implicit $exec',
+    ];
     const silenced = [write, '; amdgpu-mir: ignore hazard', '; on purpose', dpp];
     const text = (...rest: string[]) =>
       `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -start-after=post-RA-hazard-rec %s\n${file([...silenced, ...rest, 'S_ENDPGM 0'])}`;
