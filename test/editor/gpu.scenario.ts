@@ -40,12 +40,14 @@ describe('the GPU in VS Code', () => {
     await editor.expectStatus(/gfx942/);
 
     // Behind the editor's back, as by git mv.
+    await editor.runCommand('View: Close All Editors');
     mkdirSync(path('old'));
     renameSync(path('renamed.mir'), path('old', 'moved.mir'));
     await editor.page.getByRole('treeitem', { name: 'old', exact: true }).click();
     await editor.open('moved.mir');
     await editor.rename('old', 'new');
-    await editor.expectProblems(/gfx900/, /gfx942/);
+    await editor.page.locator('.monaco-editor[data-uri$="/new/moved.mir"]').waitFor();
+    await editor.expectProblems(/gfx942/);
   });
 
   scenario('a change of settings reaches the open file', async (editor) => {

@@ -10,10 +10,14 @@ describe("the status bar's words", () => {
 
   async function shown(options: string, choices = {}, attributes = '') {
     const ir = attributes && `--- |\n  define void @f() #0 { ret void }\n  attributes #0 = { ${attributes} }\n...\n`;
-    const { uri } = client.open(`# RUN: llc -mtriple=amdgcn ${options} %s\n${ir}---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n`);
+    const { uri } = client.open(
+      `# RUN: llc -mtriple=amdgcn ${options} %s\n${ir}---\nname: f\nbody: |\n  bb.0:\n    S_ENDPGM 0\n`,
+    );
     client.notify(SET_FILE_SETTINGS, { uri, settings: choices });
     const assumptions = await client.request(GET_ASSUMPTIONS, { uri, line: 0 });
-    const menu = Object.fromEntries(changesFor(assumptions, choices).map(({ label, description }) => [label, description]));
+    const menu = Object.fromEntries(
+      changesFor(assumptions, choices).map(({ label, description }) => [label, description]),
+    );
     return { text: summaryOf(assumptions), tooltip: reasonsOf(assumptions), menu };
   }
 
