@@ -13,7 +13,7 @@ describe('instruction tables', () => {
     it('refuses other text, another format and a file that is cut short', () => {
       assert.throws(() => new Isa(''), /Not an instruction table/);
       assert.throws(() => new Isa('---\nname: f\n'), /Not an instruction table/);
-      assert.throws(() => new Isa(tablesText.replace('tables 1', 'tables 2')), /has format 2, not 1/);
+      assert.throws(() => new Isa(tablesText.replace(/tables \d/, 'tables 3')), /has format 3, not 1 or 2/);
       assert.throws(() => new Isa(tablesText.slice(0, 100_000)), /cut short/);
     });
 

@@ -1,6 +1,6 @@
 // Bundles the command line, the language server and the extension into dist/, with the files that they read.
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { writeBundledLicenses } from './licenses.mjs';
 import { settingsSchema } from './settings-schema.mjs';
@@ -47,7 +47,8 @@ const page = await build({
 });
 writeBundledLicenses(metafile);
 writeBundledLicenses(page.metafile);
-copyFileSync('server/tables/llvm-22.txt', 'dist/llvm-22.txt');
+for (const name of readdirSync('server/tables'))
+  if (name.endsWith('.txt')) copyFileSync(`server/tables/${name}`, `dist/${name}`);
 writeFileSync('dist/settings.schema.json', `${JSON.stringify(settingsSchema, null, 2)}\n`);
 splitRulePages('docs/rules', 'dist/rules');
 execFileSync(process.execPath, ['tools/save-bytecode.mjs', 'check', 'tools/warm-up.mir']);

@@ -32,7 +32,7 @@ export function registerBudgetOf(target: Target, ir: IrFunction | undefined): Re
 
   const [askedSgprs] = numbers('amdgpu-num-sgpr');
   const [askedVgprs] = numbers('amdgpu-num-vgpr');
-  const isDynamic = ir?.attributes.has('amdgpu-dynamic-vgpr-block-size') || target.has('dynamic-vgpr');
+  const isDynamic = ir?.attributes.has('amdgpu-dynamic-vgpr-block-size');
   const vectorCap = (askedVgprs || Infinity) * (target.has('gfx90a-insts') ? 2 : 1);
   const agprRequest = numbers('amdgpu-agpr-alloc');
   return {

@@ -31,6 +31,8 @@ export function isInlineConstant(value: number | bigint, type: string, target: T
       return is32(low);
     case 'int64':
     case 'fp64':
+    case 'v2int64':
+    case 'v2fp64':
       return isSmall(wide) || isAmong(DOUBLE, BigInt.asUintN(64, wide));
     case 'int16':
       return isSmall(wide);

@@ -1,4 +1,5 @@
 import { FeatureTable } from './features.ts';
+import type { CheckedOpcodeName, FeatureName } from './names.ts';
 import { OpcodeTable } from './opcode-table.ts';
 import type { Opcode } from './opcode.ts';
 import { RegisterTable } from './register-table.ts';
@@ -74,7 +75,7 @@ export class Isa {
     }));
   }
 
-  opcode(name: string): Opcode | undefined {
+  opcode<Name extends string>(name: Name & NoInfer<CheckedOpcodeName<Name>>): Opcode | undefined {
     return this.tables.opcodes.opcode(name);
   }
 
@@ -147,8 +148,8 @@ export class Isa {
     return this.keys('gpu');
   }
 
-  featureNames(): readonly string[] {
-    return this.keys('feature');
+  featureNames(): readonly FeatureName[] {
+    return this.keys('feature') as FeatureName[];
   }
 
   /** Undefined for an unknown GPU. Unknown features are ignored. */

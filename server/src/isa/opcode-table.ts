@@ -1,6 +1,9 @@
+import { formsInFormat1 } from './format-1.ts';
+import type { OpcodeName } from './names.ts';
+import { decodeForms, type OpcodeForms } from './opcode-forms.ts';
 import { Opcode, type ImageInfo, type OpcodeFacts, type OperandInfo, type OperandList } from './opcode.ts';
 import type { RegisterTable } from './register-table.ts';
-import { decodeNumberSet, type Row, type TableFile } from './table-file.ts';
+import { editName, GpuValues, type Row, type TableFile } from './table-file.ts';
 
 /** What an opcode is on one GPU. */
 export interface Availability {
@@ -15,13 +18,13 @@ export class OpcodeTable {
   readonly unknown: Opcode;
   readonly opcode: (name: string) => Opcode | undefined;
   private readonly file: TableFile;
-  private readonly gpuSet: (key: string) => ReadonlySet<number>;
+  private readonly byGpu: GpuValues;
   /** By opcode id. */
   private readonly availabilityKeys: string[] = [''];
 
   constructor(file: TableFile, registers: RegisterTable) {
     this.file = file;
-    this.gpuSet = file.sharedDecoder('set', decodeNumberSet);
+    this.byGpu = new GpuValues(file);
     this.unknown = new Opcode('', 0, {
       flags: [],
       operandList: listOperands([]),
@@ -29,7 +32,7 @@ export class OpcodeTable {
       size: 0,
       implicitDefs: [],
       implicitUses: [],
-    });
+    }, () => ({}));
     const flags = file.sharedDecoder('flags', (row) => row.rest());
     const operand = file.sharedDecoder('operand', decodeOperand);
     const operandList = file.sharedDecoder('operands', (row) => listOperands(row.rest().map(operand)));
@@ -46,45 +49,34 @@ export class OpcodeTable {
       nonSoft: editName(name, row.optional()),
       mfmaBase: editName(name, row.optional()),
     });
+    const exists = (name: string): name is OpcodeName => file.find('op', name) !== undefined;
     this.opcode = file.decoder('op', (row, name) => {
       const facts = describe(name, file.get('description', row.text()));
       const id = this.availabilityKeys.push(row.text()) - 1;
+      const formsKey = file.format === 1 ? undefined : row.text();
+      const forms = (): OpcodeForms =>
+        formsKey === undefined ? formsInFormat1(name, exists) : decodeForms(name, file.get('forms', formsKey));
       const image = ifPresent(row.optional(), (form) =>
         decodeImage(file.get('image-form', form), file.get('image-base', row.text())),
       );
-      return new Opcode(name, id, facts, image);
+      return new Opcode(name as OpcodeName, id, facts, forms, image);
     });
   }
 
   availability(opcode: Opcode, gpu: number): Availability {
     if (opcode === this.unknown) return { encoding: undefined, latency: 0, gpus: undefined };
     const row = this.file.get('availability', this.availabilityKeys[opcode.id]!);
+    const next = (section: string): string | undefined => this.byGpu.pick(this.file.get(section, row.text()), gpu);
     return {
-      encoding: ifPresent(editName(opcode.name, this.valueOn(gpu, 'encodings', row.text())), this.opcode),
-      latency: Number(this.valueOn(gpu, 'latencies', row.text()) ?? 0),
-      gpus: this.gpuSet(row.text()),
+      encoding: ifPresent(editName(opcode.name, next('encodings')), this.opcode),
+      latency: Number(next('latencies') ?? 0),
+      gpus: this.byGpu.set(row.text()),
     };
-  }
-
-  /** Picks from a row of `value@set` fields. */
-  private valueOn(gpu: number, section: string, key: string): string | undefined {
-    for (const field of this.file.get(section, key).rest()) {
-      const [value, gpus = ''] = field.split('@');
-      if (this.gpuSet(gpus).has(gpu)) return value;
-    }
-    return undefined;
   }
 }
 
 function ifPresent<T>(field: string | undefined, decode: (field: string) => T): T | undefined {
   return field === undefined ? undefined : decode(field);
-}
-
-/** The edit `3+_vi` drops three characters and appends `_vi`. */
-function editName(name: string, edit: string | undefined): string | undefined {
-  if (edit === undefined) return undefined;
-  const [dropped, suffix] = edit.split('+');
-  return name.slice(0, name.length - Number(dropped)) + suffix;
 }
 
 function decodeOperand(row: Row): OperandInfo {

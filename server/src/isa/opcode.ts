@@ -1,4 +1,6 @@
+import type { OpcodeName } from './names.ts';
 import { OpcodeFlags } from './opcode-flags.ts';
+import type { OpcodeForms } from './opcode-forms.ts';
 import type { Register } from './register.ts';
 
 export interface OperandInfo {
@@ -19,7 +21,7 @@ export interface OperandList {
 }
 
 export interface ImageInfo {
-  /** `gfx6`, `gfx8`, `gfx90a`, `gfx10`, `gfx10-nsa`, `gfx11`, `gfx11-nsa` or `gfx12`. */
+  /** `gfx6`, `gfx8`, `gfx90a`, `gfx10`, `gfx10-nsa`, `gfx11`, `gfx11-nsa`, `gfx12` or `gfx13`. */
   readonly encoding: string;
   /** The NSA form of gfx10 or gfx11. */
   readonly isNSA: boolean;
@@ -53,14 +55,15 @@ export interface OpcodeFacts {
   implicitDefs: readonly Register[];
   implicitUses: readonly Register[];
   partialResult?: 'fp8' | 'fp4';
-  e32?: string;
-  e64?: string;
-  nonSoft?: string;
+  e32?: OpcodeName;
+  e64?: OpcodeName;
+  nonSoft?: OpcodeName;
   mfmaBase?: string;
 }
 
 export class Opcode extends OpcodeFlags {
-  readonly name: string;
+  /** Empty for the unknown opcode. Tables of the user's own may hold names beyond this type. */
+  readonly name: OpcodeName | '';
   /** Counts up from 0 in order of first use: good for indexing a cache, but not the same from run to run. */
   readonly id: number;
   /** The explicit operands, definitions first. */
@@ -74,15 +77,17 @@ export class Opcode extends OpcodeFlags {
   readonly partialResult: 'fp8' | 'fp4' | undefined;
   readonly image: ImageInfo | undefined;
   /** The name of the twin in the other encoding. */
-  readonly e32: string | undefined;
-  readonly e64: string | undefined;
+  readonly e32: OpcodeName | undefined;
+  readonly e64: OpcodeName | undefined;
   /** For a `_soft` wait, the name of the real one. */
-  readonly nonSoft: string | undefined;
+  readonly nonSoft: OpcodeName | undefined;
   /** One name for all forms of an MFMA that differ only by `_mac` or `_vgprcd`. */
   readonly mfmaBase: string | undefined;
   private readonly positions: ReadonlyMap<string, number>;
+  private readonly decodeForms: () => OpcodeForms;
+  private decodedForms: OpcodeForms | undefined = undefined;
 
-  constructor(name: string, id: number, facts: OpcodeFacts, image?: ImageInfo) {
+  constructor(name: OpcodeName | '', id: number, facts: OpcodeFacts, decodeForms: () => OpcodeForms, image?: ImageInfo) {
     super(facts.flags);
     this.name = name;
     this.id = id;
@@ -98,6 +103,11 @@ export class Opcode extends OpcodeFlags {
     this.e64 = facts.e64;
     this.nonSoft = facts.nonSoft;
     this.mfmaBase = facts.mfmaBase;
+    this.decodeForms = decodeForms;
+  }
+
+  get forms(): OpcodeForms {
+    return (this.decodedForms ??= this.decodeForms());
   }
 
   /** The position of a named operand, or -1. */

@@ -1,20 +1,29 @@
-const FORMAT = 'amdgpu-mir-tables';
-const FORMAT_VERSION = '1';
+import type { OpcodeName } from './names.ts';
+
+/** The first word of a file, and the versions of its format that can be read. */
+export interface FileKind {
+  readonly name: string;
+  readonly versions: readonly number[];
+}
+
+const INSTRUCTIONS: FileKind = { name: 'amdgpu-mir-tables', versions: [1, 2] };
 const LAST_LINE = '\n~end';
 
 /** The text of a table file. Its lines are sorted, so a row is found without reading the rest; see docs/tables.md. */
 export class TableFile {
   readonly llvmVersion: string;
+  readonly format: number;
   private readonly text: string;
   private readonly bodyStart: number;
   private readonly bodyEnd: number;
 
-  constructor(text: string) {
+  constructor(text: string, { name, versions } = INSTRUCTIONS) {
     const header = /^\uFEFF?(\S+) (\d+) llvm (\S+)(\r?)\n/.exec(text);
-    if (header?.[1] !== FORMAT)
-      throw new Error(`Not an instruction table: its first line must start with "${FORMAT}".`);
-    if (header[2] !== FORMAT_VERSION)
-      throw new Error(`The instruction table has format ${header[2]}, not ${FORMAT_VERSION}. Generate it again.`);
+    if (header?.[1] !== name)
+      throw new Error(`Not an instruction table: its first line must start with "${name}".`);
+    this.format = Number(header[2]);
+    if (!versions.includes(this.format))
+      throw new Error(`The instruction table has format ${header[2]}, not ${versions.join(' or ')}. Generate it again.`);
     this.llvmVersion = header[3]!;
     this.text = header[4] ? text.replaceAll('\r\n', '\n') : text;
     this.bodyStart = this.text.indexOf('\n') + 1;
@@ -117,6 +126,31 @@ export function memoize<T>(compute: (key: string) => T): (key: string) => T {
     }
     return value;
   };
+}
+
+/** The edit `3+_vi` drops three characters and appends `_vi`. */
+export function editName(name: string, edit: string | undefined): OpcodeName | undefined {
+  if (edit === undefined) return undefined;
+  const [dropped, suffix] = edit.split('+');
+  return (name.slice(0, name.length - Number(dropped)) + suffix) as OpcodeName;
+}
+
+/** Reads what differs between GPUs, which a file numbers in its `gpu` section. */
+export class GpuValues {
+  readonly set: (key: string) => ReadonlySet<number>;
+
+  constructor(file: TableFile) {
+    this.set = file.sharedDecoder('set', decodeNumberSet);
+  }
+
+  /** From a row of `value@set` fields. */
+  pick(row: Row, gpu: number): string | undefined {
+    for (const field of row.rest()) {
+      const [value, gpus = ''] = field.split('@');
+      if (this.set(gpus).has(gpu)) return value;
+    }
+    return undefined;
+  }
 }
 
 /** Decodes a row of the `set` section, such as `1-5 7`. */

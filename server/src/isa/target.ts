@@ -1,5 +1,6 @@
 import { parseMattr, type FeatureTable } from './features.ts';
 import type { Isa } from './isa.ts';
+import type { FeatureName } from './names.ts';
 import type { Availability, OpcodeTable } from './opcode-table.ts';
 import type { Opcode, OperandInfo } from './opcode.ts';
 import type { RegisterClass } from './register.ts';
@@ -12,7 +13,7 @@ export interface TargetSpec {
   mattr?: string;
 }
 
-export type Generation = 6 | 7 | 8 | 9 | 10 | 11 | 12;
+export type Generation = 6 | 7 | 8 | 9 | 10 | 11 | 12 | 13;
 
 /** What limits occupancy. Registers are counted for this wave size, and memory in bytes. */
 export interface HardwareLimits {
@@ -36,7 +37,7 @@ export interface TargetTables {
   features: FeatureTable;
 }
 
-const GENERATIONS: readonly [string, Generation][] = [
+const GENERATIONS: readonly [FeatureName, Generation][] = [
   ['gfx12', 12],
   ['gfx11', 11],
   ['gfx10', 10],
@@ -102,11 +103,11 @@ export class Target {
   /** Those that the GPU can run. */
   get waveSizes(): readonly number[] {
     if (this.generation < 10) return [64];
-    return this.has('gfx1250-insts') ? [32] : [32, 64];
+    return this.generation === 12 && this.has('gfx1250-insts') ? [32] : [32, 64];
   }
 
   /** By the names of llc's `-mattr`. */
-  has(feature: string): boolean {
+  has(feature: FeatureName): boolean {
     return this.features.has(feature);
   }
 

@@ -76,7 +76,7 @@ function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
   const id = parseTargetId(mcpu);
   const target = isa.target({ mcpu: id.mcpu });
   if (target) {
-    const lacking = parseMattr(id.mattr).find(({ feature }) => !target.has(`${feature}-support`));
+    const lacking = parseMattr(id.mattr).find(({ feature }) => !target.has(feature === 'xnack' ? 'xnack-support' : 'sramecc-support'));
     return lacking && `${quoted(mcpu)} is not a target ID: ${id.mcpu} has no ${lacking.feature}`;
   }
   if (mcpu.includes(':') && id.mcpu === mcpu)
@@ -86,7 +86,7 @@ function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
 
 function featuresProblem(mattr: unknown, isa: Isa): string | undefined {
   if (typeof mattr !== 'string') return `${quoted(mattr)} is not a text such as '+wavefrontsize64,-xnack'`;
-  const unknown = parseMattr(mattr).find(({ feature }) => !isa.featureNames().includes(feature));
+  const unknown = parseMattr(mattr).find(({ feature }) => !isa.featureNames().some((name) => name === feature));
   return unknown && `unknown feature ${quoted(unknown.feature)}; the names are those of llc's -mattr`;
 }
 

@@ -156,22 +156,16 @@ function addressOf(operation: Operation, target: Target): Address | undefined {
   return extents && { base, operands, extents };
 }
 
-/** One register is an offset in one buffer mode and an index in another; only the name tells them apart. */
-function addressingOf({ isDS, isFlatScratch, isFLAT, name }: Opcode): string {
-  return isDS
-    ? 'ds'
-    : isFlatScratch
-      ? 'scratch'
-      : isFLAT
-        ? 'flat'
-        : (/IDXEN|OFFEN|BOTHEN|ADDR64/.exec(name)?.[0] ?? '');
+/** One register is an offset in one buffer mode and an index in another. */
+function addressingOf({ isDS, isFlatScratch, isFLAT, forms }: Opcode): string {
+  return isDS ? 'ds' : isFlatScratch ? 'scratch' : isFLAT ? 'flat' : (forms.buffer?.addressing ?? '');
 }
 
 function extentOf(operation: Operation, target: Target): Extent[] | undefined {
   const { memory, opcode } = operation;
   const start = byteOffsetOf(operation, target);
   // A format in the resource decides how many bytes are touched.
-  if (start === undefined || opcode.name.includes('FORMAT')) return undefined;
+  if (start === undefined || opcode.forms.buffer?.hasFormat) return undefined;
   const bits = (memory.length === 1 ? memory[0]!.bits : undefined) ?? dataBitsOf(opcode, target);
   return bits ? [{ start, end: start + Math.ceil(bits / 8) }] : undefined;
 }

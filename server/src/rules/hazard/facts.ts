@@ -1,6 +1,7 @@
 // Questions about GPUs and instructions that several rules ask.
 import type { PhysicalOperand } from '../../ir/operand.ts';
 import type { Operation } from '../../ir/operation.ts';
+import { opcodeSet, type FeatureName, type OpcodeList } from '../../isa/names.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Register } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
@@ -8,7 +9,7 @@ import type { Subject } from './engine/distance-rule.ts';
 import type { Scene } from './engine/hazard.ts';
 
 export const withFeature =
-  (feature: string) =>
+  (feature: FeatureName) =>
   (target: Target): boolean =>
     target.has(feature);
 
@@ -18,8 +19,8 @@ export const isGfx8Or9 = (target: Target): boolean => isGcn(target) && target.ge
 export const isGfx9 = (target: Target): boolean => isGcn(target) && target.generation === 9;
 
 /** For the few rules that name their opcodes, since no flag of the tables sets them apart. */
-export function oneOf(names: string): (opcode: Opcode) => boolean {
-  const set = new Set(names.trim().split(/\s+/));
+export function oneOf<List extends string>(names: OpcodeList<List>): (opcode: Opcode) => boolean {
+  const set = opcodeSet<List>(names);
   return (opcode) => set.has(opcode.name);
 }
 

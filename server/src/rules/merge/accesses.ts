@@ -14,7 +14,7 @@ import type { MemoryOperand } from '../../syntax/tree.ts';
 
 export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
 
-/** An opcode's name, cut around its width: the tables do not link the widths of one operation. */
+/** An opcode's name, cut around its width: LLVM links the widths of one operation only for buffers. */
 interface Shape {
   readonly family: Family;
   readonly prefix: string;
@@ -37,12 +37,10 @@ export interface Access extends Shape {
 const SHAPES: readonly (readonly [Family, RegExp])[] = [
   ['ds', /^(DS_(?:READ|WRITE))_B(32|64)(_gfx9|)$/],
   ['scalar', /^(S_(?:BUFFER_)?LOAD)_DWORD(?:X(\d))?((?:_SGPR)?_IMM)(?:_ec)?$/],
-  [
-    'buffer',
-    /^(BUFFER_(?:LOAD|STORE))_DWORD(?:X(\d))?((?:_VBUFFER)?_(?:OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)(?:_exact)?)$/,
-  ],
   ['flat', /^((?:GLOBAL|FLAT)_(?:LOAD|STORE))_DWORD(?:X(\d))?(_SADDR|)$/],
 ];
+/** The one-dword forms that SILoadStoreOptimizer lists. */
+const BUFFER_BASE = /^BUFFER_(?:LOAD|STORE)_DWORD(?:_VBUFFER)?_[A-Z\d]+(?:_exact)?$/;
 const PRIVATE_ADDRESS_SPACE = 5;
 export const DATA_OPERANDS = ['vdst', 'sdst', 'vdata', 'data0'];
 
@@ -63,7 +61,9 @@ export function annotationsOf({ text, operandsEnd, memory }: Operation): string 
 
 function shapeOf(opcode: Opcode): Shape | undefined {
   if (shapes.has(opcode)) return shapes.get(opcode);
+  const { elements = 0, widths: [base = ''] = [] } = opcode.forms.buffer ?? {};
   let shape: Shape | undefined;
+  if (BUFFER_BASE.test(base)) shape = { family: 'buffer', prefix: base, suffix: '', dwords: elements };
   for (const [family, pattern] of SHAPES) {
     const [, prefix, width = '1', suffix = ''] = pattern.exec(opcode.name) ?? [];
     if (prefix) shape = { family, prefix, suffix, dwords: Number(width) / (family === 'ds' ? 32 : 1) };

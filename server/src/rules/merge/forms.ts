@@ -76,7 +76,9 @@ function wideForm(low: Access, high: Access, target: Target): Form | undefined {
   const prefix = isMixed ? low.prefix.replace('GLOBAL', 'FLAT') : low.prefix;
   // A load that faults half way is replayed, so it must not have overwritten its address.
   const clobbers = low.family === 'scalar' && target.xnack && alignmentOf(low) < dwords * 4;
-  const opcode = target.isa.opcode(`${prefix}_DWORDX${dwords}${low.suffix}${clobbers ? '_ec' : ''}`);
+  const { buffer } = low.operation.opcode.forms;
+  const name = buffer ? buffer.widths[dwords - 1] : `${prefix}_DWORDX${dwords}${low.suffix}${clobbers ? '_ec' : ''}`;
+  const opcode = name === undefined ? undefined : target.isa.opcode(name);
   return opcode && { opcode, offsets: {}, rebase: 0 };
 }
 

@@ -18,9 +18,9 @@ const MASK_READERS = [
   'V_ADDC_U32',
   'V_SUBB_U32',
   'V_SUBBREV_U32',
-];
-const readsVccAsMask = oneOf(MASK_READERS.map((name) => `${name}_e32 ${name}_dpp`).join(' '));
-const readsSrc2AsMask = oneOf(MASK_READERS.map((name) => `${name}_e64 ${name}_e64_dpp`).join(' '));
+] as const;
+const readsVccAsMask = oneOf(MASK_READERS.flatMap((name) => [`${name}_e32`, `${name}_dpp`] as const));
+const readsSrc2AsMask = oneOf(MASK_READERS.flatMap((name) => [`${name}_e64`, `${name}_e64_dpp`] as const));
 const UNCOUNTED = new Set(['exec', 'm0', 'sgpr_null', 'scc']);
 const SCALAR_FIELDS: readonly DepctrField[] = ['sa_sdst', 'va_sdst', 'va_vcc'];
 

@@ -61,7 +61,7 @@ const immediateRange = targetError('immediate-range', {
   check(subject) {
     const { operation, opcode } = subject;
     const operand = operation.named('simm16');
-    const [least, most] = /^S_(?:CMPK_\w+_U32|GETREG_B32)/.test(opcode.name) ? [0, 0xffff] : [-0x8000, 0x7fff];
+    const [least, most] = opcode.forms.sopkIsZext ? [0, 0xffff] : [-0x8000, 0x7fff];
     if (operand?.kind !== 'immediate' || (operand.value >= least && operand.value <= most)) return;
     const message = `${opcode.name} takes ${least} to ${most}, not ${operand.value}`;
     subject.report(operand, message, { mends: widening(subject, Number(operand.value)) });
@@ -75,8 +75,8 @@ function widening(subject: Subject, value: number): Mend[] {
     const signed = `${value - 0x10000}`;
     return subject.tried(`Write the same bits as ${signed}`, [operation.named('simm16')!, signed]);
   }
-  const name = opcode.name === 'S_MOVK_I32' ? 'S_MOV_B32' : opcode.name.replace(/^S_(CMP|ADD)K_/, 'S_$1_');
-  return subject.tried(`Use ${name}`, [operation.opcodeWord, name]);
+  const name = opcode.forms.literalForm;
+  return name ? subject.tried(`Use ${name}`, [operation.opcodeWord, name]) : [];
 }
 
 type DppControls = readonly [first: number, last: number, name: string, isOn: (target: Target) => boolean];

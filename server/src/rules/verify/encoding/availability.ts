@@ -127,10 +127,11 @@ const dualIssue = warning('dual-issue-banks', {
   concerns: ({ isVOPD }) => isVOPD,
   check(subject) {
     if (!subject.opcode.isVOPD3) checkBanks(subject, 'vdst', 2);
+    const halves = subject.opcode.forms.components ?? [];
     // From gfx12 the second of two moves reads through another port.
-    if (subject.target.generation < 12 || !subject.opcode.name.startsWith('V_DUAL_MOV_B32_e32_X_MOV_B32'))
+    if (subject.target.generation < 12 || halves.some((half) => half !== 'V_MOV_B32_e32'))
       checkBanks(subject, 'src0', 4);
-    if (!subject.opcode.name.includes('FMAMK')) checkBanks(subject, 'vsrc1', 4);
+    if (!halves.includes('V_FMAMK_F32')) checkBanks(subject, 'vsrc1', 4);
   },
 });
 

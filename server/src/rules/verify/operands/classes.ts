@@ -176,10 +176,5 @@ function resizingLaneMask(subject: Subject, { register, nameSpan }: PhysicalOper
 
 /** An MFMA has one opcode for accumulators in AGPRs and one for those in VGPRs. */
 function otherAccumulator(subject: Subject): Mend[] {
-  const { name, isMFMA } = subject.opcode;
-  if (!isMFMA) return [];
-  return reencoding(
-    subject,
-    name.includes('_vgprcd') ? name.replace('_vgprcd', '') : name.replace(/_e64$/, '_vgprcd_e64'),
-  );
+  return reencoding(subject, subject.opcode.forms.otherAccumulator);
 }

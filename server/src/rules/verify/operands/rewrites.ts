@@ -16,24 +16,15 @@ export function legalizing(subject: Subject, position: number): Mend[] {
   return [...commuting(subject), ...reencoding(subject, e32 ?? e64), ...movingOut(subject, position)];
 }
 
-/** The tables say which opcodes commute, but not into which. */
-const MIRRORS: readonly (readonly [RegExp, string])[] = [
-  [/^(V_(?:SUBB?|LSH[LR]|ASHR))REV_/, '$1_'],
-  [/^(V_(?:SUBB?|LSH[LR]|ASHR))_/, '$1REV_'],
-  [/^(V_CMP[SX]*_N?)L([TE]_)/, '$1G$2'],
-  [/^(V_CMP[SX]*_N?)G([TE]_)/, '$1L$2'],
-];
-
 function commuting(subject: Subject): Mend[] {
   const { operation, opcode } = subject;
   const [first, second] = [operation.named('src0'), operation.named('src1')];
   const isPlain = (opcode.isVOP2 || opcode.isVOPC) && opcode.operandIndex('src0_modifiers') < 0;
   if (!first || !second || !isPlain || !opcode.isCommutable || /CLASS|CNDMASK/.test(opcode.name)) return [];
-  const mirror = MIRRORS.find(([pattern]) => pattern.test(opcode.name));
-  const name = mirror ? opcode.name.replace(...mirror) : opcode.name;
+  const { commuted } = opcode.forms;
   return subject.tried(
-    `Swap the sources${mirror ? `, with ${name}` : ''}`,
-    [operation.opcodeWord, name],
+    `Swap the sources${commuted ? `, with ${commuted}` : ''}`,
+    [operation.opcodeWord, commuted ?? opcode.name],
     [first, operation.textOf(second)],
     [second, operation.textOf(first)],
   );
