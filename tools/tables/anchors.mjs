@@ -1,5 +1,5 @@
 // LLVM's binaries hold operand names, operand types and TSFlags as bare numbers, which change between versions.
-// Each name here is tied to an instruction that is known to have it.
+// Each name here is tied to an instruction that is known to have it. `A|B` is an opcode that was renamed.
 
 /** An opcode and the names of its operands, in order. */
 export const OPERAND_NAMES = {
@@ -21,7 +21,7 @@ export const OPERAND_NAMES = {
   SI_INDIRECT_DST_V1: 'vdst src idx offset val',
   SI_SPILL_S32_SAVE: 'data addr',
   SI_TCRETURN_GFX_WholeWave: 'orig_exec src0 callee fpdiff',
-  S_ATC_PROBE_IMM: 'sdata sbase offset',
+  S_STORE_DWORD_IMM: 'sdata sbase offset cpol',
   S_BITSET0_B32: 'sdst src0 sdst_in',
   S_FMAAK_F32: 'sdst src0 src1 imm',
   S_NOP: 'simm16',
@@ -145,10 +145,10 @@ export const TARGET_FLAGS = {
   needsWQM: [35, 'IMAGE_SAMPLE_V1_V1', 'IMAGE_SAMPLE_LZ_V1_V1'],
   disablesWQM: [36, 'BUFFER_STORE_DWORD_OFFSET_exact', 'BUFFER_STORE_DWORD_OFFSET'],
   isGather4: [37, 'IMAGE_GATHER4_V2_V1', 'IMAGE_SAMPLE_V2_V1'],
-  usesTensorCnt: [38, 'TENSOR_LOAD_TO_LDS', 'GLOBAL_LOAD_ASYNC_TO_LDS_B8'],
+  usesTensorCnt: [38, 'TENSOR_LOAD_TO_LDS|TENSOR_LOAD_TO_LDS_d4', 'GLOBAL_LOAD_ASYNC_TO_LDS_B8'],
   isScalarStore: [39, 'S_STORE_DWORD_IMM', 'S_LOAD_DWORD_IMM'],
   isFixedSize: [40, 'S_NOP', 'S_MOV_B32'],
-  usesAsyncCnt: [41, 'GLOBAL_LOAD_ASYNC_TO_LDS_B8', 'TENSOR_LOAD_TO_LDS'],
+  usesAsyncCnt: [41, 'GLOBAL_LOAD_ASYNC_TO_LDS_B8', 'TENSOR_LOAD_TO_LDS|TENSOR_LOAD_TO_LDS_d4'],
   hasVOP3OpSel: [42, 'V_ADD_I16_e64', 'V_ADD_I32_e64'],
   maybeAtomic: [43, 'GLOBAL_LOAD_DWORD', 'PHI'],
   hasFPClamp: [45, 'V_PK_ADD_F16', 'V_PK_ADD_I16'],
@@ -210,4 +210,16 @@ export const CLASS_FLAGS = {
   vgpr: [2, 'vgpr_32', 'agpr_32'],
   agpr: [3, 'agpr_32', 'vgpr_32'],
   sgpr: [4, 'sgpr_32', 'av_32'],
+};
+
+/** What a release adds to OPERAND_NAMES, OPERAND_TYPES and IMAGE_ENCODINGS. */
+export const ADDED_IN = {
+  23: {
+    operandNames: {
+      GLOBAL_LOAD_LDS_DWORD: 'vaddr offset cpol IsAsync',
+      WAVE_REDUCE_ADD_PSEUDO_I32: 'sdst src strategy',
+    },
+    operandTypes: { 'reg-imm-v2fp64': ['V_PK_ADD_F64', 2], 'reg-imm-v2int64': ['V_PK_ADD_NC_U64', 2] },
+    imageEncodings: { gfx13: 'IMAGE_LOAD_V1_V1_gfx13' },
+  },
 };

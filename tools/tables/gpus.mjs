@@ -7,12 +7,21 @@ export function writeGpus(table, { features, gpus }) {
     const all = new Set(gpu.features);
     for (const feature of all) for (const other of implied.get(feature)) all.add(other);
     table.add('gpu', gpu.name, id, table.share('gpu-features', [...all]));
-    for (const { waveSize, cuMode, classes, limits } of gpu.modes) {
+    for (const { waveSize, cuMode, classes, limits, localMemory } of gpu.modes) {
+      // A work-group can address the LDS of one CU, also where a WGP has twice as much.
+      const addressable = gpu.modes.find((mode) => mode.cuMode).localMemory;
       const classRow = table.share(
         'mode-classes',
         Object.entries(classes).map((pair) => pair.join(':')),
       );
-      table.add('mode', `${gpu.name}/${waveSize}/${cuMode ? 'cu' : 'wgp'}`, classRow, ...limits);
+      table.add(
+        'mode',
+        `${gpu.name}/${waveSize}/${cuMode ? 'cu' : 'wgp'}`,
+        classRow,
+        ...limits,
+        localMemory,
+        addressable,
+      );
     }
   });
 }

@@ -44,7 +44,10 @@ export class Namer {
   }
 
   #find(anchor, purpose) {
-    const record = this.records.get(anchor);
+    const record = anchor
+      .split('|')
+      .map((name) => this.records.get(name))
+      .find(Boolean);
     if (!record) this.complain(`${anchor}, the anchor of ${purpose}, is not in this LLVM`);
     return record;
   }

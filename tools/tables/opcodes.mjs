@@ -1,5 +1,6 @@
 // The sections on opcodes.
 import {
+  ADDED_IN,
   IMAGE_ENCODINGS,
   IMAGE_FACTS,
   OPERAND_NAMES,
@@ -7,27 +8,22 @@ import {
   PARTIAL_RESULTS,
   TARGET_FLAGS,
 } from './anchors.mjs';
+import { describeForms } from './forms.mjs';
 import { Namer } from './naming.mjs';
-import { decideSupport } from './support.mjs';
-import { groupBy } from './writer.mjs';
+import { schedClassesOf } from './scheduling.mjs';
+import { nameEdit } from './writer.mjs';
 
-export function writeOpcodes(table, dump, complain) {
+export function writeOpcodes(table, dump, names, supports) {
   const { opcodes, gpus } = dump;
-  const names = nameNumbers(opcodes, complain);
   const registerNames = new Map(dump.registers.map(({ id, name }) => [id, name]));
   const registerList = (ids) => ids.map((id) => registerNames.get(id)).join();
-  const supports = decideSupport(dump);
   const operandBits = ({ name, operands }, wanted) => {
     const operand = operands.find((candidate) => names.operandName(candidate.name, name) === wanted);
     return operand && dump.classes[operand.byMode ? gpus[0].modes[0].classes[operand.class] : operand.class]?.bits;
   };
   const known = new Set(opcodes.map(({ name }) => name));
 
-  /** `value@set` for each value that some GPUs have. */
-  const byGpu = (valueOf) =>
-    [...groupBy(gpus.keys(), (gpu) => valueOf(gpus[gpu]))]
-      .filter(([value]) => value !== undefined)
-      .map(([value, group]) => `${value}@${table.shareNumbers(group)}`);
+  const formsOf = describeForms(table, opcodes);
 
   opcodes.forEach((opcode, number) => {
     const { name } = opcode;
@@ -58,21 +54,24 @@ export function writeOpcodes(table, dump, complain) {
     const availability = table.share('availability', [
       table.share(
         'encodings',
-        byGpu((gpu) => relative(opcodes[gpu.encodings[number]]?.name)),
+        table.byGpu(gpus, (gpu) => relative(opcodes[gpu.encodings[number]]?.name)),
       ),
       table.share(
         'latencies',
-        byGpu((gpu) => gpu.latencies[number] || undefined),
+        table.byGpu(gpus, (gpu) => schedClassesOf(gpu, opcode, number)[0]?.latency || undefined),
       ),
       table.shareNumbers([...gpus.keys()].filter((gpu) => supports(gpus[gpu], number))),
     ]);
-    table.add('op', name, description, availability, ...(opcode.image ? imageFields(table, opcode, names) : []));
+    const image = opcode.image ? imageFields(table, opcode, names) : [];
+    table.add('op', name, description, availability, formsOf(opcode, number), ...image);
   });
 }
 
 const hasTargetFlag = (opcode, bit) => Boolean((BigInt(opcode.targetFlags) >> BigInt(bit)) & 1n);
 
-function nameNumbers(opcodes, complain) {
+export function nameNumbers(opcodes, llvmVersion, complain) {
+  const additions = Object.entries(ADDED_IN).filter(([release]) => release <= parseInt(llvmVersion));
+  const withAdded = (anchors, kind) => Object.assign({}, anchors, ...additions.map(([, added]) => added[kind]));
   const namer = new Namer(opcodes, complain);
   namer.checkPins(TARGET_FLAGS, hasTargetFlag);
   namer.checkPins(IMAGE_FACTS, (opcode, position) => opcode.image.facts[position] !== 0);
@@ -82,7 +81,7 @@ function nameNumbers(opcodes, complain) {
     if (holder) complain(`TSFlags bit ${bit}, met in ${holder.name}, has no anchor`);
   }
 
-  const operandNames = Object.entries(OPERAND_NAMES).flatMap(([anchor, list]) => {
+  const operandNames = Object.entries(withAdded(OPERAND_NAMES, 'operandNames')).flatMap(([anchor, list]) => {
     const expected = list.split(' ');
     if (namer.records.get(anchor)?.operands.length === expected.length)
       return expected.map((name, at) => [name, anchor, (opcode) => opcode.operands[at].name]);
@@ -94,12 +93,16 @@ function nameNumbers(opcodes, complain) {
     operandName: namer.enumeration('operand name', [['', 'PHI', (phi) => phi.operands[0].name], ...operandNames], ''),
     operandType: namer.enumeration(
       'operand type',
-      Object.entries(OPERAND_TYPES).map(([name, [anchor, at]]) => [name, anchor, (opcode) => opcode.operands[at].type]),
+      Object.entries(withAdded(OPERAND_TYPES, 'operandTypes')).map(([name, [anchor, at]]) => [
+        name,
+        anchor,
+        (opcode) => opcode.operands[at].type,
+      ]),
       'unknown',
     ),
     imageEncoding: namer.enumeration(
       'image encoding',
-      anchored(IMAGE_ENCODINGS, (opcode) => opcode.image.encoding),
+      anchored(withAdded(IMAGE_ENCODINGS, 'imageEncodings'), (opcode) => opcode.image.encoding),
       'unknown',
     ),
     partialResult: namer.enumeration(
@@ -141,11 +144,4 @@ function imageFields(table, { name, image }, names) {
     table.share('image-form', form),
     table.share('image-base', [image.facts[IMAGE_FACTS.extraArgs[0]], ...facts]),
   ];
-}
-
-/** `3+_vi` drops three characters and appends `_vi`, so that related opcodes can share a row. */
-function nameEdit(from, to) {
-  let common = 0;
-  while (common < from.length && from[common] === to[common]) common++;
-  return `${from.length - common}+${to.slice(common)}`;
 }

@@ -44,7 +44,8 @@ export function writeRegisters(table, dump, complain) {
     table.add('class', name, id, bits, flags, ...sets);
     table.add('class-id', id, name);
   });
-  for (const { name, id, offset, bits, laneMask } of dump.indices) table.add('index', name, id, offset, bits, laneMask);
+  for (const { name, id, offset, bits, laneMask } of dump.indices)
+    table.add('index', name, id, offset, bits, BigInt(laneMask).toString(16));
   for (const { name, preserved } of dump.masks) table.add('mask', name, shareIds(preserved));
 }
 

@@ -1,16 +1,13 @@
-// Decides which GPUs have an opcode, from the verdicts of assemble.cpp. Where they do not decide, the GPU has it.
-
-const NO_SUCH_INSTRUCTION = -1;
-const MISSING_FEATURE = -2;
+// Decides which GPUs have an opcode, from the verdicts of assembler.mjs. Where they do not decide, the GPU has it.
+import { MISSING_FEATURE, NO_SUCH_INSTRUCTION } from './assembler.mjs';
 
 /** A function of a GPU's record and an opcode's number. */
-export function decideSupport({ opcodes, gpus: allGpus, verdicts: records = [] }) {
+export function decideSupport({ opcodes, gpus: allGpus }, records) {
   const lowered = new Set(allGpus.flatMap(({ encodings }) => encodings.filter((real, opcode) => real !== opcode)));
   const trials = new Map();
   const accepted = new Set();
   const cameBack = new Set();
-  for (const { gpus, lists } of records) {
-    const [tried, ...byWaveSize] = lists;
+  for (const { gpus, tried, byWaveSize } of records) {
     const trial = { verdicts: new Map(), imageEncodings: new Set() };
     tried.forEach((opcode, line) => {
       const verdicts = byWaveSize.map((list) => list[line]);
@@ -21,7 +18,7 @@ export function decideSupport({ opcodes, gpus: allGpus, verdicts: records = [] }
         trial.imageEncodings.add(opcodes[result].image?.encoding);
       }
     });
-    for (const gpu of gpus) trials.set(gpu, trial);
+    for (const gpu of gpus) trials.set(gpu.name, trial);
   }
 
   return (gpu, opcode) => {

@@ -33,9 +33,17 @@ export class TableWriter {
     );
   }
 
-  text(llvmVersion) {
+  /** `value@set` for each value that some GPUs have. The set holds positions in `gpus`. */
+  byGpu(gpus, valueOf) {
+    return [...groupBy(gpus.keys(), (gpu) => valueOf(gpus[gpu]))]
+      .filter(([value]) => value !== undefined)
+      .map(([value, group]) => `${value}@${this.shareNumbers(group)}`);
+  }
+
+  /** `format` is the kind of file and its version. */
+  text(format, llvmVersion) {
     const body = this.#lines.toSorted((a, b) => (a < b ? -1 : 1));
-    return [`amdgpu-mir-tables 1 llvm ${llvmVersion}`, ...body, '~end', ''].join('\n');
+    return [`${format} llvm ${llvmVersion}`, ...body, '~end', ''].join('\n');
   }
 }
 
@@ -47,4 +55,11 @@ export function groupBy(items, keyOf) {
     else groups.set(key, [item]);
   }
   return groups;
+}
+
+/** `3+_vi` drops three characters and appends `_vi`, so that related opcodes can share a row. */
+export function nameEdit(from, to) {
+  let common = 0;
+  while (common < from.length && from[common] === to[common]) common++;
+  return `${from.length - common}+${to.slice(common)}`;
 }

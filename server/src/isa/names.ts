@@ -12,7 +12,9 @@ type Words<Text, Found = never> = Text extends `${infer Line}\n${infer Rest}`
     ? Words<Rest, Found | Word>
     : Exclude<Found | Text, ''>;
 
-type CheckedWords<Text> = [Words<Text>] extends [OpcodeName] ? Text : { unknownOpcode: Exclude<Words<Text>, OpcodeName> };
+type CheckedWords<Text> = [Words<Text>] extends [OpcodeName]
+  ? Text
+  : { unknownOpcode: Exclude<Words<Text>, OpcodeName> };
 
 /** Opcodes' names, in an array or with white space between them. The compiler's message shows an unknown one. */
 export type OpcodeList<Text extends string> = readonly OpcodeName[] | (Text & NoInfer<CheckedWords<Text>>);

@@ -25,14 +25,19 @@ export class OpcodeTable {
   constructor(file: TableFile, registers: RegisterTable) {
     this.file = file;
     this.byGpu = new GpuValues(file);
-    this.unknown = new Opcode('', 0, {
-      flags: [],
-      operandList: listOperands([]),
-      defCount: 0,
-      size: 0,
-      implicitDefs: [],
-      implicitUses: [],
-    }, () => ({}));
+    this.unknown = new Opcode(
+      '',
+      0,
+      {
+        flags: [],
+        operandList: listOperands([]),
+        defCount: 0,
+        size: 0,
+        implicitDefs: [],
+        implicitUses: [],
+      },
+      () => ({}),
+    );
     const flags = file.sharedDecoder('flags', (row) => row.rest());
     const operand = file.sharedDecoder('operand', decodeOperand);
     const operandList = file.sharedDecoder('operands', (row) => listOperands(row.rest().map(operand)));

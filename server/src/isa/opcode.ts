@@ -87,7 +87,13 @@ export class Opcode extends OpcodeFlags {
   private readonly decodeForms: () => OpcodeForms;
   private decodedForms: OpcodeForms | undefined = undefined;
 
-  constructor(name: OpcodeName | '', id: number, facts: OpcodeFacts, decodeForms: () => OpcodeForms, image?: ImageInfo) {
+  constructor(
+    name: OpcodeName | '',
+    id: number,
+    facts: OpcodeFacts,
+    decodeForms: () => OpcodeForms,
+    image?: ImageInfo,
+  ) {
     super(facts.flags);
     this.name = name;
     this.id = id;

@@ -19,11 +19,12 @@ export class TableFile {
 
   constructor(text: string, { name, versions } = INSTRUCTIONS) {
     const header = /^\uFEFF?(\S+) (\d+) llvm (\S+)(\r?)\n/.exec(text);
-    if (header?.[1] !== name)
-      throw new Error(`Not an instruction table: its first line must start with "${name}".`);
+    if (header?.[1] !== name) throw new Error(`Not an instruction table: its first line must start with "${name}".`);
     this.format = Number(header[2]);
     if (!versions.includes(this.format))
-      throw new Error(`The instruction table has format ${header[2]}, not ${versions.join(' or ')}. Generate it again.`);
+      throw new Error(
+        `The instruction table has format ${header[2]}, not ${versions.join(' or ')}. Generate it again.`,
+      );
     this.llvmVersion = header[3]!;
     this.text = header[4] ? text.replaceAll('\r\n', '\n') : text;
     this.bodyStart = this.text.indexOf('\n') + 1;

@@ -76,7 +76,9 @@ function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
   const id = parseTargetId(mcpu);
   const target = isa.target({ mcpu: id.mcpu });
   if (target) {
-    const lacking = parseMattr(id.mattr).find(({ feature }) => !target.has(feature === 'xnack' ? 'xnack-support' : 'sramecc-support'));
+    const lacking = parseMattr(id.mattr).find(
+      ({ feature }) => !target.has(feature === 'xnack' ? 'xnack-support' : 'sramecc-support'),
+    );
     return lacking && `${quoted(mcpu)} is not a target ID: ${id.mcpu} has no ${lacking.feature}`;
   }
   if (mcpu.includes(':') && id.mcpu === mcpu)
