@@ -116,3 +116,13 @@ describe('what llc takes', () => {
     assert.deepEqual(codes(fixed(text, { only: ['syntax'] })), []);
   });
 });
+
+describe('an MFMA of examples/gemm.mir that is sunk past the kill of its source', () => {
+  it('leaves no error after a plain fix', () => {
+    const all = readFileSync('examples/gemm.mir', 'utf8').split('\n');
+    const at = all.findIndex((line) => line.includes('= V_MFMA'));
+    const sunk = all.toSpliced(at, 2, all[at + 1]!, all[at]!).join('\n');
+    const errors = (text: string) => diagnose(text).filter(({ severity }) => severity === 'error').length;
+    assert.deepEqual([errors(sunk), errors(fixed(sunk))], [1, 0]);
+  });
+});
