@@ -19,6 +19,7 @@ describe('the stage', () => {
   it('is past every pass before the one that llc starts with', () => {
     const at = (flags: string) => waits(mir('S_ENDPGM 0').replace('-run-pass=none', flags));
     assert.equal(at('-start-before=branch-relaxation'), 'due,due,due');
+    assert.equal(at('-start-before=amdgpu-asm-printer'), 'due,due,due');
     assert.equal(at('-start-before si-late-branch-lowering'), 'due,pending,pending');
     assert.equal(at('-start-before=postmisched'), 'pending,pending,pending');
     assert.equal(at('-run-pass=branch-relaxation'), 'pending,pending,pending');
@@ -36,6 +37,14 @@ describe('the stage', () => {
       assert.deepEqual([...new Set(found(text))], ['info verify', 'hint waitcnt']);
       assert.match(diagnose(text, { only: ['waitcnt', 'assumed-stage'] })[0].message, /before si-insert-waitcnts/);
       assert.deepEqual([...new Set(found(text, { stage: 'final' }))], ['warning waitcnt']);
+    });
+
+    it('is assumed to be before the counter waits in a callable function that has none', () => {
+      const callable = (first: string) => mir(`${first}\nS_SETPC_B64_return undef $sgpr30_sgpr31`, { header: PRINTED });
+      assert.deepEqual(
+        [waits(callable('')), waits(callable('S_WAITCNT 0'))],
+        ['pending,pending,pending', 'due,due,due'],
+      );
     });
 
     it('is assumed to be before the NOPs while moved blocks keep their old numbers', () => {

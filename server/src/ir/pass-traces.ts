@@ -39,11 +39,14 @@ export function hasWaitApartFromBarriers(fn: MachineFunction): boolean {
   );
 }
 
-/** Whether si-insert-waitcnts would leave more waits than one slip of an edit can remove. */
-export function needsSeveralWaits(fn: MachineFunction): boolean {
-  const kinds = new Set(fn.opcodes.flatMap((opcode) => (opcode.mayLoad && memoryKindOf(opcode)) || []));
-  // A callable function also waits on entry.
-  return kinds.size + Number(holds(fn, 'S_SETPC_B64_return')) >= 2;
+/** Its first instruction is a wait, once si-insert-waitcnts has run. */
+export function isCallable(fn: MachineFunction): boolean {
+  return holds(fn, 'S_SETPC_B64_return', 'SI_TCRETURN', 'SI_TCRETURN_GFX');
+}
+
+/** Such code needs more waits than one slip of an edit can remove. */
+export function loadsFromSeveralMemories(fn: MachineFunction): boolean {
+  return new Set(fn.opcodes.flatMap((opcode) => (opcode.mayLoad && memoryKindOf(opcode)) || [])).size > 1;
 }
 
 /** A trace of post-RA-hazard-rec. */

@@ -11,8 +11,9 @@ import {
   hasPadding,
   hasWaitApartFromBarriers,
   holds,
+  isCallable,
   isPrintedByLlc,
-  needsSeveralWaits,
+  loadsFromSeveralMemories,
 } from './pass-traces.ts';
 
 /** The passes that insert waits, by the diagnostic group that does their job. */
@@ -55,6 +56,8 @@ const LATE_PASSES: readonly string[] = [
   'machine-sanmd',
   'amdgpu-preload-kern-arg-prolog',
   'stack-frame-layout',
+  'amdgpu-resource-usage',
+  'amdgpu-asm-printer',
 ];
 
 /** Pseudo instructions that are gone before the counter waits are inserted. */
@@ -115,8 +118,8 @@ function stageFromTraces(fn: MachineFunction): Stage {
   const isPadded = hasPadding(fn);
   if (!(hasWaits && isPadded) && hasMemoryBundle(fn))
     return stage('it holds a BUNDLE of memory accesses, which si-memory-legalizer takes apart', () => 'pending');
-  if (!hasWaits && needsSeveralWaits(fn)) {
-    const reason = `none of its loads has a wait from ${WAIT_PASSES.waitcnt}`;
+  if (!hasWaits && (isCallable(fn) || loadsFromSeveralMemories(fn))) {
+    const reason = `it has none of the waits that ${WAIT_PASSES.waitcnt} inserts`;
     return stage(reason, () => 'pending', ['waitcnt', 'hazard', 'sgpr-wait']);
   }
   if (!isPadded && hasMovedBlock(fn)) {
