@@ -7,10 +7,18 @@ import { cursorAt } from './cursor.ts';
 import { declarationOf, mentionsOf, namesAt, type Mention, type Named } from './mentions.ts';
 import { canonical, type NameKind } from './names.ts';
 import { physicalAt } from './physical-register.ts';
+import { renameInChecks } from './rename-in-checks.ts';
 
 /** Says why a rename cannot be done. */
 export interface Refusal {
   readonly refusal: string;
+}
+
+export interface Renaming {
+  /** The lines count within the file. */
+  readonly edits: readonly TextEdit[];
+  /** What the user must know before the edits are made. */
+  readonly warning?: string | undefined;
 }
 
 interface Spelling {
@@ -21,6 +29,8 @@ interface Spelling {
 }
 
 const PLAIN_IR_NAME = /^[A-Za-z_.][\w.$-]*$/;
+/** LLVM cuts a longer name of a local value short, and then does not find it. */
+const LONGEST_IR_NAME = 1024;
 const IR_RULE = "starts with a letter, '_' or '.', and may go on with digits, '$' and '-'";
 
 const SPELLINGS: Partial<Record<NameKind, Spelling>> = {
@@ -48,22 +58,36 @@ export function prepareRename(
     : { range: rangeOn(named.mention.line, named.mention.bare), placeholder: named.mention.text };
 }
 
-/** The lines count within the file. */
-export function rename(document: MirDocument, position: Position, typed: string): TextEdit[] | Refusal {
+export function rename(document: MirDocument, position: Position, typed: string): Renaming | Refusal {
   const named = renameableAt(document, position);
   if ('refusal' in named) return named;
   const { kind, text } = named.mention;
   const { prefix, pattern, rule } = SPELLINGS[kind]!;
   const name = canonical(typed.trim().replace(prefix, ''));
-  if (name === text) return [];
+  if (name === text) return { edits: [] };
   if (!pattern.test(name)) return { refusal: rule };
+  if (kind === 'global' && name.startsWith('llvm.'))
+    return { refusal: "Names that start with 'llvm.' are for intrinsics." };
+  if (kind === 'ir' && name.length > LONGEST_IR_NAME)
+    return { refusal: `A name in the IR has at most ${LONGEST_IR_NAME} characters.` };
   const [taken] = mentionsOf(document, { ...named, mention: { ...named.mention, text: name } });
   if (taken) return { refusal: `'${name}' is in use already, on line ${taken.line + 1}.` };
 
   const mentions = mentionsOf(document, named);
-  if (kind === 'virtual' && !/^\d/.test(name)) return nameRegister(document, named, mentions, name);
-  const edits = mentions.map(({ line, bare }) => replaceSpan(line, bare, name));
-  return kind === 'global' ? edits.concat(renameInChecks(document, text, name)) : edits;
+  const edits =
+    kind === 'virtual' && !/^\d/.test(name)
+      ? nameRegister(document, named, mentions, name)
+      : mentions.map(({ line, bare }) => replaceSpan(line, bare, name));
+  if ('refusal' in edits) return edits;
+  const checks = renameInChecks(document, named, name);
+  return { edits: [...edits, ...checks.edits], warning: warningOf(checks.doubtful) };
+}
+
+function warningOf([first, ...rest]: readonly number[]): string | undefined {
+  const more = rest.length > 0 ? ` and ${rest.length} more` : '';
+  return first === undefined
+    ? undefined
+    : `The test may fail after this rename: the check on line ${first + 1}${more} cannot follow it.`;
 }
 
 function renameableAt(document: MirDocument, position: Position): Named | Refusal {
@@ -73,7 +97,7 @@ function renameableAt(document: MirDocument, position: Position): Named | Refusa
     return { refusal: 'Only virtual registers, blocks, functions and the names of the IR can be renamed.' };
   }
   const { kind, text } = named.mention;
-  if (kind === 'global' && document.isa.intrinsic(text)) return { refusal: 'An intrinsic cannot be renamed.' };
+  if (kind === 'global' && text.startsWith('llvm.')) return { refusal: 'An intrinsic cannot be renamed.' };
   if ((kind === 'ir' || kind === 'global') && /^\d+$/.test(text)) {
     return { refusal: 'The IR numbers its unnamed values in order, so one of them cannot be renamed alone.' };
   }
@@ -124,19 +148,4 @@ function nameRegister(
 
 function classColumn(operand: VirtualOperand): number {
   return operand.subregister?.end ?? operand.nameEnd;
-}
-
-/** A lit test finds its functions by `CHECK-LABEL: name: f` or `CHECK-LABEL: f:`, and calls by `@f`. */
-function renameInChecks(document: MirDocument, old: string, name: string): TextEdit[] {
-  return document.source.lines.flatMap((text, line) => {
-    const start = text.includes(old) ? /^\s*[#;]+\s*[A-Z][\w-]*:/.exec(text)?.[0].length : undefined;
-    if (start === undefined) return [];
-    const before = text.slice(0, start).endsWith('-LABEL:')
-      ? String.raw`|^\s*(?:\{\{\^\}\})?(?=[\w.$-]+:(?:\s*;|\s*$))`
-      : '';
-    const found = text.slice(start).matchAll(new RegExp(String.raw`(?<=\bname:\s+|@${before})[\w.$-]+`, 'g'));
-    return [...found]
-      .filter(([word]) => word === old)
-      .map(({ index }) => replaceSpan(line, { start: start + index, end: start + index + old.length }, name));
-  });
 }

@@ -2,6 +2,7 @@ import { LSPErrorCodes, ResponseError } from 'vscode-languageserver';
 import { prepareRename, rename as renameAt, type Refusal } from '../../ide/rename.ts';
 import { toWorkspaceEdit } from '../convert.ts';
 import type { Feature } from '../feature.ts';
+import { staleError } from '../stepwise.ts';
 
 export const rename: Feature = {
   register(session) {
@@ -12,9 +13,14 @@ export const rename: Feature = {
     });
     connection.onRenameRequest(async ({ textDocument, position, newName }) => {
       const document = await documents.get(textDocument);
-      return document
-        ? toWorkspaceEdit(unlessRefused(renameAt(document.mir, position, newName)), document, session)
-        : null;
+      if (!document) return null;
+      const { version } = document;
+      const { edits, warning } = unlessRefused(renameAt(document.mir, position, newName));
+      if (warning && !(await connection.window.showWarningMessage(warning, { title: 'Rename Anyway' }))) {
+        throw new ResponseError(LSPErrorCodes.RequestFailed, `Not renamed. ${warning}`);
+      }
+      if (document.version !== version) throw staleError();
+      return toWorkspaceEdit(edits, document, session);
     });
     return {
       renameProvider: client.capabilities.textDocument?.rename?.prepareSupport ? { prepareProvider: true } : true,
