@@ -1,49 +1,78 @@
-// Gives llc the defaults of completed opcodes: `npm run check:completion [-- SEED]`. Each must parse.
+// Gives llc's verifier the defaults of every opcode that completion offers: `npm run check:completion [-- GPU...]`.
 import { spawnSync } from 'node:child_process';
-import { groupBy } from '../server/src/analysis/group-by.ts';
 import { isWrittenInMir } from '../server/src/ide/completion/opcodes.ts';
 import { plainText } from '../server/src/ide/completion/suggestion.ts';
 import { Templates } from '../server/src/ide/completion/template.ts';
-import { Random } from '../test/reliability/inputs.ts';
 import { contextOf, mir } from '../test/support/analyse.ts';
 import { isa } from '../test/support/isa.ts';
 
-const GPUS = ['gfx803', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'];
-const FAMILY_FLAGS =
-  `isGeneric isMFMA isSWMMAC isWMMA isVOPD isDPP isSDWA isVOP3P isVOP3 isVOP2 isVOP1 isVOPC isVINTRP isVINTERP
-  isLDSDIR isSOP1 isSOP2 isSOPC isSOPK isSOPP isSMEM isDS isMUBUF isMTBUF isImage isFlatGlobal isFlatScratch isFLAT isEXP
-  isSpill`.split(/\s+/);
-const PER_FAMILY = 5;
-const random = new Random(Number(process.argv[2] ?? 1));
-let [total, parsed, verified] = [0, 0, 0];
+const GPUS = ['gfx600', 'gfx803', 'gfx908', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'];
+/** The line above, and the header. With no virtual register in the function, the defaults are physical. */
+const SETTINGS = [
+  ['', ''],
+  ['liveins: $vcc, $scc', 'tracksRegLiveness: true'],
+  ['%0:vgpr_32 = IMPLICIT_DEF', ''],
+] as const;
+const PER_RUN = 1000;
+const bare = new Set<string>();
+let [total, refused] = [0, 0];
 
-for (const mcpu of GPUS) {
+for (const mcpu of process.argv.length > 2 ? process.argv.slice(2) : GPUS) {
   const target = isa.target({ mcpu })!;
   const opcodes = isa
     .opcodeNames()
     .map((name) => isa.opcode(name)!)
     .filter((opcode) => isWrittenInMir(opcode, [target]));
-  for (const family of groupBy(opcodes, (opcode) => FAMILY_FLAGS.find((flag) => opcode[flag])).values()) {
-    for (let count = 0; count < PER_FAMILY; count++) {
-      const lead = count % 2 ? '%0:vgpr_32 = IMPLICIT_DEF' : '';
-      const file = (line: string) => mir(`bb.0:\n${lead}\n${line}\nbb.1:\nS_ENDPGM 0`, { mcpu });
-      const { fn } = contextOf(file(''));
-      const line = plainText(
-        new Templates(fn, target, fn.blocks[1]!.line, fn.blocks[0]).of(random.pick(family), undefined),
-      );
-      const flags = ['-mtriple=amdgcn', `-mcpu=${mcpu}`, '-run-pass=none', '-x', 'mir', '-filetype=null'];
-      const { status, stderr, error } = spawnSync(process.env.LLC ?? 'llc-22', flags, {
-        input: file(line),
-        encoding: 'utf8',
-      });
-      if (error) throw error;
-      total++;
-      if (status === 0) verified++;
-      if (status === 0 || stderr.includes('Bad machine code')) parsed++;
-      if (status !== 0)
-        console.log(`${mcpu}: ${line}\n  ${/(?:error|Bad machine code):.*/.exec(stderr)?.[0] ?? stderr.slice(0, 200)}`);
-    }
+  for (const [lead, header] of SETTINGS) {
+    const file = (body: string): string => mir(body, { mcpu, header });
+    const context = contextOf(file(`bb.0:\n${lead}\n\nbb.1:\nS_ENDPGM 0`));
+    const { blocks } = context.fn;
+    const templates = new Templates(context, blocks[1]!.line, blocks[0]);
+    const cases = opcodes.flatMap((opcode) => {
+      const expansion = templates.of(opcode, undefined);
+      const { template, linesAbove = [] } = expansion ?? {};
+      if (expansion && !template) bare.add(opcode.name);
+      return template ? [[lead, ...linesAbove, plainText(template)]] : [];
+    });
+    total += cases.length;
+    for (let first = 0; first < cases.length; first += PER_RUN) verify(cases.slice(first, first + PER_RUN), mcpu, file);
   }
 }
-console.log(`completion: llc parses ${parsed} of ${total}, and its verifier accepts ${verified}`);
-process.exitCode = parsed === total ? 0 : 1;
+console.log(
+  `completion: llc's verifier accepts ${total - refused} of ${total}; ${bare.size} opcodes complete only the name`,
+);
+process.exitCode = refused === 0 ? 0 : 1;
+
+/** Each case gets its own two blocks and its own registers in one function, of which llc reports every error. */
+function verify(cases: readonly (readonly string[])[], mcpu: string, file: (body: string) => string): void {
+  const blocks = cases.map((lines, index) =>
+    `bb.0:\n${lines.join('\n')}\nbb.1:\nS_ENDPGM 0`
+      .replaceAll(/%(\d+)/g, `%r${index}_$1`)
+      .replaceAll(/bb\.(\d)/g, (_, number: string) => `bb.${2 * index + Number(number)}`),
+  );
+  const flags = [
+    '-mtriple=amdgcn',
+    `-mcpu=${mcpu}`,
+    '-run-pass=none',
+    '-x',
+    'mir',
+    '-filetype=null',
+    '-disable-symbolication',
+  ];
+  const { status, stderr, error } = spawnSync(process.env.LLC ?? 'llc-22', flags, {
+    input: file(blocks.join('\n')),
+    encoding: 'utf8',
+    maxBuffer: 1 << 28,
+  });
+  if (error) throw error;
+  if (status === 0) return;
+  const reports = stderr.matchAll(/\*\*\* Bad machine code: (.*) \*\*\*\n.*\n- basic block: %bb\.(\d+)/g);
+  const errors = new Map(Array.from(reports, ([, message, block]) => [Number(block) >> 1, message!]));
+  if (errors.size === 0 && cases.length === 1) errors.set(0, /error:.*/i.exec(stderr)?.[0] ?? stderr.slice(0, 200));
+  for (const [index, message] of errors) console.log(`${mcpu}: ${cases[index]!.at(-1)}\n  ${message}`);
+  refused += errors.size;
+  // A crash or a parse error hides what follows it.
+  const rest = cases.filter((_, index) => !errors.has(index));
+  const parts = errors.size > 0 ? [rest] : [rest.slice(0, rest.length >> 1), rest.slice(rest.length >> 1)];
+  for (const part of parts) if (part.length > 0) verify(part, mcpu, file);
+}

@@ -14,8 +14,8 @@ describe('completion', () => {
   const items = async (marked: string) => (await server.ask('completion', marked)).result?.items ?? [];
   const labels = async (marked: string) => (await items(marked)).map(({ label }) => label);
   const accept = async (marked: string, label: string) => {
-    const { textEdit } = (await items(marked)).find((item) => item.label === label);
-    return TextDocument.applyEdits(TextDocument.create('', '', 0, marked.replace('‸', '')), [textEdit]);
+    const { textEdit, additionalTextEdits = [] } = (await items(marked)).find((item) => item.label === label);
+    return TextDocument.applyEdits(TextDocument.create('', '', 0, marked.replace('‸', '')), [textEdit, ...additionalTextEdits]);
   };
 
   it("offers the GPU's opcodes, and no encodings", async () => {
@@ -48,6 +48,11 @@ describe('completion', () => {
         'S_LOAD_DWORDX4',
         'GLOBAL_LOAD_DWORDX2',
         'IMAGE_LOAD_V2',
+        'IMAGE_GATHER4_C_O_V2',
+        'V_WRITELANE',
+        'V_FLOOR_F64',
+        'V_DIV_SCALE',
+        'TBUFFER_LOAD_FORMAT_X_',
       ]) {
         for (const { textEdit } of await items(mir(`${prefix}‸`, { mcpu }))) {
           const text = mir(`bb.0:\n${textEdit.newText}\nbb.1:`, { mcpu });
@@ -56,6 +61,30 @@ describe('completion', () => {
       }
     });
   }
+
+  it('gives a generic opcode sources that are defined, and of the right type', async () => {
+    const file = (lines: string) => mir(`%0:_(s64) = G_IMPLICIT_DEF\n${lines}`);
+    assert.equal(await accept(file('%1:_(s64) = G_AD‸'), 'G_ADD'), file('%1:_(s64) = G_ADD %0, %0'));
+    assert.equal(
+      await accept(file('G_PTR_AD‸'), 'G_PTR_ADD'),
+      file('%2:_(p1) = G_IMPLICIT_DEF\n%1:_(p1) = G_PTR_ADD %2, %0'),
+    );
+  });
+
+  it('reads no undefined register in a function that tracks liveness', async () => {
+    const file = (line: string) => mir(line, { header: 'tracksRegLiveness: true' });
+    assert.equal(await accept(file('S_MOV_B3‸'), 'S_MOV_B32'), file('$sgpr0 = S_MOV_B32 undef $sgpr1'));
+  });
+
+  it('offers SDWA and ADDR64 forms only where they exist', async () => {
+    const has = async (name: string, mcpu: string) => (await labels(mir(`${name}‸`, { mcpu }))).includes(name);
+    for (const [name, old] of [
+      ['V_SIN_F16_fake16_sdwa', 'gfx1030'],
+      ['TBUFFER_LOAD_FORMAT_X_ADDR64', 'gfx700'],
+    ] as const) {
+      assert.deepEqual([await has(name, old), await has(name, 'gfx1250')], [true, false], name);
+    }
+  });
 
   it("offers the registers of the operand's class, aligned", async () => {
     const offered = await labels(mir('$vgpr0 = GLOBAL_LOAD_DWORD $‸', { mcpu: 'gfx90a' }));

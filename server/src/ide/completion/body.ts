@@ -13,7 +13,7 @@ import { REGISTER_FLAGS } from '../../syntax/registers.ts';
 import type { Cursor } from '../cursor.ts';
 import { positionOf, type Typing } from '../typing.ts';
 import { suggestOpcodes } from './opcodes.ts';
-import { definitionsAbove, fits, registersOf } from './registers.ts';
+import { classOfSlot, definitionsAbove, fits, registersOf } from './registers.ts';
 import { firstFew, suggestAll, type Suggestion, type Suggestions } from './suggestion.ts';
 
 const MOST_NAMES = 200;
@@ -42,7 +42,7 @@ function itemsAtWord(cursor: Cursor, typing: Typing): Suggestion[] {
   const opcode = typing.opcode && target.isa.opcode(typing.opcode.text);
   const position = opcode && !/implicit[\w\s-]*$/.test(before) ? positionOf(typing, opcode.defCount) : -1;
   const slot = opcode?.operands[position];
-  const slotClass = slot && target.classOf(slot);
+  const slotClass = slot && classOfSlot(slot, target);
   if (/^\s*successors:/.test(before) || slot?.type === 'pc-relative') return blocks(context, prefix);
   if (prefix.startsWith('$') || /^\s*liveins:/.test(before)) return physicalRegisters(context, slotClass, prefix);
   if (prefix.startsWith('@')) return matching(context.globals.keys(), '@', prefix, 'name');

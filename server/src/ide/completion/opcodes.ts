@@ -1,6 +1,6 @@
 import { partitionPoint } from '../../ir/partition-point.ts';
 import type { Isa } from '../../isa/isa.ts';
-import type { Opcode } from '../../isa/opcode.ts';
+import type { Opcode, OperandInfo } from '../../isa/opcode.ts';
 import type { Target } from '../../isa/target.ts';
 import type { Cursor } from '../cursor.ts';
 import { signatureOf } from '../signature.ts';
@@ -12,24 +12,21 @@ import { Templates } from './template.ts';
 const MOST_OPCODES = 100;
 
 export function suggestOpcodes({ context, line, block }: Cursor, { prefix, before, after }: Typing): Suggestion[] {
-  const { fn, target, hasGpu, compilations } = context;
+  const { target, hasGpu, compilations } = context;
   const { isa } = target;
   const written = before.includes('=') ? (before.match(/[$%]\w+/g) ?? []) : undefined;
+  const ownType = /\(([^()]+)\)/.exec(before)?.[1];
   const targets = hasGpu ? compilations.map((each) => each.target) : [];
   const isOffered = (name: string): boolean => {
     const opcode = isa.opcode(name)!;
     return isWrittenInMir(opcode, targets) && (!written || opcode.defCount > 0 || opcode.isVariadic);
   };
   // Where operands follow already, only the name is being changed.
-  const templates = after.trim() === '' ? new Templates(fn, target, line, block) : undefined;
-  return firstFew(namesLike(prefix, isa), MOST_OPCODES, isOffered).map((name) => {
+  const templates = after.trim() === '' ? new Templates(context, line, block) : undefined;
+  return firstFew(namesLike(prefix, isa), MOST_OPCODES, isOffered).flatMap((name): Suggestion[] => {
     const opcode = isa.opcode(name)!;
-    return {
-      label: name,
-      kind: 'opcode',
-      documentation: signatureOf(opcode),
-      template: templates?.of(opcode, written),
-    };
+    const expansion = templates ? templates.of(opcode, written, ownType) : {};
+    return expansion ? [{ label: name, kind: 'opcode', documentation: signatureOf(opcode), ...expansion }] : [];
   });
 }
 
@@ -42,7 +39,19 @@ export function isWrittenInMir(opcode: Opcode, targets: readonly Target[]): bool
 /** LLVM defines memory and SDWA forms that no GPU encodes, which `supports` cannot tell from pseudo instructions. */
 function canRun(opcode: Opcode, target: Target): boolean {
   const needsEncoding = opcode.isSDWA || opcode.isVMEM || opcode.isDS;
+  if (opcode.isSDWA && !target.has('sdwa')) return false;
+  // The encoding goes by the family alone, and these forms have one on GPUs that lack them.
+  if (needsEncoding && opcode.name.includes('_ADDR64') && target.generation >= 8) return false;
+  if (needsEncoding && opcode.name.endsWith('_agpr') && !target.has('gfx90a-insts')) return false;
+  if (opcode.operands.some((slot) => isTiedAcrossClasses(opcode, slot, target))) return false;
   return target.supports(opcode) && (!needsEncoding || target.encoding(opcode) !== undefined);
+}
+
+/** No register can be both operands, as in the DPP forms of `V_MOVRELD_B32`. */
+function isTiedAcrossClasses({ operands }: Opcode, slot: OperandInfo, target: Target): boolean {
+  if (slot.tiedTo < 0) return false;
+  const [use, result] = [target.classOf(slot), target.classOf(operands[slot.tiedTo]!)];
+  return !!use && !!result && (use.bits !== result.bits || (result.hasVGPRs && !use.hasVGPRs && !use.hasAGPRs));
 }
 
 /** Those that start with the text, then those that hold its parts in order: `mfma16x16` finds `V_MFMA_F32_16X16X4F32`. */

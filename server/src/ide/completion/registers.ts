@@ -1,6 +1,7 @@
 // Which registers suit an operand.
 import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { VirtualOperand } from '../../ir/operand.ts';
+import type { OperandInfo } from '../../isa/opcode.ts';
 import type { Register, RegisterClass } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
 import { scalarAt } from '../../syntax/header.ts';
@@ -12,6 +13,12 @@ const FAMILY_ORDER = ['vgpr', 'agpr', 'sgpr'];
 const RECENT_LINES = 500;
 
 const membersByTarget = new WeakMap<Target, Map<RegisterClass, readonly Register[]>>();
+
+/** Some pseudo instructions name a class that also holds the odd tuples, which the GPU may not take. */
+export function classOfSlot(slot: OperandInfo, target: Target): RegisterClass | undefined {
+  const own = target.classOf(slot);
+  return (own && target.has('vgpr-align2') ? target.isa.registerClass(`${own.name}_align2`) : undefined) ?? own;
+}
 
 /** VGPRs first, then AGPRs, SGPRs and the special ones. A class holds only aligned tuples. */
 export function registersOf(registerClass: RegisterClass, target: Target): readonly Register[] {

@@ -16,6 +16,8 @@ export interface Suggestion {
   readonly documentation?: string;
   /** What is inserted, if not the label. */
   readonly template?: Template | undefined;
+  /** Instructions that the template needs before it. */
+  readonly linesAbove?: readonly string[];
 }
 
 /** The best first. */

@@ -1,76 +1,119 @@
 // An opcode with all its operands, each a placeholder whose default llc accepts.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import type { Block, MachineFunction } from '../../ir/machine-function.ts';
+import { tracksLiveness } from '../../ir/properties.ts';
 import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../isa/opcode.ts';
 import type { Register, RegisterClass } from '../../isa/register.ts';
 import type { Target } from '../../isa/target.ts';
 import { widestClass } from '../../rules/operation/classes.ts';
-import { definitionsAbove, fits, registersOf, type Definition } from './registers.ts';
-import type { Placeholder, Template } from './suggestion.ts';
+import type { FunctionContext } from '../../rules/rule.ts';
+import { genericOperandsOf, isType } from './generic.ts';
+import { needsSurroundings, neutralValue, requiredText, withAcceptedImmediates } from './operand-values.ts';
+import { classOfSlot, definitionsAbove, fits, registersOf, type Definition } from './registers.ts';
+import { plainText, type Placeholder, type Suggestion, type Template } from './suggestion.ts';
 
-/** Where 0 would not be the value that changes nothing. */
-const NEUTRAL: Readonly<Record<string, number>> = {
-  dpp_ctrl: 0xe4,
-  dpp8: 0xfac688,
-  row_mask: 15,
-  bank_mask: 15,
-  dst_sel: 6,
-  src0_sel: 6,
-  src1_sel: 6,
-  en: 15,
-};
-const DIM_BY_COORDINATES = [0, 0, 1, 2, 7];
-const HIGH_HALF_FROM_HIGH = 8;
+export type Expansion = Pick<Suggestion, 'template' | 'linesAbove'>;
 
 /** Writes instructions for one place in a function. */
 export class Templates {
+  private readonly context: FunctionContext;
+  private readonly fn: MachineFunction;
   private readonly target: Target;
   private readonly block: Block | undefined;
   /** Undefined where registers are physical. */
   private readonly virtual: { readonly next: number; readonly above: readonly Definition[] } | undefined;
 
-  constructor(fn: MachineFunction, target: Target, line: number, block: Block | undefined) {
+  constructor(context: FunctionContext, line: number, block: Block | undefined) {
+    const { fn, target } = context;
+    this.context = context;
+    this.fn = fn;
     this.target = target;
     this.block = block;
     this.virtual = fn.hasVirtualRegisters ? { next: unusedNumber(fn), above: definitionsAbove(fn, line) } : undefined;
   }
 
-  /** `written` are the results that stand left of `=` already. */
-  of(opcode: Opcode, written: readonly string[] | undefined): Template {
-    const choice = { taken: [] as Register[], names: [] as string[], next: this.virtual?.next ?? 0 };
+  /** `written` are the results that stand left of `=` already, the first with `ownType`. Undefined where no operands suit. */
+  of(opcode: Opcode, written: readonly string[] | undefined, ownType?: string): Expansion | undefined {
+    if (needsSurroundings(opcode)) return {};
+    const choice: Choice = { taken: [], names: [], next: this.virtual?.next ?? 0 };
+    if (opcode.isGeneric) return this.generic(opcode, written, ownType, choice);
+    const operands = opcode.name === 'REG_SEQUENCE' ? this.sequence(choice) : this.operandsOf(opcode, written, choice);
+    const spell = (all: Template, isWhole: boolean): Template =>
+      instructionOf(opcode, isWhole ? all.slice(0, opcode.defCount) : [], all.slice(opcode.defCount), accessOf(opcode));
+    const accepted = withAcceptedImmediates(this.context, opcode, operands, (all) => plainText(spell(all, true)));
+    return accepted && { template: spell(accepted, !written) };
+  }
+
+  private operandsOf(opcode: Opcode, written: readonly string[] | undefined, choice: Choice): Template {
     const operands: (Placeholder | string)[] = [];
     for (const [position, slot] of opcode.operands.entries()) {
       const own = written?.[position];
-      const tied = operands[slot.tiedTo];
+      const result = plainText([operands[slot.tiedTo] ?? '']);
+      const tied = result.startsWith('$') ? operands[slot.tiedTo] : undefined;
+      const add = (text: string): number => operands.push({ number: position + 1, text });
       if (own !== undefined && position < opcode.defCount) {
         operands.push(own);
         const register = this.target.isa.register(own.slice(1));
         if (register) choice.taken.push(register);
-      } else if (tied && !this.virtual) operands.push(tied);
-      else operands.push({ number: position + 1, text: this.defaultOf(opcode, slot, position, choice) });
+      } else if (tied && tracksLiveness(this.fn)) add(`undef ${result}`);
+      else if (tied) operands.push(tied);
+      // The value to scale is the numerator or the denominator.
+      else if (slot.name === 'src1' && opcode.name.startsWith('V_DIV_SCALE'))
+        add(plainText([operands[opcode.operandIndex('src0')]!]));
+      else add(requiredText(opcode, position) ?? this.defaultOf(opcode, slot, position, choice));
     }
-    const joined = (parts: Template): Template => parts.flatMap((part, index) => (index > 0 ? [', ', part] : [part]));
-    const results = written ? [] : joined(operands.slice(0, opcode.defCount));
-    const rest = joined([...operands.slice(opcode.defCount), ...implicitOperandsOf(opcode)]);
-    return [
-      ...results,
-      `${results.length > 0 ? ' = ' : ''}${opcode.name}${rest.length > 0 ? ' ' : ''}`,
-      ...rest,
-      accessOf(opcode),
+    return opcode.isInlineAsm ? ['&""', '1'].map((text, index) => ({ number: index + 1, text })) : operands;
+  }
+
+  private sequence(choice: Choice): Template {
+    const register = (name: string, isResult: boolean): string =>
+      this.virtualRegister(this.target.isa.registerClass(name)!, isResult, choice)!;
+    const pair = this.target.has('vgpr-align2') ? 'vreg_64_align2' : 'vreg_64';
+    const parts = [
+      register(pair, true),
+      register('vgpr_32', false),
+      '%subreg.sub0',
+      register('vgpr_32', false),
+      '%subreg.sub1',
     ];
+    return parts.map((text, index) => ({ number: index + 1, text }));
+  }
+
+  /** A generic register cannot be `undef`, so a source that the code above lacks gets a `G_IMPLICIT_DEF`. */
+  private generic(opcode: Opcode, written: readonly string[] | undefined, ownType: string | undefined, choice: Choice): Expansion {
+    const { results, sources, memory } = genericOperandsOf(opcode);
+    const typeOf = (name: string): string | undefined => virtualRegistersOf(this.fn).get(name)?.type;
+    const linesAbove: string[] = [];
+    const fresh = (written ? [] : results).map((type) => `%${choice.next++}:_(${type})`);
+    const texts = sources.map((source, index) => {
+      if (!isType(source)) return source === 'block' ? this.nextBlock() : source;
+      const sharesType = opcode.operands[results.length + index]?.type === opcode.operands[0]!.type;
+      const type = sharesType ? (ownType ?? source) : source;
+      const fitting = this.virtual?.above.filter(({ name }) => typeOf(name) === type) ?? [];
+      const known = fitting.find(({ name }) => !choice.names.includes(name)) ?? fitting[0];
+      if (known) choice.names.push(known.name);
+      else linesAbove.push(`%${choice.next}:_(${type}) = G_IMPLICIT_DEF`);
+      return `%${known?.name ?? choice.next++}`;
+    });
+    const all = [...fresh, ...texts].map((text, index) => ({ number: index + 1, text }));
+    return { template: instructionOf(opcode, all.slice(0, fresh.length), all.slice(fresh.length), memory), linesAbove };
+  }
+
+  private nextBlock(): string {
+    return `%bb.${(this.block?.next ?? this.block)?.number ?? 0}`;
   }
 
   private defaultOf(opcode: Opcode, slot: OperandInfo, position: number, choice: Choice): string {
     const isResult = position < opcode.defCount;
-    if (slot.type === 'pc-relative') return `%bb.${(this.block?.next ?? this.block)?.number ?? 0}`;
-    if (opcode.isGeneric && (isResult || /^generic-\d/.test(slot.type)))
-      return `${isResult ? '' : 'undef '}%${choice.next++}:_(s32)`;
-    const isRegister = isResult || slot.type === 'register' || (slot.type === 'unknown' && opcode.defCount > 0);
+    if (slot.type === 'pc-relative') return this.nextBlock();
+    const isRegister =
+      isResult || slot.type === 'register' || (slot.type === 'unknown' && opcode.defCount > 0 && !opcode.isVMEM);
     const fallback = isRegister ? this.target.isa.registerClass('vgpr_32') : undefined;
-    const slotClass = this.target.classOf(slot) ?? fallback;
+    const slotClass = classOfSlot(slot, this.target) ?? fallback;
     if (!slotClass) return String(neutralValue(opcode, slot));
     return (
-      (this.virtual && this.virtualRegister(slotClass, isResult, choice)) ?? this.physicalRegister(slotClass, choice)
+      (this.virtual && this.virtualRegister(slotClass, isResult, choice)) ??
+      `${!isResult && tracksLiveness(this.fn) ? 'undef ' : ''}${this.physicalRegister(slotClass, choice)}`
     );
   }
 
@@ -86,12 +129,21 @@ export class Templates {
   private virtualRegister(slotClass: RegisterClass, isResult: boolean, choice: Choice): string | undefined {
     const isUsable = (each: Definition): boolean =>
       !choice.names.includes(each.name) && fits(each, slotClass, this.target);
-    const known = isResult ? undefined : this.virtual!.above.find(isUsable);
+    const known = isResult ? undefined : this.virtual?.above.find(isUsable);
     if (known) choice.names.push(known.name);
     if (known) return `%${known.name}`;
     const own = allocatableFor(slotClass, this.target);
     return own && `${isResult ? '' : 'undef '}%${choice.next++}:${own.name}`;
   }
+}
+
+function instructionOf(opcode: Opcode, results: Template, sources: Template, memory: string): Template {
+  const joined = (parts: Template): Template => parts.flatMap((part, index) => (index > 0 ? [', ', part] : [part]));
+  // llc's descriptions of these lack the read of EXEC that its verifier asks for.
+  const exec = /^V_(?:SWAPREL|MOVRELSD_2)_/.test(opcode.name) ? ['implicit $exec'] : [];
+  const rest = joined([...sources, ...implicitOperandsOf(opcode), ...exec]);
+  const name = `${results.length > 0 ? ' = ' : ''}${opcode.name}${rest.length > 0 ? ' ' : ''}`;
+  return [...joined(results), name, ...rest, memory];
 }
 
 /** What the earlier operands of one instruction have used up. */
@@ -109,17 +161,6 @@ function allocatableFor(slotClass: RegisterClass, { isa }: Target): RegisterClas
     allocatables.set(slotClass, widestClass(isa, isPlain));
   }
   return allocatables.get(slotClass);
-}
-
-function neutralValue(opcode: Opcode, { name, type }: OperandInfo): number {
-  if (name === 'dmask') return opcode.isGather4 ? 1 : 2 ** Math.min(opcode.image?.dataDwords ?? 1, 4) - 1;
-  if (name === 'dim' && opcode.image) {
-    const { addressDwords, extraArgs, lodOrClampOrMip, gradients } = opcode.image;
-    const left = addressDwords - extraArgs - Number(lodOrClampOrMip);
-    return DIM_BY_COORDINATES[gradients ? left / 3 : left] ?? 0;
-  }
-  if (type === 'input-mods' && opcode.isVOP3P && opcode.isPacked) return HIGH_HALF_FROM_HIGH;
-  return NEUTRAL[name] ?? 0;
 }
 
 /** llc refuses an image instruction without a memory operand. */

@@ -1,4 +1,5 @@
 import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
+import { indentOf, insertLinesAbove } from '../../edits/lines.ts';
 import { complete } from '../../ide/completion/index.ts';
 import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
 import { withoutMarkup } from '../../ide/markdown.ts';
@@ -29,8 +30,10 @@ export const completion: Feature = {
       const found = document && position.line < document.mir.source.list.length && complete(document.mir, position);
       if (!found) return null;
       const range = rangeOn(position.line, found.span);
+      const { source } = document.mir;
+      const indent = indentOf(source, position.line);
       const items = found.items.map(
-        ({ label, kind, detail, documentation, template = [label] }, index): CompletionItem => {
+        ({ label, kind, detail, documentation, template = [label], linesAbove = [] }, index): CompletionItem => {
           const isSnippet = snippetSupport && template.some((part) => typeof part !== 'string');
           const newText = isSnippet ? snippetOf(template) : plainText(template);
           return {
@@ -39,7 +42,19 @@ export const completion: Feature = {
             detail,
             documentation,
             sortText: String(index).padStart(4, '0'),
-            textEdit: document.mir.source.placeEdits([{ range, newText }], 0)[0],
+            textEdit: source.placeEdits([{ range, newText }], 0)[0],
+            additionalTextEdits:
+              linesAbove.length > 0
+                ? source.placeEdits(
+                    [
+                      insertLinesAbove(
+                        position.line,
+                        linesAbove.map((text) => indent + text),
+                      ),
+                    ],
+                    0,
+                  )
+                : undefined,
             ...(isSnippet && { insertTextFormat: InsertTextFormat.Snippet, insertTextMode }),
           };
         },

@@ -1,0 +1,82 @@
+// The defaults of the operands that are not registers.
+import type { Opcode, OperandInfo } from '../../isa/opcode.ts';
+import { Scope } from '../../rules/operation/scope.ts';
+import { Subject } from '../../rules/operation/subject.ts';
+import type { FunctionContext } from '../../rules/rule.ts';
+import { IMAGE_RULES } from '../../rules/verify/amdgpu/image.ts';
+import { MODIFIER_RULES } from '../../rules/verify/amdgpu/modifiers.ts';
+import type { Template } from './suggestion.ts';
+
+/** Where 0 would not be the value that changes nothing. */
+const NEUTRAL: Readonly<Record<string, number>> = {
+  dpp_ctrl: 0xe4,
+  dpp8: 0xfac688,
+  row_mask: 15,
+  bank_mask: 15,
+  dst_sel: 6,
+  src0_sel: 6,
+  src1_sel: 6,
+  en: 15,
+};
+const HIGH_HALF_FROM_HIGH = 8;
+const ROW_NEWBCAST_1 = 0x151;
+
+/** The values to try where the neutral ones are refused. The first operand varies fastest. */
+const ALTERNATIVES: readonly (readonly [name: string, values: readonly number[]])[] = [
+  ['dpp_ctrl', [ROW_NEWBCAST_1]],
+  ['dim', [1, 2, 3, 4, 5, 7]],
+  ['a16', [1]],
+  ['d16', [1]],
+];
+
+/** No operands are right for these by themselves: they need predecessors, a partner, a token, a row of the header or the tuple to index. */
+const NEED_SURROUNDINGS = new Set(
+  `ADJCALLSTACKUP ADJCALLSTACKDOWN CONVERGENCECTRL_LOOP INLINEASM_BR STATEPOINT G_BRJT G_JUMP_TABLE G_CONSTANT_POOL
+  G_SI_CALL G_INVOKE_REGION_START G_PTRAUTH_GLOBAL_VALUE G_AMDGPU_WAVE_ADDRESS
+  V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 V_MOVRELD_B32_e32 V_MOVRELD_B32_e64`.split(/\s+/),
+);
+
+export function needsSurroundings({ isPhi, name }: Opcode): boolean {
+  return isPhi || NEED_SURROUNDINGS.has(name);
+}
+
+/** Where the verifier asks for something other than what the operand's type suggests. */
+export function requiredText(opcode: Opcode, position: number): string | undefined {
+  const slot = opcode.operands[position]!;
+  // A lane in an SGPR would be a second value on the constant bus.
+  if (opcode.name === 'V_WRITELANE_B32' && slot.name === 'src1') return '0';
+  if (opcode.name === 'COPY_LANEMASK' && position === opcode.operands.length - 1) return 'lanemask(1)';
+  return slot.type === 'pc-relative' && opcode.isSOPK && !opcode.isBranch ? '0' : undefined;
+}
+
+export function neutralValue(opcode: Opcode, { name, type }: OperandInfo): number {
+  if (name === 'dmask') return opcode.isGather4 ? 1 : 2 ** Math.min(opcode.image?.dataDwords ?? 1, 4) - 1;
+  if (type === 'input-mods' && opcode.isVOP3P && opcode.isPacked) return HIGH_HALF_FROM_HIGH;
+  return NEUTRAL[name] ?? 0;
+}
+
+/** Asks the verifier's own rules which DPP control or image dimension suits. Undefined if none does. */
+export function withAcceptedImmediates(
+  context: FunctionContext,
+  opcode: Opcode,
+  operands: Template,
+  spell: (operands: Template) => string,
+): Template | undefined {
+  const { fn, target } = context;
+  let candidates = [operands];
+  for (const [name, values] of ALTERNATIVES) {
+    const position = opcode.operandIndex(name);
+    const varied = (value: number): Template[] =>
+      candidates.map((each) => each.with(position, { number: position + 1, text: String(value) }));
+    if (position >= 0) candidates = [...candidates, ...values.flatMap(varied)];
+  }
+  if (candidates.length === 1) return operands;
+  const rules = [...MODIFIER_RULES, ...IMAGE_RULES].filter(
+    ({ code, concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
+  );
+  const subject = new Subject(new Scope(context), target, () => rules, true);
+  return candidates.find((each) => {
+    const operation = fn.reader.read(spell(each)).statements.find((statement) => statement.kind === 'operation');
+    return !operation || operation.isBroken || subject.judge(operation).length === 0;
+  });
+}
