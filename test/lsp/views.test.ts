@@ -33,6 +33,15 @@ describe('the requests behind the views', () => {
     assert.equal(await ask(GET_ASSUMPTIONS, server.client.open('')), null);
   });
 
+  it('give the graph the hazards that are only hints yet', async () => {
+    const file = server.client.open(mir(`bb.0:\n$sgpr0 = COPY $sgpr1\n${WRITE}\nbb.1:\n${DPP}\nS_ENDPGM 0`));
+    const { blocks } = await ask(GET_GRAPH, file);
+    assert.deepEqual(
+      blocks[1].findings.map(({ severity, path }) => [severity, path]),
+      [['hint', [0, 1]]],
+    );
+  });
+
   it("give the graph with its back edges, unreachable blocks and a hazard's path", async () => {
     const body = `bb.0:\n${WRITE}\nbb.5:\n${DPP}\nS_CBRANCH_SCC1 %bb.5, implicit $scc\nbb.2:\nS_ENDPGM 0\nbb.3:\nS_ENDPGM 0`;
     const { name, blocks } = await ask(GET_GRAPH, server.client.open(mir(body)));

@@ -15,7 +15,10 @@ describe('completion', () => {
   const labels = async (marked: string) => (await items(marked)).map(({ label }) => label);
   const accept = async (marked: string, label: string) => {
     const { textEdit, additionalTextEdits = [] } = (await items(marked)).find((item) => item.label === label);
-    return TextDocument.applyEdits(TextDocument.create('', '', 0, marked.replace('‸', '')), [textEdit, ...additionalTextEdits]);
+    return TextDocument.applyEdits(TextDocument.create('', '', 0, marked.replace('‸', '')), [
+      textEdit,
+      ...additionalTextEdits,
+    ]);
   };
 
   it("offers the GPU's opcodes, and no encodings", async () => {

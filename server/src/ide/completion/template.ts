@@ -80,7 +80,12 @@ export class Templates {
   }
 
   /** A generic register cannot be `undef`, so a source that the code above lacks gets a `G_IMPLICIT_DEF`. */
-  private generic(opcode: Opcode, written: readonly string[] | undefined, ownType: string | undefined, choice: Choice): Expansion {
+  private generic(
+    opcode: Opcode,
+    written: readonly string[] | undefined,
+    ownType: string | undefined,
+    choice: Choice,
+  ): Expansion {
     const { results, sources, memory } = genericOperandsOf(opcode);
     const typeOf = (name: string): string | undefined => virtualRegistersOf(this.fn).get(name)?.type;
     const linesAbove: string[] = [];
