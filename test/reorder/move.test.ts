@@ -1,4 +1,6 @@
 import assert from 'node:assert/strict';
+import fc from 'fast-check';
+import { moveBefore } from '../../server/src/edits/move.ts';
 import { moveInstruction, reachOf } from '../../server/src/ide/move.ts';
 import { open } from '../support/analyse.ts';
 import { bodyOf, dsRead, dsWrite, file, lineOf, valu } from './support.ts';
@@ -21,7 +23,7 @@ describe('moving an instruction', () => {
     assert.deepEqual(moved([a, '; on b', `${b} ; b`], 0, 'down'), ['; on b', `${b} ; b`, a]);
     assert.deepEqual(moved([a, '; on b', `${b} ; b`], 2, 'up'), ['; on b', `${b} ; b`, a]);
     const [upper, lower] = [
-      ['; TODO: a', '; more on a', a],
+      ['; LDS: a', '; more on a', a],
       ['; on b', b],
     ];
     assert.deepEqual(moved([c, ...upper, ...lower], 3, 'down'), [c, ...lower, ...upper]);
@@ -29,7 +31,7 @@ describe('moving an instruction', () => {
   });
 
   it('leaves CHECK lines, and comments that stand apart, where they are', () => {
-    const checks = ['; gfx90a-LABEL: name: f', '; GCN: V_MOV', '; GFX90a: V_MOV', '; CHECK-NEXT: V_MOV'];
+    const checks = ['; gfx90a-LABEL: name: f', '; GCN-NEXT: V_MOV', '; CHECK: V_MOV', '; gfx90a: V_MOV'];
     assert.deepEqual(moved([...checks, '; on a', a, b], 5, 'down'), [...checks, b, '; on a', a]);
     const apart = (first: string, second: string) => file([first, '; the second half', '', second]);
     assert.equal(movedText(apart(a, b), a, 'down'), apart(b, a));
@@ -55,6 +57,42 @@ describe('moving an instruction', () => {
     assert.deepEqual(group([bundle[0], a, b, c, '}'], 1, 2, 'down'), [bundle[0], c, a, b, '}']);
     assert.match(String(group([a, b, valu('$vgpr3', '$vgpr1')], 0, 1, 'down')), /line 8 reads \$vgpr1, .* line 6/);
     assert.match(String(group(['bb.0:', a, b, 'bb.1:', c], 1, 3, 'up')), /reaches into another block/);
+  });
+
+  it('takes the comments along in a fix too, and leaves the anchor its own', () => {
+    const document = open(file(['; on a', a, b, '; on c', `${c} ; c`]));
+    const [placed] = document.outline.functions;
+    const { fn } = document.contextOf(placed);
+    const edits = document.source.placeEdits(moveBefore(fn, [fn.instructions[2]], fn.instructions[0]), placed.start);
+    assert.deepEqual(bodyOf(document.source.applyEdits(edits).toString()), ['; on c', `${c} ; c`, '; on a', a, b]);
+  });
+
+  it('loses no line, says where the moved ones are, and is undone by the move back', () => {
+    const above = fc.array(fc.constantFrom('', '; note', '; CHECK: x', '/* note */'), { maxLength: 3 });
+    const shapes = fc.record({
+      gaps: fc.array(above, { minLength: 4, maxLength: 4 }),
+      first: fc.nat(1),
+      count: fc.nat(1),
+      isCut: fc.boolean(),
+      end: fc.constantFrom('\n', '\r\n'),
+    });
+    const property = fc.property(shapes, ({ gaps, first, count, isCut, end }) => {
+      const whole = file(gaps.flatMap((gap, at) => [...gap, valu(`$vgpr${at}`)]));
+      const text = (isCut ? whole.replace('\n...\n', '') : whole).replaceAll('\n', end);
+      const [from, to] = [first, first + count].map((at) => lineOf(text, `$vgpr${at}`));
+      const step = (before: string, shift: number, direction: 'up' | 'down') => {
+        const document = open(before);
+        const move = moveInstruction(document, from + shift, direction, to + shift)!;
+        assert.ok('edits' in move);
+        return { ...move, after: document.source.applyEdits(move.edits()).toString() };
+      };
+      const { after, lines, distance } = step(text, 0, 'down');
+      const moving = (all: string, shift: number) => all.split(end).slice(lines.first + shift, lines.last + shift + 1);
+      assert.deepEqual(after.split(end).sort(), text.split(end).sort());
+      assert.deepEqual(moving(after, distance), moving(text, 0));
+      assert.equal(step(after, distance, 'up').after, text);
+    });
+    fc.assert(property, { seed: 1, numRuns: 150 });
   });
 
   it('keeps CRLF, and a missing last line end', () => {

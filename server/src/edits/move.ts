@@ -1,7 +1,7 @@
 import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
 import type { TextEdit } from '../syntax/source.ts';
 import { firstCommentAbove } from './comments.ts';
-import { deleteInstruction, deleteLine, insertBefore } from './lines.ts';
+import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from './lines.ts';
 
 /** An instruction's text with the comments above and after it, where it has the line to itself. */
 export function textWithComment(fn: MachineFunction, instruction: Instruction): string {
@@ -40,11 +40,14 @@ export function moveBefore(fn: MachineFunction, moved: readonly Instruction[], a
   return [copyBefore(fn, moved, anchor), ...takeOut(fn, moved)];
 }
 
+/** The anchor keeps the comments above it. */
 export function copyBefore(fn: MachineFunction, copied: readonly Instruction[], anchor: Instruction): TextEdit {
-  return insertBefore(
-    fn,
-    anchor,
-    copied.map((each) => textWithComment(fn, each)),
+  const texts = copied.map((each) => textWithComment(fn, each));
+  if (!ownsLine(fn, anchor)) return insertBefore(fn, anchor, texts);
+  const indent = indentOf(fn, anchor.line);
+  return insertLinesAbove(
+    firstCommentAbove(fn, anchor.line),
+    texts.map((text) => indent + text),
   );
 }
 
