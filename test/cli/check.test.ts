@@ -93,8 +93,9 @@ describe('check', () => {
     });
   }
 
-  it('says that a file holds no function', () => {
-    assert.equal(check('').stderr, 'amdgpu-mir: -: it holds no machine function\n');
+  it('refuses a file that holds no function', () => {
+    const { stderr, status } = check('');
+    assert.deepEqual([stderr, status], ['amdgpu-mir: -: it is empty, and holds no machine function\n', 2]);
   });
 
   it('takes every group in --only', () => {

@@ -96,7 +96,10 @@ describe('a file from a newer LLVM', () => {
   });
 
   it('is known by the setting where nothing shows it', () => {
-    assert.deepEqual(found(mir('S_NEW_OPCODE 1\nS_OTHER_OPCODE 2'), { llvm: 'other' }), [`6 ${NOTE}`]);
+    assert.deepEqual(found(mir('S_NEW_OPCODE 1\nS_OTHER_OPCODE 2'), { llvm: 'other' }), [
+      '6 warning syntax/other-llvm-version',
+    ]);
+    assert.deepEqual(found(mir('S_NOP 0, 0\nS_ENDPGM 0'), { llvm: 'other' }), [`6 ${NOTE}`]);
     assert.deepEqual(found(mir('S_ENDPGM 0'), { llvm: 'other' }), []);
   });
 
@@ -179,7 +182,8 @@ describe("Triton's dump", () => {
   it('is read up to its trailer', () => {
     const text = mir(`${WRITE}\n${DPP}`);
     const dump = `${text}---\n========== SCHEDULING DAG ==========\nSU(0):   %0:vgpr_32 = COPY $vgpr0\n---\n  # preds left : 0\nPressure: [\n`;
-    assert.deepEqual(found(dump), [`7 ${HAZARD}`]);
+    assert.deepEqual(found(dump), [`7 ${HAZARD}`, '10 hint syntax/triton-trailer']);
+    assert.equal(fixed(dump, { only: ['triton-trailer'] }), text);
     assert.ok(fixed(dump).endsWith(dump.slice(text.length)));
   });
 });

@@ -37,7 +37,9 @@ export class ReservedRegisters {
   constructor(header: Header, target: Target, ir: IrFunction | undefined, hasGpu = true) {
     const { isa } = target;
     const { least, most } = registerBudgetOf(target, ir);
-    this.budget = { least, most: hasGpu ? most : UNLIMITED };
+    // A log may not show the attributes that set the budget.
+    const isKnown = hasGpu && !(header.isAbridged && ir?.lacksAttributes);
+    this.budget = { least, most: isKnown ? most : UNLIMITED };
     this.mayReserveVgprs = header.mayReserveVgprs ?? false;
     const info = nodeAt(header, 'machineFunctionInfo');
     const name = (key: string, text: string | undefined): void => {

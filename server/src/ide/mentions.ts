@@ -5,6 +5,7 @@ import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
 import { itemsAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
 import type { LineRange, Position } from '../syntax/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import type { PlacedIr } from '../workspace/log-reader.ts';
 import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from './names.ts';
 
@@ -33,23 +34,23 @@ const DECLARING_LISTS: Partial<Record<NameKind, readonly string[]>> = {
 
 /** On the `loop` of `%bb.1.loop` there are two: the block, and then the IR's name. */
 export function namesAt(document: MirDocument, { line, character }: Position): Named[] {
-  const text = document.source.list.at(line);
-  if (text === undefined) return [];
+  if (document.source.list.at(line) === undefined) return [];
   let placed = document.functionAt(line);
+  const module = moduleOf(document, line);
   let ir: LineRange | undefined;
   let mentions: Mention[] = [];
   if (placed) {
-    ir = irOf(document, placed.unit.text.name);
+    ir = irOf(module, placed.unit.text.name);
     mentions = mentionsOnLine(document, placed, line - placed.start);
     const { body } = placed.unit.text;
     if (line - placed.start < body.start || line - placed.start >= body.end) {
       mentions.push(...headerValues(placed).filter((mention) => mention.line === line));
     }
-  } else if (isWithin(moduleOf(document), line)) {
-    const name = irFunctionAt(document, line);
-    ir = name === undefined ? undefined : irOf(document, name);
-    placed = document.outline.functions.find(({ unit }) => unit.text.name === name);
-    mentions = namesInIr(text).map((each) => ({ ...each, line, place: 'ir' }));
+  } else if (module) {
+    const name = irFunctionAt(module, line);
+    ir = name === undefined ? undefined : irOf(module, name);
+    placed = document.outline.functions.find(({ unit, part }) => part.ir === module && unit.text.name === name);
+    mentions = namesInIr(module.lines[line - module.start]!).map((each) => ({ ...each, line, place: 'ir' }));
   }
   const outer = spanAt(mentions, character);
   const found = mentions.filter((each) => each === outer || (each.end === outer?.end && each.start <= character));
@@ -66,30 +67,40 @@ export interface Search {
 /** In the order of the text. */
 export function mentionsOf(document: MirDocument, named: Named, { within, most = Infinity }: Search = {}): Mention[] {
   const { kind, text, line: origin } = named.mention;
-  const { lines } = document.source;
+  const module = moduleWith(document, named.mention);
   const isSame = (other: Name): boolean => other.kind === kind && other.text === text;
   const isSought = ({ start }: LineRange): boolean => !within || isWithin(within, start);
-  const candidates = ({ start, end }: LineRange, isIr: boolean): readonly number[] => {
+  const candidates = (
+    { start, end }: LineRange,
+    textOf: (line: number) => string,
+    isIr: boolean,
+  ): readonly number[] => {
     const mayMention = lineTest(kind, text, isIr);
     const found: number[] = [];
-    for (let line = start; line < end; line++) if (mayMention(lines[line]!)) found.push(line);
+    for (let line = start; line < end; line++) if (mayMention(textOf(line))) found.push(line);
     return nearest(found, (line) => line, origin, most);
   };
 
-  const ir = kind === 'global' ? moduleOf(document) : kind === 'ir' ? named.ir : undefined;
-  const inIr = (ir && isSought(ir) ? candidates(ir, true) : []).flatMap((line) =>
-    namesInIr(lines[line]!).flatMap((name): Mention[] => (isSame(name) ? [{ ...name, line, place: 'ir' }] : [])),
+  const irLine = (line: number): string => module!.lines[line - module!.start]!;
+  const ir = kind === 'global' ? module : kind === 'ir' ? named.ir : undefined;
+  const inIr = (ir && isSought(ir) ? candidates(ir, irLine, true) : []).flatMap((line) =>
+    namesInIr(irLine(line)).flatMap((name): Mention[] => (isSame(name) ? [{ ...name, line, place: 'ir' }] : [])),
   );
-  const functions = kind === 'global' ? document.outline.functions : named.placed ? [named.placed] : [];
+  const functions = kind === 'global' ? functionsSharing(document, module) : named.placed ? [named.placed] : [];
   const inFunctions = functions
     .filter(isSought)
     .flatMap((placed) => [
       ...headerValues(placed, kind, text),
-      ...candidates(placed, false).flatMap((line) =>
+      ...candidates(placed, (line) => placed.unit.text.lines[line - placed.start]!, false).flatMap((line) =>
         mentionsOnLine(document, placed, line - placed.start).filter(isSame),
       ),
     ]);
   return inIr.concat(inFunctions).sort((a, b) => a.line - b.line || a.start - b.start);
+}
+
+/** Those whose globals are the IR's. The dumps of a log all speak of one program. */
+function functionsSharing({ outline }: MirDocument, module: PlacedIr | undefined): PlacedFunction[] {
+  return outline.functions.filter(({ part }) => part.ir === module || part.invocation);
 }
 
 /** Of every name of one kind in a function. */
@@ -118,26 +129,34 @@ function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly 
   return byKind.get(kind)!;
 }
 
-export function moduleOf(document: MirDocument): LineRange | undefined {
-  const { module, moduleStart, moduleEnd } = document.outline;
-  return module && { start: moduleStart, end: moduleEnd };
+/** The IR that holds a line, or that belongs to the function there. Without a line, that of the file's first part. */
+export function moduleOf(document: MirDocument, line?: number): PlacedIr | undefined {
+  const { parts } = document.outline;
+  if (line === undefined) return parts[0]!.ir;
+  const placed = document.functionAt(line);
+  return placed ? placed.part.ir : parts.flatMap(({ ir }) => [ir, ir?.whole]).find((ir) => isWithin(ir, line));
 }
 
 /** Where the IR defines or declares a function. */
-export function irOf(document: MirDocument, name: string): LineRange | undefined {
-  const { surroundings, moduleStart } = document.outline;
-  const ir = surroundings.module?.functions.get(name);
-  const start = moduleStart + (surroundings.module?.globals.get(name) ?? 0);
-  return ir && { start, end: start + ir.lines.length };
+export function irOf(module: PlacedIr | undefined, name: string): LineRange | undefined {
+  const ir = module?.module.functions.get(name);
+  if (!module || !ir) return undefined;
+  const start = module.start + module.module.globals.get(name)!;
+  return { start, end: start + ir.lines.length };
+}
+
+/** The IR in which to look for a global. A log's dump of one function leaves the others to the module before it. */
+export function moduleWith(document: MirDocument, { kind, text, line }: Mention): PlacedIr | undefined {
+  const module = moduleOf(document, line);
+  return kind === 'global' && module?.whole && !module.module.globals.has(text) ? module.whole : module;
 }
 
 function isWithin(range: LineRange | undefined, line: number): boolean {
   return range !== undefined && range.start <= line && line < range.end;
 }
 
-function irFunctionAt(document: MirDocument, line: number): string | undefined {
-  const names = document.outline.surroundings.module?.functions.keys() ?? [];
-  return [...names].find((name) => isWithin(irOf(document, name), line));
+function irFunctionAt(module: PlacedIr, line: number): string | undefined {
+  return [...module.module.functions.keys()].find((name) => isWithin(irOf(module, name), line));
 }
 
 /** Rules out nearly every line without reading its names. */

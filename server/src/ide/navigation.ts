@@ -33,7 +33,7 @@ export function findReferences(document: MirDocument, position: Position): Refer
 
 /** Keeps to the function or the IR that holds the cursor. */
 export function findHighlights(document: MirDocument, position: Position): Reference[] {
-  const within = document.functionAt(position.line) ?? moduleOf(document);
+  const within = document.functionAt(position.line) ?? moduleOf(document, position.line);
   return referencesAt(document, position, { within, most: MOST_HIGHLIGHTS });
 }
 

@@ -48,12 +48,12 @@ export function functionWithBlocks(document: MirDocument, placed: PlacedFunction
 export function moduleSymbol(document: MirDocument): OutlineSymbol | undefined {
   const lines = moduleOf(document);
   if (!lines) return undefined;
-  const children = [...document.outline.surroundings.module!.globals].flatMap(([name, offset]): OutlineSymbol[] => {
+  const children = [...lines.module.globals].flatMap(([name, offset]): OutlineSymbol[] => {
     const line = lines.start + offset;
-    const text = document.source.list.at(line)!;
+    const text = lines.lines[offset]!;
     const span = namesInIr(text).find(({ kind }) => kind === 'global');
     if (!span || name.trim() === '' || /^\s*declare\b/.test(text)) return [];
-    const ir = irOf(document, name);
+    const ir = irOf(lines, name);
     const range = rangeOfLines(document, line, Math.max(line, (ir?.end ?? 0) - 1));
     return [
       {

@@ -100,7 +100,8 @@ class BlockBuilder {
   }
 
   private addUnlabelledBlock(statement: Span, line: number): Block {
-    this.fail(line, 'syntax-error', "A function's body starts with a label, such as 'bb.0:'", statement);
+    if (!this.text.header.isExcerpt)
+      this.fail(line, 'syntax-error', "A function's body starts with a label, such as 'bb.0:'", statement);
     return this.addBlock(undefined, line);
   }
 

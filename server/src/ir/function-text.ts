@@ -7,7 +7,7 @@ import type { FunctionText } from './machine-function.ts';
 /** Cuts a function's section into header and body. `ends` is what its lines share with those of `previous`. */
 export function readFunctionText(lines: readonly string[], previous?: FunctionText, ends?: CommonEnds): FunctionText {
   const dump = readDump(lines);
-  if (dump) return { ...dump, name: scalarAt(dump.header, 'name')!.value };
+  if (dump) return { ...dump, name: scalarAt(dump.header, 'name')?.value ?? '' };
   if (previous && ends && isEditOfBody(lines, previous, ends)) {
     return {
       ...previous,

@@ -38,19 +38,26 @@ export interface Header extends YamlMapping {
   readonly errors: readonly HeaderError[];
   /** It stands for a dump's, which is silent on the frame and the reserved registers. */
   readonly isAbridged?: boolean;
+  /** It stands for that of a dump which lacks some of its lines, or of pasted code. */
+  readonly isExcerpt?: boolean;
   /** That dump has whole-wave code, for which any VGPR may be reserved. */
   readonly mayReserveVgprs?: boolean;
 }
 
 /** Parses lines that stand at `firstLine` of their section. A broken key costs one error and spares the others. */
 export function parseHeader(lines: readonly string[], firstLine: number): Header {
-  const plain = lines.map((line) => (line.charCodeAt(0) < 48 || line.charCodeAt(0) > 127 ? withoutMarker(line) : line));
+  const plain = lines.map((line) => (/^[A-Za-z]/.test(line) ? line : withoutTabs(withoutMarker(line))));
   const shared = parseInParts(plain, firstLine);
   if (shared) return shared;
   const whole = parseKeys(plain, firstLine);
   if (whole.errors.length === 0) return whole;
   const starts = plain.flatMap((line, index) => (index === 0 || /^[A-Za-z]/.test(line) ? [index] : []));
   return joinHeaders(starts.map((start, index) => parseKeys(plain.slice(start, starts[index + 1]), firstLine + start)));
+}
+
+/** llc counts a tab in a header's indentation as one space, where YAML forbids it. */
+function withoutTabs(line: string): string {
+  return line.includes('\t') ? line.replace(/^(?:[ \t]|-(?=\s))+/, (indent) => indent.replaceAll('\t', ' ')) : line;
 }
 
 /** In a dump, the lines from each of these keys to the next are the same for most functions. */

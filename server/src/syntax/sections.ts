@@ -1,37 +1,64 @@
 // Cuts a file into its YAML documents by lines, since llc takes framing that YAML parsers refuse: no
 // `---` after `...`, or a stray `...`. A log is cut into its dumps.
-import { isBanner, isDumpEnd, isDumpTitle } from './dump.ts';
+import { isDump } from './dump.ts';
+import { delimiterOn } from './log.ts';
 
-/** `dump`: a machine function in a log. `trailer`: the text that Triton appends to its MIR. */
+/** `dump`: a machine function in a log, or pasted code. `trailer`: the text that Triton appends to its MIR. */
 export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'ir-dump' | 'trailer';
 
-/** Where the section that begins at `start` ends: before the next `---` or dump, or after a `...` or a dump's end. */
+const PART_MARKER = /^(?:#|;|\/\/)--- +([\w./+-]*\w)\s*$/;
+const MODULE_START = /^\uFEFF?---\s+\|/;
+const KEY = /^[A-Za-z_]+[ \t]*:(?:\s|$)/;
+/** A block of the IR may be called `name`. */
+const NAME_KEY = /^name:[ \t]+[^\s;]/;
+
+/**
+ * Where the section that begins at `start` ends: before the next `---`, dump or part for `split-file`, or after a `...`
+ * or a dump's end. IR also ends at a function's key.
+ */
 export function endOfSection(lines: readonly string[], start: number): number {
+  const opensWithBanner = delimiterOn(lines[start])?.kind === 'banner';
+  const endOfIr = opensWithBanner ? NAME_KEY : MODULE_START.test(lines[start] ?? '') ? KEY : undefined;
   for (let index = start; index < lines.length; index++) {
     const line = lines[index]!;
     if (line.length < 3) continue;
     const first = line.charCodeAt(0);
-    if (first === 45 && index > start && isMarker(line, '---')) return index;
     if (first === 46 && isMarker(line, '...')) return index + 1;
-    if (first !== 35 && first !== 42 && first !== 59) continue;
-    if (isDumpEnd(line)) return index + 1;
-    const followsBanner = index === start + 1 && isBanner(lines[start]!);
-    if (index > start && (isBanner(line) || (isDumpTitle(line) && !followsBanner))) return index;
+    const delimiter = delimiterOn(line)?.kind;
+    if (delimiter === 'end') return index + 1;
+    if (index === start) continue;
+    if (delimiter && !(delimiter === 'title' && opensWithBanner && index === start + 1)) return index;
+    if (first !== 32 && (isMarker(line, '---') || PART_MARKER.test(line) || endOfIr?.test(line))) return index;
   }
   return lines.length;
 }
 
 export function kindOfSection(lines: readonly string[]): SectionKind {
+  if (isDump(lines)) return 'dump';
+  if (delimiterOn(lines[0])) return 'ir-dump';
   const first = lines.find((line) => !isBlankOrComment(withoutMarker(line)));
   if (first === undefined) return 'comments';
-  if (lines.slice(0, 2).some(isDumpTitle)) return 'dump';
-  if (isBanner(lines[0]!)) return 'ir-dump';
-  if (/^=+ SCHEDULING DAG/.test(first)) return 'trailer';
+  if (isTrailerTitle(first)) return 'trailer';
   return /^\s*\|/.test(withoutMarker(first)) ? 'module' : 'function';
 }
 
-/** The line with a document marker or a byte-order mark blanked, so that columns stay. */
+export function isTrailerTitle(line: string): boolean {
+  return /^=+ SCHEDULING DAG/.test(line);
+}
+
+/** The file that `split-file` writes from this line on. */
+export function partNamedBy(line: string): string | undefined {
+  return PART_MARKER.exec(line)?.[1];
+}
+
+/** Whether a line is one that every function has, and other text has not. */
+export function isFunctionKey(line: string): boolean {
+  return /^(?:---)?[\s{]*["']?(?:name|body)["']?\s*:/.test(line);
+}
+
+/** The line with a marker of a document or a part, or a byte-order mark, blanked, so that columns stay. */
 export function withoutMarker(line: string): string {
+  if (PART_MARKER.test(line)) return '';
   return line.replace(/^\uFEFF?(?:---(?=\s|$)|\.\.\.(?=\s|$))|^\uFEFF(?=#|\s*$)/, (marker) =>
     ' '.repeat(marker.length),
   );
@@ -53,12 +80,17 @@ export interface BodyExtent {
   readonly end: number;
 }
 
-const BODY_KEY = /^( *)body[ \t]*:[ \t]*\|[-+\d]*[ \t]*(?:#|$)/;
+/** A folded body is an error, and is read like a literal one. */
+const BODY_KEY = /^( *)body[ \t]*:[ \t]*[|>][-+\d]*[ \t]*(?:#|$)/;
 const HEADER_KEY = /^(?!successors:|liveins:\s*[$%])[A-Za-z_]+[ \t]*:(?:\s|$)/;
+
+export function isBodyKey(line: string): boolean {
+  return BODY_KEY.test(line);
+}
 
 /** A body runs to the next header key, so that one line with too little indentation does not end it. */
 export function findBody(lines: readonly string[]): BodyExtent {
-  const key = lines.findIndex((line) => BODY_KEY.test(line));
+  const key = lines.findIndex(isBodyKey);
   if (key < 0) return { key: lines.length, start: lines.length, end: lines.length };
   return { key, start: key + 1, end: endOfBody(lines, key, key + 1, lines.length) };
 }

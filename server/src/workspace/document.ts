@@ -6,13 +6,11 @@ import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import { internalError } from '../rules/internal-error.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import { LineList } from '../syntax/line-list.ts';
-import { parseLlcCommands } from '../syntax/run-lines.ts';
 import { SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
-import { whyForeign } from './foreign.ts';
-import type { Surroundings } from './function-unit.ts';
-import { layOut, type Layout, type Outline, type PlacedFunction } from './layout.ts';
+import { layOut } from './layout.ts';
+import { outlineOf, type Outline, type PlacedFunction } from './outline.ts';
 import { applyPreferences, checkSilencers } from './preferences.ts';
 import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
@@ -77,13 +75,13 @@ export class MirDocument {
   }
 
   /** The function's IR, target and stage. It builds the function, but runs no check. */
-  contextOf({ unit }: PlacedFunction): FunctionContext {
-    return unit.context(this.outline.surroundings);
+  contextOf({ unit, part }: PlacedFunction): FunctionContext {
+    return unit.context(part.surroundings);
   }
 
   /** One function's diagnostics, without waiting for the rest of the file. */
   diagnosticsOf(placed: PlacedFunction): Diagnostic[] {
-    const { surroundings } = this.outline;
+    const { surroundings } = placed.part;
     if (this.finished)
       return this.finished.filter((each) => each.function !== undefined && each.sectionStart === placed.start);
     const own = placed.unit.cachedDiagnostics(surroundings) ?? finish(placed.unit.analyse(surroundings));
@@ -109,11 +107,12 @@ export class MirDocument {
   }
 
   private *analyseVersion(outline: Outline): Generator<Progress, void> {
-    const { functions, surroundings } = outline;
+    const { functions } = outline;
     const all: Diagnostic[] = [];
     const failures = new Set<string>();
     for (let done = 0; done < functions.length; done++) {
-      const { unit, start } = functions[done]!;
+      const { unit, start, part } = functions[done]!;
+      const { surroundings } = part;
       let own = unit.cachedDiagnostics(surroundings);
       const steps = own ? undefined : unit.analyse(surroundings);
       while (!own) {
@@ -142,8 +141,8 @@ export class MirDocument {
   }
 
   private editsOfUpgrade(): TextEdit[] {
-    const { functions, surroundings } = this.outline;
-    return functions.flatMap(({ unit, start }) => this.text.placeEdits(upgrade(unit.context(surroundings).fn), start));
+    const written = this.outline.functions.filter(({ unit }) => !unit.text.banner);
+    return written.flatMap((placed) => this.text.placeEdits(upgrade(this.contextOf(placed).fn), placed.start));
   }
 
   private invalidate(): void {
@@ -157,32 +156,13 @@ export class MirDocument {
     this.sectionedLines = lines;
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
 
-    const layout = layOut(this.sections);
-    const surroundings = this.surroundingsOf(layout);
-    const [first] = layout.functions;
-    const foreignness = first && whyForeign(surroundings, lines, () => first.unit.context(surroundings).fn);
-    return { ...layout, functions: foreignness ? [] : layout.functions, surroundings, foreignness };
-  }
-
-  /** The same object as before where nothing in it changed, which spares each function a comparison. */
-  private surroundingsOf({ module, runComments, functions }: Layout): Surroundings {
-    const old = this.lastOutline?.surroundings;
-    const isSameRun = JSON.stringify(runComments) === JSON.stringify(this.lastOutline?.runComments);
-    const isSame = old && isSameRun && old.module === module && old.settings === this.chosen;
-    if (isSame && module) return old;
-    const names = module ? module.globals.keys() : functions.map(({ unit }) => unit.text.name);
-    const globals = keptIfEqual(old?.globals, new Set(names));
-    if (isSame && globals === old.globals) return old;
-    return {
+    const environment = {
       isa: this.isa,
       settings: this.chosen,
-      commands: old && isSameRun ? old.commands : parseLlcCommands(runComments),
-      module,
-      globals,
-      metadata: keptIfEqual(old?.metadata, new Set(module?.metadata)),
       checks: this.checks.functionChecks,
-      readerFor: (dialect) => this.readerFor(dialect),
+      readerFor: (dialect: Dialect): LineReader => this.readerFor(dialect),
     };
+    return outlineOf(layOut(this.sections), lines, environment, this.lastOutline);
   }
 
   private readerFor(dialect: Dialect): LineReader {
@@ -198,8 +178,4 @@ export function finish<Result>(steps: Generator<unknown, Result>): Result {
     const step = steps.next();
     if (step.done) return step.value;
   }
-}
-
-function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {
-  return old?.size === fresh.size && [...fresh].every((name) => old.has(name)) ? old : fresh;
 }

@@ -1,10 +1,12 @@
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
-import type { FileCheck, FileContext } from '../rules/rule.ts';
+import type { FileCheck, FileContext, Reporter } from '../rules/rule.ts';
+import { reportMisplaced } from '../rules/syntax/framing.ts';
 import { notAmdgpu } from '../rules/syntax/other-version.ts';
 import { rangeOn, shiftRange, type SourceText } from '../syntax/source.ts';
 import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
-import type { Outline, PlacedFunction } from './layout.ts';
+import { ANOTHER_TARGET, type Foreignness } from './foreign.ts';
+import type { Outline, OutlinePart, PlacedFunction } from './outline.ts';
 
 /** Runs the checks that belong to no function, unless they found nothing and the edit stayed within functions. */
 export class FileChecker {
@@ -16,37 +18,51 @@ export class FileChecker {
   }
 
   check(outline: Outline, text: SourceText): Diagnostic[] {
-    const isQuiet = this.lastQuiet && !outline.foreignness && hasSameFunctions(this.lastQuiet, outline);
-    const found = isQuiet ? [] : this.find(outline, text).toDiagnostics(undefined);
-    this.lastQuiet = found.length === 0 ? outline : undefined;
-    return found.map((diagnostic) => placeDiagnostic(diagnostic, 0, text));
+    const findings = new Findings();
+    const isEnabled = ruleFilter(outline.surroundings.settings, undefined);
+    const said = new Map<string, OutlinePart>();
+    const isQuiet = this.lastQuiet && hasSameFunctions(this.lastQuiet, outline);
+    for (const part of isQuiet ? [] : outline.parts.filter(({ foreignness }) => !foreignness)) {
+      const report: Reporter['report'] = (rule, finding) => {
+        // A log has a part for each function, and what they share is worth saying once.
+        const key = `${rule.code} ${finding.severity} ${String(finding.message)}`;
+        if (!isEnabled(rule) || (part.invocation && (said.get(key) ?? part) !== part)) return;
+        said.set(key, part);
+        findings.add(rule, finding);
+      };
+      this.checkPart(part, text, { isEnabled, report }, findings);
+    }
+    this.lastQuiet = findings.toDiagnostics(undefined).length === 0 ? outline : undefined;
+
+    for (const each of outline.misplaced) {
+      reportMisplaced(each, text.list, (rule, finding) => isEnabled(rule) && findings.add(rule, finding));
+    }
+    const note = ({ what }: Foreignness, line: number): void => {
+      const range = rangeOn(line, { start: 0, end: text.list.at(line)!.length });
+      findings.add(notAmdgpu, { range, message: `This is ${what}, so it is not checked` });
+    };
+    for (const { foreignness, start } of outline.parts) if (foreignness) note(foreignness, start);
+    if (outline.hasForeignDumps && outline.functions.length === 0) note(ANOTHER_TARGET, 0);
+    return findings.toDiagnostics(undefined).map((diagnostic) => placeDiagnostic(diagnostic, 0, text));
   }
 
-  private find({ functions, surroundings, moduleStart, isLog, foreignness }: Outline, text: SourceText): Findings {
-    const findings = new Findings();
-    if (foreignness) {
-      const range = rangeOn(0, { start: 0, end: text.list.at(0)!.length });
-      findings.add(notAmdgpu, { range, message: `${foreignness}, so it is not checked` });
-      return findings;
-    }
+  private checkPart(part: OutlinePart, text: SourceText, reporter: Reporter, findings: Findings): void {
+    const { surroundings, ir, units, invocation } = part;
     const context: FileContext = {
       ...surroundings,
+      ...reporter,
       get lines() {
         return text.lines;
       },
-      moduleStart,
-      isLog,
-      functions: functions.map(({ start, unit }) => ({
+      moduleStart: (ir?.whole ?? ir)?.start ?? 0,
+      isLog: invocation !== undefined,
+      functions: units.map(({ start, unit }) => ({
         start,
         name: unit.text.name,
         nameRange: shiftRange(unit.nameRange, start),
         compilations: unit.compilations(surroundings),
         stage: () => unit.context(surroundings).stage,
       })),
-      isEnabled: ruleFilter(surroundings.settings, undefined),
-      report: (rule, finding) => {
-        if (context.isEnabled(rule)) findings.add(rule, finding);
-      },
     };
     for (const check of this.checks) {
       try {
@@ -55,19 +71,21 @@ export class FileChecker {
         findings.add(internalError, findingOfFailure(check.rules, error, rangeOn(0, { start: 0, end: 0 })));
       }
     }
-    return findings;
   }
 }
 
 /** Whether the two differ at most within the functions, their names aside. */
 function hasSameFunctions(a: Outline, b: Outline): boolean {
-  const isSame = ({ unit }: PlacedFunction, index: number): boolean => {
-    const other = b.functions[index]!.unit;
-    return unit === other || unit.text.name === other.text.name;
+  const isSame = ({ unit, part }: PlacedFunction, index: number): boolean => {
+    const other = b.functions[index]!;
+    const isSamePart = part.surroundings === other.part.surroundings && !part.invocation === !other.part.invocation;
+    return isSamePart && (unit === other.unit || unit.text.name === other.unit.text.name);
   };
   return (
-    a.surroundings === b.surroundings &&
-    a.isLog === b.isLog &&
+    a.parts.length === b.parts.length &&
+    a.parts.every(
+      ({ surroundings, foreignness }, index) => !foreignness && surroundings === b.parts[index]!.surroundings,
+    ) &&
     a.functions.length === b.functions.length &&
     a.functions.every(isSame)
   );

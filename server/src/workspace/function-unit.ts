@@ -9,6 +9,7 @@ import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
+import { impliedIrOf } from '../syntax/dump.ts';
 import { scalarAt } from '../syntax/header.ts';
 import type { CommonEnds } from '../syntax/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
@@ -117,7 +118,7 @@ export class FunctionUnit {
         });
     }
     const found = findings.toDiagnostics(this.text.name);
-    const diagnostics = this.text.banner ? inDump(found) : found;
+    const diagnostics = this.text.banner ? inDump(found, this.text) : found;
     if (this.setup?.memos === setup.memos) this.diagnostics = diagnostics;
     this.inherited = undefined;
     return diagnostics;
@@ -125,7 +126,8 @@ export class FunctionUnit {
 
   private setUp(surroundings: Surroundings): Setup {
     if (this.setup?.surroundings === surroundings) return this.setup;
-    const ir = surroundings.module?.functions.get(this.text.name);
+    const { name, banner, lines } = this.text;
+    const ir = surroundings.module?.functions.get(name) ?? (banner && impliedIrOf(lines));
     const old = this.setup ?? (this.inherited?.text.header === this.text.header ? this.inherited.setup : undefined);
     if (old && isSameSetting(old.surroundings, surroundings) && isSameIrFunction(old.ir, ir)) {
       return (this.setup = { ...old, surroundings });

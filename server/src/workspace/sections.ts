@@ -1,6 +1,7 @@
 import { findDirectives, type Directive } from '../syntax/directives.ts';
 import { commonEnds, type CommonEnds, type LineList } from '../syntax/line-list.ts';
 import { parseModule, type IrModule } from '../syntax/llvm-module.ts';
+import { findLogCommands, withoutPrefixes, type LogCommand } from '../syntax/log.ts';
 import { endOfSection, kindOfSection, type SectionKind } from '../syntax/sections.ts';
 import { FunctionUnit } from './function-unit.ts';
 
@@ -9,8 +10,11 @@ export interface Section {
   readonly lines: readonly string[];
   readonly kind: SectionKind;
   readonly directives: readonly Directive[];
-  /** Parsed when first asked for: a log has hundreds, of which one counts. */
+  /** Parsed when first asked for: a log has hundreds, of which few count. */
   readonly module: () => IrModule;
+  /** Without a log's prefixes. */
+  readonly plainLines: () => readonly string[];
+  readonly logCommands: () => readonly LogCommand[];
   readonly unit: FunctionUnit | undefined;
 }
 
@@ -29,7 +33,8 @@ export function updateSections(old: readonly Section[], before: LineList, after:
   const ends = { prefix: prefix - position, suffix: suffix - below };
   if (touched && ends.prefix >= LEADING_LINES && ends.suffix > 0) {
     const changed = after.slice(prefix - LEADING_LINES, after.length - suffix);
-    const holdsNoBoundary = endOfSection(['', '', ...changed.slice(LEADING_LINES), ''], 0) === changed.length + 1;
+    const holdsNoBoundary =
+      endOfSection([touched.lines[0]!, '', ...changed.slice(LEADING_LINES), ''], 0) === changed.length + 1;
     if (holdsNoBoundary)
       return old.with(first, readSection(after.slice(position, after.length - below), touched, ends));
   }
@@ -69,14 +74,27 @@ function isSameText(a: readonly string[], b: readonly string[]): boolean {
 
 function readSection(lines: readonly string[], previous: Section | undefined, ends: CommonEnds): Section {
   const kind = kindOfSection(lines);
-  let module: IrModule | undefined;
+  const plainLines = once(() => (kind === 'ir-dump' ? withoutPrefixes(lines) : lines));
   return {
     lines,
     kind,
     directives: previous ? updateDirectives(lines, previous, ends) : findDirectives(lines),
-    module: () => (module ??= parseModule(lines)),
+    module: once(() => parseModule(plainLines())),
+    plainLines,
+    logCommands: once(() => findLogCommands(lines)),
     unit: kind === 'function' || kind === 'dump' ? new FunctionUnit(lines, previous?.unit, ends) : undefined,
   };
+}
+
+function once<T>(compute: () => T): () => T {
+  let value: T | undefined;
+  return () => (value ??= compute());
+}
+
+/** Makes a question about a section cost something only the first time. */
+export function perSection<T>(compute: (section: Section) => T): (section: Section) => T {
+  const known = new WeakMap<Section, T>();
+  return (section) => (known.has(section) ? known : known.set(section, compute(section))).get(section) as T;
 }
 
 /** Searching megabytes for `RUN:` on every key stroke would cost more than the analysis. */

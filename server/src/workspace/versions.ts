@@ -1,12 +1,15 @@
 // Folds all that says "this is not LLVM 22" into one note.
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Isa } from '../isa/isa.ts';
+import { suggestsName } from '../rules/nearest.ts';
 import { isSelected, type Fix } from '../rules/rule.ts';
-import { HEADER_MISFITS, otherVersion, TABLE_MISFITS } from '../rules/syntax/other-version.ts';
+import { HEADER_MISFITS, isWeakSign, otherVersion, TABLE_MISFITS } from '../rules/syntax/other-version.ts';
 import { counted } from '../rules/wording.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;
+/** Nothing is concluded from a line with one of these, so a hazard that involves it is missed. */
+const UNREAD = new Set(['syntax/unknown-opcode', 'syntax/unknown-register']);
 
 /** `diagnostics` are in the order of the text. `upgradeAll` widens a function's upgrade to the whole file. */
 export function reconcileVersions(
@@ -18,8 +21,13 @@ export function reconcileVersions(
   const sign = diagnostics.find(({ rule }) => rule === otherVersion);
   const hasOwnTables = !isa.llvmVersion.startsWith('22.');
   if (!sign && llvm !== 'other' && !hasOwnTables) return diagnostics;
-  const isMisfit = ({ code }: Diagnostic): boolean =>
-    llvm !== '22' && (HEADER_MISFITS.has(code) || (!hasOwnTables && TABLE_MISFITS.has(code)));
+  const isSure =
+    llvm === 'other' || diagnostics.some(({ rule, message }) => rule === otherVersion && !isWeakSign(message));
+  const isTypo = ({ code, message }: Diagnostic): boolean =>
+    !isSure && code.startsWith('syntax/unknown-') && suggestsName(message);
+  const isMisfit = (each: Diagnostic): boolean =>
+    llvm !== '22' &&
+    (HEADER_MISFITS.has(each.code) || (!hasOwnTables && TABLE_MISFITS.has(each.code) && !isTypo(each)));
   const misfits = diagnostics.filter(isMisfit);
   const first = (hasOwnTables && llvm !== '22' ? undefined : sign) ?? misfits[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {
@@ -34,7 +42,8 @@ export function reconcileVersions(
         ...first,
         rule: otherVersion,
         code: otherVersion.code,
-        severity: llvm === '22' ? 'error' : otherVersion.severity,
+        severity:
+          llvm === '22' ? 'error' : misfits.some(({ code }) => UNREAD.has(code)) ? 'warning' : otherVersion.severity,
         message: llvm === '22' ? cause : `${cause}: ${outcome}`,
         function: undefined,
         sectionStart: 0,

@@ -1,10 +1,11 @@
 import { parseArgs } from 'node:util';
-import { SourceText } from '../../syntax/source.ts';
 import { Baseline } from '../../workspace/baseline.ts';
+import type { MirDocument } from '../../workspace/document.ts';
 import { reasonOf, Refusal } from '../command.ts';
 import { readInput } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
+import { requireUnderstood } from '../understood.ts';
 
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
@@ -17,17 +18,20 @@ export async function run(args: string[]): Promise<number> {
   const chosen = new Options(values, after);
   const report = new Report(values.format, chosen.flags);
 
-  const earlier = SourceText.of(await textOf(before));
-  const document = chosen.open(after, await textOf(after));
-  const baseline = new Baseline(earlier, document.isa);
+  const earlier = await documentOf(before, chosen);
+  const document = await documentOf(after, chosen);
+  const baseline = new Baseline(earlier.source, document.isa);
   if (!baseline.hasFunctions) throw new Refusal(`${before}: it holds no machine function to compare with`);
   await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.diff(document) });
   return report.finish([]);
 }
 
-async function textOf(path: string): Promise<string> {
+async function documentOf(path: string, chosen: Options): Promise<MirDocument> {
   try {
-    return (await readInput(path)).text;
+    const input = await readInput(path);
+    const document = chosen.open(path, input.text);
+    requireUnderstood(document, input);
+    return document;
   } catch (error) {
     throw new Refusal(`${path}: ${reasonOf(error)}`);
   }

@@ -7,6 +7,7 @@ import { Options, SETTING_OPTIONS } from '../options.ts';
 import { replaceFile } from '../replace-file.ts';
 import { Tally } from '../reporters/tally.ts';
 import { print, tell } from '../terminal.ts';
+import { requireUnderstood } from '../understood.ts';
 
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, stdout: { type: 'boolean' } } as const;
@@ -14,6 +15,7 @@ export async function run(args: string[]): Promise<number> {
   const chosen = new Options(values, positionals[0]);
   const failures = await forEachInput(positionals, chosen.isExcluded, async (input) => {
     const document = chosen.open(input.path, input.text);
+    requireUnderstood(document, input);
     // A project's `only` narrows what is reported. It is no request for fixes that change the meaning.
     const isPlain = !chosen.flags.only?.length;
     const reason = isPlain ? whyLeftAlone(document) : undefined;

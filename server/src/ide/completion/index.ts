@@ -30,7 +30,7 @@ export function complete(document: MirDocument, position: Position): Suggestions
   if (values) return { span, items: suggestAll('value', values(document)) };
 
   const cursor = cursorAt(document, { line: position.line, character: column });
-  const module = moduleOf(document);
+  const module = moduleOf(document, position.line);
   const isInIr = module !== undefined && module.start <= position.line && position.line < module.end;
   const snippets = span.start === 0 && span.end === text.length && !isInIr ? SNIPPETS : [];
   if (!cursor) return { span, items: snippets };

@@ -3,7 +3,7 @@ import { rangeOn, type Position, type Range, type Span } from '../../syntax/sour
 import type { MirDocument } from '../../workspace/document.ts';
 import { cursorAt, opcodeOf, spanAt, type Cursor } from '../cursor.ts';
 import { code, paragraphs } from '../markdown.ts';
-import { declarationOf, moduleOf, namesAt, type Named } from '../mentions.ts';
+import { declarationOf, moduleWith, namesAt, type Named } from '../mentions.ts';
 import { definitionsOfName } from '../navigation.ts';
 import { physicalAt } from '../physical-register.ts';
 import { describeBlock } from './block.ts';
@@ -45,9 +45,9 @@ export function hover(document: MirDocument, position: Position): Hover | undefi
 function describeName(document: MirDocument, cursor: Cursor | undefined, named: Named): string | undefined {
   const { kind, text, line } = named.mention;
   if (kind === 'ir' || kind === 'global') {
-    const module = moduleOf(document);
+    const module = moduleWith(document, named.mention);
     const definition = module && definitionsOfName(document, named, module).find((each) => each.line !== line);
-    return definition && `Line ${definition.line + 1}: ${code(document.source.lines[definition.line]!)}`;
+    return definition && `Line ${definition.line + 1}: ${code(module.lines[definition.line - module.start]!)}`;
   }
   if (!cursor) return undefined;
   const { fn } = cursor.context;

@@ -33,12 +33,12 @@ function diagnosticsNear({ start, end }: Range, { mir, wasChecked, size }: OpenD
   const isNear = ({ range }: Diagnostic): boolean => range.start.line <= lastLine && start.line <= range.end.line;
   const isTouched = ({ range }: Diagnostic): boolean =>
     comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0;
-  const { functions, surroundings } = mir.outline;
+  const { functions } = mir.outline;
   // Only the range's first function is worth waiting for. Asking about the others, or the file, reads their headers.
   const isRead = wasChecked || size < SMALL_FILE;
   const ready = functions
     .filter((placed) => placed.start <= lastLine && start.line < placed.end)
-    .filter(({ unit }, index) => index === 0 || (isRead && unit.cachedDiagnostics(surroundings)));
+    .filter(({ unit, part }, index) => index === 0 || (isRead && unit.cachedDiagnostics(part.surroundings)));
   return [...(isRead ? mir.fileDiagnostics() : []), ...ready.flatMap((placed) => mir.diagnosticsOf(placed))]
     .filter((diagnostic) => isNear(diagnostic) && (diagnostic.fixes.length > 0 || diagnostic.code === NO_GPU_CODE))
     .sort((a, b) => Number(isTouched(b)) - Number(isTouched(a)))

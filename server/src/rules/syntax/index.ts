@@ -1,6 +1,7 @@
 import type { OperationRule } from '../operation/rule.ts';
 import type { FileCheck, FunctionCheck } from '../rule.ts';
 import { blockNames } from './block-names.ts';
+import { bodyBlock } from './body-block.ts';
 import { duplicateFunction, emptyFeature, functionNotInIr } from './functions.ts';
 import { headerErrors } from './header.ts';
 import { lineErrors } from './line-errors.ts';
@@ -9,7 +10,13 @@ import { versionOfFile, versionOfFunction } from './other-version.ts';
 import { REFERENCE_RULES } from './references.ts';
 import { VIRTUAL_REGISTER_RULES } from './virtual-registers.ts';
 
-export const syntaxChecks: readonly FunctionCheck[] = [versionOfFunction, lineErrors, headerErrors, blockNames];
+export const syntaxChecks: readonly FunctionCheck[] = [
+  versionOfFunction,
+  lineErrors,
+  bodyBlock,
+  headerErrors,
+  blockNames,
+];
 
 export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature, versionOfFile];
 

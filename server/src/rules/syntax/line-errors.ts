@@ -1,8 +1,7 @@
 // Reports what reading the function already found.
-import { indentOf, replaceSpan } from '../../edits/lines.ts';
 import { rangeOn } from '../../syntax/source.ts';
 import type { SyntaxCode } from '../../syntax/tree.ts';
-import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';
 
 function parseRule(name: SyntaxCode, explanation: string, body: string): Rule {
@@ -64,28 +63,5 @@ export const lineErrors: FunctionCheck = {
       const { addition = '', fixes } = isAdvised ? adviceOn(error, fn, target) : {};
       context.report(LINE_RULES[item.code], { range: rangeOn(line, item), message: item.message + addition, fixes });
     }
-    checkIndentation(context);
   },
 };
-
-/** The body is a YAML block, which ends at a line left of its first. */
-function checkIndentation(context: FunctionContext): void {
-  const { fn } = context;
-  const { lines, body, bodyLines } = fn;
-  let first = body.start;
-  while (first < body.end && lines[first]!.trim() === '') first++;
-  const width = /^ */.exec(lines[first] ?? '')![0].length;
-  const hasStatedWidth = /\|[-+]?\d/.test(lines[body.key] ?? '');
-  if (!fn.blocks[0]?.label || hasStatedWidth || fn.banner || fn.leastIndent >= width) return;
-  const indent = ' '.repeat(width);
-  for (let line = first + 1; line < body.end; line++) {
-    const text = lines[line]!;
-    if (text.startsWith(indent) || bodyLines[line - body.start]!.error || /^\s*(?:#|$)/.test(text)) continue;
-    const own = { start: 0, end: indentOf(fn, line).length };
-    context.report(LINE_RULES['syntax-error'], {
-      range: rangeOn(line, { start: own.end, end: text.length }),
-      message: `YAML ends the body here: each of its lines must start with at least ${width} spaces, as the first does`,
-      fixes: [{ title: 'Indent it', isSafe: true, isIndependent: true, edits: () => [replaceSpan(line, own, indent)] }],
-    });
-  }
-}

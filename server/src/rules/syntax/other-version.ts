@@ -7,6 +7,7 @@ import { rangeOn, type Range } from '../../syntax/source.ts';
 import { isNewerTriple } from '../../syntax/triple.ts';
 import { nearestNames } from '../nearest.ts';
 import type { FileCheck, Finding, FunctionCheck, Rule } from '../rule.ts';
+import { tritonTrailer } from './framing.ts';
 
 export const otherVersion: Rule = {
   code: 'syntax/other-llvm-version',
@@ -46,6 +47,13 @@ export const TABLE_MISFITS: ReadonlySet<string> = new Set([
 /** The header's keys are not in the tables. */
 export const HEADER_MISFITS: ReadonlySet<string> = new Set(['syntax/yaml-unknown-key', 'syntax/yaml-bad-value']);
 
+const KEY_SIGN = 'The key ';
+
+/** A fork of LLVM 22 may add a key and nothing else, so that sign alone does not excuse a misspelt name. */
+export function isWeakSign(message: string): boolean {
+  return message.startsWith(KEY_SIGN);
+}
+
 const sign = (range: Range, what: string, age: string): Finding => ({
   range,
   message: `${what} is from ${age} LLVM than 22`,
@@ -62,18 +70,19 @@ export const versionOfFunction: FunctionCheck = {
     const { fn } = context;
     const found = fn.banner
       ? undefined
-      : (oldRegister(fn) ?? oldSavePoint(fn) ?? context.memo(createCache).signOf(fn) ?? newOperand(fn));
+      : (oldRegister(fn) ?? oldSavePoint(fn) ?? newOperand(fn) ?? context.memo(createCache).signOf(fn));
     if (found) context.report(otherVersion, found);
   },
 };
 
 export const versionOfFile: FileCheck = {
-  rules: [otherVersion, notAmdgpu],
+  rules: [otherVersion, notAmdgpu, tritonTrailer],
   run(context) {
     const { commands, module, moduleStart, lines } = context;
     const command = commands.find(({ triple }) => isNewerTriple(triple));
     if (!command && !isNewerTriple(module?.triple)) return;
-    const line = command?.line ?? lines.findIndex((text, at) => at >= moduleStart && text.includes('target triple'));
+    let line = command?.line ?? moduleStart;
+    if (!command) while (!lines[line]!.includes('target triple')) line++;
     const range = rangeOn(line, { start: lines[line]!.search(/\S/), end: lines[line]!.length });
     context.report(otherVersion, sign(range, `The triple ${command?.triple ?? module!.triple!}`, 'a newer'));
   },
@@ -110,7 +119,7 @@ function signInHeader({ header }: MachineFunction): Finding | undefined {
   // People write a few keys, and misspell some. llc prints dozens, and misspells none.
   const isPrinted = ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
   const key = isPrinted ? unknownKey(header, FUNCTION_SCHEMA) : undefined;
-  return key && sign(key.range, `The key '${key.value}'`, 'another');
+  return key && sign(key.range, `${KEY_SIGN}'${key.value}'`, 'another');
 }
 
 function unknownKey(node: YamlNode, schema: Schema): YamlScalar | undefined {

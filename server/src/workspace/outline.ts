@@ -1,0 +1,89 @@
+// A file's functions, each with what it depends on besides its own text.
+import { commandsOfPart, parseLlcCommands, type LlcCommand } from '../syntax/run-lines.ts';
+import type { LineList } from '../syntax/line-list.ts';
+import { whyForeign, type Foreignness } from './foreign.ts';
+import type { Surroundings } from './function-unit.ts';
+import type { Layout, Part, PlacedUnit } from './layout.ts';
+
+export interface PlacedFunction extends PlacedUnit {
+  readonly part: OutlinePart;
+}
+
+export interface OutlinePart extends Readonly<Part> {
+  readonly surroundings: Surroundings;
+  /** Why it is not checked, if it is not AMDGPU MIR. It then has no units. */
+  readonly foreignness: Foreignness | undefined;
+}
+
+export interface Outline extends Layout {
+  readonly parts: readonly OutlinePart[];
+  /** In the order of the text. */
+  readonly functions: readonly PlacedFunction[];
+  /** Of all the RUN lines. */
+  readonly commands: readonly LlcCommand[];
+  /** The first part's. A function's own are those of its `part`. */
+  readonly surroundings: Surroundings;
+}
+
+/** What all parts share. */
+export type Environment = Pick<Surroundings, 'isa' | 'settings' | 'checks' | 'readerFor'>;
+
+export function outlineOf(
+  layout: Layout,
+  lines: LineList,
+  environment: Environment,
+  old: Outline | undefined,
+): Outline {
+  const commands =
+    old && isSameJson(old.runComments, layout.runComments) ? old.commands : parseLlcCommands(layout.runComments);
+  const parts = layout.parts.map((part, index): OutlinePart => {
+    const before = old?.parts[index];
+    const isSameRun =
+      before &&
+      commands === old!.commands &&
+      before.name === part.name &&
+      isSameJson(before.invocation, part.invocation);
+    const own = isSameRun ? before.surroundings.commands : commandsOf(part, commands);
+    const surroundings = surroundingsOf(part, own, environment, before?.surroundings);
+    const foreignness = part.invocation ? undefined : whyForeign(part.units, surroundings, lines);
+    return { ...part, units: foreignness ? [] : part.units, surroundings, foreignness };
+  });
+  const functions = parts.flatMap((part) => part.units.map(({ start, end, unit }) => ({ start, end, unit, part })));
+  if (parts.length > 1) functions.sort((a, b) => a.start - b.start);
+  return {
+    ...layout,
+    parts,
+    functions,
+    commands,
+    surroundings: parts[0]!.surroundings,
+  };
+}
+
+function commandsOf({ invocation, name }: Part, commands: readonly LlcCommand[]): readonly LlcCommand[] {
+  if (invocation?.comments.length) return parseLlcCommands(invocation.comments);
+  return name === undefined ? commands : commandsOfPart(commands, name);
+}
+
+/** The same object as before where nothing in it changed, which spares each function a comparison. */
+function surroundingsOf(
+  { ir, units }: Part,
+  commands: readonly LlcCommand[],
+  environment: Environment,
+  old: Surroundings | undefined,
+): Surroundings {
+  const module = ir?.module;
+  const isSame = old && old.commands === commands && old.module === module && old.settings === environment.settings;
+  if (isSame && module) return old;
+  const names = module ? module.globals.keys() : units.map(({ unit }) => unit.text.name);
+  const globals = keptIfEqual(old?.globals, new Set(names));
+  if (isSame && globals === old.globals) return old;
+  return { ...environment, commands, module, globals, metadata: keptIfEqual(old?.metadata, new Set(module?.metadata)) };
+}
+
+function isSameJson(a: unknown, b: unknown): boolean {
+  return JSON.stringify(a) === JSON.stringify(b);
+}
+
+function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {
+  return old?.size === fresh.size && [...fresh].every((name) => old.has(name)) ? old : fresh;
+}
