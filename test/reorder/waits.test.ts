@@ -106,6 +106,19 @@ describe('a new order of finished code', () => {
     assert.deepEqual(codes('gfx942', [write, read, other], [other, write, read]), []);
   });
 
+  it('passes where llc had yet to insert them in the baseline', () => {
+    const unfinished = [write, read, 'S_WAITCNT_soft 0'];
+    assert.deepEqual(codes('gfx942', unfinished, [write, read, 'S_WAITCNT 0']), []);
+  });
+
+  it('is said to be unchecked where no GPU is named', () => {
+    const found = diff(undefined, [write, 'S_NOP 4', read], [write, read]);
+    assert.deepEqual(
+      found.map(({ severity, code }) => `${severity} ${code}`),
+      ['info order/not-compared'],
+    );
+  });
+
   it('may keep a plain load outstanding across a barrier, but no DMA load', () => {
     assert.deepEqual(codes('gfx942', [load, vm(0), use, BARRIER], [load, BARRIER, vm(0), use]), []);
     const physical = dma().replace('%9', '$vgpr2_vgpr3');

@@ -2,14 +2,14 @@ import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { groupBy } from '../analysis/group-by.ts';
 import type { Isa } from '../isa/isa.ts';
 import { compareVersions } from '../rules/order/compare.ts';
-import { comparisonOf, type Comparison, type Version } from '../rules/order/comparison.ts';
+import { comparisonOf, type Version } from '../rules/order/comparison.ts';
 import { ORDER_RULES } from '../rules/order/rules.ts';
 import { isSelected, type Finding, type Reporter } from '../rules/rule.ts';
 import { rangeOn, type SourceText } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { MirDocument, type PlacedFunction } from './document.ts';
 import { Findings } from './findings.ts';
-import { newlyMissingWaits } from './missing-waits.ts';
+import { needsOwnWaits, newlyMissingWaits } from './missing-waits.ts';
 import { applyPreferences } from './preferences.ts';
 
 /** An earlier version of a file, against which reorderings are checked. */
@@ -29,25 +29,16 @@ export class Baseline {
 
   /** The `order` diagnostics of `current`, for an editor that shows its other diagnostics anyway. */
   compare(current: MirDocument): Diagnostic[] {
-    return this.changes(current, () => []);
+    return this.changes(current, false);
   }
 
   /** Those, and the waits and NOPs that `current` lacks and the baseline did not. */
   diff(current: MirDocument): Diagnostic[] {
-    return this.changes(current, (comparison, old, placed) =>
-      newlyMissingWaits(
-        comparison,
-        () => this.document.diagnosticsOf(old),
-        () => current.diagnosticsOf(placed),
-      ),
-    );
+    return this.changes(current, true);
   }
 
   /** Functions are paired by name, and an unchanged one costs nearly nothing. */
-  private changes(
-    current: MirDocument,
-    findMore: (comparison: Comparison, old: PlacedFunction, placed: PlacedFunction) => Diagnostic[],
-  ): Diagnostic[] {
+  private changes(current: MirDocument, findsMissingWaits: boolean): Diagnostic[] {
     const { settings } = current;
     this.document.settings = settings;
     const gather = (name: string, start: number, find: (report: Reporter['report']) => void): Diagnostic[] => {
@@ -71,9 +62,14 @@ export class Baseline {
       const oldLines = old.unit.text.lines;
       if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
       const comparison = comparisonOf(versionOf(this.document, old), versionOf(current, placed));
-      return gather(name, start, (report) => compareVersions(comparison, report)).concat(
-        findMore(comparison, old, placed),
-      );
+      const found = gather(name, start, (report) => compareVersions(comparison, report));
+      if (!findsMissingWaits || !needsOwnWaits(comparison.after)) return found;
+      if (!comparison.after.hasGpu) {
+        const message = 'No GPU is named, so the waits and NOPs that this order needs are not checked; give --mcpu';
+        return found.concat(notCompared(name, start, { range: unit.nameRange, severity: 'info', message }));
+      }
+      const findOld = (): Diagnostic[] => this.document.diagnosticsOf(old);
+      return found.concat(newlyMissingWaits(comparison, current.diagnosticsOf(placed), findOld));
     });
     const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>
       notCompared(text.name, 0, {

@@ -5,14 +5,18 @@ import type { Comparison, Version } from '../rules/order/comparison.ts';
 import { groupOf } from '../rules/rule.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
+export function needsOwnWaits({ stage }: Version): boolean {
+  return Object.values(stage.waits).includes('due');
+}
+
 /** The new version's diagnostics of the wait passes that the baseline has not for the same instructions. */
 export function newlyMissingWaits(
   { before, after, matching, successors }: Comparison,
+  current: readonly Diagnostic[],
   findOld: () => Diagnostic[],
-  findNew: () => Diagnostic[],
 ): Diagnostic[] {
-  if (!Object.values(after.stage.waits).includes('due')) return [];
-  const missing = findNew().filter(isMissingWait);
+  // A hint is for a wait that llc will still insert.
+  const missing = current.filter((each) => isMissingWait(each) && each.severity !== 'hint');
   if (missing.length === 0) return [];
   // A finding on a wait, a NOP or a bundle's header counts for the next instruction that both versions have.
   const anchorOf = ({ fn, start }: Version, line: number): number | undefined => {
@@ -34,6 +38,6 @@ export function newlyMissingWaits(
   return missing.filter((each) => !known.has(keyOf(after, each)));
 }
 
-function isMissingWait({ code, severity }: Diagnostic): boolean {
-  return groupOf(code) in WAIT_PASSES && severity !== 'hint';
+function isMissingWait({ code }: Diagnostic): boolean {
+  return groupOf(code) in WAIT_PASSES;
 }

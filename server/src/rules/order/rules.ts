@@ -129,7 +129,8 @@ export const ORDER_RULES = {
     code: 'order/not-compared',
     severity: 'warning',
     explanation:
-      'Only one version has the function, or a changed line cannot be read, so the comparison is incomplete.',
+      'Only one version has the function, or a changed line cannot be read, so the comparison is incomplete. It is an ' +
+      'info for finished code that names no GPU, whose waits and NOPs cannot be checked.',
     source: 'amdgpu-mir',
     certainty: 'llc',
     example: changed([WRITE], ['$vgpr0 = V_MOV_B32_e32 1 implicit $exec']),
