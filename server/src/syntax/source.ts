@@ -43,6 +43,11 @@ export function shiftRange({ start, end }: Range, lines: number): Range {
   };
 }
 
+/** A selection of whole lines ends at the start of the next. */
+export function lastLineOf({ start, end }: Range): number {
+  return end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
+}
+
 export function comparePositions(a: Position, b: Position): number {
   return a.line - b.line || a.character - b.character;
 }

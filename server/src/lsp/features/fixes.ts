@@ -3,7 +3,7 @@ import { CHOOSE_GPU_COMMAND, type InitializationOptions } from '@amdgpu-mir/shar
 import { CodeActionKind, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { fixMenu } from '../../ide/fix-menu.ts';
 import { NO_GPU_CODE } from '../../rules/verify/target.ts';
-import { comparePositions, type Range } from '../../syntax/source.ts';
+import { comparePositions, lastLineOf, type Range } from '../../syntax/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { editsOfFixes, safeFixes, whyLeftAlone, type FixFilter } from '../../workspace/fix-all.ts';
 import { toLspDiagnostics } from '../convert.ts';
@@ -29,7 +29,7 @@ export const fixes: Feature = {
 
 /** Those on the range's lines; the ones that it touches come first. */
 function diagnosticsNear({ start, end }: Range, { mir, wasChecked, size }: OpenDocument): Diagnostic[] {
-  const lastLine = end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
+  const lastLine = lastLineOf({ start, end });
   const isNear = ({ range }: Diagnostic): boolean => range.start.line <= lastLine && start.line <= range.end.line;
   const isTouched = ({ range }: Diagnostic): boolean =>
     comparePositions(range.start, end) <= 0 && comparePositions(start, range.end) <= 0;

@@ -10,7 +10,7 @@ import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
 import { cursorAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
 import { counted } from '../../rules/wording.ts';
-import { comparePositions, shiftRange, type Position, type Range } from '../../syntax/source.ts';
+import { comparePositions, lastLineOf, shiftRange, type Position } from '../../syntax/source.ts';
 import type { Action, Feature } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { isOfKind } from './code-actions.ts';
@@ -68,11 +68,6 @@ function answerMove({ mir, version }: OpenDocument, { selection, direction }: Mo
   const clamp = (position: Position): Position => [top, position, bottom].sort(comparePositions)[1]!;
   const kept = { start: clamp(selection.start), end: clamp(selection.end) };
   return { version, edits: move.edits(), selection: shiftRange(kept, move.distance) };
-}
-
-/** A selection of whole lines ends at the start of the next. */
-function lastLineOf({ start, end }: Range): number {
-  return end.character === 0 ? Math.max(start.line, end.line - 1) : end.line;
 }
 
 function describe(reach: Reach): string {
