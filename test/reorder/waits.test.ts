@@ -33,6 +33,7 @@ const CASES: [string, string | undefined, boolean, string[], string[]][] = [
   ['deleting it', 'gfx942', true, [WRITE, lgkm(0), BARRIER], [WRITE, BARRIER]],
   ['deleting one for a read', 'gfx942', true, [READ, lgkm(0), BARRIER], [READ, BARRIER]],
   ['deleting one at the end', 'gfx942', true, [STORE, vm(0), 'S_ENDPGM 0'], [STORE, 'S_ENDPGM 0']],
+  ['sinking it below the end', 'gfx942', true, [STORE, vm(0), 'S_ENDPGM 0'], [STORE, 'S_ENDPGM 0', vm(0)]],
   ['deleting a soft one', 'gfx942', true, [WRITE, 'S_WAITCNT_soft 49279', BARRIER], [WRITE, BARRIER]],
   ['deleting one with nothing to wait for', 'gfx942', false, [WRITE, vm(0), BARRIER], [WRITE, BARRIER]],
   ['deleting one of two', 'gfx942', false, [WRITE, lgkm(0), valu('%7'), lgkm(0), BARRIER], [WRITE, valu('%7'), lgkm(0), BARRIER]],

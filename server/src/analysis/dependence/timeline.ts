@@ -67,6 +67,8 @@ export class Timeline {
     const steps: number[] = [];
     for (const instruction of instructions) {
       const { operation, opcode } = instruction;
+      // A wait below a branch does not run on every path.
+      if (opcode.isBranch || opcode.isReturn) break;
       if (counting.effects.roles.of(opcode) === 'plain') continue;
       const isImplied = alsoOn !== undefined && counting.countOf(operation, alsoOn) === 0;
       const count = isImplied ? 0 : counting.countOf(operation, counter);
