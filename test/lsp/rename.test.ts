@@ -140,6 +140,18 @@ describe('rename in a lit test', () => {
     ]);
   });
 
+  it('does not take a lookalike for the definition', async () => {
+    const checks = ['CHECK: [[A:%[0-9]+]]:_(s32) = G_SEXT_INREG %0, 16', 'CHECK: [[B:%[0-9]+]]:_(s32) = G_SEXT %0'];
+    const after = await checksAfter(
+      lit(checks, '%0:_(s16) = G_IMPLICIT_DEF\n%‸1:_(s32) = G_SEXT %0\n%2:_(s32) = G_SEXT %0'),
+      'x',
+    );
+    assert.deepEqual(
+      after,
+      checks.map((check) => check.replace('[0-9]+', '([0-9]+|x)')),
+    );
+  });
+
   it("keeps to the function's own checks", async () => {
     const one = (name: string) =>
       `# GCN-LABEL: ${name}\n# GCN: %0\n---\nname: ${name}_s32\nbody: |\n  bb.0:\n    %0:vgpr_32 = COPY $vgpr0\n...\n`;

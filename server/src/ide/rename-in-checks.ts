@@ -121,10 +121,19 @@ function registerRewrite(
       .map(({ line }) => shapeOf(document.source.lines[line]!)),
   );
   const isDefinition = ({ pattern }: CheckLine): boolean => definitions.has(shapeOf(pattern));
-  // Where a prefix shows every definition as it is, a result that another variable captures is another register.
+  const { lines, body } = placed.unit.text;
+  const shapesOf = (texts: readonly string[]): string =>
+    texts
+      .map(shapeOf)
+      .filter((shape) => definitions.has(shape))
+      .sort()
+      .join();
+  const written = shapesOf(lines.slice(body.start, body.end));
+  // Where a prefix shows the definitions and all their lookalikes as they are, a result that another variable
+  // captures is another register.
   const variables = new Map<string, ReadonlySet<string>>();
   for (const [prefix, shown] of groupBy(own.filter(isDefinition), (check) => check.prefix)) {
-    if (new Set(shown.map(({ pattern }) => shapeOf(pattern))).size === definitions.size)
+    if (shapesOf(shown.map(({ pattern }) => pattern)) === written)
       variables.set(prefix, new Set(shown.flatMap(capturesOf)));
   }
   const widened: Rewrite = (check) => {

@@ -1,5 +1,6 @@
 // The defaults of the operands that are not registers.
 import type { Opcode, OperandInfo } from '../../isa/opcode.ts';
+import type { Target } from '../../isa/target.ts';
 import { Scope } from '../../rules/operation/scope.ts';
 import { Subject } from '../../rules/operation/subject.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
@@ -41,10 +42,11 @@ export function needsSurroundings({ isPhi, name }: Opcode): boolean {
 }
 
 /** Where the verifier asks for something other than what the operand's type suggests. */
-export function requiredText(opcode: Opcode, position: number): string | undefined {
+export function requiredText(opcode: Opcode, position: number, target: Target): string | undefined {
   const slot = opcode.operands[position]!;
   // A lane in an SGPR would be a second value on the constant bus.
   if (opcode.name === 'V_WRITELANE_B32' && slot.name === 'src1') return '0';
+  if (opcode.isScalarStore && slot.name === 'soffset' && target.generation === 8) return '$m0';
   if (opcode.name === 'COPY_LANEMASK' && position === opcode.operands.length - 1) return 'lanemask(1)';
   return slot.type === 'pc-relative' && opcode.isSOPK && !opcode.isBranch ? '0' : undefined;
 }

@@ -60,7 +60,7 @@ export class Templates {
       // The value to scale is the numerator or the denominator.
       else if (slot.name === 'src1' && opcode.name.startsWith('V_DIV_SCALE'))
         add(plainText([operands[opcode.operandIndex('src0')]!]));
-      else add(requiredText(opcode, position) ?? this.defaultOf(opcode, slot, position, choice));
+      else add(requiredText(opcode, position, this.target) ?? this.defaultOf(opcode, slot, position, choice));
     }
     return opcode.isInlineAsm ? ['&""', '1'].map((text, index) => ({ number: index + 1, text })) : operands;
   }
