@@ -99,6 +99,9 @@ function ofBinary(opcode: string, a: KnownBits, b: KnownBits, width: number): Kn
       return shift === undefined ? UNKNOWN : { one: a.one << shift, maybe: a.maybe << shift };
     case 'lshr':
       return shift === undefined ? upTo(a.maybe) : { one: a.one >> shift, maybe: a.maybe >> shift };
+    case 'ashr':
+      if (shift === undefined) return UNKNOWN;
+      return { one: BigInt.asIntN(width, a.one) >> shift, maybe: BigInt.asIntN(width, a.maybe) >> shift };
     case 'add':
       if ((a.maybe & b.maybe) === 0n) return ofBinary('or', a, b, width);
       return upTo(a.maybe + b.maybe, lowestBitOf(a.maybe | b.maybe));

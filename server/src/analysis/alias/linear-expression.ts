@@ -29,11 +29,17 @@ export function sum(a: LinearExpression, b: LinearExpression): LinearExpression 
   const indices = new Map(a.indices.map((index) => [index.key, index]));
   for (const index of b.indices) {
     const same = indices.get(index.key);
-    const merged = same ? { ...index, scale: same.scale + index.scale, isNsw: false, isNuw: false } : index;
+    const merged = same ? merge(same, index) : index;
     if (merged.scale === 0n) indices.delete(index.key);
     else indices.set(index.key, merged);
   }
   return { constant: a.constant + b.constant, indices: [...indices.values()] };
+}
+
+function merge(a: VariableIndex, b: VariableIndex): VariableIndex {
+  const scale = a.scale + b.scale;
+  const isNuw = (a.isNuw && b.isNuw) || [a, b].some((part) => part.isNuw && abs(scale) <= abs(part.scale));
+  return { ...b, scale, isNsw: false, isNuw };
 }
 
 export function scaled(of: LinearExpression, factor: bigint, isNsw = true, isNuw = true): LinearExpression {
@@ -54,25 +60,33 @@ export function isDisjoint(distance: LinearExpression, size: bigint, otherSize: 
     const start = ((least % modulus) + modulus) % modulus;
     return start >= otherSize && start + spread + size <= modulus;
   };
-  let [least, spread, divisor] = [distance.constant, 0n, 0n];
+  let [least, spread, residue, divisor] = [distance.constant, 0n, distance.constant, 0n];
+  const capped = new Set<boolean>();
   for (const { scale, bits, isNsw, isNuw } of distance.indices) {
     const magnitude = abs(scale);
-    const step = magnitude * lowestBitOf(bits.maybe);
-    divisor = gcd(divisor, isNsw ? step : lowestBitOf(step));
-    // No object fills half of its address space.
-    const isCapped = isNuw && magnitude * bits.maybe >= space / 2n;
-    const [low, high] = isCapped ? [0n, space / 2n] : [magnitude * bits.one, magnitude * bits.maybe];
+    const lowestUnknown = lowestBitOf(bits.maybe & ~bits.one);
+    residue += scale * (bits.one & (lowestUnknown - 1n));
+    divisor = gcd(divisor, isNsw ? magnitude * lowestUnknown : lowestBitOf(magnitude * lowestUnknown));
+    let [low, high] = [magnitude * bits.one, magnitude * bits.maybe];
+    if (isNuw && high >= space / 2n) {
+      // No object fills half of its address space, however many indices lead into it.
+      if (low >= space / 2n) low = 0n;
+      high = capped.has(scale > 0n) ? low : space / 2n;
+      capped.add(scale > 0n);
+    }
     least += scale > 0n ? low : -high;
     spread += high - low;
   }
-  if (misses(least, spread, space) || (divisor > 0n && misses(distance.constant, 0n, divisor))) return true;
+  if (misses(least, spread, space) || (divisor > 0n && misses(residue, 0n, divisor))) return true;
   const gap = leastGapOf(distance.indices) - abs(distance.constant);
   return gap >= size && gap >= otherSize;
 }
 
-/** `zext(x + 1)` and `zext(x)` are at least 1 apart, whether the sum wraps or not. */
+/** The least magnitude of the indices' sum. */
 function leastGapOf(indices: readonly VariableIndex[]): bigint {
   const [a, b] = indices;
+  if (a && !b) return a.isNsw && a.bits.one !== 0n ? abs(a.scale) : 0n;
+  // `zext(x + 1)` and `zext(x)` are at least 1 apart, whether the sum wraps or not.
   if (indices.length !== 2 || !a?.narrow || a.narrow.key !== b?.narrow?.key || a.scale !== -b.scale) return 0n;
   return abs(BigInt.asIntN(a.narrow.width, a.narrow.constant - b.narrow.constant) * a.scale);
 }

@@ -4,7 +4,7 @@ import type { ModuleDefinitions } from '../../syntax/llvm-definitions.ts';
 import { addressSpaceOf, integerOf, parseFields, widthOf } from '../../syntax/llvm-terms.ts';
 import { DataLayout, indexWidthOf } from './data-layout.ts';
 import { KnownBitsAnalysis } from './known-bits.ts';
-import { constantOf, scaled, sum, type LinearExpression } from './linear-expression.ts';
+import { constantOf, scaled, sum, type LinearExpression, type VariableIndex } from './linear-expression.ts';
 
 export interface DecomposedPointer {
   /** What no GEP or cast made: a global, an argument, a PHI, a loaded pointer... */
@@ -84,14 +84,18 @@ export class Pointers {
     if (opcode === 'inttoptr') {
       const { constant, indices } = this.linear(valueIn(fields[0]), widthOf(fields[0]![0]) ?? 64, 'none', 0);
       if (indices.length === 0) return { source: 'null', offset: constantOf(constant) };
-      const address = indices.find(
-        ({ name, scale }) => scale === 1n && this.body.operatorOf(name)?.opcode === 'ptrtoint',
-      );
-      const source = address && valueIn(this.body.operatorOf(address.name)!.fields[0]);
+      const address = indices.find((each) => this.pointerIn(each));
+      const source = address && this.pointerIn(address);
       return source ? { source, offset: { constant, indices: indices.filter((each) => each !== address) } } : undefined;
     }
     const call = callOf(operator);
     return call && RETURNS_ITS_POINTER.test(call.callee) ? same(valueIn(call.args[0])) : undefined;
+  }
+
+  /** The pointer, if the index is its address. */
+  private pointerIn({ name, scale }: VariableIndex): Value | undefined {
+    const operator = this.body.operatorOf(name);
+    return scale === 1n && operator?.opcode === 'ptrtoint' ? valueIn(operator.fields[0]) : undefined;
   }
 
   private offsetOf({ fields, flags }: Operator): LinearExpression | undefined {
@@ -139,11 +143,16 @@ export class Pointers {
     if ((extension === 'sext' && !isNsw) || (extension === 'zext' && !isNuw)) return undefined;
     const operand = (at: number, factor = 1n): LinearExpression =>
       scaled(this.linear(valueIn(fields[at]), width, extension, depth), factor, isNsw || extension !== 'none', isNuw);
-    if (opcode === 'add' || isDisjoint) return sum(operand(0), operand(1));
-    if (opcode === 'sub') return sum(scaled(operand(0), 1n, true, false), scaled(operand(1), -1n, true, false));
-    if (opcode !== 'mul' && opcode !== 'shl') return undefined;
+    if (opcode === 'add' || isDisjoint) {
+      const [left, right] = [operand(0), operand(1)];
+      // More is known of a sum that may wrap than of its parts, unless one is a constant or an address.
+      const isWhole = [left, right].every(({ indices }) => indices.length > 0 && !indices.some((each) => this.pointerIn(each)));
+      return isWhole && !(isNsw && isNuw) ? undefined : sum(left, right);
+    }
+    if (!['sub', 'mul', 'shl'].includes(opcode)) return undefined;
     const { constant, indices } = operand(1);
     if (indices.length > 0) return undefined;
+    if (opcode === 'sub') return sum(operand(0), constantOf(-constant));
     if (opcode === 'mul') return operand(0, constant);
     return constant >= 0n && constant < width ? operand(0, 1n << constant) : undefined;
   }
