@@ -40,7 +40,7 @@ const OPERATORS: Record<string, (a: number, b: number) => number> = {
   or: (a, b) => a | b,
   'or disjoint': (a, b) => ((a & b) === 0 ? a | b : NaN),
   xor: (a, b) => a ^ b,
-  urem: (a, b) => (b === 0 ? NaN : (a >>> 0) % (b >>> 0) | 0),
+  urem: (a, b) => (b === 0 ? NaN : ((a >>> 0) % (b >>> 0)) | 0),
 };
 
 function generate(name: string): { text: string; pointers: Defined[] } {
@@ -59,7 +59,11 @@ function generate(name: string): { text: string; pointers: Defined[] } {
   const pointers: Defined[] = [];
   for (let at = 0; at < POINTERS; at++) {
     const earlier = (): Defined => pick({ name: '%base', run: () => 0 }, ...pointers.slice(-3));
-    const [from, other, index] = [earlier(), earlier(), random(3) ? pick(...integers) : constant(pick(1, 2, 4, 64, -1))];
+    const [from, other, index] = [
+      earlier(),
+      earlier(),
+      random(3) ? pick(...integers) : constant(pick(1, 2, 4, 64, -1)),
+    ];
     const [type, size] = pick(['i8', 1], ['i32', 4], ['i32', 4], ['i64', 8], ['[3 x i32]', 12]);
     const flags = pick('', 'inbounds ', 'inbounds nuw ');
     const isSelect = random(8) === 0;
@@ -76,7 +80,9 @@ function generate(name: string): { text: string; pointers: Defined[] } {
     };
     pointers.push({ name: `%p${at}`, run });
   }
-  const text = [`define void @${name}(${POINTER} %base, i32 %a, i32 %b, i1 %c) {`, ...lines, 'ret void', '}\n'].join('\n');
+  const text = [`define void @${name}(${POINTER} %base, i32 %a, i32 %b, i1 %c) {`, ...lines, 'ret void', '}\n'].join(
+    '\n',
+  );
   return { text, pointers };
 }
 
@@ -87,13 +93,26 @@ const opt = spawnSync(process.env.OPT ?? 'opt-22', options, { input: module, enc
 if (opt.status !== 0) throw opt.error ?? new Error(opt.stderr);
 const reports = opt.stderr.split(/^Function: /m);
 const parsed = parseModule(module.split('\n')).functions;
-const input = (): number => pick(random(16), random(16), random(300) - 150, random(2 ** 32) | 0, 2 ** 31 - 1 - random(4));
-const counts = { pairs: 0, 'NoAlias for LLVM': 0, 'for LLVM alone': 0, 'for us alone': 0, 'for us, and overlapping': 0 };
+const input = (): number =>
+  pick(random(16), random(16), random(300) - 150, random(2 ** 32) | 0, 2 ** 31 - 1 - random(4));
+const counts = {
+  pairs: 0,
+  'NoAlias for LLVM': 0,
+  'for LLVM alone': 0,
+  'for us alone': 0,
+  'for us, and overlapping': 0,
+};
 
 for (const [number, { text, pointers }] of functions.entries()) {
   const aa = new BasicAA(parsed.get(`f${number}`)!);
-  const runs = Array.from({ length: RUNS }, () => [input(), input(), random(2)]).map((inputs) => pointers.map(({ run }) => run(inputs)));
-  const bytesAt = (at: number): Parameters<BasicAA['areDisjoint']>[0] => ({ pointer: `%p${at}`, offset: 0n, size: BigInt(SIZE) });
+  const runs = Array.from({ length: RUNS }, () => [input(), input(), random(2)]).map((inputs) =>
+    pointers.map(({ run }) => run(inputs)),
+  );
+  const bytesAt = (at: number): Parameters<BasicAA['areDisjoint']>[0] => ({
+    pointer: `%p${at}`,
+    offset: 0n,
+    size: BigInt(SIZE),
+  });
   for (let b = 0; b < POINTERS; b++) {
     for (let a = 0; a < b; a++) {
       const ours = aa.areDisjoint(bytesAt(a), bytesAt(b), 32);
@@ -102,8 +121,10 @@ for (const [number, { text, pointers }] of functions.entries()) {
       counts.pairs++;
       if (theirs) counts['NoAlias for LLVM']++;
       if (ours && !theirs) counts['for us alone']++;
-      const fault = ours && overlaps ? 'for us, and overlapping' : theirs && !ours && !overlaps ? 'for LLVM alone' : undefined;
-      if (fault && counts[fault]++ < 3) console.log(`%p${a} and %p${b} are NoAlias ${fault}:\n${text.replace(/^store.*\n/gm, '')}`);
+      const fault =
+        ours && overlaps ? 'for us, and overlapping' : theirs && !ours && !overlaps ? 'for LLVM alone' : undefined;
+      if (fault && counts[fault]++ < 3)
+        console.log(`%p${a} and %p${b} are NoAlias ${fault}:\n${text.replace(/^store.*\n/gm, '')}`);
     }
   }
 }

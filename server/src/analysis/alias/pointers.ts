@@ -146,7 +146,9 @@ export class Pointers {
     if (opcode === 'add' || isDisjoint) {
       const [left, right] = [operand(0), operand(1)];
       // More is known of a sum that may wrap than of its parts, unless one is a constant or an address.
-      const isWhole = [left, right].every(({ indices }) => indices.length > 0 && !indices.some((each) => this.pointerIn(each)));
+      const isWhole = [left, right].every(
+        ({ indices }) => indices.length > 0 && !indices.some((each) => this.pointerIn(each)),
+      );
       return isWhole && !(isNsw && isNuw) ? undefined : sum(left, right);
     }
     if (!['sub', 'mul', 'shl'].includes(opcode)) return undefined;

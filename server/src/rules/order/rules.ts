@@ -35,7 +35,8 @@ export const ORDER_RULES = {
     code: 'order/memory-dependence',
     severity: 'warning',
     explanation:
-      'A store swapped places with another access, and their address spaces, bases and offsets do not keep them apart.',
+      'A store swapped places with another access that may be to the same object, and neither their address spaces, ' +
+      'their offsets nor the alias metadata keep them apart.',
     source: SOURCE,
     certainty: 'llc',
     example: swapped(STORE, LOAD),
@@ -44,8 +45,8 @@ export const ORDER_RULES = {
     code: 'order/may-alias',
     severity: 'info',
     explanation:
-      'A store swapped places with an access through another IR pointer in the same memory. That is right if the ' +
-      "two cannot alias, which llc's analysis of the IR may know and this checker cannot.",
+      'A store swapped places with an access to another IR object, such as another pointer argument. That is right ' +
+      'if the two never overlap, which `noalias` in the IR would promise.',
     source: 'MachineInstr::mayAlias',
     certainty: 'heuristic',
     example: {
