@@ -2,7 +2,7 @@
 // modifier set, then changing one operand at a time and noting which word changes.
 
 /** A word keeps its brackets, and a run of calls such as `vmcnt(0) lgkmcnt(0)` is one word. */
-const WORD = /(?:[^\s,[\]()]|(?<=[\w:])\[[^\]]*\]|\([^)]*\)(?: (?:\| )?(?=\w+\())?)+|[[\],]/g;
+const WORD = /\/\*.*?\*\/|\{.*?\}|(?:[^\s,[\]()]|(?<=[\w:])\[[^\]]*\]|\([^)]*\)(?: (?:\| )?(?=\w+\())?)+|[[\],]/g;
 /** The values that print something, where that is not 1. The modifiers are neg, abs and op_sel. */
 const SHOWING_VALUES = { en: 15, compr: 0, format: 0 };
 const ALL_SOURCE_MODIFIERS = 7;
@@ -35,7 +35,7 @@ export function recoverAsmString(text, variations, operandNames) {
       (words[at] ?? end).before.push({ word: others.at(at), owners: [name], isOptional: true });
     } else if (others.length < words.length) {
       Object.assign(words.find(differs), { owners: [name], isOptional: true });
-    } else {
+    } else if (name !== 'compr') {
       for (const { owners } of words.filter(differs)) owners.push(name);
     }
   });
@@ -43,10 +43,12 @@ export function recoverAsmString(text, variations, operandNames) {
 }
 
 function spell({ word, owners, isOptional }, operandNames) {
+  // The printer refuses every control but this one for 64-bit DPP.
+  if (word.startsWith('/* DP ALU')) return '$dpp_ctrl=row_newbcast:';
   const key = /^(\w+):/.exec(word)?.[1];
   // op_sel and the like are printed from the sources' modifiers, whatever their own operand holds.
   if (owners.length === 0 && key) return operandNames.includes(key) ? `$${key}=${key}:?` : `$=${key}:?`;
-  if (owners.length === 0) return word === 'vcc_lo' ? 'vcc' : word;
+  if (owners.length === 0) return word.replace(/^(vcc)(?:_lo)?\|?$/, '$1');
   const keyword = key ? `=${key}:` : isOptional && /^[a-z]\w*$/.test(word) ? `=${word}` : '';
   return `$${owners.join('+')}${keyword}${isOptional ? '?' : ''}`;
 }
