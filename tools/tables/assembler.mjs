@@ -24,11 +24,23 @@ export function tryOpcodes(llvm, { opcodes, gpus }) {
     const tried = reals.filter((opcode) => lowered.has(opcode) || !loweredAnywhere.has(opcode));
     const input = tried.map((opcode) => `${opcode} ${immediatesOf(opcodes[opcode]).join(' ')}\n`).join('');
     const runs = (hasBothWaveSizes(gpu) ? ['+wavefrontsize32', '+wavefrontsize64'] : ['']).map((features) => {
-      const lines = llvm.dump(['examples', gpu.name, features], input);
+      const lines = withFewerImages(llvm.dump(['examples', gpu.name, features], input), (at) => opcodes[tried[at]]);
       return { features, lines, verdicts: verdictsOn(llvm, gpu.name, features, lines) };
     });
     const [{ features, lines }] = runs;
     return { gpus: group, tried, features, lines, byWaveSize: runs.map(({ verdicts }) => verdicts) };
+  });
+}
+
+/** Most opcodes are images of some size. The assembler takes only the small ones, so one line stands for the rest. */
+function withFewerImages(lines, opcodeAt) {
+  const firstByMnemonic = new Map();
+  return lines.map((line, at) => {
+    const { image } = opcodeAt(at);
+    if (!image || (image.dataDwords === 1 && image.addressDwords <= 2)) return line;
+    const [mnemonic] = /\S+/.exec(line);
+    if (!firstByMnemonic.has(mnemonic)) firstByMnemonic.set(mnemonic, line);
+    return firstByMnemonic.get(mnemonic);
   });
 }
 
