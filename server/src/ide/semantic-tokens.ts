@@ -2,6 +2,7 @@
 import type { Statement } from '../ir/line-reader.ts';
 import type { Operand } from '../ir/operand.ts';
 import type { Operation } from '../ir/operation.ts';
+import { opcodeSet } from '../isa/names.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import type { Register } from '../isa/register.ts';
 import { isCounterWait } from '../isa/waitcnt.ts';
@@ -9,6 +10,8 @@ import type { FunctionContext } from '../rules/rule.ts';
 import type { LineRange, Span } from '../syntax/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { opcodeOf, operandsOf, statementsOn } from './cursor.ts';
+
+const DELAYS = opcodeSet('S_NOP S_WAITCNT_DEPCTR S_DELAY_ALU');
 
 export const TOKEN_TYPES = [
   'function',
@@ -113,7 +116,7 @@ function fileOf({ file }: Register): TokenModifier | undefined {
 }
 
 function unitOf(opcode: Opcode): TokenModifier | undefined {
-  if (isCounterWait(opcode) || ['S_NOP', 'S_WAITCNT_DEPCTR', 'S_DELAY_ALU'].includes(opcode.name)) return 'wait';
+  if (isCounterWait(opcode) || DELAYS.has(opcode.name)) return 'wait';
   if (opcode.isBranch || opcode.isCall || opcode.isReturn) return 'control';
   if (opcode.isMFMA || opcode.isWMMA || opcode.isSWMMAC) return 'matrix';
   if (opcode.isVMEM || opcode.isSMEM || opcode.isDS || opcode.isLDSDIR || opcode.isEXP || opcode.isSpill)

@@ -1,4 +1,5 @@
 // What llc's late passes leave in the code that it prints. Hand-written code follows none of these patterns.
+import type { OpcodeName } from '../isa/names.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import { isCounterWait } from '../isa/waitcnt.ts';
 import { nodeAt } from '../syntax/header.ts';
@@ -12,8 +13,8 @@ export function isPrintedByLlc({ header }: MachineFunction): boolean {
   return ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
 }
 
-export function holds(fn: MachineFunction, ...names: readonly string[]): boolean {
-  return fn.opcodes.some(({ name }) => names.includes(name));
+export function holds(fn: MachineFunction, ...names: readonly OpcodeName[]): boolean {
+  return fn.opcodes.some(({ name }) => name !== '' && names.includes(name));
 }
 
 /** si-post-ra-bundler makes these, and si-memory-legalizer takes them apart. A later clause starts with S_CLAUSE. */

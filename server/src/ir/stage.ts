@@ -1,5 +1,6 @@
 // No field of a function records how far through llc's pipeline it is, so this weighs the evidence.
 import type { Settings } from '@amdgpu-mir/shared';
+import { opcodeSet } from '../isa/names.ts';
 import type { Opcode } from '../isa/opcode.ts';
 import type { Banner } from '../syntax/dump.ts';
 import { booleanAt } from '../syntax/header.ts';
@@ -61,8 +62,8 @@ const LATE_PASSES: readonly string[] = [
 ];
 
 /** Pseudo instructions that are gone before the counter waits are inserted. */
-const EARLY_PSEUDOS = new Set(
-  'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN'.split(' '),
+const EARLY_PSEUDOS = opcodeSet(
+  'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN',
 );
 
 export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage']): Stage {

@@ -1,4 +1,5 @@
 // The part that an opcode plays for the counters, where its flags do not say.
+import { opcodeSet } from './names.ts';
 import type { Opcode } from './opcode.ts';
 import { isCounterWait } from './waitcnt.ts';
 
@@ -25,25 +26,25 @@ export type Role =
   | 'call'
   | 'return';
 
-const NAMED: Readonly<Partial<Record<Role, string>>> = {
+const NAMED: Readonly<Partial<Record<Role, ReadonlySet<string>>>> = {
   // llc adds it after the waits, and it leaves nothing outstanding.
-  plain: 'DS_NOP',
-  'wait-idle': 'S_WAIT_IDLE',
-  'wait-lds-dma': 'S_WAITCNT_lds_direct',
-  'always-gds': 'DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN',
-  invalidate: 'BUFFER_WBINVL1 BUFFER_WBINVL1_SC BUFFER_WBINVL1_VOL BUFFER_GL0_INV BUFFER_GL1_INV',
-  message: 'S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64',
-  barrier: 'S_BARRIER',
-  'barrier-signal': 'S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0',
-  'barrier-scc': 'S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0 S_BARRIER_LEAVE',
-  'barrier-wait': 'S_BARRIER_WAIT',
-  'barrier-state': 'S_GET_BARRIER_STATE_IMM S_GET_BARRIER_STATE_M0',
-  'vccz-branch': 'S_CBRANCH_VCCZ S_CBRANCH_VCCNZ',
-  return: 'SI_RETURN SI_RETURN_TO_EPILOG SI_WHOLE_WAVE_FUNC_RETURN S_SETPC_B64_return',
+  plain: opcodeSet('DS_NOP'),
+  'wait-idle': opcodeSet('S_WAIT_IDLE'),
+  'wait-lds-dma': opcodeSet('S_WAITCNT_lds_direct'),
+  'always-gds': opcodeSet('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN'),
+  invalidate: opcodeSet('BUFFER_WBINVL1 BUFFER_WBINVL1_SC BUFFER_WBINVL1_VOL BUFFER_GL0_INV BUFFER_GL1_INV'),
+  message: opcodeSet('S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64'),
+  barrier: opcodeSet('S_BARRIER'),
+  'barrier-signal': opcodeSet('S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0'),
+  'barrier-scc': opcodeSet('S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0 S_BARRIER_LEAVE'),
+  'barrier-wait': opcodeSet('S_BARRIER_WAIT'),
+  'barrier-state': opcodeSet('S_GET_BARRIER_STATE_IMM S_GET_BARRIER_STATE_M0'),
+  'vccz-branch': opcodeSet('S_CBRANCH_VCCZ S_CBRANCH_VCCNZ'),
+  return: opcodeSet('SI_RETURN SI_RETURN_TO_EPILOG SI_WHOLE_WAVE_FUNC_RETURN S_SETPC_B64_return'),
 };
 
 const roleByName = new Map(
-  Object.entries(NAMED).flatMap(([role, names]) => names.split(' ').map((name) => [name, role as Role] as const)),
+  Object.entries(NAMED).flatMap(([role, names]) => [...names].map((name) => [name, role as Role] as const)),
 );
 
 /** The roles of one set of tables, by opcode id. */

@@ -3,10 +3,14 @@ import type { FeatureName, OpcodeName } from '../../tables/names.d.ts';
 
 export type { FeatureName, OpcodeName };
 
+/** A table that can be asked with any `opcode.name`. */
+export type ByOpcode<Value> = { readonly [Name in OpcodeName | '']?: Value };
+
 /** Any string that is computed, but a literal only if it is an opcode's name. */
 export type CheckedOpcodeName<Name extends string> = {} extends Record<Name, true> ? Name : OpcodeName;
 
-type Words<Text, Found = never> = Text extends `${infer Line}\n${infer Rest}`
+/** The union of the words of a text. */
+export type Words<Text, Found = never> = Text extends `${infer Line}\n${infer Rest}`
   ? Words<Rest, Found | Words<Line>>
   : Text extends `${infer Word} ${infer Rest}`
     ? Words<Rest, Found | Word>

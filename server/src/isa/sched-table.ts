@@ -25,9 +25,9 @@ export interface SchedClass {
 export interface OccupancyLimits {
   /** LDS is allocated in multiples of this many bytes. */
   readonly ldsGranule: number;
-  wavesWithSGPRs(count: number): number;
+  readonly wavesWithSGPRs: (count: number) => number;
   /** The bound that barriers and wave slots set. */
-  maxWorkGroupsPerCU(flatWorkGroupSize: number): number;
+  readonly maxWorkGroupsPerCU: (flatWorkGroupSize: number) => number;
 }
 
 /** LLVM's scheduling models and occupancy limits, from `llvm-N.sched.txt`. */

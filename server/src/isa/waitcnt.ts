@@ -1,4 +1,5 @@
 // The counters of outstanding memory operations, and the instructions that wait for them.
+import type { ByOpcode, OpcodeName } from './names.ts';
 import type { Opcode } from './opcode.ts';
 import type { Target } from './target.ts';
 
@@ -20,7 +21,7 @@ const GFX9: Layout = { ...GFX6, load: [[0, 4], [14, 2]] };
 const GFX10: Layout = { ...GFX9, ds: [[8, 6]] };
 const GFX11: Layout = { load: [[10, 6]], exp: [[0, 3]], ds: [[4, 6]] };
 
-const FIXED_LAYOUTS: Readonly<Record<string, Layout>> = {
+const FIXED_LAYOUTS: ByOpcode<Layout> = {
   S_WAITCNT_VMCNT: { load: WHOLE },
   S_WAITCNT_VSCNT: { store: WHOLE },
   S_WAITCNT_EXPCNT: { exp: WHOLE },
@@ -58,7 +59,7 @@ export function decodeWait(target: Target, opcode: Opcode, value: number | strin
   return countsIn(target, opcode.nonSoft ?? opcode.name, value);
 }
 
-function countsIn(target: Target, opcode: string, value: number | string): Counts {
+function countsIn(target: Target, opcode: OpcodeName | '', value: number | string): Counts {
   const counts: Counts = {};
   for (const [counter, field] of fieldsOf(target, opcode)) {
     counts[counter] = typeof value === 'number' ? extract(field, value) : countInMnemonic(target, counter, value);
@@ -70,11 +71,11 @@ function countsIn(target: Target, opcode: string, value: number | string): Count
 export function countsInAssembly(target: Target, statement: string): Counts {
   const [, mnemonic = '', operands = ''] = /^(s_wait\w+)\s+(?:null\s*,\s*)?(.*)/.exec(statement) ?? [];
   const value = /^(?:0x[\da-f]+|\d+)$/.test(operands) ? Number(operands) : operands;
-  return countsIn(target, mnemonic.toUpperCase(), value);
+  return countsIn(target, mnemonic.toUpperCase() as OpcodeName, value);
 }
 
 /** The immediate for an opcode, by its name. A counter that `counts` leaves out is not waited for. */
-export function encodeWait(target: Target, opcode: string, counts: Counts): number {
+export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Counts): number {
   let immediate = 0;
   for (const [counter, field] of fieldsOf(target, opcode)) {
     let rest = Math.min(counts[counter] ?? Infinity, counterLimit(target, counter));
@@ -99,14 +100,14 @@ export function describeCounts(target: Target, counts: Counts): string {
 }
 
 export interface WaitInstruction {
-  readonly opcode: string;
+  readonly opcode: OpcodeName;
   readonly immediate: number;
 }
 
 /** The fewest instructions that wait for `counts`, in llc's order. */
 export function waitsFor(target: Target, counts: Counts): WaitInstruction[] {
   const left = new Set(awaitedCounters(target, counts));
-  const opcodes: string[] = [];
+  const opcodes: OpcodeName[] = [];
   if (target.generation < 12) {
     const hasStore = left.delete('store');
     if (left.size > 0) opcodes.push('S_WAITCNT');
@@ -114,7 +115,7 @@ export function waitsFor(target: Target, counts: Counts): WaitInstruction[] {
   } else {
     const partner = left.has('ds') ? (['load', 'store'] as const).find((counter) => left.has(counter)) : undefined;
     if (partner) {
-      opcodes.push(`${singleWait(partner)}_DSCNT`);
+      opcodes.push(partner === 'load' ? 'S_WAIT_LOADCNT_DSCNT' : 'S_WAIT_STORECNT_DSCNT');
       left.delete(partner);
       left.delete('ds');
     }
@@ -129,11 +130,11 @@ export function textOfWait({ opcode, immediate }: WaitInstruction): string {
   return `${opcode} ${opcode.startsWith('S_WAITCNT_') ? 'undef $sgpr_null, ' : ''}${immediate}`;
 }
 
-function singleWait(counter: Counter): string {
-  return `S_WAIT_${counter.toUpperCase()}CNT`;
+function singleWait(counter: Counter): OpcodeName {
+  return `S_WAIT_${counter.toUpperCase() as Uppercase<Counter>}CNT`;
 }
 
-function fieldsOf({ generation }: Target, opcode: string): [Counter, Field][] {
+function fieldsOf({ generation }: Target, opcode: OpcodeName | ''): [Counter, Field][] {
   const combined = generation < 9 ? GFX6 : generation === 9 ? GFX9 : generation === 10 ? GFX10 : GFX11;
   return Object.entries((opcode === 'S_WAITCNT' ? combined : FIXED_LAYOUTS[opcode]) ?? {}) as [Counter, Field][];
 }

@@ -8,6 +8,7 @@ import {
   replaceSpan,
 } from '../../edits/lines.ts';
 import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { OpcodeName } from '../../isa/names.ts';
 import type { Target } from '../../isa/target.ts';
 import {
   awaitedCounters,
@@ -129,7 +130,11 @@ export class Mender {
     // gfx12 waits for LDS and for loads or stores in one instruction.
     const edits: TextEdit[] = [];
     const partners =
-      'ds' in left ? ['S_WAIT_LOADCNT', 'S_WAIT_STORECNT'] : 'load' in left || 'store' in left ? ['S_WAIT_DSCNT'] : [];
+      'ds' in left
+        ? (['S_WAIT_LOADCNT', 'S_WAIT_STORECNT'] as const)
+        : 'load' in left || 'store' in left
+          ? (['S_WAIT_DSCNT'] as const)
+          : [];
     const partner = partners.flatMap((name) => waits.filter((wait) => hardName(wait) === name))[0];
     const absorbed =
       partner && awaitedCounters(this.effects.target, countsOf(partner)).length > 0 ? partner : undefined;
@@ -153,7 +158,7 @@ export class Mender {
   }
 
   /** Where the file's GPUs lay S_WAITCNT out differently, clearing bits is the one change that loosens it for none. */
-  private immediateOf(opcode: string, counts: Counts, old = -1): number {
+  private immediateOf(opcode: OpcodeName | '', counts: Counts, old = -1): number {
     const own = encodeWait(this.effects.target, opcode, counts);
     const idle = encodeWait(this.effects.target, opcode, {});
     const foreign = this.others.filter(({ target }) => encodeWait(target, opcode, {}) !== idle);
@@ -177,7 +182,7 @@ export class Mender {
   }
 }
 
-function hardName({ opcode }: Instruction): string {
+function hardName({ opcode }: Instruction): OpcodeName | '' {
   return opcode.nonSoft ?? opcode.name;
 }
 

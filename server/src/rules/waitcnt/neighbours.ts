@@ -1,9 +1,10 @@
 // Waits come in groups, and later passes put padding between a group and the instruction that it is for.
 import type { Instruction } from '../../ir/machine-function.ts';
 import type { Effects } from '../../analysis/counters/effects.ts';
+import { opcodeSet } from '../../isa/names.ts';
 import type { Place } from './model.ts';
 
-const PADDING = new Set(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);
+const PADDING = opcodeSet(['S_NOP', 'S_DELAY_ALU', 'S_WAITCNT_DEPCTR', 'S_SET_VGPR_MSB']);
 
 /** Keeps a block of nothing but waits linear. */
 const LONGEST_GROUP = 64;

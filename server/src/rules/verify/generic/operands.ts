@@ -1,5 +1,6 @@
 // What the operands of a generic instruction must be, and which of them share a type.
 import type { Operand } from '../../../ir/operand.ts';
+import type { ByOpcode } from '../../../isa/names.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { verifierError } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
@@ -24,7 +25,7 @@ const JUMP_TABLE = ofKind('jump-table', 'a jump table');
 const [FLAG, POSITIVE] = [inRange(0, 1), inRange(1, Infinity)];
 
 /** By opcode and position. */
-const EXPECTED: Readonly<Record<string, Readonly<Record<number, Expectation>>>> = {
+const EXPECTED: ByOpcode<Readonly<Record<number, Expectation>>> = {
   G_CONSTANT: { 1: ofKind('integer-constant', "a typed integer such as 'i32 1'") },
   G_FCONSTANT: { 1: ofKind('float-constant', "a typed number such as 'float 1.0'") },
   G_CONSTANT_POOL: { 1: ofKind('const', 'an entry of the constant pool') },
@@ -125,7 +126,7 @@ export const genericTypeMismatch = verifierError('generic-type-mismatch', {
           mends: blamed.operand.isDef
             ? retyping(blamed, model.text)
             : canConvert
-              ? (blamed.bits > model.bits ? ['G_TRUNC'] : ['G_ZEXT', 'G_SEXT']).flatMap((name) =>
+              ? (blamed.bits > model.bits ? (['G_TRUNC'] as const) : (['G_ZEXT', 'G_SEXT'] as const)).flatMap((name) =>
                   converting(blamed, name, model.text),
                 )
               : [],

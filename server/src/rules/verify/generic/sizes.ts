@@ -196,6 +196,8 @@ const bitcast: Shape = (subject, [to, from]) => {
   }
 };
 
+const reduction: Shape = (subject, [to]) => isVector(subject, to!, false);
+
 export const genericSize = verifierError('generic-size', {
   explanation:
     'The sizes or shapes of the types do not suit the `G_` opcode: an extension that does not widen, parts that do not ' +
@@ -250,9 +252,8 @@ export const genericSize = verifierError('generic-size', {
     SHUFFLE_VECTOR: shuffle,
     'VECREDUCE_SEQ_FADD VECREDUCE_SEQ_FMUL': (subject, [to, start, vector]) =>
       isVector(subject, to!, false) && isVector(subject, start!, false) && isVector(subject, vector!),
-    ['ADD MUL AND OR XOR SMAX SMIN UMAX UMIN FADD FMUL FMAX FMIN FMAXIMUM FMINIMUM'.replace(/\w+/g, 'VECREDUCE_$&')]: (
-      subject,
-      [to],
-    ) => isVector(subject, to!, false),
+    'VECREDUCE_ADD VECREDUCE_MUL VECREDUCE_AND VECREDUCE_OR VECREDUCE_XOR': reduction,
+    'VECREDUCE_SMAX VECREDUCE_SMIN VECREDUCE_UMAX VECREDUCE_UMIN VECREDUCE_FADD VECREDUCE_FMUL': reduction,
+    'VECREDUCE_FMAX VECREDUCE_FMIN VECREDUCE_FMAXIMUM VECREDUCE_FMINIMUM': reduction,
   }),
 });

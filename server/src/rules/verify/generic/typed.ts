@@ -4,6 +4,7 @@ import { setType } from '../../../edits/annotations.ts';
 import { insertBefore, replaceSpan } from '../../../edits/lines.ts';
 import { unusedRegisterNumber } from '../../../edits/phis.ts';
 import type { Operand, VirtualOperand } from '../../../ir/operand.ts';
+import type { OpcodeName, Words } from '../../../isa/names.ts';
 import type { Opcode } from '../../../isa/opcode.ts';
 import { parseType, type GenericType } from '../../../syntax/types.ts';
 import type { Mend, OperationRule } from '../../operation/rule.ts';
@@ -44,7 +45,7 @@ export function retyping({ operand: { name } }: Typed, text: string): Mend[] {
 }
 
 /** Feeds a read through a new instruction that gives it another type. */
-export function converting({ operand }: Typed, opcode: string, text: string): Mend[] {
+export function converting({ operand }: Typed, opcode: OpcodeName, text: string): Mend[] {
   const edits: Mend['edits'] = (instruction, fn) => {
     const { className = '_' } = virtualRegistersOf(fn).get(operand.name)!;
     const name = `%${unusedRegisterNumber(fn)}`;
@@ -61,11 +62,13 @@ export function converting({ operand }: Typed, opcode: string, text: string): Me
 export type Shape = (subject: Subject, types: readonly Typed[]) => void;
 
 /** A rule's `concerns` and `check`, from shapes by opcode. A key lists names without their `G_`. */
-export function byOpcode(
-  shapes: Readonly<Record<string, Shape>>,
-): Pick<OperationRule, 'concerns' | 'check' | 'isStructural'> {
+export function byOpcode<Names extends string>(shapes: {
+  readonly [Key in Names]: `G_${Words<Key>}` extends OpcodeName ? Shape : never;
+}): Pick<OperationRule, 'concerns' | 'check' | 'isStructural'> {
   const byName = new Map<string, Shape>(
-    Object.entries(shapes).flatMap(([names, shape]) => names.split(' ').map((name) => [`G_${name}`, shape] as const)),
+    Object.entries<Shape>(shapes).flatMap(([names, shape]) =>
+      names.split(' ').map((name) => [`G_${name}`, shape] as const),
+    ),
   );
   return {
     isStructural: true,
