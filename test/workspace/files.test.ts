@@ -99,7 +99,7 @@ describe('a file from a newer LLVM', () => {
     assert.deepEqual(found(mir('S_NEW_OPCODE 1\nS_OTHER_OPCODE 2'), { llvm: 'other' }), [
       '6 warning syntax/other-llvm-version',
     ]);
-    assert.deepEqual(found(mir('S_NOP 0, 0\nS_ENDPGM 0'), { llvm: 'other' }), [`6 ${NOTE}`]);
+    assert.deepEqual(found(mir('S_ENDPGM 0, 0'), { llvm: 'other' }), [`6 ${NOTE}`]);
     assert.deepEqual(found(mir('S_ENDPGM 0'), { llvm: 'other' }), []);
   });
 

@@ -5,6 +5,7 @@ import type { Isa } from '../isa/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import { internalError } from '../rules/internal-error.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import { assumedStage } from '../rules/verify/assumed-stage.ts';
 import { LineList } from '../syntax/line-list.ts';
 import { SourceText, type TextEdit } from '../syntax/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
@@ -16,6 +17,9 @@ import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
 export type { Outline, PlacedFunction };
+
+/** What these say of one function, they tend to say of all. */
+const SAID_ONCE = new Set([internalError, assumedStage]);
 
 export interface Progress {
   readonly done: number;
@@ -109,7 +113,7 @@ export class MirDocument {
   private *analyseVersion(outline: Outline): Generator<Progress, void> {
     const { functions } = outline;
     const all: Diagnostic[] = [];
-    const failures = new Set<string>();
+    const said = new Set<string>();
     for (let done = 0; done < functions.length; done++) {
       const { unit, start, part } = functions[done]!;
       const { surroundings } = part;
@@ -122,8 +126,7 @@ export class MirDocument {
         if (this.isOutlineStale || this.lastOutline !== outline) return;
       }
       for (const diagnostic of own) {
-        // A check that fails on every function is worth saying once.
-        if (diagnostic.rule === internalError && failures.size === failures.add(diagnostic.message).size) continue;
+        if (SAID_ONCE.has(diagnostic.rule) && said.size === said.add(diagnostic.message).size) continue;
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
