@@ -49,7 +49,7 @@ describe('reordering in VS Code', () => {
     // VS Code's own move of lines changes the text under ours. The order is then open; the lines are not.
     for (let round = 0; round < 3; round++)
       for (const key of ['Alt+j', 'Alt+ArrowDown', 'Alt+k', 'Alt+ArrowUp']) await editor.press(key);
-    await editor.runCommand('AMDGPU MIR: Pin as Baseline');
+    await editor.applyQuickFix('S_ENDPGM', /Pin as baseline/);
     await editor.pin.waitFor();
     await editor.press('Control+End');
     await editor.page.keyboard.insertText('# end');
