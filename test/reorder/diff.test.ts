@@ -121,6 +121,15 @@ describe('comparing two versions', () => {
     assert.deepEqual(found(['%0 = IMPLICIT_DEF', valu('%1', '%0')], ['%0 = IMPLICIT_DEF', valu('%1', 'undef %0')]), []);
   });
 
+  it('lets undef be handed over where another path, or an earlier write, defines the whole register', () => {
+    const part = (name: string, flag = '') => valu(`${flag}%0.${name}:vreg_96`);
+    const [all, read] = ['%0:vreg_96 = COPY %1', '%2 = COPY %0'];
+    const loop = (...parts: string[]) => ['bb.0:', ...parts, 'bb.1:', read, all, 'S_BRANCH %bb.1'];
+    assert.deepEqual(found(loop(part('sub0', 'undef '), part('sub1')), loop(part('sub1', 'undef '), part('sub0'))), []);
+    const rest = [part('sub1'), part('sub2'), read];
+    assert.deepEqual(found([all, part('sub0'), ...rest], [all, part('sub0', 'undef '), ...rest]), []);
+  });
+
   it('counts every instruction between S_GETPC and a relocation', () => {
     const offset = '$sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @example + 4, implicit-def $scc';
     const lines = ['BUNDLE {', '$sgpr0_sgpr1 = S_GETPC_B64', offset, '}', valu('$vgpr0')];

@@ -2,6 +2,7 @@
 import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
 import type { Target } from '../../isa/target.ts';
 import { groupBy } from '../group-by.ts';
+import { bitsOfRegister } from '../lanes.ts';
 import { virtualRegistersOf } from '../virtual-registers.ts';
 import { effectsOf, type Lanes } from './effects.ts';
 
@@ -12,6 +13,8 @@ interface Mention {
   readonly written: bigint;
   readonly discards: boolean;
 }
+
+type Place = Pick<Instruction, 'block' | 'index'>;
 
 export function maskOf({ first, end }: Lanes): bigint {
   return (1n << BigInt(end)) - (1n << BigInt(first));
@@ -24,10 +27,13 @@ export class LaneFlow {
   private readonly byBlock: ReadonlyMap<Block, readonly Mention[]>;
 
   constructor(fn: MachineFunction, name: string, target: Target) {
-    const { defs = [], uses = [] } = virtualRegistersOf(fn).get(name) ?? {};
+    const register = virtualRegistersOf(fn).get(name)!;
+    const { defs, uses } = register;
+    const bits = bitsOfRegister(target.isa, register);
+    const existing = bits ? maskOf({ space: name, first: 0, end: Math.ceil(bits / 16) }) : -1n;
     const instructions = [...new Set([...defs, ...uses].map(({ instruction }) => instruction))];
     const union = (all: readonly Lanes[]): bigint =>
-      all.reduce((mask, each) => (each.space === name ? mask | maskOf(each) : mask), 0n);
+      all.reduce((mask, each) => (each.space === name ? mask | maskOf(each) : mask), 0n) & existing;
     this.mentions = instructions
       .sort((a, b) => a.block.index - b.block.index || a.index - b.index)
       .map((instruction) => {
@@ -50,14 +56,14 @@ export class LaneFlow {
     }
   }
 
-  /** Whether some path brings a written value of one of the lanes to `reader`. */
-  hasValue(reader: Instruction, wanted: bigint): boolean {
-    for (const [{ written }, lanes] of this.follow(reader, wanted, -1)) if (written & lanes) return true;
+  /** Whether some path brings a written value of one of the lanes to just above `place`. */
+  hasValue(place: Place, wanted: bigint): boolean {
+    for (const [{ written }, lanes] of this.follow(place, wanted, -1)) if (written & lanes) return true;
     return false;
   }
 
   /** The mentions on each path, with the lanes that no write on the way has replaced. */
-  private *follow(start: Instruction, wanted: bigint, direction: 1 | -1): Generator<[Mention, bigint]> {
+  private *follow(start: Place, wanted: bigint, direction: 1 | -1): Generator<[Mention, bigint]> {
     const followed = new Map<Block, bigint>();
     const paths = [{ block: start.block, from: start.index, lanes: wanted }];
     for (const path of paths) {

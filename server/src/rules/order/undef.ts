@@ -22,7 +22,10 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     if (was.isUndef && !flow.mentions.some(hasPassed)) return;
     for (const [reader, lanes] of flow.readersOfDiscarded(write)) {
       const oldReader = matching.originals.get(reader);
-      if (!oldReader || !oldFlowOf(was.name).hasValue(oldReader, lanes)) continue;
+      // Only the paths through the write count: on others the lanes may always have had a value.
+      const isBelow = reader.block === write.block && reader.index > write.index;
+      const place = isBelow ? oldReader : { block: original.block, index: Infinity };
+      if (!oldReader || !place || !oldFlowOf(was.name).hasValue(place, lanes)) continue;
       return report(ORDER_RULES.discarded, {
         range: write.range(operand),
         message: `'undef' here discards the other lanes of %${operand.name}, which ${nameOf(reader)} on ${lineOf(after, reader)} reads; in the baseline they had a value there`,
