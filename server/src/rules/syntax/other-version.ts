@@ -1,6 +1,7 @@
 // The signs that a file is not from LLVM 22, and the findings that then prove nothing.
 import { upgrade } from '../../edits/upgrade.ts';
 import type { MachineFunction } from '../../ir/machine-function.ts';
+import { isPrintedByLlc } from '../../ir/pass-traces.ts';
 import { FUNCTION_SCHEMA, type Schema } from '../../syntax/function-schema.ts';
 import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
 import { rangeOn, type Range } from '../../syntax/source.ts';
@@ -115,10 +116,9 @@ function createCache(): { signOf(fn: MachineFunction): Finding | undefined } {
   return { signOf: (fn) => (found ??= [signInHeader(fn)])[0] };
 }
 
-function signInHeader({ header }: MachineFunction): Finding | undefined {
-  // People write a few keys, and misspell some. llc prints dozens, and misspells none.
-  const isPrinted = ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
-  const key = isPrinted ? unknownKey(header, FUNCTION_SCHEMA) : undefined;
+function signInHeader(fn: MachineFunction): Finding | undefined {
+  // People misspell keys, and llc does not.
+  const key = isPrintedByLlc(fn) ? unknownKey(fn.header, FUNCTION_SCHEMA) : undefined;
   return key && sign(key.range, `${KEY_SIGN}'${key.value}'`, 'another');
 }
 
