@@ -4,7 +4,7 @@ import type { Operation } from '../../ir/operation.ts';
 import type { Opcode } from '../../isa/opcode.ts';
 import type { Target } from '../../isa/target.ts';
 import type { MemoryOperand } from '../../syntax/tree.ts';
-import { aliasAnalysisOf, type AliasAnalysis, type MemoryLocation } from '../alias/alias-analysis.ts';
+import type { AliasAnalysis, MemoryLocation } from '../alias/alias-analysis.ts';
 
 const Space = { global: 1, local: 2, private: 4, region: 8 } as const;
 const FLAT = Space.global | Space.local | Space.private;
@@ -65,7 +65,7 @@ export function overlapOf(
   a: MemoryAccess,
   b: MemoryAccess,
   isBaseStable: boolean,
-  aa = aliasAnalysisOf(undefined),
+  aa: AliasAnalysis,
 ): Overlap | undefined {
   const shared = sharedSpaces(a, b);
   if (shared === 0) return undefined;
