@@ -88,6 +88,11 @@ describe('code that is not checked is a warning', () => {
   const files: Record<string, [string, number]> = {
     'in a quoted body': [`${RUN}name: f\nbody: "bb.0:\\n S_ENDPGM 0"\n`, 3],
     'in a flow mapping': [`${RUN}{ name: f, body: "bb.0:" }\n`, 2],
+    "in MIR under lit's prefix, beside a dump": [
+      `${RUN}# Machine code for function g:\nbb.0:\n  S_ENDPGM 0\n# End machine code for function g.\n${fn('f').replace(/^(?=.)/gm, '# | ')}`,
+      7,
+    ],
+    'in a block below prose in a log': [`${RUN}*** IR Dump After P ***\nand then:\nbb.3:\n  S_NOP 0\n`, 4],
     'in a trailer': [`${mir('S_ENDPGM 0')}${TRAILER}${fn('g')}`, 12],
   };
   for (const [name, [text, line]] of Object.entries(files))

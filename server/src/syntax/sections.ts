@@ -84,13 +84,9 @@ export interface BodyExtent {
 const BODY_KEY = /^( *)body[ \t]*:[ \t]*[|>][-+\d]*[ \t]*(?:#|$)/;
 const HEADER_KEY = /^(?!successors:|liveins:\s*[$%])[A-Za-z_]+[ \t]*:(?:\s|$)/;
 
-export function isBodyKey(line: string): boolean {
-  return BODY_KEY.test(line);
-}
-
 /** A body runs to the next header key, so that one line with too little indentation does not end it. */
 export function findBody(lines: readonly string[]): BodyExtent {
-  const key = lines.findIndex(isBodyKey);
+  const key = lines.findIndex((line) => BODY_KEY.test(line));
   if (key < 0) return { key: lines.length, start: lines.length, end: lines.length };
   return { key, start: key + 1, end: endOfBody(lines, key, key + 1, lines.length) };
 }

@@ -3,7 +3,7 @@ import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { Misplaced } from '../rules/syntax/framing.ts';
 import { parseRunLines, type RunComment } from '../syntax/lit.ts';
 import { delimiterOn } from '../syntax/log.ts';
-import { isBodyKey, isFunctionKey, isTrailerTitle, partNamedBy } from '../syntax/sections.ts';
+import { isFunctionKey, isTrailerTitle, partNamedBy } from '../syntax/sections.ts';
 import type { LineRange } from '../syntax/source.ts';
 import { isAmdgcn } from '../syntax/triple.ts';
 import type { FunctionUnit } from './function-unit.ts';
@@ -69,8 +69,18 @@ export function layOut(sections: readonly Section[]): Layout {
 }
 
 const hasFunctionKey = perSection(({ lines }) => lines.some((line) => !line.startsWith(' ') && isFunctionKey(line)));
-const lineOfBody = perSection(({ lines }) => lines.findIndex(isBodyKey));
-const lineOfLabel = perSection(({ lines }) => lines.findIndex((line) => /^\s*bb\.\d\S*(?: \(.*\))?:\s*$/.test(line)));
+/** Under a log's prefix too, but not in a comment. */
+const BODY_OR_LABEL = /^(?:(?:# \||[^#;])*\s)?(?:body\s*:\s*[|>]\S*|bb\.\d\S*(?: \(.*\))?:)\s*$/;
+/** The first body or block in a section that is not read as a function. The IR may have such a label too. */
+const lineOfCode = perSection(({ lines }) =>
+  lines.findIndex(
+    (line, index) =>
+      (line.includes('bb.') || line.includes('body')) &&
+      BODY_OR_LABEL.test(line) &&
+      lines.slice(index + 1, index + LINES_TO_CODE).some(hasAmdgpuCode),
+  ),
+);
+const LINES_TO_CODE = 8;
 const isOfLog = perSection(({ lines }) => (delimiterOn(lines[0]) ?? delimiterOn(lines.at(-1))) !== undefined);
 const bodyOf = ({ unit }: Section): string[] => unit!.text.lines.slice(unit!.text.body.start, unit!.text.body.end);
 const isAmdgpuDump = perSection((section) => bodyOf(section).some(hasAmdgpuCode));
@@ -132,7 +142,7 @@ class PartCutter {
     }
     this.trailer = undefined;
     this.part.ir = new PlacedIr(section, start);
-    this.noteUnread(lineOfBody(section), start);
+    this.noteUnread(section, start);
   }
 
   private addDump(section: Section, start: number): void {
@@ -163,22 +173,24 @@ class PartCutter {
   private addOtherText(section: Section, start: number): void {
     const { kind, lines } = section;
     this.log?.read(section, start);
-    if (kind === 'comments') return;
+    if (kind === 'comments' && !this.isLog) return;
     if (kind === 'trailer') {
       this.trailer = { kind, line: start + lines.findIndex(isTrailerTitle), start, end: start };
       this.misplaced.push(this.trailer);
       this.part = this.open({ start, name: this.part.name });
     }
-    if (this.trailer && kind !== 'ir-dump') {
+    if (this.trailer && kind !== 'ir-dump' && kind !== 'comments') {
       // The RUN lines of a file that follows are not the trailer's.
       const own = section.directives[0]?.line ?? lines.length;
       this.trailer.end = start + own;
-      if (lineOfBody(section) < 0) this.noteUnread(lineOfLabel(section), start);
     }
-    this.noteUnread(lineOfBody(section), start);
+    this.noteUnread(section, start);
   }
 
-  private noteUnread(line: number, start: number): void {
+  private noteUnread(section: Section, start: number): void {
+    // What a test expects, in a part of its own, is no code to check.
+    const line =
+      this.isSplit && section.kind !== 'module' && !this.part.name?.endsWith('.mir') ? -1 : lineOfCode(section);
     if (line >= 0) this.misplaced.push({ kind: 'unread', line: start + line });
   }
 }

@@ -41,7 +41,11 @@ export function reportMisplaced(misplaced: Misplaced, lines: LineList, report: R
     case 'code':
       return report(syntaxError, { range, message: "This is in no function's body: a '...' or '---' above ends it" });
     case 'unread':
-      return report(notRead, { range, message: "This code is not checked: start its function with '---'" });
+      return report(notRead, {
+        range,
+        message:
+          "This code stands among other text, and is not checked. Put a '---' line above it, and remove any prefix from its lines",
+      });
     case 'trailer': {
       const last = lines.length - 1;
       const end =
