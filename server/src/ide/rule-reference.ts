@@ -97,7 +97,7 @@ export function baselineOfExample(example: Example, isa: Isa): Baseline | undefi
 }
 
 /** From the line before the first change to the line after the last. */
-function diffOf(source: SourceText, edits: readonly TextEdit[]): string[] {
+export function diffOf(source: SourceText, edits: readonly TextEdit[]): string[] {
   const log = new EditLog(source);
   log.record(edits);
   const marked = (mark: string, lines: readonly string[]): string[] => lines.map((line) => (mark + line).trimEnd());

@@ -1,0 +1,16 @@
+// All that the fixtures need from the server.
+import { SourceText } from '../../server/src/syntax/source.ts';
+import { Baseline } from '../../server/src/workspace/baseline.ts';
+import { open } from './analyse.ts';
+import { isa } from './isa.ts';
+
+export { diffOf } from '../../server/src/ide/rule-reference.ts';
+export { ALL_RULES } from '../../server/src/rules/index.ts';
+
+/** What `check` reports, or what `diff` does where there is a baseline. */
+export function findingsOf(text: string, baseline?: string) {
+  const document = open(text);
+  const diagnostics =
+    baseline === undefined ? document.diagnostics() : new Baseline(SourceText.of(baseline), isa).compare(document);
+  return { source: document.source, diagnostics };
+}
