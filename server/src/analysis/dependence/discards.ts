@@ -56,6 +56,13 @@ export class LaneFlow {
     }
   }
 
+  /** Whether some path reads a lane that `write` wrote. */
+  isRead(write: Instruction): boolean {
+    const { written } = this.mentions.find(({ instruction }) => instruction === write)!;
+    for (const [{ read }, lanes] of this.follow(write, written, 1)) if (read & lanes) return true;
+    return false;
+  }
+
   /** Whether some path brings a written value of one of the lanes to just above `place`. */
   hasValue(place: Place, wanted: bigint): boolean {
     for (const [{ written }, lanes] of this.follow(place, wanted, -1)) if (written & lanes) return true;

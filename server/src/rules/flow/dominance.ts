@@ -1,4 +1,5 @@
 // Reads of virtual registers that some path reaches without a definition.
+import { LaneFlow } from '../../analysis/dependence/discards.ts';
 import { targetOf } from '../../analysis/block-end.ts';
 import { blockOrderOf } from '../../analysis/block-order.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
@@ -84,7 +85,9 @@ export const dominance: FunctionCheck = {
       const plain = reads.filter((read) => !isMask(read));
       if (plain.length === 0) continue;
       // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
-      if (severityOf(fn, plain) === 'warning' && deadDefinition(fn, register, plain[0]!)?.operand.subregister) continue;
+      const dead = severityOf(fn, plain) === 'warning' ? deadDefinition(fn, register, plain[0]!) : undefined;
+      if (dead?.operand.subregister && !new LaneFlow(fn, register.name, context.target).isRead(dead.instruction))
+        continue;
       context.report(defDoesNotDominate, describeValue(context, register, plain, searches));
     }
   },
