@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
-import { formatScope } from '../server/src/isa/immediates/fence.ts';
-import { decodeImmediate, encodeImmediate } from '../server/src/isa/immediates/index.ts';
-import { formatAsmEffects, formatAsmFlag } from '../server/src/isa/immediates/inline-asm.ts';
+import { formatScope } from '../server/src/target/immediates/fence.ts';
+import { decodeImmediate, encodeImmediate } from '../server/src/target/immediates/index.ts';
+import { formatAsmEffects, formatAsmFlag } from '../server/src/target/immediates/inline-asm.ts';
 import { isa } from './support/isa.ts';
 
 function operand(mcpu: string, name: string, operandName: string) {

@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { Isa } from '../server/src/isa/isa.ts';
+import { Isa } from '../server/src/target/isa.ts';
 import { isa, tablesText } from './support/isa.ts';
 
 const opcode = (name) => isa.opcode(name) ?? assert.fail(`no opcode ${name}`);

@@ -3,7 +3,7 @@
 import { spawnSync } from 'node:child_process';
 import { parseArgs } from 'node:util';
 import { BasicAA } from '../server/src/analysis/alias/basic-aa.ts';
-import { parseModule } from '../server/src/syntax/llvm-module.ts';
+import { parseModule } from '../server/src/frontend/mir/llvm-module.ts';
 import { seeded } from '../test/meaning/mutations.ts';
 
 /** NaN is poison. */

@@ -6,7 +6,7 @@ import { readFileSync } from 'node:fs';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { wavesAllowed } from '../server/src/analysis/occupancy.ts';
 import { allocatedRegisters } from '../server/src/analysis/pressure.ts';
-import { Isa } from '../server/src/isa/isa.ts';
+import { Isa } from '../server/src/target/isa.ts';
 import { MirDocument } from '../server/src/workspace/document.ts';
 
 const GPUS = 'gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250'.split(

@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { mentionsOfKind, type Mention } from '../server/src/ide/mentions.ts';
 import type { NameKind } from '../server/src/ide/names.ts';
 import { rename } from '../server/src/ide/rename.ts';
-import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../server/src/syntax/lit.ts';
+import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../server/src/frontend/mir/lit.ts';
 import type { MirDocument } from '../server/src/workspace/document.ts';
 import { Random } from '../test/reliability/inputs.ts';
 import { open } from '../test/support/analyse.ts';

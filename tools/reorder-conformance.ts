@@ -8,8 +8,8 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { moveInstruction } from '../server/src/ide/move.ts';
-import { Isa } from '../server/src/isa/isa.ts';
-import { SourceText } from '../server/src/syntax/source.ts';
+import { Isa } from '../server/src/target/isa.ts';
+import { SourceText } from '../server/src/text/source.ts';
 import { Baseline } from '../server/src/workspace/baseline.ts';
 import { MirDocument } from '../server/src/workspace/document.ts';
 

@@ -1,5 +1,5 @@
 import { describeRule, GROUP_TOPICS, type RuleDescription } from '../server/src/ide/rule-reference.ts';
-import type { Isa } from '../server/src/isa/isa.ts';
+import type { Isa } from '../server/src/target/isa.ts';
 import { ALL_RULES } from '../server/src/rules/index.ts';
 import { groupOf, GROUPS, type Group } from '../server/src/rules/rule.ts';
 

@@ -12,7 +12,7 @@ import { semanticTokens } from '../../server/src/ide/semantic-tokens.ts';
 import { functionWithBlocks, matchingSymbols, moduleSymbol } from '../../server/src/ide/symbols.ts';
 import { fileOfExample } from '../../server/src/rules/example.ts';
 import { ALL_RULES } from '../../server/src/rules/index.ts';
-import { comparePositions, rangeOn } from '../../server/src/syntax/source.ts';
+import { comparePositions, rangeOn } from '../../server/src/text/source.ts';
 import { open } from '../support/analyse.ts';
 import { NAMED } from './reading.ts';
 

@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import { OpenDocument } from '../../server/src/lsp/open-document.ts';
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { EditLog } from '../../server/src/workspace/edit-log.ts';
 import { isa } from '../support/isa.ts';
 

@@ -1,7 +1,7 @@
 // Edits one function at random, as a user would, and holds the product's answers against the interpreter's.
 import { clusterExports } from '../../server/src/ide/cluster-exports.ts';
 import { moveInstruction } from '../../server/src/ide/move.ts';
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { open } from '../support/analyse.ts';
 import { isa } from '../support/isa.ts';

@@ -1,6 +1,6 @@
 // What must hold for any text at all.
 import assert from 'node:assert/strict';
-import { comparePositions } from '../../server/src/syntax/source.ts';
+import { comparePositions } from '../../server/src/text/source.ts';
 import { open } from '../support/analyse.ts';
 import type { Client } from '../support/lsp.ts';
 import type { Random } from './inputs.ts';

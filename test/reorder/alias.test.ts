@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { aliasAnalysisOf } from '../../server/src/analysis/alias/alias-analysis.ts';
 import { memoryAccessOf, overlapOf } from '../../server/src/analysis/dependence/memory.ts';
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { contextOf, open } from '../support/analyse.ts';
 import { dsRead, dsWrite, file } from './support.ts';
 

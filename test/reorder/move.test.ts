@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { moveBefore } from '../../server/src/edits/move.ts';
+import { moveBefore } from '../../server/src/fixes/move.ts';
 import { moveInstruction, reachOf } from '../../server/src/ide/move.ts';
 import { open } from '../support/analyse.ts';
 import { bodyOf, dsRead, dsWrite, file, lineOf, valu } from './support.ts';

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readdirSync, readFileSync } from 'node:fs';
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { fixed, open } from '../support/analyse.ts';
 import { isa } from '../support/isa.ts';

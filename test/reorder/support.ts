@@ -1,4 +1,4 @@
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { mir, open } from '../support/analyse.ts';
 import { isa } from '../support/isa.ts';

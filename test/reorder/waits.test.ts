@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { diagnose, open } from '../support/analyse.ts';
 import { isa } from '../support/isa.ts';

@@ -1,5 +1,5 @@
 // All that the fixtures need from the server.
-import { SourceText } from '../../server/src/syntax/source.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { open } from './analyse.ts';
 import { isa } from './isa.ts';

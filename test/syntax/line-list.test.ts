@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { commonEnds, LineList } from '../../server/src/syntax/line-list.ts';
+import { commonEnds, LineList } from '../../server/src/text/line-list.ts';
 
 describe('a list of lines', () => {
   it('does what an array does, across its chunks', () => {

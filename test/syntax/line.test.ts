@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { parseLine } from '../../server/src/syntax/line.ts';
+import { parseLine } from '../../server/src/frontend/mir/line.ts';
 
 function instruction(text: string) {
   const { statements, error } = parseLine(text);

@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
-import { expectationOf, optionValues, parseRunLines, runCommentOn } from '../../server/src/syntax/lit.ts';
-import { commandsOfPart, parseLlcCommands } from '../../server/src/syntax/run-lines.ts';
+import { expectationOf, optionValues, parseRunLines, runCommentOn } from '../../server/src/frontend/mir/lit.ts';
+import { commandsOfPart, parseLlcCommands } from '../../server/src/frontend/mir/run-lines.ts';
 
 const comments = (...lines: string[]) => lines.flatMap((text, line) => runCommentOn(`# ${text}`, line) ?? []);
 const gpus = (...lines: string[]) => parseLlcCommands(comments(...lines)).map(({ mcpu }) => mcpu?.name);

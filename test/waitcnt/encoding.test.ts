@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor } from '../../server/src/isa/waitcnt.ts';
+import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor } from '../../server/src/target/waitcnt.ts';
 import { isa } from '../support/isa.ts';
 
 const target = (mcpu: string) => isa.target({ mcpu })!;

@@ -1,6 +1,6 @@
 // Random functions over a few registers, so that loads, uses and waits collide often.
 import fc from 'fast-check';
-import { textOfWait, waitsFor } from '../../server/src/isa/waitcnt.ts';
+import { textOfWait, waitsFor } from '../../server/src/target/waitcnt.ts';
 import { isa } from '../support/isa.ts';
 
 export const GPUS = 'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1200 gfx1250'.split(

@@ -8,7 +8,7 @@ import { DPP, NO_GPU, WRITE } from '../support/samples.ts';
 const withRuns = (...flags: string[]) =>
   flags.map((each) => `# RUN: llc -mtriple=amdgcn ${each} %s\n`).join('') + NO_GPU;
 const targets = (text: string, settings = {}) =>
-  contextOf(text, settings).compilations.map(({ target, origin }) => `${target.name}/${target.waveSize} ${origin}`);
+  contextOf(text, settings).subtargets.map(({ target, origin }) => `${target.name}/${target.waveSize} ${origin}`);
 
 describe('the target', () => {
   const text = withRuns('-mcpu=gfx900', '-mcpu=gfx1100 -mattr=+wavefrontsize64', '-mcpu=gfx900 -o -', '');
@@ -51,7 +51,7 @@ describe('the target', () => {
 
 describe('a chosen GPU', () => {
   const features = (text: string, settings) =>
-    contextOf(text, settings).compilations.map(({ target }) => target.spec.mattr ?? '');
+    contextOf(text, settings).subtargets.map(({ target }) => target.spec.mattr ?? '');
 
   it('keeps the -mattr of the RUN lines that are most like it', () => {
     const text = withRuns('-mcpu=gfx900 -mattr=-xnack', '-mcpu=gfx1100 -mattr=+wavefrontsize64');

@@ -3,10 +3,10 @@
 // the assembler prints such words, they must be ours. Where we have no words, llc must have none either.
 import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { LineReader } from '../../server/src/ir/line-reader.ts';
-import { decodeImmediate } from '../../server/src/isa/immediates/index.ts';
-import { Isa } from '../../server/src/isa/isa.ts';
-import type { Target } from '../../server/src/isa/target.ts';
+import { LineReader } from '../../server/src/frontend/mir/line-reader.ts';
+import { decodeImmediate } from '../../server/src/target/immediates/index.ts';
+import { Isa } from '../../server/src/target/isa.ts';
+import type { Target } from '../../server/src/target/target.ts';
 import { casesFor, type Case } from './cases.ts';
 
 const GPUS = 'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250';

@@ -1,7 +1,7 @@
 // What differs between two instruction tables, and where a source text names it.
-import type { Isa } from '../../server/src/isa/isa.ts';
-import type { Opcode } from '../../server/src/isa/opcode.ts';
-import type { Target } from '../../server/src/isa/target.ts';
+import type { Isa } from '../../server/src/target/isa.ts';
+import type { Opcode } from '../../server/src/target/opcode.ts';
+import type { Target } from '../../server/src/target/target.ts';
 
 export interface Difference {
   readonly kind: 'opcode' | 'feature' | 'GPU' | 'class' | 'register' | 'intrinsic';

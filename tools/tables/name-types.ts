@@ -1,5 +1,5 @@
 // The text of server/tables/names.d.ts.
-import type { Isa } from '../../server/src/isa/isa.ts';
+import type { Isa } from '../../server/src/target/isa.ts';
 
 /** The real opcodes, five in six of all, are left out: they would slow the compiler, and rules know them by flags. */
 export function nameTypes(isas: readonly Isa[]): string {

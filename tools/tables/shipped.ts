@@ -1,7 +1,7 @@
 // The tables in server/tables.
 import { readdirSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { Isa } from '../../server/src/isa/isa.ts';
+import { Isa } from '../../server/src/target/isa.ts';
 
 export const TABLES = join(import.meta.dirname, '../../server/tables');
 

@@ -1,22 +1,22 @@
-import { perShape, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
-import type { Opcode } from '../isa/opcode.ts';
+import { perShape, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
+import type { Opcode } from '../target/opcode.ts';
 
 /** How a block ends. A bundle counts as one instruction, which its header stands for. */
 export interface BlockEnd {
   /** From the first terminator on. */
-  readonly tail: readonly Instruction[];
+  readonly tail: readonly MachineInstr[];
   /** The first terminator that never lets control pass, such as `S_BRANCH` or `S_ENDPGM`. */
-  readonly barrier: Instruction | undefined;
+  readonly barrier: MachineInstr | undefined;
   /** What follows the barrier. */
-  readonly dead: readonly Instruction[];
+  readonly dead: readonly MachineInstr[];
   /** Undefined where llc does not understand the terminators, and so takes any successor list. */
   readonly branches: Branches | undefined;
 }
 
 /** With neither branch, the block plainly falls through. */
 export interface Branches {
-  readonly conditional: Instruction | undefined;
-  readonly unconditional: Instruction | undefined;
+  readonly conditional: MachineInstr | undefined;
+  readonly unconditional: MachineInstr | undefined;
 }
 
 const PLAIN_END: BlockEnd = {
@@ -28,18 +28,18 @@ const PLAIN_END: BlockEnd = {
 
 const UNDERSTOOD_CONDITION = /^S_CBRANCH_(?:SCC[01]|VCCN?Z|EXECN?Z)$/;
 
-export function blockEndOf(fn: MachineFunction, block: Block): BlockEnd {
+export function blockEndOf(fn: MachineFunction, block: MachineBasicBlock): BlockEnd {
   return blockEnds(fn)[block.index]!;
 }
 
 /** The instruction, with the members of the bundle that it opens. */
-export function withMembers(head: Instruction): Instruction[] {
+export function withMembers(head: MachineInstr): MachineInstr[] {
   const all = [head];
   for (let member = head.next; member?.bundle === head; member = member.next) all.push(member);
   return all;
 }
 
-export function isTerminator(head: Instruction): boolean {
+export function isTerminator(head: MachineInstr): boolean {
   return withMembers(head).some(({ opcode }) => opcode.isTerminator);
 }
 
@@ -48,19 +48,26 @@ export function isConditionalBranch({ isBranch, isBarrier, isIndirectBranch }: O
 }
 
 /** The block that the instruction's first block operand names. */
-export function targetOf(fn: MachineFunction, instruction: Instruction | undefined): Block | undefined {
+export function targetOf(fn: MachineFunction, instruction: MachineInstr | undefined): MachineBasicBlock | undefined {
   const reference = instruction?.operation.blocks[0];
   return reference && fn.blockByNumber.get(reference.number);
 }
 
 /** Where understood branches can lead. */
-function destinationsOf(fn: MachineFunction, block: Block, { conditional, unconditional }: Branches): Block[] {
+function destinationsOf(
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+  { conditional, unconditional }: Branches,
+): MachineBasicBlock[] {
   const ways = [targetOf(fn, conditional), unconditional ? targetOf(fn, unconditional) : block.next];
   return [...new Set(ways)].filter((way) => way !== undefined);
 }
 
 /** How the block's successors differ from where its understood branches lead. llc rejects any difference. */
-export function successorFaults(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+export function successorFaults(
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+): { missing: MachineBasicBlock[]; extra: MachineBasicBlock[] } {
   const { branches } = blockEndOf(fn, block);
   if (!branches) return { missing: [], extra: [] };
   const destinations = destinationsOf(fn, block, branches);
@@ -73,7 +80,10 @@ export function successorFaults(fn: MachineFunction, block: Block): { missing: B
 }
 
 /** The edges that the terminators call for and the list lacks, and those that it has for no reason. */
-export function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Block[]; extra: Block[] } {
+export function wrongEdgesOf(
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+): { missing: MachineBasicBlock[]; extra: MachineBasicBlock[] } {
   const { branches, tail } = blockEndOf(fn, block);
   if (branches) return successorFaults(fn, block);
   const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));
@@ -81,13 +91,13 @@ export function wrongEdgesOf(fn: MachineFunction, block: Block): { missing: Bloc
 }
 
 /** llc lets any block list these as successors. */
-export function isEnteredWithoutBranch({ label }: Block): boolean {
+export function isEnteredWithoutBranch({ label }: MachineBasicBlock): boolean {
   return /landing-pad|inlineasm-br-indirect-target/.test(label?.attributes?.text ?? '');
 }
 
 const blockEnds = perShape((fn) => fn.blocks.map(findEnd));
 
-function findEnd({ instructions, landmarks }: Block): BlockEnd {
+function findEnd({ instructions, terminatorsAndRefs: landmarks }: MachineBasicBlock): BlockEnd {
   const first = landmarks.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
   if (!first) return PLAIN_END;
   const tail = instructions.slice((first.bundle ?? first).index).filter(({ bundle }) => !bundle);
@@ -96,7 +106,7 @@ function findEnd({ instructions, landmarks }: Block): BlockEnd {
 }
 
 /** Follows SIInstrInfo::analyzeBranch. */
-function understand(tail: readonly Instruction[]): Branches | undefined {
+function understand(tail: readonly MachineInstr[]): Branches | undefined {
   const start = tail.findIndex(({ opcode }) => !opcode.name.endsWith('_term'));
   if (start < 0) return PLAIN_END.branches;
   const [first, second] = [tail[start]!, tail[start + 1]];

@@ -1,4 +1,4 @@
-import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
 import { dominatorsOf } from './dominators.ts';
 import { depthFirstOrder } from './traversal.ts';
 
@@ -6,7 +6,7 @@ import { depthFirstOrder } from './traversal.ts';
 export class BlockOrder {
   private readonly ranks: Int32Array;
   /** The following go by rank. */
-  private readonly blocks: readonly Block[];
+  private readonly blocks: readonly MachineBasicBlock[];
   private readonly nearestReturns: Int32Array;
   private readonly floors: Int32Array;
   private readonly parents: Int32Array;
@@ -38,22 +38,22 @@ export class BlockOrder {
   }
 
   /** -1 for a block that the entry does not reach. */
-  rank(block: Block): number {
+  rank(block: MachineBasicBlock): number {
     return this.ranks[block.index]!;
   }
 
   /** No path from this reachable block gets to a lower rank. */
-  floor(block: Block): number {
+  floor(block: MachineBasicBlock): number {
     return this.floors[this.rank(block)]!;
   }
 
   /** The highest rank, up to this reachable block's, that an edge from its rank or a later one enters; or -1. */
-  nearestReturn(block: Block): number {
+  nearestReturn(block: MachineBasicBlock): number {
     return this.nearestReturns[this.rank(block)]!;
   }
 
   /** The block's topmost dominator whose rank is above `rank`; the block itself if there is none. */
-  topDominatorAfter(block: Block, rank: number): Block {
+  topDominatorAfter(block: MachineBasicBlock, rank: number): MachineBasicBlock {
     let at = this.rank(block);
     while (at > 0 && this.parents[at]! > rank) at = this.jumps[at]! > rank ? this.jumps[at]! : this.parents[at]!;
     return this.blocks[at] ?? block;

@@ -1,5 +1,5 @@
 // `undef` on a write of a part says that the other lanes hold nothing. This finds the reads that contradict it.
-import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perFunction, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
 import { dominatorsOf } from './dominators.ts';
 import { bitsOfRegister } from './lanes.ts';
 import { isRead, redefinedIntervalsOf, startsValue, type LiveInterval, type Slot } from './live-interval.ts';
@@ -56,10 +56,10 @@ class DiscardFinder {
   }
 
   /** Those that dominate a slot and whose lanes are still there, nearest first. */
-  private writesAbove(start: Block, end: number): Occurrence[] {
+  private writesAbove(start: MachineBasicBlock, end: number): Occurrence[] {
     const writes: Occurrence[] = [];
     const dominators = dominatorsOf(this.fn);
-    for (let block: Block | undefined = start; block; block = dominators.immediateDominator(block)) {
+    for (let block: MachineBasicBlock | undefined = start; block; block = dominators.immediateDominator(block)) {
       const own = this.slots.get(block) ?? [];
       for (let index = (block === start ? end : own.length) - 1; index >= 0; index--) {
         const { defs } = own[index]!;
@@ -71,9 +71,13 @@ class DiscardFinder {
   }
 
   /** Where another path joins, the lanes may be meant for that path alone, so the search ends there. */
-  private firstRead(start: Block, index: number, lost: bigint): { read: Occurrence; lanes: bigint } | undefined {
+  private firstRead(
+    start: MachineBasicBlock,
+    index: number,
+    lost: bigint,
+  ): { read: Occurrence; lanes: bigint } | undefined {
     const dominators = dominatorsOf(this.fn);
-    const entered = new Map<Block, bigint>();
+    const entered = new Map<MachineBasicBlock, bigint>();
     const pending = [{ block: start, index, lanes: lost }];
     for (const { block, index: first, lanes } of pending) {
       const own: readonly Slot[] = this.slots.get(block) ?? [];

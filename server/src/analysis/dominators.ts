@@ -1,9 +1,9 @@
-import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
 import { depthFirstOrder } from './traversal.ts';
 
 /** Answers each question in constant time. Blocks that the entry does not reach are outside the tree. */
 export class DominatorTree {
-  private readonly immediate: readonly (Block | undefined)[];
+  private readonly immediate: readonly (MachineBasicBlock | undefined)[];
   /** A block's subtree takes the numbers from `first` up to `first + size`; size 0 means unreachable. */
   private readonly first: Int32Array;
   private readonly size: Int32Array;
@@ -26,16 +26,16 @@ export class DominatorTree {
     }
   }
 
-  isReachable(block: Block): boolean {
+  isReachable(block: MachineBasicBlock): boolean {
     return this.size[block.index]! > 0;
   }
 
-  immediateDominator(block: Block): Block | undefined {
+  immediateDominator(block: MachineBasicBlock): MachineBasicBlock | undefined {
     return this.immediate[block.index];
   }
 
   /** A reachable block dominates itself. False when either is unreachable. */
-  dominates(above: Block, below: Block): boolean {
+  dominates(above: MachineBasicBlock, below: MachineBasicBlock): boolean {
     const offset = this.first[below.index]! - this.first[above.index]!;
     return this.isReachable(below) && offset >= 0 && offset < this.size[above.index]!;
   }
@@ -44,7 +44,7 @@ export class DominatorTree {
 export const dominatorsOf = perShape((fn) => new DominatorTree(fn));
 
 /** Lengauer and Tarjan's algorithm with path compression. All numbers are places in the preorder. */
-function immediateDominators(fn: MachineFunction): (Block | undefined)[] {
+function immediateDominators(fn: MachineFunction): (MachineBasicBlock | undefined)[] {
   const { preorder, parents } = depthFirstOrder(fn);
   const placeOf = new Int32Array(fn.blocks.length).fill(-1);
   preorder.forEach((block, place) => (placeOf[block.index] = place));
@@ -78,7 +78,7 @@ function immediateDominators(fn: MachineFunction): (Block | undefined)[] {
     }
   }
 
-  const result: (Block | undefined)[] = fn.blocks.map(() => undefined);
+  const result: (MachineBasicBlock | undefined)[] = fn.blocks.map(() => undefined);
   for (let node = 1; node < preorder.length; node++) {
     if (dominator[node] !== semi[node]) dominator[node] = dominator[dominator[node]!]!;
     result[preorder[node]!.index] = preorder[dominator[node]!];

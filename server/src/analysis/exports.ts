@@ -1,5 +1,5 @@
-import { instructionsWith, perFunction } from '../ir/machine-function.ts';
-import type { Operation } from '../ir/operation.ts';
+import { instructionsWith, perFunction } from '../mir/machine-function.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
 
 export type ExportKind = 'pixel' | 'position' | 'primitive' | 'parameter';
 
@@ -25,12 +25,12 @@ const TARGETS: readonly ExportTargets[] = [
 ];
 
 /** Undefined for any other instruction, and for a target that no GPU has. */
-export function exportTargetOf(operation: Operation): ExportTargets | undefined {
+export function exportTargetOf(operation: ParsedInstr): ExportTargets | undefined {
   const target = operation.opcode.isEXP ? operation.immediate('tgt') : undefined;
   return target === undefined ? undefined : TARGETS.find(({ first, last }) => first <= target && target <= last);
 }
 
-export function isPositionExport(operation: Operation): boolean {
+export function isPositionExport(operation: ParsedInstr): boolean {
   return exportTargetOf(operation)?.kind === 'position';
 }
 

@@ -1,10 +1,10 @@
 // Numbers the 16-bit lanes of a function's registers: the physical units first, then 64 for each virtual register.
-import { perFunction, type MachineFunction } from '../ir/machine-function.ts';
-import type { Operand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import type { Isa } from '../isa/isa.ts';
-import type { RegisterFile, RegisterMask } from '../isa/register.ts';
-import { parseType } from '../syntax/types.ts';
+import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
+import type { MachineOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { Isa } from '../target/isa.ts';
+import type { RegisterFile, RegisterMask } from '../target/register.ts';
+import { parseType } from '../frontend/mir/types.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
 
 /** Gets the lanes from `32 * key` on, one bit each. */
@@ -72,7 +72,7 @@ export class Lanes {
   }
 
   /** The lanes that an operand names. */
-  visitOperand(operand: Operand, visit: WordVisitor, isWhole = false): void {
+  visitOperand(operand: MachineOperand, visit: WordVisitor, isWhole = false): void {
     if (operand.kind === 'physical') forEachWordOfRange(operand.register.firstUnit, operand.register.endUnit, visit);
     if (operand.kind !== 'virtual') return;
     const { first, end } = this.ranges.get(operand.name)!;
@@ -82,7 +82,7 @@ export class Lanes {
   }
 
   /** The lanes whose earlier value ends here. An `undef` write of a part ends the other lanes too. */
-  visitWrites({ operands, opcode, mask }: Operation, visit: WordVisitor): void {
+  visitWrites({ operands, opcode, mask }: ParsedInstr, visit: WordVisitor): void {
     if (opcode.isBundle) return;
     if (mask) clobberedUnits(this.isa, mask).forEach((bits, key) => visit(key, bits));
     for (const operand of operands) {
@@ -93,7 +93,7 @@ export class Lanes {
   }
 
   /** A bundle's members speak for its header, and a PHI reads at the ends of its predecessors instead. */
-  visitReads({ operands, opcode }: Operation, visit: WordVisitor): void {
+  visitReads({ operands, opcode }: ParsedInstr, visit: WordVisitor): void {
     if (opcode.isBundle || opcode.isDebug || opcode.isPhi) return;
     for (const operand of operands) {
       if ((operand.kind === 'physical' || operand.kind === 'virtual') && !operand.isDef && !operand.isUndef) {

@@ -1,13 +1,13 @@
 // The values of a virtual register that is defined more than once, as LiveIntervals finds them: by the data, whatever
 // `killed` and `dead` say. It visits the register's own operands and the blocks that it is live in, and nothing else.
-import { perFunction, type Block, type Instruction } from '../ir/machine-function.ts';
-import { groupBy } from './group-by.ts';
+import { perFunction, type MachineBasicBlock, type MachineInstr } from '../mir/machine-function.ts';
+import { groupBy } from '../support/group-by.ts';
 import { readsValue } from './virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from './virtual-registers.ts';
 
 /** What one instruction, or one bundle, does with the register. It reads before it writes. */
 export interface Slot {
-  readonly head: Instruction;
+  readonly head: MachineInstr;
   readonly defs: readonly Occurrence[];
   /** With those that read nothing: `undef`, `internal` and debug uses. */
   readonly uses: readonly Occurrence[];
@@ -18,7 +18,7 @@ export interface Slot {
 export interface LiveInterval {
   readonly register: VirtualRegister;
   /** In the order of the text. */
-  readonly slots: ReadonlyMap<Block, readonly Slot[]>;
+  readonly slots: ReadonlyMap<MachineBasicBlock, readonly Slot[]>;
 }
 
 /** A definition that keeps nothing of the earlier value: of the whole register, or of a part with `undef`. */
@@ -51,7 +51,7 @@ export function isRead({ instruction, operand }: Occurrence): boolean {
 }
 
 /** A definition, or the start of a block where values meet. */
-type Value = Slot | Block;
+type Value = Slot | MachineBasicBlock;
 
 export interface Components {
   /** The operands of each set of connected values that has a definition, in the order of the text. */
@@ -79,7 +79,7 @@ export function connectedComponentsOf({ slots }: LiveInterval): Components {
   };
 
   const used = new Set<Value>();
-  const lastValues = new Map<Block, Value>();
+  const lastValues = new Map<MachineBasicBlock, Value>();
   const operands: [Occurrence, Value][] = [];
   for (const [block, own] of slots) {
     let current: Value = block;

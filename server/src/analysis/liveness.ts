@@ -1,7 +1,12 @@
 // Which 16-bit lanes of which registers a later instruction may still read. It follows the data alone, and
 // believes neither `liveins:` lines nor `killed` and `dead` flags.
-import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
-import type { Register, RegisterFile } from '../isa/register.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+  type MachineFunction,
+} from '../mir/machine-function.ts';
+import type { Register, RegisterFile } from '../target/register.ts';
 import { forEachWordOfRange, lanesOf, type Lanes } from './lanes.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
@@ -20,7 +25,7 @@ export class LiveSet {
   }
 
   /** From just after the instruction to just before it. */
-  stepBack({ operation }: Instruction): void {
+  stepBack({ operation }: MachineInstr): void {
     this.lanes.visitWrites(operation, this.remove);
     this.lanes.visitReads(operation, this.add);
   }
@@ -109,12 +114,12 @@ export class Liveness {
   }
 
   /** Before the block's PHIs, so without their results and inputs. Each call gives a new set. */
-  liveIn(block: Block): LiveSet {
+  liveIn(block: MachineBasicBlock): LiveSet {
     return new LiveSet(this.lanes, this.entries[block.index]!);
   }
 
   /** With what the PHIs of its successors take from it. Each call gives a new set. */
-  liveOut(block: Block): LiveSet {
+  liveOut(block: MachineBasicBlock): LiveSet {
     return new LiveSet(this.lanes, this.exits[block.index]!);
   }
 }
@@ -127,7 +132,7 @@ interface Effect {
   read: number;
 }
 
-function effectOf({ instructions }: Block, lanes: Lanes): Map<number, Effect> {
+function effectOf({ instructions }: MachineBasicBlock, lanes: Lanes): Map<number, Effect> {
   const effects = new Map<number, Effect>();
   const at = (key: number): Effect => effects.get(key) ?? effects.set(key, { written: 0, read: 0 }).get(key)!;
   const read = (key: number, bits: number): void => {

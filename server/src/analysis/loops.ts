@@ -1,25 +1,25 @@
-import { perShape, type Block, type MachineFunction } from '../ir/machine-function.ts';
+import { perShape, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
 import { dominatorsOf } from './dominators.ts';
 import { depthFirstOrder } from './traversal.ts';
 
 /** A natural loop. A cycle with two entries has no header, and is none. */
 export interface Loop {
-  readonly header: Block;
+  readonly header: MachineBasicBlock;
   /** The blocks with a back edge to the header. */
-  readonly latches: readonly Block[];
+  readonly latches: readonly MachineBasicBlock[];
   parent: Loop | undefined;
   /** 1 for an outermost loop. */
   depth: number;
 }
 
 /** Dominance decides, never the order of the text: an edge to an earlier block may be a plain join. */
-export function isBackEdge(fn: MachineFunction, from: Block, to: Block): boolean {
+export function isBackEdge(fn: MachineFunction, from: MachineBasicBlock, to: MachineBasicBlock): boolean {
   return dominatorsOf(fn).dominates(to, from);
 }
 
 /** The innermost loop of each block that is in one. */
-export const loopsOf = perShape((fn): ReadonlyMap<Block, Loop> => {
-  const innermost = new Map<Block, Loop>();
+export const loopsOf = perShape((fn): ReadonlyMap<MachineBasicBlock, Loop> => {
+  const innermost = new Map<MachineBasicBlock, Loop>();
   const loops: Loop[] = [];
   const shortcut = new Map<Loop, Loop>();
   const outermostSoFar = (loop: Loop): Loop => {

@@ -1,6 +1,6 @@
 // How many waves fit on one SIMD, by their registers alone. The figures are those of llc 22.
-import type { RegisterCounts } from '../ir/register-budget.ts';
-import type { Target } from '../isa/target.ts';
+import type { RegisterCounts } from '../mir/register-budget.ts';
+import type { Target } from '../target/target.ts';
 
 /** The most SGPRs that allow 10 waves, then 9, and so on. */
 const SGPR_STEPS = { gfx6: [48, 56, 64, 72, 80], gfx8: [80, 88, 100] };

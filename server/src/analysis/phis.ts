@@ -1,8 +1,13 @@
-import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
-import { isRegisterOperand, type RegisterOperand } from '../ir/operand.ts';
-import { booleanAt } from '../syntax/header.ts';
-import type { Span } from '../syntax/source.ts';
-import type { BlockReference } from '../syntax/tree.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+  type MachineFunction,
+} from '../mir/machine-function.ts';
+import { isRegisterOperand, type RegisterOperand } from '../mir/operand.ts';
+import { booleanAt } from '../frontend/mir/header.ts';
+import type { Span } from '../text/source.ts';
+import type { BlockReference } from '../frontend/mir/tree.ts';
 
 /** Spans the value and its block. */
 export interface PhiInput extends Span {
@@ -11,13 +16,13 @@ export interface PhiInput extends Span {
 }
 
 /** The PHIs at the top of the block. */
-export function phisOf({ instructions }: Block): Instruction[] {
+export function phisOf({ instructions }: MachineBasicBlock): MachineInstr[] {
   const end = instructions.findIndex(({ opcode }) => !opcode.isPhi);
   return instructions.slice(0, end < 0 ? undefined : end);
 }
 
 /** The well-formed pairs. */
-export function phiInputsOf({ operation: { operands } }: Instruction): PhiInput[] {
+export function phiInputsOf({ operation: { operands } }: MachineInstr): PhiInput[] {
   const inputs: PhiInput[] = [];
   for (let index = 1; index < operands.length; index += 2) {
     const [value, block] = [operands[index], operands[index + 1]];

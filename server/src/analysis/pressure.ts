@@ -1,6 +1,6 @@
 // How many registers are live at each line, before and after allocation.
-import { perFunction, type Block, type MachineFunction } from '../ir/machine-function.ts';
-import type { RegisterCounts } from '../ir/register-budget.ts';
+import { perFunction, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
+import type { RegisterCounts } from '../mir/register-budget.ts';
 import { livenessOf, type LiveSet } from './liveness.ts';
 
 export const FAMILIES = ['vgpr', 'agpr', 'sgpr'] as const;
@@ -32,7 +32,7 @@ export class Pressure {
   }
 
   /** What is live after the block's first `count` instructions. */
-  after(block: Block, count: number): RegisterCounts {
+  after(block: MachineBasicBlock, count: number): RegisterCounts {
     const counts = this.counts[block.index]!;
     return { vgpr: counts[3 * count]!, agpr: counts[3 * count + 1]!, sgpr: counts[3 * count + 2]! };
   }
@@ -56,7 +56,7 @@ export function allocatedRegisters(fn: MachineFunction): RegisterCounts {
   return counts;
 }
 
-function countsOf({ instructions }: Block, live: LiveSet): Int32Array {
+function countsOf({ instructions }: MachineBasicBlock, live: LiveSet): Int32Array {
   const counts = new Int32Array(3 * (instructions.length + 1));
   for (let passed = instructions.length; passed >= 0; passed--) {
     counts[3 * passed] = live.dwords.vgpr;

@@ -1,10 +1,10 @@
 // Follows a register's value along the CFG, part by part, from one place. It needs no analysis of the whole function.
-import type { Block, Instruction } from '../ir/machine-function.ts';
-import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import type { Isa } from '../isa/isa.ts';
-import type { Register, RegisterMask } from '../isa/register.ts';
-import type { Span } from '../syntax/source.ts';
+import type { MachineBasicBlock, MachineInstr } from '../mir/machine-function.ts';
+import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { Isa } from '../target/isa.ts';
+import type { Register, RegisterMask } from '../target/register.ts';
+import type { Span } from '../text/source.ts';
 
 /** A register whose value is followed. Its parts are 16 bits each, and a set of them is a bit mask. */
 export interface Subject {
@@ -16,12 +16,12 @@ export interface Subject {
 
 /** Between two instructions: before the one at `index`. */
 export interface Point {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   readonly index: number;
 }
 
 export interface Access {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   /** The register's name, or the mask of a call that clobbers it. */
   readonly span: Span;
   /** Those of the subject that flow through it. */
@@ -32,7 +32,7 @@ export interface Reach {
   /** In the order of the text. */
   readonly accesses: readonly Access[];
   /** The blocks at whose start the value is there, each with the parts that are. */
-  readonly entered: ReadonlyMap<Block, bigint>;
+  readonly entered: ReadonlyMap<MachineBasicBlock, bigint>;
 }
 
 export function physicalSubject(isa: Isa, register: Register): Subject {
@@ -68,8 +68,8 @@ export function virtualSubject(isa: Isa, use: VirtualOperand, bits: number): Sub
 /** The writes whose values are in the subject at a point. */
 export function reachingDefinitions(subject: Subject, point: Point): Reach {
   const found = new Accesses();
-  const entered = new Map<Block, bigint>();
-  const seenAtEnd = new Map<Block, bigint>();
+  const entered = new Map<MachineBasicBlock, bigint>();
+  const seenAtEnd = new Map<MachineBasicBlock, bigint>();
   for (const pending = [{ ...point, parts: subject.parts }]; pending.length > 0;) {
     const { block, index, parts } = pending.pop()!;
     let open = parts;
@@ -87,7 +87,7 @@ export function reachingDefinitions(subject: Subject, point: Point): Reach {
 /** The reads of the values that are in the given parts at the given points. */
 export function reachedUses(subject: Subject, starts: readonly (Point & { readonly parts: bigint })[]): Reach {
   const found = new Accesses();
-  const entered = new Map<Block, bigint>();
+  const entered = new Map<MachineBasicBlock, bigint>();
   for (const pending = [...starts]; pending.length > 0;) {
     const { block, index, parts } = pending.pop()!;
     let open = parts;
@@ -109,7 +109,7 @@ export function reachedUses(subject: Subject, starts: readonly (Point & { readon
 }
 
 /** Gives the parts that the instruction leaves alone. */
-function passWrites(subject: Subject, instruction: Instruction, open: bigint, found?: Accesses): bigint {
+function passWrites(subject: Subject, instruction: MachineInstr, open: bigint, found?: Accesses): bigint {
   const { operation } = instruction;
   let left = open;
   for (const operand of registerOperands(subject, operation, true)) {
@@ -131,19 +131,19 @@ const NONE: readonly never[] = [];
 /** A bundle's header only repeats the operands of its members. */
 function registerOperands(
   subject: Subject,
-  operation: Operation,
+  operation: ParsedInstr,
   isDef: boolean,
 ): readonly (PhysicalOperand | VirtualOperand)[] {
   if (operation.opcode.isBundle && operation.opensBundle) return NONE;
-  if (subject.isPhysical && !operation.remains) return isDef ? operation.writes : operation.reads;
-  return (operation.remains ?? operation).operands.filter(
+  if (subject.isPhysical && !operation.partial) return isDef ? operation.writes : operation.reads;
+  return (operation.partial ?? operation).operands.filter(
     (operand): operand is PhysicalOperand | VirtualOperand =>
       isRegisterOperand(operand) && operand.kind !== 'no-register' && operand.isDef === isDef,
   );
 }
 
 /** llc marks a write of one part with an `implicit-def` of the whole tuple, which writes nothing more. */
-function isBookkeeping(operation: Operation, operand: PhysicalOperand | VirtualOperand): boolean {
+function isBookkeeping(operation: ParsedInstr, operand: PhysicalOperand | VirtualOperand): boolean {
   if (operand.kind !== 'physical' || !operand.isImplicit || operation.opcode.isMeta) return false;
   return operation.writes.some((other) => !other.isImplicit && operand.register.contains(other.register));
 }
@@ -172,7 +172,7 @@ function partRange(first: number, count: number): bigint {
 }
 
 /** Gives the parts that are new. */
-function addParts(byBlock: Map<Block, bigint>, block: Block, parts: bigint): bigint {
+function addParts(byBlock: Map<MachineBasicBlock, bigint>, block: MachineBasicBlock, parts: bigint): bigint {
   const known = byBlock.get(block) ?? 0n;
   byBlock.set(block, known | parts);
   return parts & ~known;
@@ -182,7 +182,7 @@ function addParts(byBlock: Map<Block, bigint>, block: Block, parts: bigint): big
 class Accesses {
   private readonly all: Access[] = [];
 
-  add(instruction: Instruction, span: Span, parts: bigint): void {
+  add(instruction: MachineInstr, span: Span, parts: bigint): void {
     this.all.push({ instruction, span, parts });
   }
 

@@ -1,10 +1,10 @@
 // The registers that the allocator leaves alone. Follows SIRegisterInfo::getReservedRegs.
-import { isEntryFunction } from '../ir/calling-convention.ts';
-import { registerBudgetOf, type RegisterBudget, type RegisterCounts } from '../ir/register-budget.ts';
-import type { Register } from '../isa/register.ts';
-import type { Target } from '../isa/target.ts';
-import { itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
-import type { IrFunction } from '../syntax/llvm-module.ts';
+import { isEntryFunction } from '../mir/calling-convention.ts';
+import { registerBudgetOf, type RegisterBudget, type RegisterCounts } from '../mir/register-budget.ts';
+import type { Register } from '../target/register.ts';
+import type { Target } from '../target/target.ts';
+import { itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
+import type { IrFunction } from '../frontend/mir/llvm-module.ts';
 
 const SPECIAL = /^(?:exec|mode|m0|flat_scr|xnack_mask|ttmp|tba|tma|lds_direct|sgpr_null|src_\w+|asynccnt|tensorcnt)$/;
 const WIDE_NULL = /^sgpr_null(?:128|256)$/;

@@ -1,4 +1,4 @@
-import type { Block, Instruction } from '../ir/machine-function.ts';
+import type { MachineBasicBlock, MachineInstr } from '../mir/machine-function.ts';
 
 export interface StateOperations<State> {
   copy(state: State): State;
@@ -35,7 +35,7 @@ export class RunMemo<State> {
    * changes the state, and may depend only on it and on the instruction's operation and bundle. It returns
    * true when it found something: such a run is visited again every time.
    */
-  scan(block: Block, entry: State, visit: (state: State, instruction: Instruction) => boolean): State {
+  scan(block: MachineBasicBlock, entry: State, visit: (state: State, instruction: MachineInstr) => boolean): State {
     const { states } = this;
     this.isMarked = false;
     if (block.instructions.length < SHORTEST_REMEMBERED_BLOCK) {
@@ -44,7 +44,7 @@ export class RunMemo<State> {
       return state;
     }
     let current = states.copy(entry);
-    for (const { identity, start, end } of block.runs) {
+    for (const { identity, start, end } of block.segments) {
       const before = current;
       const passages = this.passages.get(identity) ?? [];
       const known =

@@ -1,5 +1,5 @@
-import { perFunction, type MachineFunction } from '../ir/machine-function.ts';
-import { booleanAt } from '../syntax/header.ts';
+import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
+import { booleanAt } from '../frontend/mir/header.ts';
 import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
 
 /** A second definition of a virtual register, or a definition of a part of one. */

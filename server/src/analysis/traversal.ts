@@ -1,17 +1,17 @@
-import { perShape, type Block } from '../ir/machine-function.ts';
+import { perShape, type MachineBasicBlock } from '../mir/machine-function.ts';
 
 export interface DepthFirstOrder {
   /** The blocks that the entry reaches. */
-  readonly preorder: readonly Block[];
-  readonly postorder: readonly Block[];
+  readonly preorder: readonly MachineBasicBlock[];
+  readonly postorder: readonly MachineBasicBlock[];
   /** By block index: the block from which each was first reached. */
-  readonly parents: readonly (Block | undefined)[];
+  readonly parents: readonly (MachineBasicBlock | undefined)[];
 }
 
 export const depthFirstOrder = perShape((fn): DepthFirstOrder => {
-  const parents: (Block | undefined)[] = fn.blocks.map(() => undefined);
+  const parents: (MachineBasicBlock | undefined)[] = fn.blocks.map(() => undefined);
   const preorder = fn.blocks.slice(0, 1);
-  const postorder: Block[] = [];
+  const postorder: MachineBasicBlock[] = [];
   const nextEdge = new Int32Array(fn.blocks.length);
   for (const stack = [...preorder]; stack.length > 0;) {
     const block = stack.at(-1)!;
@@ -27,7 +27,10 @@ export const depthFirstOrder = perShape((fn): DepthFirstOrder => {
 });
 
 /** `starts`, and every block that `neighbours` leads to from them, nearest first. */
-export function closure(starts: Iterable<Block>, neighbours: (block: Block) => Iterable<Block>): Set<Block> {
+export function closure(
+  starts: Iterable<MachineBasicBlock>,
+  neighbours: (block: MachineBasicBlock) => Iterable<MachineBasicBlock>,
+): Set<MachineBasicBlock> {
   const found = new Set(starts);
   for (const block of found) for (const next of neighbours(block)) found.add(next);
   return found;

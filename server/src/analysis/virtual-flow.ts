@@ -1,7 +1,12 @@
 // Whether each read of a virtual register finds a value, by the rules of llc's verifier: a register is live or
 // not as a whole, and the `killed` and `dead` flags are believed.
-import { perFunction, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
-import type { VirtualOperand } from '../ir/operand.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+  type MachineFunction,
+} from '../mir/machine-function.ts';
+import type { VirtualOperand } from '../mir/operand.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
 import { closure } from './traversal.ts';
@@ -10,7 +15,7 @@ import { virtualRegistersOf, type Occurrence, type VirtualRegister } from './vir
 /** A read that needs its value from another block. */
 export interface Demand extends Occurrence {
   /** For a PHI's input, the predecessor at whose end the value is needed. */
-  readonly edge: Block | undefined;
+  readonly edge: MachineBasicBlock | undefined;
 }
 
 export interface Undominated extends Demand {
@@ -37,14 +42,14 @@ export interface VirtualFlow {
 /** One register's story. The fields that change are the state of the scan. */
 interface Track {
   readonly register: VirtualRegister;
-  block: Block | undefined;
+  block: MachineBasicBlock | undefined;
   isLive: boolean;
   wasDefined: boolean;
   kill: Occurrence | undefined;
   /** The blocks that leave it live. */
-  readonly suppliers: Block[];
+  readonly suppliers: MachineBasicBlock[];
   /** Those, and the blocks that define it and then kill it: there the kill is what is wrong. */
-  readonly definers: Block[];
+  readonly definers: MachineBasicBlock[];
   /** The kills after which their block does not define it again. */
   readonly lastKills: Occurrence[];
   readonly demands: Demand[];
@@ -89,7 +94,7 @@ function scan(fn: MachineFunction): { tracks: Iterable<Track>; readsAfterKill: S
     track.isLive = track.wasDefined = false;
     track.kill = undefined;
   };
-  const read = (track: Track, instruction: Instruction, operand: VirtualOperand, position: number): void => {
+  const read = (track: Track, instruction: MachineInstr, operand: VirtualOperand, position: number): void => {
     const { kill } = track;
     if (!track.isLive && kill && track.register.defs.length > 0) {
       if (!readsAfterKill.has(kill)) readsAfterKill.set(kill, { kill, read: { instruction, operand } });
@@ -133,18 +138,18 @@ function scan(fn: MachineFunction): { tracks: Iterable<Track>; readsAfterKill: S
 }
 
 /** The blocks at whose ends the value must be live. */
-function sourcesOf({ instruction, edge }: Demand): readonly Block[] {
+function sourcesOf({ instruction, edge }: Demand): readonly MachineBasicBlock[] {
   return edge ? [edge] : instruction.block.predecessors;
 }
 
 /** The supplier that dominates all the demands, if the first in reverse postorder does. */
 function commonSupplier(
   fn: MachineFunction,
-  suppliers: readonly Block[],
+  suppliers: readonly MachineBasicBlock[],
   demands: readonly Demand[],
-): Block | undefined {
+): MachineBasicBlock | undefined {
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
-  let first: Block | undefined;
+  let first: MachineBasicBlock | undefined;
   for (const block of suppliers) {
     if (order.rank(block) >= 0 && (!first || order.rank(block) < order.rank(first))) first = block;
   }
@@ -163,16 +168,16 @@ function findUndominated(fn: MachineFunction, track: Track): Undominated[] {
     lastRank = Math.max(lastRank, order.rank(block));
   }
 
-  let endsWithoutValue: (block: Block) => boolean;
+  let endsWithoutValue: (block: MachineBasicBlock) => boolean;
   const [only] = suppliers;
   if (suppliers.size <= 1) {
     endsWithoutValue = (block) => dominators.isReachable(block) && !(only && dominators.dominates(only, block));
   } else {
     // Only the ranks between the suppliers need a search: earlier blocks have no value, and later ones have
     // what their dominator has.
-    const lift = (block: Block): Block => order.topDominatorAfter(block, lastRank);
-    const isOpen = (block: Block): boolean => dominators.isReachable(block) && !suppliers.has(block);
-    const leadsTo = new Map<Block, Block[]>();
+    const lift = (block: MachineBasicBlock): MachineBasicBlock => order.topDominatorAfter(block, lastRank);
+    const isOpen = (block: MachineBasicBlock): boolean => dominators.isReachable(block) && !suppliers.has(block);
+    const leadsTo = new Map<MachineBasicBlock, MachineBasicBlock[]>();
     const region = closure(track.demands.flatMap(sourcesOf).filter(isOpen).map(lift), (block) => {
       const before = order.rank(block) < firstRank ? [] : block.predecessors.filter(isOpen).map(lift);
       for (const other of before) (leadsTo.get(other) ?? leadsTo.set(other, []).get(other)!).push(block);
@@ -194,11 +199,11 @@ const LOOK_AHEAD = 32;
 
 function findKilledLiveOut(fn: MachineFunction, track: Track): StaleKill[] {
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
-  const highestRank = (blocks: readonly Block[]): number =>
+  const highestRank = (blocks: readonly MachineBasicBlock[]): number =>
     blocks.reduce((highest, block) => Math.max(highest, order.rank(block)), -1);
   const readers = new Set(track.demands.map(({ instruction }) => instruction.block));
   const [lastSupplier, lastReader] = [highestRank(track.suppliers), highestRank([...readers])];
-  const leadsToNoRead = (start: Block): boolean => {
+  const leadsToNoRead = (start: MachineBasicBlock): boolean => {
     const seen = new Set([start]);
     for (const { successors } of seen) {
       if (seen.size + successors.length > LOOK_AHEAD || successors.some((next) => readers.has(next))) return false;
@@ -236,8 +241,8 @@ function searchBackForKills(fn: MachineFunction, track: Track, kills: readonly O
     }
   }
   const suppliers = new Set(track.suppliers);
-  const neededBy = new Map<Block, Demand>();
-  const need = (blocks: readonly Block[], demand: Demand): void => {
+  const neededBy = new Map<MachineBasicBlock, Demand>();
+  const need = (blocks: readonly MachineBasicBlock[], demand: Demand): void => {
     for (const block of blocks) {
       if (order.rank(block) >= floor && !suppliers.has(block) && !neededBy.has(block)) neededBy.set(block, demand);
     }

@@ -1,9 +1,9 @@
-import { perFunction, type Instruction } from '../ir/machine-function.ts';
-import type { VirtualOperand } from '../ir/operand.ts';
-import { itemsAt, scalarAt, type YamlNode } from '../syntax/header.ts';
+import { perFunction, type MachineInstr } from '../mir/machine-function.ts';
+import type { VirtualOperand } from '../mir/operand.ts';
+import { itemsAt, scalarAt, type YamlNode } from '../frontend/mir/header.ts';
 
 export interface Occurrence {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly operand: VirtualOperand;
 }
 
@@ -52,7 +52,7 @@ export const virtualRegistersOf = perFunction((fn): ReadonlyMap<string, VirtualR
   }
   for (const instruction of fn.instructions) {
     const { operation } = instruction;
-    if (operation.remains) for (const name of operation.remains.virtualNames) named(name).isUncertain = true;
+    if (operation.partial) for (const name of operation.partial.virtualNames) named(name).isUncertain = true;
     if (!operation.hasVirtualRegisters) continue;
     for (const operand of operation.operands) {
       if (operand.kind !== 'virtual') continue;

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import type { Settings } from '@amdgpu-mir/shared';
-import { Isa } from '../isa/isa.ts';
+import { Isa } from '../target/isa.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
 import { MirDocument } from '../workspace/document.ts';
 import { nameOfSetting } from '../workspace/settings.ts';

@@ -1,8 +1,8 @@
 // What a function is checked for and why, for the status bar.
 import type { AssumedGpu, Assumptions, Settings } from '@amdgpu-mir/shared';
-import type { Stage } from '../ir/stage.ts';
-import { waveSizeIn, type Compilation } from '../ir/targets.ts';
-import { parseTargetId } from '../isa/target-id.ts';
+import type { Stage } from '../mir/stage.ts';
+import { waveSizeIn, type Subtarget } from '../mir/subtargets.ts';
+import { parseTargetId } from '../target/target-id.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
@@ -13,9 +13,9 @@ type Where = (key: keyof Settings) => string;
 
 export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sources: SettingSources): Assumptions {
   const context = document.contextOf(placed);
-  const { compilations, stage, settings } = context;
+  const { subtargets, stage, settings } = context;
   const where: Where = (key) => sources[key] ?? 'in the settings';
-  const gpus = compilations.filter(({ origin }) => origin !== 'none').map((each) => describe(each, settings, where));
+  const gpus = subtargets.filter(({ origin }) => origin !== 'none').map((each) => describe(each, settings, where));
   return {
     // RUN lines that differ only in llc's other options are one entry.
     gpus: [...new Map(gpus.map((gpu) => [`${gpu.name} ${gpu.mattr}`, gpu])).values()],
@@ -28,19 +28,19 @@ export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sou
   };
 }
 
-function describe(compilation: Compilation, settings: Settings, where: Where): AssumedGpu {
-  const { name, waveSize, waveSizes, spec } = compilation.target;
+function describe(subtarget: Subtarget, settings: Settings, where: Where): AssumedGpu {
+  const { name, waveSize, waveSizes, spec } = subtarget.target;
   return {
     name,
-    reason: reasonForGpu(compilation, where),
+    reason: reasonForGpu(subtarget, where),
     waveSize,
-    waveSizeReason: reasonForWaveSize(compilation, settings, where),
+    waveSizeReason: reasonForWaveSize(subtarget, settings, where),
     waveSizes,
     mattr: spec.mattr ?? '',
   };
 }
 
-function reasonForGpu({ origin, target }: Compilation, where: Where): string {
+function reasonForGpu({ origin, target }: Subtarget, where: Where): string {
   if (origin === 'function-attribute') return 'the function has a "target-cpu" attribute';
   if (origin === 'user') return `it is chosen ${where('mcpu')}`;
   if (origin === 'default-setting') return `it is the default ${where('defaultMcpu')}`;
@@ -49,7 +49,7 @@ function reasonForGpu({ origin, target }: Compilation, where: Where): string {
   return target.spec.mcpu ? 'a RUN line names it' : 'a RUN line has no -mcpu';
 }
 
-function reasonForWaveSize({ target, attributes, commands }: Compilation, settings: Settings, where: Where): string {
+function reasonForWaveSize({ target, attributes, commands }: Subtarget, settings: Settings, where: Where): string {
   const { waveSize, waveSizes, name, spec } = target;
   if (waveSizes.length === 1 && waveSizes[0] === waveSize) return `${name} has no other`;
   if (waveSizeIn(attributes.get('target-features')) === waveSize)
@@ -60,10 +60,10 @@ function reasonForWaveSize({ target, attributes, commands }: Compilation, settin
   return commands[0]?.isOfLog ? "the log's command line asks for it" : "a RUN line's -mattr asks for it";
 }
 
-function* notesOn({ compilations, settings, fn }: FunctionContext, where: Where): Generator<string> {
+function* notesOn({ subtargets, settings, fn }: FunctionContext, where: Where): Generator<string> {
   const chosen = parseTargetId(settings.mcpu).mcpu;
   const chosenSize = Number(settings.waveSize) || waveSizeIn(settings.mattr);
-  for (const { origin, target, attributes } of compilations) {
+  for (const { origin, target, attributes } of subtargets) {
     const { name, waveSize, waveSizes, spec } = target;
     if (origin === 'none') {
       const unknown = attributes.get('target-cpu') || chosen;

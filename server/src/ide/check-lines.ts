@@ -1,6 +1,6 @@
 // A lit test's FileCheck directives, and the function that each is about.
-import { isFileCheck, optionValues, parseRunLines } from '../syntax/lit.ts';
-import type { Span } from '../syntax/source.ts';
+import { isFileCheck, optionValues, parseRunLines } from '../frontend/mir/lit.ts';
+import type { Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
 export interface CheckLine {

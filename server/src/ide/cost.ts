@@ -1,12 +1,12 @@
 // What a function costs in registers and wait states: the text of its code lens.
 import { wavesAllowed } from '../analysis/occupancy.ts';
 import { allocatedRegisters, FAMILIES, pressureOf } from '../analysis/pressure.ts';
-import type { MachineFunction } from '../ir/machine-function.ts';
-import type { Target } from '../isa/target.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
+import type { Target } from '../target/target.ts';
 import { isNop, nopCapacity } from '../rules/hazard/engine/timeline.ts';
 import { isVectorNop } from '../rules/hazard/facts.ts';
 import { counted } from '../rules/wording.ts';
-import { rangeOn, type Range } from '../syntax/source.ts';
+import { rangeOn, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
 export interface Cost {
@@ -16,12 +16,12 @@ export interface Cost {
 }
 
 export function costOf(document: MirDocument, placed: PlacedFunction): Cost {
-  const { fn, target, hasGpu, compilations } = document.contextOf(placed);
+  const { fn, target, hasGpu, subtargets } = document.contextOf(placed);
   const { peak, peakLine } = pressureOf(fn);
   const registers = FAMILIES.filter((family) => family !== 'agpr' || peak.agpr > 0);
   const parts = [
     `Peak: ${registers.map((family) => counted(peak[family], family.toUpperCase())).join(', ')}`,
-    ...new Set(hasGpu ? compilations.map((each) => describeOccupancy(fn, each.target)) : []),
+    ...new Set(hasGpu ? subtargets.map((each) => describeOccupancy(fn, each.target)) : []),
     !fn.hasVirtualRegisters && `${counted(waitStatesOfNops(fn, hasGpu ? target : undefined), 'wait state')} in NOPs`,
     fn.blocks.some(({ isBroken }) => isBroken) && 'broken lines left out',
   ];

@@ -1,10 +1,10 @@
-import type { Statement } from '../ir/line-reader.ts';
-import { firstFrom, type Block, type Instruction, type MachineFunction } from '../ir/machine-function.ts';
-import { isRegisterOperand, type Operand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import type { Opcode } from '../isa/opcode.ts';
+import type { Statement } from '../frontend/mir/line-reader.ts';
+import { firstFrom, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
+import { isRegisterOperand, type MachineOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { Opcode } from '../target/opcode.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import type { Position, Span } from '../syntax/source.ts';
+import type { Position, Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
 /** A position within a function, and what stands there. */
@@ -14,10 +14,10 @@ export interface Cursor {
   /** Within the function. */
   readonly line: number;
   readonly column: number;
-  readonly block: Block | undefined;
+  readonly block: MachineBasicBlock | undefined;
   readonly statement: Statement | undefined;
-  readonly instruction: Instruction | undefined;
-  readonly operand: Operand | undefined;
+  readonly instruction: MachineInstr | undefined;
+  readonly operand: MachineOperand | undefined;
 }
 
 export function cursorAt(document: MirDocument, position: Position): Cursor | undefined {
@@ -33,7 +33,7 @@ export function cursorAt(document: MirDocument, position: Position): Cursor | un
   return { placed, context, line, column, block, statement, instruction, operand };
 }
 
-export function blockAt(fn: MachineFunction, line: number): Block | undefined {
+export function blockAt(fn: MachineFunction, line: number): MachineBasicBlock | undefined {
   return line < fn.body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
 }
 
@@ -47,24 +47,24 @@ export function statementsOn(fn: MachineFunction, line: number): readonly Statem
 }
 
 /** Those on the lines from `first` up to, but without, `end`. */
-export function instructionsBetween(fn: MachineFunction, first: number, end: number): readonly Instruction[] {
+export function instructionsBetween(fn: MachineFunction, first: number, end: number): readonly MachineInstr[] {
   return fn.instructions.slice(firstFrom(fn.instructions, first), firstFrom(fn.instructions, end));
 }
 
 /** Of a half-typed instruction too. */
-export function operandsOf(operation: Operation): readonly Operand[] {
-  return (operation.remains ?? operation).operands;
+export function operandsOf(operation: ParsedInstr): readonly MachineOperand[] {
+  return (operation.partial ?? operation).operands;
 }
 
 /** Of a half-typed instruction too. */
-export function opcodeOf(operation: Operation): Opcode | undefined {
-  return (operation.remains ?? operation).opcode;
+export function opcodeOf(operation: ParsedInstr): Opcode | undefined {
+  return (operation.partial ?? operation).opcode;
 }
 
 /** The explicit operands with their positions in the opcode's description, as far as those are certain. */
-export function numberedOperands(operation: Operation): [position: number, operand: Operand][] {
+export function numberedOperands(operation: ParsedInstr): [position: number, operand: MachineOperand][] {
   const defCount = opcodeOf(operation)?.defCount ?? 0;
-  const numbered: [number, Operand][] = [];
+  const numbered: [number, MachineOperand][] = [];
   let [position, end] = [0, operation.opcodeWord.end];
   for (const operand of operandsOf(operation)) {
     if (operand.start > operation.opcodeWord.start) {

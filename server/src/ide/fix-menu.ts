@@ -1,7 +1,7 @@
 // The quick-fixes of several diagnostics as one menu.
-import { groupBy } from '../analysis/group-by.ts';
+import { groupBy } from '../support/group-by.ts';
 import type { Fix } from '../rules/rule.ts';
-import type { SourceText } from '../syntax/source.ts';
+import type { SourceText } from '../text/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
 
 export interface MenuItem {

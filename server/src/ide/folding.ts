@@ -1,6 +1,6 @@
 // All lines count within the file.
-import { perFunction } from '../ir/machine-function.ts';
-import { scalarAt } from '../syntax/header.ts';
+import { perFunction } from '../mir/machine-function.ts';
+import { scalarAt } from '../frontend/mir/header.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { moduleOf } from './mentions.ts';
 

@@ -1,11 +1,11 @@
 // What the immediates of an instruction mean on the GPUs that its function is checked for.
-import { groupBy } from '../analysis/group-by.ts';
-import type { Operand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import { formatOrdering, formatScope } from '../isa/immediates/fence.ts';
-import { decodeImmediate, GPU_SPECIFIC_KINDS, type Decoded } from '../isa/immediates/index.ts';
-import { asmOperandCount, formatAsmEffects, formatAsmFlag } from '../isa/immediates/inline-asm.ts';
-import type { Isa } from '../isa/isa.ts';
+import { groupBy } from '../support/group-by.ts';
+import type { MachineOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { formatOrdering, formatScope } from '../target/immediates/fence.ts';
+import { decodeImmediate, GPU_SPECIFIC_KINDS, type Decoded } from '../target/immediates/index.ts';
+import { asmOperandCount, formatAsmEffects, formatAsmFlag } from '../target/immediates/inline-asm.ts';
+import type { Isa } from '../target/isa.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
@@ -14,18 +14,18 @@ import { moduleOf } from './mentions.ts';
 export function meaningsOf(
   document: MirDocument,
   context: FunctionContext,
-  operation: Operation,
-): Map<Operand, Decoded> {
+  operation: ParsedInstr,
+): Map<MachineOperand, Decoded> {
   const opcode = opcodeOf(operation);
   if (opcode?.isInlineAsm) return asmMeanings(document.isa, operandsOf(operation));
   if (opcode?.name === 'ATOMIC_FENCE' || opcode?.name === 'G_FENCE')
     return fenceMeanings(document, operandsOf(operation));
-  const meanings = new Map<Operand, Decoded>();
+  const meanings = new Map<MachineOperand, Decoded>();
   if (!opcode) return meanings;
   for (const [position, operand] of numberedOperands(operation)) {
     const value = operand.kind === 'immediate' ? operand.value : operand.kind === 'mnemonic' ? operand.text : undefined;
     if (value === undefined) continue;
-    const readings = context.compilations.map(({ target }) => ({
+    const readings = context.subtargets.map(({ target }) => ({
       gpu: target.name,
       decoded: decodeImmediate(target, opcode, position, value),
     }));
@@ -41,8 +41,8 @@ export function meaningsOf(
   return meanings;
 }
 
-function asmMeanings(isa: Isa, operands: readonly Operand[]): Map<Operand, Decoded> {
-  const meanings = new Map<Operand, Decoded>();
+function asmMeanings(isa: Isa, operands: readonly MachineOperand[]): Map<MachineOperand, Decoded> {
+  const meanings = new Map<MachineOperand, Decoded>();
   for (let index = 1; index < operands.length;) {
     const operand = operands[index]!;
     if (operand.kind !== 'immediate' || typeof operand.value !== 'number') break;
@@ -53,8 +53,8 @@ function asmMeanings(isa: Isa, operands: readonly Operand[]): Map<Operand, Decod
   return meanings;
 }
 
-function fenceMeanings(document: MirDocument, operands: readonly Operand[]): Map<Operand, Decoded> {
-  const meanings = new Map<Operand, Decoded>();
+function fenceMeanings(document: MirDocument, operands: readonly MachineOperand[]): Map<MachineOperand, Decoded> {
+  const meanings = new Map<MachineOperand, Decoded>();
   for (const [index, operand] of operands.slice(0, 2).entries()) {
     if (operand.kind !== 'immediate') continue;
     const value = Number(operand.value);

@@ -1,5 +1,5 @@
-import { replaceSpan } from '../edits/lines.ts';
-import type { TextEdit } from '../syntax/source.ts';
+import { replaceSpan } from '../fixes/lines.ts';
+import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 
 const LABEL = /^([ \t]*)bb\.\d[^;]*:/;

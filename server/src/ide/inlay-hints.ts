@@ -1,12 +1,12 @@
 import type { InlayHintSettings } from '@amdgpu-mir/shared';
 import { FAMILIES, pressureOf } from '../analysis/pressure.ts';
-import type { MachineFunction } from '../ir/machine-function.ts';
-import type { Operand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import type { RegisterCounts } from '../ir/register-budget.ts';
-import type { Decoded } from '../isa/immediates/index.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
+import type { MachineOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { RegisterCounts } from '../mir/register-budget.ts';
+import type { Decoded } from '../target/immediates/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import type { LineRange, Position } from '../syntax/source.ts';
+import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
 import { meaningsOf } from './immediates.ts';
@@ -77,7 +77,7 @@ function pressureHints(fn: MachineFunction, first: number, end: number): (Hint &
 function hintsOf(
   document: MirDocument,
   context: FunctionContext,
-  operation: Operation,
+  operation: ParsedInstr,
   settings: InlayHintSettings,
 ): Hint[] {
   const hints: Hint[] = [];
@@ -103,7 +103,7 @@ function hintsOf(
 }
 
 /** Not where the text says it already: in a mnemonic, or in a comment of llc's that is still right. */
-function isWorthShowing(line: string, operand: Operand, { kind, text, isDefault }: Decoded): boolean {
+function isWorthShowing(line: string, operand: MachineOperand, { kind, text, isDefault }: Decoded): boolean {
   if (isDefault || operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) return false;
   const comment = kind === 'inlineAsm' ? /^\s*\/\*(.*?)\*\//.exec(line.slice(operand.end))?.[1] : undefined;
   return comment?.replace('attdialect', '').trim().toLowerCase() !== text.toLowerCase();

@@ -1,9 +1,9 @@
 // Every place where a virtual register, block, frame object, IR name or global is named.
-import { groupBy } from '../analysis/group-by.ts';
-import { isRegisterOperand } from '../ir/operand.ts';
-import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
-import { itemsAt, scalarAt, type Header, type YamlNode } from '../syntax/header.ts';
-import type { LineRange, Position } from '../syntax/source.ts';
+import { groupBy } from '../support/group-by.ts';
+import { isRegisterOperand } from '../mir/operand.ts';
+import type { FunctionText, MachineFunction } from '../mir/machine-function.ts';
+import { itemsAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
+import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import type { PlacedIr } from '../workspace/log-reader.ts';
 import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';

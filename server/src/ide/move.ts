@@ -2,10 +2,10 @@
 import type { Reach, ReachLimit } from '@amdgpu-mir/shared';
 import { DependenceGraph, type Dependence, type Direction } from '../analysis/dependence/graph.ts';
 import { explainDependence } from '../analysis/dependence/wording.ts';
-import { firstCommentAbove } from '../edits/comments.ts';
-import { hasOwnLine, moveLines, type LineRange } from '../edits/reorder.ts';
-import type { Instruction, MachineFunction } from '../ir/machine-function.ts';
-import type { TextEdit } from '../syntax/source.ts';
+import { firstCommentAbove } from '../fixes/comments.ts';
+import { hasOwnLine, moveLines, type LineRange } from '../fixes/reorder.ts';
+import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
+import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 
 export type Move = { readonly edits: () => TextEdit[] } | Refusal;
@@ -24,7 +24,7 @@ interface Step {
 
 /** What moves as one: an instruction, a whole bundle or a run of those, with the comments above. */
 interface Piece extends LineRange {
-  readonly instructions: readonly Instruction[];
+  readonly instructions: readonly MachineInstr[];
 }
 
 /** An instruction under the cursor. */
@@ -34,7 +34,7 @@ interface Cursor {
   readonly start: number;
   /** The line after its last. */
   readonly end: number;
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly graph: DependenceGraph;
 }
 
@@ -119,7 +119,7 @@ function stepPast(
 
   const dependence = direction === 'up' ? edgeBetween(graph, other, own) : edgeBetween(graph, own, other);
   if (!dependence) return other;
-  const name = (each: Instruction): string =>
+  const name = (each: MachineInstr): string =>
     own.instructions.length === 1 && each === own.instructions[0]
       ? 'this instruction'
       : `${each.operation.opcodeWord.text || 'the text'} on line ${start + each.line + 1}`;
@@ -138,7 +138,7 @@ function edgeBetween(graph: DependenceGraph, upper: Piece, lower: Piece): Depend
 }
 
 /** Unless both are members of one bundle, it takes their bundles whole. */
-function pieceOf(fn: MachineFunction, from: Instruction, to = from): Piece {
+function pieceOf(fn: MachineFunction, from: MachineInstr, to = from): Piece {
   const isInside = from.bundle !== undefined && from.bundle === to.bundle;
   const [head, tail] = isInside ? [from, to] : [from.bundle ?? from, to.bundle ?? to];
   const instructions = head.block.instructions.slice(head.index, tail.index + 1);
@@ -148,8 +148,8 @@ function pieceOf(fn: MachineFunction, from: Instruction, to = from): Piece {
 }
 
 /** The first of its instructions or bundles that shares a line with something else. */
-function crowdedIn(fn: MachineFunction, { instructions }: Piece): Instruction | undefined {
-  const isClosed = (head: Instruction): boolean =>
+function crowdedIn(fn: MachineFunction, { instructions }: Piece): MachineInstr | undefined {
+  const isClosed = (head: MachineInstr): boolean =>
     fn.bodyLines[(fn.bundleEnds.get(head) ?? -1) - fn.body.start]?.statements.at(-1)?.kind === 'bundle-end';
   return instructions
     .filter(({ bundle }) => bundle === instructions[0]!.bundle)

@@ -1,6 +1,6 @@
 // Finds the names on a line by their sigils alone, so that it reads headers, IR and half-typed code alike.
-import { unescape } from '../syntax/scanner.ts';
-import type { Span } from '../syntax/source.ts';
+import { unescape } from '../frontend/mir/scanner.ts';
+import type { Span } from '../text/source.ts';
 
 /** `ir` is a value or block of the function's IR. */
 export type NameKind = 'virtual' | 'block' | 'stack' | 'fixed-stack' | 'const' | 'jump-table' | 'ir' | 'global';

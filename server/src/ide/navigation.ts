@@ -1,5 +1,5 @@
 // Definition, references and highlights. All lines count within the file.
-import { comparePositions, rangeOn, shiftRange, type LineRange, type Position, type Range } from '../syntax/source.ts';
+import { comparePositions, rangeOn, shiftRange, type LineRange, type Position, type Range } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt } from './cursor.ts';
 import { mentionsOf, moduleOf, namesAt, type Mention, type Named, type Search } from './mentions.ts';

@@ -8,9 +8,9 @@ import {
   type Point,
   type Reach,
 } from '../analysis/reaching-definitions.ts';
-import type { Block } from '../ir/machine-function.ts';
-import type { Register } from '../isa/register.ts';
-import { rangeOn, type Range, type Span } from '../syntax/source.ts';
+import type { MachineBasicBlock } from '../mir/machine-function.ts';
+import type { Register } from '../target/register.ts';
+import { rangeOn, type Range, type Span } from '../text/source.ts';
 import { nearest, spanAt, type Cursor } from './cursor.ts';
 
 /** A physical register under the cursor. */
@@ -86,11 +86,11 @@ export function rangeOfAccess({ instruction, span }: Access): Range {
   return instruction.range(span);
 }
 
-export function isEntry(block: Block): boolean {
+export function isEntry(block: MachineBasicBlock): boolean {
   return block.index === 0 || block.predecessors.length === 0;
 }
 
-function liveInsOf(register: Register, blocks: Iterable<readonly [Block, bigint]>): Range[] {
+function liveInsOf(register: Register, blocks: Iterable<readonly [MachineBasicBlock, bigint]>): Range[] {
   return [...blocks].flatMap(([block, parts]) =>
     block.liveInLists.flatMap(({ line, item }) =>
       item.entries

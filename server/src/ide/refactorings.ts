@@ -1,11 +1,11 @@
 // Rewrites of one function that no finding asks for. Their edits count lines within the function.
 import { isTerminator } from '../analysis/block-end.ts';
-import { recomputeLiveIns, recomputeSuccessors } from '../edits/recompute.ts';
-import { replaceSpan } from '../edits/lines.ts';
-import { canSplitEdges, splitEdges } from '../edits/split-edge.ts';
-import { encodeImmediate } from '../isa/immediates/index.ts';
+import { recomputeLiveIns, recomputeSuccessors } from '../fixes/recompute.ts';
+import { replaceSpan } from '../fixes/lines.ts';
+import { canSplitEdges, splitEdges } from '../fixes/split-edge.ts';
+import { encodeImmediate } from '../target/immediates/index.ts';
 import { reservedRegistersOf } from '../rules/verify/liveness/physical-scan.ts';
-import type { TextEdit } from '../syntax/source.ts';
+import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { spanAt, type Cursor } from './cursor.ts';
 import { mentionsOfKind } from './mentions.ts';
@@ -20,13 +20,13 @@ const MOST_EDGES = 10;
 
 /** `S_WAITCNT lgkmcnt(0)` becomes `S_WAITCNT 49279`. GPUs that encode it differently each get their own. */
 export function encodings({ context, line, instruction }: Cursor): Refactoring[] {
-  const { opcode } = instruction?.operation.remains ?? {};
+  const { opcode } = instruction?.operation.partial ?? {};
   const code = instruction?.operation.text.slice(0, 500).split(';', 1)[0];
   const found = opcode && context.hasGpu && READABLE.exec(code!);
   if (!found) return [];
   const span = { start: found.index, end: found.index + found[0].length };
   const gpuByValue = new Map<number, string>();
-  for (const { target } of context.compilations) {
+  for (const { target } of context.subtargets) {
     const value = encodeImmediate(target, opcode, opcode.operandIndex('simm16'), found[0]);
     if (value !== undefined && !gpuByValue.has(value)) gpuByValue.set(value, target.name);
   }

@@ -1,7 +1,7 @@
-import { deleteStatement, insertAt, replaceSpan } from '../edits/lines.ts';
-import type { VirtualOperand } from '../ir/operand.ts';
-import { itemsAt, scalarAt } from '../syntax/header.ts';
-import { rangeOn, type Position, type Range, type TextEdit } from '../syntax/source.ts';
+import { deleteStatement, insertAt, replaceSpan } from '../fixes/lines.ts';
+import type { VirtualOperand } from '../mir/operand.ts';
+import { itemsAt, scalarAt } from '../frontend/mir/header.ts';
+import { rangeOn, type Position, type Range, type TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt } from './cursor.ts';
 import { declarationOf, mentionsOf, namesAt, type Mention, type Named } from './mentions.ts';

@@ -1,9 +1,9 @@
 // What `explain`, the rule pages and a diagnostic's link say about a rule.
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
-import type { Isa } from '../isa/isa.ts';
+import type { Isa } from '../target/isa.ts';
 import { fileOfExample } from '../rules/example.ts';
 import type { Certainty, Example, Group, Rule } from '../rules/rule.ts';
-import { SourceText, type TextEdit } from '../syntax/source.ts';
+import { SourceText, type TextEdit } from '../text/source.ts';
 import { Baseline } from '../workspace/baseline.ts';
 import { MirDocument } from '../workspace/document.ts';
 import { EditLog } from '../workspace/edit-log.ts';

@@ -1,5 +1,5 @@
-import { isRegisterOperand } from '../ir/operand.ts';
-import { comparePositions, rangeOn, type Position, type Range, type Span } from '../syntax/source.ts';
+import { isRegisterOperand } from '../mir/operand.ts';
+import { comparePositions, rangeOn, type Position, type Range, type Span } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt, spanAt, type Cursor } from './cursor.ts';
 import { moduleOf, namesAt } from './mentions.ts';

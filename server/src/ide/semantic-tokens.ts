@@ -1,13 +1,13 @@
 // Colours a body by what its words are, which a grammar cannot know: a register's file, an opcode's unit.
-import type { Statement } from '../ir/line-reader.ts';
-import type { Operand } from '../ir/operand.ts';
-import type { Operation } from '../ir/operation.ts';
-import { opcodeSet } from '../isa/names.ts';
-import type { Opcode } from '../isa/opcode.ts';
-import type { Register } from '../isa/register.ts';
-import { isCounterWait } from '../isa/waitcnt.ts';
+import type { Statement } from '../frontend/mir/line-reader.ts';
+import type { MachineOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { opcodeSet } from '../target/names.ts';
+import type { Opcode } from '../target/opcode.ts';
+import type { Register } from '../target/register.ts';
+import { isCounterWait } from '../target/waitcnt.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import type { LineRange, Span } from '../syntax/source.ts';
+import type { LineRange, Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { opcodeOf, operandsOf, statementsOn } from './cursor.ts';
 
@@ -53,7 +53,7 @@ export interface Token {
 
 type Emit = (span: Span | undefined, type: TokenType, ...modifiers: (TokenModifier | false | undefined)[]) => void;
 
-const PLAIN_TYPES: Partial<Record<Operand['kind'], TokenType>> = {
+const PLAIN_TYPES: Partial<Record<MachineOperand['kind'], TokenType>> = {
   immediate: 'number',
   'integer-constant': 'number',
   'float-constant': 'number',
@@ -86,11 +86,11 @@ function emitStatement(statement: Statement, context: FunctionContext, emit: Emi
     for (const entry of statement.entries) emit(entry, 'variable', fileOf(entry.register));
 }
 
-function emitOperation(operation: Operation, { hasGpu, compilations }: FunctionContext, emit: Emit): void {
+function emitOperation(operation: ParsedInstr, { hasGpu, subtargets }: FunctionContext, emit: Emit): void {
   const opcode = opcodeOf(operation);
   for (const flag of operation.flags) emit(flag, 'modifier');
   if (opcode) {
-    const isMissing = hasGpu && compilations.every(({ target }) => !target.supports(opcode));
+    const isMissing = hasGpu && subtargets.every(({ target }) => !target.supports(opcode));
     emit(operation.opcodeWord, 'function', unitOf(opcode), isMissing && 'deprecated');
   }
   for (const operand of operandsOf(operation)) {

@@ -1,5 +1,5 @@
-import { implicitOperandsOf, type Opcode } from '../isa/opcode.ts';
-import type { Position, Span } from '../syntax/source.ts';
+import { implicitOperandsOf, type Opcode } from '../target/opcode.ts';
+import type { Position, Span } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { describeSlot } from './hover/opcode.ts';
 import { positionOf, typingAt } from './typing.ts';

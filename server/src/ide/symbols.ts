@@ -1,8 +1,8 @@
 // The symbols of a file. All lines count within the file.
 import { loopsOf } from '../analysis/loops.ts';
-import type { Block, MachineFunction } from '../ir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
 import { counted } from '../rules/wording.ts';
-import { rangeOn, shiftRange, type Range } from '../syntax/source.ts';
+import { rangeOn, shiftRange, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { irOf, moduleOf } from './mentions.ts';
 import { namesInIr } from './names.ts';
@@ -32,7 +32,7 @@ function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunct
 }
 
 export function functionWithBlocks(document: MirDocument, placed: PlacedFunction): OutlineSymbol {
-  const { fn, hasGpu, compilations } = document.contextOf(placed);
+  const { fn, hasGpu, subtargets } = document.contextOf(placed);
   const children = fn.blocks.flatMap((block): OutlineSymbol[] => {
     if (!block.label || block.number < 0) return [];
     const [first, last] = [placed.start + block.line, placed.start + block.lastLine];
@@ -40,7 +40,7 @@ export function functionWithBlocks(document: MirDocument, placed: PlacedFunction
     const [range, nameRange] = [rangeOfLines(document, first, last), rangeOn(first, block.label)];
     return [{ kind: 'block', name, detail: detailOf(fn, block), range, nameRange, children: [] }];
   });
-  const gpus = hasGpu ? [...new Set(compilations.map(({ target }) => target.name))].join(', ') : '';
+  const gpus = hasGpu ? [...new Set(subtargets.map(({ target }) => target.name))].join(', ') : '';
   return { ...functionSymbol(document, placed), detail: gpus, children };
 }
 
@@ -91,7 +91,7 @@ export function rangeOfLines({ source }: MirDocument, first: number, last: numbe
   return { start: { line: first, character: 0 }, end: { line: last, character: source.list.at(last)!.length } };
 }
 
-function detailOf(fn: MachineFunction, block: Block): string {
+function detailOf(fn: MachineFunction, block: MachineBasicBlock): string {
   const loop = loopsOf(fn).get(block);
   const role = !loop ? '' : loop.header === block ? ', loop header' : `, in the loop of ${loop.header.name}`;
   return counted(block.instructions.length, 'instruction') + role;

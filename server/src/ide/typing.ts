@@ -1,5 +1,5 @@
 // Reads a line that is being typed by its text alone, since its parse stops at the first gap.
-import type { Span } from '../syntax/source.ts';
+import type { Span } from '../text/source.ts';
 
 export interface Typing {
   /** The name under the cursor, with its sigil. */

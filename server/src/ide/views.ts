@@ -1,7 +1,7 @@
 import type { Graph, GraphFinding } from '@amdgpu-mir/shared';
 import { dominatorsOf } from '../analysis/dominators.ts';
 import { isBackEdge } from '../analysis/loops.ts';
-import { WAIT_PASSES } from '../ir/stage.ts';
+import { WAIT_PASSES } from '../mir/stage.ts';
 import { groupOf, SEVERITIES } from '../rules/rule.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { blockAt } from './cursor.ts';

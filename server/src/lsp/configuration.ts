@@ -11,7 +11,7 @@ import {
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { SettingSources } from '../ide/assumptions.ts';
-import type { Isa } from '../isa/isa.ts';
+import type { Isa } from '../target/isa.ts';
 import { placesOfSettings, Projects, type Layer } from '../project/project.ts';
 import { GROUPS } from '../rules/rule.ts';
 import { isMapping, nameOfSetting } from '../workspace/settings.ts';

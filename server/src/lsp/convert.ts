@@ -2,7 +2,7 @@ import { pathToFileURL } from 'node:url';
 import * as Lsp from 'vscode-languageserver';
 import { withoutMarkup } from '../ide/markdown.ts';
 import type { Severity } from '../rules/rule.ts';
-import type { TextEdit } from '../syntax/source.ts';
+import type { TextEdit } from '../text/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
 import type { Session } from './feature.ts';
 

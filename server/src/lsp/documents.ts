@@ -8,7 +8,7 @@ import {
   type TextDocumentIdentifier,
   type TextDocumentItem,
 } from 'vscode-languageserver';
-import type { Isa } from '../isa/isa.ts';
+import type { Isa } from '../target/isa.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { Configuration } from './configuration.ts';
 import { nameOf, OpenDocument } from './open-document.ts';

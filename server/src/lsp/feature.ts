@@ -7,8 +7,8 @@ import type {
   InitializeParams,
   ServerCapabilities,
 } from 'vscode-languageserver';
-import type { Isa } from '../isa/isa.ts';
-import type { Range, TextEdit } from '../syntax/source.ts';
+import type { Isa } from '../target/isa.ts';
+import type { Range, TextEdit } from '../text/source.ts';
 import type { Documents } from './documents.ts';
 import type { OpenDocument } from './open-document.ts';
 

@@ -1,5 +1,5 @@
 import type { CancellationToken } from 'vscode-languageserver';
-import type { LineRange } from '../syntax/source.ts';
+import type { LineRange } from '../text/source.ts';
 import type { PlacedFunction, Progress } from '../workspace/document.ts';
 import type { Session } from './feature.ts';
 import type { OpenDocument } from './open-document.ts';

@@ -3,8 +3,8 @@ import { DEFAULT_EDITOR_SETTINGS, DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { SettingSources } from '../ide/assumptions.ts';
-import type { Isa } from '../isa/isa.ts';
-import { SourceText } from '../syntax/source.ts';
+import type { Isa } from '../target/isa.ts';
+import { SourceText } from '../text/source.ts';
 import { MirDocument } from '../workspace/document.ts';
 
 let lastRevision = 0;

@@ -1,7 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 import { createConnection, type ResponseError, type ServerCapabilities } from 'vscode-languageserver/node';
 import manifest from '../../../package.json' with { type: 'json' };
-import { Isa } from '../isa/isa.ts';
+import { Isa } from '../target/isa.ts';
 import { Documents, TEXT_SYNC } from './documents.ts';
 import type { Session } from './feature.ts';
 import { FEATURES } from './features/index.ts';

@@ -2,7 +2,7 @@
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
-import { Isa } from '../isa/isa.ts';
+import { Isa } from '../target/isa.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
 import { SettingsFile } from './settings-file.ts';

@@ -1,7 +1,7 @@
 // What a GPU has no encoding for: to report it, and to keep it out of fixes.
-import type { Operation } from '../ir/operation.ts';
-import type { Register } from '../isa/register.ts';
-import type { Target } from '../isa/target.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { Register } from '../target/register.ts';
+import type { Target } from '../target/target.ts';
 import type { FunctionContext } from './rule.ts';
 import { listOf } from './wording.ts';
 
@@ -35,8 +35,8 @@ export function lackOf({ family, index, bits, shortName }: Register, target: Tar
 }
 
 /** Why a fix may not insert these instructions into a function that is for several GPUs, if it may not. */
-export function whyUnavailable({ compilations }: FunctionContext, inserted: readonly Operation[]): string | undefined {
-  const targets = compilations.length > 1 ? compilations.map(({ target }) => target).filter(isRealGpu) : [];
+export function whyUnavailable({ subtargets }: FunctionContext, inserted: readonly ParsedInstr[]): string | undefined {
+  const targets = subtargets.length > 1 ? subtargets.map(({ target }) => target).filter(isRealGpu) : [];
   for (const { opcode, reads, writes } of targets.length > 0 ? inserted : []) {
     const lacking = targets.filter(
       (target) => !target.supports(opcode) || [...reads, ...writes].some(({ register }) => lackOf(register, target)),

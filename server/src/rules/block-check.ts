@@ -1,4 +1,4 @@
-import type { Block } from '../ir/machine-function.ts';
+import type { MachineBasicBlock } from '../mir/machine-function.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from './rule.ts';
 
 /**
@@ -7,7 +7,7 @@ import type { Finding, FunctionCheck, FunctionContext, Rule } from './rule.ts';
  */
 export function blockCheck(
   rules: readonly Rule[],
-  check: (context: FunctionContext, block: Block) => void,
+  check: (context: FunctionContext, block: MachineBasicBlock) => void,
   isWorthRunning: (context: FunctionContext) => boolean = () => true,
 ): FunctionCheck {
   const createCleanStamps = (): (object | undefined)[] => [];
@@ -37,7 +37,7 @@ export function blockCheck(
 }
 
 export function blockRule(
-  rule: Rule & { check(context: FunctionContext, block: Block, report: (finding: Finding) => void): void },
+  rule: Rule & { check(context: FunctionContext, block: MachineBasicBlock, report: (finding: Finding) => void): void },
   isWorthRunning?: (context: FunctionContext) => boolean,
 ): FunctionCheck {
   return blockCheck(

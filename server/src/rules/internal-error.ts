@@ -1,5 +1,5 @@
 import type { Finding, Rule } from './rule.ts';
-import type { Range } from '../syntax/source.ts';
+import type { Range } from '../text/source.ts';
 
 export const internalError: Rule = {
   code: 'verify/internal-error',

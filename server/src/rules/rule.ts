@@ -1,10 +1,10 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import type { MachineFunction } from '../ir/machine-function.ts';
-import type { Stage } from '../ir/stage.ts';
-import type { Compilation, FileFacts } from '../ir/targets.ts';
-import type { Target } from '../isa/target.ts';
-import type { IrFunction } from '../syntax/llvm-module.ts';
-import type { Range, TextEdit } from '../syntax/source.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
+import type { Stage } from '../mir/stage.ts';
+import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
+import type { Target } from '../target/target.ts';
+import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { Range, TextEdit } from '../text/source.ts';
 
 /** Worst first. */
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
@@ -117,7 +117,7 @@ export interface FunctionContext extends Reporter {
   readonly hasGpu: boolean;
   readonly stage: Stage;
   /** Every GPU that the function is checked for. */
-  readonly compilations: readonly Compilation[];
+  readonly subtargets: readonly Subtarget[];
   readonly settings: Settings;
   readonly ir: IrFunction | undefined;
   /** The IR function's, after the RUN line's options of the same names. */
@@ -127,8 +127,8 @@ export interface FunctionContext extends Reporter {
   readonly globals: { has(name: string): boolean; keys(): Iterable<string> };
   /** The IR's numbered metadata nodes, as `!3`. */
   readonly metadata: ReadonlySet<string>;
-  /** The same function and stage for another of the `compilations`. */
-  on(compilation: Compilation): FunctionContext;
+  /** The same function and stage for another of the `subtargets`. */
+  on(subtarget: Subtarget): FunctionContext;
   /**
    * State that lasts across edits of the body, one for each `create` function and GPU. It is dropped when
    * the header, the IR, the RUN lines or the settings change.
@@ -156,7 +156,7 @@ export interface FileContext extends Reporter, FileFacts {
     readonly name: string;
     /** Within the file. */
     readonly nameRange: Range;
-    readonly compilations: readonly Compilation[];
+    readonly subtargets: readonly Subtarget[];
     /** It builds the function. */
     stage(): Stage;
   }[];

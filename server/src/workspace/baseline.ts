@@ -1,11 +1,11 @@
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
-import { groupBy } from '../analysis/group-by.ts';
-import type { Isa } from '../isa/isa.ts';
+import { groupBy } from '../support/group-by.ts';
+import type { Isa } from '../target/isa.ts';
 import { compareVersions } from '../rules/order/compare.ts';
 import { comparisonOf, type Version } from '../rules/order/comparison.ts';
 import { ORDER_RULES } from '../rules/order/rules.ts';
 import { isSelected, type Finding, type Reporter } from '../rules/rule.ts';
-import { rangeOn, type SourceText } from '../syntax/source.ts';
+import { rangeOn, type SourceText } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { MirDocument, type PlacedFunction } from './document.ts';
 import { Findings } from './findings.ts';

@@ -1,6 +1,6 @@
-import { aboveSilencers } from '../edits/lines.ts';
+import { aboveSilencers } from '../fixes/lines.ts';
 import type { Fix, Related, Rule, Severity } from '../rules/rule.ts';
-import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../syntax/source.ts';
+import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 
 export interface Diagnostic {
   readonly rule: Rule;

@@ -1,13 +1,13 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import { upgrade } from '../edits/upgrade.ts';
-import { LineReader, type Dialect } from '../ir/line-reader.ts';
-import type { Isa } from '../isa/isa.ts';
+import { upgrade } from '../fixes/upgrade.ts';
+import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
+import type { Isa } from '../target/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import { internalError } from '../rules/internal-error.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import { assumedStage } from '../rules/verify/assumed-stage.ts';
-import { LineList } from '../syntax/line-list.ts';
-import { SourceText, type TextEdit } from '../syntax/source.ts';
+import { LineList } from '../text/line-list.ts';
+import { SourceText, type TextEdit } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';

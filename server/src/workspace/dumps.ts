@@ -1,7 +1,7 @@
 // What of a diagnostic holds for a dump in a log, which leaves out most of the header and which llc never reads.
-import type { FunctionText } from '../ir/machine-function.ts';
+import type { FunctionText } from '../mir/machine-function.ts';
 import { groupOf } from '../rules/rule.ts';
-import { isGap } from '../syntax/dump.ts';
+import { isGap } from '../frontend/mir/dump.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 /** The only `syntax` findings that do not depend on the header, the IR or llc's parser. */

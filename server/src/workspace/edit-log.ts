@@ -1,4 +1,4 @@
-import { comparePositions, type SourceText, type TextEdit } from '../syntax/source.ts';
+import { comparePositions, type SourceText, type TextEdit } from '../text/source.ts';
 
 const CHANGED = -1;
 

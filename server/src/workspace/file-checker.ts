@@ -2,7 +2,7 @@ import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FileCheck, FileContext, Reporter } from '../rules/rule.ts';
 import { reportMisplaced } from '../rules/syntax/framing.ts';
 import { notAmdgpu } from '../rules/syntax/other-version.ts';
-import { rangeOn, shiftRange, type SourceText } from '../syntax/source.ts';
+import { rangeOn, shiftRange, type SourceText } from '../text/source.ts';
 import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
 import { ANOTHER_TARGET, type Foreignness } from './foreign.ts';
@@ -60,7 +60,7 @@ export class FileChecker {
         start,
         name: unit.text.name,
         nameRange: shiftRange(unit.nameRange, start),
-        compilations: unit.compilations(surroundings),
+        subtargets: unit.subtargets(surroundings),
         stage: () => unit.context(surroundings).stage,
       })),
     };

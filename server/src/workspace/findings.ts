@@ -1,5 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import type { Target } from '../isa/target.ts';
+import type { Target } from '../target/target.ts';
 import { groupOf, isSelected, SEVERITIES, type Finding, type Group, type Rule, type Severity } from '../rules/rule.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { otherVersion } from '../rules/syntax/other-version.ts';

@@ -1,6 +1,6 @@
 import { GROUPS, groupOf, type Fix } from '../rules/rule.ts';
-import { expectationOf } from '../syntax/lit.ts';
-import { comparePositions, type TextEdit } from '../syntax/source.ts';
+import { expectationOf } from '../frontend/mir/lit.ts';
+import { comparePositions, type TextEdit } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { MirDocument, type Progress } from './document.ts';
 import { EditLog } from './edit-log.ts';

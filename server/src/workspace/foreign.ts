@@ -1,9 +1,9 @@
 // Tells text that is not for this tool, which then gets one note instead of an error a line.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
-import type { MachineFunction } from '../ir/machine-function.ts';
-import type { LineList } from '../syntax/line-list.ts';
-import { isFunctionKey } from '../syntax/sections.ts';
-import { isAmdgcn } from '../syntax/triple.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
+import type { LineList } from '../text/line-list.ts';
+import { isFunctionKey } from '../frontend/mir/sections.ts';
+import { isAmdgcn } from '../frontend/mir/triple.ts';
 import type { Surroundings } from './function-unit.ts';
 import type { PlacedUnit } from './layout.ts';
 

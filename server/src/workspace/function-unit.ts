@@ -1,19 +1,19 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import { buildFunction } from '../ir/build.ts';
-import { readFunctionText } from '../ir/function-text.ts';
-import { usesPercentRegisters, type Dialect, type LineReader } from '../ir/line-reader.ts';
-import type { FunctionText, MachineFunction } from '../ir/machine-function.ts';
-import { patchFunction } from '../ir/patch.ts';
-import { stageOf } from '../ir/stage.ts';
-import { compilationsOf, type Compilation, type FileFacts } from '../ir/targets.ts';
+import { buildFunction } from '../frontend/mir/build.ts';
+import { readFunctionText } from '../frontend/mir/function-text.ts';
+import { usesPercentRegisters, type Dialect, type LineReader } from '../frontend/mir/line-reader.ts';
+import type { FunctionText, MachineFunction } from '../mir/machine-function.ts';
+import { patchFunction } from '../frontend/mir/patch.ts';
+import { stageOf } from '../mir/stage.ts';
+import { subtargetsOf, type Subtarget, type FileFacts } from '../mir/subtargets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
-import { impliedIrOf } from '../syntax/dump.ts';
-import { scalarAt } from '../syntax/header.ts';
-import type { CommonEnds } from '../syntax/line-list.ts';
-import { isSameIrFunction, type IrFunction } from '../syntax/llvm-module.ts';
-import { rangeOn, type Range } from '../syntax/source.ts';
+import { impliedIrOf } from '../frontend/mir/dump.ts';
+import { scalarAt } from '../frontend/mir/header.ts';
+import type { CommonEnds } from '../text/line-list.ts';
+import { isSameIrFunction, type IrFunction } from '../frontend/mir/llvm-module.ts';
+import { rangeOn, type Range } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { inDump } from './dumps.ts';
 import { Findings, ruleFilter } from './findings.ts';
@@ -40,8 +40,8 @@ interface Inheritance {
 interface Setup {
   readonly surroundings: Surroundings;
   readonly ir: IrFunction | undefined;
-  readonly compilations: readonly Compilation[];
-  readonly memos: Map<Compilation, Map<unknown, unknown>>;
+  readonly subtargets: readonly Subtarget[];
+  readonly memos: Map<Subtarget, Map<unknown, unknown>>;
 }
 
 /** One version of one function's text, and all that has been worked out about it. Everything is lazy. */
@@ -75,14 +75,14 @@ export class FunctionUnit {
     return scalarAt(this.text.header, 'name')?.range ?? rangeOn(0, { start: 0, end: this.lines[0]!.length });
   }
 
-  compilations(surroundings: Surroundings): readonly Compilation[] {
-    return this.setUp(surroundings).compilations;
+  subtargets(surroundings: Surroundings): readonly Subtarget[] {
+    return this.setUp(surroundings).subtargets;
   }
 
   /** The function as its first GPU sees it, for features other than diagnostics. It reports nowhere. */
   context(surroundings: Surroundings): FunctionContext {
     const setup = this.setUp(surroundings);
-    return this.contextOf(setup, setup.compilations[0]!, () => undefined);
+    return this.contextOf(setup, setup.subtargets[0]!, () => undefined);
   }
 
   /** Undefined when `analyse` has work to do. */
@@ -95,13 +95,13 @@ export class FunctionUnit {
   *analyse(surroundings: Surroundings): Generator<void, readonly Diagnostic[]> {
     const setup = this.setUp(surroundings);
     const findings = new Findings();
-    for (const [round, compilation] of setup.compilations.entries()) {
+    for (const [round, subtarget] of setup.subtargets.entries()) {
       let gpu: string | undefined;
-      const context = this.contextOf(setup, compilation, (rule, finding) => findings.add(rule, finding, gpu, round));
+      const context = this.contextOf(setup, subtarget, (rule, finding) => findings.add(rule, finding, gpu, round));
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
         if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule))) continue;
-        gpu = isPerGpu && context.hasGpu ? compilation.target.name : undefined;
+        gpu = isPerGpu && context.hasGpu ? subtarget.target.name : undefined;
         try {
           check.run(context);
         } catch (error) {
@@ -133,11 +133,11 @@ export class FunctionUnit {
       return (this.setup = { ...old, surroundings });
     }
     this.diagnostics = undefined;
-    const compilations = compilationsOf(surroundings, ir);
-    return (this.setup = { surroundings, ir, compilations, memos: new Map() });
+    const subtargets = subtargetsOf(surroundings, ir);
+    return (this.setup = { surroundings, ir, subtargets, memos: new Map() });
   }
 
-  private functionFor({ target }: Compilation, surroundings: Surroundings): MachineFunction {
+  private functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
     const { text } = this;
     this.percentRegisters ??= usesPercentRegisters(text.lines, text.body.start, text.body.end);
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.percentRegisters });
@@ -149,22 +149,22 @@ export class FunctionUnit {
     });
   }
 
-  private contextOf(setup: Setup, compilation: Compilation, sink: FunctionContext['report']): FunctionContext {
-    const { surroundings, ir, compilations } = setup;
+  private contextOf(setup: Setup, subtarget: Subtarget, sink: FunctionContext['report']): FunctionContext {
+    const { surroundings, ir, subtargets } = setup;
     const settings: Settings = surroundings.settings;
-    const fn = this.functionFor(compilation, surroundings);
-    const { target } = compilation;
-    const hasGpu = compilation.origin !== 'none';
+    const fn = this.functionFor(subtarget, surroundings);
+    const { target } = subtarget;
+    const hasGpu = subtarget.origin !== 'none';
     const isEnabled = ruleFilter(settings, hasGpu ? target : undefined);
     return {
       fn,
       target,
       hasGpu,
-      stage: stageOf(fn, compilation.commands, settings.stage),
-      compilations,
+      stage: stageOf(fn, subtarget.commands, settings.stage),
+      subtargets,
       settings,
       ir,
-      attributes: compilation.attributes,
+      attributes: subtarget.attributes,
       hasIr: surroundings.module !== undefined,
       globals: surroundings.globals,
       metadata: surroundings.metadata,
@@ -175,7 +175,7 @@ export class FunctionUnit {
       on: (other) => this.contextOf(setup, other, sink),
       memo: <T>(create: () => T): T =>
         lookUp(
-          lookUp(setup.memos, compilation, () => new Map()),
+          lookUp(setup.memos, subtarget, () => new Map()),
           create,
           create,
         ) as T,

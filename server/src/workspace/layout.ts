@@ -1,11 +1,11 @@
 // Where the parts of one version of a file stand.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { Misplaced } from '../rules/syntax/framing.ts';
-import { parseRunLines, type RunComment } from '../syntax/lit.ts';
-import { delimiterOn } from '../syntax/log.ts';
-import { isFunctionKey, isTrailerTitle, partNamedBy } from '../syntax/sections.ts';
-import type { LineRange } from '../syntax/source.ts';
-import { isAmdgcn } from '../syntax/triple.ts';
+import { parseRunLines, type RunComment } from '../frontend/mir/lit.ts';
+import { delimiterOn } from '../frontend/mir/log.ts';
+import { isFunctionKey, isTrailerTitle, partNamedBy } from '../frontend/mir/sections.ts';
+import type { LineRange } from '../text/source.ts';
+import { isAmdgcn } from '../frontend/mir/triple.ts';
 import type { FunctionUnit } from './function-unit.ts';
 import { LogReader, PlacedIr, type Invocation } from './log-reader.ts';
 import type { PlacedSilencer } from './preferences.ts';

@@ -1,6 +1,6 @@
 // In finished code nobody inserts a wait or a NOP any more, so a new order must bring those that it needs.
-import { firstFrom } from '../ir/machine-function.ts';
-import { WAIT_PASSES } from '../ir/stage.ts';
+import { firstFrom } from '../mir/machine-function.ts';
+import { WAIT_PASSES } from '../mir/stage.ts';
 import type { Comparison, Version } from '../rules/order/comparison.ts';
 import { groupOf } from '../rules/rule.ts';
 import type { Diagnostic } from './diagnostic.ts';

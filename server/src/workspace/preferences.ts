@@ -1,14 +1,14 @@
 // What the user said of diagnostics: in comments that silence them, in the setting of their severity, and in a lit
 // test's RUN lines.
 import type { Settings } from '@amdgpu-mir/shared';
-import { groupBy } from '../analysis/group-by.ts';
+import { groupBy } from '../support/group-by.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { groupOf, isSelected } from '../rules/rule.ts';
 import { findingsOfSilencer, misspeltSilencer } from '../rules/syntax/silencers.ts';
-import { isCommentLine, type Silencer } from '../syntax/directives.ts';
-import type { LineList } from '../syntax/line-list.ts';
-import { expectationOf, type RunComment } from '../syntax/lit.ts';
-import type { SourceText } from '../syntax/source.ts';
+import { isCommentLine, type Silencer } from '../frontend/mir/directives.ts';
+import type { LineList } from '../text/line-list.ts';
+import { expectationOf, type RunComment } from '../frontend/mir/lit.ts';
+import type { SourceText } from '../text/source.ts';
 import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings } from './findings.ts';
 

@@ -1,8 +1,8 @@
-import { findDirectives, type Directive } from '../syntax/directives.ts';
-import { commonEnds, type CommonEnds, type LineList } from '../syntax/line-list.ts';
-import { parseModule, type IrModule } from '../syntax/llvm-module.ts';
-import { findLogCommands, withoutPrefixes, type LogCommand } from '../syntax/log.ts';
-import { endOfSection, kindOfSection, type SectionKind } from '../syntax/sections.ts';
+import { findDirectives, type Directive } from '../frontend/mir/directives.ts';
+import { commonEnds, type CommonEnds, type LineList } from '../text/line-list.ts';
+import { parseModule, type IrModule } from '../frontend/mir/llvm-module.ts';
+import { findLogCommands, withoutPrefixes, type LogCommand } from '../frontend/mir/log.ts';
+import { endOfSection, kindOfSection, type SectionKind } from '../frontend/mir/sections.ts';
 import { FunctionUnit } from './function-unit.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */

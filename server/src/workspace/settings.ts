@@ -1,7 +1,7 @@
 import { LLVM_VERSIONS, RULE_SETS, SEVERITY_LEVELS, STAGES, WAVE_SIZES, type Settings } from '@amdgpu-mir/shared';
-import { parseMattr } from '../isa/features.ts';
-import type { Isa } from '../isa/isa.ts';
-import { parseTargetId } from '../isa/target-id.ts';
+import { parseMattr } from '../target/features.ts';
+import type { Isa } from '../target/isa.ts';
+import { parseTargetId } from '../target/target-id.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { GROUPS, isSelected } from '../rules/rule.ts';
 import { listOf } from '../rules/wording.ts';

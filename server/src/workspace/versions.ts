@@ -1,6 +1,6 @@
 // Folds all that says "this is not LLVM 22" into one note.
 import type { Settings } from '@amdgpu-mir/shared';
-import type { Isa } from '../isa/isa.ts';
+import type { Isa } from '../target/isa.ts';
 import { suggestsName } from '../rules/nearest.ts';
 import { isSelected, type Fix } from '../rules/rule.ts';
 import { HEADER_MISFITS, isWeakSign, otherVersion, TABLE_MISFITS } from '../rules/syntax/other-version.ts';

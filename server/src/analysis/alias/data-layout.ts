@@ -1,7 +1,7 @@
 // Sizes and offsets of IR types under the amdgcn data layout.
-import type { ModuleDefinitions } from '../../syntax/llvm-definitions.ts';
-import { addressSpaceOf, integerOf, isGroup, parseFields, widthOf, type Field } from '../../syntax/llvm-terms.ts';
-import { bitsOfType } from '../../syntax/memory-operands.ts';
+import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
+import { addressSpaceOf, integerOf, isGroup, parseFields, widthOf, type Field } from '../../frontend/mir/llvm-terms.ts';
+import { bitsOfType } from '../../frontend/mir/memory-operands.ts';
 
 /** In bytes. */
 export interface TypeLayout {

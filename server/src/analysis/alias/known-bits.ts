@@ -1,7 +1,14 @@
 // What is known of an IR integer, after LLVM's computeKnownBits.
-import { callOf, choicesOf, valueIn, type FunctionBody, type Operator, type Value } from '../../syntax/llvm-body.ts';
-import type { ModuleDefinitions } from '../../syntax/llvm-definitions.ts';
-import { argumentsOf, integerOf, parseFields, widthOf, type Field } from '../../syntax/llvm-terms.ts';
+import {
+  callOf,
+  choicesOf,
+  valueIn,
+  type FunctionBody,
+  type Operator,
+  type Value,
+} from '../../frontend/mir/llvm-body.ts';
+import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
+import { argumentsOf, integerOf, parseFields, widthOf, type Field } from '../../frontend/mir/llvm-terms.ts';
 
 /** Read as unsigned numbers, the two are also the least and the greatest value. */
 export interface KnownBits {

@@ -1,15 +1,15 @@
 // What each instruction puts on the counters, and what each wait takes off.
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Register } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
-import { counterLimit, COUNTERS, decodeWait, type Counts } from '../../isa/waitcnt.ts';
-import type { IrFunction } from '../../syntax/llvm-module.ts';
-import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../isa/counter-events.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import { counterLimit, COUNTERS, decodeWait, type Counts } from '../../target/waitcnt.ts';
+import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../target/counter-events.ts';
 import { Holds, ReturnPath, type Hold } from './holds.ts';
 import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
-import { Roles } from '../../isa/counter-roles.ts';
+import { Roles } from '../../target/counter-roles.ts';
 
 /** One step up of one counter. */
 export interface Issue {
@@ -43,7 +43,7 @@ interface Shared {
   readonly roles: Roles;
   readonly limits: readonly number[];
   readonly events: readonly number[];
-  readonly waits: WeakMap<Operation, DecodedWait>;
+  readonly waits: WeakMap<ParsedInstr, DecodedWait>;
 }
 
 const byTarget = new WeakMap<Target, Shared>();
@@ -59,7 +59,7 @@ export class Effects {
   readonly scalarCounter: number;
   readonly spaces: AddressSpaces;
   readonly holds = new Holds();
-  private readonly issues = new WeakMap<Operation, readonly Issue[]>();
+  private readonly issues = new WeakMap<ParsedInstr, readonly Issue[]>();
   private readonly waits: Shared['waits'];
 
   constructor(target: Target, ir: IrFunction | undefined) {
@@ -74,15 +74,15 @@ export class Effects {
   }
 
   /** Empty for another instruction, and for a wait whose count is in a register. */
-  countsOf(operation: Operation): Counts {
+  countsOf(operation: ParsedInstr): Counts {
     return this.roles.of(operation.opcode) === 'wait' ? this.decoded(operation).counts : {};
   }
 
-  boundsOf(wait: Operation): Bounds {
+  boundsOf(wait: ParsedInstr): Bounds {
     return this.decoded(wait).bounds;
   }
 
-  issuesOf(operation: Operation): readonly Issue[] {
+  issuesOf(operation: ParsedInstr): readonly Issue[] {
     if (this.roles.of(operation.opcode) === 'plain') return NONE;
     let issues = this.issues.get(operation);
     if (!issues) this.issues.set(operation, (issues = this.findIssues(operation)));
@@ -90,13 +90,13 @@ export class Effects {
   }
 
   /** Whether it is vector memory that translates an address, as opposed to LDS or a cache operation. */
-  accessesVmem(operation: Operation): boolean {
+  accessesVmem(operation: ParsedInstr): boolean {
     const { opcode, memory } = operation;
     if (!opcode.isVMEM || !opcode.usesVmCnt || opcode.isBufferInvalidate) return false;
     return !opcode.isFLAT || memory.length === 0 || memory.some((each) => this.spaces.of(each) !== AddressSpace.local);
   }
 
-  private decoded(wait: Operation): DecodedWait {
+  private decoded(wait: ParsedInstr): DecodedWait {
     let decoded = this.waits.get(wait);
     if (!decoded) {
       const nowhere = this.target.isa.special.null;
@@ -109,7 +109,7 @@ export class Effects {
     return decoded;
   }
 
-  private findIssues(operation: Operation): readonly Issue[] {
+  private findIssues(operation: ParsedInstr): readonly Issue[] {
     const { opcode } = operation;
     const scalar = this.scalarCounter;
     switch (this.roles.of(opcode)) {
@@ -139,14 +139,14 @@ export class Effects {
     return [{ counter: DS, events: Event.lds, holds }];
   }
 
-  private gdsIssues(operation: Operation): Issue[] {
+  private gdsIssues(operation: ParsedInstr): Issue[] {
     return [
       { counter: DS, events: Event.gds, holds: [...this.results(operation, DS), this.holds.onMemory(DS, 'gds')] },
       { counter: EXP, events: Event.gdsSources, holds: this.sources(operation.reads.filter(isExplicit)) },
     ];
   }
 
-  private smemIssues(operation: Operation): Issue[] {
+  private smemIssues(operation: ParsedInstr): Issue[] {
     const counter = this.scalarCounter;
     const holds = this.results(operation, counter);
     for (const memory of operation.memory) {
@@ -156,7 +156,7 @@ export class Effects {
     return [{ counter, events: Event.smem, holds }, ...this.translation(operation, Event.smemTranslation)];
   }
 
-  private vmemIssues(operation: Operation): Issue[] {
+  private vmemIssues(operation: ParsedInstr): Issue[] {
     const { opcode, memory } = operation;
     const { target } = this;
     if (opcode.name === 'GLOBAL_INV') return [{ counter: LOAD, events: Event.invalidate, holds: NONE }];
@@ -203,7 +203,7 @@ export class Effects {
   }
 
   /** gfx1250 issues an access again after a page fault, so its sources must last until its address is translated. */
-  private translation(operation: Operation, event: number): Issue[] {
+  private translation(operation: ParsedInstr, event: number): Issue[] {
     if (!this.target.has('wait-xcnt')) return [];
     const { scc, null: nowhere } = this.target.isa.special;
     const holds = operation.reads
@@ -213,7 +213,7 @@ export class Effects {
   }
 
   /** Implicit definitions on memory instructions only keep tuples alive. */
-  private results({ writes }: Operation, counter: number, kind = 0): Hold[] {
+  private results({ writes }: ParsedInstr, counter: number, kind = 0): Hold[] {
     const holds: Hold[] = [];
     for (const { register, isImplicit } of writes) {
       if (isImplicit || register === this.target.isa.special.null) continue;
@@ -257,7 +257,7 @@ export function returnPathsOf(target: Target, opcode: Opcode): number {
 }
 
 /** The barrier that an instruction's first operand names, as a hold's `kind`. */
-export function barrierOf(operation: Operation): number {
+export function barrierOf(operation: ParsedInstr): number {
   const id = operation.immediate(0);
   return id === undefined ? ANY_BARRIER : id & 0xffff;
 }
@@ -266,7 +266,7 @@ function isExplicit(operand: PhysicalOperand): boolean {
   return !operand.isImplicit;
 }
 
-function exportEvent(operation: Operation): number {
+function exportEvent(operation: ParsedInstr): number {
   const slot = operation.immediate('tgt') ?? 0;
   if (slot >= EXPORT_PARAMETERS[0] && slot <= EXPORT_PARAMETERS[1]) return Event.exportParameter;
   return slot >= EXPORT_POSITIONS[0] && slot <= EXPORT_POSITIONS[1] ? Event.exportPosition : Event.exportColor;

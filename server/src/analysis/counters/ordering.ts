@@ -1,16 +1,16 @@
 // A finished fence is only a wait, so a wait may order memory without guarding any register. These are the
 // instructions that give such a wait away.
-import type { Operation } from '../../ir/operation.ts';
-import { opcodeSet } from '../../isa/names.ts';
-import type { IrFunction } from '../../syntax/llvm-module.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { opcodeSet } from '../../target/names.ts';
+import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
 import { hasFlag } from './memory.ts';
-import type { Role } from '../../isa/counter-roles.ts';
+import type { Role } from '../../target/counter-roles.ts';
 
 /** Their side effects have nothing to do with memory or time. */
 const HARMLESS = opcodeSet('S_NOP S_DELAY_ALU S_WAITCNT_DEPCTR S_SET_VGPR_MSB S_CLAUSE S_SETPRIO S_ENDPGM');
 
 /** Other waves, the host or a timer can tell what had finished before it. */
-export function synchronises(operation: Operation, role: Role): boolean {
+export function synchronises(operation: ParsedInstr, role: Role): boolean {
   const { opcode, memory } = operation;
   switch (role) {
     case 'meta':

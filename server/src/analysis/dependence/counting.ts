@@ -1,9 +1,9 @@
 // The counters as the author of a wait sees them: by operation, whatever its registers.
-import type { Operation } from '../../ir/operation.ts';
-import { DS, Event, EXP, LOAD, STORE, X } from '../../isa/counter-events.ts';
-import type { Target } from '../../isa/target.ts';
-import { COUNTERS, countsInAssembly } from '../../isa/waitcnt.ts';
-import type { IrFunction } from '../../syntax/llvm-module.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { DS, Event, EXP, LOAD, STORE, X } from '../../target/counter-events.ts';
+import type { Target } from '../../target/target.ts';
+import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
+import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
 import { boundsOf, Effects, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/effects.ts';
 import type { GraphContext } from './context.ts';
 import { statementsOf } from './inline-asm.ts';
@@ -34,8 +34,8 @@ const GENERATIONS = [
 ];
 
 /** The GPUs of the file. Where it names none, the waits must hold on every generation that could run it. */
-export function gpusOfWaits({ fn, target: { isa }, hasGpu, compilations }: GraphContext): Target[] {
-  if (hasGpu) return compilations.map(({ target }) => target);
+export function gpusOfWaits({ fn, target: { isa }, hasGpu, subtargets }: GraphContext): Target[] {
+  if (hasGpu) return subtargets.map(({ target }) => target);
   const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => isa.target({ mcpu }) ?? []));
   const possible = groups.flatMap((group) => group.find((gpu) => fn.opcodes.every((each) => gpu.supports(each))) ?? []);
   return possible.length > 0 ? possible : groups.flatMap((group) => group.slice(-1));
@@ -52,28 +52,28 @@ export class Counting {
   readonly effects: Effects;
   /** What a callee, or a caller, may leave outstanding. */
   readonly acrossCalls: readonly Step[];
-  private readonly steps = new WeakMap<Operation, readonly Step[]>();
+  private readonly steps = new WeakMap<ParsedInstr, readonly Step[]>();
 
   constructor(target: Target, ir: IrFunction | undefined) {
     this.effects = new Effects(target, ir);
     this.acrossCalls = [STORE, ASYNC, TENSOR].map((counter) => ({ counter, kind: UNORDERED }));
   }
 
-  stepsOf(operation: Operation): readonly Step[] {
+  stepsOf(operation: ParsedInstr): readonly Step[] {
     let steps = this.steps.get(operation);
     if (!steps) this.steps.set(operation, (steps = this.findSteps(operation)));
     return steps;
   }
 
   /** How many operations it lets stay on the counter. Undefined when it does not wait for that one. */
-  countOf(operation: Operation, counter: number): number | undefined {
+  countOf(operation: ParsedInstr, counter: number): number | undefined {
     const role = this.effects.roles.of(operation.opcode);
     if (counter === LDS_DMA) return role === 'wait-lds-dma' ? 0 : undefined;
     const count = this.boundsOf(operation)?.[counter] ?? NO_BOUND;
     return count < this.effects.limits[counter]! ? count : undefined;
   }
 
-  private boundsOf(operation: Operation): Bounds | undefined {
+  private boundsOf(operation: ParsedInstr): Bounds | undefined {
     const { effects } = this;
     const role = effects.roles.of(operation.opcode);
     if (role === 'wait') return effects.boundsOf(operation);
@@ -83,7 +83,7 @@ export class Counting {
     return COUNTERS.map((_, counter) => all.reduce((least, bounds) => Math.min(least, bounds[counter]!), NO_BOUND));
   }
 
-  private findSteps(operation: Operation): readonly Step[] {
+  private findSteps(operation: ParsedInstr): readonly Step[] {
     const { opcode } = operation;
     if (operation.isBroken) return COUNTERS.map((_, counter) => ({ counter, kind: UNORDERED }));
     if (opcode.isCall) return this.acrossCalls;
@@ -103,7 +103,7 @@ export class Counting {
   }
 
   /** Those that the text does not wait for itself. */
-  private stepsOfAssembly(operation: Operation): Step[] {
+  private stepsOfAssembly(operation: ParsedInstr): Step[] {
     const { target, scalarCounter } = this.effects;
     let steps: Step[] = [];
     for (const statement of statementsOf(operation)) {

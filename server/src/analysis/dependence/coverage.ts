@@ -1,6 +1,6 @@
 // Finds the operations that one order of a function waits for before something that relies on it, and another does not.
-import { isEntryFunction } from '../../ir/calling-convention.ts';
-import type { Block, Instruction } from '../../ir/machine-function.ts';
+import { isEntryFunction } from '../../mir/calling-convention.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import type { GraphContext } from './context.ts';
 import type { Step } from './counting.ts';
 import { LEFT_BY_CALLER, observes, pendingOf, type Pending } from './observers.ts';
@@ -9,25 +9,25 @@ import { keyOfStep, type Position, type Timeline } from './timeline.ts';
 /** All of the old order. */
 export interface Loss {
   /** Undefined for what the caller left outstanding. */
-  readonly access: Instruction | undefined;
+  readonly access: MachineInstr | undefined;
   readonly counter: number;
   /** It covered the access. */
-  readonly wait: Instruction;
+  readonly wait: MachineInstr;
   /** It now runs too early. Undefined when the function ends first. */
-  readonly observer: Instruction | undefined;
+  readonly observer: MachineInstr | undefined;
 }
 
 /** From the old order to the new. */
 export interface Counterparts {
-  instruction(old: Instruction): Instruction | undefined;
-  block(old: Block): Block | undefined;
+  instruction(old: MachineInstr): MachineInstr | undefined;
+  block(old: MachineBasicBlock): MachineBasicBlock | undefined;
 }
 
 /** One operation on one path, in both orders. Once the old one has covered it, `old` stays and `wait` is set. */
 interface State {
   readonly old: Position;
   readonly now: Position;
-  readonly wait: Instruction | undefined;
+  readonly wait: MachineInstr | undefined;
 }
 
 /** Without a GPU no `waitcnt` rule runs, so every wait is then taken for the author's. */
@@ -46,7 +46,7 @@ export class Coverage {
   private readonly counterparts: Counterparts;
   /** Operations that enter a block alike fare alike, so each block is walked a bounded number of times. */
   private readonly entered = new Set<string>();
-  private readonly observers = new Map<string, (Instruction | undefined)[]>();
+  private readonly observers = new Map<string, (MachineInstr | undefined)[]>();
 
   constructor(context: GraphContext, old: Timeline, now: Timeline, counterparts: Counterparts) {
     this.context = context;
@@ -73,18 +73,18 @@ export class Coverage {
 
   /** With `access` standing where `place` does in the new order. */
   *lossesOf(
-    access: Instruction,
-    place: Instruction,
+    access: MachineInstr,
+    place: MachineInstr,
     steps = this.old.counting.stepsOf(access.operation),
   ): Generator<Loss> {
-    const below = ({ block, index }: Instruction): Position => ({ block, index, age: 0 });
+    const below = ({ block, index }: MachineInstr): Position => ({ block, index, age: 0 });
     for (const step of steps) {
       const pending = pendingOf(access.operation, step, this.old.counting, hasLlcWaits(this.context));
       if (pending) yield* this.walk(access, step, pending, { old: below(access), now: below(place), wait: undefined });
     }
   }
 
-  private *walk(access: Instruction | undefined, step: Step, pending: Pending, start: State): Generator<Loss> {
+  private *walk(access: MachineInstr | undefined, step: Step, pending: Pending, start: State): Generator<Loss> {
     const states = [start];
     for (const { old, now, wait: earlier } of states) {
       const { block } = old;
@@ -111,11 +111,11 @@ export class Coverage {
   }
 
   /** For each index of the old block: of the observers from there on, the one that comes first in the new order. */
-  private firstObservers(block: Block, pending: Pending): (Instruction | undefined)[] {
+  private firstObservers(block: MachineBasicBlock, pending: Pending): (MachineInstr | undefined)[] {
     const key = `${block.index} ${pending.key}`;
     let firsts = this.observers.get(key);
     if (firsts) return firsts;
-    let first: Instruction | undefined;
+    let first: MachineInstr | undefined;
     let least = Infinity;
     firsts = block.instructions.toReversed().map((instruction) => {
       const place =
@@ -128,6 +128,6 @@ export class Coverage {
   }
 }
 
-export function topOf(block: Block, age: number): Position {
+export function topOf(block: MachineBasicBlock, age: number): Position {
   return { block, index: -1, age };
 }

@@ -1,20 +1,20 @@
 // `undef` on a write of a part discards the other lanes, and on a read it discards the value.
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
-import { groupBy } from '../group-by.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { Target } from '../../target/target.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { bitsOfRegister } from '../lanes.ts';
 import { virtualRegistersOf } from '../virtual-registers.ts';
 import { effectsOf, type Lanes } from './effects.ts';
 
 /** What one instruction does to one virtual register, with a bit for each lane. */
 interface Mention {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly read: bigint;
   readonly written: bigint;
   readonly discards: boolean;
 }
 
-type Place = Pick<Instruction, 'block' | 'index'>;
+type Place = Pick<MachineInstr, 'block' | 'index'>;
 
 export function maskOf({ first, end }: Lanes): bigint {
   return (1n << BigInt(end)) - (1n << BigInt(first));
@@ -24,7 +24,7 @@ export function maskOf({ first, end }: Lanes): bigint {
 export class LaneFlow {
   /** In the order of the text. */
   readonly mentions: readonly Mention[];
-  private readonly byBlock: ReadonlyMap<Block, readonly Mention[]>;
+  private readonly byBlock: ReadonlyMap<MachineBasicBlock, readonly Mention[]>;
 
   constructor(fn: MachineFunction, name: string, target: Target) {
     const register = virtualRegistersOf(fn).get(name)!;
@@ -49,7 +49,7 @@ export class LaneFlow {
   }
 
   /** The instructions that read lanes which `write` discarded, each with those lanes. */
-  *readersOfDiscarded(write: Instruction): Generator<[Instruction, bigint]> {
+  *readersOfDiscarded(write: MachineInstr): Generator<[MachineInstr, bigint]> {
     const { written } = this.mentions.find(({ instruction }) => instruction === write)!;
     for (const [mention, lanes] of this.follow(write, ~written, 1)) {
       if (mention.read & lanes) yield [mention.instruction, mention.read & lanes];
@@ -57,7 +57,7 @@ export class LaneFlow {
   }
 
   /** Whether some path reads a lane that `write` wrote. */
-  isRead(write: Instruction): boolean {
+  isRead(write: MachineInstr): boolean {
     const { written } = this.mentions.find(({ instruction }) => instruction === write)!;
     for (const [{ read }, lanes] of this.follow(write, written, 1)) if (read & lanes) return true;
     return false;
@@ -71,7 +71,7 @@ export class LaneFlow {
 
   /** The mentions on each path, with the lanes that no write on the way has replaced. */
   private *follow(start: Place, wanted: bigint, direction: 1 | -1): Generator<[Mention, bigint]> {
-    const followed = new Map<Block, bigint>();
+    const followed = new Map<MachineBasicBlock, bigint>();
     const paths = [{ block: start.block, from: start.index, lanes: wanted }];
     for (const path of paths) {
       const own = this.byBlock.get(path.block) ?? [];

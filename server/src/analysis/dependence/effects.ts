@@ -1,10 +1,10 @@
 // What one instruction reads, writes and keeps in order, wherever it stands.
-import type { PhysicalOperand, VirtualOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Register } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
-import { isCounterWait } from '../../isa/waitcnt.ts';
+import type { PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import { isCounterWait } from '../../target/waitcnt.ts';
 import { asmFactsOf, type AsmFacts } from './inline-asm.ts';
 import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
 
@@ -49,9 +49,9 @@ const SETS_VECTOR_MODE = /^S_SET(?:_GPR_IDX_|_VGPR_MSB$|VSKIP$)/;
 /** The bits for side effects, loads and stores in the second operand of inline assembly. */
 const ASM_TOUCHES_MEMORY = 0b11001;
 
-const caches = new WeakMap<Target, WeakMap<Operation, Effects>>();
+const caches = new WeakMap<Target, WeakMap<ParsedInstr, Effects>>();
 
-export function effectsOf(operation: Operation, target: Target): Effects {
+export function effectsOf(operation: ParsedInstr, target: Target): Effects {
   let cache = caches.get(target);
   if (!cache) caches.set(target, (cache = new WeakMap()));
   let effects = cache.get(operation);
@@ -74,7 +74,7 @@ export function computesNothing(opcode: Opcode): boolean {
 }
 
 /** llc's schedulers move nothing across it. It changes no value, so a user may. */
-export function isSchedulingBoundary(operation: Operation): boolean {
+export function isSchedulingBoundary(operation: ParsedInstr): boolean {
   const { name } = operation.opcode;
   return name.startsWith('S_SETPRIO') || (name === 'SCHED_BARRIER' && operation.immediate(0) === 0);
 }
@@ -84,12 +84,12 @@ export function inIndexMode(effects: Effects, { isa }: Target): Effects {
   return { ...effects, ordering: 'mode', reads: [...effects.reads, physicalAccess(isa.special.m0, undefined)] };
 }
 
-function describe(operation: Operation, target: Target): Effects {
+function describe(operation: ParsedInstr, target: Target): Effects {
   const { opcode } = operation;
   const reads: RegisterAccess[] = [];
   const writes: RegisterAccess[] = [];
   // A header only repeats the operands of its bundle.
-  const operands = opcode.isDebug || opcode.isBundle ? [] : (operation.remains?.operands ?? operation.operands);
+  const operands = opcode.isDebug || opcode.isBundle ? [] : (operation.partial?.operands ?? operation.operands);
   for (const operand of operands) {
     if (operand.kind !== 'physical' && operand.kind !== 'virtual') continue;
     if (operand.kind === 'physical' && operand.register.family === target.isa.special.null.family) continue;
@@ -122,7 +122,7 @@ function virtualAccess(operand: VirtualOperand, { isa }: Target): RegisterAccess
 }
 
 /** Copies and generic instructions become vector instructions, but do not name EXEC yet. */
-function runsUnderExec({ opcode }: Operation, writes: readonly RegisterAccess[], { isa }: Target): boolean {
+function runsUnderExec({ opcode }: ParsedInstr, writes: readonly RegisterAccess[], { isa }: Target): boolean {
   if (opcode.isSALU || opcode.isVALU || opcode.isSMEM || opcode.isMeta || opcode.isPhi) return false;
   if (opcode.implicitUses.length > 0) return false;
   const isScalar = ({ operand }: RegisterAccess): boolean => {
@@ -133,7 +133,7 @@ function runsUnderExec({ opcode }: Operation, writes: readonly RegisterAccess[],
   return writes.length === 0 ? opcode.mayStore || opcode.isInlineAsm : !writes.every(isScalar);
 }
 
-function orderingOf(operation: Operation, asm: AsmFacts | undefined, target: Target): Ordering {
+function orderingOf(operation: ParsedInstr, asm: AsmFacts | undefined, target: Target): Ordering {
   const { opcode } = operation;
   if (operation.isBroken || asm?.setsMode || indexesUnnamedRegisters(operation)) return 'boundary';
   if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
@@ -149,7 +149,7 @@ function orderingOf(operation: Operation, asm: AsmFacts | undefined, target: Tar
 }
 
 /** llc gives a relative move the tuple that it indexes as an implicit operand. Without that, it is any register. */
-function indexesUnnamedRegisters({ opcode, operands }: Operation): boolean {
+function indexesUnnamedRegisters({ opcode, operands }: ParsedInstr): boolean {
   const described = opcode.operands.length + opcode.implicitUses.length + opcode.implicitDefs.length;
   return /^[SV]_MOVREL/.test(opcode.name) && operands.length <= described;
 }

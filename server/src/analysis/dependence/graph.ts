@@ -1,6 +1,6 @@
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import type { Register } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
 import { aliasAnalysisOf } from '../alias/alias-analysis.ts';
 import { isVector as isVectorRegister } from '../counters/effects.ts';
 import { isPositionExport } from '../exports.ts';
@@ -24,15 +24,15 @@ export type Reason =
   /** `true`: write, then read. `anti`: read, then write. `output`: two writes. `undef`: the first discards the other lanes. */
   | { readonly kind: 'true' | 'anti' | 'output' | 'undef'; readonly register: string }
   | { readonly kind: 'memory'; readonly memory: string; readonly overlap: Overlap }
-  | { readonly kind: 'side-effect' | 'mode' | 'boundary' | 'fixed' | 'pc-relative'; readonly barrier: Instruction }
+  | { readonly kind: 'side-effect' | 'mode' | 'boundary' | 'fixed' | 'pc-relative'; readonly barrier: MachineInstr }
   /** The wait would cover less. It may stand in another block. */
-  | { readonly kind: 'wait'; readonly wait: Instruction }
+  | { readonly kind: 'wait'; readonly wait: MachineInstr }
   | { readonly kind: 'export' };
 
 /** `earlier` must stay above `later`. */
 export interface Dependence {
-  readonly earlier: Instruction;
-  readonly later: Instruction;
+  readonly earlier: MachineInstr;
+  readonly later: MachineInstr;
   readonly reason: Reason;
 }
 
@@ -44,14 +44,14 @@ export type Direction = 'up' | 'down';
  * lifting an instruction's edges, as clustering does for exports, loses no order among the rest.
  */
 export class DependenceGraph {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   private readonly context: GraphContext;
   private readonly target: Target;
-  private readonly indexed: ReadonlySet<Instruction>;
+  private readonly indexed: ReadonlySet<MachineInstr>;
   private readonly liveOut = new Map<Register, boolean>();
   private waitEdges: WaitEdges | undefined;
 
-  constructor(block: Block, context: GraphContext) {
+  constructor(block: MachineBasicBlock, context: GraphContext) {
     this.block = block;
     this.context = context;
     this.target = context.target;
@@ -59,7 +59,7 @@ export class DependenceGraph {
   }
 
   /** With what the modes at its place add. */
-  effects(instruction: Instruction): Effects {
+  effects(instruction: MachineInstr): Effects {
     const effects = effectsOf(instruction.operation, this.target);
     return this.indexed.has(instruction) ? inIndexMode(effects, this.target) : effects;
   }
@@ -68,7 +68,7 @@ export class DependenceGraph {
    * The direct edge, for an edit that hands `undef` flags over. Offsets are compared as if the base were unchanged:
    * where it is rewritten between the two, a path through that write orders them.
    */
-  edge(earlier: Instruction, later: Instruction): Dependence | undefined {
+  edge(earlier: MachineInstr, later: MachineInstr): Dependence | undefined {
     const reason =
       this.registerReason(earlier, later) ?? this.orderReason(earlier, later, true) ?? this.placeReason(earlier, later);
     return reason && { earlier, later, reason };
@@ -78,7 +78,7 @@ export class DependenceGraph {
    * Whether a fix must keep two instructions in order. The order of the text is its fault, so the edges through the
    * register that `isFault` accepts do not count, nor does a terminator's claim to the end of the block.
    */
-  holdsFix(earlier: Instruction, later: Instruction, isFault?: (register: Lanes) => boolean): boolean {
+  holdsFix(earlier: MachineInstr, later: MachineInstr, isFault?: (register: Lanes) => boolean): boolean {
     if (this.registerReason(earlier, later, isFault) ?? this.undefReason(earlier, later)) return true;
     if (earlier.opcode.isTerminator) {
       const isBoundary = this.effects(later).ordering === 'boundary';
@@ -88,7 +88,7 @@ export class DependenceGraph {
   }
 
   /** Whether instructions can move above the terminators of `tail` that they follow. An early exit belongs there. */
-  canRiseAbove(strays: readonly Instruction[], tail: readonly Instruction[]): boolean {
+  canRiseAbove(strays: readonly MachineInstr[], tail: readonly MachineInstr[]): boolean {
     const terminators = tail.filter(({ opcode }) => opcode.isTerminator);
     return strays.every(
       (stray) =>
@@ -98,7 +98,7 @@ export class DependenceGraph {
   }
 
   /** A wait whose number allows for this access, so that it cannot be taken out or merged away. */
-  waitThatCounts(access: Instruction): Instruction | undefined {
+  waitThatCounts(access: MachineInstr): MachineInstr | undefined {
     return this.waits.thatCounts(access);
   }
 
@@ -107,10 +107,10 @@ export class DependenceGraph {
    * too. `isLifted` names instructions whose edges do not count.
    */
   blocker(
-    mover: Instruction,
+    mover: MachineInstr,
     direction: Direction,
     limit = direction === 'up' ? 0 : this.block.instructions.length - 1,
-    isLifted?: (other: Instruction) => boolean,
+    isLifted?: (other: MachineInstr) => boolean,
   ): Dependence | undefined {
     const step = direction === 'up' ? -1 : 1;
     for (let index = mover.index + step; index * step <= limit * step; index += step) {
@@ -124,7 +124,7 @@ export class DependenceGraph {
   }
 
   /** A scheduling region ends at each such instruction. */
-  endsRegion(instruction: Instruction): boolean {
+  endsRegion(instruction: MachineInstr): boolean {
     const { ordering } = this.effects(instruction);
     const { opcode, operation } = instruction;
     const isCallOrExec = opcode.isCall || operation.writesRegister(this.target.isa.special.exec);
@@ -132,7 +132,7 @@ export class DependenceGraph {
   }
 
   /** Memory, barriers and modes. */
-  orderReason(earlier: Instruction, later: Instruction, isBaseStable: boolean): Reason | undefined {
+  orderReason(earlier: MachineInstr, later: MachineInstr, isBaseStable: boolean): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     if (a.memory && b.memory) {
       const overlap = overlapOf(a.memory, b.memory, isBaseStable, aliasAnalysisOf(this.context.ir));
@@ -150,7 +150,7 @@ export class DependenceGraph {
    * Whether the written lanes may be read after the instruction `last`. Nearly every scalar instruction
    * writes SCC, often with no `dead` flag, so the two condition registers are followed beyond the block.
    */
-  isLiveAfter(last: Instruction, write: RegisterAccess): boolean {
+  isLiveAfter(last: MachineInstr, write: RegisterAccess): boolean {
     const isVector =
       write.operand?.kind === 'virtual' || (write.operand !== undefined && isVectorRegister(write.operand.register));
     const isRead = this.nextAccess(this.block, last.index + 1, write, isVector);
@@ -165,8 +165,8 @@ export class DependenceGraph {
   }
 
   private registerReason(
-    earlier: Instruction,
-    later: Instruction,
+    earlier: MachineInstr,
+    later: MachineInstr,
     isIgnored?: (register: Lanes) => boolean,
   ): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
@@ -191,7 +191,7 @@ export class DependenceGraph {
   }
 
   /** Below the write of another part, an `undef` write would discard that part. */
-  private undefReason(earlier: Instruction, later: Instruction): Reason | undefined {
+  private undefReason(earlier: MachineInstr, later: MachineInstr): Reason | undefined {
     const { writes } = this.effects(later);
     const first = this.effects(earlier).writes.find(
       ({ space, operand }) => space !== '' && operand!.isUndef && writes.some((write) => write.space === space),
@@ -200,7 +200,7 @@ export class DependenceGraph {
   }
 
   /** What counts instructions: the number of a wait, or the offset of a relocation. */
-  private placeReason(earlier: Instruction, later: Instruction): Reason | undefined {
+  private placeReason(earlier: MachineInstr, later: MachineInstr): Reason | undefined {
     const sequences = pcRelativeSequencesOf(this.context.fn);
     const first = (sequences.get(earlier) ?? sequences.get(later))?.[0];
     // A bundle is passed as a whole.
@@ -210,7 +210,7 @@ export class DependenceGraph {
     return wait && { kind: 'wait', wait };
   }
 
-  private barrierReason(barrier: Instruction, passer: Instruction): Reason | undefined {
+  private barrierReason(barrier: MachineInstr, passer: MachineInstr): Reason | undefined {
     const { ordering } = this.effects(barrier);
     if (ordering === 'fixed' || ordering === 'boundary') return { kind: ordering, barrier };
     const other = this.effects(passer);
@@ -226,7 +226,7 @@ export class DependenceGraph {
   }
 
   /** A callee runs under EXEC and MODE and on the stack, and gives them back as it found them. */
-  private meetsCallee({ operation: { mask } }: Instruction, { reads, writes }: Effects): boolean {
+  private meetsCallee({ operation: { mask } }: MachineInstr, { reads, writes }: Effects): boolean {
     const { isa } = this.target;
     const kept = [isa.special.exec, isa.special.mode, isa.register('sgpr32')!];
     const isKept = ({ first, end }: Lanes): boolean =>
@@ -242,7 +242,7 @@ export class DependenceGraph {
   }
 
   /** It is, or will become, a vector instruction. */
-  private runsUnderExec(instruction: Instruction): boolean {
+  private runsUnderExec(instruction: MachineInstr): boolean {
     const { opcode } = instruction;
     if (opcode.isSALU || opcode.isSMEM) return false;
     return opcode.isVALU || this.effects(instruction).reads.some((read) => this.isExec(read));
@@ -254,7 +254,12 @@ export class DependenceGraph {
   }
 
   /** True for a read, false for a write of all the lanes, undefined when the block ends first. */
-  private nextAccess({ instructions }: Block, from: number, lanes: Lanes, isVector = false): boolean | undefined {
+  private nextAccess(
+    { instructions }: MachineBasicBlock,
+    from: number,
+    lanes: Lanes,
+    isVector = false,
+  ): boolean | undefined {
     for (let index = from; index < instructions.length; index++) {
       const instruction = instructions[index]!;
       const { reads, writes } = this.effects(instruction);

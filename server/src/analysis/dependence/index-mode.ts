@@ -1,10 +1,15 @@
 // Between S_SET_GPR_IDX_ON and S_SET_GPR_IDX_OFF, M0 is added to the VGPR numbers of every VALU instruction.
-import { instructionsWith, perFunction, type Block, type Instruction } from '../../ir/machine-function.ts';
+import {
+  instructionsWith,
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+} from '../../mir/machine-function.ts';
 
 /** The VALU instructions that some path reaches with GPR index mode on. */
-export const indexedInstructionsOf = perFunction((fn): ReadonlySet<Instruction> => {
-  const indexed = new Set<Instruction>();
-  const entered = new Set<Block>();
+export const indexedInstructionsOf = perFunction((fn): ReadonlySet<MachineInstr> => {
+  const indexed = new Set<MachineInstr>();
+  const entered = new Set<MachineBasicBlock>();
   const starts = instructionsWith(fn, ({ name }) => name === 'S_SET_GPR_IDX_ON').map(({ block, index }) => ({
     block,
     index: index + 1,

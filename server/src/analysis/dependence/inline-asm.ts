@@ -1,8 +1,8 @@
 // What the text of inline assembly does that its operands do not say.
-import { inlineAsmStatements } from '../../ir/inline-asm.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Isa } from '../../isa/isa.ts';
-import type { Register } from '../../isa/register.ts';
+import { inlineAsmStatements } from '../../mir/inline-asm.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { Register } from '../../target/register.ts';
 
 export interface AsmFacts {
   /** Each may be read or written. */
@@ -24,11 +24,11 @@ const WRITES_EXEC = /^v_cmpx|^s_\w+_(?:save|wr)exec/m;
 const READS_M0 = /(?:\b|_)lds(?:\b|_)|\bgds\b|^s_sendmsg|addtid/m;
 
 /** In lower case, without labels. */
-export function statementsOf(operation: Operation): string[] {
+export function statementsOf(operation: ParsedInstr): string[] {
   return inlineAsmStatements(operation).map((line) => line.toLowerCase().replace(/^\S+:\s+/, ''));
 }
 
-export function asmFactsOf(operation: Operation, isa: Isa): AsmFacts {
+export function asmFactsOf(operation: ParsedInstr, isa: Isa): AsmFacts {
   const text = statementsOf(operation).join('\n');
   const { exec, m0, mode } = isa.special;
   const names = [...text.matchAll(REGISTER)].flatMap(([, file, single, first = single, last = first, special]) => {

@@ -1,9 +1,9 @@
 // Which bytes an instruction may touch, and whether two instructions may touch the same ones.
-import type { Operand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
-import type { MemoryOperand } from '../../syntax/tree.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
+import type { MemoryOperand } from '../../frontend/mir/tree.ts';
 import type { AliasAnalysis, MemoryLocation } from '../alias/alias-analysis.ts';
 
 const Space = { global: 1, local: 2, private: 4, region: 8 } as const;
@@ -23,7 +23,7 @@ interface Extent {
 export interface Address {
   /** Equal for two accesses that add their offsets to the same operands in the same way. */
   readonly base: string;
-  readonly operands: readonly Operand[];
+  readonly operands: readonly MachineOperand[];
   readonly extents: readonly Extent[];
 }
 
@@ -41,7 +41,7 @@ export interface MemoryAccess {
  */
 export type Overlap = 'certain' | 'possible' | 'ir-decides';
 
-export function memoryAccessOf(operation: Operation, target: Target): MemoryAccess | undefined {
+export function memoryAccessOf(operation: ParsedInstr, target: Target): MemoryAccess | undefined {
   const { opcode, memory } = operation;
   if (!opcode.mayLoad && !opcode.mayStore) return undefined;
   const reachable = spacesOfOpcode(operation);
@@ -100,7 +100,7 @@ export function isOrdered({ flags, ordering }: MemoryOperand): boolean {
 }
 
 /** The immediate offset in bytes. */
-export function byteOffsetOf(operation: Operation, target: Target): number | undefined {
+export function byteOffsetOf(operation: ParsedInstr, target: Target): number | undefined {
   const offset = operation.immediate('offset');
   if (offset === undefined) return undefined;
   // llc prints some negative offsets as unsigned.
@@ -108,18 +108,18 @@ export function byteOffsetOf(operation: Operation, target: Target): number | und
 }
 
 /** Its offsets are swizzled or scaled, so they do not count bytes. */
-export function hasIndirectOffsets(operation: Operation, target: Target): boolean {
+export function hasIndirectOffsets(operation: ParsedInstr, target: Target): boolean {
   const [swizzle, scale] = target.generation >= 12 ? [1 << 6, 1 << 11] : [1 << 3, 0];
   const bits = operation.opcode.isMUBUF || operation.opcode.isMTBUF ? swizzle : scale;
   return (operation.immediate('swz') ?? 0) !== 0 || ((operation.immediate('cpol') ?? 0) & bits) !== 0;
 }
 
-export function baseOperandsOf(operation: Operation): Operand[] {
+export function baseOperandsOf(operation: ParsedInstr): MachineOperand[] {
   return BASE_OPERANDS.flatMap((name) => operation.named(name) ?? []);
 }
 
 /** Names an operand's value, without its flags. */
-export function valueOf(operation: Operation, operand: Operand): string {
+export function valueOf(operation: ParsedInstr, operand: MachineOperand): string {
   if (operand.kind === 'virtual') return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
   return operand.kind === 'physical' ? String(operand.register) : operation.textOf(operand);
 }
@@ -128,7 +128,7 @@ function sharedSpaces(a: MemoryAccess, b: MemoryAccess): number {
   return (a.stores & (b.loads | b.stores)) | (a.loads & b.stores);
 }
 
-function spacesOfOpcode(operation: Operation): number {
+function spacesOfOpcode(operation: ParsedInstr): number {
   const { opcode } = operation;
   if (opcode.isDS) return operation.immediate('gds') || opcode.isGWS ? Space.region : Space.local;
   if (opcode.isLDSDIR) return Space.local;
@@ -144,7 +144,7 @@ function isInvariant({ flags, pointer }: MemoryOperand): boolean {
   return isPool || flags.some(({ text }) => text === 'invariant');
 }
 
-function addressOf(operation: Operation, target: Target): Address | undefined {
+function addressOf(operation: ParsedInstr, target: Target): Address | undefined {
   const { opcode } = operation;
   const operands = baseOperandsOf(operation);
   if (operands.length === 0 || opcode.isLdsDma || opcode.isImage || hasIndirectOffsets(operation, target)) {
@@ -161,7 +161,7 @@ function addressingOf({ isDS, isFlatScratch, isFLAT, forms }: Opcode): string {
   return isDS ? 'ds' : isFlatScratch ? 'scratch' : isFLAT ? 'flat' : (forms.buffer?.addressing ?? '');
 }
 
-function extentOf(operation: Operation, target: Target): Extent[] | undefined {
+function extentOf(operation: ParsedInstr, target: Target): Extent[] | undefined {
   const { memory, opcode } = operation;
   const start = byteOffsetOf(operation, target);
   // A format in the resource decides how many bytes are touched.
@@ -170,7 +170,7 @@ function extentOf(operation: Operation, target: Target): Extent[] | undefined {
   return bits ? [{ start, end: start + Math.ceil(bits / 8) }] : undefined;
 }
 
-function pairedExtents(operation: Operation, target: Target): Extent[] | undefined {
+function pairedExtents(operation: ParsedInstr, target: Target): Extent[] | undefined {
   const { opcode } = operation;
   const [first, second] = [operation.immediate('offset0'), operation.immediate('offset1')];
   const bits = dataBitsOf(opcode, target);
@@ -197,7 +197,7 @@ function describes({ locations }: MemoryAccess, spaces: number): boolean {
   return locations.reduce((left, { operand }) => left & ~spacesOf(operand), spaces) === 0;
 }
 
-function sizeOf({ bits, addressSpace }: MemoryOperand, operation: Operation, target: Target): number | undefined {
+function sizeOf({ bits, addressSpace }: MemoryOperand, operation: ParsedInstr, target: Target): number | undefined {
   if (bits === undefined) return undefined;
   if (!operation.opcode.isLdsDma || addressSpace !== 3 || operation.named('vdst')) return Math.ceil(bits / 8);
   // All lanes store side by side from M0 plus the offset, 1 or 4 dwords each, whatever size the operand gives.

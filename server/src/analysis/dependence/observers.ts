@@ -1,6 +1,6 @@
 // Which instructions can tell whether an operation has finished.
-import type { Operation } from '../../ir/operation.ts';
-import { EXP, X } from '../../isa/counter-events.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { EXP, X } from '../../target/counter-events.ts';
 import { AddressSpace } from '../counters/memory.ts';
 import { synchronises } from '../counters/ordering.ts';
 import { ASYNC, TENSOR, type Counting, type Step } from './counting.ts';
@@ -24,7 +24,7 @@ export const LEFT_BY_CALLER: Pending = { key: '', isAuthors: true, isOrdered: tr
 
 /** Undefined when only registers depend on it, for which si-insert-waitcnts waits, or has waited if `isFinished`. */
 export function pendingOf(
-  operation: Operation,
+  operation: ParsedInstr,
   { counter }: Step,
   counting: Counting,
   isFinished: boolean,
@@ -46,7 +46,7 @@ export function pendingOf(
   return { key, isAuthors, isOrdered: isFence, loads, stores, results };
 }
 
-export function observes(operation: Operation, pending: Pending, { effects: { target, roles } }: Counting): boolean {
+export function observes(operation: ParsedInstr, pending: Pending, { effects: { target, roles } }: Counting): boolean {
   const { ordering, memory, reads, writes } = effectsOf(operation, target);
   if (ordering === 'padding' || isWait(operation.opcode)) return false;
   if (pending.results.some((result) => [...reads, ...writes].some((each) => sharesLanes(each, result)))) return true;

@@ -1,10 +1,10 @@
 // The offset in `target-flags(amdgpu-rel32-lo) @g + 4` counts the bytes from the S_GETPC above it.
-import { instructionsWith, perFunction, type Instruction } from '../../ir/machine-function.ts';
-import type { Opcode } from '../../isa/opcode.ts';
+import { instructionsWith, perFunction, type MachineInstr } from '../../mir/machine-function.ts';
+import type { Opcode } from '../../target/opcode.ts';
 
 /** For each instruction from an S_GETPC to the last relocation that counts from it, all of those instructions. */
-export const pcRelativeSequencesOf = perFunction((fn): ReadonlyMap<Instruction, readonly Instruction[]> => {
-  const sequences = new Map<Instruction, Instruction[]>();
+export const pcRelativeSequencesOf = perFunction((fn): ReadonlyMap<MachineInstr, readonly MachineInstr[]> => {
+  const sequences = new Map<MachineInstr, MachineInstr[]>();
   for (const first of instructionsWith(fn, isGetPc)) {
     let last = first;
     for (let { next } = first; next && !isGetPc(next.opcode); next = next.next) {
@@ -17,7 +17,7 @@ export const pcRelativeSequencesOf = perFunction((fn): ReadonlyMap<Instruction, 
   return sequences;
 });
 
-export function hasRelocation({ opcode, operation }: Instruction): boolean {
+export function hasRelocation({ opcode, operation }: MachineInstr): boolean {
   return (
     opcode.name !== 'SI_PC_ADD_REL_OFFSET' &&
     operation.operands.some(

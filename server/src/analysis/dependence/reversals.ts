@@ -1,6 +1,6 @@
 // Finds the dependences that a new order of a block's instructions breaks.
-import type { Instruction } from '../../ir/machine-function.ts';
-import { partitionPoint } from '../../ir/partition-point.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import { partitionPoint } from '../../support/partition-point.ts';
 import type { RegisterAccess } from './effects.ts';
 import type { Dependence, DependenceGraph, Reason } from './graph.ts';
 
@@ -8,18 +8,18 @@ import type { Dependence, DependenceGraph, Reason } from './graph.ts';
 const MOST_PAIRS = 8;
 
 /** For each lane in turn, the instruction that wrote it last. */
-type Writers = (Instruction | undefined)[];
+type Writers = (MachineInstr | undefined)[];
 
 interface Flow {
   /** For each of an instruction's reads. */
-  readonly sources: ReadonlyMap<Instruction, readonly Writers[]>;
+  readonly sources: ReadonlyMap<MachineInstr, readonly Writers[]>;
   writersAtEnd(access: RegisterAccess): Writers;
 }
 
 /** `order` holds instructions of the graph's block, in their new order. Those that it leaves out play no part. */
-export function reversedDependences(graph: DependenceGraph, order: readonly Instruction[]): Dependence[] {
+export function reversedDependences(graph: DependenceGraph, order: readonly MachineInstr[]): Dependence[] {
   const old = order.toSorted((a, b) => a.index - b.index);
-  const isDisplaced = (each: Instruction, place: number): boolean => each !== old[place];
+  const isDisplaced = (each: MachineInstr, place: number): boolean => each !== old[place];
   const [start, end] = [order.findIndex(isDisplaced), order.findLastIndex(isDisplaced) + 1];
   if (start < 0) return [];
   const [before, after] = [old.slice(start, end), order.slice(start, end)];
@@ -40,8 +40,8 @@ export function isDoubtful(reason: Reason): boolean {
 /** Register edges matter where a read, or the code below, now sees another write. That takes one pass over each order. */
 function* changedValues(
   graph: DependenceGraph,
-  before: readonly Instruction[],
-  after: readonly Instruction[],
+  before: readonly MachineInstr[],
+  after: readonly MachineInstr[],
   oldFlow: Flow,
 ): Generator<Dependence> {
   const newFlow = flowOf(graph, after);
@@ -70,7 +70,7 @@ function* changedValues(
   }
 }
 
-function flowOf(graph: DependenceGraph, order: readonly Instruction[]): Flow {
+function flowOf(graph: DependenceGraph, order: readonly MachineInstr[]): Flow {
   // Above the highest part that is named, the lanes of a virtual register all fare alike: one stands for them.
   const partEnds = new Map<string, number>();
   for (const instruction of order) {
@@ -89,7 +89,7 @@ function flowOf(graph: DependenceGraph, order: readonly Instruction[]): Flow {
     for (let lane = access.first, end = endOf(access); lane < end; lane++) writers.push(all?.[lane]);
     return writers;
   };
-  const sources = new Map<Instruction, Writers[]>();
+  const sources = new Map<MachineInstr, Writers[]>();
   for (const instruction of order) {
     const { reads, writes } = graph.effects(instruction);
     sources.set(instruction, reads.map(writersOf));
@@ -103,14 +103,14 @@ function flowOf(graph: DependenceGraph, order: readonly Instruction[]): Flow {
 }
 
 /** Memory and barrier edges. Only pairs that swapped places are looked at, and only if their ranks can clash. */
-function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], oldFlow: Flow): Generator<Dependence> {
-  const rankOf = (instruction: Instruction): number => {
+function* passedInOrder(graph: DependenceGraph, after: readonly MachineInstr[], oldFlow: Flow): Generator<Dependence> {
+  const rankOf = (instruction: MachineInstr): number => {
     const { ordering, memory } = graph.effects(instruction);
     if (ordering === 'fixed' || ordering === 'boundary' || ordering === 'mode' || instruction.opcode.isCall) return 3;
     return ordering !== 'none' || memory?.stores ? 2 : memory ? 1 : 0;
   };
-  const baseVersions = new Map<Instruction, string>();
-  const baseVersionOf = (instruction: Instruction): string => {
+  const baseVersions = new Map<MachineInstr, string>();
+  const baseVersionOf = (instruction: MachineInstr): string => {
     if (!baseVersions.has(instruction)) {
       const { reads, memory } = graph.effects(instruction);
       const own = oldFlow.sources
@@ -121,7 +121,7 @@ function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], o
     return baseVersions.get(instruction)!;
   };
   // Entry N holds, in the old order, the instructions so far of rank N or more. Ranks clash when they add up to 3.
-  const seen: Instruction[][] = [[], [], [], []];
+  const seen: MachineInstr[][] = [[], [], [], []];
   for (const earlier of after) {
     const rank = rankOf(earlier);
     const rivals = seen[3 - rank]!;
@@ -135,6 +135,6 @@ function* passedInOrder(graph: DependenceGraph, after: readonly Instruction[], o
   }
 }
 
-function placeIn(sorted: readonly Instruction[], { index }: Instruction): number {
+function placeIn(sorted: readonly MachineInstr[], { index }: MachineInstr): number {
   return partitionPoint(sorted, (other) => other.index < index);
 }

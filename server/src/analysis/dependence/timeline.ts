@@ -1,18 +1,18 @@
 // Where one version of a function waits for an operation.
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import { partitionPoint } from '../../ir/partition-point.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { partitionPoint } from '../../support/partition-point.ts';
 import { UNORDERED, type Counting, type Step } from './counting.ts';
 
 /** An operation that is outstanding below the instruction at `index`, with `age` younger ones of its kind. */
 export interface Position {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   readonly index: number;
   readonly age: number;
 }
 
 /** What bears on one kind of step in a block. */
 interface Track {
-  readonly waits: readonly { readonly wait: Instruction; readonly count: number }[];
+  readonly waits: readonly { readonly wait: MachineInstr; readonly count: number }[];
   /** The indices of the steps that keep their order with it. */
   readonly steps: readonly number[];
 }
@@ -23,7 +23,7 @@ export function keyOfStep({ counter, kind, alsoOn }: Step): string {
 
 export class Timeline {
   readonly counting: Counting;
-  private readonly tracks = new Map<Block, Map<string, Track>>();
+  private readonly tracks = new Map<MachineBasicBlock, Map<string, Track>>();
 
   constructor(counting: Counting) {
     this.counting = counting;
@@ -33,7 +33,7 @@ export class Timeline {
    * The block's first wait that covers the operation. Steps of other kinds may finish first, so only its own kind
    * counts towards the wait's number.
    */
-  coveringWait(step: Step, position: Position): Instruction | undefined {
+  coveringWait(step: Step, position: Position): MachineInstr | undefined {
     const { waits } = this.trackOf(position.block, step);
     for (let at = partitionPoint(waits, ({ wait }) => wait.index <= position.index); at < waits.length; at++) {
       const { wait, count } = waits[at]!;
@@ -43,7 +43,7 @@ export class Timeline {
   }
 
   /** The block's first wait that could cover the operation, if enough others followed it. */
-  nextWait(step: Step, { block, index }: Position): Instruction | undefined {
+  nextWait(step: Step, { block, index }: Position): MachineInstr | undefined {
     const { waits } = this.trackOf(block, step);
     return waits[partitionPoint(waits, ({ wait }) => wait.index <= index)]?.wait;
   }
@@ -55,13 +55,13 @@ export class Timeline {
     return Math.min(age + younger, this.counting.effects.limits[step.counter]!);
   }
 
-  private trackOf(block: Block, step: Step): Track {
+  private trackOf(block: MachineBasicBlock, step: Step): Track {
     const byStep = this.tracks.get(block) ?? this.tracks.set(block, new Map()).get(block)!;
     const key = keyOfStep(step);
     return byStep.get(key) ?? byStep.set(key, this.findTrack(block, step)).get(key)!;
   }
 
-  private findTrack({ instructions }: Block, { counter, kind, alsoOn }: Step): Track {
+  private findTrack({ instructions }: MachineBasicBlock, { counter, kind, alsoOn }: Step): Track {
     const { counting } = this;
     const waits: Track['waits'][number][] = [];
     const steps: number[] = [];

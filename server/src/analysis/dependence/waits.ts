@@ -1,5 +1,10 @@
 // The edges that waits put between the instructions of one function.
-import { instructionsWith, perFunction, type Block, type Instruction } from '../../ir/machine-function.ts';
+import {
+  instructionsWith,
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+} from '../../mir/machine-function.ts';
 import type { GraphContext } from './context.ts';
 import { countingOf, gpusOfWaits, UNORDERED, type Step } from './counting.ts';
 import { Coverage, topOf, type Counterparts } from './coverage.ts';
@@ -20,7 +25,7 @@ export class WaitEdges {
   }
 
   /** The wait that would cover less if the two swapped places. It may be one of them. */
-  between(earlier: Instruction, later: Instruction): Instruction | undefined {
+  between(earlier: MachineInstr, later: MachineInstr): MachineInstr | undefined {
     for (const timeline of this.timelines) {
       const { counting } = timeline;
       const steps = counting.stepsOf(earlier.operation).filter(({ kind }) => kind !== UNORDERED);
@@ -39,7 +44,7 @@ export class WaitEdges {
   }
 
   /** A wait whose number allows for the access, and which would cover less without it. */
-  thatCounts(access: Instruction): Instruction | undefined {
+  thatCounts(access: MachineInstr): MachineInstr | undefined {
     for (const timeline of this.timelines) {
       for (const step of timeline.counting.stepsOf(access.operation)) {
         const wait = step.kind === UNORDERED ? undefined : firstWaitPassed(timeline, step, access);
@@ -50,7 +55,7 @@ export class WaitEdges {
   }
 
   /** llc does not know that a result of inline assembly arrives late. */
-  private guardsAssemblyResult({ counting }: Timeline, wait: Instruction, user: Instruction): boolean {
+  private guardsAssemblyResult({ counting }: Timeline, wait: MachineInstr, user: MachineInstr): boolean {
     if (!isWait(wait.opcode) && !wait.opcode.isInlineAsm) return false;
     const { target } = counting.effects;
     const { reads, writes } = effectsOf(user.operation, target);
@@ -64,8 +69,8 @@ export class WaitEdges {
   }
 }
 
-function firstWaitPassed(timeline: Timeline, step: Step, { block, index }: Instruction): Instruction | undefined {
-  const leastAges = new Map<Block, number>();
+function firstWaitPassed(timeline: Timeline, step: Step, { block, index }: MachineInstr): MachineInstr | undefined {
+  const leastAges = new Map<MachineBasicBlock, number>();
   const positions: Position[] = [{ block, index, age: 0 }];
   for (const position of positions) {
     const wait = timeline.nextWait(step, position);

@@ -1,9 +1,9 @@
-import type { Instruction } from '../../ir/machine-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
 import { isWait } from './effects.ts';
 import type { Dependence } from './graph.ts';
 
 /** Why `earlier` must stay above `later`, as a clause. `name` says how to refer to each. */
-export function explainDependence({ earlier, later, reason }: Dependence, name: (of: Instruction) => string): string {
+export function explainDependence({ earlier, later, reason }: Dependence, name: (of: MachineInstr) => string): string {
   const [first, second] = [name(earlier), name(later)];
   switch (reason.kind) {
     case 'true':
@@ -23,7 +23,7 @@ export function explainDependence({ earlier, later, reason }: Dependence, name: 
     case 'mode':
       return `${name(reason.barrier)} ${modeOf(reason.barrier)}`;
     case 'memory': {
-      const verb = ({ opcode }: Instruction): string => (opcode.mayStore ? 'writes' : 'reads');
+      const verb = ({ opcode }: MachineInstr): string => (opcode.mayStore ? 'writes' : 'reads');
       return reason.overlap === 'certain'
         ? `${second} ${verb(later)} the ${reason.memory} that ${first} ${verb(earlier)}`
         : `the ${reason.memory} that ${second} ${verb(later)} may alias what ${first} ${verb(earlier)}`;
@@ -40,13 +40,13 @@ export function explainDependence({ earlier, later, reason }: Dependence, name: 
   }
 }
 
-function modeOf({ opcode }: Instruction): string {
+function modeOf({ opcode }: MachineInstr): string {
   if (opcode.isVALU) return 'runs in GPR index mode, where M0 chooses its VGPRs';
   if (opcode.name === 'S_SETVSKIP') return 'decides whether the vector instructions below it run';
   return 'changes which VGPRs the instructions below it name';
 }
 
-function sideEffectOf({ opcode }: Instruction): string {
+function sideEffectOf({ opcode }: MachineInstr): string {
   if (opcode.isCall) return 'is a call, which may touch any memory and clobbers registers';
   if (isWait(opcode)) return 'is a wait, which orders the accesses around it';
   const isAccess = !opcode.hasSideEffects && (opcode.mayLoad || opcode.mayStore);

@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { describeRule, GROUP_TOPICS, type RuleDescription } from '../../ide/rule-reference.ts';
-import { Isa } from '../../isa/isa.ts';
+import { Isa } from '../../target/isa.ts';
 import { ALL_RULES } from '../../rules/index.ts';
 import { groupOf, GROUPS, isSelected, type Group } from '../../rules/rule.ts';
 import { EXIT, Refusal } from '../command.ts';

@@ -1,5 +1,5 @@
 import { eastAsianWidth } from 'get-east-asian-width';
-import type { Span } from '../../syntax/source.ts';
+import type { Span } from '../../text/source.ts';
 import { printable } from '../terminal.ts';
 
 const WINDOW = 160;

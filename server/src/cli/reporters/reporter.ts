@@ -1,4 +1,4 @@
-import type { Range } from '../../syntax/source.ts';
+import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import type { Failure } from '../inputs.ts';
 

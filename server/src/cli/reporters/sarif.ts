@@ -3,7 +3,7 @@ import { pathToFileURL } from 'node:url';
 import type * as Sarif from 'sarif';
 import manifest from '../../../../package.json' with { type: 'json' };
 import type { Rule, Severity } from '../../rules/rule.ts';
-import type { Range } from '../../syntax/source.ts';
+import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import type { Failure } from '../inputs.ts';
 import { placeOf, type Reporter } from './reporter.ts';

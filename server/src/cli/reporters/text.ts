@@ -1,7 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { groupOf, type Severity } from '../../rules/rule.ts';
 import { counted } from '../../rules/wording.ts';
-import type { Range } from '../../syntax/source.ts';
+import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';
 import { paint, printable, type Style } from '../terminal.ts';

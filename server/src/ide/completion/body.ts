@@ -1,15 +1,15 @@
 // What can stand at a place in a function's body.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import { encodeImmediate, readableValues } from '../../isa/immediates/index.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Register, RegisterClass } from '../../isa/register.ts';
+import { encodeImmediate, readableValues } from '../../target/immediates/index.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register, RegisterClass } from '../../target/register.ts';
 import { plainClassNames } from '../../rules/operation/classes.ts';
 import { OBJECT_LISTS } from '../../rules/operation/scope.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
-import { itemsAt, scalarAt } from '../../syntax/header.ts';
-import { INSTRUCTION_FLAGS } from '../../syntax/instructions.ts';
-import { localNamesOf } from '../../syntax/llvm-module.ts';
-import { REGISTER_FLAGS } from '../../syntax/registers.ts';
+import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
+import { INSTRUCTION_FLAGS } from '../../frontend/mir/instructions.ts';
+import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { REGISTER_FLAGS } from '../../frontend/mir/registers.ts';
 import type { Cursor } from '../cursor.ts';
 import { positionOf, type Typing } from '../typing.ts';
 import { suggestOpcodes } from './opcodes.ts';

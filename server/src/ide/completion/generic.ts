@@ -1,5 +1,5 @@
 // The default operands of the `G_` opcodes. The tables say which operands share a type, but not what it may be.
-import type { Opcode } from '../../isa/opcode.ts';
+import type { Opcode } from '../../target/opcode.ts';
 
 export interface GenericOperands {
   /** Types. */

@@ -1,7 +1,7 @@
 // The keys and values of a function's header, by the schema.
 import type { FunctionContext } from '../../rules/rule.ts';
-import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../syntax/function-schema.ts';
-import { nodeAt } from '../../syntax/header.ts';
+import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend/mir/function-schema.ts';
+import { nodeAt } from '../../frontend/mir/header.ts';
 import { suggestClasses } from './body.ts';
 import { suggestAll, type Suggestion } from './suggestion.ts';
 

@@ -1,7 +1,7 @@
-import { WAIT_PASSES } from '../../ir/stage.ts';
+import { WAIT_PASSES } from '../../mir/stage.ts';
 import { ALL_RULES } from '../../rules/index.ts';
 import { GROUPS } from '../../rules/rule.ts';
-import type { Position } from '../../syntax/source.ts';
+import type { Position } from '../../text/source.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import { gfxNames } from '../../workspace/settings.ts';
 import { cursorAt } from '../cursor.ts';

@@ -1,7 +1,7 @@
-import { partitionPoint } from '../../ir/partition-point.ts';
-import type { Isa } from '../../isa/isa.ts';
-import type { Opcode, OperandInfo } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
+import { partitionPoint } from '../../support/partition-point.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { Opcode, OperandInfo } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
 import type { Cursor } from '../cursor.ts';
 import { signatureOf } from '../signature.ts';
 import type { Typing } from '../typing.ts';
@@ -12,11 +12,11 @@ import { Templates } from './template.ts';
 const MOST_OPCODES = 100;
 
 export function suggestOpcodes({ context, line, block }: Cursor, { prefix, before, after }: Typing): Suggestion[] {
-  const { target, hasGpu, compilations } = context;
+  const { target, hasGpu, subtargets } = context;
   const { isa } = target;
   const written = before.includes('=') ? (before.match(/[$%]\w+/g) ?? []) : undefined;
   const ownType = /\(([^()]+)\)/.exec(before)?.[1];
-  const targets = hasGpu ? compilations.map((each) => each.target) : [];
+  const targets = hasGpu ? subtargets.map((each) => each.target) : [];
   const isOffered = (name: string): boolean => {
     const opcode = isa.opcode(name)!;
     return isWrittenInMir(opcode, targets) && (!written || opcode.defCount > 0 || opcode.isVariadic);

@@ -1,6 +1,6 @@
 // The defaults of the operands that are not registers.
-import type { Opcode, OperandInfo } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
+import type { Opcode, OperandInfo } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
 import { Scope } from '../../rules/operation/scope.ts';
 import { Subject } from '../../rules/operation/subject.ts';
 import type { FunctionContext } from '../../rules/rule.ts';

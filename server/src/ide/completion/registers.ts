@@ -1,10 +1,10 @@
 // Which registers suit an operand.
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { VirtualOperand } from '../../ir/operand.ts';
-import type { OperandInfo } from '../../isa/opcode.ts';
-import type { Register, RegisterClass } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
-import { scalarAt } from '../../syntax/header.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { VirtualOperand } from '../../mir/operand.ts';
+import type { OperandInfo } from '../../target/opcode.ts';
+import type { Register, RegisterClass } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import { scalarAt } from '../../frontend/mir/header.ts';
 import { instructionsBetween } from '../cursor.ts';
 import { declarationOf } from '../mentions.ts';
 
@@ -48,7 +48,7 @@ function findRegisters(registerClass: RegisterClass, target: Target): Register[]
 export interface Definition {
   readonly name: string;
   readonly className: string | undefined;
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
 }
 
 /** The virtual registers that are written above a line, the nearest first. */

@@ -1,4 +1,4 @@
-import type { Span } from '../../syntax/source.ts';
+import type { Span } from '../../text/source.ts';
 
 /** Placeholders with the same number are typed together. */
 export interface Placeholder {

@@ -1,10 +1,10 @@
 // An opcode with all its operands, each a placeholder whose default llc accepts.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import type { Block, MachineFunction } from '../../ir/machine-function.ts';
-import { tracksLiveness } from '../../ir/properties.ts';
-import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../isa/opcode.ts';
-import type { Register, RegisterClass } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import { tracksLiveness } from '../../mir/properties.ts';
+import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../target/opcode.ts';
+import type { Register, RegisterClass } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
 import { widestClass } from '../../rules/operation/classes.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { genericOperandsOf, isType } from './generic.ts';
@@ -19,11 +19,11 @@ export class Templates {
   private readonly context: FunctionContext;
   private readonly fn: MachineFunction;
   private readonly target: Target;
-  private readonly block: Block | undefined;
+  private readonly block: MachineBasicBlock | undefined;
   /** Undefined where registers are physical. */
   private readonly virtual: { readonly next: number; readonly above: readonly Definition[] } | undefined;
 
-  constructor(context: FunctionContext, line: number, block: Block | undefined) {
+  constructor(context: FunctionContext, line: number, block: MachineBasicBlock | undefined) {
     const { fn, target } = context;
     this.context = context;
     this.fn = fn;

@@ -1,13 +1,13 @@
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { loopsOf } from '../../analysis/loops.ts';
-import type { Block, MachineFunction } from '../../ir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import { counted } from '../../rules/wording.ts';
 import { code, codeList, paragraphs } from '../markdown.ts';
 
-export function describeBlock(fn: MachineFunction, block: Block): string {
+export function describeBlock(fn: MachineFunction, block: MachineBasicBlock): string {
   const dominators = dominatorsOf(fn);
   const dominator = dominators.immediateDominator(block);
-  const names = (blocks: readonly Block[]): string => codeList(blocks.map(({ name }) => name)) || 'none';
+  const names = (blocks: readonly MachineBasicBlock[]): string => codeList(blocks.map(({ name }) => name)) || 'none';
   const liveIns = block.liveInLists.flatMap(({ item }) => item.entries.map(({ register }) => register.shortName));
   const title = block.label?.irName ? `${block.name}.${block.label.irName.text}` : block.name;
   const isUnreachable = !dominators.isReachable(block) && !fn.hasUnknownEdges;
@@ -25,7 +25,7 @@ export function describeBlock(fn: MachineFunction, block: Block): string {
   );
 }
 
-function describeLoop(fn: MachineFunction, block: Block): string | undefined {
+function describeLoop(fn: MachineFunction, block: MachineBasicBlock): string | undefined {
   const loop = loopsOf(fn).get(block);
   if (!loop) return undefined;
   const latches = codeList(loop.latches.map(({ name }) => name));

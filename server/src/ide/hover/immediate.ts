@@ -1,9 +1,9 @@
-import type { Operand } from '../../ir/operand.ts';
-import { formatFloat } from '../../isa/immediates/float.ts';
-import { decodeImmediate, GPU_SPECIFIC_KINDS } from '../../isa/immediates/index.ts';
-import { hex } from '../../isa/immediates/named-numbers.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Operation } from '../../ir/operation.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
+import { formatFloat } from '../../target/immediates/float.ts';
+import { decodeImmediate, GPU_SPECIFIC_KINDS } from '../../target/immediates/index.ts';
+import { hex } from '../../target/immediates/named-numbers.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import { numberedOperands, opcodeOf, type Cursor } from '../cursor.ts';
 import { meaningsOf } from '../immediates.ts';
@@ -16,8 +16,8 @@ const LEAST_LIKELY_FLOAT = 1n << 27n;
 export function describeImmediate(
   document: MirDocument,
   cursor: Cursor,
-  operation: Operation,
-  operand: Operand,
+  operation: ParsedInstr,
+  operand: MachineOperand,
 ): string {
   const opcode = opcodeOf(operation);
   const meaning = meaningsOf(document, cursor.context, operation).get(operand);
@@ -37,7 +37,7 @@ export function describeImmediate(
   );
 }
 
-function dependsOnGpu({ context, operand }: Cursor, operation: Operation, opcode: Opcode): boolean {
+function dependsOnGpu({ context, operand }: Cursor, operation: ParsedInstr, opcode: Opcode): boolean {
   const position = numberedOperands(operation).find(([, each]) => each === operand)?.[0] ?? -1;
   const kind = decodeImmediate(context.target, opcode, position, 1)?.kind;
   return kind !== undefined && GPU_SPECIFIC_KINDS.has(kind);

@@ -1,5 +1,5 @@
-import { scalarAt } from '../../syntax/header.ts';
-import { rangeOn, type Position, type Range, type Span } from '../../syntax/source.ts';
+import { scalarAt } from '../../frontend/mir/header.ts';
+import { rangeOn, type Position, type Range, type Span } from '../../text/source.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import { cursorAt, opcodeOf, spanAt, type Cursor } from '../cursor.ts';
 import { code, paragraphs } from '../markdown.ts';

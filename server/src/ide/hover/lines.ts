@@ -1,10 +1,10 @@
-import type { Instruction } from '../../ir/machine-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Cursor } from '../cursor.ts';
 import { operandsOf } from '../cursor.ts';
 import { code } from '../markdown.ts';
 
 /** "line 12: `v[0:1] = DS_READ_B64 v2, 0, 0`", with the block where it is not the cursor's. */
-export function describeInstruction(cursor: Cursor, instruction: Instruction): string {
+export function describeInstruction(cursor: Cursor, instruction: MachineInstr): string {
   const block = instruction.block === cursor.block ? '' : ` in ${instruction.block.name}`;
   return `${lineOf(cursor, instruction.line)}${block}: ${code(shortened(instruction))}`;
 }
@@ -15,7 +15,7 @@ export function lineOf({ placed }: Cursor, line: number): string {
 }
 
 /** Without flags, implicit and memory operands, and with the assembler's names for registers. */
-function shortened({ operation }: Instruction): string {
+function shortened({ operation }: MachineInstr): string {
   const [results, sources]: [string[], string[]] = [[], []];
   for (const operand of operandsOf(operation)) {
     const isRegister = operand.kind === 'physical' || operand.kind === 'virtual';

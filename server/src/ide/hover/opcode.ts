@@ -1,8 +1,8 @@
-import { groupBy } from '../../analysis/group-by.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Isa } from '../../isa/isa.ts';
-import { implicitOperandsOf, type Opcode } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
+import { groupBy } from '../../support/group-by.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Isa } from '../../target/isa.ts';
+import { implicitOperandsOf, type Opcode } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
 import { hazardsOfOperation } from '../../rules/hazard/roles.ts';
 import type { FunctionContext, Rule } from '../../rules/rule.ts';
 import { counted, listOf } from '../../rules/wording.ts';
@@ -45,11 +45,11 @@ const TRAITS: readonly (readonly [keyof Opcode, string])[] = [
   ['hasSideEffects', 'side effects'],
 ];
 
-export function describeOpcode(opcode: Opcode, operation: Operation, context: FunctionContext): string {
-  const targets = context.hasGpu ? context.compilations.map(({ target }) => target) : [];
+export function describeOpcode(opcode: Opcode, operation: ParsedInstr, context: FunctionContext): string {
+  const targets = context.hasGpu ? context.subtargets.map(({ target }) => target) : [];
   const lacking = namesOf(targets.filter((target) => !target.supports(opcode)));
   const implicit = implicitOperandsOf(opcode);
-  const hazards = context.compilations.map((each) => hazardsOfOperation(operation, context.on(each)));
+  const hazards = context.subtargets.map((each) => hazardsOfOperation(operation, context.on(each)));
   return paragraphs(
     `**${code(opcode.name)}** · ${[kindOf(opcode), timingOf(opcode, targets)].filter(Boolean).join(' · ')}`,
     lacking.length > 0 && `**Not on ${listOf(lacking)}.**`,

@@ -1,11 +1,11 @@
 import { reachingDefinitions, virtualSubject, type Access } from '../../analysis/reaching-definitions.ts';
 import type { Occurrence } from '../../analysis/virtual-registers.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import { isRegisterOperand } from '../../ir/operand.ts';
-import type { Isa } from '../../isa/isa.ts';
-import type { Register, RegisterClass } from '../../isa/register.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import { isRegisterOperand } from '../../mir/operand.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { Register, RegisterClass } from '../../target/register.ts';
 import { counted } from '../../rules/wording.ts';
-import { scalarAt } from '../../syntax/header.ts';
+import { scalarAt } from '../../frontend/mir/header.ts';
 import { numberedOperands, opcodeOf, operandsOf, type Cursor } from '../cursor.ts';
 import { bulleted, code, paragraphs } from '../markdown.ts';
 import { declarationOf } from '../mentions.ts';

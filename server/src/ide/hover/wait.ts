@@ -1,7 +1,7 @@
 // What a NOP or a wait protects.
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
-import { counterName, isCounterWait } from '../../isa/waitcnt.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { Target } from '../../target/target.ts';
+import { counterName, isCounterWait } from '../../target/waitcnt.ts';
 import { isNop } from '../../rules/hazard/engine/timeline.ts';
 import { isVectorNop } from '../../rules/hazard/facts.ts';
 import { NopJudge } from '../../rules/hazard/protection.ts';
@@ -19,14 +19,14 @@ const MOST_GPUS = 4;
 const MOST_CONSUMERS = 3;
 
 /** Empty for any other instruction, and when no GPU is known. */
-export function describeProtection(document: MirDocument, cursor: Cursor, instruction: Instruction): string {
+export function describeProtection(document: MirDocument, cursor: Cursor, instruction: MachineInstr): string {
   const { context } = cursor;
   const { opcode } = instruction;
   const isWait = isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR' || isVectorNop(opcode);
   if (!context.hasGpu || !(isWait || isNop(opcode))) return '';
   if (context.fn.hasVirtualRegisters) return 'What it protects shows only once the registers are allocated.';
-  const texts = context.compilations.slice(0, MOST_GPUS).map((compilation) => {
-    const own = context.on(compilation);
+  const texts = context.subtargets.slice(0, MOST_GPUS).map((subtarget) => {
+    const own = context.on(subtarget);
     // Another wave size has its own parse of the function.
     const same = own.fn.blocks[instruction.block.index]!.instructions[instruction.index]!;
     return isWait ? describeWait(document, cursor, own, same) : describeNop(cursor, own, same);
@@ -34,14 +34,14 @@ export function describeProtection(document: MirDocument, cursor: Cursor, instru
   return paragraphs(...new Set(texts));
 }
 
-function describeNop(cursor: Cursor, context: FunctionContext, nop: Instruction): string {
+function describeNop(cursor: Cursor, context: FunctionContext, nop: MachineInstr): string {
   const { present, needed, hazards, isUncertain } = new NopJudge(context).protectionOf(nop);
   const head = `**${counted(present, 'wait state')}**`;
   if (hazards.length === 0) {
     const doubt = isUncertain ? ' Inline assembly, a call or a broken line nearby may.' : '';
     return `${head}. No known hazard of ${context.target.name} needs ${present === 1 ? 'it' : 'them'}.${doubt}`;
   }
-  const at = (instruction: Instruction): string => opcodeAt(cursor, instruction);
+  const at = (instruction: MachineInstr): string => opcodeAt(cursor, instruction);
   return bulleted(
     `${head}, of which ${context.target.name} needs ${needed}. It protects:`,
     hazards,
@@ -50,7 +50,7 @@ function describeNop(cursor: Cursor, context: FunctionContext, nop: Instruction)
   );
 }
 
-function describeWait(document: MirDocument, cursor: Cursor, context: FunctionContext, wait: Instruction): string {
+function describeWait(document: MirDocument, cursor: Cursor, context: FunctionContext, wait: MachineInstr): string {
   const { fn, target } = context;
   const awaited = isCounterWait(wait.opcode) ? awaitedBy(context, wait) : [];
   if (awaited.length > 0)
@@ -82,6 +82,6 @@ function describeAwaited(cursor: Cursor, target: Target, awaited: Awaited): stri
   return `${what}: ${needs}${users.length > 0 ? ` before ${listOf(users)}` : ''}`;
 }
 
-function opcodeAt(cursor: Cursor, { opcode, line }: Instruction): string {
+function opcodeAt(cursor: Cursor, { opcode, line }: MachineInstr): string {
   return `${code(opcode.name)} on ${lineOf(cursor, line)}`;
 }

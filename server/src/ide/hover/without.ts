@@ -1,7 +1,7 @@
 // Finds out what an instruction is for by taking it away and asking the rules what is then missing.
-import { buildFunction } from '../../ir/build.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import { WAIT_PASSES } from '../../ir/stage.ts';
+import { buildFunction } from '../../frontend/mir/build.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { WAIT_PASSES } from '../../mir/stage.ts';
 import { groupOf, type FunctionCheck, type FunctionContext, type Rule } from '../../rules/rule.ts';
 import { ruleFilter } from '../../workspace/findings.ts';
 
@@ -22,7 +22,7 @@ export function isWithinReach(fn: MachineFunction, place: number): boolean {
 export function consequencesOfRemoving(
   context: FunctionContext,
   checks: readonly FunctionCheck[],
-  removed: Instruction,
+  removed: MachineInstr,
 ): Consequence[] {
   const { fn } = context;
   const kept = linesNear(fn, removed);
@@ -38,7 +38,7 @@ export function consequencesOfRemoving(
 }
 
 /** All lines within reach, and of the rest those that shape the graph. */
-function linesNear(fn: MachineFunction, centre: Instruction): number[] {
+function linesNear(fn: MachineFunction, centre: MachineInstr): number[] {
   const place = fn.instructions.indexOf(centre);
   const [top, bottom] = [fn.instructions[place - REACH], fn.instructions[place + REACH]];
   const first = top ? (top.bundle ?? top).line : fn.body.start;
@@ -68,7 +68,7 @@ function missingWaits(
     fn,
     settings,
     stage: { ...context.stage, waits: { waitcnt: 'due', hazard: 'due', 'sgpr-wait': 'due' } },
-    compilations: context.compilations.filter(({ target }) => target === context.target),
+    subtargets: context.subtargets.filter(({ target }) => target === context.target),
     isEnabled,
     report(rule, { range, message }) {
       const text = typeof message === 'string' ? message : message(context.target.name);

@@ -1,7 +1,7 @@
 // While a file is pinned, its diagnostics include those of `diff` against the pinned text.
 import { REORDER_ACTIONS, REORDER_COMMANDS, SET_BASELINE, type SetBaselineParams } from '@amdgpu-mir/shared';
-import type { Isa } from '../../isa/isa.ts';
-import { SourceText } from '../../syntax/source.ts';
+import type { Isa } from '../../target/isa.ts';
+import { SourceText } from '../../text/source.ts';
 import { Baseline } from '../../workspace/baseline.ts';
 import { worstOf } from '../../workspace/limits.ts';
 import { toLspDiagnostics } from '../convert.ts';

@@ -1,6 +1,6 @@
 import { CodeLensRefreshRequest, Range, type CodeLens } from 'vscode-languageserver';
 import { costOf } from '../../ide/cost.ts';
-import { shiftRange } from '../../syntax/source.ts';
+import { shiftRange } from '../../text/source.ts';
 import type { Feature } from '../feature.ts';
 
 /** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a range. */

@@ -1,10 +1,10 @@
 import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
-import { indentOf, insertLinesAbove } from '../../edits/lines.ts';
+import { indentOf, insertLinesAbove } from '../../fixes/lines.ts';
 import { complete } from '../../ide/completion/index.ts';
 import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
 import { withoutMarkup } from '../../ide/markdown.ts';
 import { signatureAt } from '../../ide/signature.ts';
-import { rangeOn } from '../../syntax/source.ts';
+import { rangeOn } from '../../text/source.ts';
 import { toMarkup } from '../convert.ts';
 import type { Feature } from '../feature.ts';
 

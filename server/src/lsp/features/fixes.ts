@@ -3,7 +3,7 @@ import { CHOOSE_GPU_COMMAND, type InitializationOptions } from '@amdgpu-mir/shar
 import { CodeActionKind, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { fixMenu } from '../../ide/fix-menu.ts';
 import { NO_GPU_CODE } from '../../rules/verify/target.ts';
-import { comparePositions, lastLineOf, type Range } from '../../syntax/source.ts';
+import { comparePositions, lastLineOf, type Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { editsOfFixes, safeFixes, whyLeftAlone, type FixFilter } from '../../workspace/fix-all.ts';
 import { toLspDiagnostics } from '../convert.ts';

@@ -1,5 +1,5 @@
 import { CodeActionKind } from 'vscode-languageserver';
-import { silence } from '../../edits/silence.ts';
+import { silence } from '../../fixes/silence.ts';
 import { cursorAt, type Cursor } from '../../ide/cursor.ts';
 import { edgeSplits, encodings, functionRewrites, type Refactoring } from '../../ide/refactorings.ts';
 import type { MirDocument } from '../../workspace/document.ts';

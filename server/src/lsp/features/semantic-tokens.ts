@@ -5,7 +5,7 @@ import {
   type TextDocumentIdentifier,
 } from 'vscode-languageserver';
 import { semanticTokens as tokensOf, TOKEN_MODIFIERS, TOKEN_TYPES } from '../../ide/semantic-tokens.ts';
-import type { LineRange } from '../../syntax/source.ts';
+import type { LineRange } from '../../text/source.ts';
 import type { Feature, Session } from '../feature.ts';
 import { mapFunctions } from '../map-functions.ts';
 

@@ -1,11 +1,11 @@
 // Positions and pixels each have a done bit, which the last export of the group must carry on every path.
 import { exportsOf, exportTargetOf, type ExportKind } from '../../analysis/exports.ts';
-import { groupBy } from '../../analysis/group-by.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { closure } from '../../analysis/traversal.ts';
-import { replaceSpan } from '../../edits/lines.ts';
-import { callingConventionOf } from '../../ir/calling-convention.ts';
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import { callingConventionOf } from '../../mir/calling-convention.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { TextEdit } from '../../text/source.ts';
 import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 
 const SOURCE = "AMD's RDNA 3.5 instruction set manual, on exports";
@@ -52,12 +52,12 @@ const UNLESS = ', unless the branch conditions rule that path out';
 /** The exports that share a done bit, and how paths lead around them. */
 interface Group {
   readonly kind: ExportKind;
-  readonly exports: ReadonlyMap<Block, readonly Instruction[]>;
+  readonly exports: ReadonlyMap<MachineBasicBlock, readonly MachineInstr[]>;
   /** Blocks that can be entered with no done so far. */
-  readonly open: ReadonlySet<Block>;
+  readonly open: ReadonlySet<MachineBasicBlock>;
   /** Blocks from whose end S_ENDPGM can be reached with no further export. */
-  readonly ending: ReadonlySet<Block>;
-  mayBeDone(this: void, block: Block): boolean;
+  readonly ending: ReadonlySet<MachineBasicBlock>;
+  mayBeDone(this: void, block: MachineBasicBlock): boolean;
 }
 
 export const doneCheck: FunctionCheck = {
@@ -74,9 +74,10 @@ export const doneCheck: FunctionCheck = {
   },
 };
 
-function groupOf({ blocks }: MachineFunction, kind: ExportKind, own: readonly Instruction[]): Group {
+function groupOf({ blocks }: MachineFunction, kind: ExportKind, own: readonly MachineInstr[]): Group {
   const exports = groupBy(own, ({ block }) => block);
-  const mayBeDone = (block: Block): boolean => exports.get(block)?.some(isDone) || block.instructions.some(mayExport);
+  const mayBeDone = (block: MachineBasicBlock): boolean =>
+    exports.get(block)?.some(isDone) || block.instructions.some(mayExport);
   const open = closure(blocks.slice(0, 1), (block) => (mayBeDone(block) ? [] : block.successors));
   const ends = blocks.filter(({ instructions }) => instructions.some(({ opcode }) => opcode.name === 'S_ENDPGM'));
   const ending = closure(ends, (block) => (exports.has(block) || mayBeDone(block) ? [] : block.predecessors));
@@ -84,8 +85,8 @@ function groupOf({ blocks }: MachineFunction, kind: ExportKind, own: readonly In
 }
 
 function reportAfterDone(context: FunctionContext, { kind, exports, open, ending }: Group): void {
-  const doneAbove = new Map<Block, Instruction>();
-  const spread = (from: Block, done: Instruction | undefined): void => {
+  const doneAbove = new Map<MachineBasicBlock, MachineInstr>();
+  const spread = (from: MachineBasicBlock, done: MachineInstr | undefined): void => {
     for (const next of from.successors) if (done && !doneAbove.has(next)) doneAbove.set(next, done);
   };
   for (const [block, own] of exports) spread(block, own.findLast(isDone));
@@ -118,7 +119,7 @@ function reportAfterDone(context: FunctionContext, { kind, exports, open, ending
 
 function reportMissingDone(context: FunctionContext, { kind, exports, open, ending, mayBeDone }: Group): void {
   // The test of one pass often uses an export only to keep values alive.
-  const isPassTest = context.compilations.some(({ commands }) =>
+  const isPassTest = context.subtargets.some(({ commands }) =>
     commands.some(({ passes, startAfter }) => startAfter !== undefined || passes.some((pass) => pass !== 'none')),
   );
   if (isPassTest && !/^amdgpu_.s$/.test(callingConventionOf(context.ir))) return;
@@ -140,9 +141,9 @@ function reportMissingDone(context: FunctionContext, { kind, exports, open, endi
 }
 
 /** The empty export with which llc ends a wave whose pixels were all killed, wherever the kill stands. */
-function isKillExit(instruction: Instruction): boolean {
+function isKillExit(instruction: MachineInstr): boolean {
   const { operation, block } = instruction;
-  const setsExec = (each: Instruction): boolean =>
+  const setsExec = (each: MachineInstr): boolean =>
     each.operation.writes.some(({ register }) => register.family === 'exec');
   return (
     isDone(instruction) &&
@@ -152,15 +153,15 @@ function isKillExit(instruction: Instruction): boolean {
   );
 }
 
-function mayExport({ opcode, operation }: Instruction): boolean {
+function mayExport({ opcode, operation }: MachineInstr): boolean {
   return operation.isBroken || opcode.isCall || (opcode.isInlineAsm && /\bexp(?:ort)?\s/i.test(operation.text));
 }
 
-function isDone({ opcode }: Instruction): boolean {
+function isDone({ opcode }: MachineInstr): boolean {
   return opcode.name === 'EXP_DONE';
 }
 
-function setDone(instruction: Instruction, done: boolean): TextEdit[] {
+function setDone(instruction: MachineInstr, done: boolean): TextEdit[] {
   if (isDone(instruction) === done) return [];
   return [replaceSpan(instruction.line, instruction.operation.opcodeWord, done ? 'EXP_DONE' : 'EXP')];
 }

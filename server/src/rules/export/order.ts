@@ -1,6 +1,6 @@
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { exportsOf, isPositionExport } from '../../analysis/exports.ts';
-import { exportsByRegion, gatherAfter } from '../../edits/gather-exports.ts';
+import { exportsByRegion, gatherAfter } from '../../fixes/gather-exports.ts';
 import { functionRule } from '../rule.ts';
 import { counted } from '../wording.ts';
 

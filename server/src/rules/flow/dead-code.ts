@@ -9,12 +9,12 @@ import {
   targetOf,
   type BlockEnd,
 } from '../../analysis/block-end.ts';
-import { referenceTo, setSuccessors } from '../../edits/block-lists.ts';
-import { replaceSpan } from '../../edits/lines.ts';
-import { copyBefore, isBundled, takeOut } from '../../edits/move.ts';
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import { isVerified } from '../../ir/properties.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+import { referenceTo, setSuccessors } from '../../fixes/block-lists.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { isVerified } from '../../mir/properties.ts';
+import type { TextEdit } from '../../text/source.ts';
 import { blockCheck } from '../block-check.ts';
 import type { Finding, Fix, FunctionContext, Rule } from '../rule.ts';
 
@@ -69,7 +69,7 @@ export const deadCode = blockCheck([unreachableSkipBlock, afterUnconditionalBran
   else context.report(afterUnconditionalBranch, { ...describeDead(context, end), severity });
 });
 
-function isRejected(fn: MachineFunction, block: Block, { dead, branches }: BlockEnd): boolean {
+function isRejected(fn: MachineFunction, block: MachineBasicBlock, { dead, branches }: BlockEnd): boolean {
   if (!dead.every(isTerminator)) return true;
   if (!branches) return false;
   const { missing, extra } = successorFaults(fn, block);
@@ -78,10 +78,10 @@ function isRejected(fn: MachineFunction, block: Block, { dead, branches }: Block
 
 /** A dead conditional branch, one of whose ways leads to an exit block. */
 interface Skip {
-  readonly branch: Instruction;
-  readonly exit: Block;
+  readonly branch: MachineInstr;
+  readonly exit: MachineBasicBlock;
   /** The `S_BRANCH` that gives its other way. */
-  readonly otherwise: Instruction | undefined;
+  readonly otherwise: MachineInstr | undefined;
 }
 
 function findSkip(fn: MachineFunction, { barrier, dead }: BlockEnd): Skip | undefined {
@@ -95,7 +95,7 @@ function findSkip(fn: MachineFunction, { barrier, dead }: BlockEnd): Skip | unde
   return exit && { branch, exit, otherwise };
 }
 
-function isExitBlock(block: Block | undefined): boolean {
+function isExitBlock(block: MachineBasicBlock | undefined): boolean {
   const last = block?.instructions.at(-1);
   if (!block || block.successors.length > 0 || last?.opcode.name !== 'S_ENDPGM') return false;
   return block.instructions.every(({ opcode, operation }) => {
@@ -160,7 +160,7 @@ function fixDead(context: FunctionContext, end: BlockEnd): Fix[] {
   const { tail, dead } = end;
   const barrier = end.barrier!;
   // Only the author knows whether a dead conditional branch was meant to run.
-  const isUnclear = ({ opcode, operation }: Instruction): boolean =>
+  const isUnclear = ({ opcode, operation }: MachineInstr): boolean =>
     opcode.isPhi || (operation.blocks.length > 0 && !opcode.isBarrier);
   if (tail.some(isBundled) || dead.some(isUnclear)) return [];
   const deleted = dead.filter(({ opcode }) => opcode.isBarrier);
@@ -168,7 +168,7 @@ function fixDead(context: FunctionContext, end: BlockEnd): Fix[] {
   const ordinary = dead.filter(({ opcode }) => !opcode.isTerminator && !opcode.isBarrier);
   if (!new DependenceGraph(barrier.block, context).canRiseAbove(ordinary, tail)) return [];
   const moved = [...ordinary, ...terminators];
-  const nameOf = (list: readonly Instruction[]): string =>
+  const nameOf = (list: readonly MachineInstr[]): string =>
     list.length > 1 ? `the ${list.length} instructions` : `the ${list[0]!.opcode.name}`;
   const title =
     moved.length === 0
@@ -184,7 +184,7 @@ function fixDead(context: FunctionContext, end: BlockEnd): Fix[] {
 }
 
 /** The successors become the targets of the terminators that ran before, and `added`. */
-function relink(fn: MachineFunction, { tail, barrier }: BlockEnd, added: readonly Block[]): TextEdit[] {
+function relink(fn: MachineFunction, { tail, barrier }: BlockEnd, added: readonly MachineBasicBlock[]): TextEdit[] {
   const { block, opcode } = barrier!;
   const running = tail.slice(0, tail.indexOf(barrier!) + 1);
   const kept = block.successors.filter((other) => opcode.isIndirectBranch || isEnteredWithoutBranch(other));

@@ -6,16 +6,21 @@ import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import { addFlag, dropFlag } from '../../edits/flags.ts';
-import { insertBefore, replaceSpan } from '../../edits/lines.ts';
-import { isBundled, moveBefore, takeOut, textWithComment } from '../../edits/move.ts';
-import { registerMaker } from '../../edits/phis.ts';
-import { canSplitEdges, splitEdges } from '../../edits/split-edge.ts';
-import { handOverUndef } from '../../edits/undef.ts';
-import { perFunction, type Block, type Instruction, type MachineFunction } from '../../ir/machine-function.ts';
-import { isVerified, tracksLiveness } from '../../ir/properties.ts';
-import { booleanAt } from '../../syntax/header.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+import { addFlag, dropFlag } from '../../fixes/flags.ts';
+import { insertBefore, replaceSpan } from '../../fixes/lines.ts';
+import { isBundled, moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
+import { registerMaker } from '../../fixes/phis.ts';
+import { canSplitEdges, splitEdges } from '../../fixes/split-edge.ts';
+import { handOverUndef } from '../../fixes/undef.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineInstr,
+  type MachineFunction,
+} from '../../mir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../mir/properties.ts';
+import { booleanAt } from '../../frontend/mir/header.ts';
+import type { TextEdit } from '../../text/source.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule, Severity } from '../rule.ts';
 
 const defDoesNotDominate: Rule = {
@@ -93,7 +98,7 @@ export const dominance: FunctionCheck = {
   },
 };
 
-function isRestore({ opcode }: Instruction): boolean {
+function isRestore({ opcode }: MachineInstr): boolean {
   return opcode.name === 'SI_END_CF';
 }
 
@@ -106,17 +111,21 @@ function pointAt({ instruction, operand }: Occurrence, message: string): Related
 }
 
 /** With one definition, a predecessor that can be reached without it. */
-function outsidePredecessor(fn: MachineFunction, { defs }: VirtualRegister, join: Block): Block | undefined {
+function outsidePredecessor(
+  fn: MachineFunction,
+  { defs }: VirtualRegister,
+  join: MachineBasicBlock,
+): MachineBasicBlock | undefined {
   const dominators = dominatorsOf(fn);
   if (defs.length > 1 || defs[0]!.instruction.block === join) return undefined;
-  const isOutside = (block: Block): boolean =>
+  const isOutside = (block: MachineBasicBlock): boolean =>
     dominators.isReachable(block) &&
     !dominators.dominates(defs[0]!.instruction.block, block) &&
     !dominators.dominates(join, block);
   return join.predecessors.find(isOutside);
 }
 
-function relatedPlaces(register: VirtualRegister, outside: Block | undefined): Related[] {
+function relatedPlaces(register: VirtualRegister, outside: MachineBasicBlock | undefined): Related[] {
   return [
     ...register.defs.slice(0, MOST_RELATED).map((def) => pointAt(def, `%${register.name} is defined here`)),
     ...(outside ? [{ range: outside.range, message: `${outside.name} can be reached without the definition` }] : []),
@@ -143,10 +152,14 @@ function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undo
  * The predecessors of `join` that paths from `start` arrive by. Undefined when one of them can also be reached
  * without `start`, and when `start` dominates the join.
  */
-function edgesFrom(fn: MachineFunction, start: Block, join: Block): Block[] | undefined {
+function edgesFrom(
+  fn: MachineFunction,
+  start: MachineBasicBlock,
+  join: MachineBasicBlock,
+): MachineBasicBlock[] | undefined {
   const [dominators, order] = [dominatorsOf(fn), blockOrderOf(fn)];
   if (!dominators.isReachable(start) || dominators.dominates(start, join)) return undefined;
-  const sources: Block[] = [];
+  const sources: MachineBasicBlock[] = [];
   const seen = new Set([start]);
   for (const block of seen) {
     for (const next of block.successors) {
@@ -158,7 +171,7 @@ function edgesFrom(fn: MachineFunction, start: Block, join: Block): Block[] | un
   return sources.length > 0 ? sources : undefined;
 }
 
-function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: Instruction): Fix[] {
+function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: MachineInstr): Fix[] {
   const saver = defs[0]!.instruction;
   const join = restore.block;
   if (defs.length > 1 || defs[0]!.operand.isDead || !/^SI_(?:IF|ELSE)$/.test(saver.opcode.name)) return [];
@@ -185,13 +198,13 @@ function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: Instr
   return [{ title: `Split the edge${edges} to ${join.name} and restore EXEC there`, isSafe: true, edits }];
 }
 
-function maskOf(fn: MachineFunction, { operation }: Instruction): VirtualRegister | undefined {
+function maskOf(fn: MachineFunction, { operation }: MachineInstr): VirtualRegister | undefined {
   const [mask] = operation.operands;
   const register = mask?.kind === 'virtual' ? virtualRegistersOf(fn).get(mask.name) : undefined;
   return register?.defs.length ? register : undefined;
 }
 
-function precedes(fn: MachineFunction, a: Instruction, b: Instruction): boolean {
+function precedes(fn: MachineFunction, a: MachineInstr, b: MachineInstr): boolean {
   return a.block === b.block ? a.index < b.index : dominatorsOf(fn).dominates(a.block, b.block);
 }
 
@@ -257,7 +270,7 @@ function undefFix(fn: MachineFunction, first: Occurrence): Fix[] {
 }
 
 /** For a definition that stands below its first read, and depends on nothing in between. */
-function hoistFix(context: FunctionContext, { defs, name }: VirtualRegister, reader: Instruction): Fix[] {
+function hoistFix(context: FunctionContext, { defs, name }: VirtualRegister, reader: MachineInstr): Fix[] {
   const def = defs[0]!.instruction;
   const { mayLoad, mayStore, hasSideEffects, isTerminator, isPhi } = def.opcode;
   if (def.index <= reader.index || mayLoad || mayStore || hasSideEffects || isTerminator || isPhi) return [];
@@ -266,13 +279,14 @@ function hoistFix(context: FunctionContext, { defs, name }: VirtualRegister, rea
     (each) => each.kind === 'virtual' && each.name === name && readsValue(each),
   );
   const graph = new DependenceGraph(def.block, context);
-  const isInTheWay = (other: Instruction): boolean => graph.holdsFix(other, def, ({ space }) => space === name);
+  const isInTheWay = (other: MachineInstr): boolean => graph.holdsFix(other, def, ({ space }) => space === name);
   if (readsItself || isBundled(def) || isBundled(reader) || passed.some(isInTheWay)) return [];
   return [{ title: 'Move the definition above this read', edits: () => moveBefore(context.fn, [def], reader) }];
 }
 
 const acceptsPhis = perFunction((fn): boolean => {
-  const hasLiveIns = (block: Block): boolean => block.liveInLists.some(({ item }) => item.entries.length > 0);
+  const hasLiveIns = (block: MachineBasicBlock): boolean =>
+    block.liveInLists.some(({ item }) => item.entries.length > 0);
   return tracksLiveness(fn) && !booleanAt(fn.header, 'noPhis') && !fn.blocks.slice(1).some(hasLiveIns);
 });
 

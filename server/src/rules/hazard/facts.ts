@@ -1,10 +1,10 @@
 // Questions about GPUs and instructions that several rules ask.
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import { opcodeSet, type FeatureName, type OpcodeList } from '../../isa/names.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Register } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { opcodeSet, type FeatureName, type OpcodeList } from '../../target/names.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
 import type { Subject } from './engine/distance-rule.ts';
 import type { Scene } from './engine/hazard.ts';
 
@@ -31,16 +31,16 @@ export const isLaneRead = oneOf('V_READLANE_B32 V_READFIRSTLANE_B32');
 export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
 export const isPermlane = (opcode: Opcode): boolean => opcode.isVALU && opcode.name.startsWith('V_PERMLANE');
 
-export const isValu = ({ opcode }: Operation): boolean => opcode.isVALU;
-export const isSalu = ({ opcode }: Operation): boolean => opcode.isSALU;
+export const isValu = ({ opcode }: ParsedInstr): boolean => opcode.isVALU;
+export const isSalu = ({ opcode }: ParsedInstr): boolean => opcode.isSALU;
 
 /** With a write of EXEC, this is V_CMPX, or V_CMP into `$exec`. */
-export function isVectorCompare({ opcode }: Operation): boolean {
+export function isVectorCompare({ opcode }: ParsedInstr): boolean {
   return opcode.isVOPC || (opcode.isCompare && (opcode.isVOP3 || opcode.isSDWA));
 }
 
 /** The id in the low bits of a getreg's or setreg's immediate; offset and width follow it. */
-export function hardwareRegisterOf(operation: Operation): number | undefined {
+export function hardwareRegisterOf(operation: ParsedInstr): number | undefined {
   const immediate = operation.immediate('simm16');
   return immediate === undefined ? undefined : immediate & 63;
 }
@@ -51,12 +51,12 @@ export const isVector = (subject: Subject): boolean => isVgpr(subject) || isAgpr
 export const isScalar = ({ register }: Subject): boolean => register.file === 'scalar';
 
 /** Explicit operands only. */
-export const sources = (operation: Operation): readonly PhysicalOperand[] => operation.sources;
-export const results = (operation: Operation): readonly PhysicalOperand[] => operation.results;
-export const reads = (operation: Operation): readonly PhysicalOperand[] => operation.reads;
+export const sources = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.sources;
+export const results = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.results;
+export const reads = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.reads;
 
 /** Like llc, this takes in the `vdst` of an LDS transfer, which is an address. */
-export function isResult(subject: Subject | undefined, consumer: Operation): boolean {
+export function isResult(subject: Subject | undefined, consumer: ParsedInstr): boolean {
   return (
     consumer.results.some((result) => result === subject) ||
     (subject !== undefined && consumer.physical('vdst') === subject)
@@ -65,7 +65,7 @@ export function isResult(subject: Subject | undefined, consumer: Operation): boo
 
 const NONE: readonly PhysicalOperand[] = [];
 
-export function operandNamed(name: string): (operation: Operation) => readonly PhysicalOperand[] {
+export function operandNamed(name: string): (operation: ParsedInstr) => readonly PhysicalOperand[] {
   return (operation) => {
     const operand = operation.physical(name);
     return operand ? [operand] : NONE;
@@ -73,12 +73,12 @@ export function operandNamed(name: string): (operation: Operation) => readonly P
 }
 
 /** A register that the consumer depends on, whether or not the text names it. */
-export function subjectFor(operation: Operation, register: Register): Subject {
+export function subjectFor(operation: ParsedInstr, register: Register): Subject {
   const written = operation.reads.find((operand) => operand.register.overlaps(register));
   const { start, end } = written?.nameSpan ?? operation.opcodeWord;
   return { register, nameStart: start, nameEnd: end };
 }
 
-export function special(name: 'exec' | 'vcc' | 'm0'): (operation: Operation, scene: Scene) => readonly Subject[] {
+export function special(name: 'exec' | 'vcc' | 'm0'): (operation: ParsedInstr, scene: Scene) => readonly Subject[] {
   return (operation, { target }) => [subjectFor(operation, target.isa.special[name])];
 }

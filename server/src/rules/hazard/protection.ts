@@ -1,5 +1,5 @@
 // Asks what would go wrong without an S_NOP: for hovers, and for finding wait states that nothing needs.
-import type { Instruction } from '../../ir/machine-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { FunctionContext } from '../rule.ts';
 import { Dispatch } from './engine/dispatch.ts';
 import { Scene, type HazardRule } from './engine/hazard.ts';
@@ -10,8 +10,8 @@ import { LONGEST_MFMA_WAIT } from './cdna/mfma-timing.ts';
 /** A hazard that the S_NOP keeps away. */
 export interface Protected {
   readonly rule: HazardRule;
-  readonly producer: Instruction | undefined;
-  readonly consumer: Instruction;
+  readonly producer: MachineInstr | undefined;
+  readonly consumer: MachineInstr;
   /** How many of the S_NOP's wait states it needs. */
   readonly needed: number;
 }
@@ -40,7 +40,7 @@ export class NopJudge {
     this.dispatch = Dispatch.of(HAZARD_RULES, context, (rule) => hasGpu && rule.appliesTo!(target) && !isLeftOut(rule));
   }
 
-  protectionOf(nop: Instruction): Protection {
+  protectionOf(nop: MachineInstr): Protection {
     const step = this.scene.timeline.stepOf(nop);
     const present = step.waitStates;
     const consumers = this.within(step, 'next');
@@ -78,7 +78,7 @@ export class NopJudge {
   }
 
   /** The quick answer for the usual S_NOP: an instruction just below needs all of it. It adds to the footprint. */
-  isPlainlyNeeded(nop: Instruction): boolean {
+  isPlainlyNeeded(nop: MachineInstr): boolean {
     const scene = this.freshScene();
     const step = scene.timeline.stepOf(nop);
     step.waitStates--;
@@ -95,7 +95,7 @@ export class NopJudge {
    * Judges later S_NOPs as if this one held only `waitStates`. Two that can each go may not both go; if each is
    * cut to what it needs before the next is judged, any choice of those cuts is safe.
    */
-  assume(nop: Instruction, waitStates: number): void {
+  assume(nop: MachineInstr, waitStates: number): void {
     this.scene.timeline.stepOf(nop).waitStates = waitStates;
     this.scene.timeline.noteChange(nop.block);
   }

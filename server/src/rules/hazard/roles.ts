@@ -1,4 +1,4 @@
-import type { Operation } from '../../ir/operation.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { FunctionContext } from '../rule.ts';
 import { Scene, type HazardRule } from './engine/hazard.ts';
 import { Timeline } from './engine/timeline.ts';
@@ -6,7 +6,7 @@ import { HAZARD_RULES } from './index.ts';
 
 /** The GPU's hazards in which an instruction like this one can be the later or the earlier of the pair. */
 export function hazardsOfOperation(
-  operation: Operation,
+  operation: ParsedInstr,
   context: FunctionContext,
 ): { asConsumer: HazardRule[]; asProducer: HazardRule[] } {
   const { fn, target, hasGpu, settings } = context;

@@ -6,11 +6,11 @@ import {
   isOrdered,
   valueOf,
 } from '../../analysis/dependence/memory.ts';
-import type { Operand, VirtualOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
-import type { MemoryOperand } from '../../syntax/tree.ts';
+import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
+import type { MemoryOperand } from '../../frontend/mir/tree.ts';
 
 export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
 
@@ -23,7 +23,7 @@ interface Shape {
 }
 
 export interface Access extends Shape {
-  readonly operation: Operation;
+  readonly operation: ParsedInstr;
   readonly isStore: boolean;
   /** Equal for accesses that differ only in offset, width and data. */
   readonly group: string;
@@ -45,9 +45,9 @@ const PRIVATE_ADDRESS_SPACE = 5;
 export const DATA_OPERANDS = ['vdst', 'sdst', 'vdata', 'data0'];
 
 const shapes = new WeakMap<Opcode, Shape | undefined>();
-const accesses = new WeakMap<Target, WeakMap<Operation, Access | undefined>>();
+const accesses = new WeakMap<Target, WeakMap<ParsedInstr, Access | undefined>>();
 
-export function accessOf(operation: Operation, target: Target): Access | undefined {
+export function accessOf(operation: ParsedInstr, target: Target): Access | undefined {
   let known = accesses.get(target);
   if (!known) accesses.set(target, (known = new WeakMap()));
   if (!known.has(operation)) known.set(operation, describe(operation, target));
@@ -55,7 +55,7 @@ export function accessOf(operation: Operation, target: Target): Access | undefin
 }
 
 /** What stands between the operands and the memory operands, such as `, debug-location !7`. */
-export function annotationsOf({ text, operandsEnd, memory }: Operation): string {
+export function annotationsOf({ text, operandsEnd, memory }: ParsedInstr): string {
   return text.slice(operandsEnd, memory[0]!.start).replace(/\s*::\s*$/, '');
 }
 
@@ -72,7 +72,7 @@ function shapeOf(opcode: Opcode): Shape | undefined {
   return shape;
 }
 
-function describe(operation: Operation, target: Target): Access | undefined {
+function describe(operation: ParsedInstr, target: Target): Access | undefined {
   const { opcode, operands, explicit } = operation;
   const shape = shapeOf(opcode);
   const [memory] = operation.memory;
@@ -87,7 +87,7 @@ function describe(operation: Operation, target: Target): Access | undefined {
   const offset = byteOffsetOf(operation, target);
   const data = DATA_OPERANDS.map((name) => operation.named(name)).find(Boolean);
   const base = baseOperandsOf(operation);
-  const isSteady = (operand: Operand): boolean =>
+  const isSteady = (operand: MachineOperand): boolean =>
     operand.kind === 'virtual' ||
     operand.kind === 'immediate' ||
     (operand.kind === 'physical' && operand.register === target.isa.special.null);

@@ -1,7 +1,7 @@
 // Which instruction does the work of two accesses, if any does.
-import type { Opcode } from '../../isa/opcode.ts';
-import type { RegisterClass, SubregisterIndex } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
 import { accessOf, type Access } from './accesses.ts';
 
 export interface Form {

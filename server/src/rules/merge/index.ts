@@ -19,10 +19,10 @@ const mergeableAccess = functionRule({
       %2:vgpr_32 = DS_READ_B32_gfx9 %0, 40, 0, implicit $exec :: (load (s32), addrspace 3)`,
   },
   check(context, report) {
-    const { fn, compilations } = context;
+    const { fn, subtargets } = context;
     if (!fn.hasVirtualRegisters) return;
     // The text of a merge must suit every GPU of the file, so they are asked together.
-    const targets = compilations.map((compilation) => compilation.target);
+    const targets = subtargets.map((subtarget) => subtarget.target);
     for (const pair of findPairs(context, targets)) {
       const { first, second, form } = pair;
       const noun = first.access.isStore ? 'store' : 'load';

@@ -2,14 +2,14 @@
 import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { isOrdered } from '../../analysis/dependence/memory.ts';
-import { hasOwnLine } from '../../edits/reorder.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
+import { hasOwnLine } from '../../fixes/reorder.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { Target } from '../../target/target.ts';
 import { accessOf, type Access } from './accesses.ts';
 import { formOf, type Form } from './forms.ts';
 
 export interface Candidate {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly access: Access;
 }
 

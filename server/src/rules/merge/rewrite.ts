@@ -9,13 +9,13 @@ import {
   insertLinesBelow,
   replaceSpan,
   topLineOf,
-} from '../../edits/lines.ts';
-import { registersOf, removeFlag, sharesRegister } from '../../edits/reorder.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import type { Operand } from '../../ir/operand.ts';
-import type { RegisterClass } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+} from '../../fixes/lines.ts';
+import { registersOf, removeFlag, sharesRegister } from '../../fixes/reorder.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
+import type { RegisterClass } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import type { TextEdit } from '../../text/source.ts';
 import { annotationsOf, DATA_OPERANDS, type Access } from './accesses.ts';
 import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
 import type { Pair } from './pairs.ts';
@@ -149,7 +149,7 @@ class Merge {
   }
 
   /** Without `killed`, which the move may make untrue, and with the class if no definition gives it. */
-  private read({ operation }: Access, operand: Operand): string {
+  private read({ operation }: Access, operand: MachineOperand): string {
     const text = valueOf(operation, operand);
     if (operand.kind !== 'virtual') return text;
     const { declaration, defs, className } = virtualRegistersOf(this.fn).get(operand.name)!;

@@ -1,10 +1,10 @@
 // Choosing register classes for fixes.
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import { replaceSpan } from '../../edits/lines.ts';
-import type { Isa } from '../../isa/isa.ts';
-import type { RegisterClass } from '../../isa/register.ts';
-import { scalarAt } from '../../syntax/header.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { RegisterClass } from '../../target/register.ts';
+import { scalarAt } from '../../frontend/mir/header.ts';
+import type { TextEdit } from '../../text/source.ts';
 import type { Mend } from './rule.ts';
 
 /** TableGen makes up classes for intersections; nobody writes those. */

@@ -1,8 +1,8 @@
 // Edits within one instruction.
-import { replaceSpan } from '../../edits/lines.ts';
-import { isRegisterOperand, type Operand, type RegisterOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Span } from '../../syntax/source.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import { isRegisterOperand, type MachineOperand, type RegisterOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Span } from '../../text/source.ts';
 import type { Mend } from './rule.ts';
 
 export type Replacement = readonly [Span, string];
@@ -20,11 +20,11 @@ export function insertion(column: number, text: string): Replacement {
 }
 
 /** The operands that stand right of the opcode. */
-export function argumentsOf({ operands, opcodeWord }: Operation): Operand[] {
+export function argumentsOf({ operands, opcodeWord }: ParsedInstr): MachineOperand[] {
   return operands.filter(({ start }) => start >= opcodeWord.end);
 }
 
-export function appending(operation: Operation, texts: readonly string[]): Replacement {
+export function appending(operation: ParsedInstr, texts: readonly string[]): Replacement {
   const { operandsEnd, opcodeWord, text } = operation;
   if (operandsEnd > opcodeWord.end) return insertion(operandsEnd, `, ${texts.join(', ')}`);
   const hasAnnotation = /^\s*[a-z]/.test(text.slice(operandsEnd));
@@ -32,7 +32,7 @@ export function appending(operation: Operation, texts: readonly string[]): Repla
 }
 
 /** New explicit operands go before the implicit ones. */
-export function appendingExplicit(operation: Operation, texts: readonly string[]): Replacement {
+export function appendingExplicit(operation: ParsedInstr, texts: readonly string[]): Replacement {
   const all = argumentsOf(operation);
   const last = all.findLast((operand) => !isRegisterOperand(operand) || !operand.isImplicit);
   if (last) return insertion(last.end, `, ${texts.join(', ')}`);
@@ -40,7 +40,7 @@ export function appendingExplicit(operation: Operation, texts: readonly string[]
 }
 
 /** Takes out the neighbouring operands from `first` to `last`, right of the opcode, with one comma. */
-export function dropping(operation: Operation, first: Operand, last = first): Replacement {
+export function dropping(operation: ParsedInstr, first: MachineOperand, last = first): Replacement {
   const all = argumentsOf(operation);
   const [before, after] = [all[all.indexOf(first) - 1], all[all.indexOf(last) + 1]];
   if (!before && after) return [{ start: first.start, end: after.start }, ''];
@@ -48,16 +48,16 @@ export function dropping(operation: Operation, first: Operand, last = first): Re
 }
 
 /** A written flag with the blanks after it. */
-export function flagSpan(operation: Operation, operand: RegisterOperand, flag: string): Span {
+export function flagSpan(operation: ParsedInstr, operand: RegisterOperand, flag: string): Span {
   const found = new RegExp(`${flag}\\s*`).exec(operation.text.slice(operand.start, operand.nameStart))!;
   return { start: operand.start + found.index, end: operand.start + found.index + found[0].length };
 }
 
-export function droppingFlag(operation: Operation, operand: RegisterOperand, flag: string): Mend {
+export function droppingFlag(operation: ParsedInstr, operand: RegisterOperand, flag: string): Mend {
   return rewrite(`Remove '${flag}'`, [flagSpan(operation, operand, flag), '']);
 }
 
 /** The `(tied-def N)` of an operand that has one. */
-export function tieSpan(operation: Operation, operand: RegisterOperand): Span {
+export function tieSpan(operation: ParsedInstr, operand: RegisterOperand): Span {
   return { start: operation.text.lastIndexOf('(', operand.end - 1), end: operand.end };
 }

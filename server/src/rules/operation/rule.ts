@@ -1,8 +1,8 @@
 // What a rule about one instruction declares. `walk.ts` runs them all in one pass.
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Target } from '../../isa/target.ts';
-import type { Span, TextEdit } from '../../syntax/source.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Target } from '../../target/target.ts';
+import type { Span, TextEdit } from '../../text/source.ts';
 import type { Finding, Rule, Severity } from '../rule.ts';
 import type { Subject } from './subject.ts';
 
@@ -38,7 +38,7 @@ export interface Mend {
   readonly isSafe?: boolean;
   /** It changes nothing but its own instruction. */
   readonly isLocal?: boolean;
-  edits(instruction: Instruction, fn: MachineFunction): TextEdit[];
+  edits(instruction: MachineInstr, fn: MachineFunction): TextEdit[];
 }
 
 export interface ProblemDetails {
@@ -49,7 +49,7 @@ export interface ProblemDetails {
   /** It is no problem within a bundle. */
   readonly isOnlyUnbundled?: boolean;
   /** It is a problem only at such places. */
-  readonly holdsAt?: (instruction: Instruction) => boolean;
+  readonly holdsAt?: (instruction: MachineInstr) => boolean;
 }
 
 export interface Problem extends ProblemDetails {

@@ -1,7 +1,7 @@
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import { itemsAt, scalarAt, type YamlNode } from '../../syntax/header.ts';
-import { localNamesOf, type LocalNames } from '../../syntax/llvm-module.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import { itemsAt, scalarAt, type YamlNode } from '../../frontend/mir/header.ts';
+import { localNamesOf, type LocalNames } from '../../frontend/mir/llvm-module.ts';
 import type { FunctionContext } from '../rule.ts';
 
 /** The header's lists of numbered objects, by the prefix that refers to them. */

@@ -1,13 +1,13 @@
 import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
-import type { LineReader } from '../../ir/line-reader.ts';
-import type { Operand, VirtualOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Isa } from '../../isa/isa.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { RegisterClass, SubregisterIndex } from '../../isa/register.ts';
-import type { Target } from '../../isa/target.ts';
-import type { Span } from '../../syntax/source.ts';
-import { RegisterFlag } from '../../syntax/tree.ts';
+import type { LineReader } from '../../frontend/mir/line-reader.ts';
+import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import type { Span } from '../../text/source.ts';
+import { RegisterFlag } from '../../frontend/mir/tree.ts';
 import type { Finding } from '../rule.ts';
 import { rewrite, type Replacement } from './mends.ts';
 import { Trait, type Mend, type OperationRule, type Problem, type ProblemDetails } from './rule.ts';
@@ -25,7 +25,7 @@ export const NO_PROBLEMS: readonly Problem[] = [];
 export class Subject {
   readonly target: Target;
   readonly isa: Isa;
-  operation!: Operation;
+  operation!: ParsedInstr;
   opcode!: Opcode;
   /** The last verdict drew on the function, so it does not hold for the same line elsewhere. */
   usedScope = false;
@@ -44,7 +44,7 @@ export class Subject {
     this.isTrial = isTrial;
   }
 
-  judge(operation: Operation): readonly Problem[] {
+  judge(operation: ParsedInstr): readonly Problem[] {
     this.operation = operation;
     this.opcode = operation.opcode;
     this.usedScope = false;
@@ -119,20 +119,20 @@ export class Subject {
   }
 
   /** Of the part that the operand names. */
-  bitsOf(operand: Operand | undefined): number | undefined {
+  bitsOf(operand: MachineOperand | undefined): number | undefined {
     if (operand?.kind === 'physical') return operand.register.bits;
     if (operand?.kind !== 'virtual') return undefined;
     return operand.subregister ? this.indexOf(operand)?.bits : this.classOf(operand)?.bits;
   }
 
-  fileOf(operand: Operand | undefined): OperandFile | undefined {
+  fileOf(operand: MachineOperand | undefined): OperandFile | undefined {
     if (operand?.kind === 'physical') return operand.register.file;
     const found = operand?.kind === 'virtual' ? this.classOf(operand) : undefined;
     return found && fileOfClass(found);
   }
 
   /** Without flags and annotations. */
-  nameOf(operand: Operand): string {
+  nameOf(operand: MachineOperand): string {
     if (operand.kind === 'virtual')
       return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
     return this.operation.textOf(operand.kind === 'physical' ? operand.nameSpan : operand);
@@ -157,7 +157,7 @@ const ALWAYS_RARE = RegisterFlag.internal | RegisterFlag.earlyClobber | Register
 const RARE_ON_DEF = ALWAYS_RARE | RegisterFlag.killed | RegisterFlag.undef;
 const RARE_ON_USE = ALWAYS_RARE | RegisterFlag.dead;
 
-function traitsOf({ operands, memory, flags }: Operation): number {
+function traitsOf({ operands, memory, flags }: ParsedInstr): number {
   let traits = (memory.length > 0 ? Trait.memory : 0) | (flags.length > 0 ? Trait.instructionFlag : 0);
   for (let index = 0; index < operands.length; index++) {
     const operand = operands[index]!;

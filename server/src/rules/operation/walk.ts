@@ -1,11 +1,11 @@
 // One pass over a function for every rule that concerns a single instruction.
-import { groupBy } from '../../analysis/group-by.ts';
+import { groupBy } from '../../support/group-by.ts';
 import { isSsa } from '../../analysis/ssa.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Operation } from '../../ir/operation.ts';
-import { isVerified } from '../../ir/properties.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Target, TargetSpec } from '../../isa/target.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { isVerified } from '../../mir/properties.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Target, TargetSpec } from '../../target/target.ts';
 import { groupOf, type Fix, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../wording.ts';
 import type { Mend, OperationRule, Problem } from './rule.ts';
@@ -17,7 +17,7 @@ const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' 
 const MOST_RELATED = 20;
 
 interface Sighting {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly problem: Problem;
 }
 
@@ -66,7 +66,7 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
     return benches.get(target)!;
   };
 
-  const judgeOn = (scope: Scope, target: Target): ((operation: Operation) => readonly Problem[]) => {
+  const judgeOn = (scope: Scope, target: Target): ((operation: ParsedInstr) => readonly Problem[]) => {
     const bench = benchOf(target, scope.context.hasGpu);
     const subject = new Subject(scope, target, bench.rulesFor);
     return (operation) => {
@@ -98,17 +98,17 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
   };
 }
 
-function walk(scope: Scope, judge: (operation: Operation) => readonly Problem[]): Sighting[] {
+function walk(scope: Scope, judge: (operation: ParsedInstr) => readonly Problem[]): Sighting[] {
   const clean = scope.context.memo(createCleanRuns);
   clean.revise(scope);
   const sightings: Sighting[] = [];
-  for (const { runs, instructions } of scope.fn.blocks) {
+  for (const { segments: runs, instructions } of scope.fn.blocks) {
     for (const { identity, start, end } of runs) {
       if (clean.runs.has(identity)) continue;
       let isClean = true;
       for (let index = start; index < end; index++) {
         const instruction = instructions[index]!;
-        if (instruction.operation.remains) continue;
+        if (instruction.operation.partial) continue;
         const problems = judge(instruction.operation);
         if (problems.length === 0) continue;
         for (const problem of problems) {

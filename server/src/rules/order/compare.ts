@@ -1,8 +1,8 @@
 import { DependenceGraph, type Dependence, type Reason } from '../../analysis/dependence/graph.ts';
 import { isDoubtful, reversedDependences } from '../../analysis/dependence/reversals.ts';
 import { explainDependence } from '../../analysis/dependence/wording.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import { rangeOn } from '../../syntax/source.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { rangeOn } from '../../text/source.ts';
 import type { Finding, Reporter, Rule } from '../rule.ts';
 import { nameOf, type Comparison, type Version } from './comparison.ts';
 import { isCompared } from './matching.ts';
@@ -35,7 +35,11 @@ function ruleOf(reason: Reason): Rule {
   return isDoubtful(reason) ? ORDER_RULES.mayAlias : ORDER_RULES.memory;
 }
 
-function findingOf(dependence: Dependence, successors: ReadonlyMap<Instruction, Instruction>, after: Version): Finding {
+function findingOf(
+  dependence: Dependence,
+  successors: ReadonlyMap<MachineInstr, MachineInstr>,
+  after: Version,
+): Finding {
   const [earlier, later] = [successors.get(dependence.earlier)!, successors.get(dependence.later)!];
   const place = `line ${after.start + earlier.line + 1}`;
   const why = explainDependence(dependence, (each) => (each === dependence.later ? 'this instruction' : place));
@@ -108,7 +112,7 @@ function changedErrors(fn: MachineFunction, other: MachineFunction): MachineFunc
   return fn.errors.filter(({ line }) => !shared.has(textOf(fn.lines[line]!)) && !isIgnored(line));
 }
 
-function quote({ operation }: Instruction): string {
+function quote({ operation }: MachineInstr): string {
   const text = operation.text.slice(operation.start, operation.operandsEnd);
   return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
 }

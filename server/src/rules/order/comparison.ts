@@ -1,6 +1,6 @@
 import type { GraphContext } from '../../analysis/dependence/context.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Range } from '../../syntax/source.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { Range } from '../../text/source.ts';
 import { matchInstructions, type Matching } from './matching.ts';
 
 /** One version of a function. */
@@ -16,7 +16,7 @@ export interface Comparison {
   readonly after: Version;
   readonly matching: Matching;
   /** From an instruction of the baseline to the same one of the new version. */
-  readonly successors: ReadonlyMap<Instruction, Instruction>;
+  readonly successors: ReadonlyMap<MachineInstr, MachineInstr>;
 }
 
 export function comparisonOf(before: Version, after: Version): Comparison {
@@ -25,7 +25,7 @@ export function comparisonOf(before: Version, after: Version): Comparison {
   return { before, after, matching, successors };
 }
 
-export function nameOf({ operation }: Instruction): string {
+export function nameOf({ operation }: MachineInstr): string {
   return operation.opcodeWord.text || 'an unreadable line';
 }
 

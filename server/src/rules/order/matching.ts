@@ -1,21 +1,21 @@
 // Pairs the instructions of two versions of a function.
 import { computesNothing, isWait } from '../../analysis/dependence/effects.ts';
-import { groupBy } from '../../analysis/group-by.ts';
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import { commonEnds } from '../../syntax/line-list.ts';
+import { groupBy } from '../../support/group-by.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import { commonEnds } from '../../text/line-list.ts';
 import { asPrinted, asWritten, byRole, keyOf, type Naming } from './naming.ts';
 
 export interface Matching {
   /** From an instruction of the new version to the same one of the baseline, in the same block. */
-  readonly originals: ReadonlyMap<Instruction, Instruction>;
+  readonly originals: ReadonlyMap<MachineInstr, MachineInstr>;
   /** The same, for those that changed blocks. */
-  readonly migrants: ReadonlyMap<Instruction, Instruction>;
+  readonly migrants: ReadonlyMap<MachineInstr, MachineInstr>;
   /** From a block of the baseline to that of the new version. */
-  readonly blocks: ReadonlyMap<Block, Block>;
-  readonly lost: readonly Instruction[];
-  readonly added: readonly Instruction[];
+  readonly blocks: ReadonlyMap<MachineBasicBlock, MachineBasicBlock>;
+  readonly lost: readonly MachineInstr[];
+  readonly added: readonly MachineInstr[];
 }
 
 const NAMINGS = [
@@ -42,8 +42,8 @@ export function matchInstructions(before: MachineFunction, after: MachineFunctio
 }
 
 function matchUnder(before: Naming, after: Naming): Matching {
-  const originals = new Map<Instruction, Instruction>();
-  const blocks = new Map<Block, Block>();
+  const originals = new Map<MachineInstr, MachineInstr>();
+  const blocks = new Map<MachineBasicBlock, MachineBasicBlock>();
   const unpaired = groupBy(before.fn.blocks, ({ number }) => before.block(number));
   for (const block of after.fn.blocks) {
     const old = unpaired.get(after.block(block.number))?.shift();
@@ -54,8 +54,8 @@ function matchUnder(before: Naming, after: Naming): Matching {
   const matched = new Set(originals.values());
   const leftOver = before.fn.instructions.filter((each) => !matched.has(each) && counts(each));
   const byKey = groupBy(leftOver, ({ operation }) => keyOf(operation, before));
-  const migrants = new Map<Instruction, Instruction>();
-  const added: Instruction[] = [];
+  const migrants = new Map<MachineInstr, MachineInstr>();
+  const added: MachineInstr[] = [];
   for (const instruction of after.fn.instructions.filter((each) => !originals.has(each) && counts(each))) {
     const original = byKey.get(keyOf(instruction.operation, after))?.shift();
     if (original) migrants.set(instruction, original);
@@ -65,15 +65,15 @@ function matchUnder(before: Naming, after: Naming): Matching {
 }
 
 function matchBlock(
-  old: readonly Instruction[],
-  current: readonly Instruction[],
+  old: readonly MachineInstr[],
+  current: readonly MachineInstr[],
   before: Naming,
   after: Naming,
-  originals: Map<Instruction, Instruction>,
+  originals: Map<MachineInstr, MachineInstr>,
 ): void {
   // Equal text saves working out the keys, unless it may name different things.
   const isVerbatim = before.isAsWritten && after.isAsWritten;
-  const isSame = ({ operation: a }: Instruction, { operation: b }: Instruction): boolean =>
+  const isSame = ({ operation: a }: MachineInstr, { operation: b }: MachineInstr): boolean =>
     (isVerbatim && a.text === b.text && a.start === b.start && !a.text.includes('%fixed-stack')) ||
     keyOf(a, before) === keyOf(b, after);
   const { prefix, suffix } = commonEnds(old, current, isSame);
@@ -82,7 +82,7 @@ function matchBlock(
 
   const middle = current.slice(prefix, current.length - suffix);
   const oldByKey = groupBy(old.slice(prefix, old.length - suffix), ({ operation }) => keyOf(operation, before));
-  const uneven: [Instruction[], Instruction[]][] = [];
+  const uneven: [MachineInstr[], MachineInstr[]][] = [];
   for (const [key, twins] of groupBy(middle, ({ operation }) => keyOf(operation, after))) {
     const oldTwins = oldByKey.get(key) ?? [];
     // Equal instructions keep their order among themselves.
@@ -90,7 +90,7 @@ function matchBlock(
     else if (oldTwins.length > 0) uneven.push([oldTwins, twins]);
   }
   // Where one of several twins came or went, their neighbours tell which.
-  const expected = new Map<Instruction, number>();
+  const expected = new Map<MachineInstr, number>();
   let index = old[prefix - 1]?.index ?? -1;
   for (const instruction of middle) expected.set(instruction, (index = originals.get(instruction)?.index ?? index + 1));
   for (const [oldTwins, twins] of uneven) {
@@ -106,13 +106,13 @@ function matchBlock(
 
 const verdicts = new WeakMap<Opcode, boolean>();
 
-function counts({ operation }: Instruction): boolean {
+function counts({ operation }: MachineInstr): boolean {
   return isCompared(operation);
 }
 
 /** False for what computes nothing. A wait is judged by what it covers, unless its count cannot be read. */
-export function isCompared(operation: Operation): boolean {
-  const { opcode, remains } = operation;
+export function isCompared(operation: ParsedInstr): boolean {
+  const { opcode, partial: remains } = operation;
   const own = remains?.opcode ?? opcode;
   const count = own.isSOPK && operation.physical('sdst');
   if ((remains || (count && count.register.name !== 'sgpr_null')) && isWait(own)) return true;

@@ -1,10 +1,10 @@
 // llc renumbers registers, blocks and stack objects when it prints a function, so two versions may spell one
 // instruction differently. Every naming here is one to one: a wrong guess can fail to match, but hides nothing.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import { isRegisterOperand, type Operand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import { itemsAt, scalarAt } from '../../syntax/header.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import { isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 
 export interface Naming {
   readonly fn: MachineFunction;
@@ -59,7 +59,7 @@ export function byRole(fn: MachineFunction): Naming {
 }
 
 /** Equal for instructions that do the same, whatever their flags, classes, memory operands and layout. */
-export function keyOf(operation: Operation, naming: Naming): string {
+export function keyOf(operation: ParsedInstr, naming: Naming): string {
   if (operation.isBroken) return operation.textOf(operation).replace(/\b(?:killed|dead|undef)\s|\s/g, '');
   let key = operation.opcode.name;
   for (const operand of operation.operands) {
@@ -69,7 +69,7 @@ export function keyOf(operation: Operation, naming: Naming): string {
   return key;
 }
 
-function keyOfOperand(operation: Operation, operand: Operand, naming: Naming): string {
+function keyOfOperand(operation: ParsedInstr, operand: MachineOperand, naming: Naming): string {
   switch (operand.kind) {
     case 'virtual':
       return `%${naming.register(operand.name)}.${operand.subregister?.text ?? ''}`;

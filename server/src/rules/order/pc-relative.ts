@@ -1,12 +1,12 @@
 // Reports a relocation whose distance from its S_GETPC has changed. Here NOPs and waits count: they take bytes.
 import { hasRelocation, pcRelativeSequencesOf } from '../../analysis/dependence/pc-relative.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import type { Reporter } from '../rule.ts';
 import { lineOf, type Comparison } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
 
 export function reportShiftedRelocations({ before, after, successors }: Comparison, report: Reporter['report']): void {
-  const reported = new Set<readonly Instruction[]>();
+  const reported = new Set<readonly MachineInstr[]>();
   for (const [original, sequence] of pcRelativeSequencesOf(before.fn)) {
     const user = hasRelocation(original) && !reported.has(sequence) && successors.get(original);
     if (!user || leadOf(before.fn, original) === leadOf(after.fn, user)) continue;
@@ -19,7 +19,7 @@ export function reportShiftedRelocations({ before, after, successors }: Comparis
 }
 
 /** The code from the S_GETPC down to `user`. */
-function leadOf(fn: MachineFunction, user: Instruction): string | undefined {
+function leadOf(fn: MachineFunction, user: MachineInstr): string | undefined {
   return pcRelativeSequencesOf(fn)
     .get(user)
     ?.flatMap(({ index, opcode }) => (index < user.index && !opcode.isMeta && !opcode.isBundle ? opcode.name : []))

@@ -1,8 +1,8 @@
 // Reports the values that an `undef` flag discards in the new version, and that the baseline read.
 import { LaneFlow, maskOf } from '../../analysis/dependence/discards.ts';
 import { effectsOf } from '../../analysis/dependence/effects.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Operand, VirtualOperand } from '../../ir/operand.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { Reporter } from '../rule.ts';
 import { lineOf, nameOf, type Comparison, type Version } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
@@ -12,7 +12,7 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
   const [oldFlowOf, newFlowOf] = [flowsOf(before), flowsOf(after)];
   const displaced = displacedIn(comparison);
 
-  const checkWrite = (write: Instruction, operand: VirtualOperand, was: VirtualOperand): void => {
+  const checkWrite = (write: MachineInstr, operand: VirtualOperand, was: VirtualOperand): void => {
     const original = matching.originals.get(write)!;
     if (was.isUndef && !displaced.has(write)) return;
     const flow = newFlowOf(operand.name);
@@ -34,7 +34,7 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     }
   };
 
-  const checkRead = (reader: Instruction, operand: Operand, was: Operand): void => {
+  const checkRead = (reader: MachineInstr, operand: MachineOperand, was: MachineOperand): void => {
     const original = matching.originals.get(reader)!;
     const read = effectsOf(original.operation, before.target).reads.find((each) => each.operand === was);
     // Once the last pass that trusts the flag has run, the register is read all the same.
@@ -66,8 +66,8 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
 }
 
 /** The instructions that passed another, or were passed. */
-function displacedIn({ after, matching: { originals } }: Comparison): Set<Instruction> {
-  const displaced = new Set<Instruction>();
+function displacedIn({ after, matching: { originals } }: Comparison): Set<MachineInstr> {
+  const displaced = new Set<MachineInstr>();
   for (const { instructions } of after.fn.hasVirtualRegisters ? after.fn.blocks : []) {
     for (const sign of [1, -1]) {
       let furthest = -Infinity;

@@ -3,9 +3,9 @@ import { countingOf, gpusOfWaits } from '../../analysis/dependence/counting.ts';
 import { Coverage, type Counterparts, type Loss } from '../../analysis/dependence/coverage.ts';
 import { effectsOf, isWait } from '../../analysis/dependence/effects.ts';
 import { Timeline } from '../../analysis/dependence/timeline.ts';
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
-import { counterName, COUNTERS } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { Target } from '../../target/target.ts';
+import { counterName, COUNTERS } from '../../target/waitcnt.ts';
 import type { Finding, Reporter } from '../rule.ts';
 import { lineOf, nameOf, type Comparison } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
@@ -18,7 +18,7 @@ export function reportWeakenedWaits(comparison: Comparison, report: Reporter['re
     instruction: (old) => successors.get(old),
     block: (old) => matching.blocks.get(old),
   };
-  const reported = new Set<Instruction>();
+  const reported = new Set<MachineInstr>();
   for (const gpu of gpusOfWaits(after.hasGpu && !before.hasGpu ? after : before)) {
     const [old, now] = [new Timeline(countingOf(gpu, before.ir)), new Timeline(countingOf(gpu, after.ir))];
     for (const loss of new Coverage(before, old, now, counterparts).losses()) {
@@ -31,14 +31,14 @@ export function reportWeakenedWaits(comparison: Comparison, report: Reporter['re
 
 /** Most edits move only arithmetic, and then no path needs walking. */
 function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
-  const isRelevant = ({ opcode, operation }: Instruction): boolean =>
+  const isRelevant = ({ opcode, operation }: MachineInstr): boolean =>
     opcode.mayLoad ||
     opcode.mayStore ||
     opcode.isDS ||
     (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
-  const isSame = (old: Instruction, now: Instruction): boolean =>
+  const isSame = (old: MachineInstr, now: MachineInstr): boolean =>
     isWait(old.opcode) ? old.operation.text === now.operation.text : matching.originals.get(now) === old;
-  const isKept = ([block, counterpart]: [Block, Block]): boolean => {
+  const isKept = ([block, counterpart]: [MachineBasicBlock, MachineBasicBlock]): boolean => {
     const [old, now] = [block.instructions.filter(isRelevant), counterpart.instructions.filter(isRelevant)];
     return old.length === now.length && old.every((each, at) => isSame(each, now[at]!));
   };

@@ -1,5 +1,5 @@
 import type { RunMemo } from '../../analysis/run-memo.ts';
-import type { Instruction, MachineFunction } from '../../ir/machine-function.ts';
+import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { SGPR_STATES, SgprState } from './state.ts';
 import { transfer, type Needs, type Options } from './transfer.ts';
 
@@ -12,7 +12,7 @@ export function missingWaits(
   options: Options,
   watchesAllAtEntry: boolean,
   memo: RunMemo<SgprState>,
-): Map<Instruction, Needs> {
+): Map<MachineInstr, Needs> {
   const entries = fn.blocks.map(() => new SgprState());
   const exits = fn.blocks.map(() => new SgprState());
   if (watchesAllAtEntry) entries[0]?.watched.fill(true);
@@ -42,7 +42,7 @@ export function missingWaits(
     }
   }
 
-  const missing = new Map<Instruction, Needs>();
+  const missing = new Map<MachineInstr, Needs>();
   for (const block of fn.blocks) {
     memo.scan(block, entries[block.index]!, (state, instruction) => {
       const needs = transfer(state, instruction.operation, options);

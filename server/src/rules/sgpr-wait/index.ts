@@ -1,8 +1,8 @@
 import { RunMemo } from '../../analysis/run-memo.ts';
-import { isEntryFunction } from '../../ir/calling-convention.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import { depctrNoWait, encodeDepctr } from '../../isa/depctr.ts';
+import { isEntryFunction } from '../../mir/calling-convention.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import { depctrNoWait, encodeDepctr } from '../../target/depctr.ts';
 import { noFixBecause } from '../availability.ts';
 import { Scene, type Remedy } from '../hazard/engine/hazard.ts';
 import { describePath, nameOfRegister } from '../hazard/engine/phrases.ts';
@@ -51,7 +51,7 @@ function optionsOf({ attributes, target, settings }: FunctionContext): Options {
 }
 
 function* findingsOf(
-  instruction: Instruction,
+  instruction: MachineInstr,
   needs: Needs,
   byLlc: Needs | undefined,
   options: Options,

@@ -1,4 +1,4 @@
-import type { Target } from '../../isa/target.ts';
+import type { Target } from '../../target/target.ts';
 import type { Example, Rule } from '../rule.ts';
 
 const appliesTo = (target: Target): boolean => target.generation === 12 && !target.has('gfx1250-insts');

@@ -1,8 +1,8 @@
 // What one instruction needs, and what it leaves behind once it has that.
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Opcode } from '../../isa/opcode.ts';
-import type { Register } from '../../isa/register.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
 import { oneOf } from '../hazard/facts.ts';
 import { depctrOf, waitsFor } from '../hazard/rdna/remedies.ts';
 import { PAIR_COUNT, type Bits, type SgprState } from './state.ts';
@@ -28,7 +28,7 @@ const VCC_NUMBER = 106;
 const isMemoryWait = oneOf('S_WAIT_LOADCNT S_WAIT_SAMPLECNT S_WAIT_BVHCNT');
 const endsProgram = oneOf('S_ENDPGM S_ENDPGM_SAVED');
 
-export function transfer(state: SgprState, operation: Operation, options: Options): Needs | undefined {
+export function transfer(state: SgprState, operation: ParsedInstr, options: Options): Needs | undefined {
   const { opcode } = operation;
   if (opcode.isMeta) return undefined;
   state.dsNops = opcode.isDS && opcode.name === 'DS_NOP' ? Math.min(state.dsNops + 1, options.cullLength) : 0;
@@ -61,7 +61,7 @@ function clear(state: SgprState, field: ScalarField): void {
   }
 }
 
-function cullsAtMemoryWait(state: SgprState, operation: Operation, { memoryWaitThreshold }: Options): boolean {
+function cullsAtMemoryWait(state: SgprState, operation: ParsedInstr, { memoryWaitThreshold }: Options): boolean {
   if (memoryWaitThreshold === undefined || !isMemoryWait(operation.opcode) || operation.immediate(0) !== 0)
     return false;
   if (state.watched.countBelow(PAIR_COUNT) < memoryWaitThreshold) return false;
@@ -81,7 +81,7 @@ function settleAll(state: SgprState, { cullsAtBoundary }: Options): Needs | unde
   return waits.size > 0 || culls ? { waits, cull: culls ? 'boundary' : undefined } : undefined;
 }
 
-function readOperands(state: SgprState, { opcode, reads }: Operation, { isLatest }: Options): Needs | undefined {
+function readOperands(state: SgprState, { opcode, reads }: ParsedInstr, { isLatest }: Options): Needs | undefined {
   let waits: Map<ScalarField, PhysicalOperand> | undefined;
   for (const operand of reads) {
     const { register } = operand;

@@ -1,20 +1,20 @@
 // The counter model for judging spare waits. It keeps outstanding whatever the hardware or llc 22 might, so that
 // neither misses a wait that it lets go. It assumes no missing wait, so a stricter wait never leaves more.
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Operation } from '../../ir/operation.ts';
-import { awaitedCounters, COUNTERS, type Counts } from '../../isa/waitcnt.ts';
-import type { IrFunction } from '../../syntax/llvm-module.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { awaitedCounters, COUNTERS, type Counts } from '../../target/waitcnt.ts';
+import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
 import type { Effects, Issue } from '../../analysis/counters/effects.ts';
-import { Event, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
+import { Event, TRACKED_COUNTERS, X } from '../../target/counter-events.ts';
 import { CounterModel } from '../waitcnt/model.ts';
 import { readsVccz, type Need } from '../waitcnt/needs.ts';
 import type { Outstanding } from '../waitcnt/outstanding.ts';
-import type { Role } from '../../isa/counter-roles.ts';
+import type { Role } from '../../target/counter-roles.ts';
 import { fencedAccessesOf, synchronises, type FencedAccesses } from '../../analysis/counters/ordering.ts';
 
 export class CautiousModel extends CounterModel {
   private readonly fenced: FencedAccesses;
-  private readonly trusted = new WeakMap<Operation, Counts>();
+  private readonly trusted = new WeakMap<ParsedInstr, Counts>();
 
   constructor(effects: Effects, ir: IrFunction | undefined) {
     super(effects, true);
@@ -22,7 +22,7 @@ export class CautiousModel extends CounterModel {
   }
 
   /** What a wait really waits for, if it is of a kind that llc understands on this GPU. */
-  trustedCounts(operation: Operation): Counts {
+  trustedCounts(operation: ParsedInstr): Counts {
     let trusted = this.trusted.get(operation);
     if (!trusted) {
       const { target } = this.effects;
@@ -36,12 +36,12 @@ export class CautiousModel extends CounterModel {
     return trusted;
   }
 
-  needsOf(state: Outstanding, instruction: Instruction): Need[] | undefined {
+  needsOf(state: Outstanding, instruction: MachineInstr): Need[] | undefined {
     return this.finder.find(state, instruction, this.effects.roles.of(instruction.opcode));
   }
 
   /** Whether the instruction could go wrong in this state, or see that a wait was loosened. */
-  isHarmed(state: Outstanding, instruction: Instruction): boolean {
+  isHarmed(state: Outstanding, instruction: MachineInstr): boolean {
     const { operation, opcode } = instruction;
     const role = this.effects.roles.of(opcode);
     if (role === 'meta') return false;
@@ -81,18 +81,18 @@ export class CautiousModel extends CounterModel {
     }
   }
 
-  protected override applyOwnWait(state: Outstanding, operation: Operation, role: Role): boolean {
+  protected override applyOwnWait(state: Outstanding, operation: ParsedInstr, role: Role): boolean {
     if (role === 'wait') this.applyCounts(state, this.trustedCounts(operation));
     return role === 'wait' || role === 'wait-idle' || super.applyOwnWait(state, operation, role);
   }
 
-  protected override settle(state: Outstanding, instruction: Instruction): undefined {
+  protected override settle(state: Outstanding, instruction: MachineInstr): undefined {
     if (!(state.events & Event.vmemTranslation) || !this.effects.accessesVmem(instruction.operation)) return;
     const translation = this.needsOf(state, instruction)?.find(({ counter }) => counter === X);
     if (translation) this.wait(state, X, translation.count);
   }
 
-  protected override issue(state: Outstanding, operation: Operation, role: Role): void {
+  protected override issue(state: Outstanding, operation: ParsedInstr, role: Role): void {
     super.issue(state, operation, role);
     if (role === 'assembly') this.leaveUnknown(state);
     if (!operation.opcode.mayStore && !synchronises(operation, role)) return;

@@ -1,9 +1,9 @@
 // NOPs and waits that nothing needs. Every hint holds on all of the file's GPUs, and together with all the others.
-import { deleteInstruction, replaceSpan } from '../../edits/lines.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { WaitGroup } from '../../ir/stage.ts';
-import type { Target } from '../../isa/target.ts';
-import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../isa/waitcnt.ts';
+import { deleteInstruction, replaceSpan } from '../../fixes/lines.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { WaitGroup } from '../../mir/stage.ts';
+import type { Target } from '../../target/target.ts';
+import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../target/waitcnt.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import { NopJudge, type Protection } from '../hazard/protection.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
@@ -44,20 +44,20 @@ const spareWait: Rule = {
 /** What one GPU can do without, by line. */
 interface Verdicts {
   readonly target: Target;
-  readonly nops: ReadonlyMap<number, [Instruction, Protection]>;
-  readonly waits: ReadonlyMap<number, [Instruction, Counts]>;
+  readonly nops: ReadonlyMap<number, [MachineInstr, Protection]>;
+  readonly waits: ReadonlyMap<number, [MachineInstr, Counts]>;
 }
 
 export const spareCheck: FunctionCheck = {
   rules: [spareNop, spareWait],
   isPerGpu: false,
   run(context) {
-    const { fn, compilations } = context;
+    const { fn, subtargets } = context;
     // A broken line may be any producer, consumer or branch.
     if (fn.errors.length > 0 || fn.blocks.some(({ isBroken }) => isBroken)) return;
     const all: Verdicts[] = [];
-    for (const compilation of compilations) {
-      const verdicts = verdictsOf(compilation.target === context.target ? context : context.on(compilation));
+    for (const subtarget of subtargets) {
+      const verdicts = verdictsOf(subtarget.target === context.target ? context : context.on(subtarget));
       if (verdicts.nops.size + verdicts.waits.size === 0) return;
       all.push(verdicts);
     }
@@ -94,21 +94,21 @@ function verdictsOf(context: FunctionContext): Verdicts {
 
 /** A test of a pass holds its NOPs and waits on purpose, so there the user has to ask. */
 function isWanted(context: FunctionContext, rule: Rule, group: WaitGroup): boolean {
-  const { settings, compilations, stage } = context;
-  const testsPass = compilations.some(({ commands }) =>
+  const { settings, subtargets, stage } = context;
+  const testsPass = subtargets.some(({ commands }) =>
     commands.some(({ passes }) => passes.some((pass) => pass !== 'none')),
   );
   const isAsked = settings.stage === 'final' || settings.only.length > 0;
   return context.isEnabled(rule) && stage.waits[group] === 'due' && (isAsked || !testsPass);
 }
 
-function byLine<T>(verdicts: Iterable<[Instruction, T]>): Map<number, [Instruction, T]> {
+function byLine<T>(verdicts: Iterable<[MachineInstr, T]>): Map<number, [MachineInstr, T]> {
   return new Map(Array.from(verdicts, (verdict) => [verdict[0].line, verdict]));
 }
 
 function nopFinding(
   { fn }: FunctionContext,
-  nop: Instruction,
+  nop: MachineInstr,
   protections: readonly Protection[],
   gpus: string,
 ): Finding | undefined {
@@ -136,7 +136,7 @@ function looserText(target: Target, counts: Counts): string {
   return waitsFor(target, counts).map(textOfWait).join();
 }
 
-function waitFinding({ fn, target }: FunctionContext, wait: Instruction, counts: Counts, gpus: string): Finding {
+function waitFinding({ fn, target }: FunctionContext, wait: MachineInstr, counts: Counts, gpus: string): Finding {
   const { line, operation, opcode } = wait;
   const strict = describeCounts(target, decodeWait(target, opcode, operation.immediate('simm16')!));
   const [looser, text] = [describeCounts(target, counts), looserText(target, counts)];

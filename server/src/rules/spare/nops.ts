@@ -1,6 +1,6 @@
 // Finds the wait states of one function, on one GPU, that no hazard needs.
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { Opcode } from '../../isa/opcode.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { Opcode } from '../../target/opcode.ts';
 import { CleanRuns } from '../hazard/engine/clean-runs.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import type { NopJudge, Protection } from '../hazard/protection.ts';
@@ -9,13 +9,13 @@ import type { FunctionContext } from '../rule.ts';
 const createMemo = (): CleanRuns => new CleanRuns();
 
 /** The judge is left assuming every cut, so they are safe together. */
-export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<Instruction, Protection> {
-  const spare = new Map<Instruction, Protection>();
+export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<MachineInstr, Protection> {
+  const spare = new Map<MachineInstr, Protection>();
   const cleanRuns = context.memo(createMemo);
   const { fn, timeline, footprint } = judge.scene;
   for (const block of fn.blocks) {
     let lastCut = -1;
-    block.runs.forEach(({ start, end }, position) => {
+    block.segments.forEach(({ start, end }, position) => {
       if (cleanRuns.isClean(block, position, lastCut, fn, timeline)) return;
       footprint.restart(start);
       for (let index = start; index < end; index++) {
@@ -37,12 +37,12 @@ export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<In
 }
 
 /** The length of a hard clause, and the offsets after an S_GETPC, count a bundle's members. */
-export function canBeRemoved({ bundle, operation }: Instruction): boolean {
+export function canBeRemoved({ bundle, operation }: MachineInstr): boolean {
   return !bundle && !operation.opensBundle;
 }
 
 /** llc writes some NOPs as part of a fixed sequence, not for a distance. */
-function isPartOfSequence({ block, index }: Instruction): boolean {
+function isPartOfSequence({ block, index }: MachineInstr): boolean {
   const at = (offset: number): Opcode | undefined => block.instructions[index + offset]?.opcode;
   const pausesAfterExport = [2, 3, 4].some((back) => at(-back)?.isEXP && at(1 - back)?.name === 'S_SETPRIO');
   const releasesVgprs = at(1)?.name === 'S_SENDMSG' && at(2)?.name === 'S_ENDPGM';

@@ -1,17 +1,17 @@
 // Tries a looser wait by following what it leaves outstanding until that makes no difference any more.
 import { isBackEdge, loopsOf } from '../../analysis/loops.ts';
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { Counts } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { Counts } from '../../target/waitcnt.ts';
 import type { Outstanding } from '../waitcnt/outstanding.ts';
 import type { CautiousModel } from './cautious-model.ts';
 
 /** A looser wait that harms nothing. */
 export interface Loosening {
-  readonly wait: Instruction;
+  readonly wait: MachineInstr;
   readonly counts: Counts;
   /** The state above the wait, which grows when a loop leads back to it. */
   readonly above: Outstanding;
-  readonly grownEntries: ReadonlyMap<Block, Outstanding>;
+  readonly grownEntries: ReadonlyMap<MachineBasicBlock, Outstanding>;
 }
 
 /** A trial that goes further than this many instructions fails, as do all once the function's share is spent. */
@@ -20,7 +20,7 @@ const STEPS_PER_INSTRUCTION = 16;
 
 /** Each trial assumes the loosenings accepted before it, so they are safe together and in any selection. */
 export class Trials {
-  readonly accepted = new Map<Instruction, Counts>();
+  readonly accepted = new Map<MachineInstr, Counts>();
   /** Set when a trial looks past `horizon`. */
   hasLookedFar = false;
   /** The end of the run in hand. Work within it is free, since a remembered run does none. */
@@ -37,11 +37,11 @@ export class Trials {
     this.steps = STEPS_PER_INSTRUCTION * (fn.instructions.length + LONGEST_TRIAL);
   }
 
-  entryOf(block: Block): Outstanding {
+  entryOf(block: MachineBasicBlock): Outstanding {
     return this.entries[block.index]!;
   }
 
-  attempt(above: Outstanding, wait: Instruction, counts: Counts): Loosening | undefined {
+  attempt(above: Outstanding, wait: MachineInstr, counts: Counts): Loosening | undefined {
     const { model } = this;
     const strict = model.trustedCounts(wait.operation);
     const [loose, base] = [above.copy(), above.copy()];
@@ -56,7 +56,7 @@ export class Trials {
       model.step(base, next);
       isAlike = model.effects.roles.of(next.opcode) !== 'plain' && loose.equals(base);
     }
-    const loosening = { wait, counts, above, grownEntries: new Map<Block, Outstanding>() };
+    const loosening = { wait, counts, above, grownEntries: new Map<MachineBasicBlock, Outstanding>() };
     if (isAlike) return loosening;
     this.hasLookedFar = true;
     return this.spread(loosening, loose, floor);
@@ -71,10 +71,10 @@ export class Trials {
   private spread(loosening: Loosening, exit: Outstanding, floor: number): Loosening | undefined {
     const { model } = this;
     const { wait, counts } = loosening;
-    const grownEntries = new Map<Block, Outstanding>();
-    const pending = new Set<Block>();
+    const grownEntries = new Map<MachineBasicBlock, Outstanding>();
+    const pending = new Set<MachineBasicBlock>();
     let { above } = loosening;
-    const leave = (block: Block, state: Outstanding): boolean =>
+    const leave = (block: MachineBasicBlock, state: Outstanding): boolean =>
       !model.finish(state, block) &&
       block.successors.every((successor) => {
         const entry = grownEntries.get(successor) ?? this.entryOf(successor).copy();
@@ -101,7 +101,7 @@ export class Trials {
   }
 
   /** llc drains loads ahead of some loops on purpose. */
-  private entersLoop(from: Block, to: Block, { holds }: Outstanding): boolean {
+  private entersLoop(from: MachineBasicBlock, to: MachineBasicBlock, { holds }: Outstanding): boolean {
     const isEntry = loopsOf(this.fn).get(to)?.header === to && !isBackEdge(this.fn, from, to);
     return isEntry && holds.some(({ reason }) => reason === 'freed' || reason === 'unfenced');
   }

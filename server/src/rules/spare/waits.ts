@@ -1,12 +1,12 @@
 // Finds the counter waits of one function, on one GPU, that are stricter than anything needs.
 import { RunMemo } from '../../analysis/run-memo.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
-import type { Instruction } from '../../ir/machine-function.ts';
-import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
-import { DS, Event, RESULT_COUNTERS } from '../../isa/counter-events.ts';
+import { DS, Event, RESULT_COUNTERS } from '../../target/counter-events.ts';
 import { FlowSolver } from '../waitcnt/flow.ts';
 import { besideWait } from '../waitcnt/neighbours.ts';
 import { OUTSTANDING, type Outstanding } from '../waitcnt/outstanding.ts';
@@ -22,7 +22,7 @@ interface Memo {
 const createMemo = (): Memo => ({ runs: new RunMemo(OUTSTANDING) });
 
 /** What each spare wait could wait for instead; with no counts, it can go. Wait states are not considered. */
-export function findSpareWaits(context: FunctionContext): ReadonlyMap<Instruction, Counts> {
+export function findSpareWaits(context: FunctionContext): ReadonlyMap<MachineInstr, Counts> {
   const { fn, ir } = context;
   const { model, shortfalls, hoists, mayHaveSlack } = analyseCounters(context);
   const isMissingOne = hoists.size > 0 || shortfalls.some(({ needs }) => needs.length > 0);
@@ -42,8 +42,8 @@ export function findSpareWaits(context: FunctionContext): ReadonlyMap<Instructio
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
     let run = 0;
     memo.runs.scan(block, trials.entryOf(block), (state, instruction) => {
-      while (block.runs[run]!.end <= instruction.index) run++;
-      trials.horizon = block.runs[run]!.end;
+      while (block.segments[run]!.end <= instruction.index) run++;
+      trials.horizon = block.segments[run]!.end;
       return judge.visit(state, instruction);
     });
   }
@@ -51,13 +51,13 @@ export function findSpareWaits(context: FunctionContext): ReadonlyMap<Instructio
 }
 
 class WaitJudge {
-  readonly spare = new Map<Instruction, Counts>();
+  readonly spare = new Map<MachineInstr, Counts>();
   private readonly context: FunctionContext;
   private readonly model: CautiousModel;
   private readonly trials: Trials;
-  private readonly entryWaits: readonly Instruction[];
+  private readonly entryWaits: readonly MachineInstr[];
 
-  constructor(context: FunctionContext, model: CautiousModel, trials: Trials, entryWaits: readonly Instruction[]) {
+  constructor(context: FunctionContext, model: CautiousModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
     this.context = context;
     this.model = model;
     this.trials = trials;
@@ -65,7 +65,7 @@ class WaitJudge {
   }
 
   /** True when the verdict on the instruction cannot be remembered with its run. */
-  visit(state: Outstanding, instruction: Instruction): boolean {
+  visit(state: Outstanding, instruction: MachineInstr): boolean {
     const { model, trials } = this;
     if (model.effects.roles.of(instruction.opcode) !== 'wait') {
       model.step(state, instruction);
@@ -84,7 +84,7 @@ class WaitJudge {
     return loosest !== undefined || trials.hasLookedFar;
   }
 
-  private loosest(state: Outstanding, wait: Instruction): Loosening | undefined {
+  private loosest(state: Outstanding, wait: MachineInstr): Loosening | undefined {
     const { model, trials } = this;
     const strict = model.trustedCounts(wait.operation);
     const next = besideWait(this.model.effects, wait, 'next');

@@ -1,9 +1,9 @@
 // The IR names in `bb.1.name` and `%bb.1.name`, and a label's attributes.
-import { replaceSpan } from '../../edits/lines.ts';
-import type { Block } from '../../ir/machine-function.ts';
-import { localNamesOf } from '../../syntax/llvm-module.ts';
-import { rangeOn, type Word } from '../../syntax/source.ts';
-import type { BlockReference } from '../../syntax/tree.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import type { MachineBasicBlock } from '../../mir/machine-function.ts';
+import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { rangeOn, type Word } from '../../text/source.ts';
+import type { BlockReference } from '../../frontend/mir/tree.ts';
 import { blockCheck } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import type { Fix, FunctionContext } from '../rule.ts';
@@ -20,13 +20,13 @@ export const blockNames = blockCheck(
     checkLabel(context, block);
     for (const { line, item } of block.successorLists)
       for (const entry of item.entries) checkReference(context, line, entry.block);
-    for (const { line, operation } of block.landmarks)
+    for (const { line, operation } of block.terminatorsAndRefs)
       for (const reference of operation.blocks) checkReference(context, line, reference);
   },
   ({ fn }) => !fn.reader.dialect.percentRegisters,
 );
 
-function checkLabel(context: FunctionContext, { label, line }: Block): void {
+function checkLabel(context: FunctionContext, { label, line }: MachineBasicBlock): void {
   const { ir, hasIr } = context;
   const { irName, attributes } = label ?? {};
   // Nearly every label has only its IR block, which the pattern would be slow to find harmless.

@@ -1,7 +1,7 @@
 // A body is a literal block of YAML, which ends at the first line that is indented too little.
-import { indentOf, replaceSpan } from '../../edits/lines.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import { rangeOn, type Span, type TextEdit } from '../../syntax/source.ts';
+import { indentOf, replaceSpan } from '../../fixes/lines.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import { rangeOn, type Span, type TextEdit } from '../../text/source.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';
 import { notRead } from './framing.ts';
 import { LINE_RULES } from './line-errors.ts';

@@ -1,6 +1,6 @@
 // Text that stands where llc takes none, or where it is not read.
-import type { LineList } from '../../syntax/line-list.ts';
-import { rangeOn, type LineRange } from '../../syntax/source.ts';
+import type { LineList } from '../../text/line-list.ts';
+import { rangeOn, type LineRange } from '../../text/source.ts';
 import type { Reporter, Rule } from '../rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 

@@ -1,7 +1,7 @@
 // How the file's machine functions and its IR fit together.
-import { insertLinesBelow } from '../../edits/lines.ts';
-import { endOfSection } from '../../syntax/sections.ts';
-import { rangeOn } from '../../syntax/source.ts';
+import { insertLinesBelow } from '../../fixes/lines.ts';
+import { endOfSection } from '../../frontend/mir/sections.ts';
+import { rangeOn } from '../../text/source.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { fileRule, type FileContext, type Fix } from '../rule.ts';
 import { writing } from './header-rule.ts';

@@ -1,8 +1,8 @@
 // What the header's rows declare and refer to.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import { deleteLine } from '../../edits/lines.ts';
-import { itemsAt, scalarAt, type YamlScalar } from '../../syntax/header.ts';
-import { localNamesOf } from '../../syntax/llvm-module.ts';
+import { deleteLine } from '../../fixes/lines.ts';
+import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts';
+import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../operation/scope.ts';
 import type { Fix, FunctionContext, Rule } from '../rule.ts';

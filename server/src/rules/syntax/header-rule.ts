@@ -1,4 +1,4 @@
-import type { Range } from '../../syntax/source.ts';
+import type { Range } from '../../text/source.ts';
 import type { Fix, Rule } from '../rule.ts';
 
 export function headerRule(name: string, explanation: string, header: string): Rule {

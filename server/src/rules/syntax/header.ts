@@ -1,8 +1,8 @@
 // Holds a function's YAML keys against the schema.
-import type { Isa } from '../../isa/isa.ts';
-import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../syntax/function-schema.ts';
-import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
-import { rangeOn, type Range } from '../../syntax/source.ts';
+import type { Isa } from '../../target/isa.ts';
+import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend/mir/function-schema.ts';
+import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import { rangeOn, type Range } from '../../text/source.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { allocatableWithin } from '../operation/classes.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';

@@ -1,6 +1,6 @@
 // Reports what reading the function already found.
-import { rangeOn } from '../../syntax/source.ts';
-import type { SyntaxCode } from '../../syntax/tree.ts';
+import { rangeOn } from '../../text/source.ts';
+import type { SyntaxCode } from '../../frontend/mir/tree.ts';
 import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';
 

@@ -6,11 +6,11 @@ import {
   insertLinesBelow,
   deleteLine,
   replaceSpan,
-} from '../../edits/lines.ts';
-import { firstFrom, type Block, type Located, type MachineFunction } from '../../ir/machine-function.ts';
-import { isRegisterOperand } from '../../ir/operand.ts';
-import type { Target } from '../../isa/target.ts';
-import type { LineError } from '../../syntax/tree.ts';
+} from '../../fixes/lines.ts';
+import { firstFrom, type MachineBasicBlock, type Located, type MachineFunction } from '../../mir/machine-function.ts';
+import { isRegisterOperand } from '../../mir/operand.ts';
+import type { Target } from '../../target/target.ts';
+import type { LineError } from '../../frontend/mir/tree.ts';
 import { didYouMean } from '../nearest.ts';
 import type { Fix } from '../rule.ts';
 import { opcodeSuggestions, reasonForNoRegister, registerSuggestions } from './suggestions.ts';
@@ -50,7 +50,7 @@ function replacing({ line, item }: Located<LineError>, text: string): Fix {
 function explicitCountOn(line: number, fn: MachineFunction): number {
   const operation = fn.bodyLines[line - fn.body.start]!.statements.find((statement) => statement.kind === 'operation');
   return (
-    operation?.remains?.operands.filter((operand) => !isRegisterOperand(operand) || !operand.isImplicit).length ?? 0
+    operation?.partial?.operands.filter((operand) => !isRegisterOperand(operand) || !operand.isImplicit).length ?? 0
   );
 }
 
@@ -75,7 +75,7 @@ function layoutFixes({ line, item }: Located<LineError>, fn: MachineFunction): F
   return [{ title: 'Move it above the first instruction', edits }];
 }
 
-function blockAt({ blocks }: MachineFunction, line: number): Block | undefined {
+function blockAt({ blocks }: MachineFunction, line: number): MachineBasicBlock | undefined {
   return blocks[firstFrom(blocks, line + 1) - 1] ?? blocks[0];
 }
 
@@ -87,7 +87,7 @@ function creatingBlock(fn: MachineFunction, number: number): Fix {
   return { title: `Add an empty bb.${number} at the end`, edits };
 }
 
-function renumbering(fn: MachineFunction, { label, line }: Block): Fix {
+function renumbering(fn: MachineFunction, { label, line }: MachineBasicBlock): Fix {
   const span = { start: label!.start, end: label!.irName ? label!.irName.start - 1 : label!.end };
   return { title: 'Give it an unused number', edits: () => [replaceSpan(line, span, `bb.${unusedNumber(fn)}`)] };
 }

@@ -1,7 +1,7 @@
 // What llc's parser asks of an instruction's operands once it has read them.
-import { isRegisterOperand, type PhysicalOperand, type RegisterOperand } from '../../ir/operand.ts';
-import type { Register } from '../../isa/register.ts';
-import { RegisterFlag } from '../../syntax/tree.ts';
+import { isRegisterOperand, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
+import type { Register } from '../../target/register.ts';
+import { RegisterFlag } from '../../frontend/mir/tree.ts';
 import { appending, droppingFlag, flagSpan, rewrite, tieSpan } from '../operation/mends.ts';
 import { parseError, partOf, Trait, type OperationRule } from '../operation/rule.ts';
 import type { Subject } from '../operation/subject.ts';

@@ -1,11 +1,11 @@
 // The signs that a file is not from LLVM 22, and the findings that then prove nothing.
-import { upgrade } from '../../edits/upgrade.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import { isPrintedByLlc } from '../../ir/pass-traces.ts';
-import { FUNCTION_SCHEMA, type Schema } from '../../syntax/function-schema.ts';
-import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../syntax/header.ts';
-import { rangeOn, type Range } from '../../syntax/source.ts';
-import { isNewerTriple } from '../../syntax/triple.ts';
+import { upgrade } from '../../fixes/upgrade.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import { isPrintedByLlc } from '../../mir/pass-traces.ts';
+import { FUNCTION_SCHEMA, type Schema } from '../../frontend/mir/function-schema.ts';
+import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import { rangeOn, type Range } from '../../text/source.ts';
+import { isNewerTriple } from '../../frontend/mir/triple.ts';
 import { nearestNames } from '../nearest.ts';
 import type { FileCheck, Finding, FunctionCheck, Rule } from '../rule.ts';
 import { tritonTrailer } from './framing.ts';

@@ -1,10 +1,10 @@
 // Operands that name something outside the body: the IR, the header's objects, or LLVM's own tables.
-import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../edits/lines.ts';
-import type { MachineFunction } from '../../ir/machine-function.ts';
-import type { Operand } from '../../ir/operand.ts';
-import { itemsAt, scalarAt } from '../../syntax/header.ts';
-import type { Span, TextEdit, Word } from '../../syntax/source.ts';
-import type { NamedReference, ObjectReference } from '../../syntax/tree.ts';
+import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../fixes/lines.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
+import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
+import type { Span, TextEdit, Word } from '../../text/source.ts';
+import type { NamedReference, ObjectReference } from '../../frontend/mir/tree.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { rewrite } from '../operation/mends.ts';
 import { parseError, Trait, type Mend, type OperationRule } from '../operation/rule.ts';
@@ -84,7 +84,7 @@ export const undefinedObject = parseError('undefined-stack-object', {
   },
 });
 
-function isObject(operand: Operand): operand is ObjectReference {
+function isObject(operand: MachineOperand): operand is ObjectReference {
   return operand.kind in OBJECT_LISTS;
 }
 

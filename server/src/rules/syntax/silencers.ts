@@ -1,6 +1,6 @@
-import { replaceSpan } from '../../edits/lines.ts';
-import { SILENCING_KEYWORDS, type Silencer } from '../../syntax/directives.ts';
-import { rangeOn, type Word } from '../../syntax/source.ts';
+import { replaceSpan } from '../../fixes/lines.ts';
+import { SILENCING_KEYWORDS, type Silencer } from '../../frontend/mir/directives.ts';
+import { rangeOn, type Word } from '../../text/source.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import type { Finding, Rule } from '../rule.ts';
 

@@ -1,6 +1,6 @@
 // What an unknown opcode, register or class may have been meant to be.
-import type { Isa } from '../../isa/isa.ts';
-import type { Target } from '../../isa/target.ts';
+import type { Isa } from '../../target/isa.ts';
+import type { Target } from '../../target/target.ts';
 import { nearestNames } from '../nearest.ts';
 import { plainClassNames } from '../operation/classes.ts';
 

@@ -1,7 +1,7 @@
 // The classes, banks, types and subregister indices that virtual registers are written with.
 import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
-import type { VirtualOperand } from '../../ir/operand.ts';
-import type { Word } from '../../syntax/source.ts';
+import type { VirtualOperand } from '../../mir/operand.ts';
+import type { Word } from '../../text/source.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { allocatableWithin, reclassing } from '../operation/classes.ts';
 import { insertion, rewrite } from '../operation/mends.ts';

@@ -1,4 +1,4 @@
-import { WAIT_PASSES, type Stage, type WaitGroup } from '../../ir/stage.ts';
+import { WAIT_PASSES, type Stage, type WaitGroup } from '../../mir/stage.ts';
 import type { Rule } from '../rule.ts';
 
 export const assumedStage: Rule = {

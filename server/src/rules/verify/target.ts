@@ -1,7 +1,7 @@
 import { SETTINGS_FILE } from '@amdgpu-mir/shared';
-import { parseTargetId } from '../../isa/target-id.ts';
-import { rangeOn } from '../../syntax/source.ts';
-import { gpuOfTriple, isAmdgcn } from '../../syntax/triple.ts';
+import { parseTargetId } from '../../target/target-id.ts';
+import { rangeOn } from '../../text/source.ts';
+import { gpuOfTriple, isAmdgcn } from '../../frontend/mir/triple.ts';
 import { fileRule, type Rule } from '../rule.ts';
 
 export const NO_GPU_CODE = 'verify/no-gpu';
@@ -17,13 +17,13 @@ export const noGpu = fileRule({
   certainty: 'llc',
   example: { body: 'S_ENDPGM 0' },
   check({ functions, commands, module, settings }, report) {
-    const unchecked = functions.filter(({ name, compilations }) => {
+    const unchecked = functions.filter(({ name, subtargets }) => {
       const namesOne =
         settings.mcpu ||
         commands.some(({ mcpu }) => mcpu) ||
         gpuOfTriple(module?.triple) ||
         module?.functions.get(name)?.attributes.get('target-cpu');
-      return compilations[0]!.origin === 'none' && !namesOne;
+      return subtargets[0]!.origin === 'none' && !namesOne;
     });
     const finished = unchecked.find((each) => Object.values(each.stage().waits).includes('due'));
     const first = finished ?? unchecked[0];

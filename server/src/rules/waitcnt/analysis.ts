@@ -1,5 +1,5 @@
 // The counter analysis of one function on one GPU, made once for each version of the function.
-import type { Block, MachineFunction } from '../../ir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import type { FunctionContext } from '../rule.ts';
 import { Effects } from '../../analysis/counters/effects.ts';
 import { isCallable } from './entry.ts';
@@ -10,7 +10,7 @@ import { findHoists, type Hoist } from './preheader.ts';
 export interface CounterAnalysis extends Flow {
   readonly model: CounterModel;
   /** Missing waits that belong above a loop. `shortfalls` assumes them. */
-  readonly hoists: ReadonlyMap<Block, Hoist>;
+  readonly hoists: ReadonlyMap<MachineBasicBlock, Hoist>;
 }
 
 interface Memo {

@@ -1,9 +1,9 @@
 // A caller does not wait before a call, so a callable function starts by waiting for everything but stores.
-import { isEntryFunction } from '../../ir/calling-convention.ts';
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import type { Target } from '../../isa/target.ts';
-import type { Counter, Counts } from '../../isa/waitcnt.ts';
-import { booleanAt } from '../../syntax/header.ts';
+import { isEntryFunction } from '../../mir/calling-convention.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { Target } from '../../target/target.ts';
+import type { Counter, Counts } from '../../target/waitcnt.ts';
+import { booleanAt } from '../../frontend/mir/header.ts';
 import type { FunctionContext } from '../rule.ts';
 import type { Effects } from '../../analysis/counters/effects.ts';
 
@@ -33,12 +33,12 @@ export function entryCounters(target: Target): Counter[] {
 
 export interface EntryWaits {
   /** The waits that come before any register is touched. */
-  readonly waits: readonly Instruction[];
+  readonly waits: readonly MachineInstr[];
   readonly missing: Counts;
 }
 
-export function entryWaitsOf(effects: Effects, entry: Block): EntryWaits {
-  const waits: Instruction[] = [];
+export function entryWaitsOf(effects: Effects, entry: MachineBasicBlock): EntryWaits {
+  const waits: MachineInstr[] = [];
   const missing = new Set(entryCounters(effects.target));
   for (const instruction of entry.instructions) {
     const { operation, opcode } = instruction;
@@ -53,6 +53,6 @@ export function entryWaitsOf(effects: Effects, entry: Block): EntryWaits {
 }
 
 /** Later passes put mode switches and priorities ahead of the wait. */
-function touchesRegisters({ operation: { reads, writes } }: Instruction): boolean {
+function touchesRegisters({ operation: { reads, writes } }: MachineInstr): boolean {
   return [...reads, ...writes].some(({ register }) => register.file !== 'other');
 }

@@ -1,8 +1,8 @@
 // The data flow of outstanding operations over a whole function.
 import { RunMemo } from '../../analysis/run-memo.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
-import type { Block, MachineFunction } from '../../ir/machine-function.ts';
-import type { Counts } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import type { Counts } from '../../target/waitcnt.ts';
 import type { CounterModel, Shortfall } from './model.ts';
 import { besideWait } from './neighbours.ts';
 import { OUTSTANDING, Outstanding } from './outstanding.ts';
@@ -47,7 +47,7 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
   }
 
   /** `planned` holds waits to assume at the ends of blocks. */
-  solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<Block, Counts>): Flow {
+  solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Counts>): Flow {
     const visits = (planned ? undefined : this.repeat(fn, isCallable)) ?? this.iterate(fn, isCallable, planned);
     if (!planned) this.last = { shape: fn.shape, isCallable, visits };
     const shortfalls: Shortfall[] = [];
@@ -82,7 +82,11 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
     return visits;
   }
 
-  private iterate(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<Block, Counts>): Solution['visits'] {
+  private iterate(
+    fn: MachineFunction,
+    isCallable: boolean,
+    planned?: ReadonlyMap<MachineBasicBlock, Counts>,
+  ): Solution['visits'] {
     const { postorder } = depthFirstOrder(fn);
     const entries: (Outstanding | undefined)[] = fn.blocks.map(() => undefined);
     const visits: Solution['visits'] = fn.blocks.map(() => undefined);
@@ -116,7 +120,7 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
     return visits;
   }
 
-  private visit(block: Block, entry: Outstanding, isCallable: boolean, earlier: Visit | undefined): Visit {
+  private visit(block: MachineBasicBlock, entry: Outstanding, isCallable: boolean, earlier: Visit | undefined): Visit {
     const { model, runs } = this;
     const shortfalls: Shortfall[] = [];
     let run = 0;
@@ -127,8 +131,8 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
         const isFirst = block.index === 0 && !besideWait(model.effects, instruction, 'previous');
         const isTight = served !== undefined && model.isTight(state, instruction, served);
         if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
-        while (block.runs[run]!.end <= instruction.index) run++;
-        looksFar = isFirst || served === undefined || served.index >= block.runs[run]!.end;
+        while (block.segments[run]!.end <= instruction.index) run++;
+        looksFar = isFirst || served === undefined || served.index >= block.segments[run]!.end;
       }
       const shortfall = model.step(state, instruction);
       if (shortfall) shortfalls.push(shortfall);

@@ -1,6 +1,6 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
 
-import { describeCounts, type Counts } from '../../isa/waitcnt.ts';
+import { describeCounts, type Counts } from '../../target/waitcnt.ts';
 import { noFixBecause } from '../availability.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
@@ -57,7 +57,7 @@ class Reporter {
     this.analysis = analyseCounters(context);
     this.producers = new ProducerFinder(context.fn, this.analysis.model);
     this.isDue = context.stage.waits.waitcnt === 'due';
-    this.others = context.compilations
+    this.others = context.subtargets
       .filter(({ target }) => target !== context.target)
       .map((other) => new OtherGpu(context.on(other)));
   }

@@ -6,10 +6,10 @@ import {
   insertBefore,
   insertLinesBelow,
   replaceSpan,
-} from '../../edits/lines.ts';
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import type { OpcodeName } from '../../isa/names.ts';
-import type { Target } from '../../isa/target.ts';
+} from '../../fixes/lines.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { OpcodeName } from '../../target/names.ts';
+import type { Target } from '../../target/target.ts';
 import {
   awaitedCounters,
   COUNTERS,
@@ -19,8 +19,8 @@ import {
   waitsFor,
   type Counter,
   type Counts,
-} from '../../isa/waitcnt.ts';
-import type { TextEdit } from '../../syntax/source.ts';
+} from '../../target/waitcnt.ts';
+import type { TextEdit } from '../../text/source.ts';
 import type { Effects } from '../../analysis/counters/effects.ts';
 import { whyUnavailable } from '../availability.ts';
 import type { FunctionContext } from '../rule.ts';
@@ -35,7 +35,7 @@ export interface Demand {
 }
 
 /** Only terminators may follow a terminator. */
-export function placeAbove(block: Block, index: number): Place {
+export function placeAbove(block: MachineBasicBlock, index: number): Place {
   while (block.instructions[index - 1]?.opcode.isTerminator) index--;
   return { block, index };
 }
@@ -83,7 +83,7 @@ export class Mender {
   }
 
   /** Keeps llc's order of the waits at a function's entry. */
-  atEntry(waits: readonly Instruction[], missing: Counts): TextEdit[] {
+  atEntry(waits: readonly MachineInstr[], missing: Counts): TextEdit[] {
     const { target } = this.effects;
     const block = this.fn.blocks[0]!;
     const { edits, left, absorbed } = this.tighten(waits, missing);
@@ -103,7 +103,11 @@ export class Mender {
   }
 
   /** Inserts `texts` by index, and removes the absorbed wait. New lines right below that one take its place. */
-  private write(block: Block, texts: ReadonlyMap<number, readonly string[]>, absorbed?: Instruction): TextEdit[] {
+  private write(
+    block: MachineBasicBlock,
+    texts: ReadonlyMap<number, readonly string[]>,
+    absorbed?: MachineInstr,
+  ): TextEdit[] {
     const { fn } = this;
     const heirs = absorbed?.block === block ? (texts.get(absorbed.index + 1) ?? []) : [];
     const edits = [...texts].flatMap(([index, lines]) => (lines === heirs ? [] : this.insert({ block, index }, lines)));
@@ -114,12 +118,12 @@ export class Mender {
 
   /** Puts what it can of `needed` into `waits`. What is `left` includes the counts of the wait that is `absorbed`. */
   private tighten(
-    waits: readonly Instruction[],
+    waits: readonly MachineInstr[],
     needed: Counts,
-  ): { edits: TextEdit[]; left: Counts; absorbed: Instruction | undefined } {
+  ): { edits: TextEdit[]; left: Counts; absorbed: MachineInstr | undefined } {
     const left = countsForAll(needed, this.others);
-    const countsOf = (wait: Instruction): Counts => this.effects.countsOf(wait.operation);
-    const takers = new Map<Instruction, Counts>();
+    const countsOf = (wait: MachineInstr): Counts => this.effects.countsOf(wait.operation);
+    const takers = new Map<MachineInstr, Counts>();
     for (const counter of Object.keys(left) as Counter[]) {
       const wait = waits.find((each) => counter in countsOf(each));
       if (!wait) continue;
@@ -182,7 +186,7 @@ export class Mender {
   }
 }
 
-function hardName({ opcode }: Instruction): OpcodeName | '' {
+function hardName({ opcode }: MachineInstr): OpcodeName | '' {
   return opcode.nonSoft ?? opcode.name;
 }
 

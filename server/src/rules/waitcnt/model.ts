@@ -1,7 +1,7 @@
 // How one instruction changes what is outstanding. docs/counters.md describes the model.
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import type { Operation } from '../../ir/operation.ts';
-import type { Counts } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Counts } from '../../target/waitcnt.ts';
 import {
   barrierOf,
   boundsOf,
@@ -10,14 +10,14 @@ import {
   type Effects,
   type Issue,
 } from '../../analysis/counters/effects.ts';
-import { DS, Event, EXP, KM, LOAD, RESULT_COUNTERS, STORE, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
+import { DS, Event, EXP, KM, LOAD, RESULT_COUNTERS, STORE, TRACKED_COUNTERS, X } from '../../target/counter-events.ts';
 import { NeedFinder, readsVccz, type Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
-import { isBarrier, type Role } from '../../isa/counter-roles.ts';
+import { isBarrier, type Role } from '../../target/counter-roles.ts';
 
 /** Above the instruction at `index`, or at the block's end. */
 export interface Place {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   readonly index: number;
 }
 
@@ -31,7 +31,7 @@ export interface Shortfall {
   readonly ldsWrite: Need | undefined;
 }
 
-const NO_WRITES: Operation['writes'] = [];
+const NO_WRITES: ParsedInstr['writes'] = [];
 
 export class CounterModel {
   readonly effects: Effects;
@@ -49,7 +49,7 @@ export class CounterModel {
   }
 
   /** Steps over an instruction as if any wait that it lacks were there, so that one gap is found once. */
-  step(state: Outstanding, instruction: Instruction): Shortfall | undefined {
+  step(state: Outstanding, instruction: MachineInstr): Shortfall | undefined {
     const { operation, opcode } = instruction;
     const role = this.effects.roles.of(opcode);
     if (operation.isBroken) state.clear();
@@ -68,7 +68,7 @@ export class CounterModel {
   }
 
   /** A wait that must follow the block's last instruction belongs in the block. */
-  finish(state: Outstanding, block: Block): Shortfall | undefined {
+  finish(state: Outstanding, block: MachineBasicBlock): Shortfall | undefined {
     const needs = state.owed === 0 ? undefined : this.finder.findOwed(state, block.instructions.at(-1)!);
     for (const { counter } of needs ?? []) this.wait(state, counter, 0);
     state.owed = 0;
@@ -91,7 +91,7 @@ export class CounterModel {
   }
 
   /** Whether the instruction that a wait serves needs exactly its counts, or may need it as a fence. */
-  isTight(state: Outstanding, wait: Instruction, served: Instruction): boolean {
+  isTight(state: Outstanding, wait: MachineInstr, served: MachineInstr): boolean {
     const role = this.effects.roles.of(served.opcode);
     if (role === 'return' || role === 'call' || isBarrier(role)) return true;
     const counts = this.effects.boundsOf(wait.operation);
@@ -108,7 +108,7 @@ export class CounterModel {
   }
 
   /** Whether the instruction may not pass the holds of `state`. */
-  dependsOn(state: Outstanding, instruction: Instruction): boolean {
+  dependsOn(state: Outstanding, instruction: MachineInstr): boolean {
     const role = this.effects.roles.of(instruction.opcode);
     if (role === 'meta' || role === 'bundle') return false;
     if (role === 'return') return state.holds.some(({ counter }) => counter !== X);
@@ -138,7 +138,7 @@ export class CounterModel {
   }
 
   /** Gives the instruction's needs, and meets them. */
-  protected settle(state: Outstanding, instruction: Instruction, role: Role): Need[] | undefined {
+  protected settle(state: Outstanding, instruction: MachineInstr, role: Role): Need[] | undefined {
     const found = this.finder.find(state, instruction, role);
     if (!found) return undefined;
     const needs = found.filter(({ counter }) => counter !== X);
@@ -152,7 +152,7 @@ export class CounterModel {
     return needs.length > 0 ? needs : undefined;
   }
 
-  protected issue(state: Outstanding, operation: Operation, role: Role): void {
+  protected issue(state: Outstanding, operation: ParsedInstr, role: Role): void {
     if (role === 'call') {
       this.waitForAll(state, (1 << STORE) | (1 << X));
       return this.crossCallBoundary(state);
@@ -180,7 +180,7 @@ export class CounterModel {
   }
 
   /** True when the instruction does nothing else. */
-  protected applyOwnWait(state: Outstanding, operation: Operation, role: Role): boolean {
+  protected applyOwnWait(state: Outstanding, operation: ParsedInstr, role: Role): boolean {
     if (role === 'wait') this.applyBounds(state, this.effects.boundsOf(operation));
     else if (role === 'wait-idle') this.waitForAll(state, 0);
     else if (role === 'wait-lds-dma') this.waitForDma(state);
@@ -227,7 +227,7 @@ export class CounterModel {
     if (!(state.events & this.effects.eventsOf[KM]!)) state.retire(KM, 0);
   }
 
-  private trackVccz(state: Outstanding, { opcode, writes, writeSignature }: Operation): void {
+  private trackVccz(state: Outstanding, { opcode, writes, writeSignature }: ParsedInstr): void {
     const { target } = this.effects;
     const { vcc } = target.isa.special;
     const hasSmemBug = target.generation < 8;
@@ -240,7 +240,7 @@ export class CounterModel {
     if (hasSmemBug && opcode.isSMEM) state.isVcczStale = true;
   }
 
-  private takeLdsWrite(state: Outstanding, instruction: Instruction, role: Role): Need | undefined {
+  private takeLdsWrite(state: Outstanding, instruction: MachineInstr, role: Role): Need | undefined {
     if (this.isLlvm22 || !isBarrier(role)) return undefined;
     const need = this.finder.findLdsWrite(state, instruction);
     if (need) state.drop(({ reason }) => reason === 'lds-write');

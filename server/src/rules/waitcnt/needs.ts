@@ -1,14 +1,14 @@
 // What must have finished before an instruction may issue.
-import type { Instruction } from '../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import type { Operation } from '../../ir/operation.ts';
-import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
 import { isVector, returnPathsOf, writesLdsByDma, type Effects } from '../../analysis/counters/effects.ts';
-import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from '../../isa/counter-events.ts';
+import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from '../../target/counter-events.ts';
 import { PAST_REGISTERS, ReturnPath, type Hold } from '../../analysis/counters/holds.ts';
 import { AddressSpace, mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
 import type { Outstanding } from './outstanding.ts';
-import type { Role } from '../../isa/counter-roles.ts';
+import type { Role } from '../../target/counter-roles.ts';
 
 export type Cause =
   | 'result-read'
@@ -33,7 +33,7 @@ export interface Need {
   readonly cause: Cause;
   readonly counter: number;
   readonly count: number;
-  readonly consumer: Instruction;
+  readonly consumer: MachineInstr;
   readonly operand: PhysicalOperand | undefined;
   /** Undefined when the need is for everything on the counter. */
   readonly hold: Hold | undefined;
@@ -53,7 +53,7 @@ export class NeedFinder {
   private readonly writesInOrder: boolean;
   /** The question at hand, kept here so that a clean instruction allocates nothing. */
   private state!: Outstanding;
-  private consumer!: Instruction;
+  private consumer!: MachineInstr;
   private found: Need[] | undefined;
 
   constructor(effects: Effects, isLlvm22: boolean) {
@@ -63,7 +63,7 @@ export class NeedFinder {
   }
 
   /** At most one need a counter; undefined when there is none. */
-  find(state: Outstanding, instruction: Instruction, role: Role): Need[] | undefined {
+  find(state: Outstanding, instruction: MachineInstr, role: Role): Need[] | undefined {
     this.start(state, instruction);
     if (role === 'bundle') this.checkBundle(instruction);
     else if (role === 'call') this.checkCall(instruction.operation);
@@ -76,13 +76,13 @@ export class NeedFinder {
   }
 
   /** Not a need, but most often a mistake. */
-  findLdsWrite(state: Outstanding, barrier: Instruction): Need | undefined {
+  findLdsWrite(state: Outstanding, barrier: MachineInstr): Need | undefined {
     this.start(state, barrier);
     this.checkMemory('lds-write-at-barrier', ({ reason }) => reason === 'lds-write');
     return this.found?.[0];
   }
 
-  findOwed(state: Outstanding, last: Instruction): Need[] | undefined {
+  findOwed(state: Outstanding, last: MachineInstr): Need[] | undefined {
     this.start(state, last);
     this.drain('owed', state.owed);
     return this.found;
@@ -99,7 +99,7 @@ export class NeedFinder {
     return kinds & (kinds - 1) ? 'mixed' : undefined;
   }
 
-  private start(state: Outstanding, consumer: Instruction): void {
+  private start(state: Outstanding, consumer: MachineInstr): void {
     this.state = state;
     this.consumer = consumer;
     this.found = undefined;
@@ -109,8 +109,8 @@ export class NeedFinder {
    * A wait for a member goes above the bundle, as in llc, unless the bundle waits on that counter itself. A run of
    * memory instructions that is no hard clause takes the waits for its vector registers inside.
    */
-  private checkBundle(header: Instruction): void {
-    const members: Instruction[] = [];
+  private checkBundle(header: MachineInstr): void {
+    const members: MachineInstr[] = [];
     for (let member = header.next; member?.bundle === header; member = member.next) members.push(member);
     const withVectors =
       members[0]?.opcode.name === 'S_CLAUSE' || !members.some(({ operation }) => accessesMemory(operation));
@@ -132,13 +132,13 @@ export class NeedFinder {
   }
 
   /** The callee waits for everything else. */
-  private checkCall({ explicit }: Operation): void {
+  private checkCall({ explicit }: ParsedInstr): void {
     for (const operand of explicit) {
       if (operand.kind === 'physical') this.checkRegister(operand, this.effects.scalarCounter);
     }
   }
 
-  private checkOperands(operation: Operation, withVectors: boolean): void {
+  private checkOperands(operation: ParsedInstr, withVectors: boolean): void {
     const { holds } = this.state;
     if (holds.length === 0) return;
     for (const operand of operation.reads) if (withVectors || !isVector(operand.register)) this.checkRegister(operand);
@@ -173,7 +173,7 @@ export class NeedFinder {
     return paths !== 0 && (hold.kind === 0 || (isOnePath && hold.kind === paths)) ? undefined : 'result-overwritten';
   }
 
-  private checkAccess({ opcode, memory }: Operation): void {
+  private checkAccess({ opcode, memory }: ParsedInstr): void {
     const { holds } = this.state;
     let isAtStake = false;
     for (let at = holds.length - 1; at >= 0 && holds[at]!.firstUnit === PAST_REGISTERS; at--) {
@@ -203,12 +203,12 @@ export class NeedFinder {
     });
   }
 
-  private checkExec({ writes }: Operation): void {
+  private checkExec({ writes }: ParsedInstr): void {
     const operand = writes.find(({ register }) => register.overlaps(this.effects.target.isa.special.exec));
     if (operand) this.demand('exec-overwritten', EXP, -1, operand);
   }
 
-  private checkRole(operation: Operation, role: Role): void {
+  private checkRole(operation: ParsedInstr, role: Role): void {
     const { target } = this.effects;
     const { events } = this.state;
     switch (role) {
@@ -256,10 +256,10 @@ export class NeedFinder {
 }
 
 /** A branch whose VCC is `undef` may go either way. */
-export function readsVccz({ reads }: Operation): boolean {
+export function readsVccz({ reads }: ParsedInstr): boolean {
   return reads[0]?.isUndef !== true;
 }
 
-function accessesMemory({ opcode }: Operation): boolean {
+function accessesMemory({ opcode }: ParsedInstr): boolean {
   return opcode.mayLoad || opcode.mayStore;
 }

@@ -1,5 +1,5 @@
 // One wait serves all of a function's GPUs, so its fix asks each what it needs at the same place.
-import { groupBy } from '../../analysis/group-by.ts';
+import { groupBy } from '../../support/group-by.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from './analysis.ts';
 import { entryWaitsOf } from './entry.ts';

@@ -1,11 +1,11 @@
 // A wait inside a loop for a load from before it also drains the loop's own accesses, on every trip. llc then
 // waits once, before the loop, and so does the fix.
 import { loopsOf, type Loop } from '../../analysis/loops.ts';
-import type { Block, MachineFunction } from '../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../ir/operand.ts';
-import { COUNTERS, type Counts } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
 import { isVector, type Effects } from '../../analysis/counters/effects.ts';
-import { BVH, DS, LOAD, SAMPLE } from '../../isa/counter-events.ts';
+import { BVH, DS, LOAD, SAMPLE } from '../../target/counter-events.ts';
 import type { Flow } from './flow.ts';
 import type { Need } from './needs.ts';
 import type { Outstanding } from './outstanding.ts';
@@ -19,12 +19,12 @@ export interface Hoist {
 const VMEM_COUNTERS: readonly number[] = [LOAD, SAMPLE, BVH];
 
 /** By the block at whose end the wait belongs. */
-export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): Map<Block, Hoist> {
-  const hoists = new Map<Block, Hoist>();
+export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): Map<MachineBasicBlock, Hoist> {
+  const hoists = new Map<MachineBasicBlock, Hoist>();
   const countsByLoop = new Map<Loop, Counts>();
   for (const need of flow.shortfalls.flatMap(({ needs }) => needs)) {
     if (need.hold?.reason !== 'result') continue;
-    let outermost: [Block, Hoist] | undefined;
+    let outermost: [MachineBasicBlock, Hoist] | undefined;
     for (let loop = loopsOf(fn).get(need.consumer.block); loop; loop = loop.parent) {
       const preheader = preheaderOf(loop);
       const above = preheader && flow.exits[preheader.index];
@@ -38,13 +38,13 @@ export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): M
   return hoists;
 }
 
-function preheaderOf({ header, latches }: Loop): Block | undefined {
+function preheaderOf({ header, latches }: Loop): MachineBasicBlock | undefined {
   if (header.predecessors.length !== latches.length + 1) return undefined;
   const outside = header.predecessors.find((block) => !latches.includes(block))!;
   return outside.successors.length === 1 ? outside : undefined;
 }
 
-function blocksOf(fn: MachineFunction, loop: Loop): Block[] {
+function blocksOf(fn: MachineFunction, loop: Loop): MachineBasicBlock[] {
   const others = fn.blocks.filter((block) => {
     let around = loopsOf(fn).get(block);
     while (around && around.depth > loop.depth) around = around.parent;
@@ -57,7 +57,7 @@ function blocksOf(fn: MachineFunction, loop: Loop): Block[] {
 const [READ, FROM_VMEM, FROM_LDS] = [1, 2, 4];
 
 /** The counters on which the loop reads a result from above it, and need not wait for its own accesses. */
-function countsWorthHoisting(effects: Effects, blocks: readonly Block[], above: Outstanding): Counts {
+function countsWorthHoisting(effects: Effects, blocks: readonly MachineBasicBlock[], above: Outstanding): Counts {
   const { target } = effects;
   const uses = new Uint8Array(target.isa.unitCount);
   /** Gives what was done with the operands before. */

@@ -1,19 +1,19 @@
 // The state holds no positions, so the instruction behind a need is looked up only when it is reported.
-import type { Block, Instruction, MachineFunction } from '../../ir/machine-function.ts';
-import { COUNTERS } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { COUNTERS } from '../../target/waitcnt.ts';
 import type { Need } from './needs.ts';
 import type { CounterModel, Place } from './model.ts';
 
 export interface Origin {
-  readonly producer: Instruction;
+  readonly producer: MachineInstr;
   /** From the producer's block to the consumer's. */
-  readonly path: readonly Block[];
+  readonly path: readonly MachineBasicBlock[];
   /** The last wait on the counter between the two, with the count that it amounts to at the consumer. */
-  readonly wait: { readonly instruction: Instruction; readonly allows: number } | undefined;
+  readonly wait: { readonly instruction: MachineInstr; readonly allows: number } | undefined;
 }
 
 interface Walk {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   /** The walk goes up from the instruction before this index. */
   readonly end: number;
   readonly age: number;
@@ -75,8 +75,8 @@ export class ProducerFinder {
   }
 }
 
-function pathOf(last: Walk): Block[] {
-  const path: Block[] = [];
+function pathOf(last: Walk): MachineBasicBlock[] {
+  const path: MachineBasicBlock[] = [];
   for (let walk: Walk | undefined = last; walk; walk = walk.from) path.push(walk.block);
   return path;
 }

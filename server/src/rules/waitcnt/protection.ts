@@ -1,7 +1,7 @@
 // Tells what a counter wait is there for.
-import type { Block, Instruction } from '../../ir/machine-function.ts';
-import type { Register } from '../../isa/register.ts';
-import { COUNTERS, type Counter } from '../../isa/waitcnt.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { Register } from '../../target/register.ts';
+import { COUNTERS, type Counter } from '../../target/waitcnt.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyseCounters } from './analysis.ts';
 import type { Hold } from '../../analysis/counters/holds.ts';
@@ -12,7 +12,7 @@ import { ProducerFinder } from './producers.ts';
 /** An operation that a wait sees finished. */
 export interface Awaited {
   readonly counter: Counter;
-  readonly producer: Instruction | undefined;
+  readonly producer: MachineInstr | undefined;
   /** Undefined when the operation holds memory, as an LDS write or a DMA load does. */
   readonly register: Register | undefined;
   /** The operation writes the register, as opposed to reading it. */
@@ -20,14 +20,14 @@ export interface Awaited {
   /** The loosest count that would still cover it. */
   readonly count: number;
   /** On each path from the wait, the first instruction that depends on it. */
-  readonly consumers: readonly Instruction[];
+  readonly consumers: readonly MachineInstr[];
 }
 
 /** The search for one operation's consumers ends after this many instructions. */
 const FURTHEST_CONSUMER = 5000;
 
 /** Oldest first. Empty for another instruction, for an unreachable wait, and before registers are allocated. */
-export function awaitedBy(context: FunctionContext, wait: Instruction): Awaited[] {
+export function awaitedBy(context: FunctionContext, wait: MachineInstr): Awaited[] {
   if (!context.hasGpu || context.stage.waits.waitcnt === 'early') return [];
   const { model, entries } = analyseCounters(context);
   const above = entries[wait.block.index]?.copy();
@@ -51,15 +51,15 @@ export function awaitedBy(context: FunctionContext, wait: Instruction): Awaited[
     }));
 }
 
-function consumersOf(model: CounterModel, hold: Hold, wait: Instruction): Instruction[] {
+function consumersOf(model: CounterModel, hold: Hold, wait: MachineInstr): MachineInstr[] {
   const alone = new Outstanding();
   alone.add(hold, 0);
-  const consumers = new Set<Instruction>();
-  const entered = new Set<Block>();
+  const consumers = new Set<MachineInstr>();
+  const entered = new Set<MachineBasicBlock>();
   const starts = [{ block: wait.block, index: wait.index + 1 }];
   let steps = FURTHEST_CONSUMER;
   for (const { block, index } of starts) {
-    let consumer: Instruction | undefined;
+    let consumer: MachineInstr | undefined;
     for (let next = block.instructions[index]; next && !consumer && steps-- > 0; next = next.next) {
       if (model.dependsOn(alone, next)) consumer = next;
     }

@@ -1,7 +1,7 @@
 // The messages of the waitcnt group.
-import type { Target } from '../../isa/target.ts';
-import { counterName, COUNTERS } from '../../isa/waitcnt.ts';
-import { X } from '../../isa/counter-events.ts';
+import type { Target } from '../../target/target.ts';
+import { counterName, COUNTERS } from '../../target/waitcnt.ts';
+import { X } from '../../target/counter-events.ts';
 import type { Need } from './needs.ts';
 import type { Origin } from './producers.ts';
 

@@ -1,6 +1,6 @@
 // Results that gfx942 and gfx950 do not forward to the next VALU instruction.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { distanceRule, type Subject } from '../engine/distance-rule.ts';
 import type { Scene } from '../engine/hazard.ts';
 import {
@@ -67,7 +67,7 @@ const dstSelForwarding = distanceRule({
 });
 
 /** In VOP3P the same modifier bit means op_sel_hi and is set by default, so most packed results count. */
-function writesPart(operation: Operation): boolean {
+function writesPart(operation: ParsedInstr): boolean {
   const { opcode } = operation;
   if (!opcode.isVALU) return false;
   if (opcode.partialResult === 'fp4') return true;
@@ -97,7 +97,7 @@ const valuAfterValuSgprWrite = distanceRule({
 });
 
 /** Reading either half of VCC waits for both. */
-function scalarInputs(consumer: Operation, { target }: Scene): readonly Subject[] {
+function scalarInputs(consumer: ParsedInstr, { target }: Scene): readonly Subject[] {
   const { vcc } = target.isa.special;
   const scalars = consumer.sources.filter(isScalar);
   return consumer.readsRegister(vcc) ? [...scalars, subjectFor(consumer, vcc)] : scalars;

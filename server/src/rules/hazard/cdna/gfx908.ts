@@ -1,14 +1,14 @@
 // On gfx908 AGPRs are reached only through V_ACCVGPR_READ and V_ACCVGPR_WRITE, which have rules of their own.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration, type DistanceRule, type Pair } from '../engine/distance-rule.ts';
 import { isAgpr, isVgpr, results, sources } from '../facts.ts';
 import { isMemoryConsumerOfM0 } from '../gcn/m0.ts';
 import { lines, mfma, OTHER_TUPLE, READ_AGPR, STORE_VGPR, WRITE_AGPR, WRITE_VGPR } from './examples.ts';
 import { accumulatorOf, factorsOf, isAgprWrite, isGfx908, isMfma } from './mfma-inputs.ts';
 
-type Operands = (operation: Operation) => readonly PhysicalOperand[];
+type Operands = (operation: ParsedInstr) => readonly PhysicalOperand[];
 type Own = Pick<DistanceDeclaration, 'name' | 'consumes'> & { readonly operands: Operands; readonly body: string };
 
 const isAgprRead = (opcode: Opcode): boolean => opcode.isMAI && opcode.name === 'V_ACCVGPR_READ_B32_e64';
@@ -19,7 +19,7 @@ function onAgprs({
   operands,
   body,
 }: Own): Omit<DistanceDeclaration, 'explanation' | 'producer' | 'produces'> {
-  const subjects = (consumer: Operation): readonly PhysicalOperand[] => operands(consumer).filter(isAgpr);
+  const subjects = (consumer: ParsedInstr): readonly PhysicalOperand[] => operands(consumer).filter(isAgpr);
   return { name, consumes, subjects, source: 'checkMAIHazards908', gpus: isGfx908, example: { mcpu: 'gfx908', body } };
 }
 
@@ -27,7 +27,7 @@ function onAgprs({
 function afterMfma(
   rule: Own & { explanation: string; producer: string; through: Operands; extra: number },
 ): DistanceRule {
-  const longest = (operation: Operation, { scene }: Pair, passes: number): number =>
+  const longest = (operation: ParsedInstr, { scene }: Pair, passes: number): number =>
     isMfma(operation) ? Math.max(passes, scene.target.latency(operation.opcode)) : passes;
   return distanceRule({
     ...onAgprs(rule),

@@ -1,14 +1,14 @@
 // llc cannot see into inline assembly, so an MFMA written there gets no wait states at all.
-import type { Operation } from '../../../ir/operation.ts';
-import type { Isa } from '../../../isa/isa.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Isa } from '../../../target/isa.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { counted } from '../../wording.ts';
 import type { Subject } from '../engine/distance-rule.ts';
 import { hazardRule, type Hazard, type Scene } from '../engine/hazard.ts';
 import { describeDistance, nameOfRegister } from '../engine/phrases.ts';
 import { nopCapacity, Step } from '../engine/timeline.ts';
 import { withFeature } from '../facts.ts';
-import { inlineAsmOperands, inlineAsmStatements } from '../../../ir/inline-asm.ts';
+import { inlineAsmOperands, inlineAsmStatements } from '../../../mir/inline-asm.ts';
 import { READ_AGPR } from './examples.ts';
 import { agprAfterMfmaRules } from './gfx908.ts';
 import { mfmaAfterMfmaRules } from './mfma-inputs.ts';
@@ -51,7 +51,7 @@ export const inlineAsmMfma = hazardRule({
   },
 });
 
-function findAfterAssembly(consumer: Step, operation: Operation, head: number, scene: Scene): Hazard | undefined {
+function findAfterAssembly(consumer: Step, operation: ParsedInstr, head: number, scene: Scene): Hazard | undefined {
   const rules = RULES_AFTER_MFMA.filter(
     (rule) => rule.appliesTo!(scene.target) && rule.consumes(operation.opcode, scene.target),
   );
@@ -84,7 +84,7 @@ function findAfterAssembly(consumer: Step, operation: Operation, head: number, s
   };
 }
 
-const newAssemblies = (): Map<Operation, Assembly> => new Map();
+const newAssemblies = (): Map<ParsedInstr, Assembly> => new Map();
 
 function assemblyOf(asm: Step, scene: Scene): Assembly {
   const known = scene.keep(newAssemblies);
@@ -106,7 +106,7 @@ function readAssembly(asm: Step, scene: Scene): Assembly {
 }
 
 /** The statement as the instruction that it stands for, with its result and three sources. */
-function readMfma(statement: string, asm: Operation, { fn, target }: Scene): Operation | undefined {
+function readMfma(statement: string, asm: ParsedInstr, { fn, target }: Scene): ParsedInstr | undefined {
   const [, mnemonic, rest] = MFMA_STATEMENT.exec(statement) ?? [];
   const candidates = mnemonic ? opcodesByMnemonic(target.isa).get(plainName(mnemonic)) : undefined;
   const opcode = candidates?.find((candidate) => target.supports(candidate));
@@ -121,7 +121,7 @@ function readMfma(statement: string, asm: Operation, { fn, target }: Scene): Ope
 }
 
 /** `$1`, `${1}`, `v2` or `a[0:3]` as MIR spells it. */
-function registerOf(text: string, asm: Operation, isa: Isa): string | undefined {
+function registerOf(text: string, asm: ParsedInstr, isa: Isa): string | undefined {
   const placeholder = /^\$\{?(\d+)/.exec(text);
   const operand = placeholder && inlineAsmOperands(asm)[Number(placeholder[1])];
   if (operand) return operand.kind === 'physical' ? operand.register.toString() : undefined;

@@ -1,8 +1,8 @@
 // What a matrix instruction waits for, on every GPU that has one.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
 import { distanceRule, type DistanceDeclaration, type DistanceRule } from '../engine/distance-rule.ts';
 import type { HazardRule } from '../engine/hazard.ts';
 import { isAgpr, isVgpr, operandNamed, results, special, withFeature } from '../facts.ts';
@@ -12,12 +12,12 @@ import { LLC_MFMA_WINDOW, LONGEST_MFMA_WAIT, untilAccumulated, untilResultRead }
 export const hasUnifiedRegisters = withFeature('gfx90a-insts');
 export const isGfx908 = (target: Target): boolean => target.has('mai-insts') && !hasUnifiedRegisters(target);
 export const isAgprWrite = (opcode: Opcode): boolean => opcode.isMAI && opcode.name === 'V_ACCVGPR_WRITE_B32_e64';
-export const isMfma = ({ opcode }: Operation): boolean => opcode.isMFMA;
+export const isMfma = ({ opcode }: ParsedInstr): boolean => opcode.isMFMA;
 
 export const accumulatorOf = operandNamed('src2');
 
 /** A, B, a sparse MFMA's index, and the scales. */
-export function factorsOf(operation: Operation): readonly PhysicalOperand[] {
+export function factorsOf(operation: ParsedInstr): readonly PhysicalOperand[] {
   const accumulator = operation.named('src2');
   return operation.sources.filter((operand) => operand !== accumulator);
 }
@@ -65,7 +65,7 @@ const maiAfterValuWrite = distanceRule({
 /** One code whose numbers on gfx908 have nothing to do with those of later GPUs. */
 function afterMfmaWrite(
   common: Pick<DistanceDeclaration, 'name' | 'explanation' | 'source' | 'consumer' | 'example'>,
-  operands: (consumer: Operation) => readonly PhysicalOperand[],
+  operands: (consumer: ParsedInstr) => readonly PhysicalOperand[],
   onGfx908: number,
   later: DistanceDeclaration['needs'],
 ): DistanceRule {

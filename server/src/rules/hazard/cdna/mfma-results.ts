@@ -1,6 +1,6 @@
 // What other instructions wait for after an MFMA, DGEMM or DOT, from gfx90a.
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../engine/distance-rule.ts';
 import { isValu, isVector, oneOf, results } from '../facts.ts';
 import { DGEMM, lines, mfma, OTHER_TUPLE, READ_AGPR, STORE_VGPR, WRITE_AGPR, WRITE_VGPR } from './examples.ts';
@@ -15,9 +15,9 @@ import {
 } from './mfma-timing.ts';
 
 const isMemory = (opcode: Opcode): boolean => opcode.isVMEM || opcode.isDS;
-const isDot = ({ opcode }: Operation): boolean => opcode.isDOT;
-const vectorSources = (consumer: Operation): ReturnType<typeof results> => consumer.sources.filter(isVector);
-const vectorResults = (consumer: Operation): ReturnType<typeof results> => consumer.results.filter(isVector);
+const isDot = ({ opcode }: ParsedInstr): boolean => opcode.isDOT;
+const vectorSources = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.sources.filter(isVector);
+const vectorResults = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.results.filter(isVector);
 
 const common = {
   source: 'checkMAIVALUHazards',

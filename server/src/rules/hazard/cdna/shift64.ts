@@ -1,8 +1,8 @@
 // gfx90a reads a 64-bit shift's amount as a register pair. When the amount is the last VGPR of an allocation
 // granule and the next granule is not allocated, that read is out of range and gives VGPR 0.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Register } from '../../../target/register.ts';
 import { hazardRule, type Remedy, type Scene } from '../engine/hazard.ts';
 import type { Step } from '../engine/timeline.ts';
 import { oneOf } from '../facts.ts';
@@ -43,7 +43,7 @@ function isUsed(register: Register | undefined, scene: Scene): boolean {
   scene.looksFarAway();
   const known = scene.keep(newUses);
   if (!known.has(register)) {
-    const mayUse = (operation: Operation): boolean => operation.isBroken || touches(operation, register);
+    const mayUse = (operation: ParsedInstr): boolean => operation.isBroken || touches(operation, register);
     known.set(
       register,
       scene.fn.instructions.some(({ operation, opcode }) => !opcode.isDebug && mayUse(operation)),
@@ -52,7 +52,7 @@ function isUsed(register: Register | undefined, scene: Scene): boolean {
   return known.get(register)!;
 }
 
-function touches(operation: Operation, register: Register): boolean {
+function touches(operation: ParsedInstr, register: Register): boolean {
   return operation.readsRegister(register) || operation.writesRegister(register);
 }
 

@@ -1,4 +1,4 @@
-import type { Block, MachineFunction } from '../../../ir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction } from '../../../mir/machine-function.ts';
 import type { Footprint } from './search.ts';
 import type { Timeline } from './timeline.ts';
 
@@ -12,7 +12,7 @@ interface Basis {
   /** How many of them lie above the run itself. */
   readonly above: number;
   /** The whole blocks that a search went through. */
-  readonly blocks: readonly Pick<Block, 'index' | 'stamp'>[];
+  readonly blocks: readonly Pick<MachineBasicBlock, 'index' | 'stamp'>[];
 }
 
 /** Remembers, across edits, the runs of instructions that have no hazard, and what around them that depends on. */
@@ -20,7 +20,13 @@ export class CleanRuns {
   private readonly bases = new WeakMap<object, Basis>();
 
   /** `lastChange` is the index of the block's last instruction that has a planned fix around it, or -1. */
-  isClean({ runs }: Block, position: number, lastChange: number, fn: MachineFunction, timeline: Timeline): boolean {
+  isClean(
+    { segments: runs }: MachineBasicBlock,
+    position: number,
+    lastChange: number,
+    fn: MachineFunction,
+    timeline: Timeline,
+  ): boolean {
     const basis = this.bases.get(runs[position]!.identity);
     if (!basis) return false;
     const { identities, above, blocks } = basis;
@@ -35,7 +41,7 @@ export class CleanRuns {
   }
 
   remember(
-    { runs }: Block,
+    { segments: runs }: MachineBasicBlock,
     position: number,
     lastChange: number,
     { reach, blocks }: Footprint,

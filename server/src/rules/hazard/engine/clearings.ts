@@ -1,4 +1,4 @@
-import type { Register } from '../../../isa/register.ts';
+import type { Register } from '../../../target/register.ts';
 import type { Scene } from './hazard.ts';
 import { ENDED, type Hit, type Probe } from './search.ts';
 import type { Step } from './timeline.ts';

@@ -1,5 +1,5 @@
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
 import type { FunctionContext } from '../../rule.ts';
 import { CleanRuns } from './clean-runs.ts';
 import type { HazardRule } from './hazard.ts';

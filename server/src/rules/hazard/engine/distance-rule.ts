@@ -1,7 +1,7 @@
 // The usual shape of a hazard: a producer, a consumer, a register that they share, and a distance.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Register } from '../../../target/register.ts';
 import { counted } from '../../wording.ts';
 import { Clearings } from './clearings.ts';
 import { hazardRule, type Declaration, type Hazard, type HazardRule, type Remedy, type Scene } from './hazard.ts';
@@ -15,7 +15,7 @@ export type Subject = Pick<PhysicalOperand, 'register' | 'nameStart' | 'nameEnd'
 
 /** The question in hand, for the parts of a declaration that depend on it. */
 export interface Pair {
-  readonly consumer: Operation;
+  readonly consumer: ParsedInstr;
   readonly subject: Subject | undefined;
   readonly scene: Scene;
 }
@@ -32,24 +32,24 @@ const NO_DISTANCE: Measure = { unit: '', length: () => 0 };
 export interface DistanceDeclaration extends Declaration {
   /** Starts the message; the opcode by default. */
   readonly consumer?: string;
-  readonly when?: (consumer: Operation, scene: Scene) => boolean;
+  readonly when?: (consumer: ParsedInstr, scene: Scene) => boolean;
   /** Without it the rule is about no register. */
-  readonly subjects?: (consumer: Operation, scene: Scene) => readonly Subject[];
+  readonly subjects?: (consumer: ParsedInstr, scene: Scene) => readonly Subject[];
   /** Follows "after" and comes before the register, as in "a VALU write of". */
   readonly producer: string;
   /** `carried` is 0 unless the rule has `carry`. */
-  readonly produces: (operation: Operation, pair: Pair, carried: number) => boolean;
+  readonly produces: (operation: ParsedInstr, pair: Pair, carried: number) => boolean;
   /** The producer's operands that must overlap the subject. By default all that it writes, a call's clobbers too. */
-  readonly through?: (operation: Operation, pair: Pair) => readonly PhysicalOperand[];
+  readonly through?: (operation: ParsedInstr, pair: Pair) => readonly PhysicalOperand[];
   /** Without it no distance helps, only `endsAt`. */
   readonly needs?:
     | number
-    | { readonly most: number; readonly of: (producer: Operation, pair: Pair, carried: number) => number };
+    | { readonly most: number; readonly of: (producer: ParsedInstr, pair: Pair, carried: number) => number };
   /** Wait states by default. */
   readonly measure?: Measure;
-  readonly endsAt?: (operation: Operation, pair: Pair, carried: number) => boolean;
+  readonly endsAt?: (operation: ParsedInstr, pair: Pair, carried: number) => boolean;
   /** What a path remembers of the instructions that it passed, as a small number. */
-  readonly carry?: (operation: Operation, pair: Pair, carried: number) => number;
+  readonly carry?: (operation: ParsedInstr, pair: Pair, carried: number) => number;
   /** Of each 32-bit register only the nearest producer counts. Not with `carry`. */
   readonly nearestOnly?: boolean;
   /** No distance ends its searches, and they depend on the consumer only by the subject's register. */
@@ -58,7 +58,7 @@ export interface DistanceDeclaration extends Declaration {
   readonly remedy?: (consumer: Step, lack: number, scene: Scene) => Remedy;
   /** Names the remedy, where the message should ask for that rather than for a distance. */
   readonly cure?: string | ((scene: Scene) => string);
-  readonly isInferred?: (subject: Subject, consumer: Operation) => boolean;
+  readonly isInferred?: (subject: Subject, consumer: ParsedInstr) => boolean;
   /** Where llc 22's search differs from the usual one. */
   readonly llc?: {
     /** It follows every path. */
@@ -73,7 +73,7 @@ export interface DistanceDeclaration extends Declaration {
 
 export interface DistanceRule extends HazardRule {
   /** What the pair needs with nothing between them, and for which register. */
-  between(producer: Step, consumer: Operation, scene: Scene): { needed: number; subject: Subject | undefined };
+  between(producer: Step, consumer: ParsedInstr, scene: Scene): { needed: number; subject: Subject | undefined };
 }
 
 const NO_SUBJECTS: readonly Subject[] = [];
@@ -83,7 +83,7 @@ export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
   // Every probe has the same fields, which keeps the search's calls fast.
   const parts = partsOf(declaration);
   const isPlain = parts.measure === WAIT_STATES && !parts.carry;
-  const subjectsOf = (consumer: Operation, scene: Scene): readonly (Subject | undefined)[] => {
+  const subjectsOf = (consumer: ParsedInstr, scene: Scene): readonly (Subject | undefined)[] => {
     if (parts.when?.(consumer, scene) === false) return NO_SUBJECTS;
     return parts.subjects?.(consumer, scene) ?? NO_SUBJECT;
   };
@@ -153,7 +153,7 @@ function mayHaveProducer({ most, produces, through }: Parts, consumer: Step, sub
 /** Asks the rule's own example for a register of the kind that it is about. */
 function mayProduce(
   { produces, through, subjects, consumes, example }: DistanceDeclaration,
-  operation: Operation,
+  operation: ParsedInstr,
   scene: Scene,
 ): boolean {
   const consumer = scene.fn.reader.operation(example.body.trim().split('\n').at(-1)!.trim());
@@ -203,7 +203,7 @@ function partsOf({
 
 /** With `nearestOnly`, the state has a bit for each 32-bit part of the subject that no nearer producer wrote. */
 class DistanceProbe implements LlcProbe, Pair {
-  readonly consumer: Operation;
+  readonly consumer: ParsedInstr;
   readonly subject: Subject | undefined;
   readonly scene: Scene;
   readonly start: number;
@@ -212,7 +212,7 @@ class DistanceProbe implements LlcProbe, Pair {
   /** The parts of the subject that the step last given to `needs` produces. */
   private touched = 0;
 
-  constructor(parts: Parts, consumer: Operation, subject: Subject | undefined, scene: Scene) {
+  constructor(parts: Parts, consumer: ParsedInstr, subject: Subject | undefined, scene: Scene) {
     this.parts = parts;
     this.consumer = consumer;
     this.subject = subject;
@@ -257,14 +257,14 @@ class DistanceProbe implements LlcProbe, Pair {
     return counts ? this.needOf(step.operation, state) : undefined;
   }
 
-  private needOf(producer: Operation, state: number): number {
+  private needOf(producer: ParsedInstr, state: number): number {
     const { needsOf, most, nearestOnly } = this.parts;
     return needsOf ? needsOf(producer, this, nearestOnly ? 0 : state) : most;
   }
 }
 
 function mayTouch(
-  { readSignature, writeSignature }: Operation,
+  { readSignature, writeSignature }: ParsedInstr,
   { signature }: Register,
   countsReads: boolean,
 ): boolean {

@@ -1,10 +1,10 @@
 // What a hazard rule is, and what it can see.
-import type { MachineFunction } from '../../../ir/machine-function.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
-import type { IrFunction } from '../../../syntax/llvm-module.ts';
-import type { Span } from '../../../syntax/source.ts';
+import type { MachineFunction } from '../../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
+import type { IrFunction } from '../../../frontend/mir/llvm-module.ts';
+import type { Span } from '../../../text/source.ts';
 import type { Certainty, Example, FunctionContext, Rule } from '../../rule.ts';
 import { Footprint, Search, type Hit } from './search.ts';
 import type { Step, Timeline } from './timeline.ts';
@@ -93,9 +93,9 @@ export interface HazardRule extends Rule {
   /** The rule is skipped in a function without such an opcode. */
   onlyWith?: ((opcode: Opcode) => boolean) | undefined;
   /** For hovers: whether the instruction's operands, and not just its opcode, let it be the later of the pair. */
-  mayConsume?: ((operation: Operation, scene: Scene) => boolean) | undefined;
+  mayConsume?: ((operation: ParsedInstr, scene: Scene) => boolean) | undefined;
   /** For hovers: whether it can be the earlier one. */
-  mayProduce?: ((operation: Operation, scene: Scene) => boolean) | undefined;
+  mayProduce?: ((operation: ParsedInstr, scene: Scene) => boolean) | undefined;
   find(consumer: Step, scene: Scene): Hazard | undefined;
 }
 

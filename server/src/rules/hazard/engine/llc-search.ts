@@ -1,5 +1,5 @@
 // A model of llc 22's search. It finds no hazard; it tells the user when llc would insert too little.
-import type { Block } from '../../../ir/machine-function.ts';
+import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
 import { ENDED, pathOf, type Arrival, type Hit, type Probe } from './search.ts';
 import { isNop, type Step, type Timeline } from './timeline.ts';
 
@@ -12,7 +12,7 @@ export interface LlcProbe extends Probe {
 
 /** Depth first, entering each block once. The shortest distance found is paired with the need seen last. */
 export function searchLikeLlc(timeline: Timeline, consumer: Step, probe: LlcProbe): Hit | undefined {
-  const entered = new Set<Block>();
+  const entered = new Set<MachineBasicBlock>();
   let nearest: Omit<Hit, 'needed'> | undefined;
   let needed = 0;
   const pending: Arrival[] = [

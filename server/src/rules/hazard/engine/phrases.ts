@@ -1,5 +1,5 @@
-import type { Block } from '../../../ir/machine-function.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
+import type { Register } from '../../../target/register.ts';
 import type { Hit } from './search.ts';
 
 const MOST_BLOCKS_NAMED = 6;
@@ -10,7 +10,7 @@ export function nameOfRegister(register: Register): string {
 }
 
 /** " on the path through bb.1, bb.2", or nothing within a block. */
-export function describePath(path: readonly Block[]): string {
+export function describePath(path: readonly MachineBasicBlock[]): string {
   if (path.length < 2) return '';
   if (path.length === 2) return ` on the path from ${path[0]!.name}`;
   const names = path.slice(1, -1).map(({ name }) => name);

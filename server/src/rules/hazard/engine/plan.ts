@@ -6,9 +6,9 @@ import {
   insertBefore,
   insertLinesBelow,
   replaceSpan,
-} from '../../../edits/lines.ts';
-import type { Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import type { TextEdit } from '../../../syntax/source.ts';
+} from '../../../fixes/lines.ts';
+import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import type { TextEdit } from '../../../text/source.ts';
 import { whyUnavailable } from '../../availability.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 import type { Remedy, Rewrite, Scene } from './hazard.ts';
@@ -24,11 +24,11 @@ export class Plan {
   /** In the order of the timeline. */
   readonly inserted: Step[] = [];
   readonly rewrites: Rewrite[] = [];
-  readonly deleted: Instruction[] = [];
-  private readonly anchor: Instruction;
+  readonly deleted: MachineInstr[] = [];
+  private readonly anchor: MachineInstr;
   private readonly key: string;
 
-  constructor(anchor: Instruction, name: string) {
+  constructor(anchor: MachineInstr, name: string) {
     this.anchor = anchor;
     this.key = `${anchor.block.index} ${anchor.index} ${name}`;
   }
@@ -137,7 +137,7 @@ export function planWaitStates(
 }
 
 /** At the end of the line above the first instruction, so that it stays ahead of that instruction's own remedies. */
-function insertAtEntry(fn: MachineFunction, texts: readonly string[], anchor: Instruction): TextEdit {
+function insertAtEntry(fn: MachineFunction, texts: readonly string[], anchor: MachineInstr): TextEdit {
   const entry = fn.blocks[0]!;
   const [first] = entry.instructions;
   if (first?.line === entry.line) return insertBefore(fn, first, texts);

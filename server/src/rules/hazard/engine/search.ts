@@ -1,5 +1,5 @@
 // The one backward search that every hazard rule uses.
-import type { Block } from '../../../ir/machine-function.ts';
+import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
 import type { Step, Timeline } from './timeline.ts';
 
 /** What `Probe.advance` gives to end a path. */
@@ -25,20 +25,20 @@ export interface Hit {
   /** The part of the distance that comes from planned instructions. */
   readonly planned: number;
   /** From the producer's block to the consumer's; one block when the path crosses no edge. */
-  readonly path: readonly Block[];
+  readonly path: readonly MachineBasicBlock[];
 }
 
 /** A path, as it arrives at the end of a block. */
 export interface Arrival {
-  readonly block: Block;
+  readonly block: MachineBasicBlock;
   readonly distance: number;
   readonly planned: number;
   readonly state: number;
   readonly from: Arrival | undefined;
 }
 
-export function pathOf(arrival: Arrival): Block[] {
-  const path: Block[] = [];
+export function pathOf(arrival: Arrival): MachineBasicBlock[] {
+  const path: MachineBasicBlock[] = [];
   for (let at: Arrival | undefined = arrival; at; at = at.from) path.push(at.block);
   return path;
 }
@@ -51,7 +51,7 @@ export class Footprint {
   /** The lowest instruction index in the run's block; -1 when they may have looked anywhere. */
   reach = 0;
   /** Those that they went through, or whose predecessors they asked for. */
-  blocks: Block[] = [];
+  blocks: MachineBasicBlock[] = [];
 
   restart(reach: number): void {
     this.reach = reach;
@@ -62,7 +62,7 @@ export class Footprint {
     if (index < this.reach) this.reach = index;
   }
 
-  include(block: Block): void {
+  include(block: MachineBasicBlock): void {
     if (this.reach >= 0 && !this.blocks.includes(block) && this.blocks.push(block) > MOST_BLOCKS) this.reach = -1;
   }
 }
@@ -96,7 +96,7 @@ export class Search {
 
   private walkPredecessors(first: Arrival): void {
     this.footprint.include(first.block);
-    const shortest = new Map<number, Map<Block, number>>();
+    const shortest = new Map<number, Map<MachineBasicBlock, number>>();
     const pending = [first];
     for (const top of pending) {
       const { distance, planned, state } = top;
@@ -124,7 +124,7 @@ export class Search {
         this.worst = { producer: step, needed, distance, planned, path: pathOf(arrival) };
       }
       // A broken instruction may be the very wait that is needed.
-      state = step.operation.remains ? ENDED : probe.advance(step, state);
+      state = step.operation.partial ? ENDED : probe.advance(step, state);
       const length = probe.length(step);
       distance += length;
       if (step.side !== 'self') planned += length;

@@ -1,5 +1,5 @@
 // Goes through a function once, in the order of the text, as llc does.
-import type { Block } from '../../../ir/machine-function.ts';
+import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
 import { noFixBecause } from '../../availability.ts';
 import type { Finding, FunctionContext } from '../../rule.ts';
 import type { CleanRuns } from './clean-runs.ts';
@@ -52,15 +52,15 @@ class Sweeper {
     this.llcScene = new Scene(context, timeline, 'llc');
     this.dispatch = dispatch;
     // One fix serves all of the file's GPUs.
-    this.capacity = Math.min(...context.compilations.map(({ target }) => nopCapacity(target)));
+    this.capacity = Math.min(...context.subtargets.map(({ target }) => nopCapacity(target)));
   }
 
-  sweepBlock(block: Block, cleanRuns: CleanRuns): void {
+  sweepBlock(block: MachineBasicBlock, cleanRuns: CleanRuns): void {
     const { fn, timeline, footprint } = this.scene;
     this.lastChange = timeline.isChanged(block.index) && timeline.first(block)?.isPlanned ? 0 : -1;
-    for (let position = 0; position < block.runs.length; position++) {
+    for (let position = 0; position < block.segments.length; position++) {
       if (cleanRuns.isClean(block, position, this.lastChange, fn, timeline)) continue;
-      const { start, end } = block.runs[position]!;
+      const { start, end } = block.segments[position]!;
       const known = this.reports.length;
       footprint.restart(start);
       for (let index = start; index < end; index++) {

@@ -1,16 +1,16 @@
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
 
 /** Where a planned instruction stands beside its anchor; `self` for an instruction of the text. */
 export type Side = 'self' | 'before' | 'after' | 'entry';
 
 /** One instruction in a timeline: of the text, or planned by a fix. */
 export class Step {
-  operation: Operation;
+  operation: ParsedInstr;
   readonly opcode: Opcode;
-  readonly anchor: Instruction;
+  readonly anchor: MachineInstr;
   readonly side: Side;
   /** What it adds to the distance between the steps around it. */
   waitStates: number;
@@ -19,7 +19,7 @@ export class Step {
   below: Step | undefined | null = undefined;
   timeline: Timeline | undefined = undefined;
 
-  constructor(operation: Operation, anchor: Instruction, side: Side, target: Target) {
+  constructor(operation: ParsedInstr, anchor: MachineInstr, side: Side, target: Target) {
     this.operation = operation;
     this.opcode = operation.opcode;
     this.anchor = anchor;
@@ -69,17 +69,17 @@ export class Timeline {
     this.chains = fn.blocks.map(() => undefined);
   }
 
-  stepOf({ block, index }: Instruction): Step {
+  stepOf({ block, index }: MachineInstr): Step {
     const piece = (this.chainOf(block).pieces[index >> PIECE_BITS] ??= this.pieceAt(block, index & -PIECE_LENGTH));
     return piece[index & (PIECE_LENGTH - 1)]!;
   }
 
-  first(block: Block): Step | undefined {
+  first(block: MachineBasicBlock): Step | undefined {
     const { first } = this.chainOf(block);
     return first === null ? block.instructions[0] && this.stepOf(block.instructions[0]) : first;
   }
 
-  last(block: Block): Step | undefined {
+  last(block: MachineBasicBlock): Step | undefined {
     const { last } = this.chainOf(block);
     return last === null ? block.instructions[0] && this.stepOf(block.instructions.at(-1)!) : last;
   }
@@ -89,23 +89,23 @@ export class Timeline {
     return this.chains[index]?.isChanged ?? false;
   }
 
-  noteChange(block: Block): void {
+  noteChange(block: MachineBasicBlock): void {
     this.version++;
     this.chainOf(block).isChanged = true;
   }
 
-  insertBefore(step: Step, operation: Operation): Step {
+  insertBefore(step: Step, operation: ParsedInstr): Step {
     const planned = new Step(operation, step.anchor, step.isPlanned ? step.side : 'before', this.target);
     return this.link(step.anchor.block, step.previous, planned, step);
   }
 
-  insertAfter(step: Step, operation: Operation): Step {
+  insertAfter(step: Step, operation: ParsedInstr): Step {
     const planned = new Step(operation, step.anchor, step.isPlanned ? step.side : 'after', this.target);
     return this.link(step.anchor.block, step, planned, step.next);
   }
 
   /** `anchor` only says whose fix it is. */
-  insertAtEntry(entry: Block, operation: Operation, anchor: Instruction): Step {
+  insertAtEntry(entry: MachineBasicBlock, operation: ParsedInstr, anchor: MachineInstr): Step {
     return this.link(entry, undefined, new Step(operation, anchor, 'entry', this.target), this.first(entry));
   }
 
@@ -113,7 +113,7 @@ export class Timeline {
     this.join(anchor.block, previous, next);
   }
 
-  private chainOf({ index, instructions }: Block): Chain {
+  private chainOf({ index, instructions }: MachineBasicBlock): Chain {
     return (this.chains[index] ??= {
       pieces: Array<undefined>((instructions.length >> PIECE_BITS) + 1).fill(undefined),
       first: null,
@@ -122,7 +122,7 @@ export class Timeline {
     });
   }
 
-  private pieceAt({ instructions }: Block, start: number): Step[] {
+  private pieceAt({ instructions }: MachineBasicBlock, start: number): Step[] {
     const steps: Step[] = [];
     const end = Math.min(start + PIECE_LENGTH, instructions.length);
     for (let index = start; index < end; index++) {
@@ -137,13 +137,13 @@ export class Timeline {
     return steps;
   }
 
-  private link(block: Block, previous: Step | undefined, step: Step, next: Step | undefined): Step {
+  private link(block: MachineBasicBlock, previous: Step | undefined, step: Step, next: Step | undefined): Step {
     this.join(block, previous, step);
     this.join(block, step, next);
     return step;
   }
 
-  private join(block: Block, previous: Step | undefined, next: Step | undefined): void {
+  private join(block: MachineBasicBlock, previous: Step | undefined, next: Step | undefined): void {
     this.noteChange(block);
     if (previous) previous.below = next;
     else this.chainOf(block).first = next;
@@ -162,7 +162,7 @@ export function nopCapacity(target: Target): number {
 }
 
 /** Inline assembly counts nothing, since it may be empty. */
-function waitStatesOf(operation: Operation, target: Target): number {
+function waitStatesOf(operation: ParsedInstr, target: Target): number {
   const { opcode } = operation;
   if (isNop(opcode)) return ((operation.immediate(0) ?? 0) & (nopCapacity(target) - 1)) + 1;
   return opcode.isMeta || opcode.isInlineAsm || opcode.isBundle ? 0 : 1;

@@ -1,14 +1,14 @@
-import type { Operation } from '../../../ir/operation.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { distanceRule, type Pair } from '../engine/distance-rule.ts';
 import { hardwareRegisterOf, isGcn, isGetreg, isGfx8Or9, isSetreg, oneOf } from '../facts.ts';
 
 const TRAPSTS = 3;
 
-function sets(operation: Operation, id: number | undefined): boolean {
+function sets(operation: ParsedInstr, id: number | undefined): boolean {
   return id !== undefined && isSetreg(operation.opcode) && hardwareRegisterOf(operation) === id;
 }
 
-const setsSameRegister = (operation: Operation, { consumer }: Pair): boolean =>
+const setsSameRegister = (operation: ParsedInstr, { consumer }: Pair): boolean =>
   sets(operation, hardwareRegisterOf(consumer));
 
 const getregAfterSetreg = distanceRule({

@@ -1,4 +1,4 @@
-import type { Operation } from '../../../ir/operation.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { distanceRule, type DistanceDeclaration, type DistanceRule } from '../engine/distance-rule.ts';
 import { isGfx8Or9, isGfx9, isSalu, oneOf, special } from '../facts.ts';
 
@@ -7,13 +7,13 @@ const isIndexedByM0 = oneOf(`
 const isMessage = oneOf('S_SENDMSG S_SENDMSGHALT S_TTRACEDATA');
 const isAlwaysGds = oneOf('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN');
 
-function usesGds(operation: Operation): boolean {
+function usesGds(operation: ParsedInstr): boolean {
   const { opcode } = operation;
   return opcode.isDS && (opcode.isGWS || isAlwaysGds(opcode) || (operation.immediate('gds') ?? 0) !== 0);
 }
 
 /** llc 22 checks no further rule for these memory instructions. */
-export function isMemoryConsumerOfM0(operation: Operation): boolean {
+export function isMemoryConsumerOfM0(operation: ParsedInstr): boolean {
   return operation.opcode.isLdsDma || isIndexedByM0(operation.opcode) || usesGds(operation);
 }
 

@@ -1,5 +1,5 @@
 // Scalar and memory operands, gfx6 to gfx9.
-import type { Operation } from '../../../ir/operation.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { distanceRule, type Pair } from '../engine/distance-rule.ts';
 import { isGcn, isGfx8Or9, isSalu, isValu, isVector, operandNamed, reads } from '../facts.ts';
 
@@ -82,7 +82,7 @@ const storeDataOverwrite = distanceRule({
   },
 });
 
-function waitStatesAfterStore(store: Operation, { scene }: Pair): number {
+function waitStatesAfterStore(store: ParsedInstr, { scene }: Pair): number {
   const { opcode } = store;
   if (!opcode.mayStore || !opcode.isVMEM || opcode.isImage || (store.physical('vdata')?.register.bits ?? 0) <= 64)
     return 0;

@@ -1,9 +1,9 @@
 // With XNACK, a run of memory instructions can be replayed from its start after a page fault. No member may
 // then overwrite what a member reads.
-import { perFunction, type Block } from '../../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import { inlineAsmStatements } from '../../../ir/inline-asm.ts';
+import { perFunction, type MachineBasicBlock } from '../../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import { inlineAsmStatements } from '../../../mir/inline-asm.ts';
 import { hazardRule, type Declaration, type Hazard, type HazardRule, type Scene } from '../engine/hazard.ts';
 import { nameOfRegister } from '../engine/phrases.ts';
 import type { Step } from '../engine/timeline.ts';
@@ -136,7 +136,7 @@ function clauseEndingAt(last: Step, isMember: (opcode: Opcode) => boolean, scene
 
 /** The neighbour in the machine code, which follows the text and not the edges. */
 function emittedBefore(from: Step, scene: Scene): Step | undefined {
-  let block: Block | undefined = from.anchor.block;
+  let block: MachineBasicBlock | undefined = from.anchor.block;
   for (let step = from.previous; block; step = block && scene.timeline.last(block)) {
     for (; step; step = step.previous) {
       if (block === from.anchor.block) scene.footprint.extendTo(step.anchor.index);

@@ -1,6 +1,6 @@
 // gfx11.5 can hang unless a wave runs at raised priority and drops it while its exports drain.
-import { callingConventionOf } from '../../../ir/calling-convention.ts';
-import { booleanAt } from '../../../syntax/header.ts';
+import { callingConventionOf } from '../../../mir/calling-convention.ts';
+import { booleanAt } from '../../../frontend/mir/header.ts';
 import { hazardRule, type Scene } from '../engine/hazard.ts';
 import type { Step } from '../engine/timeline.ts';
 import { oneOf, withFeature } from '../facts.ts';

@@ -1,6 +1,6 @@
 // VALU results that gfx11 forwards wrongly, or too late.
-import type { Operation } from '../../../ir/operation.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Register } from '../../../target/register.ts';
 import { distanceRule, VALUS } from '../engine/distance-rule.ts';
 import { hazardRule } from '../engine/hazard.ts';
 import { describePath, nameOfRegister } from '../engine/phrases.ts';
@@ -9,7 +9,7 @@ import type { Step } from '../engine/timeline.ts';
 import { isValu, isVgpr, withFeature } from '../facts.ts';
 import { curedByWait, isDrain, waitBefore, waitsFor } from './remedies.ts';
 
-const finishesValus = (operation: Operation): boolean => isDrain(operation) || waitsFor(operation, 'va_vdst');
+const finishesValus = (operation: ParsedInstr): boolean => isDrain(operation) || waitsFor(operation, 'va_vdst');
 
 export const valuPartialForwarding = hazardRule({
   name: 'valu-partial-forwarding',
@@ -86,7 +86,7 @@ class SplitWrites implements Probe {
     return (state & COUNT) < (hasWrite ? MOST_VALUS_BETWEEN : MOST_VALUS_AFTER) ? (state | written) + 1 : ENDED;
   }
 
-  private writtenBy(operation: Operation): number {
+  private writtenBy(operation: ParsedInstr): number {
     if (!isValu(operation)) return 0;
     return this.sources.reduce(
       (bits, source, index) => (operation.writesRegister(source) ? bits | (FIRST_SOURCE << index) : bits),

@@ -1,8 +1,8 @@
 // The workarounds of gfx10, most of them for gfx10.1 alone.
-import { perFunction } from '../../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import { perFunction } from '../../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule } from '../engine/distance-rule.ts';
 import type { Remedy, Scene } from '../engine/hazard.ts';
 import type { Step } from '../engine/timeline.ts';
@@ -99,13 +99,13 @@ export const smemReadThenValuWrite = distanceRule({
   },
 });
 
-function scalarResultOf(operation: Operation): PhysicalOperand | undefined {
+function scalarResultOf(operation: ParsedInstr): PhysicalOperand | undefined {
   return operation.physical('sdst') ?? operation.writes.find((operand) => operand.isImplicit && isScalar(operand));
 }
 
 const bypassesScalarUnit = oneOf('S_VERSION S_SETVSKIP S_WAITCNT_VSCNT S_WAITCNT_VMCNT S_WAITCNT_EXPCNT');
 
-function endsScalarRead(operation: Operation): boolean {
+function endsScalarRead(operation: ParsedInstr): boolean {
   const { opcode } = operation;
   if (!opcode.isSALU || bypassesScalarUnit(opcode)) return false;
   if (opcode.name === 'S_WAITCNT_LGKMCNT') return isWaitForZero(operation);
@@ -115,7 +115,7 @@ function endsScalarRead(operation: Operation): boolean {
 }
 
 /** For the waits whose count is a register plus an immediate. */
-function isWaitForZero(wait: Operation): boolean {
+function isWaitForZero(wait: ParsedInstr): boolean {
   return wait.sources[0]?.register.family === 'sgpr_null' && wait.immediate(1) === 0;
 }
 

@@ -1,5 +1,5 @@
-import type { Operation } from '../../../ir/operation.ts';
-import { DEPCTR_FIELDS, type DepctrField } from '../../../isa/depctr.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { DEPCTR_FIELDS, type DepctrField } from '../../../target/depctr.ts';
 import { distanceRule, type Subject } from '../engine/distance-rule.ts';
 import { hazardRule, type Scene } from '../engine/hazard.ts';
 import type { Step } from '../engine/timeline.ts';
@@ -78,7 +78,7 @@ export const scratchBaseForwarding = distanceRule({
   example: { mcpu: 'gfx1250', body: '$sgpr102 = S_MOV_B32 0\n$sgpr0 = S_MOV_B32 $src_flat_scratch_base_lo' },
 });
 
-function scratchBaseHalves(consumer: Operation, { target: { isa } }: Scene): Subject[] {
+function scratchBaseHalves(consumer: ParsedInstr, { target: { isa } }: Scene): Subject[] {
   return SCRATCH_BASE_HALVES.flatMap(({ source, sgpr, id }) => {
     const half = isa.register(source)!;
     const isRead = consumer.readsRegister(half) || (isGetreg(consumer.opcode) && hardwareRegisterOf(consumer) === id);

@@ -1,6 +1,6 @@
 // A parameter or direct load from LDS writes its VGPR without waiting for earlier users of that register.
-import type { Operation } from '../../../ir/operation.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Register } from '../../../target/register.ts';
 import { counted } from '../../wording.ts';
 import { distanceRule, VALUS } from '../engine/distance-rule.ts';
 import { hazardRule, type Scene } from '../engine/hazard.ts';
@@ -52,7 +52,7 @@ export const valuThenLdsDirect = hazardRule({
   },
 });
 
-function uses(operation: Operation, register: Register): boolean {
+function uses(operation: ParsedInstr, register: Register): boolean {
   return operation.readsRegister(register) || operation.writesRegister(register);
 }
 
@@ -61,7 +61,7 @@ function nearestValu(
   load: Step,
   result: Register,
   scene: Scene,
-  isWanted: (operation: Operation) => boolean,
+  isWanted: (operation: ParsedInstr) => boolean,
 ): Hit | undefined {
   const isProducer = ({ operation }: Step): boolean => isValu(operation) && isWanted(operation);
   const probe = {
@@ -78,7 +78,7 @@ function nearestValu(
 }
 
 /** From gfx12 the load has an operand for this wait. */
-const waitsItself = (operation: Operation): boolean =>
+const waitsItself = (operation: ParsedInstr): boolean =>
   operation.opcode.isLDSDIR && operation.immediate('waitvsrc') === 0;
 
 export const vmemThenLdsDirect = distanceRule({

@@ -1,8 +1,8 @@
 // In wave64, gfx11 can hand a later reader the old value of an SGPR that a VALU once read as its lane mask.
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import { depctrMask, depctrNoWait, encodeDepctr, type DepctrField } from '../../../isa/depctr.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { depctrMask, depctrNoWait, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
+import type { Register } from '../../../target/register.ts';
 import { partsOfRegister } from '../engine/distance-rule.ts';
 import { hazardRule, type HazardRule, type Remedy, type Scene } from '../engine/hazard.ts';
 import { describePath, nameOfRegister } from '../engine/phrases.ts';
@@ -71,14 +71,14 @@ function isCounted({ register, isImplicit }: PhysicalOperand): boolean {
   return register.family === 'vcc' || (!isImplicit && register.file === 'scalar' && !UNCOUNTED.has(register.family));
 }
 
-function readsAsMask(operation: Operation, register: Register): boolean {
+function readsAsMask(operation: ParsedInstr, register: Register): boolean {
   const { opcode } = operation;
   if (!opcode.isVALU) return false;
   if (readsSrc2AsMask(opcode)) return operation.physical('src2')?.register.overlaps(register) ?? false;
   return register.family === 'vcc' && (readsVccAsMask(opcode) || isDivFmas(opcode));
 }
 
-function partsWritten({ writes }: Operation, register: Register): number {
+function partsWritten({ writes }: ParsedInstr, register: Register): number {
   return writes.reduce(
     (parts, write) => (isCounted(write) ? parts | partsOfRegister(register, write.register) : parts),
     0,

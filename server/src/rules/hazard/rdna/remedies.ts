@@ -1,7 +1,7 @@
 // The waits and fillers that mend hazards from gfx10, and the tests for one that is already there.
-import type { Operation } from '../../../ir/operation.ts';
-import { depctrMask, encodeDepctr, type DepctrField } from '../../../isa/depctr.ts';
-import type { Target } from '../../../isa/target.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { depctrMask, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
+import type { Target } from '../../../target/target.ts';
 import { counted } from '../../wording.ts';
 import type { DistanceDeclaration } from '../engine/distance-rule.ts';
 import type { Remedy, Rewrite } from '../engine/hazard.ts';
@@ -10,29 +10,29 @@ import type { Step } from '../engine/timeline.ts';
 type Cure = Pick<DistanceDeclaration, 'cure' | 'remedy'>;
 
 /** Undefined for any other instruction. An immediate that is not a number counts as a full wait. */
-export function depctrOf(operation: Operation): number | undefined {
+export function depctrOf(operation: ParsedInstr): number | undefined {
   const { opcode } = operation;
   return opcode.isSOPP && opcode.name === 'S_WAITCNT_DEPCTR' ? (operation.immediate(0) ?? 0) : undefined;
 }
 
 /** Other bits do not matter: older LLVM sets the unused ones. */
-export function waitsFor(operation: Operation | undefined, ...fields: readonly DepctrField[]): boolean {
+export function waitsFor(operation: ParsedInstr | undefined, ...fields: readonly DepctrField[]): boolean {
   const value = operation && depctrOf(operation);
   return value !== undefined && fields.every((field) => (value & depctrMask(field)) === 0);
 }
 
-export function isFullWaitcnt(operation: Operation): boolean {
+export function isFullWaitcnt(operation: ParsedInstr): boolean {
   if (!operation.opcode.isSOPP || operation.opcode.name !== 'S_WAITCNT') return false;
   return operation.immediate(0) === 0 || mnemonicOf(operation) === '.Vmcnt_0_Expcnt_0_Lgkmcnt_0';
 }
 
 /** The counts of a wait, where a later LLVM wrote them in words. */
-export function mnemonicOf({ explicit: [counts] }: Operation): string | undefined {
+export function mnemonicOf({ explicit: [counts] }: ParsedInstr): string | undefined {
   return counts?.kind === 'mnemonic' ? counts.text : undefined;
 }
 
 /** These wait for all VALU results before they issue. */
-export function isDrain({ opcode }: Operation): boolean {
+export function isDrain({ opcode }: ParsedInstr): boolean {
   return opcode.isVMEM || opcode.isDS || opcode.isEXP;
 }
 

@@ -1,6 +1,6 @@
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import type { Operation } from '../../../ir/operation.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { hasFormatOperands } from '../cdna/mfma-timing.ts';
 import { distanceRule, VALUS, type DistanceDeclaration, type Pair } from '../engine/distance-rule.ts';
 import type { Scene } from '../engine/hazard.ts';
@@ -10,7 +10,7 @@ import { curedBy, V_NOP, vectorNops } from './remedies.ts';
 const isMatrix = (opcode: Opcode): boolean => opcode.isWMMA || opcode.isSWMMAC;
 
 /** A, B and a sparse instruction's index; with `withAccumulator`, C too. */
-function inputsOf(wmma: Operation, withAccumulator = false): PhysicalOperand[] {
+function inputsOf(wmma: ParsedInstr, withAccumulator = false): PhysicalOperand[] {
   const names = wmma.opcode.isSWMMAC || withAccumulator ? ['src0', 'src1', 'src2'] : ['src0', 'src1'];
   return names.flatMap((name) => wmma.physical(name) ?? []);
 }
@@ -42,7 +42,7 @@ const F8_FORMATS = 1;
 const F4_FORMAT = 4;
 
 /** The VALU slots in which the WMMA is still at work. Another WMMA waits one more. */
-function coexecutionSlots(wmma: Operation, { target, isLatest }: Scene): number {
+function coexecutionSlots(wmma: ParsedInstr, { target, isLatest }: Scene): number {
   const { opcode } = wmma;
   const formats = hasFormatOperands(wmma)
     ? ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0)

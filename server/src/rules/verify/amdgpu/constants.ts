@@ -1,7 +1,7 @@
 // Literals, and the one or two scalar values that a vector instruction can read.
-import { isRegisterOperand, type Operand, type PhysicalOperand } from '../../../ir/operand.ts';
-import { isInlineConstant } from '../../../isa/inline-constants.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from '../../../mir/operand.ts';
+import { isInlineConstant } from '../../../target/inline-constants.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { anyKnownGpu, partOf, targetError, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { counted, listOf } from '../../wording.ts';
@@ -65,7 +65,7 @@ const tooManyLiterals = targetError('too-many-literals', {
   concerns: (opcode) => (opcode.isVALU || opcode.isSOP2 || opcode.isSOPC) && sourcesOf(opcode).length > 1,
   check(subject) {
     const { operation, opcode } = subject;
-    let first: Operand | undefined;
+    let first: MachineOperand | undefined;
     for (const position of sourcesOf(opcode)) {
       const operand = operation.explicit[position]!;
       if (!isLiteral(subject, position) || subject.isBlamed(operand)) continue;

@@ -1,4 +1,4 @@
-import type { ImageInfo } from '../../../isa/opcode.ts';
+import type { ImageInfo } from '../../../target/opcode.ts';
 import { insertion, rewrite } from '../../operation/mends.ts';
 import { anyKnownGpu, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

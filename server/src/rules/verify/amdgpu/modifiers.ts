@@ -1,6 +1,6 @@
 // Immediates whose values llc checks.
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { anyKnownGpu, partOf, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

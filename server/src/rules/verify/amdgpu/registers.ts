@@ -1,5 +1,5 @@
 // Demands that single opcodes and families make on their registers, beyond their classes.
-import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
+import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import { appending } from '../../operation/mends.ts';
 import { anyKnownGpu, partOf, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
@@ -111,7 +111,7 @@ const movrel = targetError('movrel-operands', {
   },
 });
 
-function isPartOf(part: Operand, tuple: Operand): boolean {
+function isPartOf(part: MachineOperand, tuple: MachineOperand): boolean {
   if (part.kind === 'virtual')
     return tuple.kind === 'virtual' && tuple.name === part.name && part.subregister !== undefined;
   return (
@@ -122,7 +122,7 @@ function isPartOf(part: Operand, tuple: Operand): boolean {
   );
 }
 
-function addingTuple(subject: Subject, base: Operand, isWrite: boolean): Mend[] {
+function addingTuple(subject: Subject, base: MachineOperand, isWrite: boolean): Mend[] {
   const { operation, isa } = subject;
   const pair =
     base.kind === 'physical' ? isa.registerAt(base.register.firstUnit, base.register.firstUnit + 4) : undefined;

@@ -1,5 +1,5 @@
-import { isRegisterOperand } from '../../../ir/operand.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import { isRegisterOperand } from '../../../mir/operand.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
 import { anyKnownGpu, targetError, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

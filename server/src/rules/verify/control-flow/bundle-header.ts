@@ -1,7 +1,7 @@
 import { withMembers } from '../../../analysis/block-end.ts';
-import { insertAt } from '../../../edits/lines.ts';
-import type { Instruction } from '../../../ir/machine-function.ts';
-import type { Operand } from '../../../ir/operand.ts';
+import { insertAt } from '../../../fixes/lines.ts';
+import type { MachineInstr } from '../../../mir/machine-function.ts';
+import type { MachineOperand } from '../../../mir/operand.ts';
 import { isPassTest } from '../../purpose.ts';
 import { blockRule } from '../../block-check.ts';
 import { listOf } from '../../wording.ts';
@@ -43,8 +43,8 @@ export const bundleHeader = blockRule(
   (context) => context.fn.bundleEnds.size > 0 && !isPassTest(context),
 );
 
-function omittedBy(header: Instruction): string[] {
-  const isListed = (write: Operand): boolean =>
+function omittedBy(header: MachineInstr): string[] {
+  const isListed = (write: MachineOperand): boolean =>
     header.operation.operands.some((listed) =>
       listed.kind === 'physical'
         ? write.kind === 'physical' && listed.isDef && listed.register.overlaps(write.register)

@@ -1,8 +1,8 @@
 import { isSsa } from '../../../analysis/ssa.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
-import type { Block, Instruction } from '../../../ir/machine-function.ts';
-import { isVerified } from '../../../ir/properties.ts';
-import { booleanAt } from '../../../syntax/header.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../../mir/machine-function.ts';
+import { isVerified } from '../../../mir/properties.ts';
+import { booleanAt } from '../../../frontend/mir/header.ts';
 import { functionRule, type Finding } from '../../rule.ts';
 
 const [OPEN, CLOSE] = ['ADJCALLSTACKUP', 'ADJCALLSTACKDOWN'];
@@ -18,7 +18,7 @@ export const callFrameSequence = functionRule({
   example: { body: 'ADJCALLSTACKUP 0, 0, implicit-def dead $scc\nS_ENDPGM 0' },
   check({ fn, target }, report) {
     const [open, close] = [target.isa.opcode(OPEN), target.isa.opcode(CLOSE)];
-    const isMarker = ({ opcode }: Instruction): boolean => opcode === open || opcode === close;
+    const isMarker = ({ opcode }: MachineInstr): boolean => opcode === open || opcode === close;
     if (
       !fn.opcodes.some((opcode) => opcode === open || opcode === close) ||
       !isVerified(fn) ||
@@ -27,8 +27,11 @@ export const callFrameSequence = functionRule({
       return;
     const { preorder, parents } = depthFirstOrder(fn);
     /** The `ADJCALLSTACKUP` in force. */
-    const [entries, exits] = [new Map<Block, Instruction | undefined>(), new Map<Block, Instruction | undefined>()];
-    let first: Instruction | undefined;
+    const [entries, exits] = [
+      new Map<MachineBasicBlock, MachineInstr | undefined>(),
+      new Map<MachineBasicBlock, MachineInstr | undefined>(),
+    ];
+    let first: MachineInstr | undefined;
     for (const block of preorder) {
       const parent = parents[block.index];
       let frame = parent && exits.get(parent);
@@ -54,7 +57,7 @@ export const callFrameSequence = functionRule({
       }
     }
     for (const [block, frame] of entries) {
-      const differs = (other: Block): boolean =>
+      const differs = (other: MachineBasicBlock): boolean =>
         exits.has(other) && (!exits.get(other) !== !frame || sizeOf(exits.get(other)) !== sizeOf(frame));
       const other = block.predecessors.find(differs);
       if (!other) continue;
@@ -76,11 +79,11 @@ export const callFrameSequence = functionRule({
   },
 });
 
-function sizeOf(frame: Instruction | undefined): number {
+function sizeOf(frame: MachineInstr | undefined): number {
   return (frame?.operation.immediate(0) ?? 0) + (frame?.operation.immediate(1) ?? 0);
 }
 
-function faultOf({ opcode, operation }: Instruction, frame: Instruction | undefined): string | undefined {
+function faultOf({ opcode, operation }: MachineInstr, frame: MachineInstr | undefined): string | undefined {
   if (opcode.name === OPEN) return frame && `The ${OPEN} before this one has had no ${CLOSE}`;
   if (!frame) return `No ${OPEN} comes before this ${CLOSE}`;
   const size = operation.immediate(0) ?? sizeOf(frame);
@@ -89,6 +92,6 @@ function faultOf({ opcode, operation }: Instruction, frame: Instruction | undefi
     : `This releases ${size} bytes, but its ${OPEN} took ${sizeOf(frame)}`;
 }
 
-function faultAt(range: Finding['range'], message: string, frame: Instruction | undefined): Finding {
+function faultAt(range: Finding['range'], message: string, frame: MachineInstr | undefined): Finding {
   return { range, message, related: frame && [{ range: frame.range(), message: 'The call frame opens here' }] };
 }

@@ -2,18 +2,18 @@ import { loopsOf } from '../../../analysis/loops.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import { isVerified } from '../../../ir/properties.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { isVerified } from '../../../mir/properties.ts';
 import { functionRule } from '../../rule.ts';
 
 const [ENTRY, ANCHOR, LOOP] = ['CONVERGENCECTRL_ENTRY', 'CONVERGENCECTRL_ANCHOR', 'CONVERGENCECTRL_LOOP'];
 const INLINE_ASM_IS_CONVERGENT = 32;
 
-type Fail = (instruction: Instruction, message: string) => void;
+type Fail = (instruction: MachineInstr, message: string) => void;
 
 /** The tokens that may still be used, innermost first. */
 interface Region {
-  readonly token: Instruction;
+  readonly token: MachineInstr;
   readonly outer: Region | undefined;
   readonly depth: number;
 }
@@ -36,24 +36,24 @@ export const convergenceControl = functionRule({
   },
 });
 
-function makesToken({ opcode: { name } }: Pick<Instruction, 'opcode'>): boolean {
+function makesToken({ opcode: { name } }: Pick<MachineInstr, 'opcode'>): boolean {
   return name === ENTRY || name === ANCHOR || name === LOOP;
 }
 
-function isConvergent({ opcode, operation }: Instruction): boolean {
+function isConvergent({ opcode, operation }: MachineInstr): boolean {
   if (opcode.isInlineAsm) return ((operation.immediate(1) ?? 0) & INLINE_ASM_IS_CONVERGENT) !== 0;
   return opcode.isConvergent && !operation.flags.some(({ text }) => text === 'noconvergent');
 }
 
 /** The instructions that made the tokens which this one reads. */
-function tokensOf(fn: MachineFunction, { operation }: Instruction): Instruction[] {
+function tokensOf(fn: MachineFunction, { operation }: MachineInstr): MachineInstr[] {
   return operation.operands.flatMap((operand) => {
     const defs = operand.kind === 'virtual' && !operand.isDef ? virtualRegistersOf(fn).get(operand.name)!.defs : [];
     return defs.length === 1 && makesToken(defs[0]!.instruction) ? [defs[0]!.instruction] : [];
   });
 }
 
-function checkUses(fn: MachineFunction, block: Block, fail: Fail): void {
+function checkUses(fn: MachineFunction, block: MachineBasicBlock, fail: Fail): void {
   let isFirst = true;
   for (const instruction of block.instructions) {
     const { name, isBundle } = instruction.opcode;
@@ -75,7 +75,7 @@ function checkUses(fn: MachineFunction, block: Block, fail: Fail): void {
 }
 
 function checkRegions(fn: MachineFunction, fail: Fail): void {
-  const entries = new Map<Block, Region | undefined>();
+  const entries = new Map<MachineBasicBlock, Region | undefined>();
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
     let region = entries.get(block);
     for (const instruction of block.instructions) {

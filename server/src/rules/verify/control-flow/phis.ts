@@ -4,17 +4,17 @@ import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
 import { virtualFlowOf } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { referenceTo } from '../../../edits/block-lists.ts';
-import { addFlag, dropFlag } from '../../../edits/flags.ts';
-import { setKey } from '../../../edits/header.ts';
-import { replaceSpan } from '../../../edits/lines.ts';
-import { isBundled, moveBefore } from '../../../edits/move.ts';
-import { appendUndefInputs, deletePhiInputs } from '../../../edits/phis.ts';
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
-import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
-import type { Span } from '../../../syntax/source.ts';
-import { RegisterFlag } from '../../../syntax/tree.ts';
+import { referenceTo } from '../../../fixes/block-lists.ts';
+import { addFlag, dropFlag } from '../../../fixes/flags.ts';
+import { setKey } from '../../../fixes/header.ts';
+import { replaceSpan } from '../../../fixes/lines.ts';
+import { isBundled, moveBefore } from '../../../fixes/move.ts';
+import { appendUndefInputs, deletePhiInputs } from '../../../fixes/phis.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import type { Span } from '../../../text/source.ts';
+import { RegisterFlag } from '../../../frontend/mir/tree.ts';
 import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 
@@ -72,7 +72,7 @@ export const phis: FunctionCheck = {
   run(context) {
     const { fn } = context;
     if (!isVerified(fn) || !firstPhiOf(fn)) return;
-    const sound = new Set<Instruction>();
+    const sound = new Set<MachineInstr>();
     for (const block of fn.blocks) {
       const leading = phisOf(block);
       checkPosition(context, block, leading.length);
@@ -84,7 +84,11 @@ export const phis: FunctionCheck = {
   },
 };
 
-function checkPosition(context: FunctionContext, { instructions, name }: Block, leadingCount: number): void {
+function checkPosition(
+  context: FunctionContext,
+  { instructions, name }: MachineBasicBlock,
+  leadingCount: number,
+): void {
   const other = instructions[leadingCount];
   const late = instructions.slice(leadingCount).filter(({ opcode }) => opcode.isPhi);
   if (!other || !late[0] || other.operation.isBroken) return;
@@ -99,7 +103,7 @@ function checkPosition(context: FunctionContext, { instructions, name }: Block, 
 
 const FORBIDDEN_FLAGS = RegisterFlag.implicit | RegisterFlag.internal | RegisterFlag.earlyClobber;
 
-function checkShape(context: FunctionContext, phi: Instruction): boolean {
+function checkShape(context: FunctionContext, phi: MachineInstr): boolean {
   const { operands, opcodeWord } = phi.operation;
   const fail = (at: Span, message: string): false => {
     context.report(operand, { range: phi.range(at), message });
@@ -122,13 +126,13 @@ function checkShape(context: FunctionContext, phi: Instruction): boolean {
   return true;
 }
 
-function checkEdges(context: FunctionContext, phi: Instruction): boolean {
+function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
   const { fn } = context;
   const { block, line } = phi;
   if (fn.hasUnknownEdges) return false;
   const inputs = phiInputsOf(phi);
   const named = new Set(inputs.map((input) => input.block.number));
-  const sourceOf = (input: PhiInput): Block | undefined => fn.blockByNumber.get(input.block.number);
+  const sourceOf = (input: PhiInput): MachineBasicBlock | undefined => fn.blockByNumber.get(input.block.number);
   const foreign = inputs.filter((input) => !sourceOf(input)?.successors.includes(block));
   const unserved = block.predecessors.filter(({ number }) => !named.has(number));
   if (foreign.length + unserved.length === 0) return true;
@@ -161,11 +165,11 @@ function checkEdges(context: FunctionContext, phi: Instruction): boolean {
   return foreign.length === 0;
 }
 
-function dropFix(phi: Instruction, input: PhiInput): Fix {
+function dropFix(phi: MachineInstr, input: PhiInput): Fix {
   return { title: 'Drop this input', edits: () => deletePhiInputs(phi, ({ start }) => start === input.start) };
 }
 
-function bitsOf(fn: MachineFunction, value: Operand): number | undefined {
+function bitsOf(fn: MachineFunction, value: MachineOperand): number | undefined {
   if (value.kind !== 'virtual') return undefined;
   const { isa } = fn.reader;
   const register = virtualRegistersOf(fn).get(value.name)!;
@@ -174,7 +178,7 @@ function bitsOf(fn: MachineFunction, value: Operand): number | undefined {
   return value.subregister ? isa.subregisterIndex(value.subregister.text)?.bits : bitsOfRegister(isa, register);
 }
 
-function checkConflicts(context: FunctionContext, phi: Instruction): void {
+function checkConflicts(context: FunctionContext, phi: MachineInstr): void {
   const { operation } = phi;
   const resultBits = bitsOf(context.fn, operation.operands[0]!);
   const values = new Map<number, string>();
@@ -198,7 +202,7 @@ function checkConflicts(context: FunctionContext, phi: Instruction): void {
   }
 }
 
-function checkTracking(context: FunctionContext, sound: ReadonlySet<Instruction>): void {
+function checkTracking(context: FunctionContext, sound: ReadonlySet<MachineInstr>): void {
   const { fn } = context;
   const isChecked = ({ value, block }: PhiInput): boolean =>
     !value.isUndef && dominatorsOf(fn).isReachable(fn.blockByNumber.get(block.number)!);
@@ -211,7 +215,7 @@ function checkTracking(context: FunctionContext, sound: ReadonlySet<Instruction>
   });
 }
 
-function checkAvailability(context: FunctionContext, sound: ReadonlySet<Instruction>): void {
+function checkAvailability(context: FunctionContext, sound: ReadonlySet<MachineInstr>): void {
   const { fn } = context;
   for (const [register, reads] of virtualFlowOf(fn).undominated) {
     for (const read of reads) {
@@ -241,7 +245,7 @@ function checkAvailability(context: FunctionContext, sound: ReadonlySet<Instruct
 }
 
 /** For two inputs that each have a value on the other's edge. */
-function swapFix(fn: MachineFunction, phi: Instruction): Fix[] {
+function swapFix(fn: MachineFunction, phi: MachineInstr): Fix[] {
   const [a, b, more] = phiInputsOf(phi);
   const reaches = ({ value }: PhiInput, { block }: PhiInput): boolean =>
     value.isUndef ||

@@ -1,9 +1,9 @@
 import { firstPhiOf } from '../../../analysis/phis.ts';
 import { breachOfSsa } from '../../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { deleteKey, entryOf } from '../../../edits/header.ts';
-import type { MachineFunction } from '../../../ir/machine-function.ts';
-import { booleanAt, itemsAt } from '../../../syntax/header.ts';
+import { deleteKey, entryOf } from '../../../fixes/header.ts';
+import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { booleanAt, itemsAt } from '../../../frontend/mir/header.ts';
 import { functionRule, type Related } from '../../rule.ts';
 
 interface Evidence {

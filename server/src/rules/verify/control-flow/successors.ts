@@ -1,8 +1,8 @@
 import { blockEndOf, wrongEdgesOf, targetOf } from '../../../analysis/block-end.ts';
-import { setSuccessors, writeSuccessors } from '../../../edits/block-lists.ts';
-import type { Block } from '../../../ir/machine-function.ts';
-import { isVerified } from '../../../ir/properties.ts';
-import { rangeOn, type Range } from '../../../syntax/source.ts';
+import { setSuccessors, writeSuccessors } from '../../../fixes/block-lists.ts';
+import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
+import { isVerified } from '../../../mir/properties.ts';
+import { rangeOn, type Range } from '../../../text/source.ts';
 import { blockCheck } from '../../block-check.ts';
 import type { Fix, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
@@ -66,7 +66,7 @@ export const successorLists = blockCheck(
   ({ fn }) => isVerified(fn) && !(fn.hasUnknownEdges && fn.blocks.some(({ number }) => number < 0)),
 );
 
-function checkDuplicates(context: FunctionContext, block: Block): void {
+function checkDuplicates(context: FunctionContext, block: MachineBasicBlock): void {
   const listed = new Set<number>();
   for (const { line, item } of block.successorLists) {
     for (const entry of item.entries) {
@@ -80,14 +80,14 @@ function checkDuplicates(context: FunctionContext, block: Block): void {
   }
 }
 
-function checkAgainstBranches(context: FunctionContext, block: Block): void {
+function checkAgainstBranches(context: FunctionContext, block: MachineBasicBlock): void {
   const { fn } = context;
   const { missing, extra } = wrongEdgesOf(fn, block);
   if (missing.length + extra.length === 0) return;
   const { branches, tail } = blockEndOf(fn, block);
   // A branch with no block to go to is a fault of its operand.
   if ([branches?.conditional, branches?.unconditional].some((branch) => branch && !targetOf(fn, branch))) return;
-  const names = (blocks: readonly Block[]): string => listOf(blocks.map(({ name }) => name));
+  const names = (blocks: readonly MachineBasicBlock[]): string => listOf(blocks.map(({ name }) => name));
   const [list] = block.successorLists;
   const wanted = [...block.successors.filter((other) => !extra.includes(other)), ...missing];
   const fixes = (title: string): Fix[] => [{ title, edits: () => writeSuccessors(fn, block, wanted) }];
@@ -116,7 +116,7 @@ function checkAgainstBranches(context: FunctionContext, block: Block): void {
   }
 }
 
-function mentionOf(block: Block, successor: Block): Range {
+function mentionOf(block: MachineBasicBlock, successor: MachineBasicBlock): Range {
   const mentions = [
     ...block.successorLists.flatMap(({ line, item }) =>
       item.entries.map((entry) => ({ line, reference: entry.block })),

@@ -3,20 +3,20 @@ import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
-import { appendToList, referenceTo, statementIndent } from '../../../edits/block-lists.ts';
-import { deleteStatement, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../../edits/lines.ts';
-import { isBundled, moveBefore } from '../../../edits/move.ts';
-import { unusedBlockNumber } from '../../../edits/split-edge.ts';
-import { isEntryFunction } from '../../../ir/calling-convention.ts';
-import type { Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
-import type { TextEdit } from '../../../syntax/source.ts';
+import { appendToList, referenceTo, statementIndent } from '../../../fixes/block-lists.ts';
+import { deleteStatement, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../../fixes/lines.ts';
+import { isBundled, moveBefore } from '../../../fixes/move.ts';
+import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
+import { isEntryFunction } from '../../../mir/calling-convention.ts';
+import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import type { TextEdit } from '../../../text/source.ts';
 import { isPassTest } from '../../purpose.ts';
 import { blockRule } from '../../block-check.ts';
 import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
-export function straysOf({ tail, barrier }: BlockEnd): Instruction[] {
+export function straysOf({ tail, barrier }: BlockEnd): MachineInstr[] {
   return tail.slice(0, barrier && tail.indexOf(barrier)).filter((head) => !isTerminator(head));
 }
 
@@ -60,7 +60,7 @@ export const nonTerminatorAfterTerminator = blockRule({
   },
 });
 
-function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: Instruction): Fix[] {
+function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: MachineInstr): Fix[] {
   const { block, line, opcode } = first;
   const before = tail.slice(0, tail.indexOf(first));
   // PHIs further on would need to know which half they are entered from.
@@ -91,7 +91,7 @@ function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: Instructi
 }
 
 /** The ordinary physical registers that are read from the instruction on. */
-function liveBefore(fn: MachineFunction, { block, index }: Instruction): string[] {
+function liveBefore(fn: MachineFunction, { block, index }: MachineInstr): string[] {
   const live = livenessOf(fn).liveOut(block);
   for (const instruction of block.instructions.slice(index).reverse()) live.stepBack(instruction);
   return live
@@ -147,7 +147,7 @@ function isCallable({ ir }: FunctionContext): boolean {
 }
 
 /** What follows a trap or a call that never returns is `unreachable` in the IR, and nothing in MIR. */
-function shouldReturn(context: FunctionContext, { opcode, block }: Instruction): boolean {
+function shouldReturn(context: FunctionContext, { opcode, block }: MachineInstr): boolean {
   const { fn, ir } = context;
   const isFinal = opcode.isCall || /TRAP|UNREACHABLE|ADJCALLSTACKDOWN|SETHALT/.test(opcode.name);
   const isSketch = fn.hasVirtualRegisters && fn.blocks.length === 1 && !ir;

@@ -1,5 +1,5 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { isRealGpu, lackOf } from '../../availability.ts';
 import { partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

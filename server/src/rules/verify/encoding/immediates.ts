@@ -1,7 +1,7 @@
 // Immediates that llc does not look at.
-import { fieldRange, type FieldRange } from '../../../isa/field-ranges.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Target } from '../../../isa/target.ts';
+import { fieldRange, type FieldRange } from '../../../target/field-ranges.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Target } from '../../../target/target.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { warning, type OperationRule } from '../../operation/rule.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';

@@ -1,5 +1,5 @@
 // Pointers and memory operands of generic instructions.
-import { indexBitsOf, parseType } from '../../../syntax/types.ts';
+import { indexBitsOf, parseType } from '../../../frontend/mir/types.ts';
 import { insertion, rewrite } from '../../operation/mends.ts';
 import { verifierError, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

@@ -1,6 +1,6 @@
 // What the operands of a generic instruction must be, and which of them share a type.
-import type { Operand } from '../../../ir/operand.ts';
-import type { ByOpcode } from '../../../isa/names.ts';
+import type { MachineOperand } from '../../../mir/operand.ts';
+import type { ByOpcode } from '../../../target/names.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { verifierError } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
@@ -8,10 +8,10 @@ import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } 
 
 interface Expectation {
   readonly what: string;
-  readonly accepts: (operand: Operand) => boolean;
+  readonly accepts: (operand: MachineOperand) => boolean;
 }
 
-const ofKind = (kind: Operand['kind'], what: string): Expectation => ({
+const ofKind = (kind: MachineOperand['kind'], what: string): Expectation => ({
   what,
   accepts: (operand) => operand.kind === kind,
 });

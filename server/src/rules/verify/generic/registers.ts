@@ -1,17 +1,17 @@
 // What a register without a class may do, and at which stage.
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
-import { setClass } from '../../../edits/annotations.ts';
-import { insertAfter, insertBefore, replaceSpan } from '../../../edits/lines.ts';
-import { unusedRegisterNumber } from '../../../edits/phis.ts';
-import type { Operand, PhysicalOperand, VirtualOperand } from '../../../ir/operand.ts';
-import type { Register } from '../../../isa/register.ts';
-import { booleanAt } from '../../../syntax/header.ts';
+import { setClass } from '../../../fixes/annotations.ts';
+import { insertAfter, insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
+import type { Register } from '../../../target/register.ts';
+import { booleanAt } from '../../../frontend/mir/header.ts';
 import { droppingFlag } from '../../operation/mends.ts';
 import { Trait, verifierError, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { isCommonGeneric, retyping, typedOf } from './typed.ts';
 
-function isClassless(subject: Subject, operand: Operand): operand is VirtualOperand {
+function isClassless(subject: Subject, operand: MachineOperand): operand is VirtualOperand {
   if (operand.kind !== 'virtual') return false;
   const { className, type, isUncertain, defs } = subject.registerOf(operand);
   // A debug value may name a register that is gone.
@@ -124,7 +124,8 @@ export const genericPhysicalRegister = verifierError('generic-physical-register'
 
 function copying(subject: Subject, physical: readonly PhysicalOperand[]): Mend {
   const { operation, opcode } = subject;
-  const slotOf = (operand: Operand): string | undefined => opcode.operands[operation.explicit.indexOf(operand)]?.type;
+  const slotOf = (operand: MachineOperand): string | undefined =>
+    opcode.operands[operation.explicit.indexOf(operand)]?.type;
   const hasBanks = says(subject, 'regBankSelected');
   const annotations = physical.map((operand) => {
     const { file, bits } = operand.register;

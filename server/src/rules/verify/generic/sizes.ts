@@ -1,5 +1,5 @@
 // The sizes and shapes that each generic opcode asks of its types.
-import type { Span } from '../../../syntax/source.ts';
+import type { Span } from '../../../text/source.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { verifierError, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

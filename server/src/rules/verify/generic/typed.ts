@@ -1,12 +1,12 @@
 // The operands of a generic instruction together with their types.
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { setType } from '../../../edits/annotations.ts';
-import { insertBefore, replaceSpan } from '../../../edits/lines.ts';
-import { unusedRegisterNumber } from '../../../edits/phis.ts';
-import type { Operand, VirtualOperand } from '../../../ir/operand.ts';
-import type { OpcodeName, Words } from '../../../isa/names.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import { parseType, type GenericType } from '../../../syntax/types.ts';
+import { setType } from '../../../fixes/annotations.ts';
+import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import type { MachineOperand, VirtualOperand } from '../../../mir/operand.ts';
+import type { OpcodeName, Words } from '../../../target/names.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import { parseType, type GenericType } from '../../../frontend/mir/types.ts';
 import type { Mend, OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 
@@ -21,7 +21,7 @@ export function isCommonGeneric({ isGeneric, name }: Opcode): boolean {
   return isGeneric && !/^G_(?:AMDGPU|SI)_/.test(name);
 }
 
-export function typedOf(subject: Subject, operand: Operand | undefined): Typed | undefined {
+export function typedOf(subject: Subject, operand: MachineOperand | undefined): Typed | undefined {
   if (operand?.kind !== 'virtual') return undefined;
   const { type: text, isUncertain } = subject.registerOf(operand);
   const type = text === undefined || isUncertain ? undefined : parseType(text);

@@ -1,11 +1,11 @@
 import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
 import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
-import { insertAfter } from '../../../edits/lines.ts';
-import { isBundled, takeOut, textWithComment } from '../../../edits/move.ts';
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import { overlapsAny } from '../../../ir/operation.ts';
-import type { TextEdit } from '../../../syntax/source.ts';
+import { insertAfter } from '../../../fixes/lines.ts';
+import { isBundled, takeOut, textWithComment } from '../../../fixes/move.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import { overlapsAny } from '../../../mir/parsed-instr.ts';
+import type { TextEdit } from '../../../text/source.ts';
 import { blockRule } from '../../block-check.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 
@@ -57,18 +57,18 @@ export const copyAboveExecRestore = blockRule({
   },
 });
 
-function arrivesWithNoLane(fn: MachineFunction, from: Block, to: Block): boolean {
+function arrivesWithNoLane(fn: MachineFunction, from: MachineBasicBlock, to: MachineBasicBlock): boolean {
   const { conditional, unconditional } = blockEndOf(fn, from).branches ?? {};
   if (conditional?.opcode.name === 'S_CBRANCH_EXECZ') return targetOf(fn, conditional) === to;
   return conditional?.opcode.name === 'S_CBRANCH_EXECNZ' && (targetOf(fn, unconditional) ?? from.next) === to;
 }
 
-function isRestore({ opcode, operation: { reads } }: Instruction): boolean {
+function isRestore({ opcode, operation: { reads } }: MachineInstr): boolean {
   return /^S_OR_B(?:32|64)$/.test(opcode.name) && reads.some(({ register }) => register.family === 'exec');
 }
 
 /** Moves of single lanes and whole-wave spills do not depend on EXEC. */
-function movesVectorValue({ opcode, operation }: Instruction): boolean {
+function movesVectorValue({ opcode, operation }: MachineInstr): boolean {
   const isVector = ({ register: { file } }: PhysicalOperand): boolean => file === 'vgpr' || file === 'agpr';
   if (opcode.isSpill) return /^SI_SPILL_A?V?\d/.test(opcode.name);
   if (opcode.isVMEM) return operation.memory.some(({ pointer }) => pointer?.kind === 'stack');
@@ -76,11 +76,11 @@ function movesVectorValue({ opcode, operation }: Instruction): boolean {
   return isMove && operation.writes.some(isVector) && operation.reads.some(isVector);
 }
 
-function sinkFix(context: FunctionContext, copies: readonly Instruction[], stretch: readonly Instruction[]): Fix[] {
+function sinkFix(context: FunctionContext, copies: readonly MachineInstr[], stretch: readonly MachineInstr[]): Fix[] {
   const restore = stretch.at(-1)!;
   const { fn } = context;
   const graph = new DependenceGraph(restore.block, context);
-  const blocks = (other: Instruction): boolean =>
+  const blocks = (other: MachineInstr): boolean =>
     other !== restore &&
     !copies.includes(other) &&
     copies.some((copy) => copy.index < other.index && graph.holdsFix(copy, other));

@@ -3,19 +3,19 @@ import { withMembers } from '../../../analysis/block-end.ts';
 import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { RunMemo } from '../../../analysis/run-memo.ts';
-import { callingConventionOf } from '../../../ir/calling-convention.ts';
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import type { PhysicalOperand } from '../../../ir/operand.ts';
-import { tracksLiveness } from '../../../ir/properties.ts';
-import type { Isa } from '../../../isa/isa.ts';
-import type { Register } from '../../../isa/register.ts';
-import { booleanAt, itemsAt, nodeAt, scalarAt, type YamlNode } from '../../../syntax/header.ts';
-import { RegisterFlag } from '../../../syntax/tree.ts';
+import { callingConventionOf } from '../../../mir/calling-convention.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import type { PhysicalOperand } from '../../../mir/operand.ts';
+import { tracksLiveness } from '../../../mir/properties.ts';
+import type { Isa } from '../../../target/isa.ts';
+import type { Register } from '../../../target/register.ts';
+import { booleanAt, itemsAt, nodeAt, scalarAt, type YamlNode } from '../../../frontend/mir/header.ts';
+import { RegisterFlag } from '../../../frontend/mir/tree.ts';
 import type { FunctionContext } from '../../rule.ts';
 import { addUnits, emptyUnitSet, hasAnyUnit, removeAll, removeUnits, UNIT_SET, type UnitSet } from './unit-set.ts';
 
 export interface PhysicalPlace {
-  readonly instruction: Instruction;
+  readonly instruction: MachineInstr;
   readonly operand: PhysicalOperand;
 }
 
@@ -78,7 +78,7 @@ class Scanner {
     return { undefinedReads, renamableReserved, exits };
   }
 
-  private readonly visit = (live: UnitSet, instruction: Instruction): boolean => {
+  private readonly visit = (live: UnitSet, instruction: MachineInstr): boolean => {
     if (instruction.bundle) return false;
     this.isNotable = false;
     if (instruction.operation.opensBundle) {
@@ -94,7 +94,7 @@ class Scanner {
     return this.isNotable;
   };
 
-  private checkReads(live: UnitSet, instruction: Instruction): void {
+  private checkReads(live: UnitSet, instruction: MachineInstr): void {
     const { reads } = instruction.operation;
     for (let index = 0; index < reads.length; index++) {
       const operand = reads[index]!;
@@ -111,7 +111,7 @@ class Scanner {
     }
   }
 
-  private endValues(live: UnitSet, { operation: { reads, writes, mask }, opcode }: Instruction): void {
+  private endValues(live: UnitSet, { operation: { reads, writes, mask }, opcode }: MachineInstr): void {
     for (let index = 0; index < reads.length; index++) {
       if (isKill(reads[index]!) && !opcode.isDebug) removeUnits(live, reads[index]!.register);
     }
@@ -121,7 +121,7 @@ class Scanner {
     if (mask) removeAll(live, clobberedUnits(this.isa, mask));
   }
 
-  private startValues(live: UnitSet, instruction: Instruction): void {
+  private startValues(live: UnitSet, instruction: MachineInstr): void {
     const { writes } = instruction.operation;
     for (let index = 0; index < writes.length; index++) {
       const operand = writes[index]!;
@@ -130,14 +130,14 @@ class Scanner {
     }
   }
 
-  private checkRenamable(instruction: Instruction, operand: PhysicalOperand): void {
+  private checkRenamable(instruction: MachineInstr, operand: PhysicalOperand): void {
     if (this.reserved.reasonFor(operand.register) === undefined) return;
     this.renamableReserved.push({ instruction, operand });
     this.isNotable = true;
   }
 }
 
-function feedsSuccessors({ successors }: Block, live: UnitSet): boolean {
+function feedsSuccessors({ successors }: MachineBasicBlock, live: UnitSet): boolean {
   for (const { liveInLists } of successors) {
     for (const { item } of liveInLists)
       for (const { register } of item.entries) if (!hasAnyUnit(live, register)) return false;
@@ -164,19 +164,19 @@ export function isKill({ flags }: PhysicalOperand): boolean {
   return (flags & (RegisterFlag.killed | NO_READ)) === RegisterFlag.killed;
 }
 
-export function liveInsOf({ liveInLists }: Block): Register[] {
+export function liveInsOf({ liveInLists }: MachineBasicBlock): Register[] {
   return liveInLists.flatMap(({ item }) => item.entries.map(({ register }) => register));
 }
 
 /** llc then leaves the verdict to the wider operand. */
-function isWithinImplicitOperand({ operation: { reads, writes } }: Instruction, register: Register): boolean {
+function isWithinImplicitOperand({ operation: { reads, writes } }: MachineInstr, register: Register): boolean {
   return [...reads, ...writes].some(
     (other) => other.isImplicit && other.register !== register && other.register.contains(register),
   );
 }
 
 /** llc's live set holds whole registers, so a tuple stays in it when its parts are killed one by one. */
-function hasLingeringTuple(reader: Instruction, read: Register): boolean {
+function hasLingeringTuple(reader: MachineInstr, read: Register): boolean {
   if (read.bits <= 32) return false;
   const ended: Register[] = [];
   const lingers = (defined: Register): boolean => {

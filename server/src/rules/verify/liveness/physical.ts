@@ -1,14 +1,14 @@
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { hasPhis } from '../../../analysis/phis.ts';
 import { closure, depthFirstOrder } from '../../../analysis/traversal.ts';
-import { addLiveIns, dropLiveIns } from '../../../edits/block-lists.ts';
-import { addFlag, dropFlag } from '../../../edits/flags.ts';
-import type { LiveIn } from '../../../ir/line-reader.ts';
-import type { Block, Instruction, MachineFunction } from '../../../ir/machine-function.ts';
-import { overlapsAny } from '../../../ir/operation.ts';
-import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
-import type { Register } from '../../../isa/register.ts';
-import { rangeOn, type TextEdit } from '../../../syntax/source.ts';
+import { addLiveIns, dropLiveIns } from '../../../fixes/block-lists.ts';
+import { addFlag, dropFlag } from '../../../fixes/flags.ts';
+import type { LiveIn } from '../../../frontend/mir/line-reader.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { overlapsAny } from '../../../mir/parsed-instr.ts';
+import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import type { Register } from '../../../target/register.ts';
+import { rangeOn, type TextEdit } from '../../../text/source.ts';
 import { isPassTest } from '../../purpose.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
 import {
@@ -68,7 +68,7 @@ export const physicalLiveness: FunctionCheck = {
 };
 
 /** The last thing in the block, above `end`, to take the register's value: an operand, or else a call. */
-function lastLoss(block: Block, end: number, register: Register): PhysicalPlace | Instruction | undefined {
+function lastLoss(block: MachineBasicBlock, end: number, register: Register): PhysicalPlace | MachineInstr | undefined {
   for (let index = end - 1; index >= 0; index--) {
     const instruction = block.instructions[index]!;
     const { reads, writes, mask } = instruction.operation;
@@ -134,8 +134,8 @@ function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
 }
 
 /** Lists the register in the block, and in every block before it that only passes the value on. */
-function liveInFix(fn: MachineFunction, block: Block, register: Register): Fix {
-  const passesOn = (other: Block): boolean =>
+function liveInFix(fn: MachineFunction, block: MachineBasicBlock, register: Register): Fix {
+  const passesOn = (other: MachineBasicBlock): boolean =>
     !liveInsOf(other).some((listed) => listed.overlaps(register)) &&
     !other.instructions.some(({ operation }) => operation.writesRegister(register));
   const edits = (): TextEdit[] =>
@@ -145,13 +145,13 @@ function liveInFix(fn: MachineFunction, block: Block, register: Register): Fix {
   return { title: `Add ${register.toString()} to the liveins of ${block.name}`, edits };
 }
 
-const NONE: readonly Block[] = [];
+const NONE: readonly MachineBasicBlock[] = [];
 
 function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   const { fn, target } = context;
   const reserved = reservedRegistersOf(context);
-  const mentions = new Map<Block, UnitSet>();
-  const neverHas = (block: Block, register: Register): boolean => {
+  const mentions = new Map<MachineBasicBlock, UnitSet>();
+  const neverHas = (block: MachineBasicBlock, register: Register): boolean => {
     if (!mentions.has(block)) mentions.set(block, mentionedUnits(fn, block));
     const isReached = block.index === 0 || depthFirstOrder(fn).parents[block.index] !== undefined;
     return isReached && !hasAnyUnit(mentions.get(block)!, register);
@@ -195,14 +195,17 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
  * The block that AMDGPUPreloadKernArgProlog adds for firmware that cannot preload. It branches over 256 bytes of
  * padding to the kernel's real entry, and lists only what it reads itself.
  */
-function isKernargPreloadProlog({ blocks: [entry, padding, kernel] }: MachineFunction, block: Block): boolean {
+function isKernargPreloadProlog(
+  { blocks: [entry, padding, kernel] }: MachineFunction,
+  block: MachineBasicBlock,
+): boolean {
   if (block !== entry || !padding || padding.predecessors.length + padding.instructions.length > 0) return false;
   return (
     /\balign 256\b/.test(padding.label?.attributes?.text ?? '') && entry.successors.every((next) => next === kernel)
   );
 }
 
-function mentionedUnits(fn: MachineFunction, block: Block): UnitSet {
+function mentionedUnits(fn: MachineFunction, block: MachineBasicBlock): UnitSet {
   const units = emptyUnitSet(fn.reader.isa);
   for (const register of liveInsOf(block)) addUnits(units, register);
   for (const { operation } of block.instructions)
@@ -210,7 +213,12 @@ function mentionedUnits(fn: MachineFunction, block: Block): UnitSet {
   return units;
 }
 
-function describeLiveIn(fn: MachineFunction, block: Block, entry: LiveIn, from: Block): Omit<Finding, 'range'> {
+function describeLiveIn(
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+  entry: LiveIn,
+  from: MachineBasicBlock,
+): Omit<Finding, 'range'> {
   const name = entry.register.toString();
   const loss = lastLoss(from, from.instructions.length, entry.register);
   const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;

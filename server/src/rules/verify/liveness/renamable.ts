@@ -1,4 +1,4 @@
-import { dropFlag } from '../../../edits/flags.ts';
+import { dropFlag } from '../../../fixes/flags.ts';
 import type { FunctionContext, Rule } from '../../rule.ts';
 import { counted } from '../../wording.ts';
 import { reservedRegistersOf, type PhysicalPlace } from './physical-scan.ts';

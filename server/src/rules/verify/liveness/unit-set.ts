@@ -1,8 +1,8 @@
 // Sets of physical register units, one bit each.
 import { bitsOfRange } from '../../../analysis/lanes.ts';
 import type { StateOperations } from '../../../analysis/run-memo.ts';
-import type { Isa } from '../../../isa/isa.ts';
-import type { Register } from '../../../isa/register.ts';
+import type { Isa } from '../../../target/isa.ts';
+import type { Register } from '../../../target/register.ts';
 
 /** A plain array: a typed one of this size costs far more to copy. */
 export type UnitSet = number[];

@@ -2,14 +2,14 @@
 import { discardsOf } from '../../../analysis/discarded-lanes.ts';
 import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
 import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
-import { dropFlag } from '../../../edits/flags.ts';
-import { insertAt, replaceSpan } from '../../../edits/lines.ts';
-import { unusedRegisterNumber } from '../../../edits/phis.ts';
-import type { MachineFunction } from '../../../ir/machine-function.ts';
-import { isVerified } from '../../../ir/properties.ts';
-import { booleanAt } from '../../../syntax/header.ts';
-import type { LlcCommand } from '../../../syntax/run-lines.ts';
-import type { TextEdit } from '../../../syntax/source.ts';
+import { dropFlag } from '../../../fixes/flags.ts';
+import { insertAt, replaceSpan } from '../../../fixes/lines.ts';
+import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { isVerified } from '../../../mir/properties.ts';
+import { booleanAt } from '../../../frontend/mir/header.ts';
+import type { LlcCommand } from '../../../frontend/mir/run-lines.ts';
+import type { TextEdit } from '../../../text/source.ts';
 import { functionRule, type FunctionContext } from '../../rule.ts';
 
 export const discardedLanes = functionRule({
@@ -114,8 +114,8 @@ const INTERVAL_PASSES = new Set([
 ]);
 
 /** With no RUN line, as in a Triton dump, the file is there to be compiled. */
-function getsLiveIntervals({ compilations, fn }: FunctionContext): boolean {
-  const commands = compilations.flatMap((compilation) => compilation.commands);
+function getsLiveIntervals({ subtargets, fn }: FunctionContext): boolean {
+  const commands = subtargets.flatMap((subtarget) => subtarget.commands);
   const computes = ({ passes, startBefore, startAfter }: LlcCommand): boolean =>
     [...passes, startBefore, startAfter].some((pass) => pass !== undefined && INTERVAL_PASSES.has(pass));
   return !fn.banner && (commands.length === 0 || commands.some(computes));

@@ -1,10 +1,10 @@
 import { lanesOf } from '../../../analysis/lanes.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
-import { addFlag, dropFlag } from '../../../edits/flags.ts';
-import { insertBefore } from '../../../edits/lines.ts';
-import type { MachineFunction } from '../../../ir/machine-function.ts';
-import { isVerified, tracksLiveness } from '../../../ir/properties.ts';
+import { addFlag, dropFlag } from '../../../fixes/flags.ts';
+import { insertBefore } from '../../../fixes/lines.ts';
+import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import { isPassTest } from '../../purpose.ts';
 import { functionRule, type Finding, type Fix, type FunctionCheck, type Rule } from '../../rule.ts';
 

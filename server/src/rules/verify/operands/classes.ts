@@ -1,7 +1,7 @@
 // Whether each register suits its operand.
-import type { Operand, PhysicalOperand, VirtualOperand } from '../../../ir/operand.ts';
-import type { Isa } from '../../../isa/isa.ts';
-import type { RegisterClass, SubregisterIndex } from '../../../isa/register.ts';
+import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
+import type { Isa } from '../../../target/isa.ts';
+import type { RegisterClass, SubregisterIndex } from '../../../target/register.ts';
 import { reclassing, widestClass } from '../../operation/classes.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { targetError, Trait, verifierError, type Mend } from '../../operation/rule.ts';
@@ -62,7 +62,7 @@ export const vgprAlignment = targetError('vgpr-alignment', {
 });
 
 /** Otherwise the class is the cause to report. */
-function isOnlyMisaligned(subject: Subject, operand: Operand, position: number): boolean {
+function isOnlyMisaligned(subject: Subject, operand: MachineOperand, position: number): boolean {
   const wanted = subject.slotClass(position);
   return !wanted || (wanted.bits === subject.bitsOf(operand) && (wanted.hasVGPRs || wanted.hasAGPRs));
 }

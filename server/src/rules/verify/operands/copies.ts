@@ -1,7 +1,7 @@
 // COPY, and the opcodes that put registers together from parts.
 import { isSsa } from '../../../analysis/ssa.ts';
-import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
-import type { SubregisterIndex } from '../../../isa/register.ts';
+import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import type { SubregisterIndex } from '../../../target/register.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
 import { partOf, targetError, verifierError, warning, type Mend, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
@@ -11,7 +11,7 @@ const named =
   ({ name }) =>
     name === wanted;
 
-function indexOperand({ isa }: Subject, operand: Operand | undefined): SubregisterIndex | undefined {
+function indexOperand({ isa }: Subject, operand: MachineOperand | undefined): SubregisterIndex | undefined {
   if (operand?.kind === 'subreg') return isa.subregisterIndex(operand.name.text);
   return operand?.kind === 'immediate' ? isa.subregisterIndices().find(({ id }) => id === operand.value) : undefined;
 }
@@ -86,7 +86,7 @@ const vectorToScalar = targetError('vector-to-scalar-copy', {
   example: { mcpu: 'gfx900', header: 'isSSA: false', body: '$sgpr0 = COPY $vgpr0' },
   concerns: named('COPY'),
   check(subject) {
-    const [result, source] = subject.operation.explicit as readonly [Operand, Operand];
+    const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];
     const file = subject.fileOf(source);
     if (subject.fileOf(result) !== 'scalar' || (file !== 'vgpr' && file !== 'agpr')) return;
     const isAccepted = isSsa(subject.scope.fn);
@@ -121,7 +121,7 @@ const copySize = warning('copy-operands', {
   example: { mcpu: 'gfx900', body: '$vgpr0 = COPY 7' },
   concerns: named('COPY'),
   check(subject) {
-    const [result, source] = subject.operation.explicit as readonly [Operand, Operand];
+    const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];
     const [to, from] = [copiedBits(subject, result), copiedBits(subject, source)];
     // A 16-bit value may stand in the low half of a 32-bit register.
     if (to === undefined || from === undefined || Math.max(to, 32) === Math.max(from, 32)) return;
@@ -133,7 +133,7 @@ const copySize = warning('copy-operands', {
 });
 
 /** Undefined for SCC and `vreg_1`, which convert to and from lane masks, and for typed registers, which llc checks. */
-function copiedBits(subject: Subject, operand: Operand): number | undefined {
+function copiedBits(subject: Subject, operand: MachineOperand): number | undefined {
   const bits = subject.bitsOf(operand);
   return bits === 1 || (operand.kind === 'virtual' && subject.registerOf(operand).type) ? undefined : bits;
 }

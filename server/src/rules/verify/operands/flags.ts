@@ -1,7 +1,7 @@
 // Ties, register flags and instruction flags.
-import { isRegisterOperand, type RegisterOperand } from '../../../ir/operand.ts';
-import { tracksLiveness } from '../../../ir/properties.ts';
-import type { Register } from '../../../isa/register.ts';
+import { isRegisterOperand, type RegisterOperand } from '../../../mir/operand.ts';
+import { tracksLiveness } from '../../../mir/properties.ts';
+import type { Register } from '../../../target/register.ts';
 import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
 import {
   partOf,

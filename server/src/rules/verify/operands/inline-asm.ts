@@ -1,4 +1,4 @@
-import { isRegisterOperand } from '../../../ir/operand.ts';
+import { isRegisterOperand } from '../../../mir/operand.ts';
 import { verifierError } from '../../operation/rule.ts';
 import { counted } from '../../wording.ts';
 

@@ -1,6 +1,6 @@
 // The part after `::`.
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { MemoryOperand } from '../../../syntax/tree.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { MemoryOperand } from '../../../frontend/mir/tree.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { Trait, verifierError, warning, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';

@@ -1,10 +1,10 @@
 // Fixes that make a misplaced source legal: another order, another encoding, or a move before the instruction.
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { insertBefore, replaceSpan } from '../../../edits/lines.ts';
-import type { MachineFunction } from '../../../ir/machine-function.ts';
-import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
-import type { Register, RegisterClass } from '../../../isa/register.ts';
+import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import type { Register, RegisterClass } from '../../../target/register.ts';
 import { widestClass } from '../../operation/classes.ts';
 import type { Replacement } from '../../operation/mends.ts';
 import type { Mend } from '../../operation/rule.ts';
@@ -38,7 +38,7 @@ export function reencoding(subject: Subject, name: string | undefined): Mend[] {
   if (!other || operation.textOf(whole).includes('/*')) return [];
   const { vcc, vccLo } = isa.special;
   const carry = target.waveSize === 32 ? vccLo : vcc;
-  const isSpare = (operand: Operand): boolean =>
+  const isSpare = (operand: MachineOperand): boolean =>
     operand.kind === 'immediate' ? operand.value === 0 : operand.kind === 'physical' && operand.register === carry;
   if (!opcode.operands.every((slot, at) => other.operandIndex(slot.name) >= 0 || isSpare(operation.explicit[at]!)))
     return [];

@@ -1,6 +1,6 @@
 // How many operands there are, on which side of `=`, and of which kind.
-import { isRegisterOperand, type Operand } from '../../../ir/operand.ts';
-import type { OperandInfo } from '../../../isa/opcode.ts';
+import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import type { OperandInfo } from '../../../target/opcode.ts';
 import { appendingExplicit, dropping, flagSpan, insertion, rewrite } from '../../operation/mends.ts';
 import { verifierError, type Mend, type OperationRule } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
@@ -23,7 +23,7 @@ const operandCount = verifierError('operand-count', {
   },
 });
 
-function mayBeExtra(operand: Operand): boolean {
+function mayBeExtra(operand: MachineOperand): boolean {
   return (
     operand.kind === 'mask' ||
     operand.kind === 'metadata' ||
@@ -53,7 +53,7 @@ function missingSlots({ opcode, operation: { explicit } }: Subject): number[] {
   const shortfall = opcode.operands.length - explicit.length;
   // When every modifier can be among the missing, a number is a source.
   const hasNoModifiers = opcode.operands.filter(isModifier).length === shortfall;
-  const fits = (operand: Operand, slot: OperandInfo, position: number): boolean => {
+  const fits = (operand: MachineOperand, slot: OperandInfo, position: number): boolean => {
     if (position < opcode.defCount) return isRegisterOperand(operand) && operand.isDef;
     if (isRegisterOperand(operand)) return !isModifier(slot);
     return slot.type !== 'register' && !(hasNoModifiers && slot.name.endsWith('_modifiers'));
@@ -182,7 +182,7 @@ const operandKind = verifierError('operand-kind', {
   },
 });
 
-function isOfKind(operand: Operand, wanted: Wanted): boolean {
+function isOfKind(operand: MachineOperand, wanted: Wanted): boolean {
   switch (wanted) {
     case 'register':
       return isRegisterOperand(operand);

@@ -1,6 +1,6 @@
 // What the operand rules share about descriptions and operands.
-import type { Operand } from '../../../ir/operand.ts';
-import type { Opcode } from '../../../isa/opcode.ts';
+import type { MachineOperand } from '../../../mir/operand.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import type { OperandFile, Subject } from '../../operation/subject.ts';
 
 /** False for the opcodes that every target has, such as COPY and G_ADD; llc's AMDGPU checks skip those. */
@@ -17,11 +17,11 @@ export function isAmdgpuOpcode(opcode: Opcode): boolean {
 }
 
 /** llc's parser makes a number of each of these. */
-export function isNumeric({ kind }: Operand): boolean {
+export function isNumeric({ kind }: MachineOperand): boolean {
   return kind === 'immediate' || kind === 'subreg' || kind === 'mnemonic';
 }
 
-export function isFrameIndex({ kind }: Operand): boolean {
+export function isFrameIndex({ kind }: MachineOperand): boolean {
   return kind === 'stack' || kind === 'fixed-stack';
 }
 
@@ -52,6 +52,6 @@ const FILE_NAMES: Record<OperandFile, string> = {
 };
 
 /** "a 64-bit VGPR" */
-export function describeRegister(subject: Subject, operand: Operand): string {
+export function describeRegister(subject: Subject, operand: MachineOperand): string {
   return `a ${subject.bitsOf(operand)}-bit ${FILE_NAMES[subject.fileOf(operand) ?? 'other']}`;
 }

@@ -1,0 +1,22 @@
+import type { MachineInstr } from '../mir/machine-function.ts';
+import type { RegisterOperand } from '../mir/operand.ts';
+import type { TextEdit } from '../text/source.ts';
+import { insertAt, replaceSpan } from './lines.ts';
+
+export interface OperandPlace {
+  readonly instruction: MachineInstr;
+  readonly operand: RegisterOperand;
+}
+
+/** `flag` is spelt as in the text, such as `undef`. */
+export function addFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
+  return insertAt(instruction.line, operand.nameStart, `${flag} `);
+}
+
+/** The operand must have the flag. */
+export function dropFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
+  const flags = instruction.operation.text.slice(operand.start, operand.nameStart);
+  const found = new RegExp(`(?<![\\w-])${flag}(?![\\w-])\\s*`).exec(flags)!;
+  const start = operand.start + found.index;
+  return replaceSpan(instruction.line, { start, end: start + found[0].length }, '');
+}

@@ -1,0 +1,66 @@
+import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
+import type { TextEdit } from '../text/source.ts';
+import { firstCommentAbove } from './comments.ts';
+import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from './lines.ts';
+
+/** An instruction's text with the comments above and after it, where it has the line to itself. */
+export function textWithComment(fn: MachineFunction, instruction: MachineInstr): string {
+  const { operation } = instruction;
+  if (!ownsLine(fn, instruction)) return operation.textOf(operation);
+  return linesOf(fn, instruction)
+    .map((line) => fn.lines[line]!)
+    .join('\n')
+    .trimStart();
+}
+
+/** Takes `moved` out together with their comments, and `deleted` without them. None may be in a bundle. */
+export function takeOut(
+  fn: MachineFunction,
+  moved: readonly MachineInstr[],
+  deleted: readonly MachineInstr[] = [],
+): TextEdit[] {
+  const edits = [
+    ...moved.flatMap((each) =>
+      ownsLine(fn, each) ? linesOf(fn, each).map((line) => deleteLine(fn, line)) : deleteInstruction(fn, each),
+    ),
+    ...deleted.map((each) => deleteInstruction(fn, each)),
+  ].sort((a, b) => a.range.end.line - b.range.end.line || a.range.start.character - b.range.start.character);
+  // A last line goes with the line end before it, which the deletion of the line above would take too.
+  while (edits.length > 1) {
+    const [above, last] = [edits.at(-2)!.range, edits.at(-1)!.range];
+    if (last.start.line === last.end.line || above.end.line !== last.start.line + 1) break;
+    const line = above.start.line - 1;
+    edits.splice(-2, 2, { range: { start: { line, character: fn.lines[line]!.length }, end: last.end }, newText: '' });
+  }
+  return edits;
+}
+
+/** Moves unbundled instructions, with their comments, to just before `anchor`. */
+export function moveBefore(fn: MachineFunction, moved: readonly MachineInstr[], anchor: MachineInstr): TextEdit[] {
+  return [copyBefore(fn, moved, anchor), ...takeOut(fn, moved)];
+}
+
+/** The anchor keeps the comments above it. */
+export function copyBefore(fn: MachineFunction, copied: readonly MachineInstr[], anchor: MachineInstr): TextEdit {
+  const texts = copied.map((each) => textWithComment(fn, each));
+  if (!ownsLine(fn, anchor)) return insertBefore(fn, anchor, texts);
+  const indent = indentOf(fn, anchor.line);
+  return insertLinesAbove(
+    firstCommentAbove(fn, anchor.line),
+    texts.map((text) => indent + text),
+  );
+}
+
+export function isBundled({ bundle, operation }: MachineInstr): boolean {
+  return bundle !== undefined || operation.opensBundle;
+}
+
+function linesOf(fn: MachineFunction, { line }: MachineInstr): number[] {
+  const first = firstCommentAbove(fn, line);
+  return Array.from({ length: line - first + 1 }, (_, at) => first + at);
+}
+
+function ownsLine(fn: MachineFunction, { line, operation }: MachineInstr): boolean {
+  const { statements, openComment } = fn.bodyLines[line - fn.body.start]!;
+  return statements.length === 1 && openComment === undefined && fn.lines[line]!.search(/\S/) === operation.start;
+}

@@ -1,0 +1,129 @@
+// Moves whole lines within a block, and repairs the flags that describe the old order.
+import { groupBy } from '../support/group-by.ts';
+import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
+import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { SourceText, type Position, type TextEdit } from '../text/source.ts';
+import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from './lines.ts';
+
+type NamedRegister = PhysicalOperand | VirtualOperand;
+
+/** Lines that move as one. */
+export interface LineRange {
+  readonly first: number;
+  readonly last: number;
+}
+
+/** Nothing but a comment, or the brace that it opens, shares its line. */
+export function hasOwnLine(fn: MachineFunction, { line }: MachineInstr): boolean {
+  const own = fn.bodyLines[line - fn.body.start];
+  return own?.statements.length === 1 && own.openComment === undefined && !/\*\/|body:/.test(beforeCode(fn, line));
+}
+
+/**
+ * Puts the ranges, in the given order, above the line `destination`. `order`
+ * is the new order of every instruction that moves or is passed.
+ */
+export function moveLines(
+  fn: MachineFunction,
+  ranges: readonly LineRange[],
+  destination: number,
+  order: readonly MachineInstr[],
+): TextEdit[] {
+  const repairs = groupBy(repairFlags(order), ({ range }) => range.start.line);
+  const lines = ranges.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
+  const texts = lines.map((line) => {
+    const edits = (repairs.get(line) ?? []).map(({ range, newText }) =>
+      replaceSpan(0, { start: range.start.character, end: range.end.character }, newText),
+    );
+    repairs.delete(line);
+    return SourceText.of(fn.lines[line]!).applyEdits(edits).toString();
+  });
+  // A file's last line has no line end. Each line then moves with the line end before it, not after it.
+  const isAtEnd = destination === fn.lines.length || lines.includes(fn.lines.length - 1);
+  const endOf = (line: number): Position => ({ line, character: fn.lines[line]!.length });
+  const deletions = lines.map((line) =>
+    isAtEnd ? { range: { start: endOf(line - 1), end: endOf(line) }, newText: '' } : deleteLine(fn, line),
+  );
+  const insertion = isAtEnd ? insertLinesBelow(fn, destination - 1, texts) : insertLinesAbove(destination, texts);
+  return [insertion, ...deletions, ...[...repairs.values()].flat()];
+}
+
+/** Nothing when the operand lacks the flag. */
+export function removeFlag({ line, operation }: MachineInstr, operand: NamedRegister, flag: string): TextEdit[] {
+  const found = new RegExp(`\\b${flag}\\s+`).exec(operation.text.slice(operand.start, operand.nameStart));
+  if (!found) return [];
+  const start = operand.start + found.index;
+  return [replaceSpan(line, { start, end: start + found[0].length }, '')];
+}
+
+export function registersOf({ operands }: ParsedInstr): NamedRegister[] {
+  return operands.filter(
+    (operand): operand is NamedRegister => isRegisterOperand(operand) && operand.kind !== 'no-register',
+  );
+}
+
+/** A flag on a part of a virtual register speaks of all of it. */
+export function sharesRegister(a: NamedRegister, b: NamedRegister): boolean {
+  if (a.kind === 'virtual') return b.kind === 'virtual' && a.name === b.name;
+  return b.kind === 'physical' && a.register.overlaps(b.register);
+}
+
+function beforeCode(fn: MachineFunction, line: number): string {
+  return fn.lines[line]!.slice(0, fn.bodyLines[line - fn.body.start]!.statements[0]!.start);
+}
+
+interface Mention {
+  readonly instruction: MachineInstr;
+  readonly operand: NamedRegister;
+}
+
+function repairFlags(order: readonly MachineInstr[]): TextEdit[] {
+  const byRegister = groupBy(
+    order
+      .filter(({ opcode }) => !opcode.isDebug)
+      .flatMap((instruction) => registersOf(instruction.operation).map((operand) => ({ instruction, operand }))),
+    ({ operand }) => (operand.kind === 'virtual' ? `%${operand.name}` : operand.register.family),
+  );
+  return [...byRegister.values()].flatMap((mentions) => {
+    const flagged = new Set<Mention>();
+    return mentions.flatMap((mention, place) => repairMention(mention, place, mentions, flagged));
+  });
+}
+
+/** `mentions` are in the new order. `flagged` holds those that were already given a flag. */
+function repairMention(own: Mention, place: number, mentions: readonly Mention[], flagged: Set<Mention>): TextEdit[] {
+  const { instruction, operand } = own;
+  const isPart = operand.kind === 'virtual' && operand.isDef && operand.subregister !== undefined;
+  if (!operand.isKilled && !isPart) return [];
+  const related = (others: readonly Mention[]): Mention[] =>
+    others.filter((other) => sharesRegister(operand, other.operand));
+  const sunk = related(mentions.slice(place)).filter((other) => other.instruction.index < instruction.index);
+  const give = (heir: Mention | undefined, flag: string): TextEdit[] => {
+    if (!heir || flagged.has(heir)) return [];
+    flagged.add(heir);
+    const { start, nameStart, isRenamable } = heir.operand;
+    const column = isRenamable ? heir.instruction.operation.text.indexOf('renamable', start) : nameStart;
+    return [insertAt(heir.instruction.line, column, `${flag} `)];
+  };
+
+  if (operand.isKilled) {
+    if (sunk.length === 0) return [];
+    const last = sunk.findLast((other) => !other.instruction.bundle);
+    const isSame =
+      operand.kind === 'virtual' || (last?.operand.kind === 'physical' && last.operand.register === operand.register);
+    const isPlainRead =
+      last && last === sunk.at(-1) && !last.operand.isDef && !last.operand.isUndef && !last.operand.isKilled;
+    return [...removeFlag(instruction, operand, 'killed'), ...give(isSame && isPlainRead ? last : undefined, 'killed')];
+  }
+  // The first write of a part carries `undef`, and only the last can be `dead`.
+  const risen = related(mentions.slice(0, place)).find(
+    (other) => other.operand.isDef && other.instruction.index > instruction.index,
+  );
+  const handsOver = operand.isUndef && risen !== undefined;
+  return [
+    ...(sunk.length > 0 ? removeFlag(instruction, operand, 'dead') : []),
+    ...(handsOver ? removeFlag(instruction, operand, 'undef') : []),
+    ...give(handsOver && !risen.operand.isUndef ? risen : undefined, 'undef'),
+  ];
+}

@@ -1,0 +1,118 @@
+// Rewrites what earlier releases of LLVM spelt otherwise. An operand list changes only where its meaning is certain.
+import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
+import { isRegisterOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { Isa } from '../target/isa.ts';
+import type { Register } from '../target/register.ts';
+import { nodeAt, type YamlEntry, type YamlNode } from '../frontend/mir/header.ts';
+import type { TextEdit } from '../text/source.ts';
+import { deleteKey } from './header.ts';
+import { replaceSpan } from './lines.ts';
+
+const RENAMED_KEYS = new Map([['hasEHCatchret', 'hasEHContTarget']]);
+const DROPPED_KEYS = ['scratchWaveOffsetReg'];
+
+export function upgrade(fn: MachineFunction): TextEdit[] {
+  const liveIns = fn.blocks.flatMap(({ liveInLists }) =>
+    liveInLists.flatMap(({ line, item }) =>
+      item.entries.filter(({ start }) => fn.lines[line]![start] === '%').map(({ start }) => toDollar(line, start)),
+    ),
+  );
+  return [...upgradeHeader(fn, fn.header), ...liveIns, ...fn.instructions.flatMap((each) => upgradeLine(fn, each))];
+}
+
+function toDollar(line: number, start: number): TextEdit {
+  return replaceSpan(line, { start, end: start + 1 }, '$');
+}
+
+function upgradeHeader(fn: MachineFunction, node: YamlNode): TextEdit[] {
+  if (node.kind === 'sequence') return node.items.flatMap((item) => upgradeHeader(fn, item));
+  if (node.kind === 'mapping') return node.entries.flatMap((entry) => upgradeEntry(fn, entry));
+  const isRegister = node.value.startsWith('%') && fn.reader.isa.register(node.value.slice(1));
+  return isRegister ? [toDollar(node.range.start.line, node.range.start.character)] : [];
+}
+
+function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
+  const { key, value } = entry;
+  const { line, character } = key.range.end;
+  const isAlone = fn.lines[line]!.trimStart().startsWith(key.value);
+  const renamed = RENAMED_KEYS.get(key.value);
+  if (renamed && !nodeAt(fn.header, renamed)) return [{ range: key.range, newText: renamed }];
+  if (DROPPED_KEYS.includes(key.value) && isAlone) return [deleteKey(fn, entry)];
+  if (!/^(?:save|restore)Point$/.test(key.value) || value.kind !== 'scalar') return upgradeHeader(fn, value);
+  const written = /^(\s*:\s*)(?:'[^']*'|"[^"]*")/.exec(fn.lines[line]!.slice(character));
+  if (!written) return [];
+  const span = { start: character + written[1]!.length, end: character + written[0].length };
+  return [replaceSpan(line, span, value.value === '' ? '[]' : `[ { point: '${value.value}' } ]`)];
+}
+
+function upgradeLine(fn: MachineFunction, { operation, opcode, line }: MachineInstr): TextEdit[] {
+  if (operation.isBroken) return [];
+  const { isa } = fn.reader;
+  const span = { start: operation.start, end: operation.operandsEnd };
+  if (opcode.isInlineAsm || operation.textOf(span).includes('/*')) {
+    const sigils = operation.operands.filter((each): each is RegisterOperand => hasOldSigil(operation, each));
+    return [...sigils.map(({ nameStart }) => toDollar(line, nameStart)), ...renumberAsmClasses(isa, operation, line)];
+  }
+  const { results, sources, implicit } = upgradeOperands(operation);
+  const words = [...operation.flags.map(({ text }) => text), opcode.name, [...sources, ...implicit].join(', ')];
+  const text = `${results.length > 0 ? `${results.join(', ')} = ` : ''}${words.join(' ')}`.trimEnd();
+  const isSame = text.replace(/\s/g, '') === operation.textOf(span).replace(/\s/g, '');
+  return isSame ? [] : [replaceSpan(line, span, text)];
+}
+
+function hasOldSigil({ text }: ParsedInstr, operand: MachineOperand): boolean {
+  return isRegisterOperand(operand) && operand.kind !== 'virtual' && text[operand.nameStart] === '%';
+}
+
+function upgradeOperands(operation: ParsedInstr): Record<'results' | 'sources' | 'implicit', string[]> {
+  const { opcode, opcodeWord, explicit, operands, text } = operation;
+  const isLeft = ({ start }: MachineOperand): boolean => start < opcodeWord.start;
+  const spell = (operand: MachineOperand): string =>
+    isRegisterOperand(operand) && hasOldSigil(operation, operand)
+      ? `${text.slice(operand.start, operand.nameStart)}$${text.slice(operand.nameStart + 1, operand.end)}`
+      : operation.textOf(operand);
+  const implicit = operands
+    .filter((operand) => !explicit.includes(operand))
+    .map((operand) => (isLeft(operand) ? spell(operand).replace(/implicit(?!-)/, 'implicit-def') : spell(operand)));
+  const missing = (wanted: readonly Register[], present: ParsedInstr['reads'], flag: string): string[] =>
+    wanted
+      .filter((register) => !opcode.isCall && !present.some(({ written }) => written.overlaps(register)))
+      .map((register) => `${flag} ${register.toString()}`);
+  return {
+    results: explicit.filter(isLeft).map(spell),
+    sources: fitted(operation, explicit.filter((operand) => !isLeft(operand)).map(spell)),
+    implicit: [
+      ...missing(opcode.implicitDefs, operation.writes, 'implicit-def'),
+      ...missing(opcode.implicitUses, operation.reads, 'implicit'),
+      ...implicit,
+    ],
+  };
+}
+
+/** Modifiers have come, gone and been merged, which changes nothing as long as they are 0. */
+function fitted({ opcode, explicit }: ParsedInstr, written: readonly string[]): string[] {
+  const slots = opcode.operands.slice(opcode.defCount);
+  const sources = [...written];
+  const [result] = explicit;
+  if (opcode.isVariadic || explicit.length - written.length !== opcode.defCount) return sources;
+  if (sources.length < slots.length && slots[0]!.name === 'old' && result?.kind === 'physical')
+    sources.unshift(`undef ${result.written.toString()}`);
+  const kept = Math.min(sources.length, slots.length);
+  const offset = slots.findIndex(({ name }) => name === 'offset');
+  const areZeros = sources.slice(offset < 0 ? kept : offset + 1).every((source) => source === '0');
+  const areModifiers = slots.slice(kept).every(({ classSlot }) => classSlot < 0);
+  const isInPlace = slots.slice(0, kept).every(({ type }, at) => type !== 'register' || !/^-?\d/.test(sources[at]!));
+  return areZeros && areModifiers && isInPlace ? slots.map((_, at) => sources[at] ?? '0') : sources;
+}
+
+/** The number of a class changes between releases; the comment that llc prints after it still names it. */
+function renumberAsmClasses(isa: Isa, operation: ParsedInstr, line: number): TextEdit[] {
+  return operation.operands.flatMap((operand) => {
+    if (operand.kind !== 'immediate') return [];
+    const name = /^\s*\/\*\s*reg(?:use|def|def-ec):(\w+)/.exec(operation.text.slice(operand.end))?.[1];
+    const found = name === undefined ? undefined : isa.registerClass(name.toLowerCase());
+    const value = found && ((found.id + 1) << 16) | (Number(operand.value) & 0xffff);
+    return value && value !== operand.value ? [replaceSpan(line, operand, String(value))] : [];
+  });
+}

@@ -1,0 +1,83 @@
+import { parseMetadata, parseOffset, parsePlainOperand } from './operands.ts';
+import { parseType } from './registers.ts';
+import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
+import type { Word } from '../../text/source.ts';
+import type { MemoryOperand, PlainOperand } from './tree.ts';
+
+const FLAG = /(?:volatile|non-temporal|dereferenceable|invariant)\b/y;
+const ORDERING = /(?:unordered|monotonic|acquire|release|acq_rel|seq_cst)\b/y;
+const UNTYPED_SIZE = /\d+|unknown-size/y;
+const PSEUDO_SOURCE = /(?:stack|got|jump-table|constant-pool|unknown-address)\b/y;
+const NUMBERED_FIELD = /(?:align|basealign|addrspace)\b/y;
+
+export function parseMemoryOperand(scanner: Scanner): MemoryOperand {
+  const start = scanner.start();
+  scanner.expect('(');
+  const flags: Word[] = [];
+  for (let flag = parseFlag(scanner); flag; flag = parseFlag(scanner)) flags.push(flag);
+  const loads = scanner.eat('load');
+  const stores = scanner.eat('store');
+  if (!loads && !stores) scanner.expected("'load' or 'store'");
+  const syncScope = scanner.eat('syncscope') ? scanner.group('(', ')').text.replaceAll('"', '') : undefined;
+  const ordering = scanner.match(ORDERING);
+  // A compare-and-swap has a second ordering, for when it fails.
+  if (ordering) scanner.match(ORDERING);
+  const size = parseSize(scanner);
+  const pointer = parsePointer(scanner, loads && stores ? 'on' : loads ? 'from' : 'into');
+  const offset = pointer?.kind === 'global' ? pointer.offset : parseOffset(scanner);
+
+  let align: number | undefined;
+  let addressSpace = 0;
+  const metadata: { name: string; node: Word }[] = [];
+  while (scanner.eat(',')) {
+    if (scanner.eat('!')) {
+      metadata.push({ name: scanner.expectWord(IDENTIFIER, 'a metadata kind').text, node: parseMetadata(scanner) });
+      continue;
+    }
+    const field = scanner.match(NUMBERED_FIELD) ?? scanner.expected("'align', 'addrspace' or metadata");
+    const value = Number(scanner.match(DIGITS) ?? scanner.expected('a number'));
+    if (field === 'addrspace') addressSpace = value;
+    else if (field === 'align') align = value;
+  }
+  scanner.expect(')');
+  const [end, bits] = [scanner.position, bitsOfSize(size.text)];
+  // prettier-ignore
+  return { start, end, loads, stores, flags, syncScope, ordering, size, bits, pointer, offset, align, addressSpace, metadata };
+}
+
+/** The width of a type such as `s32` or `<2 x p3>`. */
+export function bitsOfType(type: string): number | undefined {
+  const parts = /^(?:<\s*(\d+)\s*x\s*)?([a-z]+)(\d+)/.exec(type);
+  if (!parts) return undefined;
+  const element = parts[2] === 'p' ? (POINTER_BITS[Number(parts[3])] ?? 64) : Number(parts[3]);
+  return element * Number(parts[1] ?? 1);
+}
+
+/** By address space, from the amdgcn data layout. */
+const POINTER_BITS = [64, 64, 32, 32, 64, 32, 32, 160, 128, 192];
+
+function bitsOfSize(size: string): number | undefined {
+  return size.charAt(0) <= '9' ? Number(size) * 8 : bitsOfType(size);
+}
+
+function parseFlag(scanner: Scanner): Word | undefined {
+  return scanner.sees('"') ? scanner.name('a flag') : scanner.word(FLAG);
+}
+
+function parseSize(scanner: Scanner): Word {
+  if (!scanner.eat('(')) return scanner.expectWord(UNTYPED_SIZE, 'a size such as (s32)');
+  const type = parseType(scanner);
+  scanner.expect(')');
+  return type;
+}
+
+function parsePointer(scanner: Scanner, preposition: string): PlainOperand | undefined {
+  const word = scanner.word(IDENTIFIER);
+  if (!word) return undefined;
+  if (word.text !== preposition) scanner.fail(`Expected '${preposition}' for this kind of access`, word, preposition);
+  const next = scanner.peek();
+  if (next === '`') return { kind: 'word', ...scanner.through('`') };
+  if (next === '%' || next === '@' || scanner.eat('call-entry')) return parsePlainOperand(scanner);
+  if (scanner.eat('custom') && scanner.sees('"')) return { kind: 'word', ...scanner.through('"') };
+  return { kind: 'word', ...scanner.expectWord(PSEUDO_SOURCE, 'an IR value such as %ir.name') };
+}

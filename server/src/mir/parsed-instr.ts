@@ -1,0 +1,169 @@
+import { depctrOfMnemonic } from '../target/depctr.ts';
+import type { Opcode } from '../target/opcode.ts';
+import type { Register, RegisterMask } from '../target/register.ts';
+import type { Span, Word } from '../text/source.ts';
+import type { BlockReference, InstructionSyntax, MemoryOperand } from '../frontend/mir/tree.ts';
+import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from './operand.ts';
+
+/** What could be read of a broken instruction. It serves navigation and completion; rules conclude nothing from it. */
+export interface PartialInstr {
+  readonly opcode: Opcode | undefined;
+  readonly operands: readonly MachineOperand[];
+  /** Every `%name` on the line, since any of them may be a definition. */
+  readonly virtualNames: readonly string[];
+}
+
+const NONE: readonly never[] = [];
+
+/**
+ * What one instruction does, apart from where it stands. Lines with the same text share one, also across
+ * edits, so results may be cached by its identity.
+ */
+export class ParsedInstr implements Span {
+  readonly kind = 'operation';
+  /** The whole line, which the spans index. */
+  readonly text: string;
+  readonly start: number;
+  readonly end: number;
+  /** The tables' unknown opcode when the instruction is broken. */
+  readonly opcode: Opcode;
+  readonly opcodeWord: Word;
+  readonly flags: readonly Word[];
+  /** In the order of the text. */
+  readonly operands: readonly MachineOperand[];
+  /** Where another operand would be appended. */
+  readonly operandsEnd: number;
+  /** The operands that the opcode's description numbers. */
+  readonly explicit: readonly MachineOperand[];
+  readonly memory: readonly MemoryOperand[];
+  /** Physical uses and definitions, implicit and `undef` ones included. */
+  readonly reads: readonly PhysicalOperand[];
+  readonly writes: readonly PhysicalOperand[];
+  /** The explicit ones among them. */
+  readonly sources: readonly PhysicalOperand[];
+  readonly results: readonly PhysicalOperand[];
+  /** The signatures of all that it reads, and of all that it may write. */
+  readonly readSignature: number;
+  readonly writeSignature: number;
+  /** A call's register mask. */
+  readonly mask: RegisterMask | undefined;
+  readonly blocks: readonly BlockReference[];
+  readonly hasVirtualRegisters: boolean;
+  /** An immediate is spelt in words that LLVM 22 lacks, such as `.Lgkmcnt_0`. */
+  readonly hasWords: boolean;
+  readonly opensBundle: boolean;
+  /** Set when the instruction is broken. It then has no operands, and may do anything. */
+  readonly partial: PartialInstr | undefined;
+  /** The last judge that found no fault in it, wherever it stands. A weak map of these slows every collection. */
+  passedBy: object | undefined = undefined;
+
+  constructor(
+    text: string,
+    syntax: InstructionSyntax,
+    opcode: Opcode,
+    operands: readonly MachineOperand[],
+    remains?: PartialInstr,
+  ) {
+    const explicit: MachineOperand[] = [];
+    const reads: PhysicalOperand[] = [];
+    const writes: PhysicalOperand[] = [];
+    let blocks: BlockReference[] | undefined;
+    let mask: RegisterMask | undefined;
+    let hasVirtualRegisters = false;
+    let hasWords = false;
+    for (const operand of operands) {
+      if (operand.kind === 'physical') (operand.isDef ? writes : reads).push(operand);
+      else if (operand.kind === 'virtual') hasVirtualRegisters = true;
+      else if (operand.kind === 'block') (blocks ??= []).push(operand);
+      else if (operand.kind === 'mask') mask = operand.mask;
+      else if (operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) hasWords = true;
+      if (!isRegisterOperand(operand) || !operand.isImplicit) explicit.push(operand);
+    }
+    this.text = text;
+    this.start = syntax.start;
+    this.end = syntax.end;
+    this.opcode = opcode;
+    this.opcodeWord = syntax.opcode;
+    this.flags = syntax.flags;
+    this.operands = operands;
+    this.operandsEnd = syntax.operandsEnd;
+    this.explicit = explicit.length === operands.length ? operands : trimmed(explicit);
+    this.memory = remains ? NONE : syntax.memory;
+    this.reads = trimmed(reads);
+    this.writes = trimmed(writes);
+    this.sources = explicitOf(this.reads);
+    this.results = explicitOf(this.writes);
+    this.readSignature = signatureOf(reads);
+    this.writeSignature = mask ? -1 : signatureOf(writes);
+    this.mask = mask;
+    this.blocks = blocks ?? NONE;
+    this.hasVirtualRegisters = hasVirtualRegisters;
+    this.hasWords = hasWords && (opcode.isInlineAsm || opcode.name.startsWith('S_WAIT'));
+    this.opensBundle = syntax.opensBundle;
+    this.partial = remains;
+  }
+
+  get isBroken(): boolean {
+    return this.partial !== undefined;
+  }
+
+  /** It bears on the edges of its block. */
+  get isTerminatorOrRef(): boolean {
+    return this.blocks.length > 0 || this.opcode.isTerminator;
+  }
+
+  /** The operand that the opcode's description calls `name`. */
+  named(name: string): MachineOperand | undefined {
+    const index = this.opcode.operandIndex(name);
+    return index < 0 ? undefined : this.explicit[index];
+  }
+
+  physical(name: string): PhysicalOperand | undefined {
+    const operand = this.named(name);
+    return operand?.kind === 'physical' ? operand : undefined;
+  }
+
+  /** By name or explicit position. A value beyond 53 bits gives its low 32; the operand holds all of them. */
+  immediate(which: string | number): number | undefined {
+    const operand = typeof which === 'number' ? this.explicit[which] : this.named(which);
+    if (operand?.kind === 'mnemonic' && this.opcode.name === 'S_WAITCNT_DEPCTR') return depctrOfMnemonic(operand.text);
+    if (operand?.kind !== 'immediate') return undefined;
+    return typeof operand.value === 'number' ? operand.value : Number(BigInt.asIntN(32, operand.value));
+  }
+
+  readsRegister(register: Register): boolean {
+    return (this.readSignature & register.signature) !== 0 && overlapsAny(this.reads, register);
+  }
+
+  /** A call writes what its mask clobbers. */
+  writesRegister(register: Register): boolean {
+    return overlapsAny(this.writes, register) || (this.mask?.clobbers(register) ?? false);
+  }
+
+  textOf(span: Span): string {
+    return this.text.slice(span.start, span.end);
+  }
+}
+
+export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {
+  for (const operand of operands) if (operand.register.overlaps(register)) return true;
+  return false;
+}
+
+function signatureOf(operands: readonly PhysicalOperand[]): number {
+  let signature = 0;
+  for (let index = 0; index < operands.length; index++) signature |= operands[index]!.register.signature;
+  return signature;
+}
+
+function explicitOf(operands: readonly PhysicalOperand[]): readonly PhysicalOperand[] {
+  let count = 0;
+  while (count < operands.length && !operands[count]!.isImplicit) count++;
+  if (count === operands.length) return operands;
+  return trimmed(operands.filter((operand) => !operand.isImplicit));
+}
+
+/** An array that was grown by `push` keeps room for 16 more, which adds up over 100,000 lines. */
+function trimmed<T>(items: readonly T[]): readonly T[] {
+  return items.length === 0 ? NONE : items.slice();
+}

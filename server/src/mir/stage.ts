@@ -1,0 +1,148 @@
+// No field of a function records how far through llc's pipeline it is, so this weighs the evidence.
+import type { Settings } from '@amdgpu-mir/shared';
+import { opcodeSet } from '../target/names.ts';
+import type { Opcode } from '../target/opcode.ts';
+import type { Banner } from '../frontend/mir/dump.ts';
+import { booleanAt } from '../frontend/mir/header.ts';
+import type { LlcCommand } from '../frontend/mir/run-lines.ts';
+import { perFunction, type MachineFunction } from './machine-function.ts';
+import {
+  hasMemoryBundle,
+  hasMovedBlock,
+  hasPadding,
+  hasWaitApartFromBarriers,
+  holds,
+  isCallable,
+  isPrintedByLlc,
+  loadsFromSeveralMemories,
+} from './pass-traces.ts';
+
+/** The passes that insert waits, by the diagnostic group that does their job. */
+export const WAIT_PASSES = {
+  waitcnt: 'si-insert-waitcnts',
+  hazard: 'post-RA-hazard-rec',
+  'sgpr-wait': 'amdgpu-wait-sgpr-hazards',
+} as const;
+
+export type WaitGroup = keyof typeof WAIT_PASSES;
+
+/** `due`: a missing wait is a bug. `pending`: llc will still insert it. `early`: registers are not allocated yet. */
+export type Maturity = 'due' | 'pending' | 'early';
+
+export interface Stage {
+  readonly waits: Readonly<Record<WaitGroup, Maturity>>;
+  /** Completes "because ...". */
+  readonly reason: string;
+  /** The setting `stage` decided. */
+  readonly isChosen?: boolean;
+  /** The groups for which llc's output would look the same on either side of their pass, but for the waits. */
+  readonly assumed: readonly WaitGroup[];
+}
+
+const LATE_PASSES: readonly string[] = [
+  WAIT_PASSES.waitcnt,
+  'si-mode-register',
+  'si-insert-hard-clauses',
+  'si-late-branch-lowering',
+  'amdgpu-set-wave-priority',
+  'si-pre-emit-peephole',
+  WAIT_PASSES.hazard,
+  WAIT_PASSES['sgpr-wait'],
+  'amdgpu-lower-vgpr-encoding',
+  'amdgpu-insert-delay-alu',
+  'branch-relaxation',
+  'RegUsageInfoCollector',
+  'remove-loads-into-fake-uses',
+  'livedebugvalues',
+  'machine-sanmd',
+  'amdgpu-preload-kern-arg-prolog',
+  'stack-frame-layout',
+  'amdgpu-resource-usage',
+  'amdgpu-asm-printer',
+];
+
+/** Pseudo instructions that are gone before the counter waits are inserted. */
+const EARLY_PSEUDOS = opcodeSet(
+  'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN',
+);
+
+export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage']): Stage {
+  const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
+  const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
+  const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);
+  const isNamed = (pass: string): boolean => named.some((name) => name.toLowerCase() === pass.toLowerCase());
+
+  if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
+  if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
+  if (fn.banner?.pass) return stageOfDump(fn, fn.banner);
+  if (named.length + starts.length > 0) {
+    const isDue = (pass: string): boolean =>
+      isNamed(pass) || [...starts, ...firsts].some((start) => hasRun(pass, start));
+    return stage(`${commands[0]!.isOfLog ? 'the command line' : 'a RUN line'} names ${named[0] ?? starts[0]}`, (pass) =>
+      isDue(pass) ? 'due' : 'pending',
+    );
+  }
+  return stageFromCode(fn);
+}
+
+function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner): Stage {
+  // The new pass manager's banners have `SIInsertWaitcntsPass`.
+  const plain = (name: string): string => name.replaceAll('-', '').toLowerCase();
+  const place = LATE_PASSES.findIndex((late) => plain(pass).startsWith(plain(late)));
+  // A fork's own pass has no known place.
+  const isLast = place < 0 && holds(fn, 'S_DELAY_ALU');
+  const isDue = (wait: string): boolean => isLast || LATE_PASSES.indexOf(wait) <= place - Number(isBefore);
+  return stage(`it was dumped ${isBefore ? 'before' : 'after'} ${pass}`, (wait) => (isDue(wait) ? 'due' : 'pending'));
+}
+
+/** Whether `pass` is done once `last` is. */
+function hasRun(pass: string, last: string): boolean {
+  return LATE_PASSES.indexOf(last) >= LATE_PASSES.indexOf(pass);
+}
+
+const stageFromCode = perFunction((fn): Stage => {
+  if (booleanAt(fn.header, 'noVRegs') === false) return stage('its header says noVRegs: false', () => 'pending');
+  const early = fn.opcodes.find(isEarlyPseudo);
+  if (early) return stage(`it holds ${early.name}`, () => 'pending');
+  if (holds(fn, 'SI_EARLY_TERMINATE_SCC0')) return stage('it holds SI_EARLY_TERMINATE_SCC0', afterCounterWaits);
+  if (holds(fn, 'S_DELAY_ALU')) return stage('it holds S_DELAY_ALU', () => 'due');
+  return isPrintedByLlc(fn) ? stageFromTraces(fn) : stage(NO_SIGN, () => 'due');
+});
+
+const NO_SIGN = 'nothing shows a pass that is still to come';
+
+const afterCounterWaits = (pass: string): Maturity => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending');
+
+/** That a wait is missing is no evidence, since it is what we look for. With no other, the code counts as finished. */
+function stageFromTraces(fn: MachineFunction): Stage {
+  const hasWaits = hasWaitApartFromBarriers(fn);
+  const isPadded = hasPadding(fn);
+  if (!(hasWaits && isPadded) && hasMemoryBundle(fn))
+    return stage('it holds a BUNDLE of memory accesses, which si-memory-legalizer takes apart', () => 'pending');
+  if (!hasWaits && (isCallable(fn) || loadsFromSeveralMemories(fn))) {
+    const reason = `it has none of the waits that ${WAIT_PASSES.waitcnt} inserts`;
+    return stage(reason, () => 'pending', ['waitcnt', 'hazard', 'sgpr-wait']);
+  }
+  if (!isPadded && hasMovedBlock(fn)) {
+    const reason = 'it has no S_NOP, and si-pre-emit-peephole has not renumbered its blocks';
+    return stage(reason, afterCounterWaits, ['hazard', 'sgpr-wait']);
+  }
+  const unproven = [
+    ...(hasWaits ? [] : (['waitcnt'] as const)),
+    ...(isPadded ? [] : (['hazard', 'sgpr-wait'] as const)),
+  ];
+  return stage(NO_SIGN, () => 'due', unproven);
+}
+
+function isEarlyPseudo(opcode: Opcode): boolean {
+  return opcode.isSpill || opcode.isGeneric || opcode.nonSoft !== undefined || EARLY_PSEUDOS.has(opcode.name);
+}
+
+function stage(reason: string, maturityOf: (pass: string) => Maturity, assumed: readonly WaitGroup[] = []): Stage {
+  const waits = {
+    waitcnt: maturityOf(WAIT_PASSES.waitcnt),
+    hazard: maturityOf(WAIT_PASSES.hazard),
+    'sgpr-wait': maturityOf(WAIT_PASSES['sgpr-wait']),
+  };
+  return { waits, reason, assumed };
+}
