@@ -10,6 +10,7 @@ export function packAssembly(llvm, dump, names, trials, supports) {
   const table = new TableWriter();
   const pseudos = pseudosByReal(dump);
   const asmStrings = recoverAsmStrings(llvm, opcodes, names, trials, supports);
+  const isWrittenOn = decideEncodings(opcodes, trials, pseudos);
   for (const [real, [spelling, ...words]] of asmStrings) {
     const { name } = opcodes[real];
     const edits = pseudos.get(real)?.map((pseudo) => nameEdit(name, pseudo));
@@ -19,13 +20,9 @@ export function packAssembly(llvm, dump, names, trials, supports) {
       'syntax',
       words.filter((_, at) => words[at - 1] !== '::'),
     );
-    table.add(
-      'op',
-      name,
-      table.share('spelling', [mnemonicOf([spelling, ...words]), suffix]),
-      syntax,
-      ...(edits ?? []),
-    );
+    const spellingKey = table.share('spelling', [mnemonicOf([spelling, ...words]), suffix]);
+    const writers = table.shareNumbers([...gpus.keys()].filter((gpu) => isWrittenOn(gpus[gpu], real)));
+    table.add('op', name, spellingKey, syntax, writers, ...(edits ?? []));
   }
   for (const [mnemonic, reals] of groupBy(asmStrings.keys(), (real) => mnemonicOf(asmStrings.get(real)))) {
     const list = reals.map((real) => opcodes[real].name);
@@ -36,6 +33,32 @@ export function packAssembly(llvm, dump, names, trials, supports) {
   gpus.forEach(({ name }, id) => table.add('gpu', name, id));
   for (const [alias, targets] of aliases) table.add('alias', alias, ...table.byGpu(gpus, (gpu) => targets.get(gpu)));
   return table.text('amdgpu-mir-assembly 1', llvm.version);
+}
+
+/**
+ * Whether a GPU's assembler can make a real opcode, given the features. Where made-up operands decide nothing, the
+ * instruction tables let a GPU have another generation's encoding, which would make a mnemonic ambiguous.
+ */
+function decideEncodings(opcodes, trials, pseudos) {
+  const families = opcodes.map(({ name }) => /.*_(gfx\w+?|[csv]i)(?:_|$)/.exec(name)?.[1]);
+  const byGpu = new Map();
+  for (const { gpus, tried, byWaveSize } of trials) {
+    const results = byWaveSize.flat().filter((verdict) => verdict >= 0);
+    // Such as a form that only the disassembler makes.
+    const duplicates = tried.filter(
+      (real, at) =>
+        !pseudos.has(real) &&
+        byWaveSize.some((verdicts) => verdicts[at] >= 0) &&
+        byWaveSize.every((verdicts) => verdicts[at] !== real),
+    );
+    const facts = { own: new Set(results.map((real) => families[real])), duplicates: new Set(duplicates) };
+    for (const gpu of gpus) byGpu.set(gpu, facts);
+  }
+  return (gpu, real) => {
+    const { own, duplicates } = byGpu.get(gpu) ?? {};
+    if (!own || opcodes[real].image || !families[real]) return true;
+    return own.has(families[real]) && !duplicates.has(real);
+  };
 }
 
 /** Without `_e32` and the like. A dual instruction's is `X::Y`. */

@@ -62,6 +62,7 @@ export class AsmTable {
     const aliased = alias && gpu !== undefined ? this.byGpu.pick(alias, gpu) : undefined;
     return [mnemonic, ...(aliased ? [aliased] : [])]
       .flatMap((each) => this.realsOf(each) ?? [])
+      .filter((name) => gpu === undefined || this.byGpu.set(this.file.get('op', name).rest()[2]!).has(gpu))
       .flatMap((name) => target.isa.opcode(name) ?? [])
       .filter((opcode) => target.supports(opcode))
       .map((opcode) => this.formOf(opcode)!);
@@ -78,7 +79,7 @@ export class AsmTable {
    * real opcodes (images, VOPD) or lacks the form (DPP8). Match operands by name: the lists may differ.
    */
   pseudosOf(real: Opcode, target: Target): Opcode[] {
-    const [, , ...edits] = this.file.find('op', real.name)?.rest() ?? [];
+    const [, , , ...edits] = this.file.find('op', real.name)?.rest() ?? [];
     return edits
       .flatMap((edit) => target.isa.opcode(editName(real.name, edit)!) ?? [])
       .filter((pseudo) => target.encoding(pseudo) === real);

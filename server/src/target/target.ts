@@ -38,6 +38,7 @@ export interface TargetTables {
 }
 
 const GENERATIONS: readonly [FeatureName, Generation][] = [
+  ['gfx13', 13],
   ['gfx12', 12],
   ['gfx11', 11],
   ['gfx10', 10],
