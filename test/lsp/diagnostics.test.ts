@@ -4,7 +4,7 @@ import { LIST_GPUS, SET_FILE_SETTINGS } from '@amdgpu-mir/shared';
 import { CancellationTokenSource, DiagnosticTag, LSPErrorCodes } from 'vscode-languageserver';
 import { toLspDiagnostics } from '../../server/src/lsp/convert.ts';
 import { diagnose } from '../support/analyse.ts';
-import { ACTION_LITERALS, Client } from '../support/lsp.ts';
+import { ACTION_LITERALS, Client, FULL_CAPABILITIES } from '../support/lsp.ts';
 import { CLEAN, DPP, DPP_CODE, HAZARD, hazards, manyFunctions, NO_GPU, WRITE } from '../support/samples.ts';
 
 const codesOf = (items) => items.map(({ code }) => code);
@@ -121,7 +121,10 @@ describe('the server', () => {
 describe('a diagnostic', () => {
   it('is tagged only when its code can go', () => {
     const [found] = diagnose(HAZARD);
-    const converted = toLspDiagnostics([found, { ...found, isUnnecessary: true }], '', { rulePages: '.' });
+    const converted = toLspDiagnostics([found, { ...found, isUnnecessary: true }], '', {
+      client: { capabilities: FULL_CAPABILITIES },
+      rulePages: '.',
+    });
     assert.deepEqual(
       converted.map(({ tags }) => tags),
       [undefined, [DiagnosticTag.Unnecessary]],
