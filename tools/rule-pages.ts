@@ -2,8 +2,10 @@ import { describeRule, GROUP_TOPICS, type RuleDescription } from '../server/src/
 import type { Isa } from '../server/src/target/isa.ts';
 import { ALL_RULES } from '../server/src/rules/index.ts';
 import { groupOf, GROUPS, type Group } from '../server/src/rules/rule.ts';
+import { readExamples } from '../test/fixtures/format.mjs';
 
-const NOTICE = '<!-- Generated from the rules by `npm run docs`. -->';
+const EXAMPLES = readExamples();
+const NOTICE = '<!-- Generated from the rules and their fixtures by `npm run docs`. -->';
 
 const INTRODUCTION = `A diagnostic's code is \`group/rule\`. Each rule's entry gives its GPUs, source, certainty and an example that the tests
 run. \`amdgpu-mir explain CODE\` prints the same entry, and a diagnostic's link in the editor opens it.`;
@@ -27,7 +29,7 @@ export function rulePages(isa: Isa): Map<string, string> {
 
 function groupPage(group: Group, isa: Isa): string {
   const rules = ALL_RULES.filter(({ code }) => groupOf(code) === group).sort((a, b) => (a.code < b.code ? -1 : 1));
-  const entries = rules.flatMap((rule) => entryOf(describeRule(rule, isa)));
+  const entries = rules.flatMap((rule) => entryOf(describeRule(rule, isa, EXAMPLES[rule.code])));
   return page([
     `# The \`${group}\` rules`,
     `${GROUP_TOPICS[group]}. See also [the other groups](../rules.md).`,

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { readExamples } from '../fixtures/format.mjs';
 import { diagnose, fixed, mir, open } from '../support/analyse.ts';
 
 const run = (mcpu: string) => `# RUN: llc -mtriple=amdgcn -mcpu=${mcpu} -run-pass=none %s -o -\n`;
@@ -44,10 +43,10 @@ describe('a fix in a file for several GPUs', () => {
   it("never brings in what one of them lacks, in any rule's example", () => {
     const faults = (found) => found.filter(({ code }) => /^(?:syntax|verify)\//.test(code)).map(({ code }) => code);
     let withheld = 0;
-    for (const { code, example } of ALL_RULES) {
-      if (!example?.mcpu || !/^(?:hazard|sgpr-wait|waitcnt|flow)\//.test(code)) continue;
+    for (const [code, example] of Object.entries(readExamples())) {
+      if (!example.text.includes('-mcpu=') || !/^(?:hazard|sgpr-wait|waitcnt|flow)\//.test(code)) continue;
       for (const other of ['gfx900', 'gfx1100', 'gfx1250']) {
-        const text = `${fileOfExample(example)}${run(other)}`;
+        const text = `${example.text}${run(other)}`;
         const before = diagnose(text);
         withheld += before.filter(({ message }) => message.includes('There is no fix')).length;
         const known = faults(before);

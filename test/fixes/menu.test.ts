@@ -1,7 +1,6 @@
 import assert from 'node:assert/strict';
 import { fixMenu } from '../../server/src/ide/fix-menu.ts';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { readExamples } from '../fixtures/format.mjs';
 import { mir, open } from '../support/analyse.ts';
 
 function titlesOf(text: string) {
@@ -30,9 +29,7 @@ describe('the menu of quick-fixes', () => {
   });
 
   it("has no two titles alike, and loses no fix, with any rule's example twice in the selection", () => {
-    for (const { code, example } of ALL_RULES) {
-      if (!example) continue;
-      const text = fileOfExample(example);
+    for (const [code, { text }] of Object.entries(readExamples())) {
       const document = open(text + text.slice(text.indexOf('---\nname')).replace('name: example', 'name: second'));
       const found = document.diagnostics();
       const menu = fixMenu(found, document.source);

@@ -1,6 +1,5 @@
 import assert from 'node:assert/strict';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { readExamples } from '../fixtures/format.mjs';
 import { diagnose, fixed, mir, open } from '../support/analyse.ts';
 import { DPP, WRITE } from '../support/samples.ts';
 
@@ -28,13 +27,13 @@ describe('a silencing comment above an instruction', () => {
     const opcodeOf = (line: string) => /\b[A-Z][A-Z\d]*_\w+|\b[A-Z]{3,}\b/.exec(line)?.[0];
     const COMMENT = /^ *; amdgpu-mir: ignore order for (\w+)$/;
     const parted: string[] = [];
-    for (const { code, example } of ALL_RULES) {
-      if (!example || code.startsWith('syntax/')) continue;
+    for (const [code, { text }] of Object.entries(readExamples())) {
+      if (code.startsWith('syntax/')) continue;
       const commented = (line: string) =>
         line.startsWith('    ') && opcodeOf(line)
           ? `    ; amdgpu-mir: ignore order for ${opcodeOf(line)}\n${line}`
           : line;
-      const [head, body] = fileOfExample(example).split(/(?<=^body: \|\n)/m);
+      const [head, body] = text.split(/(?<=^body: \|\n)/m);
       const document = open(head + body!.split('\n').map(commented).join('\n'));
       for (const fix of document.diagnostics().flatMap(({ fixes }) => fixes)) {
         const edits = fix.edits();

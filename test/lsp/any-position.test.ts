@@ -10,8 +10,7 @@ import { prepareRename, rename } from '../../server/src/ide/rename.ts';
 import { selectionRanges } from '../../server/src/ide/selection.ts';
 import { semanticTokens } from '../../server/src/ide/semantic-tokens.ts';
 import { functionWithBlocks, matchingSymbols, moduleSymbol } from '../../server/src/ide/symbols.ts';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { readExamples } from '../fixtures/format.mjs';
 import { comparePositions, rangeOn } from '../../server/src/text/source.ts';
 import { open } from '../support/analyse.ts';
 import { NAMED } from './reading.ts';
@@ -23,7 +22,7 @@ const EVERY_HINT = {
   registerPressure: true,
 } as const;
 const WHOLE = { start: 0, end: Infinity };
-const EXAMPLES = ALL_RULES.flatMap(({ example }) => (example ? [fileOfExample(example)] : []));
+const EXAMPLES = Object.values(readExamples()).map(({ text }) => text);
 const PIECES = [
   '',
   '\n',

@@ -1,7 +1,6 @@
 // Broken and odd files, made from good ones by a seeded generator.
 import { readdirSync, readFileSync } from 'node:fs';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { readExamples } from '../fixtures/format.mjs';
 import { CASES } from '../support/hazard-cases.ts';
 
 export class Random {
@@ -36,7 +35,7 @@ export function mirFilesIn(folder: string) {
 
 /** One list for the rules' examples and one for each folder, so that a large folder does not drown the others. */
 export function seedsFrom(folders: readonly string[] = []) {
-  const examples = ALL_RULES.flatMap(({ example }) => (example ? [fileOfExample(example)] : []));
+  const examples = Object.values(readExamples()).map(({ text }) => text);
   const read = (folder: string) => mirFilesIn(folder).flatMap((path) => splitFunctions(readFileSync(path, 'utf8')));
   const others = ['cases/older-syntax/syntax-2017.mir', 'editor/files/passes.log'].map((name) =>
     readFileSync(new URL(`../${name}`, import.meta.url), 'utf8'),

@@ -1,13 +1,10 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
-import { fileOfExample } from '../../server/src/rules/example.ts';
-import type { Example } from '../../server/src/rules/rule.ts';
 import { finish, MirDocument } from '../../server/src/workspace/document.ts';
 import { applyFixes, safeFixes } from '../../server/src/workspace/fix-all.ts';
 import { isa } from './isa.ts';
 
-/** A whole file around a body, for gfx900 unless told otherwise. */
-export const mir = (body: string, rest: Partial<Example> = {}) => fileOfExample({ mcpu: 'gfx900', body, ...rest });
+export { mir } from './mir-file.ts';
 
 export const open = (text: string, settings: Partial<Settings> = {}) =>
   new MirDocument(text, isa, { ...DEFAULT_SETTINGS, ...settings });

@@ -1,6 +1,7 @@
 // The files that the build puts beside the script.
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import type { Example } from '../ide/rule-reference.ts';
 import { reasonOf, Refusal } from './command.ts';
 
 export const RULE_PAGES = join(import.meta.dirname, 'rules');
@@ -12,4 +13,9 @@ export function readTables(): string {
   } catch (error) {
     throw new Refusal(`cannot read the instruction tables ${path}: ${reasonOf(error)}; install amdgpu-mir again`);
   }
+}
+
+/** By the rule's code. */
+export function readExamples(): Partial<Record<string, Example>> {
+  return JSON.parse(readFileSync(join(RULE_PAGES, 'examples.json'), 'utf8')) as Record<string, Example>;
 }

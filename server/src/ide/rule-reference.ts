@@ -1,8 +1,7 @@
 // What `explain`, the rule pages and a diagnostic's link say about a rule.
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { Isa } from '../target/isa.ts';
-import { fileOfExample } from '../rules/example.ts';
-import type { Certainty, Example, Group, Rule } from '../rules/rule.ts';
+import type { Certainty, Group, Rule } from '../rules/rule.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
 import { Baseline } from '../workspace/baseline.ts';
 import { MirDocument } from '../workspace/document.ts';
@@ -32,6 +31,13 @@ const CERTAINTIES: Readonly<Record<Certainty, string>> = {
 /** Features that users switch, and on which a rule may depend. */
 const MODES = ['+wavefrontsize64', '+wavefrontsize32', '+xnack', '-xnack', '+cumode', '-cumode'];
 
+/** The first case of the rule's fixture. */
+export interface Example {
+  readonly text: string;
+  /** The earlier version, for a rule that compares two. */
+  readonly baseline?: string;
+}
+
 export interface RuleDescription {
   readonly code: Rule['code'];
   readonly explanation: string;
@@ -48,7 +54,7 @@ interface WorkedExample {
   readonly fix: { readonly title: string; readonly diff: readonly string[] } | undefined;
 }
 
-export function describeRule(rule: Rule, isa: Isa): RuleDescription {
+export function describeRule(rule: Rule, isa: Isa, example?: Example): RuleDescription {
   const facts: [string, string][] = [
     ['Severity', rule.severity],
     ['GPUs', gpusOf(rule, isa)],
@@ -56,15 +62,15 @@ export function describeRule(rule: Rule, isa: Isa): RuleDescription {
   // A rule about our own working has no outside source to be certain of.
   if (rule.source !== 'amdgpu-mir') facts.push(['Source', rule.source], ['Certainty', CERTAINTIES[rule.certainty]]);
   if (rule.isAfterLlvm22) facts.push(['LLVM 22', 'lacks this rule, so --rules=llvm-22 leaves it out']);
-  return { code: rule.code, explanation: rule.explanation, facts, example: workExample(rule, isa) };
+  return { code: rule.code, explanation: rule.explanation, facts, example: example && workExample(rule, example, isa) };
 }
 
-function gpusOf({ appliesTo, example }: Rule, isa: Isa): string {
+function gpusOf({ appliesTo }: Rule, isa: Isa): string {
   if (!appliesTo) return 'all';
   const names = gfxNames(isa);
   let rest = names;
   const parts: string[] = [];
-  for (const mattr of ['', ...MODES, example?.mattr ?? '']) {
+  for (const mattr of ['', ...MODES]) {
     const found = rest.filter((mcpu) => {
       const target = isa.target({ mcpu, mattr })!;
       return (target.waveSize === 64 || target.generation >= 10) && appliesTo(target);
@@ -76,10 +82,9 @@ function gpusOf({ appliesTo, example }: Rule, isa: Isa): string {
   return parts.join('; ') || 'none by default';
 }
 
-function workExample({ code, example }: Rule, isa: Isa): WorkedExample | undefined {
-  if (!example) return undefined;
-  const document = new MirDocument(fileOfExample(example), isa, DEFAULT_SETTINGS);
-  const baseline = baselineOfExample(example, isa);
+function workExample({ code }: Rule, example: Example, isa: Isa): WorkedExample | undefined {
+  const document = new MirDocument(example.text, isa, DEFAULT_SETTINGS);
+  const baseline = example.baseline === undefined ? undefined : new Baseline(SourceText.of(example.baseline), isa);
   const diagnostic = (baseline?.compare(document) ?? document.diagnostics()).find((each) => each.code === code);
   if (!diagnostic) return undefined;
   const [fix] = diagnostic.fixes;
@@ -89,11 +94,6 @@ function workExample({ code, example }: Rule, isa: Isa): WorkedExample | undefin
     finding: `Line ${diagnostic.range.start.line + 1}: ${diagnostic.message}`,
     fix: fix && { title: fix.title, diff: diffOf(document.source, fix.edits()) },
   };
-}
-
-export function baselineOfExample(example: Example, isa: Isa): Baseline | undefined {
-  if (example.baseline === undefined) return undefined;
-  return new Baseline(SourceText.of(fileOfExample({ ...example, body: example.baseline })), isa);
 }
 
 /** From the line before the first change to the line after the last. */

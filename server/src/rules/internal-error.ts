@@ -7,7 +7,6 @@ export const internalError: Rule = {
   explanation: 'One of our own checks failed on this file, so its findings may be missing. The other checks still ran.',
   source: 'amdgpu-mir',
   certainty: 'llc',
-  example: undefined,
 };
 
 export function findingOfFailure(rules: readonly Rule[], error: unknown, range: Range): Finding {

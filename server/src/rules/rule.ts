@@ -31,23 +31,6 @@ export type Group = (typeof GROUPS)[number];
  */
 export type Certainty = 'llc' | 'documented' | 'inferred' | 'heuristic';
 
-/** Code that draws the rule's diagnostic. The docs show it, and a test checks it and its fix. */
-export interface Example {
-  /** Without one the file has no RUN line. */
-  readonly mcpu?: string;
-  readonly mattr?: string;
-  /** Embedded IR, which must define `@example`. */
-  readonly ir?: string;
-  /** Header lines besides `name:`. */
-  readonly header?: string;
-  /** Its lines are indented for it. Without a label it becomes `bb.0`. */
-  readonly body: string;
-  /** For a rule that compares two versions: the body of the earlier one. */
-  readonly baseline?: string;
-  /** Text after the function, for a rule about several of them. */
-  readonly after?: string;
-}
-
 export interface Rule {
   readonly code: `${Group}/${string}`;
   /** A finding may have another. */
@@ -61,8 +44,6 @@ export interface Rule {
   readonly isAfterLlvm22?: boolean;
   /** Makes the rule GPU-specific: it is then off when no GPU is known. */
   readonly appliesTo?: (target: Target) => boolean;
-  /** Undefined only where no file alone can draw the diagnostic. */
-  readonly example: Example | undefined;
 }
 
 export interface Fix {

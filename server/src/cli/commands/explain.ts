@@ -4,7 +4,7 @@ import { Isa } from '../../target/isa.ts';
 import { ALL_RULES } from '../../rules/index.ts';
 import { groupOf, GROUPS, isSelected, type Group } from '../../rules/rule.ts';
 import { EXIT, Refusal } from '../command.ts';
-import { readTables } from '../installation.ts';
+import { readExamples, readTables } from '../installation.ts';
 import { paint, print } from '../terminal.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -23,7 +23,11 @@ function explain(name: string): string[] {
     throw new Refusal(`unknown group or code '${name}'; ${advice}`);
   }
   const isa = new Isa(readTables());
-  return [...(group ? [listGroup(group)] : []), ...rules.map((rule) => textOf(describeRule(rule, isa)))];
+  const examples = readExamples();
+  return [
+    ...(group ? [listGroup(group)] : []),
+    ...rules.map((rule) => textOf(describeRule(rule, isa, examples[rule.code]))),
+  ];
 }
 
 function listGroup(group: Group): string {

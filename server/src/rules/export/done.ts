@@ -18,13 +18,6 @@ const afterDone: Rule = {
     "Within a block, the fix moves done to the group's last export.",
   source: SOURCE,
   certainty: 'documented',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      EXP_DONE 0, $vgpr0, $vgpr1, $vgpr2, $vgpr3, 1, 0, 15, implicit $exec
-      EXP 8, $vgpr4, $vgpr4, $vgpr4, $vgpr4, 1, 0, 1, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 const missingDone: Rule = {
@@ -35,12 +28,6 @@ const missingDone: Rule = {
     'waiting for more. The fix makes the last one EXP_DONE.',
   source: SOURCE,
   certainty: 'documented',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      EXP 0, $vgpr0, $vgpr1, $vgpr2, $vgpr3, 1, 0, 15, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 /**

@@ -12,13 +12,6 @@ export const exportOrder = functionRule({
     'other exports below the last position and moves nothing else; the hint appears only where that is legal.',
   source: 'AMDGPUExportClustering.cpp',
   certainty: 'llc',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      EXP 32, $vgpr0, $vgpr1, $vgpr2, $vgpr3, 0, 0, 15, implicit $exec
-      EXP_DONE 12, $vgpr4, $vgpr5, $vgpr6, $vgpr7, 0, 0, 15, implicit $exec
-      S_ENDPGM 0`,
-  },
   check(context, report) {
     const { fn } = context;
     const positions = exportsOf(fn).filter(({ operation }) => isPositionExport(operation));

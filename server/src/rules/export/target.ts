@@ -10,10 +10,6 @@ export const exportTarget = functionRule({
   source: 'AMDGPU::Exp::isSupportedTgtId',
   certainty: 'documented',
   appliesTo: () => true,
-  example: {
-    mcpu: 'gfx1100',
-    body: 'EXP 32, undef $vgpr0, undef $vgpr0, undef $vgpr0, undef $vgpr0, 0, 0, 15, implicit $exec',
-  },
   check({ fn, target }, report) {
     for (const instruction of exportsOf(fn)) {
       const { operation } = instruction;

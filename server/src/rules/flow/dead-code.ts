@@ -27,18 +27,6 @@ const unreachableSkipBlock: Rule = {
     'It is a warning where llc accepts the block.',
   source: 'SIInsertSkips.cpp (D28351)',
   certainty: 'documented',
-  example: {
-    body: `
-      bb.0:
-        S_BRANCH %bb.2
-        S_CBRANCH_EXECNZ %bb.2, implicit $exec
-      bb.1:
-        EXP_DONE 9, undef $vgpr0, undef $vgpr0, undef $vgpr0, undef $vgpr0, 1, 0, 0, implicit $exec
-        S_ENDPGM 0
-      bb.2:
-        EXP_DONE 0, $vgpr0, $vgpr0, $vgpr0, $vgpr0, 1, 0, 15, implicit $exec
-        S_ENDPGM 0`,
-  },
 };
 
 const afterUnconditionalBranch: Rule = {
@@ -49,14 +37,6 @@ const afterUnconditionalBranch: Rule = {
     'ordinary instructions up, and deletes a second branch. It is a warning where llc accepts the block.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
   certainty: 'llc',
-  example: {
-    body: `
-      bb.0:
-        S_BRANCH %bb.1
-        $exec = S_MOV_B64_term 0
-      bb.1:
-        S_ENDPGM 0`,
-  },
 };
 
 export const deadCode = blockCheck([unreachableSkipBlock, afterUnconditionalBranch], (context, block) => {

@@ -32,16 +32,6 @@ const defDoesNotDominate: Rule = {
     'definition up, drops a wrong `dead`, or marks the first definition of a part `undef`.',
   source: 'MachineVerifier::calcRegsRequired',
   certainty: 'llc',
-  example: {
-    header: 'tracksRegLiveness: true',
-    body: `
-      bb.0:
-        S_CBRANCH_SCC1 %bb.2, implicit undef $scc
-      bb.1:
-        %0:sreg_32 = S_MOV_B32 1
-      bb.2:
-        S_ENDPGM 0, implicit %0`,
-  },
 };
 
 const maskDoesNotDominate: Rule = {
@@ -53,21 +43,6 @@ const maskDoesNotDominate: Rule = {
     'without a mask. It is a warning without `tracksRegLiveness: true`.',
   source: 'SIAnnotateControlFlow.cpp (D91435)',
   certainty: 'llc',
-  example: {
-    header: 'tracksRegLiveness: true',
-    body: `
-      bb.0:
-        %0:sreg_64 = IMPLICIT_DEF
-        S_CBRANCH_SCC1 %bb.3, implicit undef $scc
-      bb.1:
-        %1:sreg_64 = SI_IF %0, %bb.3, implicit-def $exec, implicit-def dead $scc, implicit $exec
-        S_BRANCH %bb.2
-      bb.2:
-        S_NOP 0
-      bb.3:
-        SI_END_CF %1, implicit-def $exec, implicit-def dead $scc, implicit $exec
-        S_ENDPGM 0`,
-  },
 };
 
 /** More places than this would bury the cause. */

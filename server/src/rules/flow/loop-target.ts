@@ -11,18 +11,6 @@ export const loopTarget = functionRule({
     'earlier in the text may be a plain join, and the lanes that `SI_LOOP` switches off then never come back.',
   source: 'SIAnnotateControlFlow.cpp (D91435)',
   certainty: 'documented',
-  example: {
-    body: `
-      bb.0:
-        %0:sreg_64 = S_MOV_B64 0
-        S_CBRANCH_SCC1 %bb.2, implicit undef $scc
-      bb.1:
-        S_ENDPGM 0
-      bb.2:
-        SI_LOOP %0, %bb.1, implicit-def $exec, implicit-def dead $scc, implicit $exec
-      bb.3:
-        S_ENDPGM 0`,
-  },
   check({ fn }, report) {
     for (const block of fn.blocks) {
       const loop = blockEndOf(fn, block).tail.find(({ opcode }) => opcode.name === 'SI_LOOP');

@@ -11,13 +11,6 @@ const mergeableAccess = functionRule({
   source: 'SILoadStoreOptimizer.cpp',
   certainty: 'llc',
   appliesTo: () => true,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      %0:vgpr_32 = COPY $vgpr0
-      %1:vgpr_32 = DS_READ_B32_gfx9 %0, 0, 0, implicit $exec :: (load (s32), addrspace 3)
-      %2:vgpr_32 = DS_READ_B32_gfx9 %0, 40, 0, implicit $exec :: (load (s32), addrspace 3)`,
-  },
   check(context, report) {
     const { fn, subtargets } = context;
     if (!fn.hasVirtualRegisters) return;

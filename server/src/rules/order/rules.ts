@@ -1,24 +1,7 @@
 // These rules compare two versions of a function, so `diff` and a pinned baseline run them, and `check` does not.
-import type { Example, Rule } from '../rule.ts';
+import type { Rule } from '../rule.ts';
 
 const SOURCE = 'ScheduleDAGInstrs::buildSchedGraph';
-const WRITE = '$vgpr0 = V_MOV_B32_e32 1, implicit $exec';
-const READ = '$vgpr1 = V_NOT_B32_e32 $vgpr0, implicit $exec';
-const STORE = 'DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec';
-const LOAD = '$vgpr2 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec';
-const LOW = '%0.sub0:vreg_64 = V_MOV_B32_e32 1, implicit $exec';
-const HIGH = '%0.sub1:vreg_64 = V_MOV_B32_e32 2, implicit $exec';
-const WHOLE = 'S_ENDPGM 0, implicit %0';
-const GETPC = '$sgpr0_sgpr1 = S_GETPC_B64';
-const ADD_OFFSET = '$sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @example + 4, implicit-def $scc';
-
-function changed(baseline: readonly string[], body: readonly string[]): Example {
-  return { mcpu: 'gfx900', baseline: baseline.join('\n'), body: body.join('\n') };
-}
-
-function swapped(first: string, second: string): Example {
-  return changed([first, second], [second, first]);
-}
 
 export const ORDER_RULES = {
   register: {
@@ -29,7 +12,6 @@ export const ORDER_RULES = {
       'followed by 16-bit lane, EXEC, M0, SCC and MODE among them.',
     source: SOURCE,
     certainty: 'llc',
-    example: swapped(WRITE, READ),
   },
   memory: {
     code: 'order/memory-dependence',
@@ -39,7 +21,6 @@ export const ORDER_RULES = {
       'their offsets nor the alias metadata keep them apart.',
     source: SOURCE,
     certainty: 'llc',
-    example: swapped(STORE, LOAD),
   },
   mayAlias: {
     code: 'order/may-alias',
@@ -49,13 +30,6 @@ export const ORDER_RULES = {
       'if the two never overlap, which `noalias` in the IR would promise.',
     source: 'MachineInstr::mayAlias',
     certainty: 'heuristic',
-    example: {
-      ...swapped(
-        `${STORE} :: (store (s32) into %ir.a, addrspace 3)`,
-        '$vgpr2 = DS_READ_B32_gfx9 $vgpr3, 0, 0, implicit $exec :: (load (s32) from %ir.b, addrspace 3)',
-      ),
-      ir: 'define void @example(ptr addrspace(3) %a, ptr addrspace(3) %b) {\n  ret void\n}',
-    },
   },
   barrier: {
     code: 'order/barrier-crossed',
@@ -66,7 +40,6 @@ export const ORDER_RULES = {
       'hints and S_SETPRIO hold nothing.',
     source: SOURCE,
     certainty: 'llc',
-    example: swapped('S_BARRIER', LOAD),
   },
   waitWeakened: {
     code: 'order/wait-weakened',
@@ -77,7 +50,6 @@ export const ORDER_RULES = {
       "reordered. si-insert-waitcnts does not put an author's wait back.",
     source: 'SIInsertWaitcnts.cpp',
     certainty: 'inferred',
-    example: { ...changed([STORE, 'S_WAITCNT 49279', 'S_BARRIER'], [STORE, 'S_BARRIER']), mcpu: 'gfx942' },
   },
   discarded: {
     code: 'order/undef-discards-value',
@@ -87,7 +59,6 @@ export const ORDER_RULES = {
       'new, or its instruction has moved, and a value that the baseline read is now undefined.',
     source: 'MachineOperand::readsReg',
     certainty: 'llc',
-    example: changed([`undef ${LOW}`, HIGH, WHOLE], [HIGH, `undef ${LOW}`, WHOLE]),
   },
   pcRelative: {
     code: 'order/pc-relative-offset',
@@ -97,7 +68,6 @@ export const ORDER_RULES = {
       'deleted or moved, be it only a NOP, so the address is now wrong.',
     source: 'SIInstrInfo::expandPostRAPseudo',
     certainty: 'llc',
-    example: changed([GETPC, ADD_OFFSET], [GETPC, 'S_NOP 0', ADD_OFFSET]),
   },
   lost: {
     code: 'order/instruction-lost',
@@ -106,7 +76,6 @@ export const ORDER_RULES = {
       'An instruction of the baseline is gone, or has other operands. NOPs, waits, scheduling hints and debug instructions do not count.',
     source: 'amdgpu-mir',
     certainty: 'llc',
-    example: changed([WRITE, READ], [WRITE]),
   },
   added: {
     code: 'order/instruction-added',
@@ -115,7 +84,6 @@ export const ORDER_RULES = {
       'The baseline has no such instruction, so its dependences are not checked. NOPs, waits, scheduling hints and debug instructions do not count.',
     source: 'amdgpu-mir',
     certainty: 'llc',
-    example: changed([WRITE], [WRITE, READ]),
   },
   otherBlock: {
     code: 'order/moved-between-blocks',
@@ -124,7 +92,6 @@ export const ORDER_RULES = {
       'An instruction now stands in another block. It may run on other paths or lanes, and its dependences are not checked.',
     source: 'amdgpu-mir',
     certainty: 'llc',
-    example: changed(['bb.0:', WRITE, 'bb.1:', READ], ['bb.0:', WRITE, READ, 'bb.1:']),
   },
   notCompared: {
     code: 'order/not-compared',
@@ -134,6 +101,5 @@ export const ORDER_RULES = {
       'info for finished code that names no GPU, whose waits and NOPs cannot be checked.',
     source: 'amdgpu-mir',
     certainty: 'llc',
-    example: changed([WRITE], ['$vgpr0 = V_MOV_B32_e32 1 implicit $exec']),
   },
 } as const satisfies Record<string, Rule>;

@@ -19,7 +19,6 @@ const spareNop: Rule = {
   explanation:
     "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
     'shortens or removes it. NOPs near inline assembly or a call are left alone.',
-  example: { mcpu: 'gfx900', body: '$vgpr0 = V_MOV_B32_e32 0, implicit $exec\nS_NOP 3\nS_ENDPGM 0' },
 };
 
 const spareWait: Rule = {
@@ -28,17 +27,6 @@ const spareWait: Rule = {
   explanation:
     'A counter wait is stricter than any register needs. The fix loosens or removes it. A wait that may stand for ' +
     'a fence, an atomic, a barrier or inline assembly is left alone.',
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec
-      $vgpr2 = DS_READ_B32_gfx9 $vgpr0, 4, 0, implicit $exec
-      S_WAITCNT 49279
-      $vgpr3 = V_MOV_B32_e32 $vgpr1, implicit $exec
-      S_WAITCNT 49279
-      $vgpr4 = V_MOV_B32_e32 $vgpr2, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 /** What one GPU can do without, by line. */

@@ -17,7 +17,6 @@ export const notRead: Rule = {
     'This one is a string, or stands among other text, so nothing in it is checked.',
   source: 'amdgpu-mir',
   certainty: 'llc',
-  example: { mcpu: 'gfx900', body: 'S_ENDPGM 0', after: '---\nname: quoted\nbody: "bb.0:\\n S_ENDPGM 0"\n...' },
 };
 
 export const tritonTrailer: Rule = {
@@ -28,7 +27,6 @@ export const tritonTrailer: Rule = {
     'The fix removes it.',
   source: 'MIRParser.cpp',
   certainty: 'llc',
-  example: { mcpu: 'gfx900', body: 'S_ENDPGM 0', after: '---\n========== SCHEDULING DAG ==========' },
 };
 
 export function reportMisplaced(misplaced: Misplaced, lines: LineList, report: Reporter['report']): void {

@@ -15,7 +15,6 @@ export const functionNotInIr = fileRule({
   code: 'syntax/function-not-in-ir',
   explanation:
     'A file that embeds IR must define each machine function there. The fix adds a stub, or takes the nearest name.',
-  example: { mcpu: 'gfx900', ir: 'define void @other() {\n  ret void\n}', body: 'S_ENDPGM 0' },
   check(context, report) {
     const { module, functions } = context;
     const missing =
@@ -54,7 +53,6 @@ export const duplicateFunction = fileRule({
   ...FACTS,
   code: 'syntax/duplicate-function',
   explanation: 'Two machine functions have the same name.',
-  example: { mcpu: 'gfx900', body: 'S_ENDPGM 0', after: '---\nname: example\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...' },
   check({ functions, isLog }, report) {
     const first = new Map<string, (typeof functions)[number]>();
     for (const each of isLog ? [] : functions) {
@@ -73,11 +71,6 @@ export const emptyFeature = fileRule({
   code: 'syntax/empty-target-feature',
   explanation: 'LLVM 22 refuses IR whose "target-features" has an empty entry, as earlier versions printed it.',
   source: 'Verifier.cpp',
-  example: {
-    mcpu: 'gfx900',
-    ir: 'define void @example() "target-features"=",+xnack" {\n  ret void\n}',
-    body: 'S_ENDPGM 0',
-  },
   check({ module, lines, moduleStart }, report) {
     const isFaulty = (features: string | undefined): boolean => features !== undefined && /^,|,,|,$/.test(features);
     if (![...(module?.functions.values() ?? [])].some(({ attributes }) => isFaulty(attributes.get('target-features'))))

@@ -10,15 +10,10 @@ import { headerRule, writing } from './header-rule.ts';
 import { undefinedIrName, undefinedObject } from './references.ts';
 import { missingClass } from './virtual-registers.ts';
 
-const duplicateRegister = headerRule(
-  'duplicate-register-id',
-  'Two rows of `registers:` have the same id.',
-  'registers:\n  - { id: 0, class: vgpr_32 }\n  - { id: 0, class: vgpr_32 }',
-);
+const duplicateRegister = headerRule('duplicate-register-id', 'Two rows of `registers:` have the same id.');
 const duplicateObject = headerRule(
   'duplicate-object-id',
   'Two stack objects, constants or jump tables have the same id.',
-  'stack:\n  - { id: 0, size: 4 }\n  - { id: 0, size: 8 }',
 );
 
 export const ROW_RULES: readonly Rule[] = [

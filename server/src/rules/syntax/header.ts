@@ -13,14 +13,13 @@ import { LINE_RULES } from './line-errors.ts';
 import { classSuggestions, isClassOrBank, registerSuggestions } from './suggestions.ts';
 import { unallocatableClass, unknownClass } from './virtual-registers.ts';
 
-const unknownKey = headerRule('yaml-unknown-key', 'A machine function has no such key here.', 'tracksLiveness: true');
-const badValue = headerRule('yaml-bad-value', 'The key takes another kind of value.', 'legalized: maybe');
-const missingKey = headerRule('yaml-missing-key', 'A key that llc requires is missing.', 'stack:\n  - { id: 0 }');
-const duplicateKey = headerRule('yaml-duplicate-key', 'A key is given twice.', 'legalized: true\nlegalized: false');
+const unknownKey = headerRule('yaml-unknown-key', 'A machine function has no such key here.');
+const badValue = headerRule('yaml-bad-value', 'The key takes another kind of value.');
+const missingKey = headerRule('yaml-missing-key', 'A key that llc requires is missing.');
+const duplicateKey = headerRule('yaml-duplicate-key', 'A key is given twice.');
 const infoRegister = headerRule(
   'function-info-register',
   'A field of `machineFunctionInfo` holds a register of the wrong kind or size.',
-  "machineFunctionInfo:\n  stackPtrOffsetReg: '$vgpr3'",
 );
 
 const BOOLEAN = /^(?:[yYnN]|[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF)$/;

@@ -4,48 +4,31 @@ import type { SyntaxCode } from '../../frontend/mir/tree.ts';
 import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';
 
-function parseRule(name: SyntaxCode, explanation: string, body: string): Rule {
-  const example = { mcpu: 'gfx900', body };
-  return { code: `syntax/${name}`, severity: 'error', explanation, source: 'MIParser.cpp', certainty: 'llc', example };
+function parseRule(name: SyntaxCode, explanation: string): Rule {
+  return { code: `syntax/${name}`, severity: 'error', explanation, source: 'MIParser.cpp', certainty: 'llc' };
 }
 
 export const LINE_RULES: Record<SyntaxCode, Rule> = {
   'syntax-error': parseRule(
     'syntax-error',
     'The line does not follow the grammar of MIR or YAML. Nothing is concluded from it; the rest is still checked.',
-    '$sgpr0 = S_ADD_U32 $sgpr1 $sgpr2, implicit-def $scc',
   ),
   'invalid-register-flag': parseRule(
     'invalid-register-flag',
     'A register flag is repeated, or does not suit a definition or a use.',
-    '$sgpr0 = S_MOV_B32 killed killed $sgpr1',
   ),
-  'unknown-opcode': parseRule(
-    'unknown-opcode',
-    'No GPU has an opcode of this name.',
-    '$vgpr0 = V_MOV_B32 0, implicit $exec',
-  ),
+  'unknown-opcode': parseRule('unknown-opcode', 'No GPU has an opcode of this name.'),
   'unknown-register': parseRule(
     'unknown-register',
     'There is no such physical register. An SGPR pair starts on an even register, a longer tuple on a multiple of 4.',
-    '$sgpr1_sgpr2 = S_MOV_B64 0',
   ),
   'subregister-on-physical': parseRule(
     'subregister-on-physical',
     'Only a virtual register takes a subregister index. The fix names the part.',
-    '$vgpr2 = COPY $vgpr0_vgpr1.sub1',
   ),
-  'undefined-block': parseRule('undefined-block', 'No block has this number.', 'S_BRANCH %bb.1'),
-  'duplicate-block': parseRule(
-    'duplicate-block',
-    'Two blocks have the same number.',
-    'bb.0:\nS_NOP 0\nbb.0:\nS_ENDPGM 0',
-  ),
-  'bundle-syntax': parseRule(
-    'bundle-syntax',
-    "A bundle's brace is nested, stray or never closed.",
-    'BUNDLE {\nS_NOP 0',
-  ),
+  'undefined-block': parseRule('undefined-block', 'No block has this number.'),
+  'duplicate-block': parseRule('duplicate-block', 'Two blocks have the same number.'),
+  'bundle-syntax': parseRule('bundle-syntax', "A bundle's brace is nested, stray or never closed."),
 };
 
 /** Looking for the nearest opcode takes milliseconds, and a function with more errors than this has no typos. */

@@ -12,7 +12,6 @@ const missingImplicit = parseError('missing-implicit-operand', {
   explanation:
     "Each implicit operand of the opcode's description must be written, with that very register: `$vcc` and `$exec` " +
     'in wave32 too, although llc prints `$vcc_lo`. The fix adds them, or widens every such `$vcc_lo` of the function.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_MUL_F32_e32 $vgpr0, $vgpr1' },
   concerns: ({ implicitDefs, implicitUses, isCall }) => !isCall && implicitDefs.length + implicitUses.length > 0,
   check(subject) {
     const { operation, opcode } = subject;
@@ -95,10 +94,6 @@ function reportMisplacedEnd(subject: Subject, operand: RegisterOperand): void {
 const invalidTie = parseError('invalid-tied-def', {
   explanation:
     '`(tied-def N)` stands on a use, and N is the position of a definition that has no other tie, counted from 0.',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr1 = V_MAC_F32_e32 $vgpr0, $vgpr0, $vgpr1(tied-def 9), implicit $mode, implicit $exec',
-  },
   traits: Trait.rareFlag,
   check(subject) {
     const { operation } = subject;

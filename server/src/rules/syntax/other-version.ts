@@ -18,7 +18,6 @@ export const otherVersion: Rule = {
     'note instead of errors, and the rest is checked. For an older file, the fix writes what LLVM 22 expects.',
   source: 'amdgpu-mir',
   certainty: 'llc',
-  example: { mcpu: 'gfx900', header: "frameInfo:\n  savePoint: ''", body: 'S_ENDPGM 0' },
 };
 
 export const notAmdgpu: Rule = {
@@ -27,7 +26,6 @@ export const notAmdgpu: Rule = {
   explanation: "The file is MIR for another target, or not LLVM's MIR at all, so nothing in it is checked.",
   source: 'amdgpu-mir',
   certainty: 'llc',
-  example: { ir: 'target triple = "x86_64--"\ndefine void @example() {\n  ret void\n}', body: 'RET64' },
 };
 
 /** What tables from the user's own LLVM would settle. */

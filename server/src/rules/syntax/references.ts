@@ -15,10 +15,6 @@ import { respelling } from './virtual-registers.ts';
 export const undefinedIrName = parseError('undefined-ir-name', {
   explanation:
     'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or takes the nearest.',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr2 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec :: (load (s32) from %ir.cell, addrspace 3)',
-  },
   traits: Trait.reference | Trait.memory,
   check(subject) {
     const { operands, memory } = subject.operation;
@@ -76,7 +72,6 @@ export const undefinedObject = parseError('undefined-stack-object', {
   explanation:
     'The header does not declare this stack object, constant or jump table. The fix declares a stack object of 4 bytes. ' +
     'A stale `scavengeFI`, which llc itself prints, has this code too.',
-  example: { mcpu: 'gfx900', body: '$vgpr0 = V_MOV_B32_e32 %stack.1, implicit $exec' },
   traits: Trait.reference | Trait.memoryName,
   check(subject) {
     for (const operand of subject.operation.operands) if (isObject(operand)) checkObject(subject, operand);
@@ -130,7 +125,6 @@ const unknownName = parseError('unknown-name', {
   explanation:
     'There is no target flag, target index, intrinsic or predicate of this name. ' +
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 target-flags(amdgpu-abs32-low) @example' },
   traits: Trait.reference | Trait.memoryName,
   check(subject) {
     const { isa, operation } = subject;

@@ -12,7 +12,6 @@ export const misspeltSilencer: Rule = {
     'that does not exist. The fix writes the nearest name.',
   source: 'amdgpu-mir',
   certainty: 'heuristic',
-  example: { mcpu: 'gfx900', body: 'S_ENDPGM 0 ; amdgpu-mir: ignore hazard/dpp-after-vgpr-wirte' },
 };
 
 /** `known` has every code, group and rule name. */

@@ -12,12 +12,10 @@ import { classSuggestions, isClassOrBank } from './suggestions.ts';
 function virtualRule(
   name: string,
   explanation: string,
-  body: string,
   check: (subject: Subject, operand: VirtualOperand, register: VirtualRegister) => void,
 ): OperationRule {
   return parseError(name, {
     explanation,
-    example: { mcpu: 'gfx900', body },
     traits: Trait.virtual,
     check(subject) {
       for (const operand of subject.operation.operands) {
@@ -34,7 +32,6 @@ export function respelling(word: Word, names: readonly string[]): Mend[] {
 export const unknownClass = virtualRule(
   'unknown-register-class',
   'There is no register class or bank of this name. Names are in lower case.',
-  '%0:vgpr32 = V_MOV_B32_e32 3, implicit $exec',
   (subject, { registerClass: word }) => {
     if (!word || isClassOrBank(word.text, subject.isa)) return;
     const names = classSuggestions(word.text, subject.isa);
@@ -46,7 +43,6 @@ export const unknownClass = virtualRule(
 export const unallocatableClass = virtualRule(
   'unallocatable-class',
   'The class only describes what an operand takes; a virtual register needs one that can be allocated.',
-  '%0:vs_32 = IMPLICIT_DEF',
   (subject, { registerClass: word, name }, { declaration, className }) => {
     const found = word && subject.isa.registerClass(word.text);
     if (!found || found.isAllocatable || (declaration && className === word.text)) return;
@@ -59,7 +55,6 @@ export const unallocatableClass = virtualRule(
 export const missingClass = virtualRule(
   'missing-register-class',
   'A virtual register needs a class or bank, on any of its operands or in `registers:`. llc never takes it from the opcode.',
-  '%0 = S_MOV_B32 7',
   (subject, operand, { name, className, isUncertain, declaration, defs }) => {
     if (className !== undefined || isUncertain || declaration || subject.scope.fn.header.errors.length > 0) return;
     const message = `%${name} has no register class${defs.length === 0 ? ', and nothing defines it' : ''}`;
@@ -88,7 +83,6 @@ function annotating(subject: Subject, operand: VirtualOperand): Mend[] {
 const conflictingClass = virtualRule(
   'conflicting-register-class',
   'All annotations of a virtual register must name the same class or bank.',
-  '%0:sreg_32 = S_MOV_B32 7\n%1:sreg_32 = S_MOV_B32 %0:sgpr_32',
   (subject, { registerClass: word, name }, { className }) => {
     if (!word || word.text === className || !isClassOrBank(className!, subject.isa)) return;
     subject.report(word, `%${name} is already a '${className}', not a '${word.text}'`, {
@@ -99,7 +93,6 @@ const conflictingClass = virtualRule(
 
 const unknownSubregister = parseError('unknown-subregister', {
   explanation: 'There is no subregister index of this name.',
-  example: { mcpu: 'gfx900', body: '%0:vreg_64 = IMPLICIT_DEF\n%1:vgpr_32 = COPY %0.sub_1' },
   traits: Trait.virtual | Trait.reference,
   check(subject) {
     const { isa } = subject;
@@ -123,7 +116,6 @@ const unknownSubregister = parseError('unknown-subregister', {
 const missingType = virtualRule(
   'missing-type',
   'A register that has a bank or `_` in place of a class needs a type such as `(s32)` where it is defined.',
-  '%0:_ = G_IMPLICIT_DEF\n%1:_(s32) = G_FREEZE %0(s32)',
   (subject, operand, { name, className, type, declaration, isUncertain, defs, uses }) => {
     if (!operand.isDef || operand.type || (className !== '_' && !subject.isa.registerBanks.includes(className!)))
       return;
@@ -146,7 +138,6 @@ const missingType = virtualRule(
 const conflictingType = virtualRule(
   'conflicting-type',
   'A virtual register has one type wherever it is written.',
-  '%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s32) = G_FREEZE %0(s64)',
   (subject, { type: word, name }, { type }) => {
     if (!word || word.text === type || word.text.replace(/\s/g, '') === type!.replace(/\s/g, '')) return;
     subject.report(word, `%${name} already has the type ${type}, not ${word.text}`, {

@@ -9,13 +9,6 @@ export const assumedStage: Rule = {
     'The note says which was assumed. A RUN line with `-start-after`, or `--stage=final`, settles it.',
   source: 'amdgpu-mir',
   certainty: 'heuristic',
-  example: {
-    mcpu: 'gfx900',
-    header: 'exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  hasCalls: false',
-    body: `
-      $vgpr1 = V_MOV_B32_e32 0, implicit $exec
-      $vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec`,
-  },
 };
 
 /** For a function that lacks a wait of `group`, whose maturity is assumed. */

@@ -15,7 +15,6 @@ export const noGpu = fileRule({
     'It is only a note where llc has yet to insert all the waits.',
   source: 'amdgpu-mir',
   certainty: 'llc',
-  example: { body: 'S_ENDPGM 0' },
   check({ functions, commands, module, settings }, report) {
     const unchecked = functions.filter(({ name, subtargets }) => {
       const namesOne =
@@ -40,7 +39,6 @@ export const unknownGpu = fileRule({
   explanation: 'A RUN line, an attribute or a setting names a GPU that the tables lack, so nothing is checked for it.',
   source: 'GCNProcessors.td',
   certainty: 'llc',
-  example: { mcpu: 'gfx9000', body: 'S_ENDPGM 0' },
   check({ isa, settings, commands, module, functions }, report) {
     const said = new Set<string>();
     const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {

@@ -7,23 +7,12 @@ const fromLlc = {
   appliesTo: () => true,
 } as const;
 
-const KERNEL = 'machineFunctionInfo:\n  isEntryFunction: true';
-
 export const resultRead: Rule = {
   ...fromLlc,
   code: 'waitcnt/result-read',
   explanation:
     'A register is read while the load that writes it may be outstanding, so the old value is read. ' +
     'The fix tightens the wait above, or inserts the weakest one that suffices.',
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec
-      $vgpr2 = DS_READ_B32_gfx9 $vgpr0, 4, 0, implicit $exec
-      S_WAITCNT 49535
-      $vgpr3 = V_MOV_B32_e32 $vgpr2, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 export const resultOverwritten: Rule = {
@@ -32,13 +21,6 @@ export const resultOverwritten: Rule = {
   explanation:
     'A register is written while a load of it may be outstanding, so the load can land on the new value. ' +
     'Before gfx12, two vector memory loads of one kind land in order and need no wait.',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec
-      $vgpr2 = V_MOV_B32_e32 0, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 export const sourceOverwritten: Rule = {
@@ -47,13 +29,6 @@ export const sourceOverwritten: Rule = {
   explanation:
     'A register or EXEC is written while an earlier instruction may still have to read it: an export, a GDS ' +
     'operation or a gfx6 store (expcnt), or any memory access on gfx1250 (xcnt).',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      EXP 32, $vgpr0, $vgpr0, $vgpr0, $vgpr0, 0, 0, 15, implicit $exec
-      $vgpr0 = V_MOV_B32_e32 0, implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 export const ldsDma: Rule = {
@@ -62,13 +37,6 @@ export const ldsDma: Rule = {
   explanation:
     'LDS is accessed while a load straight into LDS may be outstanding. Such a load counts on vmcnt. ' +
     'Alias scopes on both memory operands can show that they do not meet.',
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      GLOBAL_LOAD_LDS_DWORD $vgpr2_vgpr3, 0, 0, implicit $m0, implicit $exec :: (load (s32), addrspace 1), (store (s32), addrspace 3)
-      $vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec :: (load (s32), addrspace 3)
-      S_ENDPGM 0`,
-  },
 };
 
 export const storeAfterScalarLoad: Rule = {
@@ -77,13 +45,6 @@ export const storeAfterScalarLoad: Rule = {
   explanation:
     'A store goes to a pointer that an outstanding scalar load reads. The two use different caches, so the load ' +
     'can see the new value.',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0 :: (load (s32), addrspace 1)
-      GLOBAL_STORE_DWORD_SADDR $vgpr0, $vgpr1, $sgpr0_sgpr1, 0, 0, implicit $exec :: (store (s32), addrspace 1)
-      S_ENDPGM 0`,
-  },
 };
 
 export const functionEntry: Rule = {
@@ -92,7 +53,6 @@ export const functionEntry: Rule = {
   explanation:
     'A caller leaves its loads outstanding, so a function that can be called must start by waiting for all of ' +
     'them. Kernels and shaders need no such wait.',
-  example: { mcpu: 'gfx1200', body: 'S_SETPC_B64_return undef $sgpr30_sgpr31' },
 };
 
 export const functionReturn: Rule = {
@@ -100,13 +60,6 @@ export const functionReturn: Rule = {
   code: 'waitcnt/return',
   explanation:
     'The code that a function returns to expects nothing to be outstanding, except stores on gfx10 and later.',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      S_WAITCNT 0
-      $vgpr0 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec
-      S_SETPC_B64_return undef $sgpr30_sgpr31`,
-  },
 };
 
 export const barrier: Rule = {
@@ -114,14 +67,6 @@ export const barrier: Rule = {
   code: 'waitcnt/barrier',
   explanation:
     'Up to gfx908 a wave cannot leave a barrier to handle a memory fault, so nothing may be outstanding at S_BARRIER.',
-  example: {
-    mcpu: 'gfx900',
-    header: KERNEL,
-    body: `
-      DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec
-      S_BARRIER
-      S_ENDPGM 0`,
-  },
 };
 
 export const requiredWait: Rule = {
@@ -130,13 +75,6 @@ export const requiredWait: Rule = {
   explanation:
     'Some instructions need a counter drained whatever the registers: a cache invalidate, the GS_DONE message, ' +
     'both sides of a GWS or ordered-count operation, and every access under `+precise-memory`.',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 1, implicit $exec
-      BUFFER_WBINVL1_VOL implicit $exec
-      S_ENDPGM 0`,
-  },
 };
 
 export const staleVccz: Rule = {
@@ -146,16 +84,6 @@ export const staleVccz: Rule = {
   explanation:
     'A branch tests VCCZ when that may not match VCC. Up to gfx9 a write of half of VCC does not update it, and on ' +
     'gfx6 and gfx7 a scalar load can corrupt it. The fix waits for the load and writes VCC again.',
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      bb.0:
-      $vcc_lo = S_MOV_B32 0
-      $vcc_hi = S_MOV_B32 0
-      S_CBRANCH_VCCZ %bb.1, implicit $vcc
-      bb.1:
-      S_ENDPGM 0`,
-  },
 };
 
 export const ldsWriteAtBarrier: Rule = {
@@ -168,12 +96,4 @@ export const ldsWriteAtBarrier: Rule = {
   certainty: 'heuristic',
   isAfterLlvm22: true,
   appliesTo: () => true,
-  example: {
-    mcpu: 'gfx942',
-    header: KERNEL,
-    body: `
-      DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec
-      S_BARRIER
-      S_ENDPGM 0`,
-  },
 };

@@ -36,12 +36,6 @@ const transForwarding = distanceRule({
   produces: ({ opcode }) => opcode.isTRANS,
   through: vdst,
   needs: 1,
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $vgpr1 = V_RCP_F32_e32 $vgpr0, implicit $mode, implicit $exec
-      $vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec`,
-  },
 });
 
 const dstSelForwarding = distanceRule({
@@ -58,12 +52,6 @@ const dstSelForwarding = distanceRule({
   through: (operation): readonly PhysicalOperand[] =>
     operation.opcode.isInlineAsm ? operation.writes : vdst(operation),
   needs: 1,
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $vgpr0 = V_PK_ADD_U16 8, $vgpr1, 8, $vgpr2, 0, 0, 0, 0, 0, implicit $exec
-      $vgpr3 = V_MOV_B32_e32 $vgpr0, implicit $exec`,
-  },
 });
 
 /** In VOP3P the same modifier bit means op_sel_hi and is set by default, so most packed results count. */
@@ -88,12 +76,6 @@ const valuAfterValuSgprWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 2,
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
-      $vgpr1 = V_MOV_B32_e32 $sgpr0, implicit $exec`,
-  },
 });
 
 /** Reading either half of VCC waits for both. */
@@ -114,12 +96,6 @@ const readlaneAfterVgprWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 1,
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      $vgpr0 = V_MOV_B32_e32 0, implicit $exec
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec`,
-  },
 });
 
 const laneAccessAfterExecWrite = distanceRule({
@@ -132,15 +108,7 @@ const laneAccessAfterExecWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 4,
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      V_CMPX_EQ_U32_e32 0, $vgpr1, implicit-def $vcc, implicit-def $exec, implicit $exec
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec`,
-  },
 });
-
-const SWAP = '$vgpr0, $vgpr1 = V_PERMLANE16_SWAP_B32_e32 $vgpr0, $vgpr1, implicit $exec';
 
 const permlaneAfterVgprWrite = distanceRule({
   name: 'permlane-after-vgpr-write',
@@ -152,7 +120,6 @@ const permlaneAfterVgprWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 2,
-  example: { mcpu: 'gfx950', body: `$vgpr1 = V_MOV_B32_e32 0, implicit $exec\n${SWAP}` },
 });
 
 const permlaneAfterCmpx = distanceRule({
@@ -165,10 +132,6 @@ const permlaneAfterCmpx = distanceRule({
   producer: "a compare's write of",
   produces: isVectorCompare,
   needs: 4,
-  example: {
-    mcpu: 'gfx950',
-    body: `V_CMPX_EQ_U32_e32 0, $vgpr2, implicit-def $vcc, implicit-def $exec, implicit $exec\n${SWAP}`,
-  },
 });
 
 export const forwardingRules = [

@@ -5,11 +5,10 @@ import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration, type DistanceRule, type Pair } from '../engine/distance-rule.ts';
 import { isAgpr, isVgpr, results, sources } from '../facts.ts';
 import { isMemoryConsumerOfM0 } from '../gcn/m0.ts';
-import { lines, mfma, OTHER_TUPLE, READ_AGPR, STORE_VGPR, WRITE_AGPR, WRITE_VGPR } from './examples.ts';
 import { accumulatorOf, factorsOf, isAgprWrite, isGfx908, isMfma } from './mfma-inputs.ts';
 
 type Operands = (operation: ParsedInstr) => readonly PhysicalOperand[];
-type Own = Pick<DistanceDeclaration, 'name' | 'consumes'> & { readonly operands: Operands; readonly body: string };
+type Own = Pick<DistanceDeclaration, 'name' | 'consumes'> & { readonly operands: Operands };
 
 const isAgprRead = (opcode: Opcode): boolean => opcode.isMAI && opcode.name === 'V_ACCVGPR_READ_B32_e64';
 
@@ -17,10 +16,9 @@ function onAgprs({
   name,
   consumes,
   operands,
-  body,
 }: Own): Omit<DistanceDeclaration, 'explanation' | 'producer' | 'produces'> {
   const subjects = (consumer: ParsedInstr): readonly PhysicalOperand[] => operands(consumer).filter(isAgpr);
-  return { name, consumes, subjects, source: 'checkMAIHazards908', gpus: isGfx908, example: { mcpu: 'gfx908', body } };
+  return { name, consumes, subjects, source: 'checkMAIHazards908', gpus: isGfx908 };
 }
 
 /** `extra` is added to the passes. Those are the most of the producer and of any MFMA after it, related or not. */
@@ -54,7 +52,6 @@ export const agprAfterMfmaRules = [
     producer: 'an MFMA write of',
     through: results,
     extra: 2,
-    body: lines(mfma(), READ_AGPR),
   }),
   afterMfma({
     name: 'accvgpr-write-after-mfma-write',
@@ -64,7 +61,6 @@ export const agprAfterMfmaRules = [
     producer: 'an MFMA write of',
     through: results,
     extra: -1,
-    body: lines(mfma(), WRITE_AGPR),
   }),
   afterMfma({
     name: 'accvgpr-write-after-mfma-srcc-read',
@@ -74,13 +70,12 @@ export const agprAfterMfmaRules = [
     producer: "an MFMA's accumulator read of",
     through: accumulatorOf,
     extra: -3,
-    body: lines(mfma({ result: OTHER_TUPLE }), WRITE_AGPR),
   }),
 ];
 
 function afterAgprWrite(who: string, needs: number, rule: Own): DistanceRule {
   return distanceRule({
-    ...onAgprs({ ...rule, body: lines(WRITE_AGPR, rule.body) }),
+    ...onAgprs(rule),
     explanation: `${who} needs ${needs === 1 ? '1 wait state' : `${needs} wait states`} after a V_ACCVGPR_WRITE of that AGPR.`,
     producer: 'a write of',
     produces: ({ opcode }) => isAgprWrite(opcode),
@@ -95,25 +90,21 @@ const afterAgprWriteRules = [
     name: 'mfma-srcc-after-accvgpr-write',
     consumes: (opcode) => opcode.isMFMA,
     operands: accumulatorOf,
-    body: mfma(),
   }),
   afterAgprWrite("An MFMA's A or B", 3, {
     name: 'mfma-srcab-after-accvgpr-write',
     consumes: (opcode) => opcode.isMFMA,
     operands: factorsOf,
-    body: mfma({ result: OTHER_TUPLE, a: '$agpr0', c: OTHER_TUPLE }),
   }),
   afterAgprWrite('V_ACCVGPR_READ', 3, {
     name: 'accvgpr-read-after-accvgpr-write',
     consumes: isAgprRead,
     operands: sources,
-    body: READ_AGPR,
   }),
   afterAgprWrite('V_ACCVGPR_WRITE', 3, {
     name: 'accvgpr-write-after-accvgpr-write',
     consumes: isAgprWrite,
     operands: results,
-    body: WRITE_AGPR,
   }),
 ];
 
@@ -132,7 +123,6 @@ const memoryAfterAgprRead = distanceRule({
   explanation: 'A memory instruction needs 2 wait states after a V_ACCVGPR_READ into one of its sources.',
   producer: 'a write of',
   produces: ({ opcode }) => isAgprRead(opcode),
-  example: { mcpu: 'gfx908', body: lines(READ_AGPR, STORE_VGPR) },
 });
 
 const memoryAfterValuAndAgprAccess = distanceRule({
@@ -144,7 +134,6 @@ const memoryAfterValuAndAgprAccess = distanceRule({
   producer: 'an AGPR access that follows a VALU write of',
   carry: ({ opcode }, _, passed) => (isAgprRead(opcode) || isAgprWrite(opcode) ? 1 : passed),
   produces: ({ opcode }, _, passed) => passed === 1 && opcode.isVALU && !opcode.isMAI,
-  example: { mcpu: 'gfx908', body: lines(WRITE_VGPR, WRITE_AGPR, STORE_VGPR) },
 });
 
 export const gfx908Rules = [

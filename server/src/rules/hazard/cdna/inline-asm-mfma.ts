@@ -9,7 +9,6 @@ import { describeDistance, nameOfRegister } from '../engine/phrases.ts';
 import { nopCapacity, Step } from '../engine/timeline.ts';
 import { withFeature } from '../facts.ts';
 import { inlineAsmOperands, inlineAsmStatements } from '../../../mir/inline-asm.ts';
-import { READ_AGPR } from './examples.ts';
 import { agprAfterMfmaRules } from './gfx908.ts';
 import { mfmaAfterMfmaRules } from './mfma-inputs.ts';
 import { afterMfmaRules } from './mfma-results.ts';
@@ -42,12 +41,6 @@ export const inlineAsmMfma = hazardRule({
       ({ step, before }) => findAfterAssembly(consumer, step.operation, before, scene) ?? [],
     );
     return hazards.sort((a, b) => b.lack - a.lack)[0];
-  },
-  example: {
-    mcpu: 'gfx942',
-    body: `
-      INLINEASM &"v_mfma_f32_16x16x16_f16 $0, $1, $2, 0", 1, 10, def $agpr0_agpr1_agpr2_agpr3, 9, $vgpr0_vgpr1, 9, $vgpr2_vgpr3
-      ${READ_AGPR}`,
   },
 });
 

@@ -6,7 +6,6 @@ import type { Target } from '../../../target/target.ts';
 import { distanceRule, type DistanceDeclaration, type DistanceRule } from '../engine/distance-rule.ts';
 import type { HazardRule } from '../engine/hazard.ts';
 import { isAgpr, isVgpr, operandNamed, results, special, withFeature } from '../facts.ts';
-import { lines, mfma, OTHER_TUPLE } from './examples.ts';
 import { LLC_MFMA_WINDOW, LONGEST_MFMA_WAIT, untilAccumulated, untilResultRead } from './mfma-timing.ts';
 
 export const hasUnifiedRegisters = withFeature('gfx90a-insts');
@@ -38,10 +37,6 @@ const maiAfterExecWrite = distanceRule({
   produces: ({ opcode }, { scene }) =>
     (opcode.isVALU && !opcode.isMFMA) || (opcode.isInlineAsm && isGfx908(scene.target)),
   needs: 4,
-  example: {
-    mcpu: 'gfx90a',
-    body: lines('V_CMPX_EQ_U32_e32 0, $vgpr2, implicit-def $vcc, implicit-def $exec, implicit $exec', mfma()),
-  },
 });
 
 const maiAfterValuWrite = distanceRule({
@@ -59,12 +54,11 @@ const maiAfterValuWrite = distanceRule({
       ? true
       : (opcode.isDOT || opcode.isInlineAsm) && isGfx908(scene.target),
   needs: 2,
-  example: { mcpu: 'gfx90a', body: lines('$vgpr0 = V_MOV_B32_e32 0, implicit $exec', mfma()) },
 });
 
 /** One code whose numbers on gfx908 have nothing to do with those of later GPUs. */
 function afterMfmaWrite(
-  common: Pick<DistanceDeclaration, 'name' | 'explanation' | 'source' | 'consumer' | 'example'>,
+  common: Pick<DistanceDeclaration, 'name' | 'explanation' | 'source' | 'consumer'>,
   operands: (consumer: ParsedInstr) => readonly PhysicalOperand[],
   onGfx908: number,
   later: DistanceDeclaration['needs'],
@@ -108,7 +102,6 @@ export const mfmaAfterMfmaRules = [
         'needs as many as a VALU read: see `hazard/read-after-mfma-write`.',
       source: 'checkMAIHazards908, checkMAIHazards90A; pull request 222040',
       consumer: "An MFMA's A or B",
-      example: { mcpu: 'gfx90a', body: lines(mfma(), mfma({ result: OTHER_TUPLE, a: '$agpr0', c: OTHER_TUPLE })) },
     },
     factorsOf,
     4,
@@ -125,7 +118,6 @@ export const mfmaAfterMfmaRules = [
         'only between forms of one opcode.',
       source: 'checkMAIHazards908, checkMAIHazards90A; pull request 218363',
       consumer: "An MFMA's accumulator",
-      example: { mcpu: 'gfx90a', body: lines(mfma(), mfma({ result: OTHER_TUPLE, c: '$agpr2_agpr3_agpr4_agpr5' })) },
     },
     accumulatorOf,
     2,

@@ -3,7 +3,6 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../engine/distance-rule.ts';
 import { isValu, isVector, oneOf, results } from '../facts.ts';
-import { DGEMM, lines, mfma, OTHER_TUPLE, READ_AGPR, STORE_VGPR, WRITE_AGPR, WRITE_VGPR } from './examples.ts';
 import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
 import {
   isXdl,
@@ -44,7 +43,6 @@ const readAfterMfma = distanceRule({
     of: (producer, { consumer: { opcode }, scene }) =>
       untilResultRead(producer, scene.target, isMemory(opcode) || opcode.isEXP),
   },
-  example: { mcpu: 'gfx90a', body: lines(mfma(), READ_AGPR) },
 });
 
 const writeAfterMfma = distanceRule({
@@ -58,7 +56,6 @@ const writeAfterMfma = distanceRule({
   onlyWith: (opcode) => opcode.isMFMA,
   produces: isMfma,
   needs: { most: LONGEST_MFMA_WAIT, of: (producer, { scene }) => untilResultOverwrite(producer, scene.target) },
-  example: { mcpu: 'gfx90a', body: lines(mfma(), WRITE_AGPR) },
 });
 
 const writeAfterAccumulatorRead = distanceRule({
@@ -73,10 +70,7 @@ const writeAfterAccumulatorRead = distanceRule({
   through: accumulatorOf,
   needs: { most: 15, of: (producer, { scene }) => passesOf(producer, scene.target) - 1 },
   llc: { window: 15 },
-  example: { mcpu: 'gfx90a', body: lines(mfma({ result: OTHER_TUPLE }), WRITE_AGPR) },
 });
-
-const DOT = '$vgpr4 = V_DOT4_I32_I8 8, $vgpr0, 8, $vgpr1, 8, $vgpr2, 0, 0, 0, 0, 0, implicit $exec';
 
 const readAfterDot = distanceRule({
   ...common,
@@ -91,7 +85,6 @@ const readAfterDot = distanceRule({
     of: (producer, { consumer, subject }) =>
       producer.opcode === consumer.opcode && subject === consumer.named('src2') ? 0 : 3,
   },
-  example: { mcpu: 'gfx90a', body: lines(DOT, STORE_VGPR) },
 });
 
 const writeAfterDot = distanceRule({
@@ -103,7 +96,6 @@ const writeAfterDot = distanceRule({
   onlyWith: (opcode) => opcode.isDOT,
   produces: isDot,
   needs: { most: 3, of: (producer, { consumer }) => (producer.opcode === consumer.opcode ? 0 : 3) },
-  example: { mcpu: 'gfx90a', body: lines(DOT, WRITE_VGPR) },
 });
 
 const fma64AfterDgemm = distanceRule({
@@ -115,13 +107,6 @@ const fma64AfterDgemm = distanceRule({
   producer: 'a DGEMM',
   produces: ({ opcode }) => opcode.isDGEMM,
   needs: 2,
-  example: {
-    mcpu: 'gfx90a',
-    body: lines(
-      DGEMM,
-      '$vgpr4_vgpr5 = V_FMAC_F64_e32 $vgpr6_vgpr7, $vgpr6_vgpr7, $vgpr4_vgpr5, implicit $mode, implicit $exec',
-    ),
-  },
 });
 
 const memoryAfterValuAndDgemm = distanceRule({
@@ -136,7 +121,6 @@ const memoryAfterValuAndDgemm = distanceRule({
   carry: ({ opcode }, _, passed) => (opcode.isDGEMM ? 1 : passed),
   produces: (operation, _, passed) => passed === 1 && isValu(operation),
   needs: 2,
-  example: { mcpu: 'gfx90a', body: lines(WRITE_VGPR, DGEMM, STORE_VGPR) },
 });
 
 export const afterMfmaRules = [readAfterMfma, writeAfterMfma, writeAfterAccumulatorRead];

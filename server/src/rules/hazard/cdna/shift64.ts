@@ -33,7 +33,6 @@ export const shift64HighRegister = hazardRule({
         `A 64-bit shift misreads its amount in $vgpr${index} on ${gpus}: it ends a group of ${GRANULE} VGPRs, and the next one is not in use`,
     };
   },
-  example: { mcpu: 'gfx90a', body: '$vgpr0_vgpr1 = V_LSHLREV_B64_e64 $vgpr7, $vgpr2_vgpr3, implicit $exec' },
 });
 
 const newUses = (): Map<Register, boolean> => new Map();

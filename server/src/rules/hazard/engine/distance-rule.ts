@@ -9,6 +9,7 @@ import { searchLikeLlc, type LlcProbe } from './llc-search.ts';
 import { describeDistance, describePath, nameOfRegister } from './phrases.ts';
 import { ENDED, type Hit } from './search.ts';
 import type { Step } from './timeline.ts';
+import { TYPICAL_CONSUMERS } from './typical-consumers.ts';
 
 /** A register of the consumer that is at risk, and where the text shows it. A physical operand is one. */
 export type Subject = Pick<PhysicalOperand, 'register' | 'nameStart' | 'nameEnd'>;
@@ -150,13 +151,13 @@ function mayHaveProducer({ most, produces, through }: Parts, consumer: Step, sub
   return true;
 }
 
-/** Asks the rule's own example for a register of the kind that it is about. */
+/** Asks the rule's typical consumer for a register of the kind that it is about. */
 function mayProduce(
-  { produces, through, subjects, consumes, example }: DistanceDeclaration,
+  { produces, through, subjects, consumes, name }: DistanceDeclaration,
   operation: ParsedInstr,
   scene: Scene,
 ): boolean {
-  const consumer = scene.fn.reader.operation(example.body.trim().split('\n').at(-1)!.trim());
+  const consumer = scene.fn.reader.operation(TYPICAL_CONSUMERS[name]!);
   const subject = subjects?.(consumer, scene)[0];
   const pair = { consumer, subject, scene };
   if (!consumes(consumer.opcode, scene.target) || ![0, 1].some((carried) => produces(operation, pair, carried)))

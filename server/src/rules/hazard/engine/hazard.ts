@@ -5,7 +5,7 @@ import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import type { IrFunction } from '../../../frontend/mir/llvm-module.ts';
 import type { Span } from '../../../text/source.ts';
-import type { Certainty, Example, FunctionContext, Rule } from '../../rule.ts';
+import type { Certainty, FunctionContext, Rule } from '../../rule.ts';
 import { Footprint, Search, type Hit } from './search.ts';
 import type { Step, Timeline } from './timeline.ts';
 
@@ -110,7 +110,6 @@ export interface Declaration {
   readonly gpus: (target: Target) => boolean;
   readonly consumes: HazardRule['consumes'];
   readonly onlyWith?: HazardRule['onlyWith'];
-  readonly example: Example;
 }
 
 /** A rule that finds its hazards in a way of its own. Most rules are a `distanceRule`. */
@@ -118,7 +117,7 @@ export function hazardRule(
   declaration: Declaration &
     Pick<HazardRule, 'find' | 'mayConsume' | 'mayProduce'> & { readonly needsWaitStates?: boolean },
 ): HazardRule {
-  const { name, explanation, source, certainty = 'llc', isAfterLlvm22 = false, gpus, consumes, example } = declaration;
+  const { name, explanation, source, certainty = 'llc', isAfterLlvm22 = false, gpus, consumes } = declaration;
   return {
     code: `hazard/${name}`,
     severity: certainty === 'inferred' ? 'info' : 'warning',
@@ -127,7 +126,6 @@ export function hazardRule(
     certainty,
     isAfterLlvm22,
     appliesTo: gpus,
-    example,
     needsWaitStates: declaration.needsWaitStates ?? false,
     consumes,
     onlyWith: declaration.onlyWith,

@@ -20,12 +20,6 @@ const getregAfterSetreg = distanceRule({
   producer: 'a write of the same hardware register',
   produces: setsSameRegister,
   needs: 2,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      S_SETREG_B32 $sgpr0, 1, implicit-def $mode, implicit $mode
-      $sgpr1 = S_GETREG_B32 1, implicit $mode`,
-  },
 });
 
 const setregAfterSetreg = distanceRule({
@@ -37,12 +31,6 @@ const setregAfterSetreg = distanceRule({
   producer: 'a write of the same hardware register',
   produces: setsSameRegister,
   needs: { most: 2, of: (_, { scene }) => (scene.target.generation < 8 ? 1 : 2) },
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      S_SETREG_B32 $sgpr0, 1, implicit-def $mode, implicit $mode
-      S_SETREG_B32 $sgpr1, 1, implicit-def $mode, implicit $mode`,
-  },
 });
 
 const rfeAfterSetreg = distanceRule({
@@ -54,12 +42,6 @@ const rfeAfterSetreg = distanceRule({
   producer: 'a write of TRAPSTS',
   produces: (operation) => sets(operation, TRAPSTS),
   needs: 1,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      S_SETREG_B32 $sgpr0, 3, implicit-def $mode, implicit $mode
-      S_RFE_B64 $sgpr2_sgpr3`,
-  },
 });
 
 export const hardwareRegisterRules = [getregAfterSetreg, setregAfterSetreg, rfeAfterSetreg];

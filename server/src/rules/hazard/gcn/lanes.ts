@@ -15,12 +15,6 @@ const dppAfterVgprWrite = distanceRule({
   producer: 'a write of',
   produces: () => true,
   needs: 2,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $vgpr1 = V_MOV_B32_e32 0, implicit $exec
-      $vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec`,
-  },
 });
 
 const dppAfterExecWrite = distanceRule({
@@ -34,12 +28,6 @@ const dppAfterExecWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 5,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      V_CMPX_EQ_U32_e32 0, $vgpr2, implicit-def $vcc, implicit-def $exec, implicit $exec
-      $vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 177, 15, 15, 0, implicit $exec`,
-  },
 });
 
 const divFmasAfterVccWrite = distanceRule({
@@ -53,12 +41,6 @@ const divFmasAfterVccWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 4,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      V_CMP_EQ_U32_e32 0, $vgpr4, implicit-def $vcc, implicit $exec
-      $vgpr0 = V_DIV_FMAS_F32_e64 0, $vgpr1, 0, $vgpr2, 0, $vgpr3, 0, 0, implicit $mode, implicit $vcc, implicit $exec`,
-  },
 });
 
 const laneSelectAfterValuWrite = distanceRule({
@@ -72,12 +54,6 @@ const laneSelectAfterValuWrite = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 4,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
-      $sgpr1 = V_READLANE_B32 $vgpr1, $sgpr0`,
-  },
 });
 
 export const laneRules = [dppAfterVgprWrite, dppAfterExecWrite, divFmasAfterVccWrite, laneSelectAfterValuWrite];

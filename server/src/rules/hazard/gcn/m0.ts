@@ -18,7 +18,7 @@ export function isMemoryConsumerOfM0(operation: ParsedInstr): boolean {
 }
 
 function afterM0Write(
-  rule: Pick<DistanceDeclaration, 'name' | 'gpus' | 'consumes' | 'when'> & { who: string; instruction: string },
+  rule: Pick<DistanceDeclaration, 'name' | 'gpus' | 'consumes' | 'when'> & { who: string },
 ): DistanceRule {
   return distanceRule({
     ...rule,
@@ -28,7 +28,6 @@ function afterM0Write(
     producer: 'an SALU write of',
     produces: isSalu,
     needs: 1,
-    example: { mcpu: 'gfx900', body: `$m0 = S_MOV_B32 0\n${rule.instruction}` },
   });
 }
 
@@ -38,7 +37,6 @@ export const m0Rules = [
     who: 'S_MOVREL, an interpolation or a DS ADDTID access',
     gpus: isGfx9,
     consumes: (opcode) => opcode.isVINTRP || isIndexedByM0(opcode),
-    instruction: '$sgpr0 = S_MOVRELS_B32 $sgpr1, implicit $m0',
   }),
   afterM0Write({
     name: 'sendmsg-gds-after-m0-write',
@@ -46,14 +44,12 @@ export const m0Rules = [
     gpus: isGfx8Or9,
     consumes: (opcode) => isMessage(opcode) || opcode.isDS,
     when: (consumer) => !consumer.opcode.isDS || usesGds(consumer),
-    instruction: 'S_SENDMSG 3, implicit $exec, implicit $m0',
   }),
   afterM0Write({
     name: 'lds-dma-after-m0-write',
     who: 'A transfer between memory and LDS',
     gpus: isGfx9,
     consumes: (opcode) => opcode.isLdsDma,
-    instruction: 'BUFFER_LOAD_DWORD_LDS_OFFSET $sgpr4_sgpr5_sgpr6_sgpr7, 0, 0, 0, 0, implicit $exec, implicit $m0',
   }),
   afterM0Write({
     name: 'lds-direct-after-m0-write',
@@ -62,6 +58,5 @@ export const m0Rules = [
     consumes: (opcode) => opcode.isVALU,
     when: (consumer) =>
       consumer.reads.some(({ register }) => register.file === 'other' && register.family === 'lds_direct'),
-    instruction: '$vgpr0 = V_MOV_B32_e32 $lds_direct, implicit $exec, implicit $m0',
   }),
 ];

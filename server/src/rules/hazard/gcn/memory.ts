@@ -14,12 +14,6 @@ const smrdAfterValu = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 4,
-  example: {
-    mcpu: 'gfx600',
-    body: `
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
-      $sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0`,
-  },
 });
 
 const smrdBufferAfterSalu = distanceRule({
@@ -33,12 +27,6 @@ const smrdBufferAfterSalu = distanceRule({
   producer: 'an SALU write of',
   produces: isSalu,
   needs: 4,
-  example: {
-    mcpu: 'gfx600',
-    body: `
-      $sgpr3 = S_MOV_B32 0
-      $sgpr4 = S_BUFFER_LOAD_DWORD_IMM $sgpr0_sgpr1_sgpr2_sgpr3, 0, 0`,
-  },
 });
 
 const vmemAfterValu = distanceRule({
@@ -53,12 +41,6 @@ const vmemAfterValu = distanceRule({
   producer: 'a VALU write of',
   produces: isValu,
   needs: 5,
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      $sgpr8 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
-      $vgpr1 = BUFFER_LOAD_DWORD_OFFSET $sgpr4_sgpr5_sgpr6_sgpr7, $sgpr8, 0, 0, 0, implicit $exec`,
-  },
 });
 
 const storeDataOverwrite = distanceRule({
@@ -74,12 +56,6 @@ const storeDataOverwrite = distanceRule({
   produces: (operation, pair) => waitStatesAfterStore(operation, pair) > 0,
   through: operandNamed('vdata'),
   needs: { most: 2, of: waitStatesAfterStore },
-  example: {
-    mcpu: 'gfx900',
-    body: `
-      GLOBAL_STORE_DWORDX3 $vgpr4_vgpr5, $vgpr0_vgpr1_vgpr2, 0, 0, implicit $exec
-      $vgpr2 = V_MOV_B32_e32 0, implicit $exec`,
-  },
 });
 
 function waitStatesAfterStore(store: ParsedInstr, { scene }: Pair): number {

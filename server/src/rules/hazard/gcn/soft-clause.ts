@@ -13,11 +13,7 @@ const EXPLANATION =
   'instructions form a clause, which XNACK may replay. One wait state must end it before a store that follows a ' +
   'load, and before any member would overwrite a register that a member reads. Off with `-xnack`.';
 
-const SMEM_EXAMPLE = `
-  $sgpr0 = S_LOAD_DWORD_IMM $sgpr2_sgpr3, 0, 0
-  $sgpr2 = S_LOAD_DWORD_IMM $sgpr4_sgpr5, 0, 0`;
-
-function clauseRule(kind: 'scalar' | 'vector', rest: Pick<Declaration, 'name' | 'gpus' | 'example'>): HazardRule {
+function clauseRule(kind: 'scalar' | 'vector', rest: Pick<Declaration, 'name' | 'gpus'>): HazardRule {
   const isMember = (opcode: Opcode): boolean => (kind === 'scalar' ? opcode.isSMEM : opcode.isVMEM);
   return hazardRule({
     ...rest,
@@ -34,22 +30,14 @@ export const softClauseRules = [
   clauseRule('scalar', {
     name: 'smem-soft-clause',
     gpus: (target) => target.xnack && isGcn(target),
-    example: { mcpu: 'gfx900', body: SMEM_EXAMPLE },
   }),
   clauseRule('vector', {
     name: 'vmem-soft-clause',
     gpus: (target) => target.xnack && isGcn(target),
-    example: {
-      mcpu: 'gfx900',
-      body: `
-        $vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec
-        $vgpr2 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec`,
-    },
   }),
   clauseRule('scalar', {
     name: 'smem-clause-overwrites-input',
     gpus: (target) => target.xnack && !isGcn(target),
-    example: { mcpu: 'gfx1010', body: SMEM_EXAMPLE },
   }),
 ];
 

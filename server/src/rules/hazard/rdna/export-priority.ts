@@ -8,7 +8,6 @@ import { oneOf, withFeature } from '../facts.ts';
 const NORMAL_PRIORITY = 2;
 const NEVER_EXPORTS = new Set(['amdgpu_kernel', 'amdgpu_cs', 'amdgpu_cs_chain', 'amdgpu_cs_chain_preserve']);
 const RAISED_BY_CALLER = new Set(['amdgpu_gfx', 'amdgpu_gfx_whole_wave']);
-const EXPORT = 'EXP_DONE 0, $vgpr0, $vgpr0, $vgpr0, $vgpr0, 1, 0, 15, implicit $exec';
 
 const isSetprio = oneOf('S_SETPRIO');
 const endsShader = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE SI_RETURN_TO_EPILOG');
@@ -41,7 +40,6 @@ export const exportPriorityEntry = hazardRule({
       message: (gpus) => `A shader that ${opcode.isEXP ? 'exports' : 'has calls'} must begin with ${raise} on ${gpus}`,
     };
   },
-  example: { mcpu: 'gfx1150', body: `${EXPORT}\nS_SETPRIO 0\nS_NOP 0\nS_NOP 0\nS_ENDPGM 0` },
 });
 
 export const exportPriorityDrop = hazardRule({
@@ -64,7 +62,6 @@ export const exportPriorityDrop = hazardRule({
       message: (gpus) => `The last of a run of exports must be followed by S_SETPRIO 0 and a pause on ${gpus}`,
     };
   },
-  example: { mcpu: 'gfx1150', body: `S_SETPRIO 2\n${EXPORT}\nS_ENDPGM 0` },
 });
 
 export const exportPriorityFloor = hazardRule({
@@ -87,5 +84,4 @@ export const exportPriorityFloor = hazardRule({
         `The priority may be below ${NORMAL_PRIORITY} on ${gpus} only directly after an export; it is ${priority}`,
     };
   },
-  example: { mcpu: 'gfx1150', body: 'S_SETPRIO 1' },
 });

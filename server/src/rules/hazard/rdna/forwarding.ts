@@ -37,15 +37,6 @@ export const valuPartialForwarding = hazardRule({
         `${consumer.opcode.name} needs a wait for va_vdst(0) on ${gpus}: ${cause}${describePath(hit.path)}`,
     };
   },
-  example: {
-    mcpu: 'gfx1100',
-    mattr: '+wavefrontsize64',
-    body: `
-      $vgpr0 = V_MOV_B32_e32 0, implicit $exec
-      $exec = S_MOV_B64 -1
-      $vgpr1 = V_MOV_B32_e32 0, implicit $exec
-      $vgpr2 = V_AND_B32_e32 $vgpr0, $vgpr1, implicit $exec`,
-  },
 });
 
 // The state: a count of VALUs in the low bits, then the flag, then a bit for each source whose latest write was met.
@@ -113,10 +104,4 @@ export const transResultUse = distanceRule({
   endsAt: (operation, _, passed) => finishesValus(operation) || (operation.opcode.isTRANS && passed > 0),
   ...curedByWait('va_vdst'),
   llc: { isExact: true },
-  example: {
-    mcpu: 'gfx1100',
-    body: `
-      $vgpr1 = V_RCP_F32_e32 $vgpr0, implicit $mode, implicit $exec
-      $vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec`,
-  },
 });

@@ -20,9 +20,6 @@ import {
 import { curedBy, curedByWait, isFullWaitcnt, mnemonicOf, waitsFor } from './remedies.ts';
 
 const NULL_MOVE = '$sgpr_null = S_MOV_B32 0';
-const BUFFER_LOAD =
-  '$vgpr1 = BUFFER_LOAD_DWORD_OFFEN $vgpr0, $sgpr0_sgpr1_sgpr2_sgpr3, $sgpr4, 2, 0, 0, implicit $exec';
-const CMPX = 'V_CMPX_EQ_U32_nosdst_e32 0, $vgpr0, implicit-def $exec, implicit $exec';
 const GFX10_LGKMCNT_BITS = 0x3f00;
 
 export const vmemReadThenSgprWrite = distanceRule({
@@ -44,7 +41,6 @@ export const vmemReadThenSgprWrite = distanceRule({
   sharesSearches: true,
   endsAt: (operation) => operation.opcode.isVALU || isFullWaitcnt(operation) || waitsFor(operation, 'vm_vsrc'),
   ...curedByWait('vm_vsrc'),
-  example: { mcpu: 'gfx1010', body: `${BUFFER_LOAD}\n$sgpr4 = S_MOV_B32 0` },
 });
 
 export const vcmpxThenPermlane = distanceRule({
@@ -61,10 +57,6 @@ export const vcmpxThenPermlane = distanceRule({
   endsAt: ({ opcode }) => opcode.isVALU && !isVectorNop(opcode),
   cure: 'a VALU other than V_NOP',
   remedy: moveSourceOntoItself,
-  example: {
-    mcpu: 'gfx1010',
-    body: `${CMPX}\n$vgpr2 = V_PERMLANE16_B32_e64 0, $vgpr1, 0, $sgpr0, 0, $sgpr1, $vgpr2, 0, implicit $exec`,
-  },
 });
 
 function moveSourceOntoItself({ operation }: Step): Remedy {
@@ -91,12 +83,6 @@ export const smemReadThenValuWrite = distanceRule({
   sharesSearches: true,
   endsAt: endsScalarRead,
   ...curedBy('an SALU instruction', NULL_MOVE),
-  example: {
-    mcpu: 'gfx1010',
-    body: `
-      $sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0
-      $sgpr0 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec`,
-  },
 });
 
 function scalarResultOf(operation: ParsedInstr): PhysicalOperand | undefined {
@@ -137,7 +123,6 @@ export const execReadThenValuWrite = distanceRule({
   endsAt: (operation) =>
     operation.opcode.isVALU ? scalarResultOf(operation) !== undefined : waitsFor(operation, 'sa_sdst'),
   ...curedByWait('sa_sdst'),
-  example: { mcpu: 'gfx1010', body: `$sgpr0 = S_MOV_B32 $exec_lo\n${CMPX}` },
 });
 
 function isExec({ register }: PhysicalOperand): boolean {
@@ -171,10 +156,6 @@ export const ldsVmemAcrossBranch = distanceRule({
     (operation.opcode.name === 'S_WAITCNT_VSCNT' && isWaitForZero(operation)),
   ...curedBy('a wait for vscnt(0)', 'S_WAITCNT_VSCNT undef $sgpr_null, 0'),
   llc: { isExact: true },
-  example: {
-    mcpu: 'gfx1010',
-    body: `bb.0:\n$vgpr2 = DS_READ_B32_gfx9 $vgpr3, 0, 0, implicit $exec\nS_BRANCH %bb.1\nbb.1:\n${BUFFER_LOAD}`,
-  },
 });
 
 /** From six address registers the encoding takes 16 bytes. */
@@ -191,12 +172,6 @@ export const nsaImageThenBuffer = distanceRule({
   producer: 'a long NSA image instruction',
   produces: ({ opcode: { image } }) => image?.encoding === 'gfx10-nsa' && image.addressOperands >= LONG_NSA_ADDRESSES,
   needs: 1,
-  example: {
-    mcpu: 'gfx1010',
-    body: `
-      $vgpr20 = IMAGE_SAMPLE_D_V1_V6_nsa_gfx10 $vgpr2, $vgpr4, $vgpr6, $vgpr8, $vgpr10, $vgpr12, $sgpr8_sgpr9_sgpr10_sgpr11_sgpr12_sgpr13_sgpr14_sgpr15, $sgpr16_sgpr17_sgpr18_sgpr19, 1, 1, 0, 0, 0, 0, 0, 0, 0, implicit $exec :: (load (s32))
-      ${BUFFER_LOAD}`,
-  },
 });
 
 const isCounterWait = oneOf('S_WAITCNT S_WAITCNT_VSCNT S_WAITCNT_VMCNT S_WAITCNT_EXPCNT S_WAITCNT_LGKMCNT S_WAIT_IDLE');
@@ -212,10 +187,4 @@ export const fpAtomicThenDenormMode = distanceRule({
   produces: ({ opcode }) => opcode.isVMEM && opcode.isFPAtomic,
   endsAt: ({ opcode }) => opcode.isVALU || isCounterWait(opcode) || opcode.nonSoft !== undefined,
   needs: 3,
-  example: {
-    mcpu: 'gfx1010',
-    body: `
-      GLOBAL_ATOMIC_FMIN $vgpr0_vgpr1, $vgpr2, 0, 0, implicit $exec
-      S_DENORM_MODE 3, implicit-def $mode, implicit $mode`,
-  },
 });

@@ -40,12 +40,6 @@ export const transCoexecution = distanceRule({
   through: (trans, { subject, consumer }) => (isResult(subject, consumer) ? trans.sources : vdst(trans)),
   endsAt: isValu,
   ...curedBy('a VALU instruction', V_NOP),
-  example: {
-    mcpu: 'gfx1250',
-    body: `
-      $vgpr1 = V_EXP_F32_e32 $vgpr0, implicit $mode, implicit $exec
-      $vgpr0 = V_MOV_B32_e32 0, implicit $exec`,
-  },
 });
 
 /** Each half of the scratch base lives in an SGPR, and has a hardware register's id. */
@@ -75,7 +69,6 @@ export const scratchBaseForwarding = distanceRule({
   },
   endsAt: (operation) => waitsFor(operation, 'sa_sdst', 'va_sdst'),
   ...curedByWait('sa_sdst', 'va_sdst'),
-  example: { mcpu: 'gfx1250', body: '$sgpr102 = S_MOV_B32 0\n$sgpr0 = S_MOV_B32 $src_flat_scratch_base_lo' },
 });
 
 function scratchBaseHalves(consumer: ParsedInstr, { target: { isa } }: Scene): Subject[] {
@@ -121,7 +114,6 @@ export const getregNeedsIdle = hazardRule({
       message: (gpus) => `A read of ${name} needs S_WAITCNT_DEPCTR 0 directly before it on ${gpus}`,
     };
   },
-  example: { mcpu: 'gfx1250', body: '$sgpr0 = S_GETREG_B32 63490, implicit $mode' },
 });
 
 export const asyncBarrierArriveFence = hazardRule({
@@ -146,10 +138,6 @@ export const asyncBarrierArriveFence = hazardRule({
       remedy: { title: `Insert a wait for vm_vsrc(0) ${where} it`, before, after },
       message: (gpus) => `${arrive.opcode.name} needs a wait for vm_vsrc(0) directly ${where} it on ${gpus}`,
     };
-  },
-  example: {
-    mcpu: 'gfx1250',
-    body: 'DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 $vgpr0, 0, 0, implicit-def $asynccnt, implicit $exec, implicit $asynccnt',
   },
 });
 
@@ -176,14 +164,10 @@ export const setregModePadding = hazardRule({
       message: (gpus) => `A write of MODE needs 2 V_NOPs directly before it on ${gpus}; it has ${present}`,
     };
   },
-  example: { mcpu: 'gfx1250', body: 'S_SETREG_B32 $sgpr0, 6145, implicit-def $mode, implicit $mode' },
 });
 
 const MOST_PENDING_TENSORS = 10;
 const isTensorWait = oneOf('S_WAIT_TENSORCNT');
-const TENSOR_LOAD =
-  'TENSOR_LOAD_TO_LDS_D2 $sgpr0_sgpr1_sgpr2_sgpr3, $sgpr4_sgpr5_sgpr6_sgpr7_sgpr8_sgpr9_sgpr10_sgpr11, 0, 0, ' +
-  'implicit-def $tensorcnt, implicit $exec, implicit $tensorcnt';
 
 export const tensorAfterTensor = distanceRule({
   name: 'tensor-after-tensor',
@@ -200,7 +184,6 @@ export const tensorAfterTensor = distanceRule({
     `a wait for tensorcnt(${MOST_PENDING_TENSORS})`,
     `S_WAIT_TENSORCNT ${MOST_PENDING_TENSORS}, implicit-def $tensorcnt, implicit $tensorcnt`,
   ),
-  example: { mcpu: 'gfx1250', body: `${TENSOR_LOAD}\n${TENSOR_LOAD}` },
 });
 
 /** From this latency on a VALU takes several cycles to issue, as 64-bit arithmetic does. */
@@ -229,10 +212,6 @@ export const permPk16Follower = hazardRule({
       message: (gpus) =>
         `${perm.opcode.name} must be followed at once by a plain VALU on ${gpus}, not by ${follower.opcode.name}`,
     };
-  },
-  example: {
-    mcpu: 'gfx1250',
-    body: '$vgpr4_vgpr5 = V_PERM_PK16_B4_U4_e64 $vgpr0, $vgpr1, $vgpr2_vgpr3, implicit $exec\n$sgpr0 = S_MOV_B32 0',
   },
 });
 

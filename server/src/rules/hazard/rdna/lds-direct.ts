@@ -44,12 +44,6 @@ export const valuThenLdsDirect = hazardRule({
         `${load.opcode.name} needs waitvdst ${allowed} on ${gpus} after ${cause}${describePath(hit.path)}; it has ${written}`,
     };
   },
-  example: {
-    mcpu: 'gfx1100',
-    body: `
-      $vgpr2 = V_MOV_B32_e32 $vgpr1, implicit $exec
-      $vgpr1 = LDS_PARAM_LOAD 0, 0, 15, implicit $m0, implicit $exec`,
-  },
 });
 
 function uses(operation: ParsedInstr, register: Register): boolean {
@@ -103,10 +97,4 @@ export const vmemThenLdsDirect = distanceRule({
   cure: 'a wait for vm_vsrc(0)',
   remedy: (load, _, { target }) =>
     load.operation.named('waitvsrc') ? setOperand(load, 'waitvsrc', 0) : waitBefore(target, ['vm_vsrc']),
-  example: {
-    mcpu: 'gfx1100',
-    body: `
-      DS_WRITE_B32_gfx9 $vgpr0, $vgpr1, 0, 0, implicit $exec
-      $vgpr1 = LDS_PARAM_LOAD 0, 0, 15, implicit $m0, implicit $exec`,
-  },
 });

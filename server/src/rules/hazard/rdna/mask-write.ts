@@ -58,13 +58,6 @@ export const maskReadThenSgprWrite: HazardRule = hazardRule({
         `This write must be followed by a wait for ${describeFields([field])} on ${gpus}, since ${cause}`,
     };
   },
-  example: {
-    mcpu: 'gfx1100',
-    mattr: '+wavefrontsize64',
-    body: `
-      $vgpr0 = V_CNDMASK_B32_e64 0, $vgpr1, 0, $vgpr2, $sgpr2_sgpr3, implicit $exec
-      $sgpr2_sgpr3 = S_MOV_B64 0`,
-  },
 });
 
 function isCounted({ register, isImplicit }: PhysicalOperand): boolean {

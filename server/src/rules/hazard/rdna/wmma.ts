@@ -15,13 +15,6 @@ function inputsOf(wmma: ParsedInstr, withAccumulator = false): PhysicalOperand[]
   return names.flatMap((name) => wmma.physical(name) ?? []);
 }
 
-const tuple = (first: number): string =>
-  `$${Array.from({ length: 8 }, (_, index) => `vgpr${first + index}`).join('_')}`;
-const gfx11Wmma = (result: number, a: number): string =>
-  `early-clobber ${tuple(result)} = V_WMMA_F32_16X16X16_F16_twoaddr_w32 8, ${tuple(a)}, 8, ${tuple(24)}, 8, ${tuple(result)}, 0, 0, implicit $exec`;
-const gfx1250Wmma = (result: number, a: number): string =>
-  `early-clobber ${tuple(result)} = V_WMMA_F32_16X16X32_F16_w32_twoaddr 0, ${tuple(a)}, 0, ${tuple(24)}, 0, ${tuple(result)}, 0, 0, 0, 0, implicit $exec`;
-
 export const wmmaResultIntoWmma = distanceRule({
   name: 'wmma-result-into-wmma',
   explanation:
@@ -35,7 +28,6 @@ export const wmmaResultIntoWmma = distanceRule({
   through: results,
   endsAt: isValu,
   ...curedBy('a VALU instruction', V_NOP),
-  example: { mcpu: 'gfx1100', body: `${gfx11Wmma(0, 16)}\n${gfx11Wmma(8, 0)}` },
 });
 
 const F8_FORMATS = 1;
@@ -79,7 +71,6 @@ export const wmmaCoexecutionWmma = distanceRule({
   through: results,
   needs: { most: 17, of: (producer, { scene }) => coexecutionSlots(producer, scene) + 1 },
   llc: { window: 9, takesFirstClass: true },
-  example: { mcpu: 'gfx1250', body: `${gfx1250Wmma(0, 16)}\n${V_NOP}\n${gfx1250Wmma(8, 0)}` },
 });
 
 export const wmmaCoexecutionValu = distanceRule({
@@ -102,5 +93,4 @@ export const wmmaCoexecutionValu = distanceRule({
     isResult(subject, consumer) ? [...wmma.results, ...inputsOf(wmma, scene.isLatest)] : wmma.results,
   needs: { most: 16, of: (producer, { scene }) => coexecutionSlots(producer, scene) },
   llc: { window: 8, takesFirstClass: true },
-  example: { mcpu: 'gfx1250', body: `${gfx1250Wmma(0, 16)}\n$vgpr40 = V_MOV_B32_e32 $vgpr0, implicit $exec` },
 });

@@ -31,7 +31,6 @@ const literalNotAllowed = targetError('literal-not-allowed', {
   explanation:
     `A VOP3 instruction takes no literal before gfx10, and some operands never do. Inline constants are free: ${INLINE_VALUES}, and from gfx8 of 1/(2π). ` +
     'The fix uses the `_e32` encoding or a register.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_MUL_LO_U32_e64 65, $vgpr0, implicit $exec' },
   concerns: (opcode) => inlineOnlyPositions(opcode).length > 0,
   check(subject) {
     for (const position of inlineOnlyPositions(subject.opcode)) {
@@ -61,7 +60,6 @@ const vop3Literal = partOf(literalNotAllowed, {
 const tooManyLiterals = targetError('too-many-literals', {
   explanation:
     'An instruction has room for one literal, which several sources may share. The fix moves one into a register.',
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MUL_I32 1000, 3000' },
   concerns: (opcode) => (opcode.isVALU || opcode.isSOP2 || opcode.isSOPC) && sourcesOf(opcode).length > 1,
   check(subject) {
     const { operation, opcode } = subject;
@@ -98,7 +96,6 @@ const constantBus = targetError('constant-bus', {
   explanation:
     'A vector instruction reads one scalar value before gfx10 and two from then on, but a 64-bit shift always one. Distinct SGPRs, a literal, ' +
     'and an implicit VCC or M0 count. llc takes two parts of one virtual register for one value; that is a warning. The fix moves a value into a VGPR.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_AND_B32_e64 $sgpr0, $sgpr1, implicit $exec' },
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isVALU && sourcesOf(opcode).length > 0,
   check(subject) {

@@ -5,15 +5,8 @@ import type { Subject } from '../../operation/subject.ts';
 import { counted } from '../../wording.ts';
 import { hasOperand } from '../operands/slots.ts';
 
-const RESOURCE = '$sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7';
-const ACCESS = ':: (load (s32), addrspace 8)';
-
 const memoryOperand = targetError('image-memory-operand', {
   explanation: 'An image instruction that loads or stores needs a memory operand. The fix adds one of unknown size.',
-  example: {
-    mcpu: 'gfx900',
-    body: `$vgpr2 = IMAGE_LOAD_V1_V1 $vgpr0, ${RESOURCE}, 1, 0, 0, 0, 0, 0, 0, 0, implicit $exec`,
-  },
   concerns: ({ isImage, mayLoad, mayStore }) => isImage && (mayLoad || mayStore),
   check(subject) {
     const { operation, opcode } = subject;
@@ -29,10 +22,6 @@ const resultSize = targetError('image-result-size', {
   explanation:
     'The result has fewer registers than `dmask` has bits set: 4 for a gather, half as many with packed `d16`, and one more with `tfe` or `lwe`. ' +
     'Use the `_Vn` opcode of that size.',
-  example: {
-    mcpu: 'gfx900',
-    body: `$vgpr2 = IMAGE_LOAD_V1_V1 $vgpr0, ${RESOURCE}, 5, 0, 0, 0, 0, 0, 0, 0, implicit $exec ${ACCESS}`,
-  },
   concerns: (opcode) =>
     opcode.isImage && !opcode.mayStore && opcode.operandIndex('dmask') >= 0 && opcode.operandIndex('vdata') >= 0,
   check(subject) {
@@ -83,10 +72,6 @@ const DIMENSIONS = [
 const addressSize = targetError('image-address-size', {
   explanation:
     'From gfx10 the address must have as many dwords as `dim` and `a16` call for. The fixes offer each `dim` that fits.',
-  example: {
-    mcpu: 'gfx1030',
-    body: `$vgpr2 = IMAGE_LOAD_V1_V1_gfx10 $vgpr0, ${RESOURCE}, 1, 1, 0, 0, 0, 0, 0, 0, 0, implicit $exec ${ACCESS}`,
-  },
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.image !== undefined && hasOperand('dim')(opcode),
   check(subject) {

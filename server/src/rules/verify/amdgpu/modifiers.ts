@@ -22,7 +22,6 @@ const modifierUnsupported = targetError('modifier-unsupported', {
   explanation:
     'The GPU lacks this modifier: a FLAT offset before gfx9, `gds` where there is no GDS, offset scaling in `cpol`, ' +
     'or from gfx12 `op_sel` on a scalar source of packed F32 arithmetic. The fix clears it.',
-  example: { mcpu: 'fiji', body: '$vgpr2 = FLAT_LOAD_DWORD $vgpr0_vgpr1, 8, 0, implicit $exec, implicit $flat_scr' },
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isDS || opcode.operandIndex('cpol') >= 0,
   check(subject) {
@@ -56,7 +55,6 @@ const packedScalar = partOf(modifierUnsupported, {
 const immediateRange = targetError('immediate-range', {
   explanation:
     'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix takes the 32-bit opcode.',
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOVK_I32 32768' },
   concerns: ({ isSOPK, isBranch }) => isSOPK && !isBranch,
   check(subject) {
     const { operation, opcode } = subject;
@@ -103,7 +101,6 @@ const dppControl = targetError('dpp-control', {
   explanation:
     '`dpp_ctrl` is no control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
     'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
-  example: { mcpu: 'gfx1030', body: '$vgpr1 = V_MOV_B32_dpp $vgpr1, $vgpr0, 322, 15, 15, 0, implicit $exec' },
   concerns: hasOperand('dpp_ctrl'),
   check(subject) {
     const { operation, target } = subject;

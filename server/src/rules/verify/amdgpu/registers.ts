@@ -13,7 +13,6 @@ const agprOperand = targetError('agpr-operand', {
   explanation:
     'Memory instructions take AGPRs only from gfx90a, and then not mixed with VGPRs. On gfx908 V_ACCVGPR_WRITE_B32 takes no SGPR. ' +
     'Go through a VGPR.',
-  example: { mcpu: 'gfx908', body: '$agpr0 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec' },
   appliesTo: anyKnownGpu,
   concerns: (opcode) => (opcode.mayLoad || opcode.mayStore) && !opcode.isSpill && dataOf(opcode).length > 0,
   check(subject) {
@@ -63,10 +62,6 @@ const ABS = 2;
 const divScale = targetError('div-scale-operands', {
   explanation:
     'V_DIV_SCALE scales its denominator or its numerator, so src0 must be src1 or src2. Its encoding has no room for `abs`.',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr3, $vcc = V_DIV_SCALE_F32_e64 0, $vgpr0, 0, $vgpr1, 0, $vgpr2, 0, 0, implicit $mode, implicit $exec',
-  },
   concerns: ({ name }) => /^V_DIV_SCALE_F\d+_e64$/.test(name),
   check(subject) {
     const names = ['src0', 'src1', 'src2'];
@@ -91,7 +86,6 @@ const movrel = targetError('movrel-operands', {
   explanation:
     'V_MOVRELS_B32 names the tuple that it indexes as an implicit use after its own; V_MOVRELD_B32 as an implicit definition and a use tied to it. ' +
     'The fix names the smallest tuple, which you should widen to all that M0 can reach.',
-  example: { mcpu: 'fiji', body: '$vgpr2 = V_MOVRELS_B32_e32 $vgpr0, implicit $m0, implicit $exec' },
   concerns: ({ name }) => /^V_MOVREL[SD]_B32_e(?:32|64)$/.test(name),
   check(subject) {
     const { operation, opcode } = subject;
@@ -136,7 +130,6 @@ function addingTuple(subject: Subject, base: MachineOperand, isWrite: boolean): 
 
 const scalarStore = targetError('scalar-store-offset', {
   explanation: 'On gfx8 the register offset of a scalar store can only be M0.',
-  example: { mcpu: 'fiji', body: 'S_STORE_DWORD_SGPR $sgpr2, $sgpr0_sgpr1, $sgpr3, 0' },
   appliesTo: ({ generation }) => generation === 8,
   concerns: (opcode) => opcode.isSMEM && opcode.mayStore && opcode.operandIndex('soffset') >= 0,
   check(subject) {

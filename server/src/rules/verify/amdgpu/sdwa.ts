@@ -14,7 +14,6 @@ const isSdwa = ({ isSDWA }: Opcode): boolean => isSDWA;
 
 const unsupported = targetError('sdwa-unsupported', {
   explanation: 'Only gfx8, gfx9 and gfx10 have SDWA.',
-  example: { mcpu: 'gfx1100', body: '$vgpr2 = V_MOV_B32_sdwa 0, $vgpr0, 0, 6, 0, 4, implicit $exec' },
   appliesTo: (target) => !target.has('sdwa'),
   concerns: isSdwa,
   isStructural: true,
@@ -25,7 +24,6 @@ const operands = targetError('sdwa-operand', {
   explanation:
     'An SDWA source is a register, and on gfx8 a VGPR. A selector is 0 to 6. gfx8 has no output modifier, later GPUs no clamp on a comparison, ' +
     'and the FP8 conversions no source modifier.',
-  example: { mcpu: 'fiji', body: '$vgpr2 = V_MOV_B32_sdwa 0, $sgpr0, 0, 6, 0, 4, implicit $exec' },
   appliesTo: anyKnownGpu,
   concerns: isSdwa,
   check(subject) {
@@ -59,7 +57,6 @@ function checkSource(subject: Subject, position: number): void {
 const preserve = targetError('sdwa-preserve', {
   explanation:
     'With `dst_unused` 2 the result keeps its other bits, so the old value must be an implicit use that is tied to the result.',
-  example: { mcpu: 'gfx900', body: '$vgpr1 = V_MOV_B32_sdwa 0, $vgpr0, 0, 5, 2, 4, implicit $exec' },
   concerns: isSdwa,
   check(subject) {
     const { operation } = subject;

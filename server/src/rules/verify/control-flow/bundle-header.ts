@@ -15,14 +15,6 @@ export const bundleHeader = blockRule(
       'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
     source: 'llvm::finalizeBundle',
     certainty: 'inferred',
-    example: {
-      body: `
-      BUNDLE implicit-def $sgpr0 {
-        $sgpr0 = S_MOV_B32 0
-        $sgpr1 = S_MOV_B32 1
-      }
-      S_ENDPGM 0`,
-    },
     check({ fn }, block, report) {
       for (const header of block.instructions) {
         const { operation, opcode, line } = header;

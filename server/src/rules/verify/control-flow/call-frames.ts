@@ -15,7 +15,6 @@ export const callFrameSequence = functionRule({
     'between them. Outside SSA the function also needs `adjustsStack: true` under `frameInfo`.',
   source: 'MachineVerifier::verifyStackFrame',
   certainty: 'llc',
-  example: { body: 'ADJCALLSTACKUP 0, 0, implicit-def dead $scc\nS_ENDPGM 0' },
   check({ fn, target }, report) {
     const [open, close] = [target.isa.opcode(OPEN), target.isa.opcode(CLOSE)];
     const isMarker = ({ opcode }: MachineInstr): boolean => opcode === open || opcode === close;

@@ -26,7 +26,6 @@ export const convergenceControl = functionRule({
     `takes any. Their regions nest, and a token enters a loop only through a \`${LOOP}\` in its header.`,
   source: 'GenericConvergenceVerifierImpl.h',
   certainty: 'llc',
-  example: { body: `%0:sgpr_64 = ${ANCHOR}\nS_BARRIER\nS_ENDPGM 0` },
   check({ fn }, report) {
     if (!fn.hasVirtualRegisters || !fn.opcodes.some((opcode) => makesToken({ opcode }))) return;
     if (!isVerified(fn) || fn.hasUnknownEdges || fn.blocks.some(({ isBroken }) => isBroken)) return;

@@ -18,52 +18,36 @@ import { RegisterFlag } from '../../../frontend/mir/tree.ts';
 import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 
-function phiRule(name: string, explanation: string, join: string, severity: Rule['severity'] = 'error'): Rule {
-  const body = `
-    bb.0:
-      %0:sreg_32 = S_MOV_B32 0
-      S_CBRANCH_SCC1 %bb.2, implicit undef $scc
-    bb.1:
-      %1:sreg_32 = S_MOV_B32 1
-    bb.2:
-      ${join}
-      S_ENDPGM 0`;
-  const example = { header: 'tracksRegLiveness: true', body };
+function phiRule(name: string, explanation: string, severity: Rule['severity'] = 'error'): Rule {
   const certainty = severity === 'error' ? 'llc' : 'inferred';
-  return { code: `verify/${name}`, severity, explanation, source: 'MachineVerifier::checkPHIOps', certainty, example };
+  return { code: `verify/${name}`, severity, explanation, source: 'MachineVerifier::checkPHIOps', certainty };
 }
 
 const position = phiRule(
   'phi-position',
   'PHIs must stand before every other instruction of their block. The fix moves this one up.',
-  'S_NOP 0\n%2:sreg_32 = PHI %0, %bb.0, %1, %bb.1',
 );
 const operand = phiRule(
   'phi-operand',
   'A PHI defines one virtual register, and takes pairs of a register and a block.',
-  '%2:sreg_32 = PHI %0, %bb.0, 1, %bb.1',
 );
 const missingInput = phiRule(
   'phi-missing-input',
   'A PHI in a reachable block needs an input for every predecessor. The fix adds an `undef` one.',
-  '%2:sreg_32 = PHI %1, %bb.1',
 );
 const notPredecessor = phiRule(
   'phi-not-predecessor',
   'A PHI names a block that has no edge to its own. The fix names the predecessor that lacks an input, or drops the pair.',
-  '%2:sreg_32 = PHI %0, %bb.0, %1, %bb.2',
 );
 const notAvailable = phiRule(
   'phi-input-not-available',
   "A PHI's input must have a value at the end of the predecessor that it is paired with. Without " +
     '`tracksRegLiveness: true` llc finds nothing live, and rejects every input that is not `undef`.',
-  '%2:sreg_32 = PHI %1, %bb.0, %0, %bb.1',
 );
 const conflict = phiRule(
   'phi-conflict',
   'A PHI gives two different values for one predecessor, or takes a value of another size than its result. llc ' +
     'accepts both, and later passes pick one value or copy the wrong width.',
-  '%2:sreg_32 = PHI %0, %bb.0, %1, %bb.1, %0, %bb.1',
   'warning',
 );
 

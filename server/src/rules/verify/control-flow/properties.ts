@@ -39,7 +39,6 @@ export const propertyConflict = functionRule({
     'are left out, so the fix removes the key.',
   source: 'MIRParserImpl::computeFunctionProperties',
   certainty: 'llc',
-  example: { header: 'isSSA: true', body: '%0:sreg_32 = S_MOV_B32 1\n%0:sreg_32 = S_MOV_B32 2\nS_ENDPGM 0' },
   check({ fn }, report) {
     for (const [name, findEvidence] of Object.entries(EVIDENCE_AGAINST)) {
       const evidence = booleanAt(fn.header, name) ? findEvidence(fn) : undefined;

@@ -10,17 +10,6 @@ import { straysOf } from './terminators.ts';
 
 const SOURCE = 'MachineVerifier::visitMachineBasicBlockBefore';
 
-const exampleWith = (successors: string): Rule['example'] => ({
-  body: `
-    bb.0:
-      successors: ${successors}
-      S_CBRANCH_EXECZ %bb.2, implicit $exec
-    bb.1:
-      S_NOP 0
-    bb.2:
-      S_ENDPGM 0`,
-});
-
 const missingSuccessor: Rule = {
   code: 'verify/missing-successor',
   severity: 'error',
@@ -29,7 +18,6 @@ const missingSuccessor: Rule = {
     'llc does not understand the terminators, as with `SI_IF`, `SI_LOOP` and `G_BR`, it is a warning. The fix adds them.',
   source: SOURCE,
   certainty: 'llc',
-  example: exampleWith('%bb.1'),
 };
 
 const extraSuccessor: Rule = {
@@ -39,7 +27,6 @@ const extraSuccessor: Rule = {
     'A block lists a successor that it neither branches nor falls to. The fix removes it, with its PHI inputs.',
   source: SOURCE,
   certainty: 'llc',
-  example: exampleWith('%bb.0, %bb.1, %bb.2'),
 };
 
 const duplicateSuccessor: Rule = {
@@ -48,7 +35,6 @@ const duplicateSuccessor: Rule = {
   explanation: 'A block lists one successor twice. The fix keeps the first.',
   source: SOURCE,
   certainty: 'llc',
-  example: exampleWith('%bb.1, %bb.2, %bb.1'),
 };
 
 export const successorLists = blockCheck(

@@ -28,14 +28,6 @@ export const nonTerminatorAfterTerminator = blockRule({
     'block there, so the instructions run only when the branch is not taken; the other moves them up, so they always run.',
   source: 'MachineVerifier::visitMachineBundleBefore',
   certainty: 'llc',
-  example: {
-    body: `
-      bb.0:
-        S_CBRANCH_EXECZ %bb.1, implicit $exec
-        $vgpr0 = V_MOV_B32_e32 0, implicit $exec
-      bb.1:
-        S_ENDPGM 0`,
-  },
   check(context, block, report) {
     const { fn } = context;
     const end = blockEndOf(fn, block);
@@ -108,7 +100,6 @@ export const fallsOffFunction = functionRule({
     'warning, in a function that tracks liveness and is no test of a pass. The fix ends the program.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
   certainty: 'llc',
-  example: { body: 'S_CBRANCH_EXECNZ %bb.0, implicit $exec' },
   check(context, report) {
     const { fn } = context;
     const block = fn.blocks.at(-1);

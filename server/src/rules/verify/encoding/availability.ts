@@ -14,7 +14,6 @@ const unsupportedOpcode = warning('unsupported-opcode', {
   explanation:
     'The GPU does not have this instruction. llc reads it for any GPU, and fails or emits nonsense only at the very end.',
   source: SOURCE,
-  example: { mcpu: 'tahiti', body: '$vgpr0 = V_ADD_U32_e32 $vgpr0, $vgpr1, implicit $exec' },
   appliesTo: isRealGpu,
   concerns: (opcode, target) => !target.supports(opcode),
   isStructural: true,
@@ -44,7 +43,6 @@ const unsupportedOperand = warning('unsupported-operand', {
     'The GPU has no encoding for this operand: a register that it lacks, a literal or scalar source under DPP, a constant accumulator on gfx908, ' +
     'a cache bit of another generation, or an integer clamp before gfx8.',
   source: SOURCE,
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 $sgpr_null' },
   appliesTo: isRealGpu,
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
   check(subject) {
@@ -104,7 +102,6 @@ const noRegisterSource = warning('missing-source', {
   explanation:
     '`$noreg` stands where the encoding needs a register. For a value that does not matter, write `undef` and any register.',
   source: SOURCE,
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 $noreg' },
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && (!opcode.isPseudo || target.encoding(opcode) !== opcode),
   traits: Trait.noRegister,
   check(subject) {
@@ -119,10 +116,6 @@ const dualIssue = warning('dual-issue-banks', {
   explanation:
     'The two halves of a V_DUAL instruction write one even and one odd VGPR, and read each source from different banks: the VGPR number modulo 4.',
   source: 'RDNA3 ISA, "Dual Issue VALU"',
-  example: {
-    mcpu: 'gfx1100',
-    body: '$vgpr0, $vgpr2 = V_DUAL_MOV_B32_e32_X_MOV_B32_e32_gfx11 $vgpr4, $vgpr5, implicit $exec',
-  },
   appliesTo: (target) => target.has('vopd'),
   concerns: ({ isVOPD }) => isVOPD,
   check(subject) {

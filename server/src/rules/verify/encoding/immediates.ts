@@ -23,7 +23,6 @@ const immediateWidth = warning('immediate-too-wide', {
     'The value does not fit its field, so the encoder drops its upper bits: a memory offset, a DPP mask, an export field, ' +
     'or a 32-bit source. The limits of offsets depend on the GPU.',
   source: 'AMD\'s ISA manuals, "Microcode Formats"',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 4096, 0, implicit $exec' },
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOn(opcode, target).some(Boolean),
   check(subject) {
     const { operation, opcode, target } = subject;
@@ -69,11 +68,6 @@ const nonImmediate = warning('non-immediate', {
     'A modifier or field holds a register, a frame index or a symbol, and llc takes its raw bits for a number. ' +
     'Often a source and its modifiers, which come first, are in the wrong order.',
   source: 'SIInstrInfo::verifyInstruction',
-  example: {
-    mcpu: 'gfx900',
-    header: 'stack:\n  - { id: 0, size: 4 }',
-    body: '$vgpr3 = V_CNDMASK_B32_e64 0, $vgpr1, %stack.0, 0, $vcc, implicit $exec',
-  },
   concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,
   check(subject) {
     const { operation, opcode } = subject;

@@ -43,7 +43,6 @@ export const genericPointer = verifierError('generic-pointer', {
   explanation:
     'A `G_` opcode is given an integer where it needs a pointer, or the reverse, or an offset of the wrong width. The ' +
     'fix converts the value.',
-  example: { body: '%0:_(s64) = G_IMPLICIT_DEF\n%1:_(s32) = G_LOAD %0 :: (load (s32), addrspace 1)\nS_ENDPGM 0' },
   ...byOpcode({
     'LOAD SEXTLOAD ZEXTLOAD STORE': (subject, [, address]) => addresses(subject, address),
     'MEMCPY MEMCPY_INLINE MEMMOVE': (subject, [to, from]) => addresses(subject, to, from),
@@ -131,7 +130,6 @@ export const genericMemoryOperand = verifierError('generic-memory-operand', {
   explanation:
     'A generic load or store needs exactly one memory operand, no wider than its value and narrower for an extending ' +
     'load. The fix adds one.',
-  example: { body: '%0:_(p1) = G_IMPLICIT_DEF\n%1:_(s32) = G_LOAD %0\nS_ENDPGM 0' },
   ...byOpcode({
     'LOAD SEXTLOAD ZEXTLOAD STORE': access,
     'MEMCPY MEMCPY_INLINE MEMMOVE': bulk('stores', 'loads'),

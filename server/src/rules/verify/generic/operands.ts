@@ -62,7 +62,6 @@ export const genericOperand = verifierError('generic-operand', {
   explanation:
     'An operand of a `G_` opcode is of the wrong kind or out of range. Values must be registers with a type: a ' +
     'number goes through `G_CONSTANT`.',
-  example: { body: '%0:_(s32) = G_CONSTANT 3\nS_ENDPGM 0' },
   concerns: isCommonGeneric,
   isStructural: true,
   check(subject) {
@@ -101,7 +100,6 @@ export const genericTypeMismatch = verifierError('generic-type-mismatch', {
   explanation:
     'The operands of a `G_` opcode that share a type, such as all three of `G_ADD` or the inputs and result of ' +
     '`G_PHI`, have different ones. The fix extends or truncates a source, or changes the type of the result.',
-  example: { body: '%0:_(s32) = G_IMPLICIT_DEF\n%1:_(s64) = G_IMPLICIT_DEF\n%2:_(s32) = G_ADD %0, %1\nS_ENDPGM 0' },
   concerns: isCommonGeneric,
   isStructural: true,
   check(subject) {
@@ -148,7 +146,6 @@ export const genericIntrinsic = verifierError('generic-intrinsic', {
   explanation:
     'The four `G_INTRINSIC` opcodes say whether the intrinsic touches memory and whether it is convergent, and that ' +
     'must be true of it. The fix picks the right one.',
-  example: { body: '%0:_(s64) = G_INTRINSIC intrinsic(@llvm.amdgcn.s.memtime)\nS_ENDPGM 0' },
   concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
   check(subject) {
     const { opcode, operation, isa } = subject;

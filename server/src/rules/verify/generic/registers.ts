@@ -26,7 +26,6 @@ function says(subject: Subject, property: string): boolean {
 export const genericAfterSelect = verifierError('generic-after-select', {
   explanation:
     'A function that says `selected: true` may hold no `G_` opcode, and each of its registers needs a class.',
-  example: { header: 'selected: true', body: '%0:vgpr(s32) = G_IMPLICIT_DEF\nS_ENDPGM 0' },
   isStructural: true,
   check(subject) {
     const { opcode, operation } = subject;
@@ -48,7 +47,6 @@ export const genericAfterSelect = verifierError('generic-after-select', {
 export const missingRegisterBank = verifierError('missing-register-bank', {
   explanation:
     'In a function that says `regBankSelected: true`, each generic register needs a bank. The fixes give it one.',
-  example: { header: 'regBankSelected: true', body: '%0:_(s32) = G_CONSTANT i32 3\nS_ENDPGM 0' },
   traits: Trait.virtual,
   check(subject) {
     for (const operand of subject.operation.operands) {
@@ -71,7 +69,6 @@ export const genericRegisterUse = verifierError('generic-register-use', {
   explanation:
     'A register with a type but no class cannot be `undef`, take a subregister index, fill an operand that asks for ' +
     'a class, or be wider than its bank.',
-  example: { body: '%0:_(s32) = V_MOV_B32_e32 0, implicit $exec\nS_ENDPGM 0' },
   traits: Trait.virtual,
   check(subject) {
     const { operation } = subject;
@@ -105,7 +102,6 @@ export const genericRegisterUse = verifierError('generic-register-use', {
 
 export const genericPhysicalRegister = verifierError('generic-physical-register', {
   explanation: 'A `G_` opcode takes only virtual registers. The fix passes the physical ones through copies.',
-  example: { body: '%0:_(s32) = G_AND $vgpr0, $vgpr1\nS_ENDPGM 0' },
   concerns: isCommonGeneric,
   isStructural: true,
   check(subject) {
@@ -150,7 +146,6 @@ function copying(subject: Subject, physical: readonly PhysicalOperand[]): Mend {
 
 export const copyTypeMismatch = verifierError('copy-type-mismatch', {
   explanation: 'A `COPY` between two typed registers needs equal types; with one typed register, equal sizes.',
-  example: { body: '%0:_(s64) = COPY $vgpr0\nS_ENDPGM 0' },
   concerns: ({ name }) => name === 'COPY',
   traits: Trait.virtual,
   check(subject) {

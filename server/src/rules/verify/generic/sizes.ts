@@ -203,7 +203,6 @@ export const genericSize = verifierError('generic-size', {
     'The sizes or shapes of the types do not suit the `G_` opcode: an extension that does not widen, parts that do not ' +
     'add up to the whole, a constant of another width, a vector where a scalar belongs. The fix picks the matching ' +
     'opcode or type.',
-  example: { body: '%0:_(s64) = G_IMPLICIT_DEF\n%1:_(s32) = G_ZEXT %0\nS_ENDPGM 0' },
   ...byOpcode({
     'CONSTANT FCONSTANT': constant,
     'SEXT ZEXT ANYEXT FPEXT': resize(true),

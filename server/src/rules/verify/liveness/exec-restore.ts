@@ -21,18 +21,6 @@ export const copyAboveExecRestore = blockRule({
     'restore.',
   source: 'SIInstrInfo::isBasicBlockPrologue',
   certainty: 'documented',
-  example: {
-    body: `
-      bb.0:
-        $sgpr0_sgpr1 = S_AND_SAVEEXEC_B64 $vcc, implicit-def $exec, implicit-def $scc, implicit $exec
-        S_CBRANCH_EXECZ %bb.2, implicit $exec
-      bb.1:
-        $vgpr0 = V_MOV_B32_e32 0, implicit $exec
-      bb.2:
-        $vgpr2 = COPY $vgpr1, implicit $exec
-        $exec = S_OR_B64 $exec, $sgpr0_sgpr1, implicit-def $scc
-        S_ENDPGM 0, implicit $vgpr2`,
-  },
   check(context, block, report) {
     const { fn, target } = context;
     const { exec } = target.isa.special;

@@ -20,18 +20,6 @@ export const liveInWithPhis = functionRule({
     'a virtual one in the entry block and reads that instead.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
   certainty: 'llc',
-  example: {
-    header: 'tracksRegLiveness: true',
-    body: `
-      bb.0:
-        liveins: $vgpr0
-        %0:sreg_32 = S_MOV_B32 1
-      bb.1:
-        liveins: $vgpr0
-        %1:sreg_32 = PHI %0, %bb.0
-        %2:vgpr_32 = V_MOV_B32_e32 $vgpr0, implicit $exec
-        S_ENDPGM 0`,
-  },
   check(context, report) {
     const { fn } = context;
     if (!tracksLiveness(fn) || !isVerified(fn) || !hasPhis(fn)) return;

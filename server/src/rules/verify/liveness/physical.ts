@@ -31,7 +31,6 @@ const undefinedPhysicalRegister: Rule = {
     'the read `internal` or `undef`.',
   source: 'MachineVerifier::checkLiveness',
   certainty: 'llc',
-  example: { header: 'tracksRegLiveness: true', body: '$sgpr0 = S_MOV_B32 $sgpr1\nS_ENDPGM 0' },
 };
 
 const liveInNotLiveOut: Rule = {
@@ -42,15 +41,6 @@ const liveInNotLiveOut: Rule = {
     'registers it is a warning, given when the value is read and the predecessor neither writes nor lists it.',
   source: 'MachineVerifier::visitMachineFunctionAfter',
   certainty: 'llc',
-  example: {
-    header: 'tracksRegLiveness: true',
-    body: `
-      bb.0:
-        S_CMP_EQ_U32 0, 0, implicit-def dead $scc
-      bb.1:
-        liveins: $scc
-        S_ENDPGM 0, implicit $scc`,
-  },
 };
 
 export const physicalLiveness: FunctionCheck = {

@@ -11,7 +11,6 @@ export const renamableReserved: Rule = {
     "`machineFunctionInfo` names, and all beyond the function's register budget. The fix drops the flag.",
   source: 'SIRegisterInfo::getReservedRegs',
   certainty: 'llc',
-  example: { body: 'renamable $exec = S_MOV_B64 -1\nS_ENDPGM 0' },
 };
 
 /** Once for each reason: a kernel pasted without its IR has a smaller budget, and thousands of such operands. */

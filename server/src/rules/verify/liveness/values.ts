@@ -21,9 +21,6 @@ export const discardedLanes = functionRule({
     'fix drops it from this one.',
   source: 'MachineOperand::isUndef',
   certainty: 'documented',
-  example: {
-    body: 'undef %0.sub1:sreg_64 = S_MOV_B32 1\nundef %0.sub0:sreg_64 = S_MOV_B32 2\nS_ENDPGM 0, implicit %0',
-  },
   check({ fn }, report) {
     for (const { write, undefWrite, read } of discardsOf(fn)) {
       const { instruction, operand } = undefWrite;
@@ -58,10 +55,6 @@ export const unconnectedValues = functionRule({
     'value a new register.',
   source: 'MachineVerifier::verifyLiveInterval',
   certainty: 'llc',
-  example: {
-    header: 'tracksRegLiveness: true',
-    body: '%0:sreg_32 = S_MOV_B32 1\nS_NOP 0, implicit %0\n%0:sreg_32 = S_MOV_B32 2\nS_ENDPGM 0, implicit %0',
-  },
   check(context, report) {
     const { fn } = context;
     if (!fn.hasVirtualRegisters || !isVerified(fn) || !getsLiveIntervals(context)) return;

@@ -8,8 +8,6 @@ import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import { isPassTest } from '../../purpose.ts';
 import { functionRule, type Finding, type Fix, type FunctionCheck, type Rule } from '../../rule.ts';
 
-const TRACKED = 'tracksRegLiveness: true';
-
 const undefinedVirtualRegister: Rule = {
   code: 'verify/undefined-virtual-register',
   severity: 'error',
@@ -18,7 +16,6 @@ const undefinedVirtualRegister: Rule = {
     '`undef`, or defines it with `IMPLICIT_DEF`.',
   source: 'MachineVerifier::checkLiveness',
   certainty: 'llc',
-  example: { header: TRACKED, body: '%1:sreg_32 = S_MOV_B32 %0:sreg_32\nS_ENDPGM 0' },
 };
 
 const useAfterKill: Rule = {
@@ -29,7 +26,6 @@ const useAfterKill: Rule = {
     'whole register. The fix drops the flag.',
   source: 'MachineVerifier::checkLiveness',
   certainty: 'llc',
-  example: { header: TRACKED, body: '%0:sreg_32 = S_MOV_B32 1\n%1:sreg_32 = COPY killed %0\nS_ENDPGM 0, implicit %0' },
 };
 
 const killedLiveOut: Rule = {
@@ -40,15 +36,6 @@ const killedLiveOut: Rule = {
     'the flag.',
   source: 'MachineVerifier::visitMachineFunctionAfter',
   certainty: 'llc',
-  example: {
-    header: TRACKED,
-    body: `
-      bb.0:
-        %0:sreg_32 = S_MOV_B32 1
-        %1:sreg_32 = COPY killed %0
-      bb.1:
-        S_ENDPGM 0, implicit %0`,
-  },
 };
 
 export const virtualLiveness: FunctionCheck = {
@@ -130,7 +117,6 @@ export const undefinedLanes = functionRule({
     'the value is whatever the allocator leaves there. If that is meant, the fix marks the read `undef`.',
   source: 'LiveIntervalCalc.cpp',
   certainty: 'documented',
-  example: { body: 'undef %0.sub0:sreg_64 = S_MOV_B32 1\nS_ENDPGM 0, implicit %0.sub1' },
   check(context, report) {
     const { fn } = context;
     if (!fn.hasVirtualRegisters || isPassTest(context)) return;

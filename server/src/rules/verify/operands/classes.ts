@@ -12,7 +12,6 @@ import { describeRegister, isAmdgpuOpcode } from './slots.ts';
 
 export const invalidSubregister = verifierError('invalid-subregister', {
   explanation: "Not every register of the virtual register's class has this part.",
-  example: { mcpu: 'gfx900', body: '%0:vreg_64 = IMPLICIT_DEF\n%1:vgpr_32 = COPY %0.sub2' },
   traits: Trait.virtual,
   check(subject) {
     for (const operand of subject.operation.operands) {
@@ -44,7 +43,6 @@ export const vgprAlignment = targetError('vgpr-alignment', {
   explanation:
     'On gfx90a, gfx942, gfx950 and gfx1250 a tuple of vector registers starts on an even one, so a virtual one needs an `_align2` class. ' +
     'So does the single register of a GWS operation or an image address. COPY and IMPLICIT_DEF are exempt.',
-  example: { mcpu: 'gfx942', body: '%0:vreg_64 = DS_READ_B64_gfx9 $vgpr0, 0, 0, implicit $exec' },
   appliesTo: (target) => target.has('vgpr-align2'),
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.name !== 'AV_MOV_B64_IMM_PSEUDO',
   check(subject) {
@@ -102,7 +100,6 @@ export const registerClass = verifierError('register-class', {
   explanation:
     "A physical register must be in the operand's class, and a virtual one's class must lie within it; overlapping is not enough. " +
     'Lane masks follow the wave size. The fixes narrow the class, swap the sources, change the encoding or copy the value.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_XOR_B32_e32 $vgpr0, $sgpr0, implicit $exec' },
   concerns: ({ operands }) => operands.some(({ classSlot }) => classSlot >= 0),
   check(subject) {
     const { operation, opcode, target } = subject;

@@ -20,7 +20,6 @@ const regSequence = verifierError('reg-sequence', {
   explanation:
     'REG_SEQUENCE defines a whole virtual register from pairs of a register and a subregister index. ' +
     'llc accepts an index outside the result, or two that overlap; those are warnings.',
-  example: { mcpu: 'gfx900', body: '%0:vgpr_32 = IMPLICIT_DEF\n%1:vreg_64 = REG_SEQUENCE %0, %subreg.sub0, %0' },
   concerns: named('REG_SEQUENCE'),
   check(subject) {
     const { operands, explicit } = subject.operation;
@@ -59,10 +58,6 @@ const regSequence = verifierError('reg-sequence', {
 
 const insertSubregSize = verifierError('insert-subreg-size', {
   explanation: 'The value of an INSERT_SUBREG is wider than the part that it goes into. The fix takes a wider index.',
-  example: {
-    mcpu: 'gfx900',
-    body: '%0:vreg_128 = IMPLICIT_DEF\n%1:vreg_64 = IMPLICIT_DEF\n%2:vreg_128 = INSERT_SUBREG %0, %1, %subreg.sub2',
-  },
   concerns: named('INSERT_SUBREG'),
   check(subject) {
     const [result, , value, place] = subject.operation.explicit;
@@ -83,7 +78,6 @@ const vectorToScalar = targetError('vector-to-scalar-copy', {
   explanation:
     'No instruction copies a vector register to a scalar one. llc refuses such a COPY outside SSA form; between physical registers ' +
     'in a function that counts as SSA it is a warning. V_READFIRSTLANE_B32 does it for a value that is the same in all lanes.',
-  example: { mcpu: 'gfx900', header: 'isSSA: false', body: '$sgpr0 = COPY $vgpr0' },
   concerns: named('COPY'),
   check(subject) {
     const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];
@@ -118,7 +112,6 @@ const copySize = warning('copy-operands', {
   explanation:
     'A COPY takes a register to another of the same size. llc checks the size only where one side has a GlobalISel type.',
   source: 'SIInstrInfo::copyPhysReg',
-  example: { mcpu: 'gfx900', body: '$vgpr0 = COPY 7' },
   concerns: named('COPY'),
   check(subject) {
     const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];

@@ -18,7 +18,6 @@ const tiedOperands = verifierError('tied-operands', {
   explanation:
     'Two operands that the description ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
     'Different virtual registers are fine.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_MAC_F32_e32 $vgpr0, $vgpr0, $vgpr1, implicit $mode, implicit $exec' },
   concerns: ({ operands }) => operands.some(({ tiedTo }) => tiedTo >= 0),
   check(subject) {
     const { explicit } = subject.operation;
@@ -68,7 +67,6 @@ const writtenTies = partOf(tiedOperands, {
 const undefFullDef = verifierError('undef-full-def', {
   explanation:
     '`undef` on a definition says that the rest of the register is not read, so it needs a subregister index.',
-  example: { mcpu: 'gfx900', body: 'undef %0:vreg_64 = V_MOV_B64_PSEUDO 0, implicit $exec' },
   traits: Trait.rareFlag,
   check(subject) {
     for (const operand of subject.operation.operands) {
@@ -81,7 +79,6 @@ const undefFullDef = verifierError('undef-full-def', {
 
 const noConvergent = verifierError('instruction-flag', {
   explanation: '`noconvergent` is for opcodes that are convergent by their description.',
-  example: { mcpu: 'gfx900', body: '$sgpr0 = noconvergent S_MOV_B32 0' },
   concerns: ({ isConvergent }) => !isConvergent,
   traits: Trait.instructionFlag,
   check(subject) {
@@ -96,7 +93,6 @@ const noConvergent = verifierError('instruction-flag', {
 
 const debugLocation = verifierError('missing-debug-location', {
   explanation: 'A DBG_VALUE with all four operands needs a `debug-location`.',
-  example: { mcpu: 'gfx900', body: 'DBG_VALUE $sgpr0, $noreg, 0, 0' },
   concerns: ({ name }) => name === 'DBG_VALUE' || name === 'DBG_VALUE_LIST',
   check(subject) {
     const { operands, opcodeWord, text, operandsEnd } = subject.operation;
@@ -116,10 +112,6 @@ export const FLAG_ERRORS: readonly OperationRule[] = [
 const earlyClobber = warning('early-clobber-overlap', {
   explanation: 'The instruction writes this result before it has read all its sources, so no source may overlap it.',
   source: 'the `@earlyclobber` constraints of the opcodes',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr0_vgpr1 = V_QSAD_PK_U16_U8_e64 $vgpr0_vgpr1, $vgpr2, $vgpr4_vgpr5, 0, implicit $exec',
-  },
   concerns: ({ operands }) => operands.some(({ isEarlyClobber }) => isEarlyClobber),
   check: checkEarlyClobbers,
 });
@@ -165,7 +157,6 @@ const strayInternal = warning('internal-outside-bundle', {
   explanation:
     '`internal` says that the value comes from the same bundle. Outside one it hides the read from liveness.',
   source: 'MachineOperand.h',
-  example: { mcpu: 'gfx900', body: '$sgpr0 = S_MOV_B32 internal $sgpr1' },
   traits: Trait.rareFlag,
   check(subject) {
     const { operation } = subject;

@@ -6,7 +6,6 @@ export const inlineAsm = verifierError('inline-asm-operands', {
   explanation:
     'INLINEASM takes its text, a number of at most 6 bits for its effects, and then groups: a flag word that counts the operands after it. ' +
     'Only implicit registers may follow the last group.',
-  example: { mcpu: 'gfx900', body: 'INLINEASM &"s_nop 0", 1, $sgpr0' },
   concerns: ({ isInlineAsm }) => isInlineAsm,
   check(subject) {
     const { operands, opcodeWord } = subject.operation;

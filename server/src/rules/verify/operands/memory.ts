@@ -11,10 +11,6 @@ const ASM_MAY_STORE = 16;
 
 export const memoryDirection = verifierError('memory-operand-direction', {
   explanation: 'A memory operand says `load` on an opcode that cannot load, or `store` on one that cannot store.',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (store (s32), addrspace 1)',
-  },
   concerns: ({ isBundle, mayLoad, mayStore }) => !isBundle && !(mayLoad && mayStore),
   traits: Trait.memory,
   check(subject) {
@@ -67,10 +63,6 @@ export const memoryMismatch = warning('memory-operand-mismatch', {
     'A memory operand names an address space that the opcode cannot reach, or fewer bytes than the opcode stores. ' +
     'The scheduler and the wait passes trust it, and may then reorder accesses that overlap.',
   source: 'AMDGPUUsage.rst, "Address Spaces"',
-  example: {
-    mcpu: 'gfx900',
-    body: '$vgpr1 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec :: (load (s32), addrspace 1)',
-  },
   concerns: (opcode) => reachableSpaces(opcode) !== undefined,
   traits: Trait.memory,
   check(subject) {

@@ -11,7 +11,6 @@ import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
 const operandCount = verifierError('operand-count', {
   explanation:
     "The explicit operands differ in number from the opcode's description. The fix adds zeros for modifiers, or drops the extra ones.",
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_ADD_U32_e64 $vgpr0, $vgpr1, implicit $exec' },
   concerns: ({ isPhi }) => !isPhi,
   isStructural: true,
   check(subject) {
@@ -117,7 +116,6 @@ function reportTooMany(subject: Subject): void {
 const defUseMismatch = verifierError('def-use-mismatch', {
   explanation:
     "An operand stands on the wrong side of `=`: the description's results come first, and no other explicit operand is a definition.",
-  example: { mcpu: 'gfx900', body: 'S_MOV_B32 $sgpr0, $sgpr1' },
   concerns: ({ isPhi, operands }) => !isPhi && operands.length > 0,
   isStructural: true,
   check(subject) {
@@ -170,7 +168,6 @@ const wantedKinds = perOpcode((opcode) => {
 const operandKind = verifierError('operand-kind', {
   explanation:
     'An immediate stands where only a register may, a register where an immediate must, or a floating-point constant where its bit pattern must.',
-  example: { mcpu: 'gfx900', body: '$vgpr2 = V_SUB_U32_e32 $vgpr0, 4, implicit $exec' },
   concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
   check(subject) {
     const { explicit } = subject.operation;

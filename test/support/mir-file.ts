@@ -1,7 +1,18 @@
-import type { Example } from './rule.ts';
+export interface FileParts {
+  /** Without one the file has no RUN line. */
+  readonly mcpu?: string;
+  readonly mattr?: string;
+  /** Embedded IR, which must define `@example`. */
+  readonly ir?: string;
+  /** Header lines besides `name:`. */
+  readonly header?: string;
+  /** Text after the function. */
+  readonly after?: string;
+}
 
-/** The whole file that an example stands for. */
-export function fileOfExample({ mcpu, mattr, ir, header, body, after }: Example): string {
+/** A whole file around a body, for gfx900 unless told otherwise. A body without a label becomes `bb.0`. */
+export function mir(body: string, parts: FileParts = {}): string {
+  const { mcpu, mattr, ir, header, after } = { mcpu: 'gfx900', ...parts };
   const features = mattr ? ` -mattr=${mattr}` : '';
   const lines = linesOf(body);
   const labelled = lines.some(isLabel) ? lines : ['bb.0:', ...lines];
