@@ -51,6 +51,11 @@ export function isCounterWait(opcode: Opcode): boolean {
   return name === 'S_WAITCNT' || Object.hasOwn(FIXED_LAYOUTS, name);
 }
 
+/** SIInstrInfo::isWaitcnt: it waits for memory operations, with or without counts. */
+export function isWaitcnt(opcode: Opcode): boolean {
+  return isCounterWait(opcode) || opcode.name === 'S_WAIT_IDLE' || opcode.name === 'S_WAITCNT_lds_direct';
+}
+
 /**
  * Every field of a counter wait, also those at their limit; none for another opcode. `value` is the immediate, or
  * the spelling of later LLVM, such as `.Vmcnt_1_Lgkmcnt_0`.

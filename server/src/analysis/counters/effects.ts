@@ -1,10 +1,11 @@
 // What each instruction puts on the counters, and what each wait takes off.
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { waitcntOf } from '../../mir/waits.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import { counterLimit, COUNTERS, decodeWait, type Counts } from '../../target/waitcnt.ts';
+import { counterLimit, COUNTERS, type Counts } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
 import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../target/counter-events.ts';
 import { Holds, ReturnPath, type Hold } from './holds.ts';
@@ -99,11 +100,7 @@ export class Effects {
   private decoded(wait: ParsedInstr): DecodedWait {
     let decoded = this.waits.get(wait);
     if (!decoded) {
-      const nowhere = this.target.isa.special.null;
-      const last = wait.explicit.at(-1);
-      const value = last?.kind === 'mnemonic' ? last.text : wait.immediate('simm16');
-      const isKnown = value !== undefined && (wait.physical('sdst')?.register ?? nowhere) === nowhere;
-      const counts = isKnown ? decodeWait(this.target, wait.opcode, value) : {};
+      const counts = waitcntOf(wait, this.target);
       this.waits.set(wait, (decoded = { counts, bounds: boundsOf(counts) }));
     }
     return decoded;

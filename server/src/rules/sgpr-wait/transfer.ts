@@ -1,10 +1,10 @@
 // What one instruction needs, and what it leaves behind once it has that.
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { depctrOf, waitsForDepctr } from '../../mir/waits.ts';
+import { opcodeSet } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
-import { oneOf } from '../hazard/facts.ts';
-import { depctrOf, waitsFor } from '../hazard/rdna/remedies.ts';
 import { PAIR_COUNT, type Bits, type SgprState } from './state.ts';
 
 export type ScalarField = 'sa_sdst' | 'va_sdst' | 'va_vcc';
@@ -25,8 +25,8 @@ export interface Needs {
 }
 
 const VCC_NUMBER = 106;
-const isMemoryWait = oneOf('S_WAIT_LOADCNT S_WAIT_SAMPLECNT S_WAIT_BVHCNT');
-const endsProgram = oneOf('S_ENDPGM S_ENDPGM_SAVED');
+const MEMORY_WAITS = opcodeSet('S_WAIT_LOADCNT S_WAIT_SAMPLECNT S_WAIT_BVHCNT');
+const PROGRAM_ENDS = opcodeSet('S_ENDPGM S_ENDPGM_SAVED');
 
 export function transfer(state: SgprState, operation: ParsedInstr, options: Options): Needs | undefined {
   const { opcode } = operation;
@@ -38,13 +38,13 @@ export function transfer(state: SgprState, operation: ParsedInstr, options: Opti
   const waitsForAll = opcode.isSMEM || (opcode.isVMEM && !opcode.isFLAT) || operation.isBroken;
   if (waitsForAll || depctrOf(operation) !== undefined) {
     for (const field of ['sa_sdst', 'va_sdst', 'va_vcc'] as const)
-      if (waitsForAll || waitsFor(operation, field)) clear(state, field);
+      if (waitsForAll || waitsForDepctr(operation, field)) clear(state, field);
     return undefined;
   }
   if (cullsAtMemoryWait(state, operation, options)) return { waits: new Map(), cull: 'memory-wait' };
   if (!opcode.isSALU && !opcode.isVALU) return undefined;
 
-  const isTransfer = (opcode.isCall || opcode.isReturn || opcode.isIndirectBranch) && !endsProgram(opcode);
+  const isTransfer = (opcode.isCall || opcode.isReturn || opcode.isIndirectBranch) && !PROGRAM_ENDS.has(opcode.name);
   const needs = isTransfer ? settleAll(state, options) : readOperands(state, operation, options);
   for (const field of needs?.waits.keys() ?? []) clear(state, field);
   if (opcode.isCall && !options.cullsAtBoundary) state.watched.fill(true);
@@ -62,7 +62,7 @@ function clear(state: SgprState, field: ScalarField): void {
 }
 
 function cullsAtMemoryWait(state: SgprState, operation: ParsedInstr, { memoryWaitThreshold }: Options): boolean {
-  if (memoryWaitThreshold === undefined || !isMemoryWait(operation.opcode) || operation.immediate(0) !== 0)
+  if (memoryWaitThreshold === undefined || !MEMORY_WAITS.has(operation.opcode.name) || operation.immediate(0) !== 0)
     return false;
   if (state.watched.countBelow(PAIR_COUNT) < memoryWaitThreshold) return false;
   if (state.hasFlatAccess && operation.opcode.name === 'S_WAIT_LOADCNT') return (state.hasFlatAccess = false);

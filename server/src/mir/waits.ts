@@ -1,0 +1,38 @@
+// What a wait instruction waits for, whether its counts are a number or the words of later LLVM.
+import { depctrMask, type DepctrField } from '../target/depctr.ts';
+import type { Target } from '../target/target.ts';
+import { decodeWait, isCounterWait, type Counts } from '../target/waitcnt.ts';
+import type { ParsedInstr } from './parsed-instr.ts';
+
+const NO_COUNTS: Counts = {};
+
+/**
+ * Every field of a counter wait, also those at their limit. Empty for another instruction, and for a wait that adds
+ * a register to its count.
+ */
+export function waitcntOf(instr: ParsedInstr, target: Target): Counts {
+  if (!isCounterWait(instr.opcode)) return NO_COUNTS;
+  const last = instr.explicit.at(-1);
+  const value = last?.kind === 'mnemonic' ? last.text : instr.immediate('simm16');
+  const added = instr.physical('sdst')?.register ?? target.isa.special.null;
+  return value !== undefined && added === target.isa.special.null ? decodeWait(target, instr.opcode, value) : NO_COUNTS;
+}
+
+/** `S_WAITCNT 0`. As in llc, the bits between the fields must be 0 too. */
+export function isWaitcntZero(instr: ParsedInstr): boolean {
+  if (!instr.opcode.isSOPP || instr.opcode.name !== 'S_WAITCNT') return false;
+  const [counts] = instr.explicit;
+  return counts?.kind === 'mnemonic' ? counts.text === '.Vmcnt_0_Expcnt_0_Lgkmcnt_0' : instr.immediate(0) === 0;
+}
+
+/** The immediate of an S_WAITCNT_DEPCTR; undefined for another instruction. One that is not a number counts as 0. */
+export function depctrOf(instr: ParsedInstr): number | undefined {
+  const { opcode } = instr;
+  return opcode.isSOPP && opcode.name === 'S_WAITCNT_DEPCTR' ? (instr.immediate(0) ?? 0) : undefined;
+}
+
+/** Whether it waits until all the fields are 0. Other bits do not matter: older LLVM sets the unused ones. */
+export function waitsForDepctr(instr: ParsedInstr | undefined, ...fields: readonly DepctrField[]): boolean {
+  const value = instr && depctrOf(instr);
+  return value !== undefined && fields.every((field) => (value & depctrMask(field)) === 0);
+}
