@@ -7,6 +7,8 @@ import {
   type MachineFunction,
 } from '../mir/machine-function.ts';
 import type { Register, RegisterFile } from '../target/register.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import { inSweeps, solveDataFlow } from './data-flow.ts';
 import { forEachWordOfRange, lanesOf, type Lanes } from './lanes.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
@@ -94,23 +96,16 @@ export class Liveness {
 
     // Unreachable blocks come last; within the rest, postorder settles all but loops in one sweep.
     const order = [...new Set([...depthFirstOrder(fn).postorder, ...fn.blocks.toReversed()])];
-    const placeOf = new Int32Array(order.length);
-    order.forEach(({ index }, place) => (placeOf[index] = place));
-    const isStale = new Uint8Array(order.length).fill(1);
-    for (let place = isStale.indexOf(1); place >= 0;) {
-      isStale[place] = 0;
-      const { index, predecessors } = order[place]!;
-      let live = exits[index]!;
-      for (const [key, { written, read }] of effects[index]!) live = changeWord(live, height, key, written, read);
-      entries[index] = live;
-      for (const other of predecessors) {
-        const exit = unite(exits[other.index]!, live);
-        if (exit !== exits[other.index]) isStale[placeOf[other.index]!] = 1;
-        exits[other.index] = exit;
-      }
-      place = isStale.indexOf(1, place + 1);
-      if (place < 0) place = isStale.indexOf(1);
-    }
+    solveDataFlow<WordTrie>({
+      direction: 'backward',
+      worklist: inSweeps(order),
+      transfer({ index }) {
+        let live = exits[index]!;
+        for (const [key, { written, read }] of effects[index]!) live = changeWord(live, height, key, written, read);
+        return (entries[index] = live);
+      },
+      join: ({ index }, live) => exits[index] !== (exits[index] = unite(exits[index]!, live)),
+    });
   }
 
   /** Before the block's PHIs, so without their results and inputs. Each call gives a new set. */
@@ -134,7 +129,7 @@ interface Effect {
 
 function effectOf({ instructions }: MachineBasicBlock, lanes: Lanes): Map<number, Effect> {
   const effects = new Map<number, Effect>();
-  const at = (key: number): Effect => effects.get(key) ?? effects.set(key, { written: 0, read: 0 }).get(key)!;
+  const at = (key: number): Effect => getOrCreate(effects, key, () => ({ written: 0, read: 0 }));
   const read = (key: number, bits: number): void => {
     const effect = at(key);
     effect.read |= bits & ~effect.written;

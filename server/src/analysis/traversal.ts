@@ -1,5 +1,11 @@
 import { perShape, type MachineBasicBlock } from '../mir/machine-function.ts';
 
+export type Direction = 'forward' | 'backward';
+
+export function edgesOf(block: MachineBasicBlock, direction: Direction): readonly MachineBasicBlock[] {
+  return direction === 'forward' ? block.successors : block.predecessors;
+}
+
 export interface DepthFirstOrder {
   /** The blocks that the entry reaches. */
   readonly preorder: readonly MachineBasicBlock[];
