@@ -27,6 +27,7 @@ for (const release of RELEASES)
       assert.deepEqual(meaning('s_load_dwordx2', 'gfx1100'), ['s_load_b64']);
       assert.deepEqual(meaning('ds_read_b32', 'gfx1200'), ['ds_load_b32']);
       assert.deepEqual(meaning('v_mfma_f32_32x32x8f16', 'gfx942'), ['v_mfma_f32_32x32x8_f16']);
+      assert.deepEqual(meaning('v_accvgpr_read', 'gfx942'), ['v_accvgpr_read_b32']);
       assert.deepEqual(meaning('ds_load_b32', 'gfx942'), []);
     });
 

@@ -95,40 +95,51 @@ function recoverAsmStrings(llvm, opcodes, names, trials, supports) {
 }
 
 /**
- * Aliases too are compiled into code. Each instruction is assembled under the names that it has on other GPUs and in
- * MIR; a name that gives the same opcode is an alias. The result maps an alias and a GPU to the mnemonic.
+ * Aliases too are compiled into code. Each GPU is handed its instructions under other names, and the instructions that
+ * only other GPUs have; a line that comes back under another mnemonic shows an alias. The result maps an alias and a
+ * GPU to the mnemonic.
  */
 function findAliases(llvm, opcodes, trials, pseudos, asmStrings) {
-  const stemOf = (name) => name.replace(/_[a-z].*|_V\d+_V\d+.*|_(?:OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64|IMM|SGPR).*/, '');
-  const operationOf = (real) => (opcodes[real].image ? opcodes[real].name : pseudos.get(real)?.[0]);
-  const candidates = new Map();
-  for (const [stem, reals] of groupBy(asmStrings.keys(), (real) => stemOf(operationOf(real) ?? '').toLowerCase())) {
-    const spellings = new Set([stem, ...reals.map((real) => mnemonicOf(asmStrings.get(real)))]);
-    if (stem) for (const real of reals) candidates.set(real, spellings);
-  }
+  const mnemonics = new Map([...asmStrings].map(([real, words]) => [real, mnemonicOf(words)]));
+  const otherNames = otherNamesOf(opcodes, pseudos, mnemonics);
+  const examplesOf = ({ lines, byWaveSize: [verdicts] }) =>
+    new Map(
+      verdicts.flatMap((real, at) =>
+        otherNames.has(real) && lines[at].includes(mnemonics.get(real))
+          ? [[mnemonics.get(real), { real, line: lines[at] }]]
+          : [],
+      ),
+    );
+  const examples = trials.map(examplesOf);
 
   const aliases = new Map();
-  for (const { gpus, features, lines, byWaveSize } of trials) {
+  trials.forEach(({ gpus, features }, at) => {
+    const own = examples[at];
     const attempts = new Map();
-    byWaveSize[0].forEach((real, at) => {
-      for (const alias of candidates.get(real) ?? []) {
-        const mnemonic = mnemonicOf(asmStrings.get(real));
-        const key = `${alias} ${mnemonic}`;
-        if (alias === mnemonic || attempts.has(key)) continue;
-        attempts.set(key, { alias, mnemonic, real, line: lines[at].replace(mnemonic, alias) });
-      }
-    });
-    const list = [...attempts.values()];
-    const verdicts = verdictsOn(
-      llvm,
-      gpus[0].name,
-      features,
-      list.map(({ line }) => line),
-    );
-    for (const { alias, mnemonic } of list.filter(({ real }, at) => verdicts[at] === real)) {
+    for (const [mnemonic, { real, line }] of own)
+      for (const alias of otherNames.get(real)) attempts.set(line.replace(mnemonic, alias), alias);
+    for (const [mnemonic, { line }] of examples.flatMap((each) => [...each]))
+      if (!own.has(mnemonic)) attempts.set(line, mnemonic);
+    const verdicts = verdictsOn(llvm, gpus[0].name, features, [...attempts.keys()]);
+    [...attempts.values()].forEach((alias, line) => {
+      const mnemonic = mnemonics.get(verdicts[line]);
+      if (!mnemonic || mnemonic === alias) return;
       if (!aliases.has(alias)) aliases.set(alias, new Map());
       for (const gpu of gpus) aliases.get(alias).set(gpu, mnemonic);
-    }
-  }
+    });
+  });
   return aliases;
+}
+
+/** What each real opcode's operation is called in MIR and on any GPU, with and without its type. */
+function otherNamesOf(opcodes, pseudos, mnemonics) {
+  const stemOf = (name) => name.replace(/_[a-z].*|_V\d+_V\d+.*|_(?:OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64|IMM|SGPR).*/, '');
+  const operationOf = (real) => (opcodes[real].image ? opcodes[real].name : pseudos.get(real)?.[0]);
+  const names = new Map();
+  for (const [stem, reals] of groupBy(mnemonics.keys(), (real) => stemOf(operationOf(real) ?? '').toLowerCase())) {
+    const spellings = [stem, ...reals.map((real) => mnemonics.get(real))];
+    const all = new Set([...spellings, ...spellings.map((name) => name.replace(/_[bfiu]\d+$/, ''))]);
+    if (stem) for (const real of reals) names.set(real, all);
+  }
+  return names;
 }
