@@ -1,24 +1,113 @@
+// Instructions share their operands, but no two of one instruction are the same object. An operand's span is a
+// location that only the instruction's origin can turn into a place in the file.
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span, Word } from '../text/source.ts';
-import { RegisterFlag, type PlainOperand, type RegisterSuffixes, type RegisterSyntax } from '../frontend/mir/tree.ts';
+
+export const RegisterFlag = {
+  implicit: 1,
+  def: 2,
+  dead: 4,
+  killed: 8,
+  undef: 16,
+  internal: 32,
+  earlyClobber: 64,
+  debugUse: 128,
+  renamable: 256,
+} as const;
 
 /** Spans the flags, the register and its suffixes. */
-abstract class RegisterOperandBase implements Span {
-  readonly start: number;
-  readonly end: number;
+export interface RegisterParts extends Span {
+  /** `RegisterFlag` bits; `def` is set for every result. */
+  readonly flags: number;
   /** The register alone, with its sigil. */
   readonly nameStart: number;
   readonly nameEnd: number;
-  readonly flags: number;
-  protected readonly suffixes: RegisterSuffixes | undefined;
+  readonly suffixes: RegisterSuffixes | undefined;
+}
 
-  constructor(syntax: RegisterSyntax) {
-    this.start = syntax.start;
-    this.end = syntax.end;
-    this.nameStart = syntax.nameStart;
-    this.nameEnd = syntax.nameEnd;
-    this.flags = syntax.flags;
-    this.suffixes = syntax.suffixes;
+export interface RegisterSuffixes {
+  readonly subregister: Word | undefined;
+  /** A class, a bank or `_`. */
+  readonly registerClass: Word | undefined;
+  readonly type: Word | undefined;
+  readonly tiedDef: number | undefined;
+}
+
+/** A bigint only where a number would lose bits. */
+export type Integer = number | bigint;
+
+interface Flagged extends Span {
+  /** The names within a leading `target-flags(...)`. */
+  readonly targetFlags?: readonly Word[];
+}
+
+export interface Immediate extends Flagged {
+  readonly kind: 'immediate';
+  readonly value: Integer;
+  /** An operand of INLINEASM such as `regdef:VGPR_32`. */
+  readonly isInWords?: boolean;
+}
+
+/** `i32 5`, `i1 true`, `float 1.0` */
+export interface Constant extends Flagged {
+  readonly kind: 'integer-constant' | 'float-constant';
+  readonly type: string;
+  readonly literal: string;
+}
+
+/** `%bb.1.name` */
+export interface BlockReference extends Flagged {
+  readonly kind: 'block';
+  readonly number: number;
+  readonly irName: Word | undefined;
+}
+
+/** `%stack.0.name`, `%fixed-stack.0`, `%const.0 + 4`, `%jump-table.0` */
+export interface ObjectReference extends Flagged {
+  readonly kind: 'stack' | 'fixed-stack' | 'const' | 'jump-table';
+  readonly number: number;
+  readonly irName: Word | undefined;
+  readonly offset: Integer;
+}
+
+/** `@global + 4`, `&symbol`, `%ir.value`, `%ir-block.name`, `%subreg.sub0` */
+export interface NamedReference extends Flagged {
+  readonly kind: 'global' | 'symbol' | 'ir' | 'ir-block' | 'subreg';
+  /** Spans the name with its quotes; the text is unquoted. */
+  readonly name: Word;
+  readonly offset: Integer;
+}
+
+/** `intrinsic(@llvm.x)`, `intpred(eq)`, `blockaddress(...)`, `<mcsymbol x>`, a CFI directive, ... */
+export interface Form extends Flagged {
+  readonly kind: 'form';
+  readonly name: string;
+  readonly argument: Word;
+}
+
+/** `word`: a bare name, such as a call's register mask. `mnemonic`: an immediate spelt `.id0_...`. */
+export interface Text extends Flagged {
+  readonly kind: 'word' | 'mnemonic' | 'metadata';
+  readonly text: string;
+}
+
+export type PlainOperand = Immediate | Constant | BlockReference | ObjectReference | NamedReference | Form | Text;
+
+abstract class RegisterOperandBase implements RegisterParts {
+  readonly start: number;
+  readonly end: number;
+  readonly nameStart: number;
+  readonly nameEnd: number;
+  readonly flags: number;
+  readonly suffixes: RegisterSuffixes | undefined;
+
+  constructor(parts: RegisterParts) {
+    this.start = parts.start;
+    this.end = parts.end;
+    this.nameStart = parts.nameStart;
+    this.nameEnd = parts.nameEnd;
+    this.flags = parts.flags;
+    this.suffixes = parts.suffixes;
   }
 
   get nameSpan(): Span {
@@ -62,8 +151,8 @@ export class PhysicalOperand extends RegisterOperandBase {
   /** What the text says. */
   readonly written: Register;
 
-  constructor(syntax: RegisterSyntax, register: Register, written: Register) {
-    super(syntax);
+  constructor(parts: RegisterParts, register: Register, written: Register) {
+    super(parts);
     this.register = register;
     this.written = written;
   }
@@ -74,10 +163,10 @@ export class VirtualOperand extends RegisterOperandBase {
   /** Without the `%`. */
   readonly name: string;
 
-  constructor(syntax: RegisterSyntax) {
-    super(syntax);
+  constructor(parts: RegisterParts, name: string) {
+    super(parts);
     // `%007` is `%7`.
-    this.name = syntax.name.startsWith('0') ? syntax.name.replace(/^0+(?=\d)/, '') : syntax.name;
+    this.name = name.startsWith('0') ? name.replace(/^0+(?=\d)/, '') : name;
   }
 
   get subregister(): Word | undefined {

@@ -2,8 +2,8 @@ import { depctrOfMnemonic } from '../target/depctr.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span, Word } from '../text/source.ts';
-import type { BlockReference, InstructionSyntax, MemoryOperand } from '../frontend/mir/tree.ts';
-import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from './operand.ts';
+import type { MemoryOperand } from './memory-operand.ts';
+import { isRegisterOperand, type BlockReference, type MachineOperand, type PhysicalOperand } from './operand.ts';
 
 /** What could be read of a broken instruction. It serves navigation and completion; rules conclude nothing from it. */
 export interface PartialInstr {
@@ -11,6 +11,18 @@ export interface PartialInstr {
   readonly operands: readonly MachineOperand[];
   /** Every `%name` on the line, since any of them may be a definition. */
   readonly virtualNames: readonly string[];
+}
+
+/** What an instruction has besides its opcode and operands. It spans the instruction without a bundle's `{`. */
+export interface InstrParts extends Span {
+  /** Empty when a broken line has none. */
+  readonly opcode: Word;
+  /** `nsw`, `frame-setup`, ... */
+  readonly flags: readonly Word[];
+  /** Where another operand would be appended. */
+  readonly operandsEnd: number;
+  readonly memory: readonly MemoryOperand[];
+  readonly opensBundle: boolean;
 }
 
 const NONE: readonly never[] = [];
@@ -21,7 +33,7 @@ const NONE: readonly never[] = [];
  */
 export class ParsedInstr implements Span {
   readonly kind = 'operation';
-  /** The whole line, which the spans index. */
+  /** What the spans index: in MIR the whole line. Empty for an instruction from `buildMI`. */
   readonly text: string;
   readonly start: number;
   readonly end: number;
@@ -59,10 +71,10 @@ export class ParsedInstr implements Span {
 
   constructor(
     text: string,
-    syntax: InstructionSyntax,
+    parts: InstrParts,
     opcode: Opcode,
     operands: readonly MachineOperand[],
-    remains?: PartialInstr,
+    partial?: PartialInstr,
   ) {
     const explicit: MachineOperand[] = [];
     const reads: PhysicalOperand[] = [];
@@ -80,15 +92,15 @@ export class ParsedInstr implements Span {
       if (!isRegisterOperand(operand) || !operand.isImplicit) explicit.push(operand);
     }
     this.text = text;
-    this.start = syntax.start;
-    this.end = syntax.end;
+    this.start = parts.start;
+    this.end = parts.end;
     this.opcode = opcode;
-    this.opcodeWord = syntax.opcode;
-    this.flags = syntax.flags;
+    this.opcodeWord = parts.opcode;
+    this.flags = parts.flags;
     this.operands = operands;
-    this.operandsEnd = syntax.operandsEnd;
+    this.operandsEnd = parts.operandsEnd;
     this.explicit = explicit.length === operands.length ? operands : trimmed(explicit);
-    this.memory = remains ? NONE : syntax.memory;
+    this.memory = partial ? NONE : parts.memory;
     this.reads = trimmed(reads);
     this.writes = trimmed(writes);
     this.sources = explicitOf(this.reads);
@@ -99,8 +111,8 @@ export class ParsedInstr implements Span {
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
     this.hasWords = hasWords && (opcode.isInlineAsm || opcode.name.startsWith('S_WAIT'));
-    this.opensBundle = syntax.opensBundle;
-    this.partial = remains;
+    this.opensBundle = parts.opensBundle;
+    this.partial = partial;
   }
 
   get isBroken(): boolean {

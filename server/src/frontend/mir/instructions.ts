@@ -1,6 +1,7 @@
 import { parseAsmWords } from './inline-asm.ts';
 import { parseMemoryOperand } from './memory-operands.ts';
-import { parseMetadata, parsePlainOperand } from './operands.ts';
+import { OperandPool } from './operand-pool.ts';
+import { parseImmediate, parseMetadata, parsePlainOperand } from './operands.ts';
 import { parseRegister } from './registers.ts';
 import { END, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
@@ -16,6 +17,12 @@ const ANNOTATION =
 const CFI_ARGUMENTS = /(?:[ \t,]*(?!debug-location)[^ \t,;]+){0,4096}/y;
 const NO_FLAGS: readonly Word[] = [];
 const NO_MEMORY: readonly MemoryOperand[] = [];
+
+/** The same text is another operand left of the `=`. */
+export class OperandPools {
+  readonly results = new OperandPool((scanner) => parseRegister(scanner, true));
+  readonly arguments = new OperandPool((scanner) => parseRegister(scanner, false) ?? parseImmediate(scanner));
+}
 
 /** Fills itself in as it parses, so that a fault leaves what came before it. */
 export class InstructionParser implements InstructionSyntax {
@@ -35,10 +42,10 @@ export class InstructionParser implements InstructionSyntax {
     this.opcode = { text: '', start, end: start };
   }
 
-  parse(scanner: Scanner): void {
-    this.parseResults(scanner);
+  parse(scanner: Scanner, pools: OperandPools): void {
+    this.parseResults(scanner, pools.results);
     this.parseOpcode(scanner);
-    this.parseOperands(scanner);
+    this.parseOperands(scanner, pools.arguments);
     if (scanner.eat('::')) this.parseMemory(scanner);
     this.end = scanner.lastEnd;
     this.opensBundle = scanner.eat('{');
@@ -52,8 +59,8 @@ export class InstructionParser implements InstructionSyntax {
     this.opensBundle = code.endsWith('{');
   }
 
-  private parseResults(scanner: Scanner): void {
-    for (let result = parseRegister(scanner, true); result; result = parseRegister(scanner, true)) {
+  private parseResults(scanner: Scanner, pool: OperandPool): void {
+    for (let result = pool.take(scanner); result; result = pool.take(scanner)) {
       this.operands.push(result);
       if (!scanner.eat(',')) break;
     }
@@ -70,10 +77,10 @@ export class InstructionParser implements InstructionSyntax {
     this.operandsEnd = word.end;
   }
 
-  private parseOperands(scanner: Scanner): void {
+  private parseOperands(scanner: Scanner, pool: OperandPool): void {
     let isAnnotated = false;
     while (!endsOperands(scanner)) {
-      const operand = isAnnotated ? undefined : parseRegister(scanner, false);
+      const operand = isAnnotated ? undefined : pool.take(scanner);
       if (!operand && parseAnnotation(scanner)) isAnnotated = true;
       else {
         if (isAnnotated) scanner.expected('the end of the instruction');

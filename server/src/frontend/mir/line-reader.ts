@@ -1,5 +1,6 @@
 import type { Isa } from '../../target/isa.ts';
 import type { Register } from '../../target/register.ts';
+import { OperandPools } from './instructions.ts';
 import { parseLine } from './line.ts';
 import type { Span } from '../../text/source.ts';
 import {
@@ -51,6 +52,8 @@ export class LineReader {
   readonly isa: Isa;
   readonly dialect: Dialect;
   private readonly cache = new Map<string, Line>();
+  private pools = new OperandPools();
+  private readonly registers = new Map<RegisterSyntax, MachineOperand>();
   private error: LineError | undefined;
 
   constructor(isa: Isa, dialect: Dialect) {
@@ -73,11 +76,14 @@ export class LineReader {
 
   /** Typing leaves every half-typed line behind; functions keep the lines that they still use. */
   forgetBeyond(size: number): void {
-    if (this.cache.size > size) this.cache.clear();
+    if (this.cache.size <= size) return;
+    this.cache.clear();
+    this.registers.clear();
+    this.pools = new OperandPools();
   }
 
   private bindLine(text: string): Line {
-    const syntax = parseLine(text);
+    const syntax = parseLine(text, this.pools);
     this.error = syntax.error;
     const statements = syntax.statements.map((statement) => {
       if (statement.kind === 'instruction') return this.bindInstruction(text, statement);
@@ -97,19 +103,19 @@ export class LineReader {
     const opcode = this.isa.opcode(syntax.opcode.text);
     if (!opcode && !syntax.isBroken)
       this.fail('unknown-opcode', `There is no opcode ${syntax.opcode.text}`, syntax.opcode);
-    const narrowsVcc = this.dialect.waveSize === 32 && !opcode?.isInlineAsm;
-    const operands = syntax.operands.map((operand) => this.bindOperand(operand, narrowsVcc));
+    const isInlineAsm = opcode?.isInlineAsm === true;
+    const operands = syntax.operands.map((operand) => this.bindOperand(operand, isInlineAsm));
     if (opcode && !this.error) return new ParsedInstr(text, syntax, opcode, operands as MachineOperand[]);
     const virtualNames = Array.from(
       text.slice(syntax.start, syntax.end).matchAll(/%(\d+|[\w$-]+)/g),
       (match) => match[1]!,
     );
-    const remains = { opcode, operands: operands.filter((operand) => operand !== undefined), virtualNames };
-    return new ParsedInstr(text, syntax, this.isa.unknownOpcode, [], remains);
+    const partial = { opcode, operands: operands.filter((operand) => operand !== undefined), virtualNames };
+    return new ParsedInstr(text, syntax, this.isa.unknownOpcode, [], partial);
   }
 
-  private bindOperand(syntax: OperandSyntax, narrowsVcc: boolean): MachineOperand | undefined {
-    if (syntax.kind === 'register') return this.bindRegister(syntax, narrowsVcc);
+  private bindOperand(syntax: OperandSyntax, isInlineAsm: boolean): MachineOperand | undefined {
+    if (syntax.kind === 'register') return isInlineAsm ? this.bindRegister(syntax, false) : this.internRegister(syntax);
     if (syntax.kind !== 'word') return syntax;
     const mask = this.isa.registerMask(syntax.text);
     if (mask) return { kind: 'mask', start: syntax.start, end: syntax.end, mask };
@@ -119,13 +125,20 @@ export class LineReader {
     return this.fail('syntax-error', `Expected an operand, not '${syntax.text}'`, syntax);
   }
 
+  private internRegister(syntax: RegisterSyntax): MachineOperand | undefined {
+    let operand = this.registers.get(syntax);
+    if (!operand && (operand = this.bindRegister(syntax, this.dialect.waveSize === 32)))
+      this.registers.set(syntax, operand);
+    return operand;
+  }
+
   private bindRegister(syntax: RegisterSyntax, narrowsVcc: boolean): MachineOperand | undefined {
     const { name, suffixes } = syntax;
     const mayBePhysical = syntax.sigil === '$' || this.dialect.percentRegisters;
     if (mayBePhysical && name === 'noreg') return new NoRegisterOperand(syntax);
     const register = mayBePhysical ? this.isa.register(name) : undefined;
     if (!register) {
-      if (syntax.sigil === '%') return new VirtualOperand(syntax);
+      if (syntax.sigil === '%') return new VirtualOperand(syntax, name);
       return this.failOnRegister(name, { start: syntax.nameStart, end: syntax.nameEnd });
     }
     if (suffixes?.subregister) {

@@ -1,4 +1,4 @@
-import { expectComma, InstructionParser } from './instructions.ts';
+import { expectComma, InstructionParser, OperandPools } from './instructions.ts';
 import { parseBlockReference, parseIrName } from './operands.ts';
 import { REGISTER_NAME } from './registers.ts';
 import { DIGITS, END, Fault, Scanner } from './scanner.ts';
@@ -13,12 +13,12 @@ const MISSPELT_LABEL = /[%\w.$-]+(?=[ \t]*:[ \t]*(?:;|$))|bb\d*(?![\w.$-])/y;
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** Parses one line of a function body. It never throws: the first fault ends the line and is its one error. */
-export function parseLine(text: string): LineSyntax {
+export function parseLine(text: string, pools = new OperandPools()): LineSyntax {
   const scanner = new Scanner(text);
   const statements: StatementSyntax[] = [];
   let error: LineError | undefined;
   try {
-    while (scanner.peek() !== END) parseStatement(scanner, statements);
+    while (scanner.peek() !== END) parseStatement(scanner, statements, pools);
   } catch (fault) {
     if (!(fault instanceof Fault)) throw fault;
     error = fault.error;
@@ -29,7 +29,7 @@ export function parseLine(text: string): LineSyntax {
 }
 
 /** Each statement joins the list before it is parsed, so that a broken one keeps its place. */
-function parseStatement(scanner: Scanner, statements: StatementSyntax[]): void {
+function parseStatement(scanner: Scanner, statements: StatementSyntax[], pools: OperandPools): void {
   const next = scanner.peek();
   const start = scanner.position;
   if (next === '}') {
@@ -62,7 +62,7 @@ function parseStatement(scanner: Scanner, statements: StatementSyntax[]): void {
   }
   const instruction = new InstructionParser(start);
   statements.push(instruction);
-  instruction.parse(scanner);
+  instruction.parse(scanner, pools);
 }
 
 function parseLabel(scanner: Scanner, statements: StatementSyntax[]): void {

@@ -25,9 +25,10 @@ const FORMS = new Set([
 ]);
 
 export function parsePlainOperand(scanner: Scanner): PlainOperand {
+  const immediate = parseImmediate(scanner);
+  if (immediate) return immediate;
   const next = scanner.peek();
   const start = scanner.position;
-  if (next === '-' || (next >= '0' && next <= '9')) return parseImmediate(scanner);
   switch (next) {
     case '%':
       return scanner.sees('%bb.') ? parseBlockReference(scanner) : parseObject(scanner);
@@ -79,7 +80,10 @@ export function parseOffset(scanner: Scanner): Integer {
   return scanner.eat('-') ? -scanner.integer('an offset') : 0;
 }
 
-function parseImmediate(scanner: Scanner): PlainOperand {
+/** Takes nothing if another kind of operand is next. */
+export function parseImmediate(scanner: Scanner): PlainOperand | undefined {
+  const next = scanner.peek();
+  if (next !== '-' && (next < '0' || next > '9')) return undefined;
   const start = scanner.position;
   const value = scanner.integer('a number');
   if (scanner.text[scanner.position] !== '.') return { kind: 'immediate', start, end: scanner.position, value };

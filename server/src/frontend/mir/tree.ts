@@ -1,136 +1,23 @@
 // The syntax of one line of a function body. Columns are within the line, so a tree is valid wherever
 // its text stands.
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
+import type { BlockReference, PlainOperand, RegisterParts } from '../../mir/operand.ts';
+import type { InstrParts } from '../../mir/parsed-instr.ts';
 import type { Span, Word } from '../../text/source.ts';
 
-export const RegisterFlag = {
-  implicit: 1,
-  def: 2,
-  dead: 4,
-  killed: 8,
-  undef: 16,
-  internal: 32,
-  earlyClobber: 64,
-  debugUse: 128,
-  renamable: 256,
-} as const;
-
-/** Spans the flags, the register and its suffixes. */
-export interface RegisterSyntax extends Span {
+export interface RegisterSyntax extends RegisterParts {
   readonly kind: 'register';
-  /** `RegisterFlag` bits; `def` is set for anything left of `=`. */
-  readonly flags: number;
   /** Without its sigil; `noreg` for `_`. */
   readonly name: string;
   readonly sigil: '$' | '%';
-  /** Where the sigil stands. */
-  readonly nameStart: number;
-  readonly nameEnd: number;
-  readonly suffixes: RegisterSuffixes | undefined;
 }
 
-export interface RegisterSuffixes {
-  readonly subregister: Word | undefined;
-  /** A class, a bank or `_`. */
-  readonly registerClass: Word | undefined;
-  readonly type: Word | undefined;
-  readonly tiedDef: number | undefined;
-}
-
-/** A bigint only where a number would lose bits. */
-export type Integer = number | bigint;
-
-interface Flagged extends Span {
-  /** The names within a leading `target-flags(...)`. */
-  readonly targetFlags?: readonly Word[];
-}
-
-export interface Immediate extends Flagged {
-  readonly kind: 'immediate';
-  readonly value: Integer;
-  /** An operand of INLINEASM such as `regdef:VGPR_32`. */
-  readonly isInWords?: boolean;
-}
-
-/** `i32 5`, `i1 true`, `float 1.0` */
-export interface Constant extends Flagged {
-  readonly kind: 'integer-constant' | 'float-constant';
-  readonly type: string;
-  readonly literal: string;
-}
-
-/** `%bb.1.name` */
-export interface BlockReference extends Flagged {
-  readonly kind: 'block';
-  readonly number: number;
-  readonly irName: Word | undefined;
-}
-
-/** `%stack.0.name`, `%fixed-stack.0`, `%const.0 + 4`, `%jump-table.0` */
-export interface ObjectReference extends Flagged {
-  readonly kind: 'stack' | 'fixed-stack' | 'const' | 'jump-table';
-  readonly number: number;
-  readonly irName: Word | undefined;
-  readonly offset: Integer;
-}
-
-/** `@global + 4`, `&symbol`, `%ir.value`, `%ir-block.name`, `%subreg.sub0` */
-export interface NamedReference extends Flagged {
-  readonly kind: 'global' | 'symbol' | 'ir' | 'ir-block' | 'subreg';
-  /** Spans the name with its quotes; the text is unquoted. */
-  readonly name: Word;
-  readonly offset: Integer;
-}
-
-/** `intrinsic(@llvm.x)`, `intpred(eq)`, `blockaddress(...)`, `<mcsymbol x>`, a CFI directive, ... */
-export interface Form extends Flagged {
-  readonly kind: 'form';
-  readonly name: string;
-  readonly argument: Word;
-}
-
-/** `word`: a bare name, such as a call's register mask. `mnemonic`: an immediate spelt `.id0_...`. */
-export interface Text extends Flagged {
-  readonly kind: 'word' | 'mnemonic' | 'metadata';
-  readonly text: string;
-}
-
-export type PlainOperand = Immediate | Constant | BlockReference | ObjectReference | NamedReference | Form | Text;
 export type OperandSyntax = RegisterSyntax | PlainOperand;
 
-/** One parenthesised part after `::`. */
-export interface MemoryOperand extends Span {
-  readonly loads: boolean;
-  readonly stores: boolean;
-  /** `volatile`, `invariant`, ... and the target's flags, unquoted. */
-  readonly flags: readonly Word[];
-  readonly syncScope: string | undefined;
-  /** Set for atomic accesses. */
-  readonly ordering: string | undefined;
-  /** A type such as `s32`, a count of bytes in the 2020 spelling, or `unknown-size`. */
-  readonly size: Word;
-  readonly bits: number | undefined;
-  /** A `word` for a pseudo source such as `constant-pool`, or for a quoted IR constant. */
-  readonly pointer: PlainOperand | undefined;
-  readonly offset: Integer;
-  readonly align: number | undefined;
-  readonly addressSpace: number;
-  /** By name without the `!`, such as `alias.scope`. */
-  readonly metadata: readonly { readonly name: string; readonly node: Word }[];
-}
-
-/** Spans the instruction without a bundle's `{`. */
-export interface InstructionSyntax extends Span {
+export interface InstructionSyntax extends InstrParts {
   readonly kind: 'instruction';
-  /** Empty when a broken line has none. */
-  readonly opcode: Word;
-  /** `nsw`, `frame-setup`, ... */
-  readonly flags: readonly Word[];
   readonly operands: readonly OperandSyntax[];
-  /** Where another operand would be appended. */
-  readonly operandsEnd: number;
-  readonly memory: readonly MemoryOperand[];
-  readonly opensBundle: boolean;
-  /** The parts above stop at the line's error. */
+  /** The parts stop at the line's error. */
   readonly isBroken: boolean;
 }
 
@@ -198,3 +85,18 @@ export interface LineSyntax {
   /** Where a block comment starts that the line does not close. */
   readonly openComment: number | undefined;
 }
+
+export { RegisterFlag } from '../../mir/operand.ts';
+export type {
+  RegisterSuffixes,
+  Integer,
+  Immediate,
+  Constant,
+  BlockReference,
+  ObjectReference,
+  NamedReference,
+  Form,
+  Text,
+  PlainOperand,
+} from '../../mir/operand.ts';
+export type { MemoryOperand };

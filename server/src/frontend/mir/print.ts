@@ -1,0 +1,84 @@
+// Spells instructions and operands as llc's MIR printer does.
+import {
+  isRegisterOperand,
+  RegisterFlag,
+  type Integer,
+  type MachineOperand,
+  type PlainOperand,
+  type RegisterOperand,
+} from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { REGISTER_FLAGS } from './registers.ts';
+
+const ROLE = RegisterFlag.implicit | RegisterFlag.def;
+
+/** An instruction that was read from MIR keeps its spelling, with its memory operands and debug location. */
+export function printInstruction(operation: ParsedInstr): string {
+  if (operation.text !== '') return operation.textOf(operation);
+  const { operands, opcode } = operation;
+  const first = operands.findIndex((each) => !isRegisterOperand(each) || !each.isDef || each.isImplicit);
+  const count = first < 0 ? operands.length : first;
+  const texts = operands.map((operand, index) => printOperand(operand, index < count));
+  const results = count > 0 ? `${texts.slice(0, count).join(', ')} = ` : '';
+  return `${results}${opcode.name} ${texts.slice(count).join(', ')}`.trimEnd();
+}
+
+/** A result stands left of the `=`, where `def` goes without saying. */
+export function printOperand(operand: MachineOperand, isResult = false): string {
+  if (isRegisterOperand(operand)) return printRegister(operand, isResult);
+  if (operand.kind === 'mask') return operand.mask.name;
+  const flags = operand.targetFlags?.map(({ text }) => text).join(', ');
+  return (flags ? `target-flags(${flags}) ` : '') + printPlain(operand);
+}
+
+function printRegister(operand: RegisterOperand, isResult: boolean): string {
+  const role = isResult ? 0 : operand.flags & ROLE;
+  const flags = [...REGISTER_FLAGS].filter(([, bits]) => (bits & ROLE ? bits === role : operand.flags & bits));
+  const { subregister, registerClass, type, tiedDef } = operand.suffixes ?? {};
+  return [
+    ...flags.map(([word]) => `${word} `),
+    operand.kind === 'virtual' ? `%${operand.name}` : operand.kind === 'physical' ? String(operand.written) : '$noreg',
+    subregister && `.${subregister.text}`,
+    registerClass && `:${registerClass.text}`,
+    tiedDef === undefined ? type && `(${type.text})` : `(tied-def ${tiedDef})`,
+  ].join('');
+}
+
+function printPlain(operand: PlainOperand): string {
+  switch (operand.kind) {
+    case 'immediate':
+      return String(operand.value);
+    case 'integer-constant':
+    case 'float-constant':
+      return `${operand.type} ${operand.literal}`;
+    case 'block':
+      return `%bb.${operand.number}`;
+    case 'stack':
+    case 'fixed-stack':
+    case 'const':
+    case 'jump-table':
+      return `%${operand.kind}.${operand.number}${printOffset(operand.offset)}`;
+    case 'global':
+    case 'symbol':
+      return `${operand.kind === 'global' ? '@' : '&'}${printName(operand.name.text)}${printOffset(operand.offset)}`;
+    case 'ir':
+    case 'ir-block':
+    case 'subreg':
+      return `%${operand.kind}.${printName(operand.name.text)}`;
+    case 'form':
+      if (operand.name === 'mcsymbol') return `<mcsymbol ${printName(operand.argument.text)}>`;
+      return `${operand.name}(${operand.argument.text})`;
+    default:
+      return operand.text;
+  }
+}
+
+function printOffset(offset: Integer): string {
+  return offset > 0 ? ` + ${offset}` : offset < 0 ? ` - ${-offset}` : '';
+}
+
+function printName(name: string): string {
+  if (/^(?:\d+|[A-Za-z_.$-][\w.$-]*)$/.test(name)) return name;
+  const escape = (byte: string): string => `\\${byte.charCodeAt(0).toString(16).toUpperCase().padStart(2, '0')}`;
+  return `"${name.replace(/["\\]|[^ -~\u0100-\uffff]/g, escape)}"`;
+}

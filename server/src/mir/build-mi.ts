@@ -1,0 +1,90 @@
+// Makes instructions that stand in no text yet, as LLVM's BuildMI does. An origin prints and inserts them.
+import type { OpcodeName } from '../target/names.ts';
+import { Register } from '../target/register.ts';
+import type { Target } from '../target/target.ts';
+import type { Word } from '../text/source.ts';
+import {
+  isRegisterOperand,
+  NoRegisterOperand,
+  PhysicalOperand,
+  RegisterFlag,
+  VirtualOperand,
+  type Immediate,
+  type Integer,
+  type MachineOperand,
+  type RegisterOperand,
+  type RegisterParts,
+  type RegisterSuffixes,
+} from './operand.ts';
+import { ParsedInstr } from './parsed-instr.ts';
+
+export type OperandLike = MachineOperand | Register | Integer;
+
+/**
+ * The explicit operands come in the descriptor's order, and its first `defCount` are definitions. The descriptor's
+ * implicit operands are added; give one of them to set its flags, such as `dead`.
+ */
+export function buildMI(target: Target, name: OpcodeName, given: readonly OperandLike[] = []): ParsedInstr {
+  const { isa, waveSize } = target;
+  const opcode = isa.opcode(name);
+  if (!opcode) throw new Error(`The tables have no opcode ${name}`);
+  const operands: MachineOperand[] = [];
+  const extra: RegisterOperand[] = [];
+  for (const operand of given.map(operandOf)) {
+    if (!isRegisterOperand(operand)) operands.push({ ...operand, start: 0, end: 0 });
+    else if (operand.isImplicit) extra.push(withFlags(operand, operand.flags));
+    else operands.push(withFlags(operand, operand.flags | (operands.length < opcode.defCount ? RegisterFlag.def : 0)));
+  }
+  const addImplicit = (written: Register, flags: number): void => {
+    const register = waveSize === 32 && written === isa.special.vcc ? isa.special.vccLo : written;
+    const isDef = (flags & RegisterFlag.def) !== 0;
+    const at = extra.findIndex(
+      (each) => each.kind === 'physical' && each.isDef === isDef && [each.register, each.written].includes(register),
+    );
+    operands.push(new PhysicalOperand(unplaced(at < 0 ? flags : extra.splice(at, 1)[0]!.flags), register, written));
+  };
+  for (const register of opcode.implicitDefs) addImplicit(register, RegisterFlag.implicit | RegisterFlag.def);
+  for (const register of opcode.implicitUses) addImplicit(register, RegisterFlag.implicit);
+  const parts = { start: 0, end: 0, opcode: wordOf(name), flags: [], operandsEnd: 0, memory: [], opensBundle: false };
+  return new ParsedInstr('', parts, opcode, [...operands, ...extra]);
+}
+
+export function operandOf(value: OperandLike): MachineOperand {
+  if (typeof value !== 'object') return immediateOperand(value);
+  return value instanceof Register ? physicalOperand(value) : value;
+}
+
+export function immediateOperand(value: Integer): Immediate {
+  return { kind: 'immediate', start: 0, end: 0, value };
+}
+
+export function physicalOperand(register: Register, flags = 0): PhysicalOperand {
+  return new PhysicalOperand(unplaced(flags), register, register);
+}
+
+export function virtualOperand(
+  name: string,
+  flags = 0,
+  { subregister, registerClass, type }: { subregister?: string; registerClass?: string; type?: string } = {},
+): VirtualOperand {
+  const [index, annotation, typed] = [subregister, registerClass, type].map((text) =>
+    text ? wordOf(text) : undefined,
+  );
+  const suffixes = { subregister: index, registerClass: annotation, type: typed, tiedDef: undefined };
+  return new VirtualOperand(unplaced(flags, suffixes), name);
+}
+
+/** A copy with these flags in place of its own. */
+export function withFlags(operand: RegisterOperand, flags: number): RegisterOperand {
+  const parts = unplaced(flags, operand.suffixes);
+  if (operand.kind === 'physical') return new PhysicalOperand(parts, operand.register, operand.written);
+  return operand.kind === 'virtual' ? new VirtualOperand(parts, operand.name) : new NoRegisterOperand(parts);
+}
+
+function unplaced(flags: number, suffixes?: RegisterSuffixes): RegisterParts {
+  return { start: 0, end: 0, nameStart: 0, nameEnd: 0, flags, suffixes };
+}
+
+function wordOf(text: string): Word {
+  return { text, start: 0, end: 0 };
+}
