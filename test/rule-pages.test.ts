@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { describeRule } from '../server/src/ide/rule-reference.ts';
 import { ALL_RULES } from '../server/src/rules/index.ts';
-import { rulePages } from '../tools/rule-pages.ts';
+import { rulePages } from '../tools/docs/rule-pages.ts';
 import { isa } from './support/isa.ts';
 
 describe('the rule reference', () => {

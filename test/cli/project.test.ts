@@ -3,7 +3,7 @@ import { readFileSync } from 'node:fs';
 import { DEFAULT_SETTINGS, SETTINGS_FILE } from '@amdgpu-mir/shared';
 import Ajv from 'ajv';
 import { SettingsFile } from '../../server/src/project/settings-file.ts';
-import { settingsSchema } from '../../tools/settings-schema.mjs';
+import { settingsSchema } from '../../tools/build/settings-schema.mjs';
 import { mir } from '../support/analyse.ts';
 import { folderWith } from '../support/cli.ts';
 import { HAZARD, NO_GPU } from '../support/samples.ts';

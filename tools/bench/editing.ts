@@ -1,6 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { Random } from '../../test/reliability/inputs.ts';
 import { Client, rangeOf } from '../../test/support/lsp.ts';
+import { LLC } from '../llvm.mjs';
 import { checking, quantile, race, timed } from './timing.ts';
 
 const ROUNDS = 60;
@@ -12,15 +13,7 @@ export async function benchEditing(path: string) {
   const text = readFileSync(path, 'utf8');
   const lines = text.split('\n');
   const target = text.match(/-m(?:triple|cpu)=\S+/g)!.slice(0, 2);
-  const llc = [
-    process.env.LLC ?? 'llc-22',
-    ...target,
-    '-run-pass=post-RA-hazard-rec',
-    '-verify-machineinstrs',
-    path,
-    '-o',
-    '-',
-  ];
+  const llc = [LLC, ...target, '-run-pass=post-RA-hazard-rec', '-verify-machineinstrs', path, '-o', '-'];
   const [llcTime, checkTime] = await race(7, llc, checking(path));
   console.log(`\n${path}: ${lines.length} lines; llc takes ${llcTime!.toFixed(0)} ms`);
   console.log(`  check from a cold start: ${(checkTime! / llcTime!).toFixed(2)} times llc's time`);

@@ -1,17 +1,17 @@
 // Renames in lit tests that pass, and runs them again: `npm run check:rename -- [--every=N] FILE...`.
 // Of the RUN lines, only the options of a plain `llc | FileCheck` that are listed here are used. No shell runs.
-import { spawnSync } from 'node:child_process';
 import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { mentionsOfKind, type Mention } from '../server/src/ide/mentions.ts';
-import type { NameKind } from '../server/src/ide/names.ts';
-import { rename } from '../server/src/ide/rename.ts';
-import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../server/src/frontend/mir/lit.ts';
-import type { MirDocument } from '../server/src/workspace/document.ts';
-import { Random } from '../test/reliability/inputs.ts';
-import { open } from '../test/support/analyse.ts';
+import { mentionsOfKind, type Mention } from '../../server/src/ide/mentions.ts';
+import type { NameKind } from '../../server/src/ide/names.ts';
+import { rename } from '../../server/src/ide/rename.ts';
+import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../../server/src/frontend/mir/lit.ts';
+import type { MirDocument } from '../../server/src/workspace/document.ts';
+import { Random } from '../../test/reliability/inputs.ts';
+import { open } from '../../test/support/analyse.ts';
+import { FILECHECK, LLC, run } from '../llvm.mjs';
 
 const LLC_OPTIONS =
   'mtriple march mcpu mattr run-pass passes start-before start-after stop-before stop-after global-isel-abort'.split(
@@ -76,17 +76,8 @@ function runOf({ outline }: MirDocument): ((text: string) => boolean) | undefine
   const file = join(folder, 'test.mir');
   return (text) => {
     writeFileSync(file, text);
-    const {
-      status,
-      stdout: input,
-      error,
-    } = spawnSync(process.env.LLC ?? 'llc-22', [...options(llc, LLC_OPTIONS), ...flags, file, '-o', '-'], {
-      maxBuffer: 1 << 28,
-    });
-    if (error) throw error;
+    const { status, stdout } = run(LLC, [...options(llc, LLC_OPTIONS), ...flags, file, '-o', '-']);
     const prefixes = options(check, ['check-prefix', 'check-prefixes']);
-    return (
-      status === 0 && spawnSync(process.env.FILECHECK ?? 'FileCheck-22', [...prefixes, file], { input }).status === 0
-    );
+    return status === 0 && run(FILECHECK, [...prefixes, file], stdout).status === 0;
   };
 }

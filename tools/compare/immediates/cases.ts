@@ -1,5 +1,5 @@
 // What is compared: one MIR instruction with a `#` for the immediate, and the same instruction in assembly.
-import type { Target } from '../../server/src/target/target.ts';
+import type { Target } from '../../../server/src/target/target.ts';
 
 export interface Case {
   readonly mir: string;

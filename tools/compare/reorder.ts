@@ -1,17 +1,17 @@
-// Holds merging, `diff` and moves against llc. Usage: tsx tools/reorder-conformance.ts [--seed N] FILE_OR_FOLDER...
+// Holds merging, `diff` and moves against llc. Usage: tsx tools/compare/reorder.ts [--seed N] FILE_OR_FOLDER...
 // It takes `*.ssa.mir` (stopped before si-load-store-opt), `*.pre-ra.mir` (stopped after machine-scheduler),
 // `*.final.mir` and memory-order-kept.mir. Each needs a RUN line with the triple and the GPU.
-import { spawnSync } from 'node:child_process';
 import { readdirSync, readFileSync, statSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
-import { moveInstruction } from '../server/src/ide/move.ts';
-import { Isa } from '../server/src/target/isa.ts';
-import { SourceText } from '../server/src/text/source.ts';
-import { Baseline } from '../server/src/workspace/baseline.ts';
-import { MirDocument } from '../server/src/workspace/document.ts';
+import { moveInstruction } from '../../server/src/ide/move.ts';
+import { Isa } from '../../server/src/target/isa.ts';
+import { SourceText } from '../../server/src/text/source.ts';
+import { Baseline } from '../../server/src/workspace/baseline.ts';
+import { MirDocument } from '../../server/src/workspace/document.ts';
+import { llcOnMir, outputOf, run } from '../llvm.mjs';
 
 const SWAPS = 1000;
 const MOVES_PER_FILE = 1000;
@@ -22,7 +22,7 @@ const FAMILIES = [
   /\bBUFFER_(LOAD|STORE)_/g,
   /\b(GLOBAL|FLAT)_(LOAD|STORE)_/g,
 ];
-const CLI = fileURLToPath(new URL('../dist/cli.cjs', import.meta.url));
+const CLI = fileURLToPath(new URL('../../dist/cli.cjs', import.meta.url));
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,
@@ -35,7 +35,7 @@ const files = positionals.flatMap((path) =>
         .map((name) => join(path, name))
     : [path],
 );
-const isa = new Isa(readFileSync(new URL('../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
+const isa = new Isa(readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
 let state = Number(values.seed);
 
 const read = (file: string): string => readFileSync(file, 'utf8');
@@ -45,25 +45,13 @@ const below = (limit: number): number =>
 const functionsOf = (text: string): string[] => text.split(/^(?=---\s*$)/m).filter((part) => /^name:/m.test(part));
 const isProblem = ({ severity }: { severity: string }): boolean => severity !== 'info';
 
-function run(
-  command: string,
-  args: string[],
-  input?: string,
-): { status: number | null; stdout: string; stderr: string } {
-  const done = spawnSync(command, args, { input, encoding: 'utf8', maxBuffer: 2 ** 30 });
-  if (done.error) throw done.error;
-  return done;
-}
-
 function llc(text: string, ...flags: string[]): ReturnType<typeof run> {
   const target = /^# RUN: .*/m.exec(text)![0].match(/-m(?:triple|cpu|attr)=\S+/g)!;
-  return run(process.env.LLC ?? 'llc-22', [...target, ...flags, '-x', 'mir', '-o', '-'], text);
+  return llcOnMir([...target, ...flags], text);
 }
 
 function afterPass(text: string, pass: string, ...flags: string[]): string {
-  const { status, stdout, stderr } = llc(text, `-run-pass=${pass}`, ...flags);
-  if (status !== 0) throw new Error(stderr);
-  return stdout;
+  return outputOf(llc(text, `-run-pass=${pass}`, ...flags));
 }
 
 function isVerified(file: string, text: string): boolean {

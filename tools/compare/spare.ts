@@ -1,7 +1,7 @@
 // Adds slack to final MIR, applies every `spare` fix, then has llc's two passes look for a wait to put back: `npm run check:spare -- FILE...`.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { fixed } from '../test/support/analyse.ts';
+import { fixed } from '../../test/support/analyse.ts';
+import { llcOnMir, outputOf } from '../llvm.mjs';
 
 const WAIT = /^\s*(?:S_NOP|S_WAIT|V_NOP)/;
 let [functions, saved, faults] = [0, 0, 0];
@@ -18,12 +18,7 @@ function withSlack(text: string): string {
 /** For each function, the waits above each of its other lines. */
 function waitsAfter(passes: string, text: string): Map<string, string[]> {
   const target = text.match(/-m(?:triple|cpu)=\S+/g)!.slice(0, 2);
-  const flags = [...target, `-run-pass=${passes}`, '-x', 'mir', '-o', '-'];
-  const output = execFileSync(process.env.LLC ?? 'llc-22', flags, {
-    input: text,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 30,
-  });
+  const output = outputOf(llcOnMir([...target, `-run-pass=${passes}`], text));
   const entries = output
     .split(/^name: +/m)
     .slice(1)

@@ -1,9 +1,9 @@
 // The long form of test/reliability/fuzz.test.ts. Each input is made from its own seed, so a failure can be run alone.
 // usage: npm run fuzz -- [--from SEED] [--count N] [--serve-every N] [FOLDER_OF_MIR_FILES...]
 import { parseArgs } from 'node:util';
-import { mutatedFile, Random, seedsFrom } from '../test/reliability/inputs.ts';
-import { assertAnalysable, assertServable } from '../test/reliability/invariants.ts';
-import { Client } from '../test/support/lsp.ts';
+import { mutatedFile, Random, seedsFrom } from '../../test/reliability/inputs.ts';
+import { assertAnalysable, assertServable } from '../../test/reliability/invariants.ts';
+import { Client } from '../../test/support/lsp.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

@@ -1,7 +1,7 @@
 // The JSON schema of a project's settings file, made from the settings that the extension's manifest declares.
 import { readFileSync } from 'node:fs';
 
-const { contributes } = JSON.parse(readFileSync(new URL('../client/package.json', import.meta.url), 'utf8'));
+const { contributes } = JSON.parse(readFileSync(new URL('../../client/package.json', import.meta.url), 'utf8'));
 /** What an editor shows is each user's own choice. */
 const EDITOR_ONLY = /^(?:codeLens|inlayHints\.)/;
 

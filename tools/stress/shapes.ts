@@ -1,8 +1,8 @@
 // Runs `check` on input of hard shapes, under a cap on memory and on time.
 // usage: npm run shapes -- [NAME...]
 import { spawnSync } from 'node:child_process';
-import { CLI, folderWith } from '../test/support/cli.ts';
-import { Random } from '../test/reliability/inputs.ts';
+import { CLI, folderWith } from '../../test/support/cli.ts';
+import { Random } from '../../test/reliability/inputs.ts';
 
 const HEAP_MEGABYTES = 1024;
 const SECONDS = 20;

@@ -1,12 +1,12 @@
 // Checks the decoded immediates against LLVM: `npm run compare:immediates [-- GPU...]`.
 // llc encodes an instruction from MIR, and llvm-mc encodes it from our words. The bytes must be the same, and where
 // the assembler prints such words, they must be ours. Where we have no words, llc must have none either.
-import { spawnSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
-import { LineReader } from '../../server/src/frontend/mir/line-reader.ts';
-import { decodeImmediate } from '../../server/src/target/immediates/index.ts';
-import { Isa } from '../../server/src/target/isa.ts';
-import type { Target } from '../../server/src/target/target.ts';
+import { LineReader } from '../../../server/src/frontend/mir/line-reader.ts';
+import { decodeImmediate } from '../../../server/src/target/immediates/index.ts';
+import { Isa } from '../../../server/src/target/isa.ts';
+import type { Target } from '../../../server/src/target/target.ts';
+import { llcOnMir, llvmMc } from '../../llvm.mjs';
 import { casesFor, type Case } from './cases.ts';
 
 const GPUS = 'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250';
@@ -25,7 +25,7 @@ interface Output {
   readonly errors: string;
 }
 
-const isa = new Isa(readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
+const isa = new Isa(readFileSync(new URL('../../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
 const reader = new LineReader(isa, { waveSize: 64, percentRegisters: false });
 const gpus = process.argv.length > 2 ? process.argv.slice(2) : GPUS.split(' ');
 let [total, wrong] = [0, 0];
@@ -66,7 +66,7 @@ function compareWords(mcpu: string, probes: readonly Probe[], isPrinted: boolean
     throw new Error(`llc failed for ${mcpu}:\n${llc.errors.replace(/^[^]*End machine code/, '').slice(0, 2000)}`);
   }
   const source = probes.map(({ assembly }) => `${assembly}\n`).join('');
-  const mc = run('llvm-mc-22', ['-triple=amdgcn', `-mcpu=${mcpu}`, '-show-encoding'], source);
+  const mc = encodings(llvmMc(['-triple=amdgcn', `-mcpu=${mcpu}`, '-show-encoding'], source));
   const refused = new Set(Array.from(mc.errors.matchAll(/^<stdin>:(\d+):\d+: error/gm), ([, line]) => Number(line)));
   return probes.flatMap(({ mir, assembly, words }, index) => {
     const [, printed = '', bytes] = llc.encoded[index]!;
@@ -92,16 +92,12 @@ function compareGaps(mcpu: string, probes: readonly Probe[]): string[] {
 }
 
 function compile(mcpu: string, probes: readonly Probe[]): Output {
-  const flags = ['-mtriple=amdgcn', `-mcpu=${mcpu}`, '-x=mir', '-start-after=branch-relaxation', '-show-mc-encoding'];
-  return run(
-    'llc-22',
-    flags,
-    `---\nname: f\nbody: |\n  bb.0:\n${probes.map(({ mir }) => `    ${mir}\n`).join('')}...\n`,
+  const flags = ['-mtriple=amdgcn', `-mcpu=${mcpu}`, '-start-after=branch-relaxation', '-show-mc-encoding'];
+  return encodings(
+    llcOnMir(flags, `---\nname: f\nbody: |\n  bb.0:\n${probes.map(({ mir }) => `    ${mir}\n`).join('')}...\n`),
   );
 }
 
-function run(program: string, flags: string[], input: string): Output {
-  const { stdout, stderr, error } = spawnSync(program, flags, { input, encoding: 'utf8', maxBuffer: 1 << 28 });
-  if (error) throw error;
+function encodings({ stdout, stderr }): Output {
   return { encoded: [...stdout.matchAll(ENCODED)], errors: stderr };
 }

@@ -2,8 +2,8 @@
 // usage: npm run check:fixes -- [--most-per-file N] FOLDER...
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { mirFilesIn } from '../test/reliability/inputs.ts';
-import { open } from '../test/support/analyse.ts';
+import { mirFilesIn } from '../../test/reliability/inputs.ts';
+import { open } from '../../test/support/analyse.ts';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'most-per-file': { type: 'string' } } });
 const mostPerFile = Number(values['most-per-file'] ?? Infinity);

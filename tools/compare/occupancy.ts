@@ -1,19 +1,19 @@
 // Checks the occupancy against llc: `npm run compare:occupancy [-- FILE.mir...]`.
 // Without files, llc compiles kernels that name one high register of each kind. With them, it finishes their
 // kernels, and its occupancy is compared with ours as allocated.
-import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
-import { wavesAllowed } from '../server/src/analysis/occupancy.ts';
-import { allocatedRegisters } from '../server/src/analysis/pressure.ts';
-import { Isa } from '../server/src/target/isa.ts';
-import { MirDocument } from '../server/src/workspace/document.ts';
+import { wavesAllowed } from '../../server/src/analysis/occupancy.ts';
+import { allocatedRegisters } from '../../server/src/analysis/pressure.ts';
+import { Isa } from '../../server/src/target/isa.ts';
+import { MirDocument } from '../../server/src/workspace/document.ts';
+import { llc, outputOf } from '../llvm.mjs';
 
 const GPUS = 'gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250'.split(
   ' ',
 );
 
-const isa = new Isa(readFileSync(new URL('../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
+const isa = new Isa(readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
 const paths = process.argv.slice(2);
 const texts = paths.length > 0 ? paths.map((path) => readFileSync(path, 'utf8')) : GPUS.map(probesFor);
 const verdicts = texts.flatMap(compare);
@@ -36,7 +36,7 @@ function probesFor(mcpu: string): string {
       `define amdgpu_kernel void @k${index}() #0 {\ncall void asm sideeffect "", "${clobbers}"()\nret void\n}\n`,
   );
   const module = `${kernels.join('')}attributes #0 = { "amdgpu-flat-work-group-size"="1,64" }\n`;
-  return `# RUN: llc -mtriple=amdgcn -mcpu=${mcpu}\n${llc(module, '-mtriple=amdgcn', `-mcpu=${mcpu}`, '-stop-after=branch-relaxation')}`;
+  return `# RUN: llc -mtriple=amdgcn -mcpu=${mcpu}\n${compile(module, '-mtriple=amdgcn', `-mcpu=${mcpu}`, '-stop-after=branch-relaxation')}`;
 }
 
 /** For each kernel that calls nothing: empty, or what differs. llc's figure is lower where LDS limits it. */
@@ -44,7 +44,13 @@ function compare(text: string): string[] {
   const document = new MirDocument(text, isa, DEFAULT_SETTINGS);
   const contexts = document.outline.functions.map((placed) => document.contextOf(placed));
   const { name: mcpu, spec } = contexts[0]!.target;
-  const assembly = llc(text, `-mtriple=${spec.triple}`, `-mcpu=${mcpu}`, '-x=mir', '-start-after=branch-relaxation');
+  const assembly = compile(
+    text,
+    `-mtriple=${spec.triple}`,
+    `-mcpu=${mcpu}`,
+    '-x=mir',
+    '-start-after=branch-relaxation',
+  );
   return contexts.flatMap(({ fn, target, ir }) => {
     if (ir?.callingConvention !== 'amdgpu_kernel' || fn.opcodes.some(({ isCall }) => isCall)) return [];
     const theirs = /; Occupancy: (\d+)/.exec(assembly.slice(assembly.indexOf(`\n${fn.name}:`)))?.[1];
@@ -57,6 +63,6 @@ function compare(text: string): string[] {
   });
 }
 
-function llc(input: string, ...flags: string[]): string {
-  return execFileSync('llc-22', [...flags, '-o', '-'], { input, encoding: 'utf8', maxBuffer: 1 << 28 });
+function compile(input: string, ...flags: string[]): string {
+  return outputOf(llc(flags, input));
 }

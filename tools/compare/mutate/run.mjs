@@ -1,14 +1,13 @@
 // Changes one line in each of many real functions, and compares our verdict with llc's. See docs/verifier.md.
-import { spawnSync } from 'node:child_process';
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { diagnose } from '../../test/support/analyse.ts';
+import { diagnose } from '../../../test/support/analyse.ts';
+import { llcOnMir } from '../../llvm.mjs';
 import { mutationsWith, seededRandom } from './mutations.mjs';
 import { mirFilesIn, specimensOf } from './specimens.mjs';
 
-const LLC = process.env.LLC ?? 'llc-22';
 const REQUIRED_AGREEMENT = 0.99;
 const { values: options, positionals } = parseArgs({
   allowPositionals: true,
@@ -39,17 +38,7 @@ const verdicts = new Map(
 function complaintOf(text, flags) {
   const key = createHash('sha1').update(text).digest('hex');
   if (verdicts.has(key)) return verdicts.get(key);
-  const { status, stderr, error } = spawnSync(
-    LLC,
-    [...flags, '-run-pass=none', '-verify-machineinstrs', '-x', 'mir', '-filetype=null'],
-    {
-      input: text,
-      encoding: 'utf8',
-      maxBuffer: 2 ** 28,
-      env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1' },
-    },
-  );
-  if (error) throw error;
+  const { status, stderr } = llcOnMir([...flags, '-run-pass=none', '-verify-machineinstrs', '-filetype=null'], text);
   const complaint =
     status === 0 ? '' : (/(?:error: (?:\S+ )?|Bad machine code: )([^*\n]*)/.exec(stderr)?.[1].trim() ?? 'llc crashes');
   if (log) appendFileSync(log, `${JSON.stringify([key, complaint])}\n`);

@@ -1,12 +1,12 @@
 // The long form of test/meaning: holds moves, fixes and `diff` against the interpreter, on random and on real functions.
-// Usage: tsx tools/meaning-check.ts [--seed N] [--random N] [--functions N] [--tries N] [--mcpu GPU] [--save FOLDER] [FILE_OR_FOLDER...]
+// Usage: tsx tools/stress/meaning.ts [--seed N] [--random N] [--functions N] [--tries N] [--mcpu GPU] [--save FOLDER] [FILE_OR_FOLDER...]
 // A file's GPU is that of its RUN line, or else in its name, or else --mcpu.
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
-import { seeded } from '../test/meaning/mutations.ts';
-import { PROGRAMS } from '../test/meaning/programs.ts';
-import { describeFault, Results, Trial } from '../test/meaning/properties.ts';
+import { seeded } from '../../test/meaning/mutations.ts';
+import { PROGRAMS } from '../../test/meaning/programs.ts';
+import { describeFault, Results, Trial } from '../../test/meaning/properties.ts';
 
 const { values, positionals } = parseArgs({
   allowPositionals: true,

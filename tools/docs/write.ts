@@ -1,6 +1,6 @@
 // Writes the rule reference: `npm run docs`.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { Isa } from '../server/src/target/isa.ts';
+import { Isa } from '../../server/src/target/isa.ts';
 import { rulePages } from './rule-pages.ts';
 
 mkdirSync('docs/rules', { recursive: true });

@@ -1,10 +1,10 @@
 // Holds the alias analysis against LLVM's on random pointers into one object, and against running their arithmetic.
-// Usage: tsx tools/alias-check.ts [--seed N] [--functions N]
-import { spawnSync } from 'node:child_process';
+// Usage: tsx tools/compare/alias.ts [--seed N] [--functions N]
 import { parseArgs } from 'node:util';
-import { BasicAA } from '../server/src/analysis/alias/basic-aa.ts';
-import { parseModule } from '../server/src/frontend/mir/llvm-module.ts';
-import { seeded } from '../test/meaning/mutations.ts';
+import { BasicAA } from '../../server/src/analysis/alias/basic-aa.ts';
+import { parseModule } from '../../server/src/frontend/mir/llvm-module.ts';
+import { seeded } from '../../test/meaning/mutations.ts';
+import { OPT, run } from '../llvm.mjs';
 
 /** NaN is poison. */
 type Run = (inputs: readonly number[]) => number;
@@ -89,8 +89,8 @@ function generate(name: string): { text: string; pointers: Defined[] } {
 const functions = Array.from({ length: Number(values.functions) }, (_, at) => generate(`f${at}`));
 const module = functions.map(({ text }) => text).join('');
 const options = ['-mtriple=amdgcn-amd-amdhsa', '-passes=aa-eval', '-print-no-aliases', '-disable-output'];
-const opt = spawnSync(process.env.OPT ?? 'opt-22', options, { input: module, encoding: 'utf8', maxBuffer: 2 ** 30 });
-if (opt.status !== 0) throw opt.error ?? new Error(opt.stderr);
+const opt = run(OPT, options, module);
+if (opt.status !== 0) throw new Error(opt.stderr);
 const reports = opt.stderr.split(/^Function: /m);
 const parsed = parseModule(module.split('\n')).functions;
 const input = (): number =>

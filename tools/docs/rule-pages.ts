@@ -1,8 +1,8 @@
-import { describeRule, GROUP_TOPICS, type RuleDescription } from '../server/src/ide/rule-reference.ts';
-import type { Isa } from '../server/src/target/isa.ts';
-import { ALL_RULES } from '../server/src/rules/index.ts';
-import { groupOf, GROUPS, type Group } from '../server/src/rules/rule.ts';
-import { readExamples } from '../test/fixtures/format.mjs';
+import { describeRule, GROUP_TOPICS, type RuleDescription } from '../../server/src/ide/rule-reference.ts';
+import type { Isa } from '../../server/src/target/isa.ts';
+import { ALL_RULES } from '../../server/src/rules/index.ts';
+import { groupOf, GROUPS, type Group } from '../../server/src/rules/rule.ts';
+import { readExamples } from '../../test/fixtures/format.mjs';
 
 const EXAMPLES = readExamples();
 const NOTICE = '<!-- Generated from the rules and their fixtures by `npm run docs`. -->';

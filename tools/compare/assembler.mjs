@@ -1,10 +1,9 @@
 // Holds the warnings on what a GPU cannot encode against llvm-mc. See docs/verifier.md.
-import { spawnSync } from 'node:child_process';
-import { diagnose, mir } from '../test/support/analyse.ts';
-import { isa } from '../test/support/isa.ts';
+import { diagnose, mir } from '../../test/support/analyse.ts';
+import { isa } from '../../test/support/isa.ts';
+import { llcOnMir, llvmMc } from '../llvm.mjs';
 import { seededRandom } from './mutate/mutations.mjs';
 
-const { LLC = 'llc-22', LLVM_MC = 'llvm-mc-22' } = process.env;
 const GPUS =
   'gfx600 gfx700 gfx803 gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 gfx1100 gfx1150 gfx1200 gfx1250'.split(
     ' ',
@@ -105,24 +104,9 @@ const FORMS = [
   ]),
 ];
 
-const run = (command, args, input) => {
-  const result = spawnSync(command, args, {
-    input,
-    encoding: 'utf8',
-    maxBuffer: 2 ** 28,
-    env: { ...process.env, LLVM_DISABLE_SYMBOLIZATION: '1' },
-  });
-  if (result.error) throw result.error;
-  return result;
-};
-
 /** llvm-mc's complaint about each line, or undefined. */
 function assemble(gpu, lines, mattr = '') {
-  const { stderr } = run(
-    LLVM_MC,
-    ['-triple=amdgcn', `-mcpu=${gpu}`, `-mattr=${mattr}`, '-filetype=null'],
-    lines.join('\n'),
-  );
+  const { stderr } = llvmMc(['-triple=amdgcn', `-mcpu=${gpu}`, `-mattr=${mattr}`, '-filetype=null'], lines.join('\n'));
   const complaints = new Map(
     Array.from(stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm), ([, line, text]) => [line - 1, text]),
   );
@@ -132,9 +116,8 @@ function assemble(gpu, lines, mattr = '') {
 /** The assembly that llc prints for each line; undefined if it fails. */
 function emit(gpu, lines) {
   const body = lines.flatMap((line) => ['INLINEASM &"; next", 1', line]).join('\n');
-  const flags = ['-mtriple=amdgcn', `-mcpu=${gpu}`, '-start-after=branch-relaxation', '-x', 'mir', '-o', '-'];
-  const { status, stdout } = run(
-    LLC,
+  const flags = ['-mtriple=amdgcn', `-mcpu=${gpu}`, '-start-after=branch-relaxation'];
+  const { status, stdout } = llcOnMir(
     flags,
     mir(
       `${body}\nS_ENDPGM 0`.replaceAll('INLINEASM', (word, at) => `bb.${at}:\n${word}`),

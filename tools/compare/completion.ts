@@ -1,10 +1,10 @@
 // Gives llc's verifier the defaults of every opcode that completion offers: `npm run check:completion [-- GPU...]`.
-import { spawnSync } from 'node:child_process';
-import { isWrittenInMir } from '../server/src/ide/completion/opcodes.ts';
-import { plainText } from '../server/src/ide/completion/suggestion.ts';
-import { Templates } from '../server/src/ide/completion/template.ts';
-import { contextOf, mir } from '../test/support/analyse.ts';
-import { isa } from '../test/support/isa.ts';
+import { isWrittenInMir } from '../../server/src/ide/completion/opcodes.ts';
+import { plainText } from '../../server/src/ide/completion/suggestion.ts';
+import { Templates } from '../../server/src/ide/completion/template.ts';
+import { contextOf, mir } from '../../test/support/analyse.ts';
+import { isa } from '../../test/support/isa.ts';
+import { llcOnMir } from '../llvm.mjs';
 
 const GPUS = ['gfx600', 'gfx803', 'gfx908', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'];
 /** The line above, and the header. With no virtual register in the function, the defaults are physical. */
@@ -50,21 +50,8 @@ function verify(cases: readonly (readonly string[])[], mcpu: string, file: (body
       .replaceAll(/%(\d+)/g, `%r${index}_$1`)
       .replaceAll(/bb\.(\d)/g, (_, number: string) => `bb.${2 * index + Number(number)}`),
   );
-  const flags = [
-    '-mtriple=amdgcn',
-    `-mcpu=${mcpu}`,
-    '-run-pass=none',
-    '-x',
-    'mir',
-    '-filetype=null',
-    '-disable-symbolication',
-  ];
-  const { status, stderr, error } = spawnSync(process.env.LLC ?? 'llc-22', flags, {
-    input: file(blocks.join('\n')),
-    encoding: 'utf8',
-    maxBuffer: 1 << 28,
-  });
-  if (error) throw error;
+  const flags = ['-mtriple=amdgcn', `-mcpu=${mcpu}`, '-run-pass=none', '-filetype=null'];
+  const { status, stderr } = llcOnMir(flags, file(blocks.join('\n')));
   if (status === 0) return;
   const reports = stderr.matchAll(/\*\*\* Bad machine code: (.*) \*\*\*\n.*\n- basic block: %bb\.(\d+)/g);
   const errors = new Map(Array.from(reports, ([, message, block]) => [Number(block) >> 1, message!]));

@@ -2,7 +2,7 @@
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
-import { readExamples } from '../test/fixtures/format.mjs';
+import { readExamples } from '../../test/fixtures/format.mjs';
 import { writeBundledLicenses } from './licenses.mjs';
 import { settingsSchema } from './settings-schema.mjs';
 import { splitRulePages } from './split-rule-pages.mjs';
@@ -53,4 +53,4 @@ for (const name of readdirSync('server/tables'))
 writeFileSync('dist/settings.schema.json', `${JSON.stringify(settingsSchema, null, 2)}\n`);
 splitRulePages('docs/rules', 'dist/rules');
 writeFileSync('dist/rules/examples.json', JSON.stringify(readExamples()));
-execFileSync(process.execPath, ['tools/save-bytecode.mjs', 'check', 'tools/warm-up.mir']);
+execFileSync(process.execPath, ['tools/build/save-bytecode.mjs', 'check', 'tools/build/warm-up.mir']);
