@@ -26,7 +26,8 @@ const structureOf = (document) =>
       [block.successors, block.predecessors].map((others) => others.map(({ index }) => index)),
       block.liveInLists.map(({ line }) => line),
       block.instructions.map(({ line, index, bundle }) => [line, index, bundle?.line]).join(' '),
-      block.runs.every(({ start }, at) => start === (block.runs[at - 1]?.end ?? 0)) && block.runs.at(-1)?.end,
+      block.segments.every(({ start }, at) => start === (block.segments[at - 1]?.end ?? 0)) &&
+        block.segments.at(-1)?.end,
     ]);
     const opcodes = fn.opcodes.map(({ name }) => name).sort();
     return [placed.start, fn.body, blocks, opcodes, fn.errors, [...fn.bundleEnds.values()], fn.hasVirtualRegisters];

@@ -1,4 +1,4 @@
-import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
+import { perFunction } from '../mir/machine-function.ts';
 import { booleanAt } from '../frontend/mir/header.ts';
 import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
 
@@ -12,6 +12,4 @@ export const breachOfSsa = perFunction((fn): Occurrence | undefined => {
 });
 
 /** As llc sees it: the header decides, and the definitions where it is silent. */
-export function isSsa(fn: MachineFunction): boolean {
-  return booleanAt(fn.header, 'isSSA') ?? breachOfSsa(fn) === undefined;
-}
+export const isSsa = perFunction((fn) => booleanAt(fn.header, 'isSSA') ?? breachOfSsa(fn) === undefined);

@@ -8,6 +8,7 @@ import type { Label, LineError, SuccessorList } from '../frontend/mir/tree.ts';
 import type { Line, LineReader, LiveInList } from '../frontend/mir/line-reader.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import { partitionPoint } from '../support/partition-point.ts';
+import { readAll, readBlock, readFact, readInstruction, readShape } from './reads.ts';
 import type { Tally } from './tally.ts';
 
 export interface Located<T> {
@@ -15,11 +16,14 @@ export interface Located<T> {
   readonly item: T;
 }
 
-/** An operation at its place in a function. An edit may move it: only the newest version's are right. */
+/**
+ * An operation at its place in a function. An edit may move it: only the newest version's are right.
+ * It is also the cursor of a cached check: each way from it to other code is recorded.
+ */
 export class MachineInstr {
   readonly operation: ParsedInstr;
   readonly opcode: Opcode;
-  readonly block: MachineBasicBlock;
+  private readonly parent: MachineBasicBlock;
   /** Within the block. Bundle headers and members count one by one. */
   index: number;
   line: number;
@@ -29,18 +33,22 @@ export class MachineInstr {
   constructor(operation: ParsedInstr, block: MachineBasicBlock, line: number, bundle: MachineInstr | undefined) {
     this.operation = operation;
     this.opcode = operation.opcode;
-    this.block = block;
+    this.parent = block;
     this.index = block.instructions.length;
     this.line = line;
     this.bundle = bundle;
   }
 
+  get block(): MachineBasicBlock {
+    return readShape(this.parent);
+  }
+
   get previous(): MachineInstr | undefined {
-    return this.index > 0 ? this.block.instructions[this.index - 1] : undefined;
+    return this.parent.at(this.index - 1);
   }
 
   get next(): MachineInstr | undefined {
-    return this.block.instructions[this.index + 1];
+    return this.parent.at(this.index + 1);
   }
 
   /** The range of an operand or other part; of the opcode by default. */
@@ -68,7 +76,7 @@ export class MachineBasicBlock {
   line: number;
   /** The last line that holds a statement of the block. */
   lastLine: number;
-  readonly instructions: MachineInstr[] = [];
+  private readonly list: MachineInstr[] = [];
   /** Those of its instructions that are terminators or name a block. */
   readonly terminatorsAndRefs: MachineInstr[] = [];
   segments: readonly Segment[] = [];
@@ -85,8 +93,7 @@ export class MachineBasicBlock {
   next: MachineBasicBlock | undefined = undefined;
   /** Its last instruction is no barrier, whatever the successor list says. */
   fallsThrough = false;
-  /** It holds a broken line, which may define, use or branch to anything. */
-  isBroken = false;
+  private hasBrokenLine = false;
   /** A broken line hides some successors. Those listed are still real. */
   hasUnknownEdges = false;
 
@@ -95,6 +102,27 @@ export class MachineBasicBlock {
     this.number = label?.number ?? -1;
     this.label = label;
     this.line = this.lastLine = line;
+  }
+
+  get instructions(): MachineInstr[] {
+    readBlock(this);
+    return this.list;
+  }
+
+  /** Undefined past either end. A cached check that uses it depends on less than with `instructions`. */
+  at(index: number): MachineInstr | undefined {
+    readInstruction(this, index);
+    return index < 0 ? undefined : this.list[index];
+  }
+
+  /** It holds a broken line, which may define, use or branch to anything. */
+  get isBroken(): boolean {
+    readBlock(this);
+    return this.hasBrokenLine;
+  }
+
+  set isBroken(value: boolean) {
+    this.hasBrokenLine = value;
   }
 
   get name(): string {
@@ -117,33 +145,96 @@ export interface FunctionText {
   readonly banner: Banner | undefined;
 }
 
-export interface MachineFunction extends FunctionText {
+type FunctionParts = Omit<MachineFunction, 'analyses'>;
+
+/** One version of a function. What an edit of the body can change is behind accessors that record the read. */
+export class MachineFunction implements FunctionText {
+  readonly name: string;
+  readonly header: Header;
+  readonly banner: Banner | undefined;
   readonly reader: LineReader;
-  /** The parse of each body line; the first is that of line `body.start`. */
-  readonly bodyLines: readonly Line[];
-  readonly blocks: readonly MachineBasicBlock[];
-  readonly blockByNumber: ReadonlyMap<number, MachineBasicBlock>;
-  /** In the order of the text. */
-  readonly instructions: readonly MachineInstr[];
-  /** Each one that occurs, once: a quick way to see that a rule has nothing to do. */
-  readonly opcodes: readonly Opcode[];
-  /** For the instruction that opens a bundle, the line of its `}`. */
-  readonly bundleEnds: ReadonlyMap<MachineInstr, number>;
-  /** At most one a line. */
-  readonly errors: readonly Located<LineError>[];
-  readonly hasVirtualRegisters: boolean;
-  readonly hasOperandsInWords: boolean;
-  /** A comment goes on past the end of its line. */
-  readonly hasBlockComments: boolean;
-  /** The fewest spaces that a line of the body starts with. */
-  readonly leastIndent: number;
-  readonly tally: Tally;
   /** The same object for as long as the blocks, their edges and their terminators stay the same. */
   readonly shape: AnalysisCache;
   /** Of this version. */
-  readonly analyses: AnalysisCache;
+  readonly analyses: AnalysisCache = new Map();
+  private readonly parts: FunctionParts;
+
+  constructor(parts: FunctionParts) {
+    this.name = parts.name;
+    this.header = parts.header;
+    this.banner = parts.banner;
+    this.reader = parts.reader;
+    this.shape = parts.shape;
+    this.parts = parts;
+  }
+
+  get blocks(): readonly MachineBasicBlock[] {
+    return readShape(this.parts.blocks);
+  }
+
+  get blockByNumber(): ReadonlyMap<number, MachineBasicBlock> {
+    return readShape(this.parts.blockByNumber);
+  }
+
   /** Some block has unknown edges, so any block may have more predecessors than it lists. */
-  readonly hasUnknownEdges: boolean;
+  get hasUnknownEdges(): boolean {
+    return readShape(this.parts.hasUnknownEdges);
+  }
+
+  get lines(): readonly string[] {
+    return readAll(this.parts.lines);
+  }
+
+  get body(): BodyExtent {
+    return readAll(this.parts.body);
+  }
+
+  /** The parse of each body line; the first is that of line `body.start`. */
+  get bodyLines(): readonly Line[] {
+    return readAll(this.parts.bodyLines);
+  }
+
+  /** In the order of the text. */
+  get instructions(): readonly MachineInstr[] {
+    return readAll(this.parts.instructions);
+  }
+
+  /** Each one that occurs, once: a quick way to see that a rule has nothing to do. */
+  get opcodes(): readonly Opcode[] {
+    return readAll(this.parts.opcodes);
+  }
+
+  /** For the instruction that opens a bundle, the line of its `}`. */
+  get bundleEnds(): ReadonlyMap<MachineInstr, number> {
+    return readAll(this.parts.bundleEnds);
+  }
+
+  /** At most one a line. */
+  get errors(): readonly Located<LineError>[] {
+    return readAll(this.parts.errors);
+  }
+
+  get hasVirtualRegisters(): boolean {
+    return readAll(this.parts.hasVirtualRegisters);
+  }
+
+  get hasOperandsInWords(): boolean {
+    return readAll(this.parts.hasOperandsInWords);
+  }
+
+  /** A comment goes on past the end of its line. */
+  get hasBlockComments(): boolean {
+    return readAll(this.parts.hasBlockComments);
+  }
+
+  /** The fewest spaces that a line of the body starts with. */
+  get leastIndent(): number {
+    return readAll(this.parts.leastIndent);
+  }
+
+  get tally(): Tally {
+    return readAll(this.parts.tally);
+  }
 }
 
 /** Results by the function that made them. */
@@ -151,12 +242,13 @@ export type AnalysisCache = Map<unknown, unknown>;
 
 /** Makes an analysis run once for each version of a function, when it is first asked for. */
 export function perFunction<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  return cachedBy((fn) => fn.analyses, analyse);
+  const cached = cachedBy((fn) => fn.analyses, analyse);
+  return (fn) => readFact(cached, fn);
 }
 
 /** The same for an analysis of the edges alone, which most edits leave as they are. */
 export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  return cachedBy((fn) => fn.shape, analyse);
+  return cachedBy((fn) => readShape(fn.shape), analyse);
 }
 
 function cachedBy<T>(

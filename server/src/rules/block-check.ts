@@ -1,21 +1,19 @@
+import { BlockCache } from '../analysis/check-cache.ts';
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from './rule.ts';
 
-/**
- * A check whose verdict on a block rests only on that block, the labels, the edges and the other blocks' terminators.
- * After an edit it passes over the blocks that were clean and have kept their stamp.
- */
+/** A check of each block. After an edit it skips those that were clean, unless it read something that changed. */
 export function blockCheck(
   rules: readonly Rule[],
   check: (context: FunctionContext, block: MachineBasicBlock) => void,
   isWorthRunning: (context: FunctionContext) => boolean = () => true,
 ): FunctionCheck {
-  const createCleanStamps = (): (object | undefined)[] => [];
+  const createCache = (): BlockCache<boolean> => new BlockCache((isClean) => isClean);
   return {
     rules,
     run(context) {
       if (!isWorthRunning(context)) return;
-      const clean = context.memo(createCleanStamps);
+      const cache = context.memo(createCache);
       let isClean = true;
       const watched: FunctionContext = {
         ...context,
@@ -24,14 +22,12 @@ export function blockCheck(
           context.report(rule, finding);
         },
       };
-      const { blocks } = context.fn;
-      for (let index = 0; index < blocks.length; index++) {
-        const block = blocks[index]!;
-        if (clean[index] === block.stamp) continue;
+      const checkBlock = (block: MachineBasicBlock): boolean => {
         isClean = true;
         check(watched, block);
-        clean[index] = isClean ? block.stamp : undefined;
-      }
+        return isClean;
+      };
+      for (const block of context.fn.blocks) cache.get(context.fn, block, checkBlock);
     },
   };
 }

@@ -3,12 +3,7 @@ import type { Label, LineError, SuccessorList, SyntaxCode } from './tree.ts';
 import { readBodyLines } from './body-lines.ts';
 import { linkFunction, type Links } from '../../mir/edges.ts';
 import type { Line, LineReader, LiveInList } from './line-reader.ts';
-import {
-  MachineBasicBlock,
-  MachineInstr,
-  type FunctionText,
-  type MachineFunction,
-} from '../../mir/machine-function.ts';
+import { MachineBasicBlock, MachineInstr, type FunctionText, MachineFunction } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { cutSegments } from '../../mir/segments.ts';
 import { Tally } from '../../mir/tally.ts';
@@ -37,11 +32,10 @@ export function assemble(text: FunctionText, parts: Parts, { errors, hasUnknownE
   const { reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally } = parts;
   const { opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent } = tally.summary();
   // prettier-ignore
-  return {
+  return new MachineFunction({
     lines, name, header, body, banner, reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally, errors,
     hasUnknownEdges, shape, opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent,
-    analyses: new Map(),
-  };
+  });
 }
 
 class BlockBuilder {

@@ -77,7 +77,7 @@ export class NopJudge {
     };
   }
 
-  /** The quick answer for the usual S_NOP: an instruction just below needs all of it. It adds to the footprint. */
+  /** The quick answer for the usual S_NOP: an instruction just below needs all of it. */
   isPlainlyNeeded(nop: MachineInstr): boolean {
     const scene = this.freshScene();
     const step = scene.timeline.stepOf(nop);
@@ -97,12 +97,12 @@ export class NopJudge {
    */
   assume(nop: MachineInstr, waitStates: number): void {
     this.scene.timeline.stepOf(nop).waitStates = waitStates;
-    this.scene.timeline.noteChange(nop.block);
+    this.scene.timeline.noteChange(nop);
   }
 
   /** A rule may keep state in a scene, which holds only while the wait states stay the same. */
   private freshScene(): Scene {
-    return new Scene(this.scene, this.scene.timeline, this.scene.isLatest ? 'latest' : 'llvm-22', this.scene.footprint);
+    return new Scene(this.scene, this.scene.timeline, this.scene.isLatest ? 'latest' : 'llvm-22');
   }
 
   /** The steps that lie within the longest wait of any rule, on some path in one direction. */

@@ -1,5 +1,6 @@
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import type { MachineFunction } from '../../mir/machine-function.ts';
+import { perFunction, type MachineFunction } from '../../mir/machine-function.ts';
+import { recording } from '../../mir/reads.ts';
 import { itemsAt, scalarAt, type YamlNode } from '../../frontend/mir/header.ts';
 import { localNamesOf, type LocalNames } from '../../frontend/mir/llvm-module.ts';
 import type { FunctionContext } from '../rule.ts';
@@ -14,20 +15,39 @@ export const OBJECT_LISTS = {
 
 export type ObjectKind = keyof typeof OBJECT_LISTS;
 
+/** A number that rises when a virtual register's class or type changes. A new register leaves it as it is. */
+function countRedeclarations(): (fn: MachineFunction) => number {
+  const known = new Map<string, Pick<VirtualRegister, 'className' | 'type' | 'isUncertain'>>();
+  let count = 0;
+  return perFunction((fn) => {
+    for (const { name, className, type, isUncertain } of virtualRegistersOf(fn).values()) {
+      const old = known.get(name);
+      if (old && old.className === className && old.type === type && old.isUncertain === isUncertain) continue;
+      if (old) count++;
+      known.set(name, { className, type, isUncertain });
+    }
+    return count;
+  });
+}
+
 /** What a verdict on an operation may draw on in one version of its function. */
 export class Scope {
   readonly context: FunctionContext;
   readonly fn: MachineFunction;
   private readonly objects = new Map<ObjectKind, Map<number, YamlNode>>();
   private knownRegisters: ReadonlyMap<string, VirtualRegister> | undefined;
+  private readonly redeclarations: (fn: MachineFunction) => number;
 
   constructor(context: FunctionContext) {
     this.context = context;
     this.fn = context.fn;
+    this.redeclarations = context.memo(countRedeclarations);
   }
 
+  /** For their classes and types: a cached verdict does not depend on their uses and definitions. */
   get registers(): ReadonlyMap<string, VirtualRegister> {
-    return (this.knownRegisters ??= virtualRegistersOf(this.fn));
+    this.redeclarations(this.fn);
+    return (this.knownRegisters ??= recording(undefined, () => virtualRegistersOf(this.fn)));
   }
 
   /** Undefined when the file has IR that lacks this function. */

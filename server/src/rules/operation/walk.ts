@@ -1,6 +1,6 @@
 // One pass over a function for every rule that concerns a single instruction.
+import { SegmentCache } from '../../analysis/check-cache.ts';
 import { groupBy } from '../../support/group-by.ts';
-import { isSsa } from '../../analysis/ssa.ts';
 import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isVerified } from '../../mir/properties.ts';
@@ -36,26 +36,7 @@ class Bench {
     (this.byOpcode[opcode.id] ??= this.rules.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
 }
 
-/** The runs that had no problem, for as long as what they drew on stays true. */
-class CleanRuns {
-  runs = new WeakSet<object>();
-  private isSsa: boolean | undefined;
-  private readonly registers = new Map<string, { className?: string; type?: string; isUncertain: boolean }>();
-
-  revise(scope: Scope): void {
-    let isStale = this.isSsa !== isSsa(scope.fn);
-    this.isSsa = isSsa(scope.fn);
-    for (const { name, className, type, isUncertain } of scope.fn.hasVirtualRegisters ? scope.registers.values() : []) {
-      const old = this.registers.get(name);
-      if (old && old.className === className && old.type === type && old.isUncertain === isUncertain) continue;
-      isStale ||= old !== undefined;
-      this.registers.set(name, { className, type, isUncertain });
-    }
-    if (isStale) this.runs = new WeakSet();
-  }
-}
-
-const createCleanRuns = (): CleanRuns => new CleanRuns();
+const createCache = (): SegmentCache => new SegmentCache();
 
 /** Earlier rules take precedence over later ones. */
 export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
@@ -99,27 +80,20 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
 }
 
 function walk(scope: Scope, judge: (operation: ParsedInstr) => readonly Problem[]): Sighting[] {
-  const clean = scope.context.memo(createCleanRuns);
-  clean.revise(scope);
+  const cache = scope.context.memo(createCache);
   const sightings: Sighting[] = [];
-  for (const { segments: runs, instructions } of scope.fn.blocks) {
-    for (const { identity, start, end } of runs) {
-      if (clean.runs.has(identity)) continue;
-      let isClean = true;
-      for (let index = start; index < end; index++) {
-        const instruction = instructions[index]!;
-        if (instruction.operation.partial) continue;
-        const problems = judge(instruction.operation);
-        if (problems.length === 0) continue;
-        for (const problem of problems) {
-          if (problem.isOnlyUnbundled && instruction.bundle) continue;
-          isClean = false;
-          if (problem.holdsAt?.(instruction) ?? true) sightings.push({ instruction, problem });
-        }
-      }
-      if (isClean) clean.runs.add(identity);
+  const visit = (instruction: MachineInstr): boolean => {
+    const problems = instruction.operation.partial ? NO_PROBLEMS : judge(instruction.operation);
+    let hasProblem = false;
+    for (let index = 0; index < problems.length; index++) {
+      const problem = problems[index]!;
+      if (problem.isOnlyUnbundled && instruction.bundle) continue;
+      hasProblem = true;
+      if (problem.holdsAt?.(instruction) ?? true) sightings.push({ instruction, problem });
     }
-  }
+    return hasProblem;
+  };
+  for (const block of scope.fn.blocks) cache.visit(scope.fn, block, visit);
   return sightings;
 }
 

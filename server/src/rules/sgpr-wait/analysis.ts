@@ -1,4 +1,4 @@
-import type { RunMemo } from '../../analysis/run-memo.ts';
+import type { ScanCache } from '../../analysis/check-cache.ts';
 import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { SGPR_STATES, SgprState } from './state.ts';
 import { transfer, type Needs, type Options } from './transfer.ts';
@@ -11,7 +11,7 @@ export function missingWaits(
   fn: MachineFunction,
   options: Options,
   watchesAllAtEntry: boolean,
-  memo: RunMemo<SgprState>,
+  memo: ScanCache<SgprState>,
 ): Map<MachineInstr, Needs> {
   const entries = fn.blocks.map(() => new SgprState());
   const exits = fn.blocks.map(() => new SgprState());
@@ -22,6 +22,7 @@ export function missingWaits(
   for (let block = stack.pop(); block; block = stack.pop()) {
     isStacked[block.index] = false;
     const exit = memo.scan(
+      fn,
       block,
       entries[block.index]!,
       (state, { operation }) => transfer(state, operation, options) !== undefined,
@@ -44,7 +45,7 @@ export function missingWaits(
 
   const missing = new Map<MachineInstr, Needs>();
   for (const block of fn.blocks) {
-    memo.scan(block, entries[block.index]!, (state, instruction) => {
+    memo.scan(fn, block, entries[block.index]!, (state, instruction) => {
       const needs = transfer(state, instruction.operation, options);
       if (needs) missing.set(instruction, needs);
       return needs !== undefined;

@@ -1,4 +1,4 @@
-import { RunMemo } from '../../analysis/run-memo.ts';
+import { ScanCache } from '../../analysis/check-cache.ts';
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
@@ -18,7 +18,7 @@ import { numberOf, type Needs, type Options, type ScalarField } from './transfer
 
 const DS_NOP = 'DS_NOP implicit $m0, implicit $exec';
 const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
-const newMemo = (): RunMemo<SgprState> => new RunMemo(SGPR_STATES);
+const newMemo = (): ScanCache<SgprState> => new ScanCache(SGPR_STATES);
 
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
@@ -29,7 +29,7 @@ export const sgprWaitCheck: FunctionCheck = {
     const watchesAll = !isEntryFunction(ir) && !options.cullsAtBoundary;
     const missing = missingWaits(fn, options, watchesAll, context.memo(newMemo));
     if (missing.size === 0) return;
-    const byLlc = missingWaits(fn, { ...options, isLatest: false }, watchesAll, new RunMemo(SGPR_STATES));
+    const byLlc = missingWaits(fn, { ...options, isLatest: false }, watchesAll, new ScanCache(SGPR_STATES));
     const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
     for (const [instruction, needs] of missing) {
       for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene, context)) {

@@ -1,6 +1,6 @@
 // gfx12 can hand a reader the old value of an SGPR once a VALU has read that register's pair. The pair is
 // then "watched", and each later write of it must be waited for before the next read.
-import type { StateOperations } from '../../analysis/run-memo.ts';
+import type { StateOperations } from '../../analysis/check-cache.ts';
 
 /** A set of numbers below 128. */
 export class Bits {

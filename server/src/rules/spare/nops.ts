@@ -1,38 +1,28 @@
 // Finds the wait states of one function, on one GPU, that no hazard needs.
+import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Opcode } from '../../target/opcode.ts';
-import { CleanRuns } from '../hazard/engine/clean-runs.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import type { NopJudge, Protection } from '../hazard/protection.ts';
 import type { FunctionContext } from '../rule.ts';
 
-const createMemo = (): CleanRuns => new CleanRuns();
+const createMemo = (): SegmentCache => new SegmentCache();
 
 /** The judge is left assuming every cut, so they are safe together. */
 export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<MachineInstr, Protection> {
   const spare = new Map<MachineInstr, Protection>();
-  const cleanRuns = context.memo(createMemo);
-  const { fn, timeline, footprint } = judge.scene;
-  for (const block of fn.blocks) {
-    let lastCut = -1;
-    block.segments.forEach(({ start, end }, position) => {
-      if (cleanRuns.isClean(block, position, lastCut, fn, timeline)) return;
-      footprint.restart(start);
-      for (let index = start; index < end; index++) {
-        const nop = block.instructions[index]!;
-        if (!isNop(nop.opcode) || judge.isPlainlyNeeded(nop)) continue;
-        judge.scene.looksFarAway();
-        if (nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) continue;
-        const protection = judge.protectionOf(nop);
-        const needed = Math.max(protection.needed, canBeRemoved(nop) ? 0 : 1);
-        if (protection.isUncertain || needed >= protection.present) continue;
-        spare.set(nop, { ...protection, needed });
-        judge.assume(nop, needed);
-        lastCut = index;
-      }
-      cleanRuns.remember(block, position, lastCut, footprint, timeline);
-    });
-  }
+  const cache = context.memo(createMemo);
+  const visit = (nop: MachineInstr): boolean => {
+    if (!isNop(nop.opcode) || judge.isPlainlyNeeded(nop)) return false;
+    if (nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) return false;
+    const protection = judge.protectionOf(nop);
+    const needed = Math.max(protection.needed, canBeRemoved(nop) ? 0 : 1);
+    if (protection.isUncertain || needed >= protection.present) return false;
+    spare.set(nop, { ...protection, needed });
+    judge.assume(nop, needed);
+    return true;
+  };
+  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit, judge.scene.timeline);
   return spare;
 }
 
@@ -43,7 +33,7 @@ export function canBeRemoved({ bundle, operation }: MachineInstr): boolean {
 
 /** llc writes some NOPs as part of a fixed sequence, not for a distance. */
 function isPartOfSequence({ block, index }: MachineInstr): boolean {
-  const at = (offset: number): Opcode | undefined => block.instructions[index + offset]?.opcode;
+  const at = (offset: number): Opcode | undefined => block.at(index + offset)?.opcode;
   const pausesAfterExport = [2, 3, 4].some((back) => at(-back)?.isEXP && at(1 - back)?.name === 'S_SETPRIO');
   const releasesVgprs = at(1)?.name === 'S_SENDMSG' && at(2)?.name === 'S_ENDPGM';
   const endsAfterGds = at(-2)?.isDS === true && at(-2)!.hasSideEffects && at(-1)!.name === 'S_WAITCNT';

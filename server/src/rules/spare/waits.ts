@@ -1,5 +1,5 @@
 // Finds the counter waits of one function, on one GPU, that are stricter than anything needs.
-import { RunMemo } from '../../analysis/run-memo.ts';
+import { ScanCache } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
@@ -16,10 +16,10 @@ import { Trials, type Loosening } from './trial.ts';
 
 interface Memo {
   solver?: FlowSolver<CautiousModel>;
-  readonly runs: RunMemo<Outstanding>;
+  readonly runs: ScanCache<Outstanding>;
 }
 
-const createMemo = (): Memo => ({ runs: new RunMemo(OUTSTANDING) });
+const createMemo = (): Memo => ({ runs: new ScanCache(OUTSTANDING) });
 
 /** What each spare wait could wait for instead; with no counts, it can go. Wait states are not considered. */
 export function findSpareWaits(context: FunctionContext): ReadonlyMap<MachineInstr, Counts> {
@@ -41,7 +41,7 @@ export function findSpareWaits(context: FunctionContext): ReadonlyMap<MachineIns
   );
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
     let run = 0;
-    memo.runs.scan(block, trials.entryOf(block), (state, instruction) => {
+    memo.runs.scan(fn, block, trials.entryOf(block), (state, instruction) => {
       while (block.segments[run]!.end <= instruction.index) run++;
       trials.horizon = block.segments[run]!.end;
       return judge.visit(state, instruction);
@@ -88,7 +88,6 @@ class WaitJudge {
     const { model, trials } = this;
     const strict = model.trustedCounts(wait.operation);
     const next = besideWait(this.model.effects, wait, 'next');
-    if (!next || next.index >= trials.horizon) trials.hasLookedFar = true;
     const needs = next && model.needsOf(state, next);
     let best: Loosening | undefined;
     for (const counter of RESULT_COUNTERS) {

@@ -1,5 +1,5 @@
 // The data flow of outstanding operations over a whole function.
-import { RunMemo } from '../../analysis/run-memo.ts';
+import { ScanCache } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import type { Counts } from '../../target/waitcnt.ts';
@@ -38,7 +38,7 @@ interface Solution {
 export class FlowSolver<Model extends CounterModel = CounterModel> {
   readonly model: Model;
   private readonly looksForSlack: boolean;
-  private readonly runs = new RunMemo(OUTSTANDING);
+  private readonly runs = new ScanCache(OUTSTANDING);
   private last: Solution | undefined;
 
   constructor(model: Model, looksForSlack: boolean) {
@@ -66,7 +66,8 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
   }
 
   /** Where the edited blocks lead to the same exits as before on each pass, the rest would go as it did. */
-  private repeat({ blocks, shape }: MachineFunction, isCallable: boolean): Solution['visits'] | undefined {
+  private repeat(fn: MachineFunction, isCallable: boolean): Solution['visits'] | undefined {
+    const { blocks, shape } = fn;
     if (this.last?.shape !== shape || this.last.isCallable !== isCallable) return undefined;
     const visits = this.last.visits.slice();
     for (let index = 0; index < blocks.length; index++) {
@@ -75,7 +76,7 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
       for (let pass = visits[index]; pass; pass = pass.earlier) passes.unshift(pass);
       visits[index] = undefined;
       for (const { entry, exit } of passes) {
-        visits[index] = this.visit(blocks[index]!, entry, isCallable, visits[index]);
+        visits[index] = this.visit(fn, blocks[index]!, entry, isCallable, visits[index]);
         if (!visits[index]!.exit.equals(exit)) return undefined;
       }
     }
@@ -102,6 +103,7 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
         if (!isDirty[block.index]) continue;
         isDirty[block.index] = 0;
         const { exit } = (visits[block.index] = this.visit(
+          fn,
           block,
           entries[block.index]!,
           isCallable,
@@ -120,23 +122,27 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
     return visits;
   }
 
-  private visit(block: MachineBasicBlock, entry: Outstanding, isCallable: boolean, earlier: Visit | undefined): Visit {
+  private visit(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    entry: Outstanding,
+    isCallable: boolean,
+    earlier: Visit | undefined,
+  ): Visit {
     const { model, runs } = this;
     const shortfalls: Shortfall[] = [];
-    let run = 0;
-    const exit = runs.scan(block, entry, (state, instruction) => {
-      let looksFar = false;
+    const exit = runs.scan(fn, block, entry, (state, instruction) => {
+      let isFirst = false;
       if (this.looksForSlack && model.effects.roles.of(instruction.opcode) === 'wait') {
         const served = besideWait(model.effects, instruction, 'next');
-        const isFirst = block.index === 0 && !besideWait(model.effects, instruction, 'previous');
+        isFirst = !besideWait(model.effects, instruction, 'previous') && instruction.block.index === 0;
         const isTight = served !== undefined && model.isTight(state, instruction, served);
         if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
-        while (block.segments[run]!.end <= instruction.index) run++;
-        looksFar = isFirst || served === undefined || served.index >= block.segments[run]!.end;
       }
       const shortfall = model.step(state, instruction);
       if (shortfall) shortfalls.push(shortfall);
-      return looksFar || shortfall !== undefined;
+      // `isCallable` can change with any edit.
+      return isFirst || shortfall !== undefined;
     });
     const last = model.finish(exit, block);
     if (last) shortfalls.push(last);

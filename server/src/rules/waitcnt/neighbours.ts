@@ -15,11 +15,7 @@ function isPadding({ opcode }: MachineInstr): boolean {
 
 /** The nearest instruction of the block outside the wait's group. */
 export function besideWait(effects: Effects, wait: MachineInstr, side: 'previous' | 'next'): MachineInstr | undefined {
-  const { instructions } = wait.block;
-  const step = side === 'next' ? 1 : -1;
-  const end = Math.min(instructions.length, wait.index + LONGEST_GROUP);
-  for (let at = wait.index + step; at >= Math.max(0, wait.index - LONGEST_GROUP) && at < end; at += step) {
-    const other = instructions[at]!;
+  for (let other = wait[side]; other && Math.abs(other.index - wait.index) < LONGEST_GROUP; other = other[side]) {
     if (!isPadding(other) && effects.roles.of(other.opcode) !== 'wait') return other;
   }
   return undefined;

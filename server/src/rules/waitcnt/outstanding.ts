@@ -1,4 +1,4 @@
-import type { StateOperations } from '../../analysis/run-memo.ts';
+import type { StateOperations } from '../../analysis/check-cache.ts';
 import type { Hold } from '../../analysis/counters/holds.ts';
 
 /** What may be in flight at one point, over all the paths to it. It holds no position. */

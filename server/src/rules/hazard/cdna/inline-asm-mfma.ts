@@ -77,12 +77,11 @@ function findAfterAssembly(consumer: Step, operation: ParsedInstr, head: number,
   };
 }
 
-const newAssemblies = (): Map<ParsedInstr, Assembly> => new Map();
+const assemblies = new WeakMap<Step, Assembly>();
 
 function assemblyOf(asm: Step, scene: Scene): Assembly {
-  const known = scene.keep(newAssemblies);
-  if (!known.has(asm.operation)) known.set(asm.operation, readAssembly(asm, scene));
-  return known.get(asm.operation)!;
+  if (!assemblies.has(asm)) assemblies.set(asm, readAssembly(asm, scene));
+  return assemblies.get(asm)!;
 }
 
 function readAssembly(asm: Step, scene: Scene): Assembly {

@@ -1,5 +1,6 @@
 // gfx90a reads a 64-bit shift's amount as a register pair. When the amount is the last VGPR of an allocation
 // granule and the next granule is not allocated, that read is out of range and gives VGPR 0.
+import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Register } from '../../../target/register.ts';
@@ -22,8 +23,7 @@ export const shift64HighRegister = hazardRule({
     const result = shift.operation.physical('vdst')?.register;
     if (amount?.register.file !== 'vgpr' || result?.file !== 'vgpr') return undefined;
     const { index } = amount.register;
-    if (index % GRANULE !== GRANULE - 1 || isUsed(scene.target.isa.register(`vgpr${index + 1}`), scene))
-      return undefined;
+    if (index % GRANULE !== GRANULE - 1 || isUsed(index + 1, scene)) return undefined;
     const isInPlace = shift.operation.physical('src1')?.register === result;
     return {
       span: amount.nameSpan,
@@ -35,20 +35,17 @@ export const shift64HighRegister = hazardRule({
   },
 });
 
-const newUses = (): Map<Register, boolean> => new Map();
+/** By the register's index, so that a cached verdict depends on the answer alone. */
+const usesByIndex: ((fn: MachineFunction) => boolean)[] = [];
 
-function isUsed(register: Register | undefined, scene: Scene): boolean {
-  if (!register || register.index >= 256) return false;
-  scene.looksFarAway();
-  const known = scene.keep(newUses);
-  if (!known.has(register)) {
-    const mayUse = (operation: ParsedInstr): boolean => operation.isBroken || touches(operation, register);
-    known.set(
-      register,
-      scene.fn.instructions.some(({ operation, opcode }) => !opcode.isDebug && mayUse(operation)),
+function isUsed(index: number, { fn }: Scene): boolean {
+  usesByIndex[index] ??= perFunction(({ reader, instructions }) => {
+    const register = reader.isa.register(`vgpr${index}`)!;
+    return instructions.some(
+      ({ operation, opcode }) => !opcode.isDebug && (operation.isBroken || touches(operation, register)),
     );
-  }
-  return known.get(register)!;
+  });
+  return index < 256 && usesByIndex[index](fn);
 }
 
 function touches(operation: ParsedInstr, register: Register): boolean {

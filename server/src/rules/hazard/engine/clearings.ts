@@ -1,5 +1,6 @@
+import { Recorded } from '../../../mir/reads.ts';
 import type { Register } from '../../../target/register.ts';
-import type { Scene } from './hazard.ts';
+import { Notes, type Scene } from './hazard.ts';
 import { ENDED, type Hit, type Probe } from './search.ts';
 import type { Step } from './timeline.ts';
 
@@ -8,12 +9,15 @@ const LONG_SEARCH = 200;
 
 /** Where a rule's long searches found nothing. The next one for that register stops there, which keeps them linear. */
 export class Clearings {
-  private readonly byRegister = new Map<Register, { readonly step: Step; readonly version: number }>();
+  private readonly notes = new Notes<{ readonly registers: readonly Register[]; readonly version: number }>();
 
   search(consumer: Step, register: Register, probe: Probe, scene: Scene): Hit | undefined {
     const { version } = scene.timeline;
-    const known = this.byRegister.get(register);
-    const clear = known?.version === version ? known.step : undefined;
+    const notes = this.notes.of(scene);
+    const clearAbove = (step: Step): readonly Register[] | undefined => {
+      const note = notes.size > 0 ? notes.get(step)?.value : undefined;
+      return note?.version === version ? note.registers : undefined;
+    };
     let steps = 0;
     const hit = scene.search.worstBefore(consumer, {
       start: probe.start,
@@ -22,12 +26,11 @@ export class Clearings {
       length: (step) => probe.length(step),
       advance(step, state) {
         steps++;
-        if (step !== clear) return probe.advance(step, state);
-        scene.looksFarAway();
-        return ENDED;
+        return clearAbove(step)?.includes(register) ? ENDED : probe.advance(step, state);
       },
     });
-    if (!hit && steps > LONG_SEARCH) this.byRegister.set(register, { step: consumer, version });
+    if (!hit && steps > LONG_SEARCH)
+      notes.set(consumer, new Recorded({ registers: [...(clearAbove(consumer) ?? []), register], version }));
     return hit;
   }
 }

@@ -89,11 +89,11 @@ export function distanceRule(declaration: DistanceDeclaration): DistanceRule {
     return parts.subjects?.(consumer, scene) ?? NO_SUBJECT;
   };
 
-  const createClearings = (): Clearings => new Clearings();
+  const clearings = new Clearings();
   const search = (consumer: Step, probe: DistanceProbe): Hit | undefined => {
     const { scene, subject } = probe;
     if (!declaration.sharesSearches) return scene.search.worstBefore(consumer, probe);
-    return scene.keep(createClearings).search(consumer, subject!.register, probe, scene);
+    return clearings.search(consumer, subject!.register, probe, scene);
   };
 
   const find = (consumer: Step, scene: Scene): Hazard | undefined => {
@@ -144,9 +144,7 @@ function mayHaveProducer({ most, produces, through }: Parts, consumer: Step, sub
       if (produces(operation, (pair ??= { consumer: consumer.operation, subject, scene }), 0)) return true;
     }
     distance += step.waitStates;
-    if (distance < most) continue;
-    scene.footprint.extendTo(step.anchor.index);
-    return false;
+    if (distance >= most) return false;
   }
   return true;
 }

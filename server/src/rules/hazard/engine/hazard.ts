@@ -1,4 +1,5 @@
 // What a hazard rule is, and what it can see.
+import type { Recorded } from '../../../mir/reads.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Opcode } from '../../../target/opcode.ts';
@@ -6,7 +7,7 @@ import type { Target } from '../../../target/target.ts';
 import type { IrFunction } from '../../../frontend/mir/llvm-module.ts';
 import type { Span } from '../../../text/source.ts';
 import type { Certainty, FunctionContext, Rule } from '../../rule.ts';
-import { Footprint, Search, type Hit } from './search.ts';
+import { Search, type Hit } from './search.ts';
 import type { Step, Timeline } from './timeline.ts';
 
 /** `llvm-22` has that release's rules over our exact search; `llc` also has its faults. */
@@ -18,39 +19,27 @@ export class Scene {
   readonly target: Target;
   readonly timeline: Timeline;
   readonly search: Search;
-  readonly footprint: Footprint;
   readonly isLatest: boolean;
   readonly asLlc: boolean;
-  private readonly kept = new Map<unknown, unknown>();
 
-  constructor(
-    { fn, ir, target }: Pick<FunctionContext, 'fn' | 'ir' | 'target'>,
-    timeline: Timeline,
-    edition: Edition,
-    footprint = new Footprint(),
-  ) {
+  constructor({ fn, ir, target }: Pick<FunctionContext, 'fn' | 'ir' | 'target'>, timeline: Timeline, edition: Edition) {
     this.fn = fn;
     this.ir = ir;
     this.target = target;
     this.timeline = timeline;
-    this.footprint = footprint;
-    this.search = new Search(timeline, footprint);
+    this.search = new Search(timeline);
     this.isLatest = edition === 'latest';
     this.asLlc = edition === 'llc';
   }
+}
 
-  /**
-   * A verdict is reused after an edit unless something that it looked at has changed. Searches and the
-   * nearest neighbours are accounted for; a rule that looks anywhere else must say so.
-   */
-  looksFarAway(): void {
-    this.footprint.extendTo(-1);
-  }
+/** What a rule worked out at one instruction, for its checks of later ones. It keeps long searches linear. */
+export class Notes<T> {
+  private readonly byScene = new WeakMap<Scene, Map<Step, Recorded<T>>>();
 
-  /** A rule's own state for the length of one sweep. */
-  keep<T>(create: () => T): T {
-    if (!this.kept.has(create)) this.kept.set(create, create());
-    return this.kept.get(create) as T;
+  of(scene: Scene): Map<Step, Recorded<T>> {
+    if (!this.byScene.has(scene)) this.byScene.set(scene, new Map());
+    return this.byScene.get(scene)!;
   }
 }
 

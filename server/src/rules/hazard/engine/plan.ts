@@ -100,7 +100,7 @@ export function applyRemedy(remedy: Remedy, consumer: Step, plan: Plan, { fn, ti
     const { text, explicit, start, end } = rewrite.step.operation;
     const old = explicit[rewrite.operand]!;
     rewrite.step.operation = reader.operation(text.slice(start, old.start) + rewrite.text + text.slice(old.end, end));
-    timeline.noteChange(rewrite.step.anchor.block);
+    timeline.noteChange(rewrite.step.anchor);
     if (!rewrite.step.isPlanned) plan.rewrites.push(rewrite);
   }
   for (const step of remedy.replaces ?? []) {

@@ -43,39 +43,14 @@ export function pathOf(arrival: Arrival): MachineBasicBlock[] {
   return path;
 }
 
-/** A verdict that rests on more blocks than this is not worth remembering. */
-const MOST_BLOCKS = 24;
-
-/** What rules have looked at while they judged one run. */
-export class Footprint {
-  /** The lowest instruction index in the run's block; -1 when they may have looked anywhere. */
-  reach = 0;
-  /** Those that they went through, or whose predecessors they asked for. */
-  blocks: MachineBasicBlock[] = [];
-
-  restart(reach: number): void {
-    this.reach = reach;
-    if (this.blocks.length > 0) this.blocks = [];
-  }
-
-  extendTo(index: number): void {
-    if (index < this.reach) this.reach = index;
-  }
-
-  include(block: MachineBasicBlock): void {
-    if (this.reach >= 0 && !this.blocks.includes(block) && this.blocks.push(block) > MOST_BLOCKS) this.reach = -1;
-  }
-}
-
 export class Search {
-  private readonly footprint: Footprint;
   private readonly timeline: Timeline;
   private probe!: Probe;
+  private consumer!: Step;
   private worst: Hit | undefined;
   private lack = 0;
 
-  constructor(timeline: Timeline, footprint: Footprint) {
-    this.footprint = footprint;
+  constructor(timeline: Timeline) {
     this.timeline = timeline;
   }
 
@@ -88,14 +63,13 @@ export class Search {
     this.probe = probe;
     this.worst = undefined;
     this.lack = 0;
-    const origin = { block: consumer.anchor.block, distance: 0, planned: 0, state: probe.start, from: undefined };
-    const top = this.walk(consumer.previous, origin);
+    this.consumer = consumer;
+    const top = this.walk(consumer.previous, undefined);
     if (top) this.walkPredecessors(top);
     return this.worst;
   }
 
   private walkPredecessors(first: Arrival): void {
-    this.footprint.include(first.block);
     const shortest = new Map<number, Map<MachineBasicBlock, number>>();
     const pending = [first];
     for (const top of pending) {
@@ -105,7 +79,6 @@ export class Search {
       for (const block of top.block.predecessors) {
         if (this.probe.limit - distance <= this.lack || (seen.get(block) ?? Infinity) <= distance) continue;
         seen.set(block, distance);
-        this.footprint.include(block);
         const next = this.walk(this.timeline.last(block), { block, distance, planned, state, from: top });
         if (next) pending.push(next);
       }
@@ -113,26 +86,31 @@ export class Search {
   }
 
   /** Goes up from `last`, and gives the path as it leaves the top of the block, if it gets that far. */
-  private walk(last: Step | undefined, arrival: Arrival): Arrival | undefined {
+  private walk(last: Step | undefined, arrival: Arrival | undefined): Arrival | undefined {
     const { probe } = this;
-    let { distance, planned, state } = arrival;
+    let distance = arrival?.distance ?? 0;
+    let planned = arrival?.planned ?? 0;
+    let state = arrival?.state ?? probe.start;
     for (let step = last; step; step = step.previous) {
       if (step.opcode.isBundle) continue;
       const needed = probe.needs(step, state);
       if (needed - distance > this.lack) {
         this.lack = needed - distance;
-        this.worst = { producer: step, needed, distance, planned, path: pathOf(arrival) };
+        this.worst = {
+          producer: step,
+          needed,
+          distance,
+          planned,
+          path: arrival ? pathOf(arrival) : [this.consumer.anchor.block],
+        };
       }
       // A broken instruction may be the very wait that is needed.
       state = step.operation.partial ? ENDED : probe.advance(step, state);
       const length = probe.length(step);
       distance += length;
       if (step.side !== 'self') planned += length;
-      if (state === ENDED || probe.limit - distance <= this.lack) {
-        if (!arrival.from) this.footprint.extendTo(step.anchor.index);
-        return undefined;
-      }
+      if (state === ENDED || probe.limit - distance <= this.lack) return undefined;
     }
-    return { block: arrival.block, distance, planned, state, from: arrival.from };
+    return { block: arrival?.block ?? this.consumer.anchor.block, distance, planned, state, from: arrival?.from };
   }
 }

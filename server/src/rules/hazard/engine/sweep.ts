@@ -1,8 +1,8 @@
 // Goes through a function once, in the order of the text, as llc does.
-import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
+import type { SegmentCache } from '../../../analysis/check-cache.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../../mir/machine-function.ts';
 import { noFixBecause } from '../../availability.ts';
 import type { Finding, FunctionContext } from '../../rule.ts';
-import type { CleanRuns } from './clean-runs.ts';
 import { Dispatch } from './dispatch.ts';
 import { Scene, type Hazard, type HazardRule } from './hazard.ts';
 import { applyRemedy, Plan, planWaitStates } from './plan.ts';
@@ -28,8 +28,8 @@ export function sweep(rules: readonly HazardRule[], context: FunctionContext): v
   if (maturity === 'early') return;
   const dispatch = Dispatch.of(rules, context, (rule) => context.isEnabled(rule));
   const sweeper = new Sweeper(dispatch, context);
-  const cleanRuns = context.memo(dispatch.newCleanRuns);
-  for (const block of context.fn.blocks) sweeper.sweepBlock(block, cleanRuns);
+  const cache = context.memo(dispatch.newCache);
+  for (const block of context.fn.blocks) sweeper.sweepBlock(block, cache);
   for (const report of sweeper.reports) {
     const finding = findingOf(report, context);
     context.report(report.rule, maturity === 'pending' ? { ...finding, severity: 'hint' } : finding);
@@ -43,8 +43,6 @@ class Sweeper {
   private readonly dispatch: Dispatch;
   private readonly capacity: number;
   private readonly planOf = new Map<Step, Plan>();
-  /** In the current block, the index of the last instruction that has a planned fix around it. */
-  private lastChange = -1;
 
   constructor(dispatch: Dispatch, context: FunctionContext) {
     const timeline = new Timeline(context.fn, context.target);
@@ -55,21 +53,16 @@ class Sweeper {
     this.capacity = Math.min(...context.subtargets.map(({ target }) => nopCapacity(target)));
   }
 
-  sweepBlock(block: MachineBasicBlock, cleanRuns: CleanRuns): void {
-    const { fn, timeline, footprint } = this.scene;
-    this.lastChange = timeline.isChanged(block.index) && timeline.first(block)?.isPlanned ? 0 : -1;
-    for (let position = 0; position < block.segments.length; position++) {
-      if (cleanRuns.isClean(block, position, this.lastChange, fn, timeline)) continue;
-      const { start, end } = block.segments[position]!;
+  sweepBlock(block: MachineBasicBlock, cache: SegmentCache): void {
+    const { fn, timeline } = this.scene;
+    const visit = (instruction: MachineInstr): boolean => {
       const known = this.reports.length;
-      footprint.restart(start);
-      for (let index = start; index < end; index++) {
-        const step = timeline.stepOf(block.instructions[index]!);
-        this.examine(step, undefined);
-        for (let next = step.next; next?.side === 'after'; next = next.next) this.examine(next, this.planOf.get(next));
-      }
-      if (this.reports.length === known) cleanRuns.remember(block, position, this.lastChange, footprint, timeline);
-    }
+      const step = timeline.stepOf(instruction, block);
+      this.examine(step, undefined);
+      for (let next = step.plannedAfter; next; next = next.plannedAfter) this.examine(next, this.planOf.get(next));
+      return this.reports.length > known;
+    };
+    cache.visit(fn, block, visit, timeline);
   }
 
   /**
@@ -93,7 +86,7 @@ class Sweeper {
     const lack = Math.max(...short.map(({ hazard }) => hazard.lack));
     const capacity = consumer.anchor.bundle ? Math.min(this.capacity, BUNDLED_NOP_CAPACITY) : this.capacity;
     const title = planWaitStates(lack, capacity, consumer, plan, this.scene);
-    this.noteChange(consumer, plan);
+    this.noteChange(plan);
     if (owner) return;
     plan.title = title;
     for (const found of short) this.reports.push({ ...found, consumer, plan, byLlc });
@@ -108,7 +101,7 @@ class Sweeper {
     const byLlc = this.llcLack([rule], consumer);
     for (const step of remedy.replaces ?? []) plan.absorb(this.planOf.get(step));
     const before = applyRemedy(remedy, consumer, plan, this.scene);
-    this.noteChange(consumer, plan);
+    this.noteChange(plan);
     // The fix of an unconfirmed hazard must not hide a certain one behind it.
     if (isInferred) for (const step of plan.inserted) this.scene.timeline.remove(step);
     else for (const step of before) this.examine(step, plan);
@@ -117,8 +110,7 @@ class Sweeper {
     this.reports.push({ rule, hazard, consumer, plan, byLlc });
   }
 
-  private noteChange(consumer: Step, plan: Plan): void {
-    this.lastChange = consumer.anchor.index;
+  private noteChange(plan: Plan): void {
     for (const step of plan.inserted) this.planOf.set(step, plan);
   }
 

@@ -1,3 +1,4 @@
+import type { Overlay } from '../../../analysis/check-cache.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Opcode } from '../../../target/opcode.ts';
@@ -17,7 +18,7 @@ export class Step {
   /** Null while the neighbour is that of the text and has not been asked for. */
   above: Step | undefined | null = undefined;
   below: Step | undefined | null = undefined;
-  timeline: Timeline | undefined = undefined;
+  chain: Chain | undefined = undefined;
 
   constructor(operation: ParsedInstr, anchor: MachineInstr, side: Side, target: Target) {
     this.operation = operation;
@@ -27,13 +28,20 @@ export class Step {
     this.waitStates = waitStatesOf(operation, target);
   }
 
-  /** Within the block. */
+  /** Within the block. The text's neighbour is always asked for, which records the read. */
   get previous(): Step | undefined {
-    return this.above === null ? (this.above = this.timeline!.stepOf(this.anchor.previous!)) : this.above;
+    const { previous } = this.anchor;
+    return this.above === null ? (this.above = previous && this.chain!.stepOf(previous)) : this.above;
   }
 
   get next(): Step | undefined {
-    return this.below === null ? (this.below = this.timeline!.stepOf(this.anchor.next!)) : this.below;
+    const { next } = this.anchor;
+    return this.below === null ? (this.below = next && this.chain!.stepOf(next)) : this.below;
+  }
+
+  /** The next step, if a fix put it after the same instruction. */
+  get plannedAfter(): Step | undefined {
+    return this.below?.side === 'after' ? this.below : undefined;
   }
 
   get isPlanned(): boolean {
@@ -41,23 +49,42 @@ export class Step {
   }
 }
 
-interface Chain {
-  /** Those of the text. A piece is made when one of its steps is first asked for. */
-  readonly pieces: (readonly Step[] | undefined)[];
-  /** Null while they are those of the text. */
-  first: Step | undefined | null;
-  last: Step | undefined | null;
-  isChanged: boolean;
-}
-
 const PIECE_BITS = 5;
 const PIECE_LENGTH = 1 << PIECE_BITS;
+
+/** The steps of one block, each made when it is first asked for. */
+class Chain {
+  /** Null while they are those of the text. */
+  first: Step | undefined | null = null;
+  last: Step | undefined | null = null;
+  /** The index of the last instruction that has a change around it. */
+  lastChange = -1;
+  private readonly pieces: ((Step | undefined)[] | undefined)[] = [];
+  private readonly target: Target;
+
+  constructor(target: Target) {
+    this.target = target;
+  }
+
+  stepOf(instruction: MachineInstr): Step {
+    const { index, operation } = instruction;
+    while (this.pieces.length <= index >> PIECE_BITS) this.pieces.push(undefined);
+    const piece = (this.pieces[index >> PIECE_BITS] ??= Array<undefined>(PIECE_LENGTH));
+    let step = piece[index % PIECE_LENGTH];
+    if (!step) {
+      step = piece[index % PIECE_LENGTH] = new Step(operation, instruction, 'self', this.target);
+      step.chain = this;
+      step.above = step.below = null;
+    }
+    return step;
+  }
+}
 
 /**
  * A function as it would be with the fixes found so far. Each hazard is judged with the earlier ones
  * mended, so one cause gives one finding, and all fixes together insert no more than is needed.
  */
-export class Timeline {
+export class Timeline implements Overlay {
   /** Rises with each change. */
   version = 0;
   private readonly target: Target;
@@ -69,29 +96,29 @@ export class Timeline {
     this.chains = fn.blocks.map(() => undefined);
   }
 
-  stepOf({ block, index }: MachineInstr): Step {
-    const piece = (this.chainOf(block).pieces[index >> PIECE_BITS] ??= this.pieceAt(block, index & -PIECE_LENGTH));
-    return piece[index & (PIECE_LENGTH - 1)]!;
+  /** A caller that has the block at hand passes it, and its result then does not depend on the edges. */
+  stepOf(instruction: MachineInstr, block = instruction.block): Step {
+    return this.chainOf(block).stepOf(instruction);
   }
 
   first(block: MachineBasicBlock): Step | undefined {
-    const { first } = this.chainOf(block);
-    return first === null ? block.instructions[0] && this.stepOf(block.instructions[0]) : first;
+    const [{ first }, written] = [this.chainOf(block), block.at(0)];
+    return first === null ? written && this.stepOf(written) : first;
   }
 
   last(block: MachineBasicBlock): Step | undefined {
-    const { last } = this.chainOf(block);
-    return last === null ? block.instructions[0] && this.stepOf(block.instructions.at(-1)!) : last;
+    const [{ last }, written] = [this.chainOf(block), block.instructions.at(-1)];
+    return last === null ? written && this.stepOf(written) : last;
   }
 
-  /** Whether the block at this index differs from the text. */
-  isChanged(index: number): boolean {
-    return this.chains[index]?.isChanged ?? false;
+  differs(block: number, first: number): boolean {
+    return (this.chains[block]?.lastChange ?? -1) >= first;
   }
 
-  noteChange(block: MachineBasicBlock): void {
+  noteChange({ block, index }: Pick<MachineInstr, 'block' | 'index'>): void {
     this.version++;
-    this.chainOf(block).isChanged = true;
+    const chain = this.chainOf(block);
+    chain.lastChange = Math.max(chain.lastChange, index);
   }
 
   insertBefore(step: Step, operation: ParsedInstr): Step {
@@ -110,41 +137,22 @@ export class Timeline {
   }
 
   remove({ previous, next, anchor }: Step): void {
+    this.noteChange(anchor);
     this.join(anchor.block, previous, next);
   }
 
-  private chainOf({ index, instructions }: MachineBasicBlock): Chain {
-    return (this.chains[index] ??= {
-      pieces: Array<undefined>((instructions.length >> PIECE_BITS) + 1).fill(undefined),
-      first: null,
-      last: null,
-      isChanged: false,
-    });
-  }
-
-  private pieceAt({ instructions }: MachineBasicBlock, start: number): Step[] {
-    const steps: Step[] = [];
-    const end = Math.min(start + PIECE_LENGTH, instructions.length);
-    for (let index = start; index < end; index++) {
-      const step = new Step(instructions[index]!.operation, instructions[index]!, 'self', this.target);
-      const above = index > start ? steps[index - start - 1]! : undefined;
-      step.timeline = this;
-      step.above = above ?? (index > 0 ? null : undefined);
-      step.below = index + 1 < instructions.length ? null : undefined;
-      if (above) above.below = step;
-      steps.push(step);
-    }
-    return steps;
+  private chainOf({ index }: MachineBasicBlock): Chain {
+    return (this.chains[index] ??= new Chain(this.target));
   }
 
   private link(block: MachineBasicBlock, previous: Step | undefined, step: Step, next: Step | undefined): Step {
+    this.noteChange({ block, index: step.side === 'entry' ? 0 : step.anchor.index });
     this.join(block, previous, step);
     this.join(block, step, next);
     return step;
   }
 
   private join(block: MachineBasicBlock, previous: Step | undefined, next: Step | undefined): void {
-    this.noteChange(block);
     if (previous) previous.below = next;
     else this.chainOf(block).first = next;
     if (next) next.above = previous;

@@ -1,10 +1,11 @@
 // With XNACK, a run of memory instructions can be replayed from its start after a page fault. No member may
 // then overwrite what a member reads.
-import { perFunction, type MachineBasicBlock } from '../../../mir/machine-function.ts';
+import { Recorded } from '../../../mir/reads.ts';
+import { perFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { inlineAsmStatements } from '../../../mir/inline-asm.ts';
-import { hazardRule, type Declaration, type Hazard, type HazardRule, type Scene } from '../engine/hazard.ts';
+import { hazardRule, Notes, type Declaration, type Hazard, type HazardRule, type Scene } from '../engine/hazard.ts';
 import { nameOfRegister } from '../engine/phrases.ts';
 import type { Step } from '../engine/timeline.ts';
 import { isGcn } from '../facts.ts';
@@ -48,20 +49,12 @@ interface Access {
 
 /** What the members read and write, by register unit. It grows with each member, so a long clause stays linear. */
 class Clause {
-  first: Step | undefined;
-  last: Step | undefined;
   firstWrite: Access | undefined;
   conflict: { readonly write: Access; readonly read: Access } | undefined;
-  /** The lowest instruction index in it, or -1 if it began in another block. */
-  reach = Infinity;
   private readonly read = new Map<number, Access>();
   private readonly written = new Map<number, Access>();
 
   add(step: Step): void {
-    if (this.last && this.last.anchor.block !== step.anchor.block) this.reach = -1;
-    this.reach = Math.min(this.reach, step.anchor.index);
-    this.first ??= step;
-    this.last = step;
     for (const operand of step.operation.reads) this.note({ step, operand }, this.read, this.written);
     for (const operand of step.operation.writes) this.note({ step, operand }, this.written, this.read);
   }
@@ -77,22 +70,21 @@ class Clause {
   }
 }
 
-const newClauseSlot = (): { clause: Clause | undefined } => ({ clause: undefined });
+/** By its last member. */
+const openClauses = new Notes<Clause>();
 
 function findReplayHazard(consumer: Step, isMember: (opcode: Opcode) => boolean, scene: Scene): Hazard | undefined {
   const neighbour = emittedBefore(consumer, scene);
   if (!neighbour || !isMember(neighbour.opcode)) return undefined;
-  const slot = scene.keep(newClauseSlot);
-  const clause = slot.clause?.last === neighbour ? slot.clause : clauseEndingAt(neighbour, isMember, scene);
+  const open = openClauses.of(scene);
+  const clause = open.get(neighbour)?.value ?? clauseEndingAt(neighbour, isMember, scene);
+  open.delete(neighbour);
   const { firstWrite } = clause;
   clause.add(consumer);
-  scene.footprint.extendTo(clause.reach);
-  // What ends the clause above counts for each of its members.
-  emittedBefore(clause.first!, scene);
   const isStore = consumer.opcode.mayStore;
   const isHazard = firstWrite !== undefined && (isStore || clause.conflict !== undefined);
   // The wait state that a hazard gets starts a new clause.
-  slot.clause = isHazard || scene.asLlc ? undefined : clause;
+  if (!isHazard && !scene.asLlc) open.set(consumer, new Recorded(clause));
   if (!isHazard) return undefined;
 
   const { write = firstWrite, read } = clause.conflict ?? {};
@@ -124,15 +116,10 @@ function clauseEndingAt(last: Step, isMember: (opcode: Opcode) => boolean, scene
 
 /** The neighbour in the machine code, which follows the text and not the edges. */
 function emittedBefore(from: Step, scene: Scene): Step | undefined {
-  let block: MachineBasicBlock | undefined = from.anchor.block;
-  for (let step = from.previous; block; step = block && scene.timeline.last(block)) {
-    for (; step; step = step.previous) {
-      if (block === from.anchor.block) scene.footprint.extendTo(step.anchor.index);
+  for (let step = from.previous; step; step = step.previous) if (separates(step, scene)) return step;
+  for (let index = from.anchor.block.index - 1; index >= 0; index--) {
+    for (let step = scene.timeline.last(scene.fn.blocks[index]!); step; step = step.previous)
       if (separates(step, scene)) return step;
-    }
-    scene.footprint.include(block);
-    block = block.index > 0 ? scene.fn.blocks[block.index - 1] : undefined;
-    if (block) scene.footprint.include(block);
   }
   return undefined;
 }

@@ -30,7 +30,6 @@ export const exportPriorityEntry = hazardRule({
       ? !RAISED_BY_CALLER.has(callingConventionOf(ir))
       : booleanAt(fn.header, 'frameInfo', 'hasCalls');
     if (!isTrigger || !mayExport(scene)) return undefined;
-    scene.looksFarAway();
     const first = timeline.first(fn.blocks[0]!);
     if (first?.operation.isBroken || (priorityOf(first) ?? 0) >= NORMAL_PRIORITY) return undefined;
     const raise = `S_SETPRIO ${NORMAL_PRIORITY}`;

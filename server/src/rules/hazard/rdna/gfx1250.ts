@@ -80,10 +80,9 @@ function scratchBaseHalves(consumer: ParsedInstr, { target: { isa } }: Scene): S
 }
 
 /** The neighbour in the machine code, within the block. */
-function neighbour(from: Step | undefined, side: 'previous' | 'next', scene: Scene): Step | undefined {
+function neighbour(from: Step | undefined, side: 'previous' | 'next'): Step | undefined {
   let step = from?.[side];
-  for (; step && (step.opcode.isMeta || step.opcode.isBundle || isHardwareHint(step.opcode)); step = step[side])
-    scene.looksFarAway();
+  while (step && (step.opcode.isMeta || step.opcode.isBundle || isHardwareHint(step.opcode))) step = step[side];
   return step;
 }
 
@@ -104,9 +103,9 @@ export const getregNeedsIdle = hazardRule({
   source: 'fixGetRegWaitIdle',
   gpus: isGfx1250,
   consumes: isGetreg,
-  find(getreg, scene) {
+  find(getreg) {
     const name = STATUS_REGISTERS.get(hardwareRegisterOf(getreg.operation) ?? 0);
-    const above = name ? neighbour(getreg, 'previous', scene)?.operation : undefined;
+    const above = name ? neighbour(getreg, 'previous')?.operation : undefined;
     if (!name || above?.isBroken || waitsFor(above, ...(Object.keys(DEPCTR_FIELDS) as DepctrField[]))) return undefined;
     return {
       lack: 1,
@@ -125,7 +124,7 @@ export const asyncBarrierArriveFence = hazardRule({
   consumes: oneOf('DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64'),
   find(arrive, scene) {
     const [before, after] = (['previous', 'next'] as const).map((side) => {
-      const step = neighbour(arrive, side, scene);
+      const step = neighbour(arrive, side);
       // LLVM 22 gives two neighbouring arrivals a wait each.
       const isThere =
         step?.operation.isBroken || (waitsFor(step?.operation, 'vm_vsrc') && (scene.isLatest || !step!.isPlanned));
@@ -154,8 +153,8 @@ export const setregModePadding = hazardRule({
     if ((scene.isLatest ? hardwareRegisterOf(operation) : operation.immediate('simm16')) !== MODE) return undefined;
     const isPadding = (step: Step | undefined): boolean =>
       step !== undefined && (isVectorNop(step.opcode) || step.operation.isBroken);
-    const above = neighbour(setreg, 'previous', scene);
-    const present = !isPadding(above) ? 0 : isPadding(neighbour(above, 'previous', scene)) ? 2 : 1;
+    const above = neighbour(setreg, 'previous');
+    const present = !isPadding(above) ? 0 : isPadding(neighbour(above, 'previous')) ? 2 : 1;
     if (present === 2) return undefined;
     return {
       lack: 2 - present,
@@ -200,9 +199,8 @@ export const permPk16Follower = hazardRule({
   gpus: isGfx1250,
   consumes: oneOf('V_PERM_PK16_B4_U4_e64 V_PERM_PK16_B6_U4_e64 V_PERM_PK16_B8_U4_e64'),
   find(perm, scene) {
-    let follower = neighbour(perm, 'next', scene);
+    let follower = neighbour(perm, 'next');
     for (let block = perm.anchor.block.next; !follower && block; block = block.next) {
-      scene.looksFarAway();
       follower = scene.timeline.first(block);
     }
     if (!follower || follower.operation.isBroken || isSafeFollower(follower, scene)) return undefined;

@@ -47,7 +47,7 @@ export const maskReadThenSgprWrite: HazardRule = hazardRule({
         step.waitStates === 0 ? parts : (parts & ~partsWritten(step.operation, register)) >>> 0 || ENDED,
     });
     const field = consumer.opcode.isSALU ? 'sa_sdst' : register.family === 'vcc' ? 'va_vcc' : 'va_sdst';
-    if (!hit || isMended(consumer, field, scene) || (scene.asLlc && losesWaitInLlc(consumer, scene))) return undefined;
+    if (!hit || isMended(consumer, field) || (scene.asLlc && losesWaitInLlc(consumer, scene))) return undefined;
     const cause = `${hit.producer.opcode.name} read ${nameOfRegister(register)} as a lane mask${describePath(hit.path)}`;
     return {
       span: result.nameSpan,
@@ -84,10 +84,9 @@ function readsScalar({ operation, opcode }: Step): boolean {
 }
 
 /** The wait need not follow at once, since llc merges waits where no SGPR is read between them. */
-function isMended(consumer: Step, field: DepctrField, scene: Scene): boolean {
+function isMended(consumer: Step, field: DepctrField): boolean {
   let step = consumer.next;
   while (step && !readsScalar(step) && !waitsFor(step.operation, field) && !step.operation.isBroken) step = step.next;
-  if (step !== consumer.next) scene.looksFarAway();
   return step !== undefined && !readsScalar(step);
 }
 

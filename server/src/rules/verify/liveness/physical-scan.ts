@@ -2,7 +2,7 @@
 import { withMembers } from '../../../analysis/block-end.ts';
 import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
-import { RunMemo } from '../../../analysis/run-memo.ts';
+import { BlockCache, ScanCache } from '../../../analysis/check-cache.ts';
 import { callingConventionOf } from '../../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
@@ -28,7 +28,7 @@ export interface PhysicalScan {
 }
 
 interface Exit {
-  readonly stamp: object;
+  readonly hasFindings: boolean;
   readonly live: UnitSet;
   /** Every live-in of its successors is live. */
   readonly feedsSuccessors: boolean;
@@ -43,9 +43,8 @@ class Scanner {
   private readonly isa: Isa;
   private readonly isTracked: boolean;
   private readonly pristine: UnitSet;
-  private readonly runs = new RunMemo(UNIT_SET);
-  /** By block index, the exits of those that had no finding. */
-  private readonly clean: (Exit | undefined)[] = [];
+  private readonly runs = new ScanCache(UNIT_SET);
+  private readonly exits = new BlockCache<Exit | undefined>((exit) => !exit?.hasFindings);
   private undefinedReads: PhysicalPlace[] = [];
   private renamableReserved: PhysicalPlace[] = [];
   /** The instruction in hand drew on more than the state, so its run cannot be stepped over next time. */
@@ -59,19 +58,17 @@ class Scanner {
     this.pristine = pristineUnits(context);
   }
 
-  scan({ blocks }: MachineFunction): PhysicalScan {
-    const { clean } = this;
-    const exits = blocks.map((block) => {
+  scan(fn: MachineFunction): PhysicalScan {
+    const scanBlock = (block: MachineBasicBlock): Exit | undefined => {
       if (block.isBroken || !block.label) return undefined;
-      if (clean[block.index]?.stamp === block.stamp) return clean[block.index];
       const entry = this.pristine.slice();
       for (const { item } of block.liveInLists) for (const { register } of item.entries) addUnits(entry, register);
       const known = this.undefinedReads.length + this.renamableReserved.length;
-      const live = this.runs.scan(block, entry, this.visit);
-      const exit = { stamp: block.stamp, live, feedsSuccessors: feedsSuccessors(block, live) };
-      clean[block.index] = known === this.undefinedReads.length + this.renamableReserved.length ? exit : undefined;
-      return exit;
-    });
+      const live = this.runs.scan(fn, block, entry, this.visit);
+      const hasFindings = known < this.undefinedReads.length + this.renamableReserved.length;
+      return { hasFindings, live, feedsSuccessors: feedsSuccessors(block, live) };
+    };
+    const exits = fn.blocks.map((block) => this.exits.get(fn, block, scanBlock));
     const { undefinedReads, renamableReserved } = this;
     this.undefinedReads = [];
     this.renamableReserved = [];

@@ -1,6 +1,6 @@
 // Sets of physical register units, one bit each.
 import { bitsOfRange } from '../../../analysis/lanes.ts';
-import type { StateOperations } from '../../../analysis/run-memo.ts';
+import type { StateOperations } from '../../../analysis/check-cache.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { Register } from '../../../target/register.ts';
 

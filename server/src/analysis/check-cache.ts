@@ -1,0 +1,194 @@
+// Keeps the results of checks across edits, for as long as all that they read stays the same; see mir/reads.ts.
+// A check must reach the code through its arguments or the function, not through a value worked out beforehand.
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import { readAll, Reads, recording, type Fact, type StampedBlock } from '../mir/reads.ts';
+
+/** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
+export interface Overlay {
+  /** Whether the block with this index differs from the text, at instruction `first` or below. */
+  differs(block: number, first: number): boolean;
+}
+
+/** The position of a check that is not of one segment. */
+const WHOLE_BLOCK = -1;
+
+/** The reads of one check, in terms that outlive a version of the function. */
+class Dependencies {
+  /** The identities of the segments read in its own block, in order; undefined stands for the block's end. */
+  private readonly segments: (object | undefined)[] = [];
+  /** How many of them lie above the one that was checked. */
+  private readonly above: number = 0;
+  private readonly blocks: readonly StampedBlock[] | undefined;
+  private readonly facts: ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
+  private readonly shape: object | undefined;
+
+  constructor(
+    fn: MachineFunction,
+    { segments }: MachineBasicBlock,
+    position: number,
+    { first, last, blocks, facts, hasShape }: Reads,
+  ) {
+    this.blocks = blocks?.map(({ index, stamp }) => ({ index, stamp }));
+    this.facts = facts as ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
+    this.shape = hasShape ? fn.shape : undefined;
+    if (position === WHOLE_BLOCK) return;
+    let [top, bottom] = [position, position];
+    while (top >= 0 && segments[top]!.start > first) top--;
+    while (bottom < segments.length && segments[bottom]!.end <= last) bottom++;
+    for (let at = top; at <= bottom; at++) this.segments.push(at < 0 ? undefined : segments[at]?.identity);
+    this.above = position - top;
+  }
+
+  staysWithin(block: MachineBasicBlock): boolean {
+    return !this.facts && (this.blocks?.every(({ index }) => index === block.index) ?? true);
+  }
+
+  areCurrent(fn: MachineFunction, block: MachineBasicBlock, position: number, overlay?: Overlay): boolean {
+    const { segments, blocks, facts, shape } = this;
+    const top = position - this.above;
+    for (let at = top; at < top + segments.length; at++) {
+      if ((at < 0 ? undefined : block.segments[at]?.identity) !== segments[at - top]) return false;
+    }
+    if (shape && shape !== fn.shape) return false;
+    if (overlay?.differs(block.index, top < 0 ? 0 : block.segments[top]!.start)) return false;
+    for (let at = 0; blocks && at < blocks.length; at++) {
+      const { index, stamp } = blocks[at]!;
+      if (fn.blocks[index]?.stamp !== stamp || overlay?.differs(index, 0)) return false;
+    }
+    if (facts) for (const [fact, value] of facts) if (fact(fn) !== value) return false;
+    return true;
+  }
+}
+
+/** Gives what the visits depend on, unless they found something or any edit may change them. */
+function visitSegment(
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+  position: number,
+  visit: (instruction: MachineInstr) => boolean,
+): Dependencies | undefined {
+  const { instructions } = block;
+  const { start, end } = block.segments[position]!;
+  const reads = new Reads(block, start, end - 1);
+  const hasFound = recording(reads, () => {
+    let found = false;
+    for (let index = start; index < end; index++) found = visit(instructions[index]!) || found;
+    return found;
+  });
+  return hasFound || reads.hasAll ? undefined : new Dependencies(fn, block, position, reads);
+}
+
+/** For a check of each instruction. It skips the segments in which nothing was found. */
+export class SegmentCache {
+  private readonly clean = new WeakMap<object, Dependencies>();
+
+  /** `visit` returns true when it found something. */
+  visit(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    visit: (instruction: MachineInstr) => boolean,
+    overlay?: Overlay,
+  ): void {
+    for (let position = 0; position < block.segments.length; position++) {
+      const { identity } = block.segments[position]!;
+      if (this.clean.get(identity)?.areCurrent(fn, block, position, overlay)) continue;
+      const dependencies = visitSegment(fn, block, position, visit);
+      if (dependencies && (!overlay || dependencies.areCurrent(fn, block, position, overlay)))
+        this.clean.set(identity, dependencies);
+    }
+  }
+}
+
+/** For a check of each block. */
+export class BlockCache<Result> {
+  private readonly entries: ({ stamp: object; result: Result; others: Dependencies | undefined } | undefined)[] = [];
+  private readonly isClean: (result: Result) => boolean;
+
+  /** Only a clean result is kept: a finding holds lines, which edits move. */
+  constructor(isClean: (result: Result) => boolean) {
+    this.isClean = isClean;
+  }
+
+  get(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
+    const { index, stamp } = block;
+    const known = this.entries[index];
+    if (known?.stamp === stamp && (known.others?.areCurrent(fn, block, WHOLE_BLOCK) ?? true)) return known.result;
+    const reads = new Reads(block, -1, 2 ** 30 - 1);
+    const result = recording(reads, () => check(block));
+    // The stamp stands for the block's own instructions and for the function's shape.
+    const dependencies = new Dependencies(fn, block, WHOLE_BLOCK, reads);
+    const others = dependencies.staysWithin(block) ? undefined : dependencies;
+    this.entries[index] = !reads.hasAll && this.isClean(result) ? { stamp, result, others } : undefined;
+    return result;
+  }
+}
+
+export interface StateOperations<State> {
+  copy(state: State): State;
+  equals(a: State, b: State): boolean;
+}
+
+interface Transfer<State> {
+  readonly entry: State;
+  readonly exit: State;
+  readonly isMarked: boolean;
+  readonly dependencies: Dependencies;
+}
+
+/** Below this, copying and comparing states costs more than the visit. */
+const SHORTEST_CACHED_BLOCK = 48;
+/** A loop's block is entered with a few different states before they settle. */
+const TRANSFERS_PER_SEGMENT = 4;
+
+/** For a forward scan. A state outlives its version of the function, so it holds no instructions, blocks or lines. */
+export class ScanCache<State> {
+  /** A visit may set this. A segment that is skipped sets it if its visit did; a scan starts with it unset. */
+  isMarked = false;
+  private readonly states: StateOperations<State>;
+  private readonly transfers = new WeakMap<object, Transfer<State>[]>();
+
+  constructor(states: StateOperations<State>) {
+    this.states = states;
+  }
+
+  /**
+   * Gives the state at the block's end, which the caller may change; `entry` stays as it is. `visit` changes
+   * the state, and returns true when it found something: such a segment is visited again every time.
+   */
+  scan(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    entry: State,
+    visit: (state: State, instruction: MachineInstr) => boolean,
+  ): State {
+    const { states } = this;
+    let state = states.copy(entry);
+    this.isMarked = false;
+    if (block.instructions.length < SHORTEST_CACHED_BLOCK) {
+      for (const instruction of block.instructions) visit(state, instruction);
+      return state;
+    }
+    const visitInState = (instruction: MachineInstr): boolean => visit(state, instruction);
+    for (let position = 0; position < block.segments.length; position++) {
+      const { identity } = block.segments[position]!;
+      const before = state;
+      const transfers = this.transfers.get(identity) ?? [];
+      const applies = ({ dependencies }: Transfer<State>): boolean => dependencies.areCurrent(fn, block, position);
+      const known =
+        transfers.find((each) => each.entry === before && applies(each)) ??
+        transfers.find((each) => states.equals(each.entry, before) && applies(each));
+      const wasMarked: boolean = this.isMarked;
+      this.isMarked = known?.isMarked ?? false;
+      state = known?.exit ?? states.copy(before);
+      const dependencies = known?.dependencies ?? visitSegment(fn, block, position, visitInState);
+      if (dependencies && !known) {
+        const transfer = { entry: before, exit: state, isMarked: this.isMarked, dependencies };
+        this.transfers.set(identity, [transfer, ...transfers].slice(0, TRANSFERS_PER_SEGMENT));
+      }
+      // The scan may be part of a cached check of its block.
+      if (!dependencies?.staysWithin(block)) readAll(undefined);
+      this.isMarked ||= wasMarked;
+    }
+    return states.copy(state);
+  }
+}

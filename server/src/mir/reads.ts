@@ -1,0 +1,102 @@
+// Every accessor that leads from one instruction to anything else in its function reports here. A cached check
+// therefore declares nothing: analysis/check-cache.ts learns what it read by running it.
+
+/** A function-wide fact whose values can be compared with `===`. */
+export type Fact<Fn = never, Value = unknown> = (fn: Fn) => Value;
+
+/** A basic block, as far as a record needs it. */
+export interface StampedBlock {
+  readonly index: number;
+  readonly stamp: object;
+}
+
+/** A result that rests on more blocks than this is not worth keeping. */
+const MOST_BLOCKS = 24;
+
+/** What one check of a stretch of `block` has read. */
+export class Reads {
+  readonly block: StampedBlock;
+  /** Indices in `block`, inclusive. One past either end means that the check saw the block end there. */
+  first: number;
+  last: number;
+  /** Those that it depends on as a whole. */
+  blocks: StampedBlock[] | undefined = undefined;
+  facts: Map<Fact, unknown> | undefined = undefined;
+  /** The blocks with their labels, live-ins, edges and terminators. */
+  hasShape = false;
+  /** Any edit may change its result. */
+  hasAll = false;
+
+  constructor(block: StampedBlock, first: number, last: number) {
+    this.block = block;
+    this.first = first;
+    this.last = last;
+  }
+}
+
+/** Checks are synchronous, so one at a time is running. */
+let current: Reads | undefined;
+
+/** Runs `check` with its reads going to `reads`, or nowhere. */
+export function recording<T>(reads: Reads | undefined, check: () => T): T {
+  const outer = current;
+  current = reads;
+  try {
+    return check();
+  } finally {
+    current = outer;
+  }
+}
+
+export function readInstruction(block: StampedBlock, index: number): void {
+  if (!current) return;
+  if (block !== current.block) readBlock(block);
+  else if (index < current.first) current.first = index;
+  else if (index > current.last) current.last = index;
+}
+
+export function readBlock(block: StampedBlock): void {
+  if (!current || current.hasAll || current.blocks?.includes(block)) return;
+  current.hasAll = (current.blocks ??= []).push(block) > MOST_BLOCKS;
+}
+
+export function readShape<T>(value: T): T {
+  if (current) current.hasShape = true;
+  return value;
+}
+
+export function readAll<T>(value: T): T {
+  if (current) current.hasAll = true;
+  return value;
+}
+
+/** The check depends on the fact's value, not on what was read to find it. */
+export function readFact<Fn, Value>(fact: Fact<Fn, Value>, fn: Fn): Value {
+  if (!current) return fact(fn);
+  const value = recording(undefined, () => fact(fn));
+  if (typeof value === 'object') return readAll(value);
+  (current.facts ??= new Map()).set(fact, value);
+  return value;
+}
+
+/** Hands a result from one check to a later one of the same version, with the reads that it came from. */
+export class Recorded<T> {
+  private readonly result: T;
+  private readonly reads = current;
+
+  constructor(result: T) {
+    this.result = result;
+  }
+
+  get value(): T {
+    const { reads, result } = this;
+    if (!current || reads === current) return result;
+    if (!reads || reads.hasAll) return readAll(result);
+    readInstruction(reads.block, reads.first);
+    readInstruction(reads.block, reads.last);
+    reads.blocks?.forEach(readBlock);
+    for (const [fact, value] of reads.facts ?? []) (current.facts ??= new Map()).set(fact, value);
+    current.hasShape ||= reads.hasShape;
+    return result;
+  }
+}
