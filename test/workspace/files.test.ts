@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { gpuOfTriple } from '../../server/src/frontend/mir/triple.ts';
+import { gpuOfTriple } from '../../server/src/target/triple.ts';
 import { check, contextOf, diagnose, fixed, mir, open } from '../support/analyse.ts';
 import { folderWith } from '../support/cli.ts';
 import { Client } from '../support/lsp.ts';

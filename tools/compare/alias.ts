@@ -2,7 +2,7 @@
 // Usage: tsx tools/compare/alias.ts [--seed N] [--functions N]
 import { parseArgs } from 'node:util';
 import { BasicAA } from '../../server/src/analysis/alias/basic-aa.ts';
-import { parseModule } from '../../server/src/frontend/mir/llvm-module.ts';
+import { parseModule } from '../../server/src/ir/module.ts';
 import { seeded } from '../../test/meaning/mutations.ts';
 import { OPT, run } from '../llvm.mjs';
 

@@ -4,7 +4,7 @@ import type { MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterFile, RegisterMask } from '../target/register.ts';
-import { parseType } from '../frontend/mir/types.ts';
+import { parseType } from '../mir/generic-type.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
 
 /** Gets the lanes from `32 * key` on, one bit each. */

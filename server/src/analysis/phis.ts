@@ -4,10 +4,9 @@ import {
   type MachineInstr,
   type MachineFunction,
 } from '../mir/machine-function.ts';
-import { isRegisterOperand, type RegisterOperand } from '../mir/operand.ts';
+import { isRegisterOperand, type RegisterOperand, type BlockReference } from '../mir/operand.ts';
 import { booleanAt } from '../frontend/mir/header.ts';
 import type { Span } from '../text/source.ts';
-import type { BlockReference } from '../frontend/mir/tree.ts';
 
 /** Spans the value and its block. */
 export interface PhiInput extends Span {

@@ -4,7 +4,7 @@ import { registerBudgetOf, type RegisterBudget, type RegisterCounts } from '../m
 import type { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
 import { itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
-import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../ir/module.ts';
 
 const SPECIAL = /^(?:exec|mode|m0|flat_scr|xnack_mask|ttmp|tba|tma|lds_direct|sgpr_null|src_\w+|asynccnt|tensorcnt)$/;
 const WIDE_NULL = /^sgpr_null(?:128|256)$/;

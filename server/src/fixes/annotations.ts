@@ -3,7 +3,7 @@ import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { TextEdit } from '../text/source.ts';
-import { insertAt, replaceSpan } from './lines.ts';
+import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 
 /** Gives a virtual register another class or bank. */
 export function setClass(fn: MachineFunction, name: string, className: string): TextEdit[] {

@@ -1,7 +1,14 @@
 // Edits of the `successors:` and `liveins:` lines at the top of a block.
 import type { MachineBasicBlock, Located, MachineFunction } from '../mir/machine-function.ts';
 import type { Span, TextEdit } from '../text/source.ts';
-import { deleteListEntries, deleteStatement, indentOf, insertAt, insertBefore, insertLinesBelow } from './lines.ts';
+import {
+  deleteListEntries,
+  deleteStatement,
+  indentOf,
+  insertAt,
+  insertBefore,
+  insertLinesBelow,
+} from '../frontend/mir/lines.ts';
 import { addUndefPhiInputs, dropPhiInputs } from './phis.ts';
 
 interface List<Entry> extends Span {

@@ -1,7 +1,7 @@
 import type { MachineInstr } from '../mir/machine-function.ts';
 import type { RegisterOperand } from '../mir/operand.ts';
 import type { TextEdit } from '../text/source.ts';
-import { insertAt, replaceSpan } from './lines.ts';
+import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 
 export interface OperandPlace {
   readonly instruction: MachineInstr;

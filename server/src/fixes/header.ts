@@ -2,7 +2,7 @@
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { YamlEntry } from '../frontend/mir/header.ts';
 import type { TextEdit } from '../text/source.ts';
-import { deleteStatement, insertLinesAbove, replaceSpan } from './lines.ts';
+import { deleteStatement, insertLinesAbove, replaceSpan } from '../frontend/mir/lines.ts';
 
 export function entryOf({ header }: MachineFunction, name: string): YamlEntry | undefined {
   return header.entries.find(({ key }) => key.value === name);

@@ -1,7 +1,7 @@
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { firstCommentAbove } from './comments.ts';
-import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from './lines.ts';
+import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from '../frontend/mir/lines.ts';
 
 /** An instruction's text with the comments above and after it, where it has the line to itself. */
 export function textWithComment(fn: MachineFunction, instruction: MachineInstr): string {

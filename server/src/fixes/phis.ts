@@ -2,7 +2,7 @@ import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
 import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
-import { insertAt, replaceSpan } from './lines.ts';
+import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 
 /** Removes some inputs of one PHI, each with the comma before it or, at the start, after it. */
 export function deletePhiInputs(phi: MachineInstr, isUnwanted: (input: PhiInput) => boolean): TextEdit[] {

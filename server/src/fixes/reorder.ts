@@ -4,7 +4,7 @@ import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { SourceText, type Position, type TextEdit } from '../text/source.ts';
-import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from './lines.ts';
+import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
 
 type NamedRegister = PhysicalOperand | VirtualOperand;
 

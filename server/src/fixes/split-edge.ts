@@ -3,7 +3,7 @@ import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
 import { perFunction, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { referenceTo, statementIndent } from './block-lists.ts';
-import { indentOf, insertLinesBelow, replaceSpan } from './lines.ts';
+import { indentOf, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
 import { deletePhiInputs, registerMaker } from './phis.ts';
 
 /** Whether each edge is known and named in the text, and a new block has somewhere to stand. */

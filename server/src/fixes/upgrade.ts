@@ -7,7 +7,7 @@ import type { Register } from '../target/register.ts';
 import { nodeAt, type YamlEntry, type YamlNode } from '../frontend/mir/header.ts';
 import type { TextEdit } from '../text/source.ts';
 import { deleteKey } from './header.ts';
-import { replaceSpan } from './lines.ts';
+import { replaceSpan } from '../frontend/mir/lines.ts';
 
 const RENAMED_KEYS = new Map([['hasEHCatchret', 'hasEHContTarget']]);
 const DROPPED_KEYS = ['scratchWaveOffsetReg'];

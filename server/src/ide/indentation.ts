@@ -1,4 +1,4 @@
-import { replaceSpan } from '../fixes/lines.ts';
+import { replaceSpan } from '../frontend/mir/lines.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 

@@ -1,5 +1,5 @@
 // Finds the names on a line by their sigils alone, so that it reads headers, IR and half-typed code alike.
-import { unescape } from '../frontend/mir/scanner.ts';
+import { unescape } from '../ir/names.ts';
 import type { Span } from '../text/source.ts';
 
 /** `ir` is a value or block of the function's IR. */

@@ -1,7 +1,7 @@
 // Rewrites of one function that no finding asks for. Their edits count lines within the function.
 import { isTerminator } from '../analysis/block-end.ts';
 import { recomputeLiveIns, recomputeSuccessors } from '../fixes/recompute.ts';
-import { replaceSpan } from '../fixes/lines.ts';
+import { replaceSpan } from '../frontend/mir/lines.ts';
 import { canSplitEdges, splitEdges } from '../fixes/split-edge.ts';
 import { encodeImmediate } from '../target/immediates/index.ts';
 import { reservedRegistersOf } from '../rules/verify/liveness/physical-scan.ts';

@@ -1,7 +1,7 @@
 // What a rename changes in llc's output, and so in the CHECK lines. llc numbers blocks and registers afresh when it
 // reads a function, so a new number for either changes nothing.
 import { groupBy } from '../support/group-by.ts';
-import { replaceSpan } from '../fixes/lines.ts';
+import { replaceSpan } from '../frontend/mir/lines.ts';
 import type { Span, TextEdit } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { checkLinesOf, type CheckLine } from './check-lines.ts';

@@ -1,4 +1,4 @@
-import { deleteStatement, insertAt, replaceSpan } from '../fixes/lines.ts';
+import { deleteStatement, insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
 import { itemsAt, scalarAt } from '../frontend/mir/header.ts';
 import { rangeOn, type Position, type Range, type TextEdit } from '../text/source.ts';

@@ -1,4 +1,4 @@
-import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../ir/module.ts';
 
 const ENTRY_CONVENTIONS = new Set([
   ...['kernel', 'ps', 'vs', 'gs', 'hs', 'es', 'ls', 'cs'].map((kind) => `amdgpu_${kind}`),

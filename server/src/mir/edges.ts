@@ -1,4 +1,5 @@
-import type { BlockReference, LineError } from '../frontend/mir/tree.ts';
+import type { BlockReference } from './operand.ts';
+import type { LineError } from './statements.ts';
 import type { MachineBasicBlock, MachineInstr, Located, MachineFunction } from './machine-function.ts';
 
 export type Links = Pick<MachineFunction, 'errors' | 'hasUnknownEdges' | 'shape'>;

@@ -1,6 +1,6 @@
 // How many registers llc lets a function use. Follows GCNSubtarget::getMaxNumSGPRs and getMaxNumVectorRegs.
 import type { Target } from '../target/target.ts';
-import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../ir/module.ts';
 import { callingConventionOf } from './calling-convention.ts';
 
 export type RegisterCounts = Readonly<Record<'sgpr' | 'vgpr' | 'agpr', number>>;

@@ -4,7 +4,7 @@ import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Banner } from '../frontend/mir/dump.ts';
 import { booleanAt } from '../frontend/mir/header.ts';
-import type { LlcCommand } from '../frontend/mir/run-lines.ts';
+import type { LlcCommand } from './llc-command.ts';
 import { perFunction, type MachineFunction } from './machine-function.ts';
 import {
   hasMemoryBundle,

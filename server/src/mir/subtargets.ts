@@ -4,9 +4,9 @@ import { parseMattr, withoutWaveSize } from '../target/features.ts';
 import type { Isa } from '../target/isa.ts';
 import { parseTargetId } from '../target/target-id.ts';
 import type { Target } from '../target/target.ts';
-import type { IrFunction, IrModule } from '../frontend/mir/llvm-module.ts';
-import type { LlcCommand } from '../frontend/mir/run-lines.ts';
-import { gpuOfTriple, isAmdgcn } from '../frontend/mir/triple.ts';
+import type { IrFunction, IrModule } from '../ir/module.ts';
+import type { LlcCommand } from './llc-command.ts';
+import { gpuOfTriple, isAmdgcn } from '../target/triple.ts';
 
 /** What a file says outside its functions, and what the user chose. */
 export interface FileFacts {

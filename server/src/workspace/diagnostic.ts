@@ -1,4 +1,4 @@
-import { aboveSilencers } from '../fixes/lines.ts';
+import { aboveSilencers } from '../frontend/mir/lines.ts';
 import type { Fix, Related, Rule, Severity } from '../rules/rule.ts';
 import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 

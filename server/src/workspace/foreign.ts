@@ -3,7 +3,7 @@ import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { LineList } from '../text/line-list.ts';
 import { isFunctionKey } from '../frontend/mir/sections.ts';
-import { isAmdgcn } from '../frontend/mir/triple.ts';
+import { isAmdgcn } from '../target/triple.ts';
 import type { Surroundings } from './function-unit.ts';
 import type { PlacedUnit } from './layout.ts';
 

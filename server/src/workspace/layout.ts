@@ -5,7 +5,7 @@ import { parseRunLines, type RunComment } from '../frontend/mir/lit.ts';
 import { delimiterOn } from '../frontend/mir/log.ts';
 import { isFunctionKey, isTrailerTitle, partNamedBy } from '../frontend/mir/sections.ts';
 import type { LineRange } from '../text/source.ts';
-import { isAmdgcn } from '../frontend/mir/triple.ts';
+import { isAmdgcn } from '../target/triple.ts';
 import type { FunctionUnit } from './function-unit.ts';
 import { LogReader, PlacedIr, type Invocation } from './log-reader.ts';
 import type { PlacedSilencer } from './preferences.ts';

@@ -1,10 +1,10 @@
 // Follows a log from the top, to give each dump the nearest IR and command line.
 import type { RunComment } from '../frontend/mir/lit.ts';
-import type { IrFunction, IrModule } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction, IrModule } from '../ir/module.ts';
 import type { LogCommand } from '../frontend/mir/log.ts';
 import { parseLlcCommands } from '../frontend/mir/run-lines.ts';
 import type { LineRange } from '../text/source.ts';
-import { isAmdgcn } from '../frontend/mir/triple.ts';
+import { isAmdgcn } from '../target/triple.ts';
 import { perSection, type Section } from './sections.ts';
 
 /** IR and its place in the file. */

@@ -1,5 +1,6 @@
 // A file's functions, each with what it depends on besides its own text.
-import { commandsOfPart, parseLlcCommands, type LlcCommand } from '../frontend/mir/run-lines.ts';
+import { commandsOfPart, parseLlcCommands } from '../frontend/mir/run-lines.ts';
+import type { LlcCommand } from '../mir/llc-command.ts';
 import type { LineList } from '../text/line-list.ts';
 import { whyForeign, type Foreignness } from './foreign.ts';
 import type { Surroundings } from './function-unit.ts';

@@ -1,6 +1,6 @@
 import { findDirectives, type Directive } from '../frontend/mir/directives.ts';
 import { commonEnds, type CommonEnds, type LineList } from '../text/line-list.ts';
-import { parseModule, type IrModule } from '../frontend/mir/llvm-module.ts';
+import { parseModule, type IrModule } from '../ir/module.ts';
 import { findLogCommands, withoutPrefixes, type LogCommand } from '../frontend/mir/log.ts';
 import { endOfSection, kindOfSection, type SectionKind } from '../frontend/mir/sections.ts';
 import { FunctionUnit } from './function-unit.ts';

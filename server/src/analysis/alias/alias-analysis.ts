@@ -1,8 +1,8 @@
 // Whether two memory operands may name the same bytes, by the embedded IR.
-import { valueIn, type Value } from '../../frontend/mir/llvm-body.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
-import { parseFields } from '../../frontend/mir/llvm-terms.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import { valueIn, type Value } from '../../ir/body.ts';
+import type { IrFunction } from '../../ir/module.ts';
+import { parseFields } from '../../ir/terms.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import { BasicAA } from './basic-aa.ts';
 import { indexWidthOf } from './data-layout.ts';
 import { MetadataAA } from './metadata-aa.ts';

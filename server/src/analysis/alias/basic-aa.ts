@@ -1,7 +1,7 @@
 // Aliasing by how two pointers are computed, after LLVM's BasicAA.
-import { callOf, choicesOf, FunctionBody, valueIn, type Value } from '../../frontend/mir/llvm-body.ts';
-import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import { callOf, choicesOf, FunctionBody, valueIn, type Value } from '../../ir/body.ts';
+import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import type { IrFunction } from '../../ir/module.ts';
 import { constantOf, isDisjoint, scaled, sum, type LinearExpression } from './linear-expression.ts';
 import { Pointers } from './pointers.ts';
 

@@ -1,7 +1,7 @@
 // Sizes and offsets of IR types under the amdgcn data layout.
-import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
-import { addressSpaceOf, integerOf, isGroup, parseFields, widthOf, type Field } from '../../frontend/mir/llvm-terms.ts';
-import { bitsOfType } from '../../frontend/mir/memory-operands.ts';
+import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import { addressSpaceOf, integerOf, isGroup, parseFields, widthOf, type Field } from '../../ir/terms.ts';
+import { bitsOfType } from '../../mir/generic-type.ts';
 
 /** In bytes. */
 export interface TypeLayout {

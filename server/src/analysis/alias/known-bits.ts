@@ -1,14 +1,7 @@
 // What is known of an IR integer, after LLVM's computeKnownBits.
-import {
-  callOf,
-  choicesOf,
-  valueIn,
-  type FunctionBody,
-  type Operator,
-  type Value,
-} from '../../frontend/mir/llvm-body.ts';
-import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
-import { argumentsOf, integerOf, parseFields, widthOf, type Field } from '../../frontend/mir/llvm-terms.ts';
+import { callOf, choicesOf, valueIn, type FunctionBody, type Operator, type Value } from '../../ir/body.ts';
+import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import { argumentsOf, integerOf, parseFields, widthOf, type Field } from '../../ir/terms.ts';
 
 /** Read as unsigned numbers, the two are also the least and the greatest value. */
 export interface KnownBits {

@@ -1,7 +1,7 @@
 // Aliasing by the metadata of two accesses, after LLVM's ScopedNoAliasAA and TypeBasedAA.
-import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
-import { integerOf, isGroup, parseFields, type Term } from '../../frontend/mir/llvm-terms.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import { integerOf, isGroup, parseFields, type Term } from '../../ir/terms.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 type Node = Term | undefined;
 

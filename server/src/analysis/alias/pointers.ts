@@ -1,14 +1,7 @@
 // Takes IR pointers apart into a base and an offset, and finds the objects that they point into.
-import {
-  callOf,
-  choicesOf,
-  valueIn,
-  type FunctionBody,
-  type Operator,
-  type Value,
-} from '../../frontend/mir/llvm-body.ts';
-import type { ModuleDefinitions } from '../../frontend/mir/llvm-definitions.ts';
-import { addressSpaceOf, integerOf, parseFields, widthOf } from '../../frontend/mir/llvm-terms.ts';
+import { callOf, choicesOf, valueIn, type FunctionBody, type Operator, type Value } from '../../ir/body.ts';
+import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import { addressSpaceOf, integerOf, parseFields, widthOf } from '../../ir/terms.ts';
 import { DataLayout, indexWidthOf } from './data-layout.ts';
 import { KnownBitsAnalysis } from './known-bits.ts';
 import { constantOf, scaled, sum, type LinearExpression, type VariableIndex } from './linear-expression.ts';

@@ -6,7 +6,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { counterLimit, COUNTERS, type Counts } from '../../target/waitcnt.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../ir/module.ts';
 import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../target/counter-events.ts';
 import { Holds, ReturnPath, type Hold } from './holds.ts';
 import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';

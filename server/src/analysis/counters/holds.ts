@@ -1,5 +1,5 @@
 import type { Register } from '../../target/register.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 /**
  * Registers: the `result` that an operation will write, or a `source` that it has yet to read.

@@ -1,6 +1,6 @@
 // What the counters need to know of memory operands.
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import type { IrFunction } from '../../ir/module.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 export const AddressSpace = { flat: 0, local: 3, constant: 4, private: 5 } as const;
 

@@ -2,7 +2,7 @@
 // instructions that give such a wait away.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { opcodeSet } from '../../target/names.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../ir/module.ts';
 import { hasFlag } from './memory.ts';
 import type { Role } from '../../target/counter-roles.ts';
 

@@ -2,7 +2,7 @@ import type { MachineFunction } from '../../mir/machine-function.ts';
 import type { Stage } from '../../mir/stage.ts';
 import type { Subtarget } from '../../mir/subtargets.ts';
 import type { Target } from '../../target/target.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../ir/module.ts';
 
 /** What the graph knows of a function. A rule's `FunctionContext` is one. */
 export interface GraphContext {

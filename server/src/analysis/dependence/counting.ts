@@ -3,7 +3,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { DS, Event, EXP, LOAD, STORE, X } from '../../target/counter-events.ts';
 import type { Target } from '../../target/target.ts';
 import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../ir/module.ts';
 import { boundsOf, Effects, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/effects.ts';
 import type { GraphContext } from './context.ts';
 import { statementsOf } from './inline-asm.ts';

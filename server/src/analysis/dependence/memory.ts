@@ -3,7 +3,7 @@ import type { MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import type { AliasAnalysis, MemoryLocation } from '../alias/alias-analysis.ts';
 
 const Space = { global: 1, local: 2, private: 4, region: 8 } as const;

@@ -2,7 +2,7 @@
 // enough to MIR's for the same parser to read it.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { Header, YamlEntry, YamlScalar } from './header.ts';
-import { parseModule, type IrFunction } from './llvm-module.ts';
+import { parseModule, type IrFunction } from '../../ir/module.ts';
 import { delimiterOn, withoutPrefixes } from './log.ts';
 import type { BodyExtent } from './sections.ts';
 import { rangeOn, type Range } from '../../text/source.ts';

@@ -1,7 +1,7 @@
 // LLVM after 22 spells the numbers of INLINEASM in words, as logs always have.
 import { ASM_EFFECTS, ASM_KINDS } from '../../target/inline-asm.ts';
 import type { Scanner } from './scanner.ts';
-import type { Immediate } from './tree.ts';
+import type { Immediate } from '../../mir/operand.ts';
 
 const EFFECT = `(?:${Object.keys(ASM_EFFECTS).join('|')})\\b`;
 const EFFECTS = new RegExp(`${EFFECT}(?: +${EFFECT})*`, 'y');

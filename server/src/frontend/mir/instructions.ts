@@ -5,7 +5,8 @@ import { parseImmediate, parseMetadata, parsePlainOperand } from './operands.ts'
 import { parseRegister } from './registers.ts';
 import { END, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import type { InstructionSyntax, MemoryOperand, OperandSyntax } from './tree.ts';
+import type { InstructionSyntax, OperandSyntax } from './tree.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 export const INSTRUCTION_FLAGS: ReadonlySet<string> = new Set(
   `frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nsw nusw exact nofpexcept

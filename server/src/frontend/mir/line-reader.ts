@@ -1,33 +1,17 @@
 import type { Isa } from '../../target/isa.ts';
-import type { Register } from '../../target/register.ts';
 import { OperandPools } from './instructions.ts';
 import { parseLine } from './line.ts';
 import type { Span } from '../../text/source.ts';
 import {
   RegisterFlag,
-  type BundleEnd,
-  type InstructionSyntax,
-  type Label,
-  type LineError,
-  type LiveInListSyntax,
-  type OperandSyntax,
-  type RegisterSyntax,
-  type SuccessorList,
-  type SyntaxCode,
-} from './tree.ts';
-import { NoRegisterOperand, PhysicalOperand, VirtualOperand, type MachineOperand } from '../../mir/operand.ts';
+  NoRegisterOperand,
+  PhysicalOperand,
+  VirtualOperand,
+  type MachineOperand,
+} from '../../mir/operand.ts';
+import type { BundleEnd, InstructionSyntax, LiveInListSyntax, OperandSyntax, RegisterSyntax } from './tree.ts';
+import type { Label, LineError, SuccessorList, SyntaxCode, LiveIn, LiveInList } from '../../mir/statements.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
-
-export interface LiveIn extends Span {
-  readonly register: Register;
-  readonly laneMask: bigint | undefined;
-}
-
-export interface LiveInList extends Span {
-  readonly kind: 'liveins';
-  readonly entries: readonly LiveIn[];
-  readonly isBroken: boolean;
-}
 
 export type Statement = ParsedInstr | Label | SuccessorList | LiveInList | BundleEnd;
 
@@ -198,3 +182,5 @@ export function usesPercentRegisters(lines: readonly string[], start: number, en
   }
   return found;
 }
+
+export type { LiveIn, LiveInList };

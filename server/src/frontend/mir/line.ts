@@ -3,7 +3,8 @@ import { parseBlockReference, parseIrName } from './operands.ts';
 import { REGISTER_NAME } from './registers.ts';
 import { DIGITS, END, Fault, Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import type { LineError, LineSyntax, LiveInSyntax, StatementSyntax, Successor } from './tree.ts';
+import type { LineError, Successor } from '../../mir/statements.ts';
+import type { LineSyntax, LiveInSyntax, StatementSyntax } from './tree.ts';
 
 const NUMBER = /0[xX][\da-fA-F]+|\d+/y;
 const LIST_KEYWORD = /(?:successors|liveins)(?![\w.$-])/y;

@@ -2,7 +2,9 @@ import { parseMetadata, parseOffset, parsePlainOperand } from './operands.ts';
 import { parseType } from './registers.ts';
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import type { MemoryOperand, PlainOperand } from './tree.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
+import type { PlainOperand } from '../../mir/operand.ts';
+import { bitsOfType } from '../../mir/generic-type.ts';
 
 const FLAG = /(?:volatile|non-temporal|dereferenceable|invariant)\b/y;
 const ORDERING = /(?:unordered|monotonic|acquire|release|acq_rel|seq_cst)\b/y;
@@ -44,17 +46,6 @@ export function parseMemoryOperand(scanner: Scanner): MemoryOperand {
   // prettier-ignore
   return { start, end, loads, stores, flags, syncScope, ordering, size, bits, pointer, offset, align, addressSpace, metadata };
 }
-
-/** The width of a type such as `s32` or `<2 x p3>`. */
-export function bitsOfType(type: string): number | undefined {
-  const parts = /^(?:<\s*(\d+)\s*x\s*)?([a-z]+)(\d+)/.exec(type);
-  if (!parts) return undefined;
-  const element = parts[2] === 'p' ? (POINTER_BITS[Number(parts[3])] ?? 64) : Number(parts[3]);
-  return element * Number(parts[1] ?? 1);
-}
-
-/** By address space, from the amdgcn data layout. */
-const POINTER_BITS = [64, 64, 32, 32, 64, 32, 32, 160, 128, 192];
 
 function bitsOfSize(size: string): number | undefined {
   return size.charAt(0) <= '9' ? Number(size) * 8 : bitsOfType(size);

@@ -1,7 +1,7 @@
 // Every operand that is not a register.
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import type { BlockReference, Integer, NamedReference, ObjectReference, PlainOperand } from './tree.ts';
+import type { BlockReference, Integer, NamedReference, ObjectReference, PlainOperand } from '../../mir/operand.ts';
 
 const OBJECT_PREFIX = /%(?:stack|fixed-stack|const|jump-table)\./y;
 const NAME_PREFIX = /%(?:subreg|ir|ir-block)\./y;

@@ -1,7 +1,7 @@
 // The usual edit changes a few plain instructions of one block. It is made in the previous version's blocks, which
 // spares the rest of a large function any work. That version is then of no more use.
 import { replaceItems, type CommonEnds } from '../../text/line-list.ts';
-import type { LineError } from './tree.ts';
+import type { LineError } from '../../mir/statements.ts';
 import { assemble } from './build.ts';
 import { byLine, endingOf, linkFunction } from '../../mir/edges.ts';
 import type { Line } from './line-reader.ts';

@@ -1,6 +1,7 @@
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import { RegisterFlag, type RegisterSuffixes, type RegisterSyntax } from './tree.ts';
+import { RegisterFlag, type RegisterSuffixes } from '../../mir/operand.ts';
+import type { RegisterSyntax } from './tree.ts';
 
 export const REGISTER_FLAGS: ReadonlyMap<string, number> = new Map([
   ['implicit', RegisterFlag.implicit],

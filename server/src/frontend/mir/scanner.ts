@@ -1,5 +1,7 @@
+import { unescape } from '../../ir/names.ts';
 import type { Span, Word } from '../../text/source.ts';
-import type { Integer, LineError, SyntaxCode } from './tree.ts';
+import type { Integer } from '../../mir/operand.ts';
+import type { LineError, SyntaxCode } from '../../mir/statements.ts';
 
 export const IDENTIFIER = /[A-Za-z_][\w.$-]*/y;
 export const DIGITS = /\d+/y;
@@ -178,11 +180,4 @@ export class Scanner {
     const codePoint = token.codePointAt(0)!.toString(16).toUpperCase().padStart(4, '0');
     return /^[ -~]/.test(token) ? `before '${token}'` : `before the character U+${codePoint}`;
   }
-}
-
-/** LLVM writes a byte as a backslash and two hexadecimal digits. */
-export function unescape(text: string): string {
-  return text.replace(/\\(\\|[\da-fA-F]{2})/g, (_, code: string) =>
-    code === '\\' ? code : String.fromCharCode(parseInt(code, 16)),
-  );
 }

@@ -8,7 +8,7 @@ import { OBJECT_LISTS } from '../../rules/operation/scope.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 import { INSTRUCTION_FLAGS } from '../../frontend/mir/instructions.ts';
-import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { localNamesOf } from '../../ir/module.ts';
 import { REGISTER_FLAGS } from '../../frontend/mir/registers.ts';
 import type { Cursor } from '../cursor.ts';
 import { positionOf, type Typing } from '../typing.ts';

@@ -1,6 +1,5 @@
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { Cursor } from '../cursor.ts';
-import { operandsOf } from '../cursor.ts';
+import { operandsOf, type Cursor } from '../cursor.ts';
 import { code } from '../markdown.ts';
 
 /** "line 12: `v[0:1] = DS_READ_B64 v2, 0, 0`", with the block where it is not the cursor's. */

@@ -1,5 +1,5 @@
 import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
-import { indentOf, insertLinesAbove } from '../../fixes/lines.ts';
+import { indentOf, insertLinesAbove } from '../../frontend/mir/lines.ts';
 import { complete } from '../../ide/completion/index.ts';
 import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
 import { withoutMarkup } from '../../ide/markdown.ts';

@@ -10,7 +10,7 @@ import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
-import type { MemoryOperand } from '../../frontend/mir/tree.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
 

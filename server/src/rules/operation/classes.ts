@@ -1,6 +1,6 @@
 // Choosing register classes for fixes.
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import { replaceSpan } from '../../fixes/lines.ts';
+import { replaceSpan } from '../../frontend/mir/lines.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { RegisterClass } from '../../target/register.ts';
 import { scalarAt } from '../../frontend/mir/header.ts';

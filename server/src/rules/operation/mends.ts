@@ -1,5 +1,5 @@
 // Edits within one instruction.
-import { replaceSpan } from '../../fixes/lines.ts';
+import { replaceSpan } from '../../frontend/mir/lines.ts';
 import { isRegisterOperand, type MachineOperand, type RegisterOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Span } from '../../text/source.ts';

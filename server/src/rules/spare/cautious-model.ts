@@ -3,7 +3,7 @@
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { awaitedCounters, COUNTERS, type Counts } from '../../target/waitcnt.ts';
-import type { IrFunction } from '../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../ir/module.ts';
 import type { Effects, Issue } from '../../analysis/counters/effects.ts';
 import { Event, TRACKED_COUNTERS, X } from '../../target/counter-events.ts';
 import { CounterModel } from '../waitcnt/model.ts';

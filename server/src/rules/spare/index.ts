@@ -1,5 +1,5 @@
 // NOPs and waits that nothing needs. Every hint holds on all of the file's GPUs, and together with all the others.
-import { deleteInstruction, replaceSpan } from '../../fixes/lines.ts';
+import { deleteInstruction, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';

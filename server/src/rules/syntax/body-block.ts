@@ -1,5 +1,5 @@
 // A body is a literal block of YAML, which ends at the first line that is indented too little.
-import { indentOf, replaceSpan } from '../../fixes/lines.ts';
+import { indentOf, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { rangeOn, type Span, type TextEdit } from '../../text/source.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';

@@ -6,11 +6,11 @@ import {
   insertLinesBelow,
   deleteLine,
   replaceSpan,
-} from '../../fixes/lines.ts';
+} from '../../frontend/mir/lines.ts';
 import { firstFrom, type MachineBasicBlock, type Located, type MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand } from '../../mir/operand.ts';
 import type { Target } from '../../target/target.ts';
-import type { LineError } from '../../frontend/mir/tree.ts';
+import type { LineError } from '../../mir/statements.ts';
 import { didYouMean } from '../nearest.ts';
 import type { Fix } from '../rule.ts';
 import { opcodeSuggestions, reasonForNoRegister, registerSuggestions } from './suggestions.ts';

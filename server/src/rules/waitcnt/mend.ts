@@ -6,7 +6,7 @@ import {
   insertBefore,
   insertLinesBelow,
   replaceSpan,
-} from '../../fixes/lines.ts';
+} from '../../frontend/mir/lines.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import type { Target } from '../../target/target.ts';

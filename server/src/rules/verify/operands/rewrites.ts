@@ -1,6 +1,6 @@
 // Fixes that make a misplaced source legal: another order, another encoding, or a move before the instruction.
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import type { Opcode } from '../../../target/opcode.ts';

@@ -1,5 +1,5 @@
 // Cuts LLVM IR into words and bracketed lists: enough to find an instruction's operands without a grammar of each.
-import { unescape } from './scanner.ts';
+import { unescape } from './names.ts';
 
 /** A word, with a name's quotes taken off; or a list in brackets. */
 export type Term = string | Group;

@@ -1,5 +1,5 @@
 // What a module defines outside its functions. Nothing is read until somebody asks.
-import { unescape } from './scanner.ts';
+import { unescape } from './names.ts';
 
 /** Debug locations are most of a module's metadata, and say nothing of memory. */
 const DEFINITION = /^\s*(?:(![0-9]+)(?=\s*=\s*(?:distinct\s+)?!\{)|([@%])(?:"([^"]*)"|([\w.$-]+))(?=\s*=))\s*=\s*(.*)/;

@@ -1,7 +1,7 @@
 // The values of an IR function. A line is parsed when its value is first asked for.
-import type { IrFunction } from './llvm-module.ts';
-import { isGroup, parseFields, type Field, type Term } from './llvm-terms.ts';
-import { unescape } from './scanner.ts';
+import type { IrFunction } from './module.ts';
+import { isGroup, parseFields, type Field, type Term } from './terms.ts';
+import { unescape } from './names.ts';
 
 /** An instruction or a constant expression. */
 export interface Operator {
