@@ -24,6 +24,7 @@ export interface Intrinsic {
  */
 export class Isa {
   readonly llvmVersion: string;
+  readonly major: number;
   /** Stands for an opcode that the tables lack: no name, no flags, no operands. */
   readonly unknownOpcode: Opcode;
   readonly unitCount: number;
@@ -45,6 +46,7 @@ export class Isa {
   constructor(tables: string) {
     const file = new TableFile(tables);
     this.llvmVersion = file.llvmVersion;
+    this.major = parseInt(file.llvmVersion);
     this.registers = new RegisterTable(file);
     this.tables = { file, opcodes: new OpcodeTable(file, this.registers), features: new FeatureTable(file) };
     this.keys = memoize((section) => file.keys(section));
