@@ -3,17 +3,19 @@ import { flowChecks } from './flow/index.ts';
 import { exportChecks } from './export/index.ts';
 import { hazardCheck } from './hazard/index.ts';
 import { internalError } from './internal-error.ts';
-import { mergeChecks } from './merge/index.ts';
+import { mergeableAccess } from './merge/index.ts';
+import { instrCheck } from './operation/walk.ts';
 import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
-import { syntaxChecks, syntaxFileChecks } from './syntax/index.ts';
+import { syntaxChecks, syntaxFileChecks, SYNTAX_INSTR_CHECKS } from './syntax/index.ts';
 import { assumedStage } from './verify/assumed-stage.ts';
 import { misspeltSilencer } from './syntax/silencers.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
 import { spareCheck } from './spare/index.ts';
-import { verifyChecks, verifyFileChecks } from './verify/index.ts';
+import { VERIFY_INSTR_CHECKS } from './verify/instructions.ts';
 import { livenessChecks } from './verify/liveness/index.ts';
+import { noGpu, unknownGpu } from './verify/target.ts';
 import { waitcntChecks } from './waitcnt/index.ts';
 
 export interface RuleSet {
@@ -25,24 +27,24 @@ export const ALL_CHECKS: RuleSet = {
   // prettier-ignore
   functionChecks: [
     ...syntaxChecks,
-    ...verifyChecks,
+    instrCheck([...SYNTAX_INSTR_CHECKS, ...VERIFY_INSTR_CHECKS]),
     ...controlFlowChecks,
     ...livenessChecks,
     ...flowChecks,
     ...waitcntChecks,
     ...exportChecks,
-    ...mergeChecks,
+    mergeableAccess,
     hazardCheck,
     sgprWaitCheck,
     spareCheck,
   ],
-  fileChecks: [...syntaxFileChecks, ...verifyFileChecks],
+  fileChecks: [...syntaxFileChecks, noGpu, unknownGpu],
 };
+
+/** Those that no check above reports: the workspace does. */
+const WORKSPACE_RULES: readonly Rule[] = [...Object.values(ORDER_RULES), assumedStage, misspeltSilencer, internalError];
 
 export const ALL_RULES: readonly Rule[] = [
   ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),
-  ...Object.values(ORDER_RULES),
-  assumedStage,
-  misspeltSilencer,
-  internalError,
+  ...WORKSPACE_RULES,
 ];

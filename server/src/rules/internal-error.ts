@@ -1,13 +1,15 @@
+import { defineRule } from './define.ts';
 import type { Finding, Rule } from './rule.ts';
 import type { Range } from '../text/source.ts';
 
-export const internalError: Rule = {
+export const internalError = defineRule({
   code: 'verify/internal-error',
   severity: 'warning',
   explanation: 'One of our own checks failed on this file, so its findings may be missing. The other checks still ran.',
   source: 'amdgpu-mir',
-  certainty: 'llc',
-};
+  isOncePerFile: true,
+  appliesToAssembly: true,
+});
 
 export function findingOfFailure(rules: readonly Rule[], error: unknown, range: Range): Finding {
   const cause = error instanceof Error ? error.message : String(error);

@@ -1,7 +1,8 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { MachineFunction } from '../mir/machine-function.ts';
-import type { Stage } from '../mir/stage.ts';
+import type { Stage, WaitGroup } from '../mir/stage.ts';
 import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
+import type { Lifetime } from '../release/lifetime.ts';
 import type { Target } from '../target/target.ts';
 import type { IrFunction } from '../frontend/mir/llvm-module.ts';
 import type { Range, TextEdit } from '../text/source.ts';
@@ -31,7 +32,22 @@ export type Group = (typeof GROUPS)[number];
  */
 export type Certainty = 'llc' | 'documented' | 'inferred' | 'heuristic';
 
-export interface Rule {
+/** What a function must have for a rule's findings to hold. */
+export type Need =
+  /** llc's parser reads it: it is not a dump, which also leaves out the IR and most of the header. */
+  | 'parser'
+  /** llc verifies it: instruction selection did not fail. */
+  | 'verifier'
+  /** `tracksRegLiveness: true` */
+  | 'liveness'
+  | 'virtual-registers'
+  /** It is not an excerpt. For a rule that concludes from the absence of a line. */
+  | 'whole-function'
+  /** It is not a test of a pass, which leaves out what the pass ignores. */
+  | 'whole-program';
+
+/** Made by `defineRule`, which has defaults for most fields. */
+export interface Rule extends Lifetime {
   readonly code: `${Group}/${string}`;
   /** A finding may have another. */
   readonly severity: Severity;
@@ -44,6 +60,17 @@ export interface Rule {
   readonly isAfterLlvm22?: boolean;
   /** Makes the rule GPU-specific: it is then off when no GPU is known. */
   readonly appliesTo?: (target: Target) => boolean;
+  /** The pass that inserts what the rule finds missing. Before it a finding is a hint, and before allocation none. */
+  readonly stage?: WaitGroup;
+  readonly needs?: readonly Need[];
+  /** It is about the machine code, and not about how MIR writes it. */
+  readonly appliesToAssembly?: boolean;
+  /** What differs between LLVMs. In a file from another LLVM, a finding may only show that difference. */
+  readonly restsOn?: 'tables' | 'header-schema';
+  /** Nothing is concluded from a line with this finding, so a hazard that involves it is missed. */
+  readonly leavesLineUnchecked?: boolean;
+  /** What it says of one function it tends to say of all, so each message is shown once. */
+  readonly isOncePerFile?: boolean;
 }
 
 export interface Fix {
@@ -147,24 +174,6 @@ export interface FileContext extends Reporter, FileFacts {
 export interface FileCheck {
   readonly rules: readonly Rule[];
   run(context: FileContext): void;
-}
-
-/** A rule that is its own check. */
-export function functionRule(
-  rule: Rule &
-    Pick<FunctionCheck, 'isPerGpu'> & { check(context: FunctionContext, report: (finding: Finding) => void): void },
-): FunctionCheck {
-  return {
-    rules: [rule],
-    isPerGpu: rule.isPerGpu,
-    run: (context) => rule.check(context, (finding) => context.report(rule, finding)),
-  };
-}
-
-export function fileRule(
-  rule: Rule & { check(context: FileContext, report: (finding: Finding) => void): void },
-): FileCheck {
-  return { rules: [rule], run: (context) => rule.check(context, (finding) => context.report(rule, finding)) };
 }
 
 export function groupOf(code: Rule['code']): Group {

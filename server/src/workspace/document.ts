@@ -3,9 +3,7 @@ import { upgrade } from '../fixes/upgrade.ts';
 import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
 import type { Isa } from '../target/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
-import { internalError } from '../rules/internal-error.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import { assumedStage } from '../rules/verify/assumed-stage.ts';
 import { LineList } from '../text/line-list.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
@@ -17,9 +15,6 @@ import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
 export type { Outline, PlacedFunction };
-
-/** What these say of one function, they tend to say of all. */
-const SAID_ONCE = new Set([internalError, assumedStage]);
 
 export interface Progress {
   readonly done: number;
@@ -126,7 +121,7 @@ export class MirDocument {
         if (this.isOutlineStale || this.lastOutline !== outline) return;
       }
       for (const diagnostic of own) {
-        if (SAID_ONCE.has(diagnostic.rule) && said.size === said.add(diagnostic.message).size) continue;
+        if (diagnostic.rule.isOncePerFile && said.size === said.add(diagnostic.message).size) continue;
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }

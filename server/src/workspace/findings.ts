@@ -1,4 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
+import { isIn, rulesOf } from '../release/lifetime.ts';
 import type { Target } from '../target/target.ts';
 import { groupOf, isSelected, SEVERITIES, type Finding, type Group, type Rule, type Severity } from '../rules/rule.ts';
 import { ALL_RULES } from '../rules/index.ts';
@@ -67,6 +68,7 @@ function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefine
   // It decides which other findings count, whatever is selected.
   if (rule === otherVersion) return true;
   if (rule.isAfterLlvm22 && settings.rules === 'llvm-22') return false;
+  if (settings.rules !== 'latest' && !isIn(rulesOf(settings), rule)) return false;
   if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
   if (isSelected(rule.code, settings.only)) return true;
   // Whoever asks for a rule that needs a GPU must hear that there is none.

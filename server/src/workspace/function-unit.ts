@@ -7,15 +7,15 @@ import { patchFunction } from '../frontend/mir/patch.ts';
 import { stageOf } from '../mir/stage.ts';
 import { subtargetsOf, type Subtarget, type FileFacts } from '../mir/subtargets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
+import { holdsIn, isPending } from '../rules/needs.ts';
 import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
-import { impliedIrOf } from '../frontend/mir/dump.ts';
+import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { CommonEnds } from '../text/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../frontend/mir/llvm-module.ts';
 import { rangeOn, type Range } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
-import { inDump } from './dumps.ts';
 import { Findings, ruleFilter } from './findings.ts';
 
 /** What a function's findings depend on besides its own text. */
@@ -100,7 +100,8 @@ export class FunctionUnit {
       const context = this.contextOf(setup, subtarget, (rule, finding) => findings.add(rule, finding, gpu, round));
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
-        if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule))) continue;
+        if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule) && holdsIn(rule, context)))
+          continue;
         gpu = isPerGpu && context.hasGpu ? subtarget.target.name : undefined;
         try {
           check.run(context);
@@ -156,7 +157,7 @@ export class FunctionUnit {
     const { target } = subtarget;
     const hasGpu = subtarget.origin !== 'none';
     const isEnabled = ruleFilter(settings, hasGpu ? target : undefined);
-    return {
+    const context: FunctionContext = {
       fn,
       target,
       hasGpu,
@@ -170,7 +171,8 @@ export class FunctionUnit {
       metadata: surroundings.metadata,
       isEnabled,
       report: (rule, finding) => {
-        if (isEnabled(rule)) sink(rule, finding);
+        if (isEnabled(rule) && holdsIn(rule, context))
+          sink(rule, isPending(rule, context) ? { ...finding, severity: 'hint' } : finding);
       },
       on: (other) => this.contextOf(setup, other, sink),
       memo: <T>(create: () => T): T =>
@@ -180,7 +182,15 @@ export class FunctionUnit {
           create,
         ) as T,
     };
+    return context;
   }
+}
+
+/** llc never reads a dump, so nothing in one is fixed. */
+function inDump(diagnostics: readonly Diagnostic[], { header, lines }: FunctionText): Diagnostic[] {
+  return diagnostics
+    .filter(({ range }) => !header.isExcerpt || !isGap(lines[range.start.line]!))
+    .map((diagnostic) => ({ ...diagnostic, fixes: [] }));
 }
 
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {

@@ -3,13 +3,11 @@ import type { Settings } from '@amdgpu-mir/shared';
 import type { Isa } from '../target/isa.ts';
 import { suggestsName } from '../rules/nearest.ts';
 import { isSelected, type Fix } from '../rules/rule.ts';
-import { HEADER_MISFITS, isWeakSign, otherVersion, TABLE_MISFITS } from '../rules/syntax/other-version.ts';
+import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
 import { counted } from '../rules/wording.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;
-/** Nothing is concluded from a line with one of these, so a hazard that involves it is missed. */
-const UNREAD = new Set(['syntax/unknown-opcode', 'syntax/unknown-register']);
 
 /** `diagnostics` are in the order of the text. `upgradeAll` widens a function's upgrade to the whole file. */
 export function reconcileVersions(
@@ -27,7 +25,7 @@ export function reconcileVersions(
     !isSure && code.startsWith('syntax/unknown-') && suggestsName(message);
   const isMisfit = (each: Diagnostic): boolean =>
     llvm !== '22' &&
-    (HEADER_MISFITS.has(each.code) || (!hasOwnTables && TABLE_MISFITS.has(each.code) && !isTypo(each)));
+    (each.rule.restsOn === 'header-schema' || (!hasOwnTables && each.rule.restsOn === 'tables' && !isTypo(each)));
   const misfits = diagnostics.filter(isMisfit);
   const first = (hasOwnTables && llvm !== '22' ? undefined : sign) ?? misfits[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {
@@ -43,7 +41,11 @@ export function reconcileVersions(
         rule: otherVersion,
         code: otherVersion.code,
         severity:
-          llvm === '22' ? 'error' : misfits.some(({ code }) => UNREAD.has(code)) ? 'warning' : otherVersion.severity,
+          llvm === '22'
+            ? 'error'
+            : misfits.some(({ rule }) => rule.leavesLineUnchecked)
+              ? 'warning'
+              : otherVersion.severity,
         message: llvm === '22' ? cause : `${cause}: ${outcome}`,
         function: undefined,
         sectionStart: 0,

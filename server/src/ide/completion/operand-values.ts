@@ -74,7 +74,7 @@ export function withAcceptedImmediates(
   }
   if (candidates.length === 1) return operands;
   const rules = [...MODIFIER_RULES, ...IMAGE_RULES].filter(
-    ({ code, concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
+    ({ rules: [{ code }], concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
   );
   const subject = new Subject(new Scope(context), target, () => rules, true);
   return candidates.find((each) => {

@@ -2,7 +2,7 @@
 import { CHOOSE_GPU_COMMAND, type InitializationOptions } from '@amdgpu-mir/shared';
 import { CodeActionKind, MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { fixMenu } from '../../ide/fix-menu.ts';
-import { NO_GPU_CODE } from '../../rules/verify/target.ts';
+import { noGpu } from '../../rules/verify/target.ts';
 import { comparePositions, lastLineOf, type Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { editsOfFixes, safeFixes, whyLeftAlone, type FixFilter } from '../../workspace/fix-all.ts';
@@ -40,7 +40,7 @@ function diagnosticsNear({ start, end }: Range, { mir, wasChecked, size }: OpenD
     .filter((placed) => placed.start <= lastLine && start.line < placed.end)
     .filter(({ unit, part }, index) => index === 0 || (isRead && unit.cachedDiagnostics(part.surroundings)));
   return [...(isRead ? mir.fileDiagnostics() : []), ...ready.flatMap((placed) => mir.diagnosticsOf(placed))]
-    .filter((diagnostic) => isNear(diagnostic) && (diagnostic.fixes.length > 0 || diagnostic.code === NO_GPU_CODE))
+    .filter((diagnostic) => isNear(diagnostic) && (diagnostic.fixes.length > 0 || diagnostic.rule === noGpu))
     .sort((a, b) => Number(isTouched(b)) - Number(isTouched(a)))
     .slice(0, MAX_FINDINGS);
 }
@@ -55,7 +55,7 @@ function quickFixes(found: readonly Diagnostic[], { uri, mir }: OpenDocument, se
     edits: fix.edits,
   }));
   const options = session.client.initializationOptions as InitializationOptions | null | undefined;
-  const withoutGpu = found.filter(({ code }) => code === NO_GPU_CODE);
+  const withoutGpu = found.filter(({ rule }) => rule === noGpu);
   if (withoutGpu.length === 0 || !options?.commands?.includes(CHOOSE_GPU_COMMAND)) return actions;
   const title = 'Choose a GPU for this file';
   const command = { title, command: CHOOSE_GPU_COMMAND, arguments: [uri] };

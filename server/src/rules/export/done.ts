@@ -6,29 +6,29 @@ import { replaceSpan } from '../../fixes/lines.ts';
 import { callingConventionOf } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import type { TextEdit } from '../../text/source.ts';
-import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { defineRule } from '../define.ts';
+import type { FunctionCheck, FunctionContext } from '../rule.ts';
 
 const SOURCE = "AMD's RDNA 3.5 instruction set manual, on exports";
 
-const afterDone: Rule = {
+const afterDone = defineRule({
   code: 'export/export-after-done',
-  severity: 'warning',
   explanation:
     'On some path an export follows the done export of its group: the positions, or the colours and depth. ' +
     "Within a block, the fix moves done to the group's last export.",
   source: SOURCE,
   certainty: 'documented',
-};
+});
 
-const missingDone: Rule = {
+const missingDone = defineRule({
   code: 'export/export-missing-done',
-  severity: 'warning',
   explanation:
     'A path to S_ENDPGM exports positions, or colours and depth, and marks none of them done, so the GPU keeps ' +
     'waiting for more. The fix makes the last one EXP_DONE.',
   source: SOURCE,
   certainty: 'documented',
-};
+  needs: ['whole-function'],
+});
 
 /**
  * llc lays an if-else out as two ifs in a row, so a shader with a done export in each arm has paths through

@@ -1,18 +1,17 @@
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { exportsOf, isPositionExport } from '../../analysis/exports.ts';
 import { exportsByRegion, gatherAfter } from '../../fixes/gather-exports.ts';
-import { functionRule } from '../rule.ts';
+import { defineRule } from '../define.ts';
 import { counted } from '../wording.ts';
 
-export const exportOrder = functionRule({
+export const exportOrder = defineRule({
   code: 'export/export-order',
   severity: 'hint',
   explanation:
     'Rasterisation can start only when the positions are out, so they are best exported first. The fix sinks the ' +
     'other exports below the last position and moves nothing else; the hint appears only where that is legal.',
   source: 'AMDGPUExportClustering.cpp',
-  certainty: 'llc',
-  check(context, report) {
+  checkFunction(context, report) {
     const { fn } = context;
     const positions = exportsOf(fn).filter(({ operation }) => isPositionExport(operation));
     for (const block of new Set(positions.map((each) => each.block))) {

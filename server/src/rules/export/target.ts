@@ -1,16 +1,15 @@
 import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
-import { functionRule } from '../rule.ts';
+import { defineRule } from '../define.ts';
 
-export const exportTarget = functionRule({
+export const exportTarget = defineRule({
   code: 'export/export-target',
-  severity: 'warning',
   explanation:
     'The GPU has no such export target. gfx10 added the fifth position (16) and the primitive (20). gfx11 added ' +
     'dual-source blending (21, 22), and dropped the null target (9) and the parameters (32 to 63).',
   source: 'AMDGPU::Exp::isSupportedTgtId',
   certainty: 'documented',
   appliesTo: () => true,
-  check({ fn, target }, report) {
+  checkFunction({ fn, target }, report) {
     for (const instruction of exportsOf(fn)) {
       const { operation } = instruction;
       const number = operation.immediate('tgt');

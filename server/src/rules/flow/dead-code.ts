@@ -15,10 +15,11 @@ import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isVerified } from '../../mir/properties.ts';
 import type { TextEdit } from '../../text/source.ts';
-import { blockCheck } from '../block-check.ts';
-import type { Finding, Fix, FunctionContext, Rule } from '../rule.ts';
+import { eachBlock } from '../block-check.ts';
+import { defineRule } from '../define.ts';
+import type { Finding, Fix, FunctionContext, FunctionCheck } from '../rule.ts';
 
-const unreachableSkipBlock: Rule = {
+const unreachableSkipBlock = defineRule({
   code: 'flow/unreachable-skip-block',
   severity: 'error',
   explanation:
@@ -27,27 +28,29 @@ const unreachableSkipBlock: Rule = {
     'It is a warning where llc accepts the block.',
   source: 'SIInsertSkips.cpp (D28351)',
   certainty: 'documented',
-};
+});
 
-const afterUnconditionalBranch: Rule = {
+const afterUnconditionalBranch = defineRule({
   code: 'flow/after-unconditional-branch',
   severity: 'error',
   explanation:
     'An instruction after an unconditional branch or a return never runs. The fix moves kills, EXEC writes and ' +
     'ordinary instructions up, and deletes a second branch. It is a warning where llc accepts the block.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
-  certainty: 'llc',
-};
-
-export const deadCode = blockCheck([unreachableSkipBlock, afterUnconditionalBranch], (context, block) => {
-  const { fn } = context;
-  const end = blockEndOf(fn, block);
-  if (end.dead.length === 0 || block.isBroken || block.hasUnknownEdges) return;
-  const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
-  const skip = findSkip(fn, end);
-  if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
-  else context.report(afterUnconditionalBranch, { ...describeDead(context, end), severity });
 });
+
+export const deadCode: FunctionCheck = {
+  rules: [unreachableSkipBlock, afterUnconditionalBranch],
+  run: eachBlock((context, block) => {
+    const { fn } = context;
+    const end = blockEndOf(fn, block);
+    if (end.dead.length === 0 || block.isBroken || block.hasUnknownEdges) return;
+    const severity = isVerified(fn) && isRejected(fn, block, end) ? 'error' : 'warning';
+    const skip = findSkip(fn, end);
+    if (skip) context.report(unreachableSkipBlock, { ...describeSkip(fn, end, skip), severity });
+    else context.report(afterUnconditionalBranch, { ...describeDead(context, end), severity });
+  }),
+};
 
 function isRejected(fn: MachineFunction, block: MachineBasicBlock, { dead, branches }: BlockEnd): boolean {
   if (!dead.every(isTerminator)) return true;

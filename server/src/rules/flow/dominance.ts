@@ -21,9 +21,10 @@ import {
 import { isVerified, tracksLiveness } from '../../mir/properties.ts';
 import { booleanAt } from '../../frontend/mir/header.ts';
 import type { TextEdit } from '../../text/source.ts';
-import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule, Severity } from '../rule.ts';
+import { defineRule } from '../define.ts';
+import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Severity } from '../rule.ts';
 
-const defDoesNotDominate: Rule = {
+const defDoesNotDominate = defineRule({
   code: 'flow/def-does-not-dominate',
   severity: 'error',
   explanation:
@@ -31,10 +32,9 @@ const defDoesNotDominate: Rule = {
     '`tracksRegLiveness: true` and outside the entry block; elsewhere it is a warning. The fix adds a PHI, moves the ' +
     'definition up, drops a wrong `dead`, or marks the first definition of a part `undef`.',
   source: 'MachineVerifier::calcRegsRequired',
-  certainty: 'llc',
-};
+});
 
-const maskDoesNotDominate: Rule = {
+const maskDoesNotDominate = defineRule({
   code: 'flow/mask-does-not-dominate',
   severity: 'error',
   explanation:
@@ -42,8 +42,7 @@ const maskDoesNotDominate: Rule = {
     'on the edges that come from the `SI_IF` or `SI_ELSE`, and is offered only where no edge is taken both with and ' +
     'without a mask. It is a warning without `tracksRegLiveness: true`.',
   source: 'SIAnnotateControlFlow.cpp (D91435)',
-  certainty: 'llc',
-};
+});
 
 /** More places than this would bury the cause. */
 const MOST_RELATED = 8;

@@ -1,17 +1,16 @@
 import { blockEndOf, targetOf } from '../../analysis/block-end.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { isBackEdge } from '../../analysis/loops.ts';
-import { functionRule } from '../rule.ts';
+import { defineRule } from '../define.ts';
 
-export const loopTarget = functionRule({
+export const loopTarget = defineRule({
   code: 'flow/loop-target-not-header',
-  severity: 'warning',
   explanation:
     '`SI_LOOP` must branch back to the header of its loop, a block that dominates it. A block that only comes ' +
     'earlier in the text may be a plain join, and the lanes that `SI_LOOP` switches off then never come back.',
   source: 'SIAnnotateControlFlow.cpp (D91435)',
   certainty: 'documented',
-  check({ fn }, report) {
+  checkFunction({ fn }, report) {
     for (const block of fn.blocks) {
       const loop = blockEndOf(fn, block).tail.find(({ opcode }) => opcode.name === 'SI_LOOP');
       const target = targetOf(fn, loop);

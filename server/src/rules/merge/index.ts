@@ -1,19 +1,18 @@
-import { functionRule, type FunctionCheck } from '../rule.ts';
+import { defineRule } from '../define.ts';
 import { findPairs } from './pairs.ts';
 import { mergeEdits } from './rewrite.ts';
 
-const mergeableAccess = functionRule({
+export const mergeableAccess = defineRule({
   code: 'merge/mergeable-access',
-  severity: 'hint',
   explanation:
     'Two loads or two stores from one virtual base can be one instruction, and nothing between them is in the way. ' +
     'The fix raises the later load, or sinks the earlier store.',
   source: 'SILoadStoreOptimizer.cpp',
-  certainty: 'llc',
   appliesTo: () => true,
-  check(context, report) {
+  isPerGpu: false,
+  needs: ['virtual-registers'],
+  checkFunction(context, report) {
     const { fn, subtargets } = context;
-    if (!fn.hasVirtualRegisters) return;
     // The text of a merge must suit every GPU of the file, so they are asked together.
     const targets = subtargets.map((subtarget) => subtarget.target);
     for (const pair of findPairs(context, targets)) {
@@ -29,5 +28,3 @@ const mergeableAccess = functionRule({
     }
   },
 });
-
-export const mergeChecks: readonly FunctionCheck[] = [{ ...mergeableAccess, isPerGpu: false }];

@@ -20,16 +20,16 @@ export const Trait = {
   memoryName: 64,
 } as const;
 
-export interface OperationRule extends Rule {
+/** A rule with `checkInstr` is one, and may have more. */
+export interface InstrCheck {
+  readonly rules: readonly [Rule];
   /** Asked once for each opcode and GPU. */
   readonly concerns?: (opcode: Opcode, target: Target) => boolean;
   /** `Trait` bits, of which the operation must have one. */
   readonly traits?: number;
   /** After its finding the operands are not where the description has them, so later rules stay out. */
   readonly isStructural?: boolean;
-  /** Set on a further check of a rule that is declared elsewhere. */
-  readonly partOf?: Rule;
-  check(subject: Subject): void;
+  checkInstr(subject: Subject): void;
 }
 
 /** A fix that does not know its line yet. */
@@ -53,32 +53,9 @@ export interface ProblemDetails {
 }
 
 export interface Problem extends ProblemDetails {
-  readonly rule: OperationRule;
+  readonly rule: Rule;
   readonly at: Span;
   readonly message: Finding['message'];
-}
-
-type Declaration = Omit<OperationRule, 'code' | 'severity' | 'source' | 'certainty'> & { readonly source?: string };
-
-export function parseError(name: string, declaration: Declaration): OperationRule {
-  return { code: `syntax/${name}`, severity: 'error', source: 'MIParser.cpp', certainty: 'llc', ...declaration };
-}
-
-export function verifierError(name: string, declaration: Declaration): OperationRule {
-  return { code: `verify/${name}`, severity: 'error', source: 'MachineVerifier.cpp', certainty: 'llc', ...declaration };
-}
-
-export function targetError(name: string, declaration: Declaration): OperationRule {
-  return verifierError(name, { source: 'SIInstrInfo::verifyInstruction', ...declaration });
-}
-
-/** For what llc accepts. */
-export function warning(name: string, declaration: Declaration & { readonly source: string }): OperationRule {
-  return { code: `verify/${name}`, severity: 'warning', certainty: 'documented', ...declaration };
-}
-
-export function partOf(rule: Rule, part: Pick<OperationRule, 'concerns' | 'traits' | 'check'>): OperationRule {
-  return { ...rule, concerns: undefined, traits: undefined, ...part, partOf: rule };
 }
 
 /** For `appliesTo`: the verdict differs between GPUs, so there is none without one. */

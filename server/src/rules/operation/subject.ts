@@ -10,7 +10,7 @@ import type { Span } from '../../text/source.ts';
 import { RegisterFlag } from '../../frontend/mir/tree.ts';
 import type { Finding } from '../rule.ts';
 import { rewrite, type Replacement } from './mends.ts';
-import { Trait, type Mend, type OperationRule, type Problem, type ProblemDetails } from './rule.ts';
+import { Trait, type Mend, type InstrCheck, type Problem, type ProblemDetails } from './rule.ts';
 import type { Scope } from './scope.ts';
 
 /** `vector` is a class that holds both VGPRs and AGPRs. */
@@ -30,10 +30,10 @@ export class Subject {
   /** The last verdict drew on the function, so it does not hold for the same line elsewhere. */
   usedScope = false;
   private readonly ownScope: Scope;
-  private readonly rulesFor: (opcode: Opcode) => readonly OperationRule[];
+  private readonly rulesFor: (opcode: Opcode) => readonly InstrCheck[];
   /** It judges what a fix would make, and so offers none. */
   private readonly isTrial: boolean;
-  private rule!: OperationRule;
+  private check!: InstrCheck;
   private problems = NO_PROBLEMS;
 
   constructor(scope: Scope, target: Target, rulesFor: Subject['rulesFor'], isTrial = false) {
@@ -50,13 +50,13 @@ export class Subject {
     this.usedScope = false;
     this.problems = NO_PROBLEMS;
     const traits = traitsOf(operation);
-    const rules = this.rulesFor(operation.opcode);
-    for (let index = 0; index < rules.length; index++) {
-      const rule = (this.rule = rules[index]!);
-      if (rule.traits !== undefined && (rule.traits & traits) === 0) continue;
+    const checks = this.rulesFor(operation.opcode);
+    for (let index = 0; index < checks.length; index++) {
+      const check = (this.check = checks[index]!);
+      if (check.traits !== undefined && (check.traits & traits) === 0) continue;
       const before = this.problems;
-      rule.check(this);
-      if (this.problems !== before && rule.isStructural) break;
+      check.checkInstr(this);
+      if (this.problems !== before && check.isStructural) break;
     }
     return this.problems;
   }
@@ -69,7 +69,7 @@ export class Subject {
   /** The first rule to blame an operand has the more specific cause, so later ones are dropped. */
   report(at: Span, message: Finding['message'], details?: ProblemDetails): void {
     if (this.problems.length < MOST_PROBLEMS && !this.isBlamed(at))
-      this.problems = [...this.problems, { ...details, rule: this.rule, at, message }];
+      this.problems = [...this.problems, { ...details, rule: this.check.rules[0], at, message }];
   }
 
   isBlamed(span: Span): boolean {

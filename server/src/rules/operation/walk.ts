@@ -8,7 +8,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { Target, TargetSpec } from '../../target/target.ts';
 import { groupOf, type Fix, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../wording.ts';
-import type { Mend, OperationRule, Problem } from './rule.ts';
+import type { Mend, InstrCheck, Problem } from './rule.ts';
 import { Scope } from './scope.ts';
 import { NO_PROBLEMS, Subject } from './subject.ts';
 
@@ -24,22 +24,22 @@ interface Sighting {
 /** What holds on one GPU for every function. */
 class Bench {
   private readonly target: Target;
-  private readonly rules: readonly OperationRule[];
-  private readonly byOpcode: (readonly OperationRule[] | undefined)[] = [];
+  private readonly rules: readonly InstrCheck[];
+  private readonly byOpcode: (readonly InstrCheck[] | undefined)[] = [];
 
-  constructor(rules: readonly OperationRule[], target: Target, hasGpu: boolean) {
+  constructor(rules: readonly InstrCheck[], target: Target, hasGpu: boolean) {
     this.target = target;
-    this.rules = rules.filter(({ appliesTo }) => !appliesTo || (hasGpu && appliesTo(target)));
+    this.rules = rules.filter(({ rules: [{ appliesTo }] }) => !appliesTo || (hasGpu && appliesTo(target)));
   }
 
-  readonly rulesFor = (opcode: Opcode): readonly OperationRule[] =>
+  readonly rulesFor = (opcode: Opcode): readonly InstrCheck[] =>
     (this.byOpcode[opcode.id] ??= this.rules.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
 }
 
 const createCache = (): SegmentCache => new SegmentCache();
 
 /** Earlier rules take precedence over later ones. */
-export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
+export function instrCheck(rules: readonly InstrCheck[]): FunctionCheck {
   const [withGpu, withoutGpu] = [new WeakMap<Target, Bench>(), new WeakMap<Target, Bench>()];
   const benchOf = (target: Target, hasGpu: boolean): Bench => {
     const benches = hasGpu ? withGpu : withoutGpu;
@@ -59,7 +59,7 @@ export function operationCheck(rules: readonly OperationRule[]): FunctionCheck {
   };
 
   return {
-    rules: rules.map((rule) => rule.partOf ?? rule),
+    rules: rules.flatMap((check) => check.rules),
     isPerGpu: true,
     run(context) {
       const { fn, target, hasGpu } = context;
@@ -106,7 +106,7 @@ function report(context: FunctionContext, group: readonly Sighting[]): void {
   const { instruction, problem } = group[0]!;
   const { rule, at, message, severity, mends = [] } = problem;
   const more = group.length > 1 ? ` (and ${counted(group.length - 1, 'more place')} in this function)` : '';
-  context.report(rule.partOf ?? rule, {
+  context.report(rule, {
     range: instruction.range(at),
     message: typeof message === 'string' ? message + more : (gpus) => message(context.hasGpu ? gpus : 'any GPU') + more,
     severity,

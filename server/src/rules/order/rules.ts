@@ -1,28 +1,24 @@
 // These rules compare two versions of a function, so `diff` and a pinned baseline run them, and `check` does not.
-import type { Rule } from '../rule.ts';
+import { defineRule } from '../define.ts';
 
 const SOURCE = 'ScheduleDAGInstrs::buildSchedGraph';
 
 export const ORDER_RULES = {
-  register: {
+  register: defineRule({
     code: 'order/register-dependence',
-    severity: 'warning',
     explanation:
       'Two instructions swapped places, and a register now holds another value where it is read. Registers are ' +
       'followed by 16-bit lane, EXEC, M0, SCC and MODE among them.',
     source: SOURCE,
-    certainty: 'llc',
-  },
-  memory: {
+  }),
+  memory: defineRule({
     code: 'order/memory-dependence',
-    severity: 'warning',
     explanation:
       'A store swapped places with another access that may be to the same object, and neither their address spaces, ' +
       'their offsets nor the alias metadata keep them apart.',
     source: SOURCE,
-    certainty: 'llc',
-  },
-  mayAlias: {
+  }),
+  mayAlias: defineRule({
     code: 'order/may-alias',
     severity: 'info',
     explanation:
@@ -30,76 +26,58 @@ export const ORDER_RULES = {
       'if the two never overlap, which `noalias` in the IR would promise.',
     source: 'MachineInstr::mayAlias',
     certainty: 'heuristic',
-  },
-  barrier: {
+  }),
+  barrier: defineRule({
     code: 'order/barrier-crossed',
-    severity: 'warning',
     explanation:
       'An instruction passed one that holds it in place: a barrier, fence, call, volatile or atomic access, an export ' +
       'of its own kind, S_SET_VGPR_MSB, a switch of GPR index mode, an unknown opcode, a PHI or a terminator. Scheduling ' +
       'hints and S_SETPRIO hold nothing.',
     source: SOURCE,
-    certainty: 'llc',
-  },
-  waitWeakened: {
+  }),
+  waitWeakened: defineRule({
     code: 'order/wait-weakened',
-    severity: 'warning',
     explanation:
       'In the baseline a wait saw an operation finished before a barrier, an access to its memory or the end of the ' +
       'function, and on some path it no longer does: the wait was deleted, loosened or moved, or what it counts was ' +
       "reordered. si-insert-waitcnts does not put an author's wait back.",
     source: 'SIInsertWaitcnts.cpp',
     certainty: 'inferred',
-  },
-  discarded: {
+  }),
+  discarded: defineRule({
     code: 'order/undef-discards-value',
-    severity: 'warning',
     explanation:
       '`undef` on a write of a subregister discards the other lanes, and on a read it discards the value. The flag is ' +
       'new, or its instruction has moved, and a value that the baseline read is now undefined.',
     source: 'MachineOperand::readsReg',
-    certainty: 'llc',
-  },
-  pcRelative: {
+    appliesToAssembly: false,
+  }),
+  pcRelative: defineRule({
     code: 'order/pc-relative-offset',
-    severity: 'warning',
     explanation:
       'The offset of a relocation after S_GETPC_B64 counts the bytes between the two. An instruction there was added, ' +
       'deleted or moved, be it only a NOP, so the address is now wrong.',
     source: 'SIInstrInfo::expandPostRAPseudo',
-    certainty: 'llc',
-  },
-  lost: {
+  }),
+  lost: defineRule({
     code: 'order/instruction-lost',
-    severity: 'warning',
     explanation:
       'An instruction of the baseline is gone, or has other operands. NOPs, waits, scheduling hints and debug instructions do not count.',
-    source: 'amdgpu-mir',
-    certainty: 'llc',
-  },
-  added: {
+  }),
+  added: defineRule({
     code: 'order/instruction-added',
-    severity: 'warning',
     explanation:
       'The baseline has no such instruction, so its dependences are not checked. NOPs, waits, scheduling hints and debug instructions do not count.',
-    source: 'amdgpu-mir',
-    certainty: 'llc',
-  },
-  otherBlock: {
+  }),
+  otherBlock: defineRule({
     code: 'order/moved-between-blocks',
-    severity: 'warning',
     explanation:
       'An instruction now stands in another block. It may run on other paths or lanes, and its dependences are not checked.',
-    source: 'amdgpu-mir',
-    certainty: 'llc',
-  },
-  notCompared: {
+  }),
+  notCompared: defineRule({
     code: 'order/not-compared',
-    severity: 'warning',
     explanation:
       'Only one version has the function, or a changed line cannot be read, so the comparison is incomplete. It is an ' +
       'info for finished code that names no GPU, whose waits and NOPs cannot be checked.',
-    source: 'amdgpu-mir',
-    certainty: 'llc',
-  },
-} as const satisfies Record<string, Rule>;
+  }),
+};

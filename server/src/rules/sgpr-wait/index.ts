@@ -23,8 +23,8 @@ const newMemo = (): ScanCache<SgprState> => new ScanCache(SGPR_STATES);
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
   run(context) {
-    const { fn, ir, target, stage } = context;
-    if (stage.waits['sgpr-wait'] === 'early' || context.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
+    const { fn, ir, target } = context;
+    if (context.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
     const options = optionsOf(context);
     const watchesAll = !isEntryFunction(ir) && !options.cullsAtBoundary;
     const missing = missingWaits(fn, options, watchesAll, context.memo(newMemo));
@@ -33,7 +33,7 @@ export const sgprWaitCheck: FunctionCheck = {
     const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
     for (const [instruction, needs] of missing) {
       for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene, context)) {
-        context.report(rule, stage.waits['sgpr-wait'] === 'pending' ? { ...finding, severity: 'hint' } : finding);
+        context.report(rule, finding);
       }
     }
   },

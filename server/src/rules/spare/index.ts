@@ -4,6 +4,7 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';
 import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../target/waitcnt.ts';
+import { defineRule } from '../define.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import { NopJudge, type Protection } from '../hazard/protection.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
@@ -11,23 +12,21 @@ import { counted, listOf } from '../wording.ts';
 import { canBeRemoved, findSpareNops } from './nops.ts';
 import { findSpareWaits } from './waits.ts';
 
-const common = { severity: 'hint', source: 'amdgpu-mir', certainty: 'inferred', appliesTo: () => true } as const;
-
-const spareNop: Rule = {
-  ...common,
+const spareNop = defineRule({
+  certainty: 'inferred',
   code: 'spare/nop',
   explanation:
     "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
     'shortens or removes it. NOPs near inline assembly or a call are left alone.',
-};
+});
 
-const spareWait: Rule = {
-  ...common,
+const spareWait = defineRule({
+  certainty: 'inferred',
   code: 'spare/wait',
   explanation:
     'A counter wait is stricter than any register needs. The fix loosens or removes it. A wait that may stand for ' +
     'a fence, an atomic, a barrier or inline assembly is left alone.',
-};
+});
 
 /** What one GPU can do without, by line. */
 interface Verdicts {

@@ -4,9 +4,9 @@ import type { MachineBasicBlock } from '../../mir/machine-function.ts';
 import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
 import { rangeOn, type Word } from '../../text/source.ts';
 import type { BlockReference } from '../../frontend/mir/tree.ts';
-import { blockCheck } from '../block-check.ts';
+import { eachBlock } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import type { Fix, FunctionContext } from '../rule.ts';
+import type { Fix, FunctionContext, FunctionCheck } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { undefinedIrName } from './references.ts';
@@ -14,17 +14,17 @@ import { undefinedIrName } from './references.ts';
 const ATTRIBUTES = `machine-block-address-taken ir-block-address-taken landing-pad inlineasm-br-indirect-target
   ehfunclet-entry ehscope-entry align bbsections bb_id call-frame-size`.split(/\s+/);
 
-export const blockNames = blockCheck(
-  [undefinedIrName, LINE_RULES['syntax-error']],
-  (context, block) => {
+export const blockNames: FunctionCheck = {
+  rules: [undefinedIrName, LINE_RULES['syntax-error']],
+  run: eachBlock((context, block) => {
+    if (context.fn.reader.dialect.percentRegisters) return;
     checkLabel(context, block);
     for (const { line, item } of block.successorLists)
       for (const entry of item.entries) checkReference(context, line, entry.block);
     for (const { line, operation } of block.terminatorsAndRefs)
       for (const reference of operation.blocks) checkReference(context, line, reference);
-  },
-  ({ fn }) => !fn.reader.dialect.percentRegisters,
-);
+  }),
+};
 
 function checkLabel(context: FunctionContext, { label, line }: MachineBasicBlock): void {
   const { ir, hasIr } = context;

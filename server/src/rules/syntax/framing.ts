@@ -1,7 +1,8 @@
 // Text that stands where llc takes none, or where it is not read.
 import type { LineList } from '../../text/line-list.ts';
 import { rangeOn, type LineRange } from '../../text/source.ts';
-import type { Reporter, Rule } from '../rule.ts';
+import { defineRule } from '../define.ts';
+import type { Reporter } from '../rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 
 /** What cutting a file into its parts found. */
@@ -9,25 +10,23 @@ export type Misplaced =
   | { readonly kind: 'module' | 'code' | 'unread'; readonly line: number }
   | ({ readonly kind: 'trailer'; readonly line: number } & LineRange);
 
-export const notRead: Rule = {
+export const notRead = defineRule({
   code: 'syntax/body-not-read',
   severity: 'warning',
   explanation:
     "A function's body is read only from a block that starts with `body: |`, in the function's own YAML document. " +
     'This one is a string, or stands among other text, so nothing in it is checked.',
   source: 'amdgpu-mir',
-  certainty: 'llc',
-};
+});
 
-export const tritonTrailer: Rule = {
+export const tritonTrailer = defineRule({
   code: 'syntax/triton-trailer',
   severity: 'hint',
   explanation:
     'Triton appends its scheduling DAG to a MIR dump. It is not YAML, so llc and `TRITON_SWAP_MIR` refuse the file. ' +
     'The fix removes it.',
   source: 'MIRParser.cpp',
-  certainty: 'llc',
-};
+});
 
 export function reportMisplaced(misplaced: Misplaced, lines: LineList, report: Reporter['report']): void {
   const text = lines.at(misplaced.line)!;

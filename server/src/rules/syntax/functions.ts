@@ -2,20 +2,21 @@
 import { insertLinesBelow } from '../../fixes/lines.ts';
 import { endOfSection } from '../../frontend/mir/sections.ts';
 import { rangeOn } from '../../text/source.ts';
+import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import { fileRule, type FileContext, type Fix } from '../rule.ts';
+import type { FileContext, Fix } from '../rule.ts';
 import { writing } from './header-rule.ts';
 
 const FACTS = { severity: 'error', source: 'MIRParser.cpp', certainty: 'llc' } as const;
 /** More than this are no typos, and each search reads every name. */
 const MOST_ADVISED = 20;
 
-export const functionNotInIr = fileRule({
+export const functionNotInIr = defineRule({
   ...FACTS,
   code: 'syntax/function-not-in-ir',
   explanation:
     'A file that embeds IR must define each machine function there. The fix adds a stub, or takes the nearest name.',
-  check(context, report) {
+  checkFile(context, report) {
     const { module, functions } = context;
     const missing =
       module && !context.isLog ? functions.filter(({ name }) => name !== '' && !module.functions.has(name)) : [];
@@ -49,11 +50,11 @@ function addingStub(context: FileContext, name: string): Fix {
   return { title: `Define @${name} in the IR`, edits };
 }
 
-export const duplicateFunction = fileRule({
+export const duplicateFunction = defineRule({
   ...FACTS,
   code: 'syntax/duplicate-function',
   explanation: 'Two machine functions have the same name.',
-  check({ functions, isLog }, report) {
+  checkFile({ functions, isLog }, report) {
     const first = new Map<string, (typeof functions)[number]>();
     for (const each of isLog ? [] : functions) {
       const earlier = first.get(each.name);
@@ -66,12 +67,12 @@ export const duplicateFunction = fileRule({
   },
 });
 
-export const emptyFeature = fileRule({
+export const emptyFeature = defineRule({
   ...FACTS,
   code: 'syntax/empty-target-feature',
   explanation: 'LLVM 22 refuses IR whose "target-features" has an empty entry, as earlier versions printed it.',
   source: 'Verifier.cpp',
-  check({ module, lines, moduleStart }, report) {
+  checkFile({ module, lines, moduleStart }, report) {
     const isFaulty = (features: string | undefined): boolean => features !== undefined && /^,|,,|,$/.test(features);
     if (![...(module?.functions.values() ?? [])].some(({ attributes }) => isFaulty(attributes.get('target-features'))))
       return;

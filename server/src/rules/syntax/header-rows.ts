@@ -3,18 +3,24 @@ import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import { deleteLine } from '../../fixes/lines.ts';
 import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts';
 import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../operation/scope.ts';
 import type { Fix, FunctionContext, Rule } from '../rule.ts';
-import { headerRule, writing } from './header-rule.ts';
+import { writing } from './header-rule.ts';
 import { undefinedIrName, undefinedObject } from './references.ts';
 import { missingClass } from './virtual-registers.ts';
 
-const duplicateRegister = headerRule('duplicate-register-id', 'Two rows of `registers:` have the same id.');
-const duplicateObject = headerRule(
-  'duplicate-object-id',
-  'Two stack objects, constants or jump tables have the same id.',
-);
+const duplicateRegister = defineRule({
+  code: 'syntax/duplicate-register-id',
+  explanation: 'Two rows of `registers:` have the same id.',
+  source: 'MIRParser.cpp',
+});
+const duplicateObject = defineRule({
+  code: 'syntax/duplicate-object-id',
+  explanation: 'Two stack objects, constants or jump tables have the same id.',
+  source: 'MIRParser.cpp',
+});
 
 export const ROW_RULES: readonly Rule[] = [
   duplicateRegister,

@@ -3,24 +3,44 @@ import type { Isa } from '../../target/isa.ts';
 import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend/mir/function-schema.ts';
 import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
+import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { allocatableWithin } from '../operation/classes.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
-import { headerRule, writing } from './header-rule.ts';
+import { writing } from './header-rule.ts';
 import { checkRows, ROW_RULES } from './header-rows.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { classSuggestions, isClassOrBank, registerSuggestions } from './suggestions.ts';
 import { unallocatableClass, unknownClass } from './virtual-registers.ts';
 
-const unknownKey = headerRule('yaml-unknown-key', 'A machine function has no such key here.');
-const badValue = headerRule('yaml-bad-value', 'The key takes another kind of value.');
-const missingKey = headerRule('yaml-missing-key', 'A key that llc requires is missing.');
-const duplicateKey = headerRule('yaml-duplicate-key', 'A key is given twice.');
-const infoRegister = headerRule(
-  'function-info-register',
-  'A field of `machineFunctionInfo` holds a register of the wrong kind or size.',
-);
+const unknownKey = defineRule({
+  code: 'syntax/yaml-unknown-key',
+  explanation: 'A machine function has no such key here.',
+  source: 'MIRParser.cpp',
+  restsOn: 'header-schema',
+});
+const badValue = defineRule({
+  code: 'syntax/yaml-bad-value',
+  explanation: 'The key takes another kind of value.',
+  source: 'MIRParser.cpp',
+  restsOn: 'header-schema',
+});
+const missingKey = defineRule({
+  code: 'syntax/yaml-missing-key',
+  explanation: 'A key that llc requires is missing.',
+  source: 'MIRParser.cpp',
+});
+const duplicateKey = defineRule({
+  code: 'syntax/yaml-duplicate-key',
+  explanation: 'A key is given twice.',
+  source: 'MIRParser.cpp',
+});
+const infoRegister = defineRule({
+  code: 'syntax/function-info-register',
+  explanation: 'A field of `machineFunctionInfo` holds a register of the wrong kind or size.',
+  source: 'MIRParser.cpp',
+});
 
 const BOOLEAN = /^(?:[yYnN]|[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF)$/;
 const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;

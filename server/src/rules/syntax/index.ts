@@ -1,4 +1,4 @@
-import type { OperationRule } from '../operation/rule.ts';
+import type { InstrCheck } from '../operation/rule.ts';
 import type { FileCheck, FunctionCheck } from '../rule.ts';
 import { blockNames } from './block-names.ts';
 import { bodyBlock } from './body-block.ts';
@@ -20,7 +20,7 @@ export const syntaxChecks: readonly FunctionCheck[] = [
 
 export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature, versionOfFile];
 
-export const SYNTAX_OPERATION_RULES: readonly OperationRule[] = [
+export const SYNTAX_INSTR_CHECKS: readonly InstrCheck[] = [
   ...VIRTUAL_REGISTER_RULES,
   ...REFERENCE_RULES,
   ...OPERAND_SYNTAX_RULES,

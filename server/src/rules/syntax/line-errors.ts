@@ -1,34 +1,55 @@
 // Reports what reading the function already found.
 import { rangeOn } from '../../text/source.ts';
 import type { SyntaxCode } from '../../frontend/mir/tree.ts';
+import { defineRule } from '../define.ts';
 import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';
 
-function parseRule(name: SyntaxCode, explanation: string): Rule {
-  return { code: `syntax/${name}`, severity: 'error', explanation, source: 'MIParser.cpp', certainty: 'llc' };
-}
-
 export const LINE_RULES: Record<SyntaxCode, Rule> = {
-  'syntax-error': parseRule(
-    'syntax-error',
-    'The line does not follow the grammar of MIR or YAML. Nothing is concluded from it; the rest is still checked.',
-  ),
-  'invalid-register-flag': parseRule(
-    'invalid-register-flag',
-    'A register flag is repeated, or does not suit a definition or a use.',
-  ),
-  'unknown-opcode': parseRule('unknown-opcode', 'No GPU has an opcode of this name.'),
-  'unknown-register': parseRule(
-    'unknown-register',
-    'There is no such physical register. An SGPR pair starts on an even register, a longer tuple on a multiple of 4.',
-  ),
-  'subregister-on-physical': parseRule(
-    'subregister-on-physical',
-    'Only a virtual register takes a subregister index. The fix names the part.',
-  ),
-  'undefined-block': parseRule('undefined-block', 'No block has this number.'),
-  'duplicate-block': parseRule('duplicate-block', 'Two blocks have the same number.'),
-  'bundle-syntax': parseRule('bundle-syntax', "A bundle's brace is nested, stray or never closed."),
+  'syntax-error': defineRule({
+    code: 'syntax/syntax-error',
+    explanation:
+      'The line does not follow the grammar of MIR or YAML. Nothing is concluded from it; the rest is still checked.',
+    needs: [],
+    appliesToAssembly: true,
+  }),
+  'invalid-register-flag': defineRule({
+    code: 'syntax/invalid-register-flag',
+    explanation: 'A register flag is repeated, or does not suit a definition or a use.',
+  }),
+  'unknown-opcode': defineRule({
+    code: 'syntax/unknown-opcode',
+    explanation: 'No GPU has an opcode of this name.',
+    needs: [],
+    restsOn: 'tables',
+    leavesLineUnchecked: true,
+    appliesToAssembly: true,
+  }),
+  'unknown-register': defineRule({
+    code: 'syntax/unknown-register',
+    explanation:
+      'There is no such physical register. An SGPR pair starts on an even register, a longer tuple on a multiple of 4.',
+    needs: [],
+    restsOn: 'tables',
+    leavesLineUnchecked: true,
+    appliesToAssembly: true,
+  }),
+  'subregister-on-physical': defineRule({
+    code: 'syntax/subregister-on-physical',
+    explanation: 'Only a virtual register takes a subregister index. The fix names the part.',
+  }),
+  'undefined-block': defineRule({
+    code: 'syntax/undefined-block',
+    explanation: 'No block has this number.',
+  }),
+  'duplicate-block': defineRule({
+    code: 'syntax/duplicate-block',
+    explanation: 'Two blocks have the same number.',
+  }),
+  'bundle-syntax': defineRule({
+    code: 'syntax/bundle-syntax',
+    explanation: "A bundle's brace is nested, stray or never closed.",
+  }),
 };
 
 /** Looking for the nearest opcode takes milliseconds, and a function with more errors than this has no typos. */

@@ -2,18 +2,21 @@
 import { isRegisterOperand, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
 import type { Register } from '../../target/register.ts';
 import { RegisterFlag } from '../../frontend/mir/tree.ts';
+import { defineRule } from '../define.ts';
 import { appending, droppingFlag, flagSpan, rewrite, tieSpan } from '../operation/mends.ts';
-import { parseError, partOf, Trait, type OperationRule } from '../operation/rule.ts';
+import { Trait, type InstrCheck } from '../operation/rule.ts';
 import type { Subject } from '../operation/subject.ts';
 import { listOf } from '../wording.ts';
 import { LINE_RULES } from './line-errors.ts';
 
-const missingImplicit = parseError('missing-implicit-operand', {
+const missingImplicit = defineRule({
+  code: 'syntax/missing-implicit-operand',
   explanation:
     "Each implicit operand of the opcode's description must be written, with that very register: `$vcc` and `$exec` " +
     'in wave32 too, although llc prints `$vcc_lo`. The fix adds them, or widens every such `$vcc_lo` of the function.',
   concerns: ({ implicitDefs, implicitUses, isCall }) => !isCall && implicitDefs.length + implicitUses.length > 0,
-  check(subject) {
+  restsOn: 'tables',
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const { writes, reads } = operation;
     if (hasAll(subject, writes, opcode.implicitDefs) && hasAll(subject, reads, opcode.implicitUses)) return;
@@ -66,9 +69,10 @@ function stillMissing(subject: Subject, operands: readonly PhysicalOperand[], wa
   });
 }
 
-const invalidFlag = partOf(LINE_RULES['invalid-register-flag'], {
+const invalidFlag: InstrCheck = {
+  rules: [LINE_RULES['invalid-register-flag']],
   traits: Trait.rareFlag,
-  check(subject) {
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     for (const operand of operation.operands) {
       if (!isRegisterOperand(operand)) continue;
@@ -79,7 +83,7 @@ const invalidFlag = partOf(LINE_RULES['invalid-register-flag'], {
       }
     }
   },
-});
+};
 
 function reportMisplacedEnd(subject: Subject, operand: RegisterOperand): void {
   const { operation } = subject;
@@ -91,11 +95,12 @@ function reportMisplacedEnd(subject: Subject, operand: RegisterOperand): void {
   subject.report(word, `A ${role} cannot be '${wrong}'; its flag is '${right}'`, { mends });
 }
 
-const invalidTie = parseError('invalid-tied-def', {
+const invalidTie = defineRule({
+  code: 'syntax/invalid-tied-def',
   explanation:
     '`(tied-def N)` stands on a use, and N is the position of a definition that has no other tie, counted from 0.',
   traits: Trait.rareFlag,
-  check(subject) {
+  checkInstr(subject) {
     const { operation } = subject;
     const taken = new Set<number>();
     for (const operand of operation.operands) {
@@ -121,13 +126,14 @@ function faultOfTie(
   return taken.has(position) ? `Operand ${position} is tied already` : undefined;
 }
 
-const shortShuffle = partOf(LINE_RULES['syntax-error'], {
+const shortShuffle: InstrCheck = {
+  rules: [LINE_RULES['syntax-error']],
   concerns: ({ name }) => name === 'G_SHUFFLE_VECTOR',
-  check(subject) {
+  checkInstr(subject) {
     const mask = subject.operation.explicit.at(-1);
     if (mask?.kind === 'form' && !mask.argument.text.includes(','))
       subject.report(mask, 'A shuffle mask needs two elements or more');
   },
-});
+};
 
-export const OPERAND_SYNTAX_RULES: readonly OperationRule[] = [missingImplicit, invalidFlag, invalidTie, shortShuffle];
+export const OPERAND_SYNTAX_RULES: readonly InstrCheck[] = [missingImplicit, invalidFlag, invalidTie, shortShuffle];

@@ -6,45 +6,26 @@ import { FUNCTION_SCHEMA, type Schema } from '../../frontend/mir/function-schema
 import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
 import { isNewerTriple } from '../../frontend/mir/triple.ts';
+import { defineRule } from '../define.ts';
 import { nearestNames } from '../nearest.ts';
-import type { FileCheck, Finding, FunctionCheck, Rule } from '../rule.ts';
+import type { FileCheck, Finding, FunctionCheck } from '../rule.ts';
 import { tritonTrailer } from './framing.ts';
 
-export const otherVersion: Rule = {
+export const otherVersion = defineRule({
   code: 'syntax/other-llvm-version',
   severity: 'info',
   explanation:
     'The file is from an older or newer LLVM than 22. Opcodes, operand lists and keys that 22 lacks then draw this one ' +
     'note instead of errors, and the rest is checked. For an older file, the fix writes what LLVM 22 expects.',
   source: 'amdgpu-mir',
-  certainty: 'llc',
-};
+});
 
-export const notAmdgpu: Rule = {
+export const notAmdgpu = defineRule({
   code: 'syntax/not-amdgpu-mir',
   severity: 'info',
   explanation: "The file is MIR for another target, or not LLVM's MIR at all, so nothing in it is checked.",
   source: 'amdgpu-mir',
-  certainty: 'llc',
-};
-
-/** What tables from the user's own LLVM would settle. */
-export const TABLE_MISFITS: ReadonlySet<string> = new Set([
-  'syntax/unknown-opcode',
-  'syntax/unknown-register',
-  'syntax/unknown-register-class',
-  'syntax/unknown-subregister',
-  'syntax/unknown-name',
-  'syntax/missing-implicit-operand',
-  'verify/operand-count',
-  'verify/operand-kind',
-  'verify/def-use-mismatch',
-  'verify/register-class',
-  'verify/unsupported-opcode',
-]);
-
-/** The header's keys are not in the tables. */
-export const HEADER_MISFITS: ReadonlySet<string> = new Set(['syntax/yaml-unknown-key', 'syntax/yaml-bad-value']);
+});
 
 const KEY_SIGN = 'The key ';
 

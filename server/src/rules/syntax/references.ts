@@ -5,18 +5,20 @@ import type { MachineOperand } from '../../mir/operand.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 import type { Span, TextEdit, Word } from '../../text/source.ts';
 import type { NamedReference, ObjectReference } from '../../frontend/mir/tree.ts';
+import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { rewrite } from '../operation/mends.ts';
-import { parseError, Trait, type Mend, type OperationRule } from '../operation/rule.ts';
+import { Trait, type Mend, type InstrCheck } from '../operation/rule.ts';
 import { OBJECT_LISTS } from '../operation/scope.ts';
 import type { Subject } from '../operation/subject.ts';
 import { respelling } from './virtual-registers.ts';
 
-export const undefinedIrName = parseError('undefined-ir-name', {
+export const undefinedIrName = defineRule({
+  code: 'syntax/undefined-ir-name',
   explanation:
     'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or takes the nearest.',
   traits: Trait.reference | Trait.memory,
-  check(subject) {
+  checkInstr(subject) {
     const { operands, memory } = subject.operation;
     for (let at = 0; at < operands.length; at++) {
       const operand = operands[at]!;
@@ -68,12 +70,13 @@ function checkMetadata(subject: Subject, node: Word): void {
   subject.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
 }
 
-export const undefinedObject = parseError('undefined-stack-object', {
+export const undefinedObject = defineRule({
+  code: 'syntax/undefined-stack-object',
   explanation:
     'The header does not declare this stack object, constant or jump table. The fix declares a stack object of 4 bytes. ' +
     'A stale `scavengeFI`, which llc itself prints, has this code too.',
   traits: Trait.reference | Trait.memoryName,
-  check(subject) {
+  checkInstr(subject) {
     for (const operand of subject.operation.operands) if (isObject(operand)) checkObject(subject, operand);
     for (const { pointer } of subject.operation.memory) if (pointer && isObject(pointer)) checkObject(subject, pointer);
   },
@@ -121,12 +124,14 @@ const PREDICATES: Record<string, readonly string[]> = {
   floatpred: 'false oeq ogt oge olt ole one ord uno ueq ugt uge ult ule une true'.split(' '),
 };
 
-const unknownName = parseError('unknown-name', {
+const unknownName = defineRule({
+  code: 'syntax/unknown-name',
   explanation:
     'There is no target flag, target index, intrinsic or predicate of this name. ' +
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
   traits: Trait.reference | Trait.memoryName,
-  check(subject) {
+  restsOn: 'tables',
+  checkInstr(subject) {
     const { isa, operation } = subject;
     for (const operand of operation.operands) {
       if ('targetFlags' in operand)
@@ -178,4 +183,4 @@ function checkName(subject: Subject, word: Word, text: string, noun: string, kno
   subject.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, { mends: respelling(word, names) });
 }
 
-export const REFERENCE_RULES: readonly OperationRule[] = [undefinedIrName, undefinedObject, unknownName];
+export const REFERENCE_RULES: readonly InstrCheck[] = [undefinedIrName, undefinedObject, unknownName];

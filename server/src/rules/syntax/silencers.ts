@@ -1,10 +1,11 @@
 import { replaceSpan } from '../../fixes/lines.ts';
 import { SILENCING_KEYWORDS, type Silencer } from '../../frontend/mir/directives.ts';
 import { rangeOn, type Word } from '../../text/source.ts';
+import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import type { Finding, Rule } from '../rule.ts';
+import type { Finding } from '../rule.ts';
 
-export const misspeltSilencer: Rule = {
+export const misspeltSilencer = defineRule({
   code: 'syntax/silencing-comment',
   severity: 'info',
   explanation:
@@ -12,7 +13,8 @@ export const misspeltSilencer: Rule = {
     'that does not exist. The fix writes the nearest name.',
   source: 'amdgpu-mir',
   certainty: 'heuristic',
-};
+  appliesToAssembly: true,
+});
 
 /** `known` has every code, group and rule name. */
 export function findingsOfSilencer({ line, scope, keyword, names }: Silencer, known: ReadonlySet<string>): Finding[] {

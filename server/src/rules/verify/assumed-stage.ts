@@ -1,7 +1,7 @@
 import { WAIT_PASSES, type Stage, type WaitGroup } from '../../mir/stage.ts';
-import type { Rule } from '../rule.ts';
+import { defineRule } from '../define.ts';
 
-export const assumedStage: Rule = {
+export const assumedStage = defineRule({
   code: 'verify/assumed-stage',
   severity: 'info',
   explanation:
@@ -9,7 +9,8 @@ export const assumedStage: Rule = {
     'The note says which was assumed. A RUN line with `-start-after`, or `--stage=final`, settles it.',
   source: 'amdgpu-mir',
   certainty: 'heuristic',
-};
+  isOncePerFile: true,
+});
 
 /** For a function that lacks a wait of `group`, whose maturity is assumed. */
 export function messageOfAssumedStage({ waits, reason }: Stage, group: WaitGroup): string {

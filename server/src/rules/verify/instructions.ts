@@ -1,5 +1,4 @@
-import { operationCheck } from '../operation/walk.ts';
-import { SYNTAX_OPERATION_RULES } from '../syntax/index.ts';
+import type { InstrCheck } from '../operation/rule.ts';
 import { CONSTANT_RULES } from './amdgpu/constants.ts';
 import { IMAGE_RULES } from './amdgpu/image.ts';
 import { MODIFIER_RULES } from './amdgpu/modifiers.ts';
@@ -16,8 +15,7 @@ import { memoryDirection, memoryMismatch } from './operands/memory.ts';
 import { SHAPE_RULES } from './operands/shape.ts';
 
 /** Every rule about a single instruction. The first to blame an operand wins, so errors come before warnings. */
-export const instructionRules = operationCheck([
-  ...SYNTAX_OPERATION_RULES,
+export const VERIFY_INSTR_CHECKS: readonly InstrCheck[] = [
   ...SHAPE_RULES,
   ...GENERIC_RULES,
   invalidSubregister,
@@ -39,4 +37,4 @@ export const instructionRules = operationCheck([
   ...COPY_WARNINGS,
   ...FLAG_WARNINGS,
   memoryMismatch,
-]);
+];

@@ -2,20 +2,19 @@ import { SETTINGS_FILE } from '@amdgpu-mir/shared';
 import { parseTargetId } from '../../target/target-id.ts';
 import { rangeOn } from '../../text/source.ts';
 import { gpuOfTriple, isAmdgcn } from '../../frontend/mir/triple.ts';
-import { fileRule, type Rule } from '../rule.ts';
+import { defineRule } from '../define.ts';
+import type { Rule } from '../rule.ts';
 
-export const NO_GPU_CODE = 'verify/no-gpu';
-
-export const noGpu = fileRule({
-  code: NO_GPU_CODE,
+export const noGpu = defineRule({
+  code: 'verify/no-gpu',
   severity: 'warning',
   explanation:
     'Nothing says which GPU the file is for, so no GPU-specific rule runs: hazards and waits go unchecked. ' +
     'Name one with a RUN line, a "target-cpu" attribute, `--mcpu`, or the settings. ' +
     'It is only a note where llc has yet to insert all the waits.',
   source: 'amdgpu-mir',
-  certainty: 'llc',
-  check({ functions, commands, module, settings }, report) {
+  appliesToAssembly: true,
+  checkFile({ functions, commands, module, settings }, report) {
     const unchecked = functions.filter(({ name, subtargets }) => {
       const namesOne =
         settings.mcpu ||
@@ -33,13 +32,13 @@ export const noGpu = fileRule({
   },
 });
 
-export const unknownGpu = fileRule({
+export const unknownGpu = defineRule({
   code: 'verify/unknown-gpu',
   severity: 'warning',
   explanation: 'A RUN line, an attribute or a setting names a GPU that the tables lack, so nothing is checked for it.',
   source: 'GCNProcessors.td',
-  certainty: 'llc',
-  check({ isa, settings, commands, module, functions }, report) {
+  appliesToAssembly: true,
+  checkFile({ isa, settings, commands, module, functions }, report) {
     const said = new Set<string>();
     const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {
       if (!mcpu || !range || said.has(mcpu) || isa.target({ mcpu })) return;
@@ -65,4 +64,4 @@ export const unknownGpu = fileRule({
 });
 
 /** Those that say that no GPU could be checked for. */
-export const GPU_RULES: readonly Rule[] = [...noGpu.rules, ...unknownGpu.rules];
+export const GPU_RULES: readonly Rule[] = [noGpu, unknownGpu];

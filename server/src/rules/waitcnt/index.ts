@@ -37,7 +37,7 @@ export const waitcntChecks: readonly FunctionCheck[] = [
   {
     rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry],
     run(context) {
-      if (context.stage.waits.waitcnt !== 'early' && context.fn.blocks.length > 0) new Reporter(context).reportAll();
+      if (context.fn.blocks.length > 0) new Reporter(context).reportAll();
     },
   },
 ];
@@ -154,7 +154,7 @@ class Reporter {
       typeof offer === 'string'
         ? { message: (gpus) => (typeof message === 'string' ? message : message(gpus)) + noFixBecause(offer) }
         : { fixes: [offer] };
-    this.context.report(rule, { ...finding, ...outcome, ...(!this.isDue && { severity: 'hint' }) });
+    this.context.report(rule, { ...finding, ...outcome });
   }
 }
 

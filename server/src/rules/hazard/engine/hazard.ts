@@ -6,6 +6,7 @@ import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import type { IrFunction } from '../../../frontend/mir/llvm-module.ts';
 import type { Span } from '../../../text/source.ts';
+import { defineRule } from '../../define.ts';
 import type { Certainty, FunctionContext, Rule } from '../../rule.ts';
 import { Search, type Hit } from './search.ts';
 import type { Step, Timeline } from './timeline.ts';
@@ -96,6 +97,7 @@ export interface Declaration {
   readonly source: string;
   readonly certainty?: Certainty;
   readonly isAfterLlvm22?: boolean;
+  readonly needsOfFunction?: Rule['needs'];
   readonly gpus: (target: Target) => boolean;
   readonly consumes: HazardRule['consumes'];
   readonly onlyWith?: HazardRule['onlyWith'];
@@ -107,7 +109,7 @@ export function hazardRule(
     Pick<HazardRule, 'find' | 'mayConsume' | 'mayProduce'> & { readonly needsWaitStates?: boolean },
 ): HazardRule {
   const { name, explanation, source, certainty = 'llc', isAfterLlvm22 = false, gpus, consumes } = declaration;
-  return {
+  const rule = defineRule({
     code: `hazard/${name}`,
     severity: certainty === 'inferred' ? 'info' : 'warning',
     explanation,
@@ -115,11 +117,14 @@ export function hazardRule(
     certainty,
     isAfterLlvm22,
     appliesTo: gpus,
+    needs: declaration.needsOfFunction,
+  });
+  return Object.assign(rule, {
     needsWaitStates: declaration.needsWaitStates ?? false,
     consumes,
     onlyWith: declaration.onlyWith,
     mayConsume: declaration.mayConsume,
     mayProduce: declaration.mayProduce,
     find: declaration.find,
-  };
+  });
 }

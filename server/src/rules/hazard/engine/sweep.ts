@@ -24,15 +24,13 @@ interface Report extends Found {
 const BUNDLED_NOP_CAPACITY = 8;
 
 export function sweep(rules: readonly HazardRule[], context: FunctionContext): void {
-  const maturity = context.stage.waits.hazard;
-  if (maturity === 'early') return;
   const dispatch = Dispatch.of(rules, context, (rule) => context.isEnabled(rule));
   const sweeper = new Sweeper(dispatch, context);
   const cache = context.memo(dispatch.newCache);
   for (const block of context.fn.blocks) sweeper.sweepBlock(block, cache);
   for (const report of sweeper.reports) {
     const finding = findingOf(report, context);
-    context.report(report.rule, maturity === 'pending' ? { ...finding, severity: 'hint' } : finding);
+    context.report(report.rule, finding);
   }
 }
 

@@ -21,6 +21,7 @@ function priorityOf(step: Step | undefined): number | undefined {
 export const exportPriorityEntry = hazardRule({
   ...common,
   name: 'export-priority-entry',
+  needsOfFunction: ['whole-function'],
   explanation:
     'A shader that exports, or whose frame info says that it has calls, must begin with an S_SETPRIO of 2 or more.',
   consumes: (opcode) => opcode.isEXP || endsShader(opcode),
@@ -44,6 +45,7 @@ export const exportPriorityEntry = hazardRule({
 export const exportPriorityDrop = hazardRule({
   ...common,
   name: 'export-priority-drop',
+  needsOfFunction: ['whole-function'],
   explanation:
     'The last of a run of exports must be followed by S_SETPRIO 0 and two S_NOPs. Unless the shader ends there, it ' +
     'must also wait for the exports and go back to priority 2.',

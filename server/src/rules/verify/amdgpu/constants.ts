@@ -2,7 +2,8 @@
 import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from '../../../mir/operand.ts';
 import { isInlineConstant } from '../../../target/inline-constants.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import { anyKnownGpu, partOf, targetError, type OperationRule } from '../../operation/rule.ts';
+import { defineRule } from '../../define.ts';
+import { anyKnownGpu, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { counted, listOf } from '../../wording.ts';
 import { legalizing, movingOut } from '../operands/rewrites.ts';
@@ -27,12 +28,15 @@ const inlineOnlyPositions = perOpcode(({ operands }) =>
   operands.flatMap(({ type }, position) => (/^(?:reg-inline|inline-split)/.test(type) ? [position] : [])),
 );
 
-const literalNotAllowed = targetError('literal-not-allowed', {
+const literalNotAllowed = defineRule({
+  code: 'verify/literal-not-allowed',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     `A VOP3 instruction takes no literal before gfx10, and some operands never do. Inline constants are free: ${INLINE_VALUES}, and from gfx8 of 1/(2π). ` +
     'The fix uses the `_e32` encoding or a register.',
   concerns: (opcode) => inlineOnlyPositions(opcode).length > 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     for (const position of inlineOnlyPositions(subject.opcode)) {
       const operand = subject.operation.explicit[position]!;
       if (!isLiteral(subject, position) && !isFrameIndex(operand)) continue;
@@ -42,9 +46,10 @@ const literalNotAllowed = targetError('literal-not-allowed', {
   },
 });
 
-const vop3Literal = partOf(literalNotAllowed, {
+const vop3Literal: InstrCheck = {
+  rules: [literalNotAllowed],
   concerns: ({ isVOP3, isVALU }, target) => isVALU && isVOP3 && !target.has('vop3-literal'),
-  check(subject) {
+  checkInstr(subject) {
     for (const position of sourcesOf(subject.opcode)) {
       if (!isLiteral(subject, position)) continue;
       const operand = subject.operation.explicit[position]!;
@@ -55,13 +60,16 @@ const vop3Literal = partOf(literalNotAllowed, {
       });
     }
   },
-});
+};
 
-const tooManyLiterals = targetError('too-many-literals', {
+const tooManyLiterals = defineRule({
+  code: 'verify/too-many-literals',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'An instruction has room for one literal, which several sources may share. The fix moves one into a register.',
   concerns: (opcode) => (opcode.isVALU || opcode.isSOP2 || opcode.isSOPC) && sourcesOf(opcode).length > 1,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     let first: MachineOperand | undefined;
     for (const position of sourcesOf(opcode)) {
@@ -92,13 +100,16 @@ const busRulesOf = perOpcode(({ name }: Opcode): BusRules => ({
   isWriteLane: name === 'V_WRITELANE_B32',
 }));
 
-const constantBus = targetError('constant-bus', {
+const constantBus = defineRule({
+  code: 'verify/constant-bus',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'A vector instruction reads one scalar value before gfx10 and two from then on, but a 64-bit shift always one. Distinct SGPRs, a literal, ' +
     'and an implicit VCC or M0 count. llc takes two parts of one virtual register for one value; that is a warning. The fix moves a value into a VGPR.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isVALU && sourcesOf(opcode).length > 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { opcode, target } = subject;
     const sources = sourcesOf(opcode);
     const implicit = implicitScalar(subject);
@@ -161,17 +172,18 @@ function checkBus(subject: Subject, implicit: PhysicalOperand | undefined): void
   );
 }
 
-const packedConstant = partOf(literalNotAllowed, {
+const packedConstant: InstrCheck = {
+  rules: [literalNotAllowed],
   concerns: ({ operands }) => operands.some(({ type }) => type === 'inline-c-av64-pseudo'),
-  check(subject) {
+  checkInstr(subject) {
     if (isLiteral(subject, 1))
       subject.report(subject.operation.explicit[1]!, `Each half must be an inline constant (${INLINE_VALUES})`, {
         severity: 'warning',
       });
   },
-});
+};
 
-export const CONSTANT_RULES: readonly OperationRule[] = [
+export const CONSTANT_RULES: readonly InstrCheck[] = [
   literalNotAllowed,
   vop3Literal,
   packedConstant,

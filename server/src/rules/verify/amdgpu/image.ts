@@ -1,14 +1,18 @@
 import type { ImageInfo } from '../../../target/opcode.ts';
+import { defineRule } from '../../define.ts';
 import { insertion, rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { counted } from '../../wording.ts';
 import { hasOperand } from '../operands/slots.ts';
 
-const memoryOperand = targetError('image-memory-operand', {
+const memoryOperand = defineRule({
+  code: 'verify/image-memory-operand',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation: 'An image instruction that loads or stores needs a memory operand. The fix adds one of unknown size.',
   concerns: ({ isImage, mayLoad, mayStore }) => isImage && (mayLoad || mayStore),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     if (operation.memory.length > 0) return;
     const verb = [opcode.mayLoad && 'load', opcode.mayStore && 'store'].filter(Boolean).join(' ');
@@ -18,13 +22,16 @@ const memoryOperand = targetError('image-memory-operand', {
   },
 });
 
-const resultSize = targetError('image-result-size', {
+const resultSize = defineRule({
+  code: 'verify/image-result-size',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'The result has fewer registers than `dmask` has bits set: 4 for a gather, half as many with packed `d16`, and one more with `tfe` or `lwe`. ' +
     'Use the `_Vn` opcode of that size.',
   concerns: (opcode) =>
     opcode.isImage && !opcode.mayStore && opcode.operandIndex('dmask') >= 0 && opcode.operandIndex('vdata') >= 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     const mask = operation.immediate('dmask') ?? 0;
     const channels = opcode.isGather4 ? 4 : (mask >>> 0).toString(2).replaceAll('0', '').length;
@@ -69,12 +76,15 @@ const DIMENSIONS = [
   { name: '2D MSAA array', coordinates: 4, gradients: 4 },
 ] as const;
 
-const addressSize = targetError('image-address-size', {
+const addressSize = defineRule({
+  code: 'verify/image-address-size',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'From gfx10 the address must have as many dwords as `dim` and `a16` call for. The fixes offer each `dim` that fits.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.image !== undefined && hasOperand('dim')(opcode),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const [operand, dim] = [operation.named('dim')!, operation.immediate('dim')];
     if (dim === undefined) return;
@@ -112,4 +122,4 @@ function addressDwords(subject: Subject, image: ImageInfo, dim: number): { neede
   return { needed, given: hasTuple ? count - 1 + lastDwords : count };
 }
 
-export const IMAGE_RULES: readonly OperationRule[] = [memoryOperand, resultSize, addressSize];
+export const IMAGE_RULES: readonly InstrCheck[] = [memoryOperand, resultSize, addressSize];

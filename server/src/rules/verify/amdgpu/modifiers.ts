@@ -1,8 +1,9 @@
 // Immediates whose values llc checks.
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
+import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, partOf, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { hasOperand, positionsOf } from '../operands/slots.ts';
 
@@ -18,13 +19,16 @@ export function requireZero(subject: Subject, name: string, claim: string, bits 
 const SCALE_OFFSET = 1 << 11;
 const OP_SEL_BITS = 0b1100;
 
-const modifierUnsupported = targetError('modifier-unsupported', {
+const modifierUnsupported = defineRule({
+  code: 'verify/modifier-unsupported',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'The GPU lacks this modifier: a FLAT offset before gfx9, `gds` where there is no GDS, offset scaling in `cpol`, ' +
     'or from gfx12 `op_sel` on a scalar source of packed F32 arithmetic. The fix clears it.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isDS || opcode.operandIndex('cpol') >= 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { opcode, target } = subject;
     if (opcode.isDS && !target.has('gds')) requireZero(subject, 'gds', 'There is no GDS');
     if (opcode.isFLAT && !target.has('flat-inst-offsets'))
@@ -42,21 +46,25 @@ function scalesOffsets(opcode: Opcode, target: Target): boolean {
   );
 }
 
-const packedScalar = partOf(modifierUnsupported, {
+const packedScalar: InstrCheck = {
+  rules: [modifierUnsupported],
   concerns: ({ name }, target) => target.generation >= 12 && /^V_PK_(?:ADD|MUL|FMA)_F32/.test(name),
-  check(subject) {
+  checkInstr(subject) {
     for (const name of ['src0', 'src1', 'src2']) {
       if (subject.fileOf(subject.operation.named(name)) !== 'scalar') continue;
       requireZero(subject, `${name}_modifiers`, 'A scalar source of packed F32 arithmetic has no op_sel', OP_SEL_BITS);
     }
   },
-});
+};
 
-const immediateRange = targetError('immediate-range', {
+const immediateRange = defineRule({
+  code: 'verify/immediate-range',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix takes the 32-bit opcode.',
   concerns: ({ isSOPK, isBranch }) => isSOPK && !isBranch,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const operand = operation.named('simm16');
     const [least, most] = opcode.forms.sopkIsZext ? [0, 0xffff] : [-0x8000, 0x7fff];
@@ -97,12 +105,15 @@ const DPP_CONTROLS: readonly DppControls[] = [
   [0x160, 0x16f, 'row_xmask', (target) => !beforeGfx10(target)],
 ];
 
-const dppControl = targetError('dpp-control', {
+const dppControl = defineRule({
+  code: 'verify/dpp-control',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     '`dpp_ctrl` is no control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
     'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
   concerns: hasOperand('dpp_ctrl'),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, target } = subject;
     const value = operation.immediate('dpp_ctrl');
     if (value === undefined) return;
@@ -129,4 +140,4 @@ function runsOnDoubleAlu(subject: Subject): boolean {
   });
 }
 
-export const MODIFIER_RULES: readonly OperationRule[] = [modifierUnsupported, packedScalar, immediateRange, dppControl];
+export const MODIFIER_RULES: readonly InstrCheck[] = [modifierUnsupported, packedScalar, immediateRange, dppControl];

@@ -1,7 +1,8 @@
 // Demands that single opcodes and families make on their registers, beyond their classes.
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { defineRule } from '../../define.ts';
 import { appending } from '../../operation/mends.ts';
-import { anyKnownGpu, partOf, targetError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { perOpcode, positionsOf } from '../operands/slots.ts';
@@ -9,13 +10,16 @@ import { requireZero } from './modifiers.ts';
 
 const dataOf = perOpcode((opcode) => positionsOf(opcode, 'vdst', opcode.isDS ? 'data0' : 'vdata', 'data1'));
 
-const agprOperand = targetError('agpr-operand', {
+const agprOperand = defineRule({
+  code: 'verify/agpr-operand',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'Memory instructions take AGPRs only from gfx90a, and then not mixed with VGPRs. On gfx908 V_ACCVGPR_WRITE_B32 takes no SGPR. ' +
     'Go through a VGPR.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => (opcode.mayLoad || opcode.mayStore) && !opcode.isSpill && dataOf(opcode).length > 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     const data = dataOf(opcode);
     for (let at = 0; at < data.length; at++) {
@@ -43,27 +47,31 @@ function checkSameFile(subject: Subject, first: number, second: number): void {
   );
 }
 
-const scalarToAgpr = partOf(agprOperand, {
+const scalarToAgpr: InstrCheck = {
+  rules: [agprOperand],
   concerns: ({ name }, target) => name === 'V_ACCVGPR_WRITE_B32_e64' && !target.has('gfx90a-insts'),
-  check(subject) {
+  checkInstr(subject) {
     const source = subject.operation.explicit[1]!;
     if (subject.fileOf(source) !== 'scalar') return;
     subject.report(source, (gpus) => `An AGPR cannot be written from an SGPR on ${gpus}; go through a VGPR`, {
       mends: movingOut(subject, 1),
     });
   },
-});
+};
 
 /** These come before the register classes, which they explain better. */
-export const AGPR_RULES: readonly OperationRule[] = [agprOperand, scalarToAgpr];
+export const AGPR_RULES: readonly InstrCheck[] = [agprOperand, scalarToAgpr];
 
 const ABS = 2;
 
-const divScale = targetError('div-scale-operands', {
+const divScale = defineRule({
+  code: 'verify/div-scale-operands',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'V_DIV_SCALE scales its denominator or its numerator, so src0 must be src1 or src2. Its encoding has no room for `abs`.',
   concerns: ({ name }) => /^V_DIV_SCALE_F\d+_e64$/.test(name),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const names = ['src0', 'src1', 'src2'];
     const sources = names.map((name) => subject.operation.named(name)!);
     const [first, ...others] = sources.map((operand) =>
@@ -82,12 +90,15 @@ const divScale = targetError('div-scale-operands', {
   },
 });
 
-const movrel = targetError('movrel-operands', {
+const movrel = defineRule({
+  code: 'verify/movrel-operands',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'V_MOVRELS_B32 names the tuple that it indexes as an implicit use after its own; V_MOVRELD_B32 as an implicit definition and a use tied to it. ' +
     'The fix names the smallest tuple, which you should widen to all that M0 can reach.',
   concerns: ({ name }) => /^V_MOVREL[SD]_B32_e(?:32|64)$/.test(name),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const isWrite = opcode.defCount === 0;
     const base = operation.named(isWrite ? 'vdst' : 'src0')!;
@@ -128,15 +139,18 @@ function addingTuple(subject: Subject, base: MachineOperand, isWrite: boolean): 
   return subject.tried(`Add '${texts.join(', ')}'`, appending(operation, texts));
 }
 
-const scalarStore = targetError('scalar-store-offset', {
+const scalarStore = defineRule({
+  code: 'verify/scalar-store-offset',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation: 'On gfx8 the register offset of a scalar store can only be M0.',
   appliesTo: ({ generation }) => generation === 8,
   concerns: (opcode) => opcode.isSMEM && opcode.mayStore && opcode.operandIndex('soffset') >= 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const offset = subject.operation.named('soffset')!;
     if (subject.nameOf(offset) === '$m0') return;
     subject.report(offset, (gpus) => `The offset register of a scalar store must be $m0 on ${gpus}`);
   },
 });
 
-export const REGISTER_RULES: readonly OperationRule[] = [divScale, movrel, scalarStore];
+export const REGISTER_RULES: readonly InstrCheck[] = [divScale, movrel, scalarStore];

@@ -1,7 +1,8 @@
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import type { Opcode } from '../../../target/opcode.ts';
+import { defineRule } from '../../define.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, targetError, type OperationRule } from '../../operation/rule.ts';
+import { anyKnownGpu, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { positionsOf } from '../operands/slots.ts';
@@ -12,21 +13,27 @@ const UNUSED_PRESERVE = 2;
 
 const isSdwa = ({ isSDWA }: Opcode): boolean => isSDWA;
 
-const unsupported = targetError('sdwa-unsupported', {
+const unsupported = defineRule({
+  code: 'verify/sdwa-unsupported',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation: 'Only gfx8, gfx9 and gfx10 have SDWA.',
   appliesTo: (target) => !target.has('sdwa'),
   concerns: isSdwa,
   isStructural: true,
-  check: (subject) => subject.report(subject.operation.opcodeWord, (gpus) => `There is no SDWA on ${gpus}`),
+  appliesToAssembly: true,
+  checkInstr: (subject) => subject.report(subject.operation.opcodeWord, (gpus) => `There is no SDWA on ${gpus}`),
 });
 
-const operands = targetError('sdwa-operand', {
+const operands = defineRule({
+  code: 'verify/sdwa-operand',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'An SDWA source is a register, and on gfx8 a VGPR. A selector is 0 to 6. gfx8 has no output modifier, later GPUs no clamp on a comparison, ' +
     'and the FP8 conversions no source modifier.',
   appliesTo: anyKnownGpu,
   concerns: isSdwa,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     for (const position of positionsOf(opcode, 'dst_sel', 'src0_sel', 'src1_sel')) {
       const selector = operation.immediate(position) ?? 0;
@@ -54,11 +61,14 @@ function checkSource(subject: Subject, position: number): void {
   subject.report(operand, (gpus) => `${message} on ${gpus}`, { mends: movingOut(subject, position) });
 }
 
-const preserve = targetError('sdwa-preserve', {
+const preserve = defineRule({
+  code: 'verify/sdwa-preserve',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'With `dst_unused` 2 the result keeps its other bits, so the old value must be an implicit use that is tied to the result.',
   concerns: isSdwa,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation } = subject;
     if (operation.immediate('dst_unused') !== UNUSED_PRESERVE) return;
     const result = operation.explicit[0]!;
@@ -81,4 +91,4 @@ const preserve = targetError('sdwa-preserve', {
   },
 });
 
-export const SDWA_RULES: readonly OperationRule[] = [unsupported, operands, preserve];
+export const SDWA_RULES: readonly InstrCheck[] = [unsupported, operands, preserve];

@@ -2,38 +2,34 @@ import { withMembers } from '../../../analysis/block-end.ts';
 import { insertAt } from '../../../fixes/lines.ts';
 import type { MachineInstr } from '../../../mir/machine-function.ts';
 import type { MachineOperand } from '../../../mir/operand.ts';
-import { isPassTest } from '../../purpose.ts';
-import { blockRule } from '../../block-check.ts';
+import { defineRule } from '../../define.ts';
 import { listOf } from '../../wording.ts';
 
-export const bundleHeader = blockRule(
-  {
-    code: 'verify/bundle-header',
-    severity: 'warning',
-    explanation:
-      'Passes that step over a bundle see only the operands of its `BUNDLE` header, so a write that the header omits ' +
-      'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
-    source: 'llvm::finalizeBundle',
-    certainty: 'inferred',
-    check({ fn }, block, report) {
-      for (const header of block.instructions) {
-        const { operation, opcode, line } = header;
-        const omitted =
-          opcode.isBundle && fn.bundleEnds.has(header) && operation.operands.length > 0 ? omittedBy(header) : [];
-        if (omitted.length === 0) continue;
-        const text = omitted.map((name) => `, implicit-def ${name}`).join('');
-        report({
-          range: header.range(),
-          message: `The bundle writes ${listOf(omitted)}, which its header does not say`,
-          fixes: [
-            { title: 'Add the writes to the header', edits: () => [insertAt(line, operation.operandsEnd, text)] },
-          ],
-        });
-      }
-    },
+export const bundleHeader = defineRule({
+  code: 'verify/bundle-header',
+  severity: 'warning',
+  explanation:
+    'Passes that step over a bundle see only the operands of its `BUNDLE` header, so a write that the header omits ' +
+    'is invisible to them. The fix lists it. A header with no operands at all is taken as not filled in yet.',
+  source: 'llvm::finalizeBundle',
+  certainty: 'inferred',
+  needs: ['whole-function', 'whole-program'],
+  checkBlock({ fn }, block, report) {
+    if (fn.bundleEnds.size === 0) return;
+    for (const header of block.instructions) {
+      const { operation, opcode, line } = header;
+      const omitted =
+        opcode.isBundle && fn.bundleEnds.has(header) && operation.operands.length > 0 ? omittedBy(header) : [];
+      if (omitted.length === 0) continue;
+      const text = omitted.map((name) => `, implicit-def ${name}`).join('');
+      report({
+        range: header.range(),
+        message: `The bundle writes ${listOf(omitted)}, which its header does not say`,
+        fixes: [{ title: 'Add the writes to the header', edits: () => [insertAt(line, operation.operandsEnd, text)] }],
+      });
+    }
   },
-  (context) => context.fn.bundleEnds.size > 0 && !isPassTest(context),
-);
+});
 
 function omittedBy(header: MachineInstr): string[] {
   const isListed = (write: MachineOperand): boolean =>

@@ -1,28 +1,23 @@
 import { isSsa } from '../../../analysis/ssa.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../../mir/machine-function.ts';
-import { isVerified } from '../../../mir/properties.ts';
 import { booleanAt } from '../../../frontend/mir/header.ts';
-import { functionRule, type Finding } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { Finding } from '../../rule.ts';
 
 const [OPEN, CLOSE] = ['ADJCALLSTACKUP', 'ADJCALLSTACKDOWN'];
 
-export const callFrameSequence = functionRule({
+export const callFrameSequence = defineRule({
   code: 'verify/call-frame-sequence',
-  severity: 'error',
   explanation:
     'On every path `ADJCALLSTACKUP` and `ADJCALLSTACKDOWN` must alternate with equal sizes, and no return may lie ' +
     'between them. Outside SSA the function also needs `adjustsStack: true` under `frameInfo`.',
   source: 'MachineVerifier::verifyStackFrame',
-  certainty: 'llc',
-  check({ fn, target }, report) {
+  needs: ['whole-function', 'verifier'],
+  checkFunction({ fn, target }, report) {
     const [open, close] = [target.isa.opcode(OPEN), target.isa.opcode(CLOSE)];
     const isMarker = ({ opcode }: MachineInstr): boolean => opcode === open || opcode === close;
-    if (
-      !fn.opcodes.some((opcode) => opcode === open || opcode === close) ||
-      !isVerified(fn) ||
-      fn.blocks.some(({ isBroken }) => isBroken)
-    )
+    if (!fn.opcodes.some((opcode) => opcode === open || opcode === close) || fn.blocks.some(({ isBroken }) => isBroken))
       return;
     const { preorder, parents } = depthFirstOrder(fn);
     /** The `ADJCALLSTACKUP` in force. */

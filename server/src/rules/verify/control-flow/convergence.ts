@@ -3,8 +3,7 @@ import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
-import { isVerified } from '../../../mir/properties.ts';
-import { functionRule } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
 
 const [ENTRY, ANCHOR, LOOP] = ['CONVERGENCECTRL_ENTRY', 'CONVERGENCECTRL_ANCHOR', 'CONVERGENCECTRL_LOOP'];
 const INLINE_ASM_IS_CONVERGENT = 32;
@@ -18,17 +17,16 @@ interface Region {
   readonly depth: number;
 }
 
-export const convergenceControl = functionRule({
+export const convergenceControl = defineRule({
   code: 'verify/convergence-control',
-  severity: 'error',
   explanation:
     'In a function with convergence tokens, each convergent instruction takes exactly one and no other instruction ' +
     `takes any. Their regions nest, and a token enters a loop only through a \`${LOOP}\` in its header.`,
   source: 'GenericConvergenceVerifierImpl.h',
-  certainty: 'llc',
-  check({ fn }, report) {
-    if (!fn.hasVirtualRegisters || !fn.opcodes.some((opcode) => makesToken({ opcode }))) return;
-    if (!isVerified(fn) || fn.hasUnknownEdges || fn.blocks.some(({ isBroken }) => isBroken)) return;
+  needs: ['whole-function', 'verifier', 'virtual-registers'],
+  checkFunction({ fn }, report) {
+    if (!fn.opcodes.some((opcode) => makesToken({ opcode }))) return;
+    if (fn.hasUnknownEdges || fn.blocks.some(({ isBroken }) => isBroken)) return;
     const fail: Fail = (instruction, message) => report({ range: instruction.range(), message });
     for (const block of fn.blocks) checkUses(fn, block, fail);
     checkRegions(fn, fail);

@@ -12,50 +12,64 @@ import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { appendUndefInputs, deletePhiInputs } from '../../../fixes/phis.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
-import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Span } from '../../../text/source.ts';
 import { RegisterFlag } from '../../../frontend/mir/tree.ts';
-import type { Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { Fix, FunctionCheck, FunctionContext } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 
-function phiRule(name: string, explanation: string, severity: Rule['severity'] = 'error'): Rule {
-  const certainty = severity === 'error' ? 'llc' : 'inferred';
-  return { code: `verify/${name}`, severity, explanation, source: 'MachineVerifier::checkPHIOps', certainty };
-}
+const SOURCE = 'MachineVerifier::checkPHIOps';
 
-const position = phiRule(
-  'phi-position',
-  'PHIs must stand before every other instruction of their block. The fix moves this one up.',
-);
-const operand = phiRule(
-  'phi-operand',
-  'A PHI defines one virtual register, and takes pairs of a register and a block.',
-);
-const missingInput = phiRule(
-  'phi-missing-input',
-  'A PHI in a reachable block needs an input for every predecessor. The fix adds an `undef` one.',
-);
-const notPredecessor = phiRule(
-  'phi-not-predecessor',
-  'A PHI names a block that has no edge to its own. The fix names the predecessor that lacks an input, or drops the pair.',
-);
-const notAvailable = phiRule(
-  'phi-input-not-available',
-  "A PHI's input must have a value at the end of the predecessor that it is paired with. Without " +
+const position = defineRule({
+  code: 'verify/phi-position',
+  explanation: 'PHIs must stand before every other instruction of their block. The fix moves this one up.',
+  source: SOURCE,
+  needs: ['verifier'],
+});
+const operand = defineRule({
+  code: 'verify/phi-operand',
+  explanation: 'A PHI defines one virtual register, and takes pairs of a register and a block.',
+  source: SOURCE,
+  needs: ['verifier'],
+});
+const missingInput = defineRule({
+  code: 'verify/phi-missing-input',
+  explanation: 'A PHI in a reachable block needs an input for every predecessor. The fix adds an `undef` one.',
+  source: SOURCE,
+  needs: ['whole-function', 'verifier'],
+});
+const notPredecessor = defineRule({
+  code: 'verify/phi-not-predecessor',
+  explanation:
+    'A PHI names a block that has no edge to its own. The fix names the predecessor that lacks an input, or drops the pair.',
+  source: SOURCE,
+  needs: ['whole-function', 'verifier'],
+});
+const notAvailable = defineRule({
+  code: 'verify/phi-input-not-available',
+  explanation:
+    "A PHI's input must have a value at the end of the predecessor that it is paired with. Without " +
     '`tracksRegLiveness: true` llc finds nothing live, and rejects every input that is not `undef`.',
-);
-const conflict = phiRule(
-  'phi-conflict',
-  'A PHI gives two different values for one predecessor, or takes a value of another size than its result. llc ' +
+  source: SOURCE,
+  needs: ['whole-function', 'verifier'],
+});
+const conflict = defineRule({
+  code: 'verify/phi-conflict',
+  explanation:
+    'A PHI gives two different values for one predecessor, or takes a value of another size than its result. llc ' +
     'accepts both, and later passes pick one value or copy the wrong width.',
-  'warning',
-);
+  source: SOURCE,
+  severity: 'warning',
+  certainty: 'inferred',
+  needs: ['verifier'],
+});
 
 export const phis: FunctionCheck = {
   rules: [position, operand, missingInput, notPredecessor, notAvailable, conflict],
   run(context) {
     const { fn } = context;
-    if (!isVerified(fn) || !firstPhiOf(fn)) return;
+    if (!firstPhiOf(fn)) return;
     const sound = new Set<MachineInstr>();
     for (const block of fn.blocks) {
       const leading = phisOf(block);

@@ -4,7 +4,8 @@ import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import { booleanAt, itemsAt } from '../../../frontend/mir/header.ts';
-import { functionRule, type Related } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { Related } from '../../rule.ts';
 
 interface Evidence {
   readonly message: string;
@@ -31,15 +32,13 @@ const EVIDENCE_AGAINST: Readonly<Record<string, (fn: MachineFunction) => Evidenc
   },
 };
 
-export const propertyConflict = functionRule({
+export const propertyConflict = defineRule({
   code: 'verify/property-conflict',
-  severity: 'error',
   explanation:
     'The header claims `isSSA`, `noPhis` or `noVRegs`, and the body shows otherwise. llc works these out when they ' +
     'are left out, so the fix removes the key.',
   source: 'MIRParserImpl::computeFunctionProperties',
-  certainty: 'llc',
-  check({ fn }, report) {
+  checkFunction({ fn }, report) {
     for (const [name, findEvidence] of Object.entries(EVIDENCE_AGAINST)) {
       const evidence = booleanAt(fn.header, name) ? findEvidence(fn) : undefined;
       if (!evidence) continue;

@@ -1,56 +1,57 @@
 import { blockEndOf, wrongEdgesOf, targetOf } from '../../../analysis/block-end.ts';
 import { setSuccessors, writeSuccessors } from '../../../fixes/block-lists.ts';
 import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
-import { isVerified } from '../../../mir/properties.ts';
 import { rangeOn, type Range } from '../../../text/source.ts';
-import { blockCheck } from '../../block-check.ts';
-import type { Fix, FunctionContext, Rule } from '../../rule.ts';
+import { eachBlock } from '../../block-check.ts';
+import { defineRule } from '../../define.ts';
+import type { Fix, FunctionContext, FunctionCheck } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 import { straysOf } from './terminators.ts';
 
 const SOURCE = 'MachineVerifier::visitMachineBasicBlockBefore';
 
-const missingSuccessor: Rule = {
+const missingSuccessor = defineRule({
   code: 'verify/missing-successor',
-  severity: 'error',
   explanation:
     'A `successors:` line must list every branch target, and the next block after a lone conditional branch. Where ' +
     'llc does not understand the terminators, as with `SI_IF`, `SI_LOOP` and `G_BR`, it is a warning. The fix adds them.',
   source: SOURCE,
-  certainty: 'llc',
-};
+  needs: ['whole-function', 'verifier'],
+});
 
-const extraSuccessor: Rule = {
+const extraSuccessor = defineRule({
   code: 'verify/extra-successor',
-  severity: 'error',
   explanation:
     'A block lists a successor that it neither branches nor falls to. The fix removes it, with its PHI inputs.',
   source: SOURCE,
-  certainty: 'llc',
-};
+  needs: ['whole-function', 'verifier'],
+});
 
-const duplicateSuccessor: Rule = {
+const duplicateSuccessor = defineRule({
   code: 'verify/duplicate-successor',
-  severity: 'error',
   explanation: 'A block lists one successor twice. The fix keeps the first.',
   source: SOURCE,
-  certainty: 'llc',
-};
+  needs: ['verifier'],
+});
 
-export const successorLists = blockCheck(
-  [missingSuccessor, extraSuccessor, duplicateSuccessor],
-  (context, block) => {
+const checkBlocks = eachBlock((context, block) => {
+  const { fn } = context;
+  const end = blockEndOf(fn, block);
+  if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) return;
+  if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) return;
+  if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
+    checkDuplicates(context, block);
+    checkAgainstBranches(context, block);
+  }
+});
+
+export const successorLists: FunctionCheck = {
+  rules: [missingSuccessor, extraSuccessor, duplicateSuccessor],
+  run(context) {
     const { fn } = context;
-    const end = blockEndOf(fn, block);
-    if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) return;
-    if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) return;
-    if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
-      checkDuplicates(context, block);
-      checkAgainstBranches(context, block);
-    }
+    if (!fn.hasUnknownEdges || fn.blocks.every(({ number }) => number >= 0)) checkBlocks(context);
   },
-  ({ fn }) => isVerified(fn) && !(fn.hasUnknownEdges && fn.blocks.some(({ number }) => number < 0)),
-);
+};
 
 function checkDuplicates(context: FunctionContext, block: MachineBasicBlock): void {
   const listed = new Set<number>();

@@ -9,29 +9,28 @@ import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
 import { isEntryFunction } from '../../../mir/calling-convention.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
-import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import { tracksLiveness } from '../../../mir/properties.ts';
 import type { TextEdit } from '../../../text/source.ts';
+import { defineRule } from '../../define.ts';
 import { isPassTest } from '../../purpose.ts';
-import { blockRule } from '../../block-check.ts';
-import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
+import type { Fix, FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
 export function straysOf({ tail, barrier }: BlockEnd): MachineInstr[] {
   return tail.slice(0, barrier && tail.indexOf(barrier)).filter((head) => !isTerminator(head));
 }
 
-export const nonTerminatorAfterTerminator = blockRule({
+export const nonTerminatorAfterTerminator = defineRule({
   code: 'verify/non-terminator-after-terminator',
-  severity: 'error',
   explanation:
     'Once a block has a terminator, such as a conditional branch, only terminators may follow. One fix starts a new ' +
     'block there, so the instructions run only when the branch is not taken; the other moves them up, so they always run.',
   source: 'MachineVerifier::visitMachineBundleBefore',
-  certainty: 'llc',
-  check(context, block, report) {
+  needs: ['verifier'],
+  checkBlock(context, block, report) {
     const { fn } = context;
     const end = blockEndOf(fn, block);
-    if (end.tail.length < 2 || block.isBroken || !isVerified(fn)) return;
+    if (end.tail.length < 2 || block.isBroken) return;
     const strays = straysOf(end);
     const [first, terminator] = [strays[0], end.tail[0]!];
     if (!first) return;
@@ -92,19 +91,19 @@ function liveBefore(fn: MachineFunction, { block, index }: MachineInstr): string
     .map(String);
 }
 
-export const fallsOffFunction = functionRule({
+export const fallsOffFunction = defineRule({
   code: 'verify/falls-off-function',
-  severity: 'error',
   explanation:
     'The last block can run past its end. llc rejects a lone conditional branch there. A block that just stops is a ' +
     'warning, in a function that tracks liveness and is no test of a pass. The fix ends the program.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
-  certainty: 'llc',
-  check(context, report) {
+  needs: ['whole-function', 'verifier'],
+  appliesToAssembly: true,
+  checkFunction(context, report) {
     const { fn } = context;
     const block = fn.blocks.at(-1);
     const last = block?.instructions.at(-1);
-    if (!block || !last || !block.fallsThrough || block.isBroken || !isVerified(fn)) return;
+    if (!block || !last || !block.fallsThrough || block.isBroken) return;
     const end = blockEndOf(fn, block);
     if (end.barrier || straysOf(end).length > 0) return;
     const ending = `${statementIndent(fn, block)}${isCallable(context) ? 'SI_RETURN' : 'S_ENDPGM 0'}`;

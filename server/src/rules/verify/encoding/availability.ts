@@ -1,7 +1,8 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
 import type { Opcode } from '../../../target/opcode.ts';
 import { isRealGpu, lackOf } from '../../availability.ts';
-import { partOf, Trait, warning, type OperationRule } from '../../operation/rule.ts';
+import { defineRule } from '../../define.ts';
+import { Trait, type InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { isLiteral } from '../amdgpu/constants.ts';
 import { requireZero } from '../amdgpu/modifiers.ts';
@@ -10,14 +11,19 @@ import { isAmdgpuOpcode, positionsOf } from '../operands/slots.ts';
 
 const SOURCE = "LLVM's AMDGPU assembler";
 
-const unsupportedOpcode = warning('unsupported-opcode', {
+const unsupportedOpcode = defineRule({
+  code: 'verify/unsupported-opcode',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'The GPU does not have this instruction. llc reads it for any GPU, and fails or emits nonsense only at the very end.',
   source: SOURCE,
   appliesTo: isRealGpu,
   concerns: (opcode, target) => !target.supports(opcode),
   isStructural: true,
-  check(subject) {
+  restsOn: 'tables',
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { opcode, target, isa } = subject;
     const twin = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
     const advice = twin ? `; it is ${twin} there` : '';
@@ -38,14 +44,18 @@ function spellingsOf({ name }: Opcode): string[] {
   );
 }
 
-const unsupportedOperand = warning('unsupported-operand', {
+const unsupportedOperand = defineRule({
+  code: 'verify/unsupported-operand',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'The GPU has no encoding for this operand: a register that it lacks, a literal or scalar source under DPP, a constant accumulator on gfx908, ' +
     'a cache bit of another generation, or an integer clamp before gfx8.',
   source: SOURCE,
   appliesTo: isRealGpu,
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { explicit } = subject.operation;
     for (let position = 0; position < explicit.length; position++) {
       const operand = explicit[position]!;
@@ -55,9 +65,10 @@ const unsupportedOperand = warning('unsupported-operand', {
   },
 });
 
-const dppSources = partOf(unsupportedOperand, {
+const dppSources: InstrCheck = {
+  rules: [unsupportedOperand],
   concerns: ({ isDPP }) => isDPP,
-  check(subject) {
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     for (const position of positionsOf(opcode, 'src1', 'src2')) {
       const operand = operation.explicit[position]!;
@@ -70,41 +81,48 @@ const dppSources = partOf(unsupportedOperand, {
       subject.report(operand, (gpus) => `${claim} on ${gpus}`, { mends: movingOut(subject, position) });
     }
   },
-});
+};
 
-const constantAccumulator = partOf(unsupportedOperand, {
+const constantAccumulator: InstrCheck = {
+  rules: [unsupportedOperand],
   concerns: ({ isMFMA }, target) => isMFMA && target.has('mfma-inline-literal-bug'),
-  check(subject) {
+  checkInstr(subject) {
     const operand = subject.operation.named('src2');
     if (operand?.kind === 'immediate')
       subject.report(operand, (gpus) => `The accumulator of an MFMA cannot be a constant on ${gpus}`);
   },
-});
+};
 
 const [DLC, SCC] = [4, 16];
 
-const cacheBits = partOf(unsupportedOperand, {
+const cacheBits: InstrCheck = {
+  rules: [unsupportedOperand],
   concerns: (opcode, { generation }) => generation < 12 && opcode.operandIndex('cpol') >= 0,
-  check(subject) {
+  checkInstr(subject) {
     const { target } = subject;
     if (!subject.operation.immediate('cpol')) return;
     if (target.generation < 10) requireZero(subject, 'cpol', 'There is no dlc bit (4)', DLC);
     if (!target.has('gfx90a-insts')) requireZero(subject, 'cpol', 'There is no scc or sc1 bit (16)', SCC);
   },
-});
+};
 
-const integerClamp = partOf(unsupportedOperand, {
+const integerClamp: InstrCheck = {
+  rules: [unsupportedOperand],
   concerns: ({ hasIntClamp, hasFPClamp }, target) => hasIntClamp && !hasFPClamp && !target.has('int-clamp-insts'),
-  check: (subject) => requireZero(subject, 'clamp', 'An integer result cannot be clamped'),
-});
+  checkInstr: (subject) => requireZero(subject, 'clamp', 'An integer result cannot be clamped'),
+};
 
-const noRegisterSource = warning('missing-source', {
+const noRegisterSource = defineRule({
+  code: 'verify/missing-source',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     '`$noreg` stands where the encoding needs a register. For a value that does not matter, write `undef` and any register.',
   source: SOURCE,
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && (!opcode.isPseudo || target.encoding(opcode) !== opcode),
   traits: Trait.noRegister,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     for (const [position, operand] of subject.operation.explicit.entries()) {
       if (operand.kind !== 'no-register' || operand.isDef || !subject.slotClass(position)) continue;
       subject.report(operand, `${subject.slotOf(position)} needs a register, and $noreg is none`);
@@ -112,13 +130,17 @@ const noRegisterSource = warning('missing-source', {
   },
 });
 
-const dualIssue = warning('dual-issue-banks', {
+const dualIssue = defineRule({
+  code: 'verify/dual-issue-banks',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'The two halves of a V_DUAL instruction write one even and one odd VGPR, and read each source from different banks: the VGPR number modulo 4.',
   source: 'RDNA3 ISA, "Dual Issue VALU"',
   appliesTo: (target) => target.has('vopd'),
   concerns: ({ isVOPD }) => isVOPD,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     if (!subject.opcode.isVOPD3) checkBanks(subject, 'vdst', 2);
     const halves = subject.opcode.forms.components ?? [];
     // From gfx12 the second of two moves reads through another port.
@@ -142,7 +164,7 @@ function checkBanks(subject: Subject, name: string, banks: number): void {
   );
 }
 
-export const AVAILABILITY_RULES: readonly OperationRule[] = [
+export const AVAILABILITY_RULES: readonly InstrCheck[] = [
   unsupportedOpcode,
   unsupportedOperand,
   dppSources,

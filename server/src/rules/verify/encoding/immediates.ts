@@ -2,8 +2,9 @@
 import { fieldRange, type FieldRange } from '../../../target/field-ranges.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
+import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { warning, type OperationRule } from '../../operation/rule.ts';
+import type { InstrCheck } from '../../operation/rule.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';
 
 const rangesOf = perOpcode(() => new WeakMap<Target, readonly (FieldRange | undefined)[]>());
@@ -18,13 +19,17 @@ function rangesOn(opcode: Opcode, target: Target): readonly (FieldRange | undefi
   return known.get(target)!;
 }
 
-const immediateWidth = warning('immediate-too-wide', {
+const immediateWidth = defineRule({
+  code: 'verify/immediate-too-wide',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'The value does not fit its field, so the encoder drops its upper bits: a memory offset, a DPP mask, an export field, ' +
     'or a 32-bit source. The limits of offsets depend on the GPU.',
   source: 'AMD\'s ISA manuals, "Microcode Formats"',
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOn(opcode, target).some(Boolean),
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     const { explicit } = operation;
     for (let position = 0; position < explicit.length; position++) {
@@ -63,13 +68,17 @@ const modifiersOf = perOpcode(({ operands }) =>
   }),
 );
 
-const nonImmediate = warning('non-immediate', {
+const nonImmediate = defineRule({
+  code: 'verify/non-immediate',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'A modifier or field holds a register, a frame index or a symbol, and llc takes its raw bits for a number. ' +
     'Often a source and its modifiers, which come first, are in the wrong order.',
   source: 'SIInstrInfo::verifyInstruction',
   concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const positions = modifiersOf(opcode);
     for (let at = 0; at < positions.length; at++) {
@@ -92,4 +101,4 @@ const nonImmediate = warning('non-immediate', {
   },
 });
 
-export const IMMEDIATE_RULES: readonly OperationRule[] = [immediateWidth, nonImmediate];
+export const IMMEDIATE_RULES: readonly InstrCheck[] = [immediateWidth, nonImmediate];

@@ -1,4 +1,4 @@
-import type { OperationRule } from '../../operation/rule.ts';
+import type { InstrCheck } from '../../operation/rule.ts';
 import { genericMemoryOperand, genericPointer } from './memory.ts';
 import { genericIntrinsic, genericOperand, genericTypeMismatch } from './operands.ts';
 import {
@@ -11,7 +11,7 @@ import {
 import { genericSize } from './sizes.ts';
 
 /** Each may count on the ones before it having passed. */
-export const GENERIC_RULES: readonly OperationRule[] = [
+export const GENERIC_RULES: readonly InstrCheck[] = [
   genericAfterSelect,
   missingRegisterBank,
   genericRegisterUse,

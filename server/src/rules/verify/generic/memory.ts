@@ -1,7 +1,8 @@
 // Pointers and memory operands of generic instructions.
 import { indexBitsOf, parseType } from '../../../frontend/mir/types.ts';
+import { defineRule } from '../../define.ts';
 import { insertion, rewrite } from '../../operation/mends.ts';
-import { verifierError, type Mend } from '../../operation/rule.ts';
+import type { Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { byOpcode, converting, isPointer, isScalar, type Shape, type Typed } from './typed.ts';
 
@@ -39,7 +40,8 @@ const bitcast: Shape = (subject, [to, from]) => {
   });
 };
 
-export const genericPointer = verifierError('generic-pointer', {
+export const genericPointer = defineRule({
+  code: 'verify/generic-pointer',
   explanation:
     'A `G_` opcode is given an integer where it needs a pointer, or the reverse, or an offset of the wrong width. The ' +
     'fix converts the value.',
@@ -126,7 +128,8 @@ const bulk =
       subject.report(memory[index]!, `This memory operand is not in the address space of ${types[index]!.label}`);
   };
 
-export const genericMemoryOperand = verifierError('generic-memory-operand', {
+export const genericMemoryOperand = defineRule({
+  code: 'verify/generic-memory-operand',
   explanation:
     'A generic load or store needs exactly one memory operand, no wider than its value and narrower for an extending ' +
     'load. The fix adds one.',

@@ -1,8 +1,8 @@
 // What the operands of a generic instruction must be, and which of them share a type.
 import type { MachineOperand } from '../../../mir/operand.ts';
 import type { ByOpcode } from '../../../target/names.ts';
+import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { verifierError } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } from './typed.ts';
 
@@ -58,13 +58,14 @@ function isTypedSlot(type: string | undefined): type is string {
   return type !== undefined && type.startsWith('generic-') && type !== 'generic-imm';
 }
 
-export const genericOperand = verifierError('generic-operand', {
+export const genericOperand = defineRule({
+  code: 'verify/generic-operand',
   explanation:
     'An operand of a `G_` opcode is of the wrong kind or out of range. Values must be registers with a type: a ' +
     'number goes through `G_CONSTANT`.',
   concerns: isCommonGeneric,
   isStructural: true,
-  check(subject) {
+  checkInstr(subject) {
     const { opcode, operation } = subject;
     const { explicit, opcodeWord } = operation;
     if (explicit.length < opcode.operands.length && !opcode.isPhi) {
@@ -96,13 +97,14 @@ export const genericOperand = verifierError('generic-operand', {
   },
 });
 
-export const genericTypeMismatch = verifierError('generic-type-mismatch', {
+export const genericTypeMismatch = defineRule({
+  code: 'verify/generic-type-mismatch',
   explanation:
     'The operands of a `G_` opcode that share a type, such as all three of `G_ADD` or the inputs and result of ' +
     '`G_PHI`, have different ones. The fix extends or truncates a source, or changes the type of the result.',
   concerns: isCommonGeneric,
   isStructural: true,
-  check(subject) {
+  checkInstr(subject) {
     const groups = new Map<string, Typed[]>();
     subject.operation.explicit.forEach((operand, position) => {
       const [group, typed] = [typeGroupOf(subject, position), typedOf(subject, operand)];
@@ -142,12 +144,13 @@ function typeGroupOf({ opcode, operation }: Subject, position: number): string |
   return isTypedSlot(type) ? type : undefined;
 }
 
-export const genericIntrinsic = verifierError('generic-intrinsic', {
+export const genericIntrinsic = defineRule({
+  code: 'verify/generic-intrinsic',
   explanation:
     'The four `G_INTRINSIC` opcodes say whether the intrinsic touches memory and whether it is convergent, and that ' +
     'must be true of it. The fix picks the right one.',
   concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
-  check(subject) {
+  checkInstr(subject) {
     const { opcode, operation, isa } = subject;
     const named = operation.explicit.find(({ start }) => start > operation.opcodeWord.start);
     if (named?.kind !== 'form' || named.name !== 'intrinsic') {

@@ -6,8 +6,9 @@ import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { Register } from '../../../target/register.ts';
 import { booleanAt } from '../../../frontend/mir/header.ts';
+import { defineRule } from '../../define.ts';
 import { droppingFlag } from '../../operation/mends.ts';
-import { Trait, verifierError, type Mend } from '../../operation/rule.ts';
+import { Trait, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { isCommonGeneric, retyping, typedOf } from './typed.ts';
 
@@ -23,11 +24,12 @@ function says(subject: Subject, property: string): boolean {
   return booleanAt(subject.scope.fn.header, property) === true;
 }
 
-export const genericAfterSelect = verifierError('generic-after-select', {
+export const genericAfterSelect = defineRule({
+  code: 'verify/generic-after-select',
   explanation:
     'A function that says `selected: true` may hold no `G_` opcode, and each of its registers needs a class.',
   isStructural: true,
-  check(subject) {
+  checkInstr(subject) {
     const { opcode, operation } = subject;
     if ((!opcode.isGeneric && !operation.hasVirtualRegisters) || !says(subject, 'selected')) return;
     const classless = operation.operands.find((operand) => isClassless(subject, operand));
@@ -44,11 +46,12 @@ export const genericAfterSelect = verifierError('generic-after-select', {
   },
 });
 
-export const missingRegisterBank = verifierError('missing-register-bank', {
+export const missingRegisterBank = defineRule({
+  code: 'verify/missing-register-bank',
   explanation:
     'In a function that says `regBankSelected: true`, each generic register needs a bank. The fixes give it one.',
   traits: Trait.virtual,
-  check(subject) {
+  checkInstr(subject) {
     for (const operand of subject.operation.operands) {
       if (!isClassless(subject, operand)) continue;
       const { name, className = '_', type } = subject.registerOf(operand);
@@ -65,12 +68,13 @@ export const missingRegisterBank = verifierError('missing-register-bank', {
   },
 });
 
-export const genericRegisterUse = verifierError('generic-register-use', {
+export const genericRegisterUse = defineRule({
+  code: 'verify/generic-register-use',
   explanation:
     'A register with a type but no class cannot be `undef`, take a subregister index, fill an operand that asks for ' +
     'a class, or be wider than its bank.',
   traits: Trait.virtual,
-  check(subject) {
+  checkInstr(subject) {
     const { operation } = subject;
     for (const operand of operation.operands) {
       if (!isClassless(subject, operand)) continue;
@@ -100,11 +104,12 @@ export const genericRegisterUse = verifierError('generic-register-use', {
   },
 });
 
-export const genericPhysicalRegister = verifierError('generic-physical-register', {
+export const genericPhysicalRegister = defineRule({
+  code: 'verify/generic-physical-register',
   explanation: 'A `G_` opcode takes only virtual registers. The fix passes the physical ones through copies.',
   concerns: isCommonGeneric,
   isStructural: true,
-  check(subject) {
+  checkInstr(subject) {
     const physical = subject.operation.operands.filter((operand) => operand.kind === 'physical');
     if (!physical[0]) return;
     const isCopyable = !subject.opcode.isPhi && physical.every(({ isImplicit }) => !isImplicit);
@@ -144,11 +149,12 @@ function copying(subject: Subject, physical: readonly PhysicalOperand[]): Mend {
   return { title: `COPY the physical register${physical.length > 1 ? 's' : ''} first`, edits };
 }
 
-export const copyTypeMismatch = verifierError('copy-type-mismatch', {
+export const copyTypeMismatch = defineRule({
+  code: 'verify/copy-type-mismatch',
   explanation: 'A `COPY` between two typed registers needs equal types; with one typed register, equal sizes.',
   concerns: ({ name }) => name === 'COPY',
   traits: Trait.virtual,
-  check(subject) {
+  checkInstr(subject) {
     const [result, source] = subject.operation.explicit;
     const [to, from] = [typedOf(subject, result), typedOf(subject, source)];
     if (to && from) {

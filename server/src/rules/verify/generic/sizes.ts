@@ -1,7 +1,8 @@
 // The sizes and shapes that each generic opcode asks of its types.
 import type { Span } from '../../../text/source.ts';
+import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { verifierError, type Mend } from '../../operation/rule.ts';
+import type { Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { byOpcode, isScalar, retyping, type Shape, type Typed } from './typed.ts';
 
@@ -198,7 +199,8 @@ const bitcast: Shape = (subject, [to, from]) => {
 
 const reduction: Shape = (subject, [to]) => isVector(subject, to!, false);
 
-export const genericSize = verifierError('generic-size', {
+export const genericSize = defineRule({
+  code: 'verify/generic-size',
   explanation:
     'The sizes or shapes of the types do not suit the `G_` opcode: an extension that does not widen, parts that do not ' +
     'add up to the whole, a constant of another width, a vector where a scalar belongs. The fix picks the matching ' +

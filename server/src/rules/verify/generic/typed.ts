@@ -7,7 +7,7 @@ import type { MachineOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { OpcodeName, Words } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { parseType, type GenericType } from '../../../frontend/mir/types.ts';
-import type { Mend, OperationRule } from '../../operation/rule.ts';
+import type { Mend, InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 
 export interface Typed extends GenericType {
@@ -61,10 +61,10 @@ export function converting({ operand }: Typed, opcode: OpcodeName, text: string)
 /** `types` are those of the explicit register operands, in order. It reports at most once. */
 export type Shape = (subject: Subject, types: readonly Typed[]) => void;
 
-/** A rule's `concerns` and `check`, from shapes by opcode. A key lists names without their `G_`. */
+/** A rule's `concerns` and `checkInstr`, from shapes by opcode. A key lists names without their `G_`. */
 export function byOpcode<Names extends string>(shapes: {
   readonly [Key in Names]: `G_${Words<Key>}` extends OpcodeName ? Shape : never;
-}): Pick<OperationRule, 'concerns' | 'check' | 'isStructural'> {
+}): Pick<InstrCheck, 'concerns' | 'checkInstr' | 'isStructural'> {
   const byName = new Map<string, Shape>(
     Object.entries<Shape>(shapes).flatMap(([names, shape]) =>
       names.split(' ').map((name) => [`G_${name}`, shape] as const),
@@ -73,7 +73,7 @@ export function byOpcode<Names extends string>(shapes: {
   return {
     isStructural: true,
     concerns: ({ name }) => byName.has(name),
-    check(subject) {
+    checkInstr(subject) {
       const { opcode, operation } = subject;
       const types = operation.explicit.filter(({ kind }) => kind === 'virtual').map((each) => typedOf(subject, each));
       const slots = opcode.operands.filter(({ type }) => /^generic-\d/.test(type));

@@ -6,13 +6,13 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import type { TextEdit } from '../../../text/source.ts';
-import { blockRule } from '../../block-check.ts';
+import { defineRule } from '../../define.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 
 /** Register allocation puts few instructions above a restore; a longer stretch is the program's own code. */
 const LONGEST_PROLOGUE = 256;
 
-export const copyAboveExecRestore = blockRule({
+export const copyAboveExecRestore = defineRule({
   code: 'verify/copy-above-exec-restore',
   severity: 'warning',
   explanation:
@@ -21,7 +21,7 @@ export const copyAboveExecRestore = blockRule({
     'restore.',
   source: 'SIInstrInfo::isBasicBlockPrologue',
   certainty: 'documented',
-  check(context, block, report) {
+  checkBlock(context, block, report) {
     const { fn, target } = context;
     const { exec } = target.isa.special;
     const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));

@@ -5,24 +5,23 @@ import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
-import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
-import { functionRule, type Fix, type FunctionContext } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { Fix, FunctionContext } from '../../rule.ts';
 import { liveInsOf, reservedRegistersOf } from './physical-scan.ts';
 import { addUnits, emptyUnitSet, hasAnyUnit } from './unit-set.ts';
 
-export const liveInWithPhis = functionRule({
+export const liveInWithPhis = defineRule({
   code: 'verify/livein-with-phis',
-  severity: 'error',
   explanation:
     'While a function has PHIs, only its entry block may have allocatable live-ins. The fix copies the register to ' +
     'a virtual one in the entry block and reads that instead.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
-  certainty: 'llc',
-  check(context, report) {
+  needs: ['whole-function', 'verifier', 'liveness'],
+  checkFunction(context, report) {
     const { fn } = context;
-    if (!tracksLiveness(fn) || !isVerified(fn) || !hasPhis(fn)) return;
+    if (!hasPhis(fn)) return;
     const phi = firstPhiOf(fn);
     const said = new Set<Register>();
     for (const block of fn.blocks) {

@@ -6,11 +6,12 @@ import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import type { LiveIn } from '../../../frontend/mir/line-reader.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
-import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
+import { defineRule } from '../../define.ts';
 import { isPassTest } from '../../purpose.ts';
-import type { Finding, Fix, FunctionCheck, FunctionContext, Rule } from '../../rule.ts';
+import type { Finding, Fix, FunctionCheck, FunctionContext } from '../../rule.ts';
 import {
   isKill,
   liveInsOf,
@@ -22,26 +23,24 @@ import {
 import { renamableReserved, reportRenamable } from './renamable.ts';
 import { addUnits, emptyUnitSet, hasAnyUnit, type UnitSet } from './unit-set.ts';
 
-const undefinedPhysicalRegister: Rule = {
+const undefinedPhysicalRegister = defineRule({
   code: 'verify/undefined-physical-register',
-  severity: 'error',
   explanation:
     'With `tracksRegLiveness: true`, a register that is read must be reserved, live into its block, or written ' +
     'earlier in it and not killed since. The fix adds it to `liveins:`, drops the stale `killed` or `dead`, or marks ' +
     'the read `internal` or `undef`.',
   source: 'MachineVerifier::checkLiveness',
-  certainty: 'llc',
-};
+  needs: ['whole-function', 'verifier'],
+});
 
-const liveInNotLiveOut: Rule = {
+const liveInNotLiveOut = defineRule({
   code: 'verify/livein-not-live-out',
-  severity: 'error',
   explanation:
     'A block lists a live-in that one of its predecessors does not provide. llc checks only `$scc`. For other ' +
     'registers it is a warning, given when the value is read and the predecessor neither writes nor lists it.',
   source: 'MachineVerifier::visitMachineFunctionAfter',
-  certainty: 'llc',
-};
+  needs: ['whole-function', 'verifier'],
+});
 
 export const physicalLiveness: FunctionCheck = {
   rules: [undefinedPhysicalRegister, liveInNotLiveOut, renamableReserved],
@@ -49,7 +48,6 @@ export const physicalLiveness: FunctionCheck = {
   isPerGpu: true,
   run(context) {
     const { fn } = context;
-    if (!isVerified(fn)) return;
     const scan = scanPhysical(context);
     reportRenamable(context, scan.renamableReserved);
     for (const read of scan.undefinedReads) context.report(undefinedPhysicalRegister, describeRead(fn, read));

@@ -1,17 +1,17 @@
 import { dropFlag } from '../../../fixes/flags.ts';
-import type { FunctionContext, Rule } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { FunctionContext } from '../../rule.ts';
 import { counted } from '../../wording.ts';
 import { reservedRegistersOf, type PhysicalPlace } from './physical-scan.ts';
 
-export const renamableReserved: Rule = {
+export const renamableReserved = defineRule({
   code: 'verify/renamable-reserved',
-  severity: 'error',
   explanation:
     'A reserved register cannot be `renamable`. Reserved are the special registers, those that ' +
     "`machineFunctionInfo` names, and all beyond the function's register budget. The fix drops the flag.",
   source: 'SIRegisterInfo::getReservedRegs',
-  certainty: 'llc',
-};
+  needs: ['verifier'],
+});
 
 /** Once for each reason: a kernel pasted without its IR has a smaller budget, and thousands of such operands. */
 export function reportRenamable(context: FunctionContext, all: readonly PhysicalPlace[]): void {

@@ -6,13 +6,13 @@ import { dropFlag } from '../../../fixes/flags.ts';
 import { insertAt, replaceSpan } from '../../../fixes/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
-import { isVerified } from '../../../mir/properties.ts';
 import { booleanAt } from '../../../frontend/mir/header.ts';
 import type { LlcCommand } from '../../../frontend/mir/run-lines.ts';
 import type { TextEdit } from '../../../text/source.ts';
-import { functionRule, type FunctionContext } from '../../rule.ts';
+import { defineRule } from '../../define.ts';
+import type { FunctionContext } from '../../rule.ts';
 
-export const discardedLanes = functionRule({
+export const discardedLanes = defineRule({
   code: 'verify/discarded-lanes',
   severity: 'warning',
   explanation:
@@ -21,7 +21,7 @@ export const discardedLanes = functionRule({
     'fix drops it from this one.',
   source: 'MachineOperand::isUndef',
   certainty: 'documented',
-  check({ fn }, report) {
+  checkFunction({ fn }, report) {
     for (const { write, undefWrite, read } of discardsOf(fn)) {
       const { instruction, operand } = undefWrite;
       const part = `%${operand.name}.${operand.subregister!.text}`;
@@ -46,7 +46,7 @@ export const discardedLanes = functionRule({
   },
 });
 
-export const unconnectedValues = functionRule({
+export const unconnectedValues = defineRule({
   code: 'verify/multiple-connected-components',
   severity: 'warning',
   explanation:
@@ -54,10 +54,10 @@ export const unconnectedValues = functionRule({
     "llc's verifier aborts on that. It is not reported where the RUN lines run no such pass. The fix gives the later " +
     'value a new register.',
   source: 'MachineVerifier::verifyLiveInterval',
-  certainty: 'llc',
-  check(context, report) {
+  needs: ['virtual-registers', 'verifier'],
+  checkFunction(context, report) {
     const { fn } = context;
-    if (!fn.hasVirtualRegisters || !isVerified(fn) || !getsLiveIntervals(context)) return;
+    if (!getsLiveIntervals(context)) return;
     // A second definition in SSA form has its own rule.
     if (booleanAt(fn.header, 'isSSA') === true) return;
     const discarding = new Set(discardsOf(fn).map(({ read }) => read.operand.name));

@@ -5,38 +5,34 @@ import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { insertBefore } from '../../../fixes/lines.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import { defineRule } from '../../define.ts';
 import { isPassTest } from '../../purpose.ts';
-import { functionRule, type Finding, type Fix, type FunctionCheck, type Rule } from '../../rule.ts';
+import type { Finding, Fix, FunctionCheck } from '../../rule.ts';
 
-const undefinedVirtualRegister: Rule = {
+const undefinedVirtualRegister = defineRule({
   code: 'verify/undefined-virtual-register',
-  severity: 'error',
   explanation:
     'With `tracksRegLiveness: true`, a virtual register that is read needs a definition. The fix marks its reads ' +
     '`undef`, or defines it with `IMPLICIT_DEF`.',
   source: 'MachineVerifier::checkLiveness',
-  certainty: 'llc',
-};
+  needs: ['whole-function'],
+});
 
-const useAfterKill: Rule = {
+const useAfterKill = defineRule({
   code: 'verify/use-after-kill',
-  severity: 'error',
   explanation:
     'A virtual register is read after an operand of the same block marked it `killed`. Killing a part kills the ' +
     'whole register. The fix drops the flag.',
   source: 'MachineVerifier::checkLiveness',
-  certainty: 'llc',
-};
+});
 
-const killedLiveOut: Rule = {
+const killedLiveOut = defineRule({
   code: 'verify/killed-live-out',
-  severity: 'error',
   explanation:
     'A virtual register is marked `killed`, but a later block or the next trip round a loop reads it. The fix drops ' +
     'the flag.',
   source: 'MachineVerifier::visitMachineFunctionAfter',
-  certainty: 'llc',
-};
+});
 
 export const virtualLiveness: FunctionCheck = {
   rules: [undefinedVirtualRegister, useAfterKill, killedLiveOut],
@@ -109,7 +105,7 @@ function describeEarlyKill({ kill, read }: StaleKill): Finding {
   };
 }
 
-export const undefinedLanes = functionRule({
+export const undefinedLanes = defineRule({
   code: 'verify/undefined-lanes',
   severity: 'warning',
   explanation:
@@ -117,9 +113,9 @@ export const undefinedLanes = functionRule({
     'the value is whatever the allocator leaves there. If that is meant, the fix marks the read `undef`.',
   source: 'LiveIntervalCalc.cpp',
   certainty: 'documented',
-  check(context, report) {
+  needs: ['whole-function', 'whole-program', 'virtual-registers'],
+  checkFunction(context, report) {
     const { fn } = context;
-    if (!fn.hasVirtualRegisters || isPassTest(context)) return;
     for (const { name, defs, uses, isUncertain } of virtualRegistersOf(fn).values()) {
       if (isUncertain || defs.length === 0 || !defs.every(({ operand }) => operand.subregister)) continue;
       const written = new Map<number, number>();

@@ -2,18 +2,20 @@
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { RegisterClass, SubregisterIndex } from '../../../target/register.ts';
+import { defineRule } from '../../define.ts';
 import { reclassing, widestClass } from '../../operation/classes.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { targetError, Trait, verifierError, type Mend } from '../../operation/rule.ts';
+import { Trait, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { listOf } from '../../wording.ts';
 import { legalizing, reencoding } from './rewrites.ts';
 import { describeRegister, isAmdgpuOpcode } from './slots.ts';
 
-export const invalidSubregister = verifierError('invalid-subregister', {
+export const invalidSubregister = defineRule({
+  code: 'verify/invalid-subregister',
   explanation: "Not every register of the virtual register's class has this part.",
   traits: Trait.virtual,
-  check(subject) {
+  checkInstr(subject) {
     for (const operand of subject.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.subregister) continue;
       const [index, own] = [subject.indexOf(operand), subject.classOf(operand)];
@@ -39,13 +41,16 @@ function fits(own: RegisterClass, index: SubregisterIndex | undefined, wanted: R
   return index ? own.partIsIn(index, wanted) : own.isSubclassOf(wanted);
 }
 
-export const vgprAlignment = targetError('vgpr-alignment', {
+export const vgprAlignment = defineRule({
+  code: 'verify/vgpr-alignment',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'On gfx90a, gfx942, gfx950 and gfx1250 a tuple of vector registers starts on an even one, so a virtual one needs an `_align2` class. ' +
     'So does the single register of a GWS operation or an image address. COPY and IMPLICIT_DEF are exempt.',
   appliesTo: (target) => target.has('vgpr-align2'),
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.name !== 'AV_MOV_B64_IMM_PSEUDO',
-  check(subject) {
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const single = opcode.isGWS ? operation.named('data0') : opcode.isMIMG ? operation.named('vaddr') : undefined;
     for (let position = 0; position < opcode.operands.length; position++) {
@@ -96,12 +101,15 @@ function checkVirtualAlignment(subject: Subject, operand: VirtualOperand, positi
   });
 }
 
-export const registerClass = verifierError('register-class', {
+export const registerClass = defineRule({
+  code: 'verify/register-class',
   explanation:
     "A physical register must be in the operand's class, and a virtual one's class must lie within it; overlapping is not enough. " +
     'Lane masks follow the wave size. The fixes narrow the class, swap the sources, change the encoding or copy the value.',
   concerns: ({ operands }) => operands.some(({ classSlot }) => classSlot >= 0),
-  check(subject) {
+  restsOn: 'tables',
+  appliesToAssembly: true,
+  checkInstr(subject) {
     const { operation, opcode, target } = subject;
     for (let position = 0; position < opcode.operands.length; position++) {
       const operand = operation.explicit[position]!;

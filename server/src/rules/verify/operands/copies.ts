@@ -2,12 +2,13 @@
 import { isSsa } from '../../../analysis/ssa.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import type { SubregisterIndex } from '../../../target/register.ts';
+import { defineRule } from '../../define.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
-import { partOf, targetError, verifierError, warning, type Mend, type OperationRule } from '../../operation/rule.ts';
+import type { Mend, InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 
 const named =
-  (wanted: string): OperationRule['concerns'] =>
+  (wanted: string): InstrCheck['concerns'] =>
   ({ name }) =>
     name === wanted;
 
@@ -16,12 +17,13 @@ function indexOperand({ isa }: Subject, operand: MachineOperand | undefined): Su
   return operand?.kind === 'immediate' ? isa.subregisterIndices().find(({ id }) => id === operand.value) : undefined;
 }
 
-const regSequence = verifierError('reg-sequence', {
+const regSequence = defineRule({
+  code: 'verify/reg-sequence',
   explanation:
     'REG_SEQUENCE defines a whole virtual register from pairs of a register and a subregister index. ' +
     'llc accepts an index outside the result, or two that overlap; those are warnings.',
   concerns: named('REG_SEQUENCE'),
-  check(subject) {
+  checkInstr(subject) {
     const { operands, explicit } = subject.operation;
     const result = explicit[0]!;
     if (result.kind === 'physical' || (result.kind === 'virtual' && result.subregister)) {
@@ -56,10 +58,11 @@ const regSequence = verifierError('reg-sequence', {
   },
 });
 
-const insertSubregSize = verifierError('insert-subreg-size', {
+const insertSubregSize = defineRule({
+  code: 'verify/insert-subreg-size',
   explanation: 'The value of an INSERT_SUBREG is wider than the part that it goes into. The fix takes a wider index.',
   concerns: named('INSERT_SUBREG'),
-  check(subject) {
+  checkInstr(subject) {
     const [result, , value, place] = subject.operation.explicit;
     const [index, bits] = [indexOperand(subject, place), subject.bitsOf(value)];
     if (!index || bits === undefined || bits <= index.bits) return;
@@ -74,12 +77,14 @@ const insertSubregSize = verifierError('insert-subreg-size', {
   },
 });
 
-const vectorToScalar = targetError('vector-to-scalar-copy', {
+const vectorToScalar = defineRule({
+  code: 'verify/vector-to-scalar-copy',
+  source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'No instruction copies a vector register to a scalar one. llc refuses such a COPY outside SSA form; between physical registers ' +
     'in a function that counts as SSA it is a warning. V_READFIRSTLANE_B32 does it for a value that is the same in all lanes.',
   concerns: named('COPY'),
-  check(subject) {
+  checkInstr(subject) {
     const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];
     const file = subject.fileOf(source);
     if (subject.fileOf(result) !== 'scalar' || (file !== 'vgpr' && file !== 'agpr')) return;
@@ -106,14 +111,17 @@ function becoming(subject: Subject, name: string): Mend[] {
   );
 }
 
-export const COPY_ERRORS: readonly OperationRule[] = [regSequence, insertSubregSize, vectorToScalar];
+export const COPY_ERRORS: readonly InstrCheck[] = [regSequence, insertSubregSize, vectorToScalar];
 
-const copySize = warning('copy-operands', {
+const copySize = defineRule({
+  code: 'verify/copy-operands',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'A COPY takes a register to another of the same size. llc checks the size only where one side has a GlobalISel type.',
   source: 'SIInstrInfo::copyPhysReg',
   concerns: named('COPY'),
-  check(subject) {
+  checkInstr(subject) {
     const [result, source] = subject.operation.explicit as readonly [MachineOperand, MachineOperand];
     const [to, from] = [copiedBits(subject, result), copiedBits(subject, source)];
     // A 16-bit value may stand in the low half of a 32-bit register.
@@ -131,14 +139,15 @@ function copiedBits(subject: Subject, operand: MachineOperand): number | undefin
   return bits === 1 || (operand.kind === 'virtual' && subject.registerOf(operand).type) ? undefined : bits;
 }
 
-const copiedConstant = partOf(copySize, {
+const copiedConstant: InstrCheck = {
+  rules: [copySize],
   concerns: named('COPY'),
-  check(subject) {
+  checkInstr(subject) {
     const source = subject.operation.explicit[1]!;
     if (isRegisterOperand(source)) return;
     const mends = ['V_MOV_B32_e32', 'S_MOV_B32', 'S_MOV_B64'].flatMap((name) => becoming(subject, name));
     subject.report(source, `COPY takes a register, not ${subject.nameOf(source)}`, { mends });
   },
-});
+};
 
-export const COPY_WARNINGS: readonly OperationRule[] = [copySize, copiedConstant];
+export const COPY_WARNINGS: readonly InstrCheck[] = [copySize, copiedConstant];

@@ -2,24 +2,19 @@
 import { isRegisterOperand, type RegisterOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
+import { defineRule } from '../../define.ts';
 import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
-import {
-  partOf,
-  Trait,
-  verifierError,
-  warning,
-  type OperationRule,
-  type ProblemDetails,
-} from '../../operation/rule.ts';
+import { Trait, type InstrCheck, type ProblemDetails } from '../../operation/rule.ts';
 import { isPassTest } from '../../purpose.ts';
 import type { Subject } from '../../operation/subject.ts';
 
-const tiedOperands = verifierError('tied-operands', {
+const tiedOperands = defineRule({
+  code: 'verify/tied-operands',
   explanation:
     'Two operands that the description ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
     'Different virtual registers are fine.',
   concerns: ({ operands }) => operands.some(({ tiedTo }) => tiedTo >= 0),
-  check(subject) {
+  checkInstr(subject) {
     const { explicit } = subject.operation;
     const { operands } = subject.opcode;
     for (let position = 0; position < operands.length; position++) {
@@ -51,9 +46,10 @@ const tiedOperands = verifierError('tied-operands', {
   },
 });
 
-const writtenTies = partOf(tiedOperands, {
+const writtenTies: InstrCheck = {
+  rules: [tiedOperands],
   traits: Trait.rareFlag,
-  check(subject) {
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     for (const [position, slot] of opcode.operands.entries()) {
       const use = operation.explicit[position];
@@ -62,13 +58,14 @@ const writtenTies = partOf(tiedOperands, {
       subject.report(use, `${subject.slotOf(position)} is not tied to operand ${use.tiedDef}`, { mends });
     }
   },
-});
+};
 
-const undefFullDef = verifierError('undef-full-def', {
+const undefFullDef = defineRule({
+  code: 'verify/undef-full-def',
   explanation:
     '`undef` on a definition says that the rest of the register is not read, so it needs a subregister index.',
   traits: Trait.rareFlag,
-  check(subject) {
+  checkInstr(subject) {
     for (const operand of subject.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.isDef || !operand.isUndef || operand.subregister) continue;
       const mends = [{ ...droppingFlag(subject.operation, operand, 'undef'), isSafe: true }];
@@ -77,11 +74,12 @@ const undefFullDef = verifierError('undef-full-def', {
   },
 });
 
-const noConvergent = verifierError('instruction-flag', {
+const noConvergent = defineRule({
+  code: 'verify/instruction-flag',
   explanation: '`noconvergent` is for opcodes that are convergent by their description.',
   concerns: ({ isConvergent }) => !isConvergent,
   traits: Trait.instructionFlag,
-  check(subject) {
+  checkInstr(subject) {
     const { flags, text } = subject.operation;
     const flag = flags.find((each) => each.text === 'noconvergent');
     if (!flag) return;
@@ -91,17 +89,18 @@ const noConvergent = verifierError('instruction-flag', {
   },
 });
 
-const debugLocation = verifierError('missing-debug-location', {
+const debugLocation = defineRule({
+  code: 'verify/missing-debug-location',
   explanation: 'A DBG_VALUE with all four operands needs a `debug-location`.',
   concerns: ({ name }) => name === 'DBG_VALUE' || name === 'DBG_VALUE_LIST',
-  check(subject) {
+  checkInstr(subject) {
     const { operands, opcodeWord, text, operandsEnd } = subject.operation;
     if (operands.length !== 4 || text.includes('debug-location', operandsEnd)) return;
     subject.report(opcodeWord, `${opcodeWord.text} also needs a debug-location`);
   },
 });
 
-export const FLAG_ERRORS: readonly OperationRule[] = [
+export const FLAG_ERRORS: readonly InstrCheck[] = [
   tiedOperands,
   writtenTies,
   undefFullDef,
@@ -109,14 +108,21 @@ export const FLAG_ERRORS: readonly OperationRule[] = [
   debugLocation,
 ];
 
-const earlyClobber = warning('early-clobber-overlap', {
+const earlyClobber = defineRule({
+  code: 'verify/early-clobber-overlap',
+  severity: 'warning',
+  certainty: 'documented',
   explanation: 'The instruction writes this result before it has read all its sources, so no source may overlap it.',
   source: 'the `@earlyclobber` constraints of the opcodes',
   concerns: ({ operands }) => operands.some(({ isEarlyClobber }) => isEarlyClobber),
-  check: checkEarlyClobbers,
+  checkInstr: checkEarlyClobbers,
 });
 
-const writtenEarlyClobber = partOf(earlyClobber, { traits: Trait.rareFlag, check: checkEarlyClobbers });
+const writtenEarlyClobber: InstrCheck = {
+  rules: [earlyClobber],
+  traits: Trait.rareFlag,
+  checkInstr: checkEarlyClobbers,
+};
 
 function checkEarlyClobbers(subject: Subject): void {
   const { operation, opcode } = subject;
@@ -153,12 +159,16 @@ function isHarmlessOverlap(
   return slot?.name === 'src2' && read === written && (opcode.isMFMA || opcode.isWMMA);
 }
 
-const strayInternal = warning('internal-outside-bundle', {
+const strayInternal = defineRule({
+  code: 'verify/internal-outside-bundle',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     '`internal` says that the value comes from the same bundle. Outside one it hides the read from liveness.',
   source: 'MachineOperand.h',
   traits: Trait.rareFlag,
-  check(subject) {
+  needs: ['whole-function'],
+  checkInstr(subject) {
     const { operation } = subject;
     for (const operand of operation.opensBundle ? [] : operation.operands) {
       if (!isRegisterOperand(operand) || !operand.isInternal) continue;
@@ -171,4 +181,4 @@ const strayInternal = warning('internal-outside-bundle', {
   },
 });
 
-export const FLAG_WARNINGS: readonly OperationRule[] = [earlyClobber, writtenEarlyClobber, strayInternal];
+export const FLAG_WARNINGS: readonly InstrCheck[] = [earlyClobber, writtenEarlyClobber, strayInternal];

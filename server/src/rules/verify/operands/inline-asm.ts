@@ -1,13 +1,14 @@
 import { isRegisterOperand } from '../../../mir/operand.ts';
-import { verifierError } from '../../operation/rule.ts';
+import { defineRule } from '../../define.ts';
 import { counted } from '../../wording.ts';
 
-export const inlineAsm = verifierError('inline-asm-operands', {
+export const inlineAsm = defineRule({
+  code: 'verify/inline-asm-operands',
   explanation:
     'INLINEASM takes its text, a number of at most 6 bits for its effects, and then groups: a flag word that counts the operands after it. ' +
     'Only implicit registers may follow the last group.',
   concerns: ({ isInlineAsm }) => isInlineAsm,
-  check(subject) {
+  checkInstr(subject) {
     const { operands, opcodeWord } = subject.operation;
     const [text, effects] = operands;
     if (text?.kind !== 'symbol')

@@ -1,19 +1,21 @@
 // The part after `::`.
 import type { Opcode } from '../../../target/opcode.ts';
 import type { MemoryOperand } from '../../../frontend/mir/tree.ts';
+import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
-import { Trait, verifierError, warning, type Mend } from '../../operation/rule.ts';
+import { Trait, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { listOf } from '../../wording.ts';
 
 const ASM_MAY_LOAD = 8;
 const ASM_MAY_STORE = 16;
 
-export const memoryDirection = verifierError('memory-operand-direction', {
+export const memoryDirection = defineRule({
+  code: 'verify/memory-operand-direction',
   explanation: 'A memory operand says `load` on an opcode that cannot load, or `store` on one that cannot store.',
   concerns: ({ isBundle, mayLoad, mayStore }) => !isBundle && !(mayLoad && mayStore),
   traits: Trait.memory,
-  check(subject) {
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const effects = opcode.isInlineAsm ? (operation.immediate(1) ?? -1) : 0;
     const mayLoad = opcode.mayLoad || (effects & ASM_MAY_LOAD) !== 0;
@@ -58,14 +60,17 @@ function reachableSpaces(opcode: Opcode): readonly number[] | undefined {
   return opcode.isFlatGlobal || opcode.isSMEM ? [1, 4, 6, 7, 8, 9] : undefined;
 }
 
-export const memoryMismatch = warning('memory-operand-mismatch', {
+export const memoryMismatch = defineRule({
+  code: 'verify/memory-operand-mismatch',
+  severity: 'warning',
+  certainty: 'documented',
   explanation:
     'A memory operand names an address space that the opcode cannot reach, or fewer bytes than the opcode stores. ' +
     'The scheduler and the wait passes trust it, and may then reorder accesses that overlap.',
   source: 'AMDGPUUsage.rst, "Address Spaces"',
   concerns: (opcode) => reachableSpaces(opcode) !== undefined,
   traits: Trait.memory,
-  check(subject) {
+  checkInstr(subject) {
     const { operation, opcode } = subject;
     const spaces = reachableSpaces(opcode)!;
     for (const access of operation.memory) {

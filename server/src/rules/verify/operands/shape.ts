@@ -1,19 +1,22 @@
 // How many operands there are, on which side of `=`, and of which kind.
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import type { OperandInfo } from '../../../target/opcode.ts';
+import { defineRule } from '../../define.ts';
 import { appendingExplicit, dropping, flagSpan, insertion, rewrite } from '../../operation/mends.ts';
-import { verifierError, type Mend, type OperationRule } from '../../operation/rule.ts';
+import type { Mend, InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { counted, listOf } from '../../wording.ts';
 import { legalizing } from './rewrites.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
 
-const operandCount = verifierError('operand-count', {
+const operandCount = defineRule({
+  code: 'verify/operand-count',
   explanation:
     "The explicit operands differ in number from the opcode's description. The fix adds zeros for modifiers, or drops the extra ones.",
   concerns: ({ isPhi }) => !isPhi,
   isStructural: true,
-  check(subject) {
+  restsOn: 'tables',
+  checkInstr(subject) {
     const { explicit } = subject.operation;
     const { operands, isVariadic } = subject.opcode;
     if (explicit.length < operands.length) reportTooFew(subject);
@@ -113,12 +116,14 @@ function reportTooMany(subject: Subject): void {
   subject.report({ start: first.start, end: last.end }, message, { mends });
 }
 
-const defUseMismatch = verifierError('def-use-mismatch', {
+const defUseMismatch = defineRule({
+  code: 'verify/def-use-mismatch',
   explanation:
     "An operand stands on the wrong side of `=`: the description's results come first, and no other explicit operand is a definition.",
   concerns: ({ isPhi, operands }) => !isPhi && operands.length > 0,
   isStructural: true,
-  check(subject) {
+  restsOn: 'tables',
+  checkInstr(subject) {
     const { explicit } = subject.operation;
     const { operands, defCount, isVariadic, variadicOperandsAreDefs } = subject.opcode;
     const end = variadicOperandsAreDefs ? defCount : Math.max(defCount, operands.length - Number(isVariadic));
@@ -165,11 +170,13 @@ const wantedKinds = perOpcode((opcode) => {
   });
 });
 
-const operandKind = verifierError('operand-kind', {
+const operandKind = defineRule({
+  code: 'verify/operand-kind',
   explanation:
     'An immediate stands where only a register may, a register where an immediate must, or a floating-point constant where its bit pattern must.',
   concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
-  check(subject) {
+  restsOn: 'tables',
+  checkInstr(subject) {
     const { explicit } = subject.operation;
     const wanted = wantedKinds(subject.opcode);
     for (let position = subject.opcode.defCount; position < wanted.length; position++) {
@@ -223,4 +230,4 @@ function bitPattern(type: string, literal: string): string | undefined {
   return type === 'float' ? `${view.getInt32(0)}` : undefined;
 }
 
-export const SHAPE_RULES: readonly OperationRule[] = [operandCount, defUseMismatch, operandKind];
+export const SHAPE_RULES: readonly InstrCheck[] = [operandCount, defUseMismatch, operandKind];
