@@ -45,10 +45,33 @@ describe("'undef' on a write of a part", () => {
   it('is not reported where they are written again, or not read', () => {
     assert.deepEqual(codes(lines(`undef ${HIGH}`, `undef ${LOW}`, HIGH, END)), []);
     assert.deepEqual(codes(lines(`undef ${HIGH}`, `undef ${LOW}`, `${END}.sub0`)), []);
-    assert.deepEqual(
-      codes(lines('bb.0:', '%0:sreg_64 = S_MOV_B64 0', BRANCH, 'bb.1:', `undef ${LOW}`, 'bb.2:', END)),
-      [],
-    );
+  });
+
+  describe('around a branch', () => {
+    const WHOLE = '%0:sreg_64 = S_MOV_B64 0';
+    const found = (...all: string[]) =>
+      diagnose(lines('bb.0:', ...all), GPU)
+        .filter(({ code }) => code === 'verify/discarded-lanes')
+        .map(({ severity }) => severity);
+
+    it('is information on one arm, since the other brings a value', () => {
+      assert.deepEqual(found(WHOLE, BRANCH, 'bb.1:', `undef ${LOW}`, 'bb.2:', END), ['info']);
+      assert.deepEqual(found(WHOLE, BRANCH, 'bb.1:', `undef ${LOW}`, 'bb.2:', `${END}.sub0`), []);
+    });
+
+    it('is a warning on both arms', () => {
+      const arms = ['bb.1:', `undef ${LOW}`, 'S_BRANCH %bb.3', 'bb.2:', `undef ${LOW}`];
+      assert.deepEqual(found(WHOLE, BRANCH, ...arms, 'bb.3:', END), ['warning', 'warning']);
+    });
+
+    it('is a warning below an arm that writes the lanes', () => {
+      assert.deepEqual(found(`undef ${LOW}`, BRANCH, 'bb.1:', HIGH, 'bb.2:', `undef ${LOW}`, END), ['warning']);
+    });
+
+    it('may discard what the last trip round a loop left', () => {
+      const body = [`undef ${LOW}`, 'S_NOP 0, implicit %0', HIGH, BRANCH.replace('2', '1')];
+      assert.deepEqual(found(`undef ${LOW}`, 'bb.1:', ...body, 'bb.2:', END), []);
+    });
   });
 });
 

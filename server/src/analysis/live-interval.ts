@@ -35,7 +35,7 @@ export const redefinedIntervalsOf = perFunction((fn): LiveInterval[] => {
     .map(intervalOf);
 });
 
-function intervalOf(register: VirtualRegister): LiveInterval {
+export function intervalOf(register: VirtualRegister): LiveInterval {
   const byHead = groupBy([...register.defs, ...register.uses], ({ instruction }) => instruction.bundle ?? instruction);
   const slots = Array.from(byHead, ([head, all]): Slot => {
     const defs = all.filter(({ operand }) => operand.isDef);

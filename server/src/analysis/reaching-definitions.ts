@@ -1,126 +1,113 @@
-// Follows a register's value along the CFG, part by part, from one place. It needs no analysis of the whole function.
+// Follows a register's value along the CFG, lane by lane, from one place. It needs no analysis of the whole function.
 import type { MachineBasicBlock, MachineInstr } from '../mir/machine-function.ts';
 import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
+import { coveredLanes, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span } from '../text/source.ts';
+import { startAt, walkPaths, withNewLanes, type Point } from './path-walk.ts';
 
-/** A register whose value is followed. Its parts are 16 bits each, and a set of them is a bit mask. */
-export interface Subject {
-  readonly parts: bigint;
+/** A register whose value is followed. */
+export interface TrackedRegister {
+  readonly lanes: LaneBitmask;
   readonly isPhysical: boolean;
-  partsOf(operand: PhysicalOperand | VirtualOperand): bigint;
-  clobberedBy(mask: RegisterMask): bigint;
-}
-
-/** Between two instructions: before the one at `index`. */
-export interface Point {
-  readonly block: MachineBasicBlock;
-  readonly index: number;
+  lanesOf(operand: PhysicalOperand | VirtualOperand): LaneBitmask;
+  clobberedBy(mask: RegisterMask): LaneBitmask;
 }
 
 export interface Access {
   readonly instruction: MachineInstr;
   /** The register's name, or the mask of a call that clobbers it. */
   readonly span: Span;
-  /** Those of the subject that flow through it. */
-  readonly parts: bigint;
+  /** Those of the register that flow through it. */
+  readonly lanes: LaneBitmask;
 }
 
 export interface Reach {
   /** In the order of the text. */
   readonly accesses: readonly Access[];
-  /** The blocks at whose start the value is there, each with the parts that are. */
-  readonly entered: ReadonlyMap<MachineBasicBlock, bigint>;
+  /** The blocks at whose start the value is there, each with the lanes that are. */
+  readonly entered: ReadonlyMap<MachineBasicBlock, LaneBitmask>;
 }
 
-export function physicalSubject(isa: Isa, register: Register): Subject {
-  const parts = partsOfRegister(register, register);
+export function trackPhysical(isa: Isa, register: Register): TrackedRegister {
+  const lanes = coveredLanes(register, register);
   // Nearly every instruction reads `$exec` whole, and arithmetic on big integers is slow.
-  const partsOf = (other: Register): bigint => (other === register ? parts : partsOfRegister(register, other));
+  const lanesOf = (other: Register): LaneBitmask => (other === register ? lanes : coveredLanes(register, other));
   return {
-    parts,
+    lanes,
     isPhysical: true,
-    partsOf: (operand) => (operand.kind === 'physical' ? partsOf(operand.register) : 0n),
-    clobberedBy: (mask) => clobberedParts(isa, register, mask),
+    lanesOf: (operand) => (operand.kind === 'physical' ? lanesOf(operand.register) : 0n),
+    clobberedBy: (mask) => clobberedLanes(isa, register, mask),
   };
-}
-
-/** The parts of `subject` that `other` covers. */
-export function partsOfRegister(subject: Register, other: Register): bigint {
-  if (!subject.overlaps(other)) return 0n;
-  const first = Math.max(subject.firstUnit, other.firstUnit);
-  return partRange(first - subject.firstUnit, Math.min(subject.endUnit, other.endUnit) - first);
 }
 
 /** `bits` is the whole register's width. */
-export function virtualSubject(isa: Isa, use: VirtualOperand, bits: number): Subject {
-  const whole = partRange(0, Math.ceil(bits / 16));
-  const partsOf: Subject['partsOf'] = (operand) => {
+export function trackVirtual(isa: Isa, use: VirtualOperand, bits: number): TrackedRegister {
+  const whole = laneMaskOf({ bits });
+  const lanesOf: TrackedRegister['lanesOf'] = (operand) => {
     if (operand.kind !== 'virtual' || operand.name !== use.name) return 0n;
     const index = operand.subregister && isa.subregisterIndex(operand.subregister.text);
-    return index ? partRange(index.offset / 16, index.bits / 16) : whole;
+    return index ? laneMaskOf(index) : whole;
   };
-  return { parts: partsOf(use), isPhysical: false, partsOf, clobberedBy: () => 0n };
+  return { lanes: lanesOf(use), isPhysical: false, lanesOf, clobberedBy: () => 0n };
 }
 
-/** The writes whose values are in the subject at a point. */
-export function reachingDefinitions(subject: Subject, point: Point): Reach {
+/** The writes whose values are in the register at a point. */
+export function reachingDefinitions(tracked: TrackedRegister, point: Point): Reach {
   const found = new Accesses();
-  const entered = new Map<MachineBasicBlock, bigint>();
-  const seenAtEnd = new Map<MachineBasicBlock, bigint>();
-  for (const pending = [{ ...point, parts: subject.parts }]; pending.length > 0;) {
-    const { block, index, parts } = pending.pop()!;
-    let open = parts;
-    for (let at = index - 1; at >= 0 && open; at--) open = passWrites(subject, block.instructions[at]!, open, found);
-    if (!open) continue;
-    addParts(entered, block, open);
-    for (const before of block.predecessors) {
-      const fresh = addParts(seenAtEnd, before, open);
-      if (fresh) pending.push({ block: before, index: before.instructions.length, parts: fresh });
-    }
-  }
+  const entered = new Map<MachineBasicBlock, LaneBitmask>();
+  walkPaths([startAt(point, tracked.lanes)], {
+    direction: 'backward',
+    visited: withNewLanes(),
+    through({ block, index, state }) {
+      let open = state;
+      for (let at = index - 1; at >= 0 && open; at--) open = passWrites(tracked, block.instructions[at]!, open, found);
+      if (open) entered.set(block, open | (entered.get(block) ?? 0n));
+      return open || undefined;
+    },
+  });
   return { accesses: found.sorted(), entered };
 }
 
-/** The reads of the values that are in the given parts at the given points. */
-export function reachedUses(subject: Subject, starts: readonly (Point & { readonly parts: bigint })[]): Reach {
+/** The reads of the values that are in the given lanes at the given points. */
+export function reachedUses(tracked: TrackedRegister, starts: readonly (Point & { readonly lanes: LaneBitmask })[]): Reach {
   const found = new Accesses();
-  const entered = new Map<MachineBasicBlock, bigint>();
-  for (const pending = [...starts]; pending.length > 0;) {
-    const { block, index, parts } = pending.pop()!;
-    let open = parts;
+  const entered = new Map<MachineBasicBlock, LaneBitmask>();
+  walkPaths(starts.map((start) => startAt(start, start.lanes)), {
+    direction: 'forward',
+    visited: withNewLanes(entered),
+    through({ block, index, state }) {
+    let open = state;
     for (let at = index; at < block.instructions.length && open; at++) {
       const instruction = block.instructions[at]!;
-      for (const operand of registerOperands(subject, instruction.operation, false)) {
-        const read = subject.partsOf(operand);
+      for (const operand of registerOperands(tracked, instruction.operation, false)) {
+        const read = tracked.lanesOf(operand);
         const flowing = read === open ? read : read && read & open;
         if (flowing && !operand.isUndef) found.add(instruction, operand.nameSpan, flowing);
       }
-      open = passWrites(subject, instruction, open);
+      open = passWrites(tracked, instruction, open);
     }
-    for (const after of block.successors) {
-      const fresh = open && addParts(entered, after, open);
-      if (fresh) pending.push({ block: after, index: 0, parts: fresh });
-    }
-  }
+    return open || undefined;
+},
+});
   return { accesses: found.sorted(), entered };
 }
 
-/** Gives the parts that the instruction leaves alone. */
-function passWrites(subject: Subject, instruction: MachineInstr, open: bigint, found?: Accesses): bigint {
+/** Gives the lanes that the instruction leaves alone. */
+function passWrites(tracked: TrackedRegister, instruction: MachineInstr, open: LaneBitmask, found?: Accesses): LaneBitmask {
   const { operation } = instruction;
   let left = open;
-  for (const operand of registerOperands(subject, operation, true)) {
-    const written = subject.partsOf(operand);
+  for (const operand of registerOperands(tracked, operation, true)) {
+    const written = tracked.lanesOf(operand);
     if (!written || isBookkeeping(operation, operand)) continue;
     if (written & left) found?.add(instruction, operand.nameSpan, written & left);
-    // `undef %0.sub0 = ...` ends the values of the other parts too.
+    // `undef %0.sub0 = ...` ends the values of the other lanes too.
     left = operand.kind === 'virtual' && operand.isUndef ? 0n : left & ~written;
   }
   if (!operation.mask) return left;
-  const clobbered = left & subject.clobberedBy(operation.mask);
+  const clobbered = left & tracked.clobberedBy(operation.mask);
   const mask = operation.operands.find(({ kind }) => kind === 'mask')!;
   if (clobbered) found?.add(instruction, mask, clobbered);
   return left & ~clobbered;
@@ -130,12 +117,12 @@ const NONE: readonly never[] = [];
 
 /** A bundle's header only repeats the operands of its members. */
 function registerOperands(
-  subject: Subject,
+  tracked: TrackedRegister,
   operation: ParsedInstr,
   isDef: boolean,
 ): readonly (PhysicalOperand | VirtualOperand)[] {
   if (operation.opcode.isBundle && operation.opensBundle) return NONE;
-  if (subject.isPhysical && !operation.partial) return isDef ? operation.writes : operation.reads;
+  if (tracked.isPhysical && !operation.partial) return isDef ? operation.writes : operation.reads;
   return (operation.partial ?? operation).operands.filter(
     (operand): operand is PhysicalOperand | VirtualOperand =>
       isRegisterOperand(operand) && operand.kind !== 'no-register' && operand.isDef === isDef,
@@ -149,13 +136,13 @@ function isBookkeeping(operation: ParsedInstr, operand: PhysicalOperand | Virtua
 }
 
 /** A call may preserve some registers of a tuple. */
-function clobberedParts(isa: Isa, register: Register, mask: RegisterMask): bigint {
-  let parts = 0n;
+function clobberedLanes(isa: Isa, register: Register, mask: RegisterMask): LaneBitmask {
+  let lanes = 0n;
   for (let unit = register.firstUnit & ~1; unit < register.endUnit; unit += 2) {
     const word = isa.registerAt(unit, unit + 2) ?? register;
-    if (mask.clobbers(word) && !isPreservedByConvention(isa, word)) parts |= partsOfRegister(register, word);
+    if (mask.clobbers(word) && !isPreservedByConvention(isa, word)) lanes |= coveredLanes(register, word);
   }
-  return parts;
+  return lanes;
 }
 
 /** No mask lists these, yet a call returns with them as they were. */
@@ -167,23 +154,12 @@ function isPreservedByConvention({ special }: Isa, register: Register): boolean 
   );
 }
 
-function partRange(first: number, count: number): bigint {
-  return ((1n << BigInt(count)) - 1n) << BigInt(first);
-}
-
-/** Gives the parts that are new. */
-function addParts(byBlock: Map<MachineBasicBlock, bigint>, block: MachineBasicBlock, parts: bigint): bigint {
-  const known = byBlock.get(block) ?? 0n;
-  byBlock.set(block, known | parts);
-  return parts & ~known;
-}
-
-/** Several paths may lead to one operand, each with other parts. */
+/** Several paths may lead to one operand, each with other lanes. */
 class Accesses {
   private readonly all: Access[] = [];
 
-  add(instruction: MachineInstr, span: Span, parts: bigint): void {
-    this.all.push({ instruction, span, parts });
+  add(instruction: MachineInstr, span: Span, lanes: LaneBitmask): void {
+    this.all.push({ instruction, span, lanes });
   }
 
   sorted(): Access[] {
@@ -192,7 +168,7 @@ class Accesses {
     const merged: Access[] = [];
     for (const access of this.all.sort(compare)) {
       const same = merged.length > 0 && compare(merged.at(-1)!, access) === 0 ? merged.pop() : undefined;
-      merged.push(same ? { ...access, parts: same.parts | access.parts } : access);
+      merged.push(same ? { ...access, lanes: same.lanes | access.lanes } : access);
     }
     return merged;
   }

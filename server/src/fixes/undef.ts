@@ -1,9 +1,10 @@
-import { isUndefWrite } from '../analysis/discarded-lanes.ts';
 import { dominatorsOf } from '../analysis/dominators.ts';
+import { isUndefWrite } from '../analysis/lane-flow.ts';
 import { bitsOfRegister } from '../analysis/lanes.ts';
-import { reachedUses, reachingDefinitions, virtualSubject } from '../analysis/reaching-definitions.ts';
+import { reachedUses, reachingDefinitions, trackVirtual } from '../analysis/reaching-definitions.ts';
 import { virtualRegistersOf, type Occurrence } from '../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
+import { laneMaskOf } from '../target/lane-bitmask.ts';
 import type { TextEdit } from '../text/source.ts';
 import { addFlag, dropFlag } from './flags.ts';
 
@@ -17,12 +18,12 @@ export function handOverUndef(fn: MachineFunction, first: Occurrence): TextEdit[
   const { block, index } = instruction;
   const register = virtualRegistersOf(fn).get(operand.name)!;
   const bits = bitsOfRegister(isa, register) ?? 32;
-  const own = virtualSubject(isa, operand, bits);
-  const others = { ...own, parts: ((1n << BigInt(Math.ceil(bits / 16))) - 1n) & ~own.parts };
+  const own = trackVirtual(isa, operand, bits);
+  const others = { ...own, lanes: laneMaskOf({ bits }) & ~own.lanes };
 
   // On a later trip round a loop, the other lanes may hold values that are still needed.
-  const arriving = reachingDefinitions(others, instruction).accesses.reduce((all, { parts }) => all | parts, 0n);
-  if (reachedUses(others, [{ block, index: index + 1, parts: arriving }]).accesses.length > 0) return undefined;
+  const arriving = reachingDefinitions(others, instruction).accesses.reduce((all, { lanes }) => all | lanes, 0n);
+  if (reachedUses(others, [{ block, index: index + 1, lanes: arriving }]).accesses.length > 0) return undefined;
 
   const later = register.defs.filter(
     (def) =>

@@ -1,14 +1,8 @@
 // A physical register has no one definition: what belongs together is a value, from its writes to its reads.
-import {
-  partsOfRegister,
-  physicalSubject,
-  reachedUses,
-  reachingDefinitions,
-  type Access,
-  type Point,
-  type Reach,
-} from '../analysis/reaching-definitions.ts';
+import type { Point } from '../analysis/path-walk.ts';
+import { trackPhysical, reachedUses, reachingDefinitions, type Access, type Reach } from '../analysis/reaching-definitions.ts';
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
+import { coveredLanes, type LaneBitmask } from '../target/lane-bitmask.ts';
 import type { Register } from '../target/register.ts';
 import { rangeOn, type Range, type Span } from '../text/source.ts';
 import { nearest, spanAt, type Cursor } from './cursor.ts';
@@ -41,15 +35,15 @@ export function physicalAt({ block, statement, instruction, operand, column }: C
 
 /** The writes that give the register its value; for a write, that is itself. */
 export function definitionsOf(cursor: Cursor, use: PhysicalUse): Reach {
-  const subject = physicalSubject(cursor.context.target.isa, use.register);
-  if (use.role !== 'write') return reachingDefinitions(subject, use.point);
+  const tracked = trackPhysical(cursor.context.target.isa, use.register);
+  if (use.role !== 'write') return reachingDefinitions(tracked, use.point);
   const instruction = cursor.instruction!;
   if (!instruction.opcode.isBundle || !instruction.operation.opensBundle) {
-    return { accesses: [{ instruction, span: use.span, parts: subject.parts }], entered: new Map() };
+    return { accesses: [{ instruction, span: use.span, lanes: tracked.lanes }], entered: new Map() };
   }
   let last = instruction;
   while (last.next?.bundle === instruction) last = last.next;
-  return reachingDefinitions(subject, { block: last.block, index: last.index + 1 });
+  return reachingDefinitions(tracked, { block: last.block, index: last.index + 1 });
 }
 
 /** The `liveins` entries through which the value enters the function. */
@@ -64,12 +58,12 @@ export function entryLiveIns(register: Register, { entered }: Reach): Range[] {
 export function valueOf(cursor: Cursor, use: PhysicalUse, most = Infinity): Value {
   const definitions = definitionsOf(cursor, use);
   const starts = [
-    ...definitions.accesses.map(({ instruction: { block, index }, parts }) => ({ block, index: index + 1, parts })),
+    ...definitions.accesses.map(({ instruction: { block, index }, lanes }) => ({ block, index: index + 1, lanes })),
     ...[...definitions.entered]
       .filter(([block]) => isEntry(block))
-      .map(([block, parts]) => ({ block, index: 0, parts })),
+      .map(([block, lanes]) => ({ block, index: 0, lanes })),
   ];
-  const uses = reachedUses(physicalSubject(cursor.context.target.isa, use.register), starts);
+  const uses = reachedUses(trackPhysical(cursor.context.target.isa, use.register), starts);
   const value = {
     writes: definitions.accesses.map(rangeOfAccess),
     reads: nearest(uses.accesses, ({ instruction }) => instruction.line, cursor.line, most).map(rangeOfAccess),
@@ -90,11 +84,11 @@ export function isEntry(block: MachineBasicBlock): boolean {
   return block.index === 0 || block.predecessors.length === 0;
 }
 
-function liveInsOf(register: Register, blocks: Iterable<readonly [MachineBasicBlock, bigint]>): Range[] {
-  return [...blocks].flatMap(([block, parts]) =>
+function liveInsOf(register: Register, blocks: Iterable<readonly [MachineBasicBlock, LaneBitmask]>): Range[] {
+  return [...blocks].flatMap(([block, lanes]) =>
     block.liveInLists.flatMap(({ line, item }) =>
       item.entries
-        .filter((entry) => partsOfRegister(register, entry.register) & parts)
+        .filter((entry) => coveredLanes(register, entry.register) & lanes)
         .map((entry) => rangeOn(line, entry)),
     ),
   );

@@ -1,6 +1,7 @@
 // Finds the operations that one order of a function waits for before something that relies on it, and another does not.
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { startAt, walkPaths } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';
 import type { Step } from './counting.ts';
 import { LEFT_BY_CALLER, observes, pendingOf, type Pending } from './observers.ts';
@@ -84,30 +85,34 @@ export class Coverage {
     }
   }
 
-  private *walk(access: MachineInstr | undefined, step: Step, pending: Pending, start: State): Generator<Loss> {
-    const states = [start];
-    for (const { old, now, wait: earlier } of states) {
-      const { block } = old;
-      const wait = earlier ?? this.old.coveringWait(step, old);
-      const newWait = this.now.coveringWait(step, now);
-      if (wait) {
-        const observer = this.firstObservers(block, pending)[earlier ? 0 : wait.index + 1];
-        const isEarly = observer && this.counterparts.instruction(observer)!.index < (newWait?.index ?? Infinity);
-        if (isEarly || (!newWait && block.successors.length === 0 && pending.isAuthors)) {
-          yield { access, counter: step.counter, wait, observer: isEarly ? observer : undefined };
-          continue;
-        }
-      }
-      if (newWait) continue;
-      const [oldAge, newAge] = [wait ? -1 : this.old.ageAt(step, old), this.now.ageAt(step, now)];
-      for (const successor of block.successors) {
-        const counterpart = this.counterparts.block(successor);
-        const key = `${successor.index} ${oldAge} ${newAge} ${keyOfStep(step)} ${pending.key}`;
-        if (!counterpart || this.entered.has(key)) continue;
+  private walk(access: MachineInstr | undefined, step: Step, pending: Pending, start: State): Loss[] {
+    const losses: Loss[] = [];
+    walkPaths([startAt(start.old, start)], {
+      direction: 'forward',
+      visited: (block, { old, now, wait }) => {
+        const counterpart = this.counterparts.block(block);
+        const key = `${block.index} ${old.age} ${now.age} ${keyOfStep(step)} ${pending.key}`;
+        if (!counterpart || this.entered.has(key)) return undefined;
         this.entered.add(key);
-        states.push({ old: topOf(successor, oldAge), now: topOf(counterpart, newAge), wait });
-      }
-    }
+        return { old: topOf(block, old.age), now: topOf(counterpart, now.age), wait };
+      },
+      through: ({ block, state: { old, now, wait: earlier } }) => {
+        const wait = earlier ?? this.old.coveringWait(step, old);
+        const newWait = this.now.coveringWait(step, now);
+        if (wait) {
+          const observer = this.firstObservers(block, pending)[earlier ? 0 : wait.index + 1];
+          const isEarly = observer && this.counterparts.instruction(observer)!.index < (newWait?.index ?? Infinity);
+          if (isEarly || (!newWait && block.successors.length === 0 && pending.isAuthors)) {
+            losses.push({ access, counter: step.counter, wait, observer: isEarly ? observer : undefined });
+            return undefined;
+          }
+        }
+        if (newWait) return undefined;
+        const [oldAge, newAge] = [wait ? -1 : this.old.ageAt(step, old), this.now.ageAt(step, now)];
+        return { old: { ...old, age: oldAge }, now: { ...now, age: newAge }, wait };
+      },
+    });
+    return losses;
   }
 
   /** For each index of the old block: of the observers from there on, the one that comes first in the new order. */
@@ -128,6 +133,6 @@ export class Coverage {
   }
 }
 
-export function topOf(block: MachineBasicBlock, age: number): Position {
+function topOf(block: MachineBasicBlock, age: number): Position {
   return { block, index: -1, age };
 }

@@ -1,10 +1,11 @@
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { aliasAnalysisOf } from '../alias/alias-analysis.ts';
 import { isVector as isVectorRegister } from '../counters/effects.ts';
 import { isPositionExport } from '../exports.ts';
-import { closure } from '../traversal.ts';
+import { oncePerBlock, startAt, walkPaths } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';
 import {
   effectsOf,
@@ -274,15 +275,18 @@ export class DependenceGraph {
   }
 
   private isLiveOut(register: Register, lanes: Lanes): boolean {
-    let isLive = this.liveOut.get(register);
-    if (isLive !== undefined) return isLive;
-    isLive = this.block.hasUnknownEdges;
-    closure(this.block.successors, (block) => {
-      const access = isLive || this.nextAccess(block, 0, lanes);
-      isLive ||= access === true;
-      return access === undefined ? block.successors : [];
+    return getOrCreate(this.liveOut, register, () => {
+      let isLive = this.block.hasUnknownEdges;
+      walkPaths([startAt({ block: this.block, index: this.block.instructions.length }, true)], {
+        direction: 'forward',
+        visited: oncePerBlock(),
+        through: ({ block, index }) => {
+          const access = isLive || this.nextAccess(block, index, lanes);
+          isLive ||= access === true;
+          return access === undefined || undefined;
+        },
+      });
+      return isLive;
     });
-    this.liveOut.set(register, isLive);
-    return isLive;
   }
 }

@@ -1,15 +1,11 @@
 // The edges that waits put between the instructions of one function.
-import {
-  instructionsWith,
-  perFunction,
-  type MachineBasicBlock,
-  type MachineInstr,
-} from '../../mir/machine-function.ts';
+import { instructionsWith, perFunction, type MachineInstr } from '../../mir/machine-function.ts';
+import { pointAfter, startAt, walkPaths, whenShorter } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';
 import { countingOf, gpusOfWaits, UNORDERED, type Step } from './counting.ts';
-import { Coverage, topOf, type Counterparts } from './coverage.ts';
+import { Coverage, type Counterparts } from './coverage.ts';
 import { effectsOf, isWait, sharesLanes } from './effects.ts';
-import { Timeline, type Position } from './timeline.ts';
+import { Timeline } from './timeline.ts';
 
 const UNCHANGED: Counterparts = { instruction: (each) => each, block: (each) => each };
 const assemblyOf = perFunction((fn) => instructionsWith(fn, ({ isInlineAsm }) => isInlineAsm));
@@ -69,18 +65,18 @@ export class WaitEdges {
   }
 }
 
-function firstWaitPassed(timeline: Timeline, step: Step, { block, index }: MachineInstr): MachineInstr | undefined {
-  const leastAges = new Map<MachineBasicBlock, number>();
-  const positions: Position[] = [{ block, index, age: 0 }];
-  for (const position of positions) {
-    const wait = timeline.nextWait(step, position);
-    if (wait && wait !== timeline.coveringWait(step, position)) return wait;
-    const age = timeline.ageAt(step, position);
-    for (const successor of wait ? [] : position.block.successors) {
-      if (age >= (leastAges.get(successor) ?? Infinity)) continue;
-      leastAges.set(successor, age);
-      positions.push(topOf(successor, age));
-    }
-  }
-  return undefined;
+function firstWaitPassed(timeline: Timeline, step: Step, access: MachineInstr): MachineInstr | undefined {
+  let passed: MachineInstr | undefined;
+  walkPaths([startAt(pointAfter(access), 0)], {
+    direction: 'forward',
+    visited: whenShorter((age) => age),
+    through({ block, index, state: age }) {
+      if (passed) return undefined;
+      const position = { block, index: index - 1, age };
+      const wait = timeline.nextWait(step, position);
+      if (wait && wait !== timeline.coveringWait(step, position)) passed = wait;
+      return wait ? undefined : timeline.ageAt(step, position);
+    },
+  });
+  return passed;
 }

@@ -1,4 +1,4 @@
-import { reachingDefinitions, virtualSubject, type Access } from '../../analysis/reaching-definitions.ts';
+import { reachingDefinitions, trackVirtual, type Access } from '../../analysis/reaching-definitions.ts';
 import type { Occurrence } from '../../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand } from '../../mir/operand.ts';
@@ -6,6 +6,7 @@ import type { Isa } from '../../target/isa.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import { counted } from '../../rules/wording.ts';
 import { scalarAt } from '../../frontend/mir/header.ts';
+import type { LaneBitmask } from '../../target/lane-bitmask.ts';
 import { numberedOperands, opcodeOf, operandsOf, type Cursor } from '../cursor.ts';
 import { bulleted, code, paragraphs } from '../markdown.ts';
 import { declarationOf } from '../mentions.ts';
@@ -21,10 +22,10 @@ export function describePhysical(cursor: Cursor, use: PhysicalUse): string {
 
   const { accesses, entered } = definitionsOf(cursor, use);
   const fromEntry = [...entered].filter(([block]) => isEntry(block)).reduce((all, [, parts]) => all | parts, 0n);
-  const partOf = (parts: bigint): string => describeParts(cursor.context.target.isa, register, parts);
+  const partOf = (parts: LaneBitmask): string => describeParts(cursor.context.target.isa, register, parts);
   const sources = [
     ...(fromEntry ? [`${partOf(fromEntry)}the function's entry`] : []),
-    ...accesses.map((access) => `${partOf(access.parts)}${describeWrite(cursor, access)}`),
+    ...accesses.map((access) => `${partOf(access.lanes)}${describeWrite(cursor, access)}`),
   ];
   return paragraphs(
     head,
@@ -55,7 +56,7 @@ export function describeVirtual(cursor: Cursor, name: string): string {
   // A PHI reads in another block, and one definition needs no search.
   const isRead = instruction && !instruction.opcode.isPhi && operand?.kind === 'virtual' && !operand.isDef;
   const reaching =
-    isRead && defs.length > 1 && reachingDefinitions(virtualSubject(target.isa, operand, bits ?? 1024), instruction);
+    isRead && defs.length > 1 && reachingDefinitions(trackVirtual(target.isa, operand, bits ?? 1024), instruction);
   const writers = [...new Set((reaching ? reaching.accesses : defs).map((each) => each.instruction))];
   const list = bulleted(isRead ? 'Its value comes from' : 'Written by', writers, (each) =>
     describeInstruction(cursor, each),
@@ -100,7 +101,7 @@ function describeWrite(cursor: Cursor, { instruction, span }: Access): string {
 }
 
 /** "`v[2:3]`: " for some parts of a tuple; empty for all of it. */
-function describeParts(isa: Isa, register: Register, parts: bigint): string {
+function describeParts(isa: Isa, register: Register, parts: LaneBitmask): string {
   const bits = parts.toString(2).split('').reverse().join('');
   const runs = Array.from(bits.matchAll(/1+/g), ({ index, 0: run }) => {
     const [first, end] = [register.firstUnit + index, register.firstUnit + index + run.length];

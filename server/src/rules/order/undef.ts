@@ -1,8 +1,11 @@
 // Reports the values that an `undef` flag discards in the new version, and that the baseline read.
-import { LaneFlow, maskOf } from '../../analysis/dependence/discards.ts';
 import { effectsOf } from '../../analysis/dependence/effects.ts';
+import { laneFlowOf, type LaneFlow } from '../../analysis/lane-flow.ts';
+import type { Occurrence } from '../../analysis/virtual-registers.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
+import { laneRange } from '../../target/lane-bitmask.ts';
 import type { Reporter } from '../rule.ts';
 import { lineOf, nameOf, type Comparison, type Version } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
@@ -16,11 +19,12 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     const original = matching.originals.get(write)!;
     if (was.isUndef && !displaced.has(write)) return;
     const flow = newFlowOf(operand.name);
-    const hasPassed = ({ instruction: other }: (typeof flow.mentions)[number]): boolean =>
+    const { defs, uses } = flow.interval.register;
+    const hasPassed = ({ instruction: other }: Occurrence): boolean =>
       other.block === write.block &&
       other.index < write.index !== (matching.originals.get(other) ?? other).index < original.index;
-    if (was.isUndef && !flow.mentions.some(hasPassed)) return;
-    for (const [reader, lanes] of flow.readersOfDiscarded(write)) {
+    if (was.isUndef && ![...defs, ...uses].some(hasPassed)) return;
+    for (const { instruction: reader, lanes } of flow.readsOfDiscarded(write)) {
       const oldReader = matching.originals.get(reader);
       // Only the paths through the write count: on others the lanes may always have had a value.
       const isBelow = reader.block === write.block && reader.index > write.index;
@@ -39,7 +43,7 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     const read = effectsOf(original.operation, before.target).reads.find((each) => each.operand === was);
     // Once the last pass that trusts the flag has run, the register is read all the same.
     const matters = read?.space
-      ? oldFlowOf(read.space).hasValue(original, maskOf(read))
+      ? oldFlowOf(read.space).hasValue(original, laneRange(read.first, read.end))
       : after.stage.waits.hazard !== 'due';
     if (!read || !matters) return;
     report(ORDER_RULES.discarded, {
@@ -81,7 +85,7 @@ function displacedIn({ after, matching: { originals } }: Comparison): Set<Machin
   return displaced;
 }
 
-function flowsOf({ fn, target }: Version): (name: string) => LaneFlow {
+function flowsOf({ fn }: Version): (name: string) => LaneFlow {
   const flows = new Map<string, LaneFlow>();
-  return (name) => flows.get(name) ?? flows.set(name, new LaneFlow(fn, name, target)).get(name)!;
+  return (name) => getOrCreate(flows, name, () => laneFlowOf(fn, name));
 }
