@@ -1,3 +1,4 @@
+import { withMembers } from '../mir/bundles.ts';
 import { perShape, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
 import type { Opcode } from '../target/opcode.ts';
 
@@ -30,13 +31,6 @@ const UNDERSTOOD_CONDITION = /^S_CBRANCH_(?:SCC[01]|VCCN?Z|EXECN?Z)$/;
 
 export function blockEndOf(fn: MachineFunction, block: MachineBasicBlock): BlockEnd {
   return blockEnds(fn)[block.index]!;
-}
-
-/** The instruction, with the members of the bundle that it opens. */
-export function withMembers(head: MachineInstr): MachineInstr[] {
-  const all = [head];
-  for (let member = head.next; member?.bundle === head; member = member.next) all.push(member);
-  return all;
 }
 
 export function isTerminator(head: MachineInstr): boolean {
@@ -97,8 +91,8 @@ export function isEnteredWithoutBranch({ label }: MachineBasicBlock): boolean {
 
 const blockEnds = perShape((fn) => fn.blocks.map(findEnd));
 
-function findEnd({ instructions, terminatorsAndRefs: landmarks }: MachineBasicBlock): BlockEnd {
-  const first = landmarks.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
+function findEnd({ instructions, terminatorsAndRefs }: MachineBasicBlock): BlockEnd {
+  const first = terminatorsAndRefs.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');
   if (!first) return PLAIN_END;
   const tail = instructions.slice((first.bundle ?? first).index).filter(({ bundle }) => !bundle);
   const at = tail.findIndex((head) => withMembers(head).some(({ opcode }) => opcode.isBarrier && opcode.isTerminator));

@@ -1,11 +1,23 @@
 // Follows the lanes of one virtual register from operand to operand. `undef` on a write of a part discards the others.
-import { perFunction, type MachineBasicBlock, type MachineFunction, type MachineInstr } from '../mir/machine-function.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineFunction,
+  type MachineInstr,
+} from '../mir/machine-function.ts';
 import { partitionPoint } from '../support/partition-point.ts';
 import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
 import { bitsOfRegister } from './lanes.ts';
-import { intervalOf, isRead, redefinedIntervalsOf, startsValue, type LiveInterval, type Slot } from './live-interval.ts';
+import {
+  intervalOf,
+  isRead,
+  redefinedIntervalsOf,
+  startsValue,
+  type LiveInterval,
+  type Slot,
+} from './live-interval.ts';
 import { pointAfter, startAt, walkPaths, withNewLanes, type Point } from './path-walk.ts';
 import type { Direction } from './traversal.ts';
 import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
@@ -136,7 +148,9 @@ export class LaneFlow {
   }
 
   private slotOf(instruction: MachineInstr): Slot {
-    return this.interval.slots.get(instruction.block)!.find(({ head }) => head === (instruction.bundle ?? instruction))!;
+    return this.interval.slots
+      .get(instruction.block)!
+      .find(({ head }) => head === (instruction.bundle ?? instruction))!;
   }
 
   private lanesOf({ instruction, operand: { subregister } }: Occurrence): LaneBitmask {

@@ -5,6 +5,8 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterFile, RegisterMask } from '../target/register.ts';
 import { parseType } from '../mir/generic-type.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import { bitsOfRange, RegUnitSet } from '../target/reg-units.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
 
 /** Gets the lanes from `32 * key` on, one bit each. */
@@ -16,23 +18,15 @@ export function forEachWordOfRange(first: number, end: number, visit: WordVisito
   for (let key = first >>> 5; key << 5 < end; key++) visit(key, bitsOfRange(key, first, end));
 }
 
-/** The part of a range of lanes that lies in one word, which it must touch. */
-export function bitsOfRange(key: number, first: number, end: number): number {
-  const base = key << 5;
-  return (-1 << Math.max(first - base, 0)) & (-1 >>> Math.max(base + 32 - end, 0));
-}
-
-const clobberedByMask = new WeakMap<RegisterMask, Int32Array>();
+const clobberedByMask = new WeakMap<RegisterMask, RegUnitSet>();
 
 /** The physical units that a call with this mask may change. */
-export function clobberedUnits(isa: Isa, mask: RegisterMask): Int32Array {
-  let words = clobberedByMask.get(mask);
-  if (words) return words;
-  clobberedByMask.set(mask, (words = new Int32Array(Math.ceil(isa.unitCount / 32))));
-  for (let unit = 0; unit < isa.unitCount; unit += 2) {
-    if (!mask.preservesDwordAt(unit)) words[unit >>> 5]! |= 3 << (unit & 31);
-  }
-  return words;
+export function clobberedUnits(isa: Isa, mask: RegisterMask): RegUnitSet {
+  return getOrCreate(clobberedByMask, mask, () => {
+    const units = RegUnitSet.empty(isa.unitCount);
+    for (let unit = 0; unit < isa.unitCount; unit++) if (!mask.preservesDwordAt(unit & ~1)) units.addUnit(unit);
+    return units;
+  });
 }
 
 export class Lanes {
@@ -84,7 +78,7 @@ export class Lanes {
   /** The lanes whose earlier value ends here. An `undef` write of a part ends the other lanes too. */
   visitWrites({ operands, opcode, mask }: ParsedInstr, visit: WordVisitor): void {
     if (opcode.isBundle) return;
-    if (mask) clobberedUnits(this.isa, mask).forEach((bits, key) => visit(key, bits));
+    if (mask) clobberedUnits(this.isa, mask).words.forEach((bits, key) => visit(key, bits));
     for (const operand of operands) {
       if ((operand.kind === 'physical' || operand.kind === 'virtual') && operand.isDef) {
         this.visitOperand(operand, visit, operand.isUndef);

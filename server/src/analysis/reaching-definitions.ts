@@ -72,31 +72,42 @@ export function reachingDefinitions(tracked: TrackedRegister, point: Point): Rea
 }
 
 /** The reads of the values that are in the given lanes at the given points. */
-export function reachedUses(tracked: TrackedRegister, starts: readonly (Point & { readonly lanes: LaneBitmask })[]): Reach {
+export function reachedUses(
+  tracked: TrackedRegister,
+  starts: readonly (Point & { readonly lanes: LaneBitmask })[],
+): Reach {
   const found = new Accesses();
   const entered = new Map<MachineBasicBlock, LaneBitmask>();
-  walkPaths(starts.map((start) => startAt(start, start.lanes)), {
-    direction: 'forward',
-    visited: withNewLanes(entered),
-    through({ block, index, state }) {
-    let open = state;
-    for (let at = index; at < block.instructions.length && open; at++) {
-      const instruction = block.instructions[at]!;
-      for (const operand of registerOperands(tracked, instruction.operation, false)) {
-        const read = tracked.lanesOf(operand);
-        const flowing = read === open ? read : read && read & open;
-        if (flowing && !operand.isUndef) found.add(instruction, operand.nameSpan, flowing);
-      }
-      open = passWrites(tracked, instruction, open);
-    }
-    return open || undefined;
-},
-});
+  walkPaths(
+    starts.map((start) => startAt(start, start.lanes)),
+    {
+      direction: 'forward',
+      visited: withNewLanes(entered),
+      through({ block, index, state }) {
+        let open = state;
+        for (let at = index; at < block.instructions.length && open; at++) {
+          const instruction = block.instructions[at]!;
+          for (const operand of registerOperands(tracked, instruction.operation, false)) {
+            const read = tracked.lanesOf(operand);
+            const flowing = read === open ? read : read && read & open;
+            if (flowing && !operand.isUndef) found.add(instruction, operand.nameSpan, flowing);
+          }
+          open = passWrites(tracked, instruction, open);
+        }
+        return open || undefined;
+      },
+    },
+  );
   return { accesses: found.sorted(), entered };
 }
 
 /** Gives the lanes that the instruction leaves alone. */
-function passWrites(tracked: TrackedRegister, instruction: MachineInstr, open: LaneBitmask, found?: Accesses): LaneBitmask {
+function passWrites(
+  tracked: TrackedRegister,
+  instruction: MachineInstr,
+  open: LaneBitmask,
+  found?: Accesses,
+): LaneBitmask {
   const { operation } = instruction;
   let left = open;
   for (const operand of registerOperands(tracked, operation, true)) {

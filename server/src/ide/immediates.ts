@@ -1,10 +1,11 @@
 // What the immediates of an instruction mean on the GPUs that its function is checked for.
+import { inlineAsmGroups } from '../mir/inline-asm.ts';
 import { groupBy } from '../support/group-by.ts';
 import type { MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { formatOrdering, formatScope } from '../target/immediates/fence.ts';
 import { decodeImmediate, GPU_SPECIFIC_KINDS, type Decoded } from '../target/immediates/index.ts';
-import { asmOperandCount, formatAsmEffects, formatAsmFlag } from '../target/immediates/inline-asm.ts';
+import { formatAsmEffects, formatAsmFlag } from '../target/immediates/inline-asm.ts';
 import type { Isa } from '../target/isa.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import type { MirDocument } from '../workspace/document.ts';
@@ -43,13 +44,13 @@ export function meaningsOf(
 
 function asmMeanings(isa: Isa, operands: readonly MachineOperand[]): Map<MachineOperand, Decoded> {
   const meanings = new Map<MachineOperand, Decoded>();
-  for (let index = 1; index < operands.length;) {
-    const operand = operands[index]!;
-    if (operand.kind !== 'immediate' || typeof operand.value !== 'number') break;
-    const text = index === 1 ? formatAsmEffects(operand.value) : formatAsmFlag(isa, operand.value);
+  const add = (operand: MachineOperand, text: string | undefined): void => {
     if (text) meanings.set(operand, { kind: 'inlineAsm', text, isDefault: false });
-    index += index === 1 ? 1 : 1 + asmOperandCount(operand.value);
-  }
+  };
+  const effects = operands[1];
+  if (effects?.kind !== 'immediate') return meanings;
+  add(effects, formatAsmEffects(Number(effects.value)));
+  for (const { flag, word } of inlineAsmGroups(operands)) add(flag, formatAsmFlag(isa, word));
   return meanings;
 }
 

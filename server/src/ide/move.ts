@@ -4,6 +4,7 @@ import { DependenceGraph, type Dependence, type Direction } from '../analysis/de
 import { explainDependence } from '../analysis/dependence/wording.ts';
 import { firstCommentAbove } from '../fixes/comments.ts';
 import { hasOwnLine, moveLines, type LineRange } from '../fixes/reorder.ts';
+import { membersOf } from '../mir/bundles.ts';
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
@@ -142,7 +143,7 @@ function pieceOf(fn: MachineFunction, from: MachineInstr, to = from): Piece {
   const isInside = from.bundle !== undefined && from.bundle === to.bundle;
   const [head, tail] = isInside ? [from, to] : [from.bundle ?? from, to.bundle ?? to];
   const instructions = head.block.instructions.slice(head.index, tail.index + 1);
-  for (let { next } = tail; next?.bundle === tail; next = next.next) instructions.push(next);
+  instructions.push(...membersOf(tail));
   const last = fn.bundleEnds.get(tail) ?? instructions.at(-1)!.line;
   return { instructions, first: firstCommentAbove(fn, head.line), last };
 }

@@ -1,6 +1,13 @@
 // A physical register has no one definition: what belongs together is a value, from its writes to its reads.
-import type { Point } from '../analysis/path-walk.ts';
-import { trackPhysical, reachedUses, reachingDefinitions, type Access, type Reach } from '../analysis/reaching-definitions.ts';
+import { pointAfter, type Point } from '../analysis/path-walk.ts';
+import {
+  trackPhysical,
+  reachedUses,
+  reachingDefinitions,
+  type Access,
+  type Reach,
+} from '../analysis/reaching-definitions.ts';
+import { withMembers } from '../mir/bundles.ts';
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
 import { coveredLanes, type LaneBitmask } from '../target/lane-bitmask.ts';
 import type { Register } from '../target/register.ts';
@@ -41,9 +48,7 @@ export function definitionsOf(cursor: Cursor, use: PhysicalUse): Reach {
   if (!instruction.opcode.isBundle || !instruction.operation.opensBundle) {
     return { accesses: [{ instruction, span: use.span, lanes: tracked.lanes }], entered: new Map() };
   }
-  let last = instruction;
-  while (last.next?.bundle === instruction) last = last.next;
-  return reachingDefinitions(tracked, { block: last.block, index: last.index + 1 });
+  return reachingDefinitions(tracked, pointAfter(withMembers(instruction).at(-1)!));
 }
 
 /** The `liveins` entries through which the value enters the function. */

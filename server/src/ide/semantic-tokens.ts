@@ -2,16 +2,14 @@
 import type { Statement } from '../frontend/mir/line-reader.ts';
 import type { MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
-import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register } from '../target/register.ts';
 import { isCounterWait } from '../target/waitcnt.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import { isAluDelay } from '../target/padding.ts';
 import type { LineRange, Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { opcodeOf, operandsOf, statementsOn } from './cursor.ts';
-
-const DELAYS = opcodeSet('S_NOP S_WAITCNT_DEPCTR S_DELAY_ALU');
 
 export const TOKEN_TYPES = [
   'function',
@@ -116,7 +114,7 @@ function fileOf({ file }: Register): TokenModifier | undefined {
 }
 
 function unitOf(opcode: Opcode): TokenModifier | undefined {
-  if (isCounterWait(opcode) || DELAYS.has(opcode.name)) return 'wait';
+  if (isCounterWait(opcode) || isAluDelay(opcode)) return 'wait';
   if (opcode.isBranch || opcode.isCall || opcode.isReturn) return 'control';
   if (opcode.isMFMA || opcode.isWMMA || opcode.isSWMMAC) return 'matrix';
   if (opcode.isVMEM || opcode.isSMEM || opcode.isDS || opcode.isLDSDIR || opcode.isEXP || opcode.isSpill)

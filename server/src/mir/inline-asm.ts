@@ -1,3 +1,4 @@
+import { decodeAsmFlag } from '../target/inline-asm.ts';
 import type { MachineOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 
@@ -8,14 +9,31 @@ export function inlineAsmStatements({ explicit: [text] }: ParsedInstr): string[]
   return lines.filter((line) => line !== '');
 }
 
-/** The operands that `$0`, `$1`, ... stand for. Each group starts with a flag word that counts its operands. */
-export function inlineAsmOperands({ operands }: ParsedInstr): (MachineOperand | undefined)[] {
-  const groups: (MachineOperand | undefined)[] = [];
-  for (let index = 2; index < operands.length;) {
-    const flag = operands[index]!;
-    const count = flag.kind === 'immediate' ? (Number(flag.value) >> 3) & 0x1fff : 1;
-    groups.push(operands[index + 1]);
-    index += count + 1;
+/** Whether it is inline assembly with one of these bits of `ASM_EFFECTS`, or with no number for them. */
+export function mayHaveAsmEffect(operation: ParsedInstr, effects: number): boolean {
+  return operation.opcode.isInlineAsm && ((operation.immediate(1) ?? effects) & effects) !== 0;
+}
+
+export interface AsmGroup {
+  readonly flag: MachineOperand;
+  readonly word: number;
+  /** The positions of the operands that the flag word announces, which may be more than there are. */
+  readonly start: number;
+  readonly end: number;
+}
+
+/** The operands after the text and the effects, by flag word. */
+export function inlineAsmGroups(operands: readonly MachineOperand[]): AsmGroup[] {
+  const groups: AsmGroup[] = [];
+  for (let end = 2, flag = operands[end]; flag?.kind === 'immediate'; flag = operands[end]) {
+    const [word, start] = [Number(flag.value), end + 1];
+    end = start + decodeAsmFlag(word).operandCount;
+    groups.push({ flag, word, start, end });
   }
   return groups;
+}
+
+/** The operands that `$0`, `$1`, ... stand for. */
+export function inlineAsmOperands({ operands }: ParsedInstr): (MachineOperand | undefined)[] {
+  return inlineAsmGroups(operands).map(({ start }) => operands[start]);
 }

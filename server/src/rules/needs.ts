@@ -1,6 +1,6 @@
 // Whether a rule's findings hold in a function, and how severe they are at its stage.
+import { isPassTest } from '../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../mir/properties.ts';
-import { isPassTest } from './purpose.ts';
 import type { FunctionContext, Need, Rule } from './rule.ts';
 
 const IS_MET: Readonly<Record<Need, (context: FunctionContext) => boolean>> = {

@@ -11,6 +11,7 @@ import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from
 import { Holds, ReturnPath, type Hold } from './holds.ts';
 import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
 import { Roles } from '../../target/counter-roles.ts';
+import { exportTargetsAt } from '../../target/export-targets.ts';
 
 /** One step up of one counter. */
 export interface Issue {
@@ -21,8 +22,6 @@ export interface Issue {
   readonly isOnlyInLlvm22?: boolean;
 }
 
-const EXPORT_POSITIONS = [12, 16] as const;
-const EXPORT_PARAMETERS = [32, 63] as const;
 /** The `kind` of a write of SCC whose barrier is not known. */
 const ANY_BARRIER = 1 << 16;
 
@@ -264,7 +263,6 @@ function isExplicit(operand: PhysicalOperand): boolean {
 }
 
 function exportEvent(operation: ParsedInstr): number {
-  const slot = operation.immediate('tgt') ?? 0;
-  if (slot >= EXPORT_PARAMETERS[0] && slot <= EXPORT_PARAMETERS[1]) return Event.exportParameter;
-  return slot >= EXPORT_POSITIONS[0] && slot <= EXPORT_POSITIONS[1] ? Event.exportPosition : Event.exportColor;
+  const kind = exportTargetsAt(operation.immediate('tgt') ?? 0)?.kind;
+  return kind === 'parameter' ? Event.exportParameter : kind === 'position' ? Event.exportPosition : Event.exportColor;
 }

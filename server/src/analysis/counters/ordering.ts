@@ -5,9 +5,10 @@ import { opcodeSet } from '../../target/names.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { hasFlag } from './memory.ts';
 import type { Role } from '../../target/counter-roles.ts';
+import { isPadding } from '../../target/padding.ts';
 
-/** Their side effects have nothing to do with memory or time. */
-const HARMLESS = opcodeSet('S_NOP S_DELAY_ALU S_WAITCNT_DEPCTR S_SET_VGPR_MSB S_CLAUSE S_SETPRIO S_ENDPGM');
+/** Like those of padding, their side effects have nothing to do with memory or time. */
+const HARMLESS = opcodeSet('S_CLAUSE S_SETPRIO S_ENDPGM');
 
 /** Other waves, the host or a timer can tell what had finished before it. */
 export function synchronises(operation: ParsedInstr, role: Role): boolean {
@@ -20,7 +21,9 @@ export function synchronises(operation: ParsedInstr, role: Role): boolean {
     case 'vccz-branch':
       return false;
     case 'plain':
-      return opcode.hasSideEffects && !opcode.isBranch && !opcode.isVALU && !HARMLESS.has(opcode.name);
+      return (
+        opcode.hasSideEffects && !opcode.isBranch && !opcode.isVALU && !isPadding(opcode) && !HARMLESS.has(opcode.name)
+      );
     case 'memory':
       // llc takes a store without memory operands for an atomic one. Cache policy bits mark what was one.
       return (

@@ -1,7 +1,10 @@
 // What one instruction reads, writes and keeps in order, wherever it stands.
+import { mayHaveAsmEffect } from '../../mir/inline-asm.ts';
 import type { PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { ASM_EFFECTS } from '../../target/inline-asm.ts';
 import type { Opcode } from '../../target/opcode.ts';
+import { onlyTakesTime } from '../../target/padding.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { isCounterWait } from '../../target/waitcnt.ts';
@@ -43,11 +46,9 @@ export interface Effects {
 
 /** The widest register has 1,024 bits. */
 const ALL_LANES = 64;
-const PADDING = /^(?:S_NOP|V_NOP_e\d+|S_DELAY_ALU|S_CLAUSE)$/;
 const HINT = /^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT|S_SETPRIO(?:_INC_WG)?)$/;
 const SETS_VECTOR_MODE = /^S_SET(?:_GPR_IDX_|_VGPR_MSB$|VSKIP$)/;
-/** The bits for side effects, loads and stores in the second operand of inline assembly. */
-const ASM_TOUCHES_MEMORY = 0b11001;
+const ASM_TOUCHES_MEMORY = ASM_EFFECTS.sideeffect | ASM_EFFECTS.mayload | ASM_EFFECTS.maystore;
 
 const caches = new WeakMap<Target, WeakMap<ParsedInstr, Effects>>();
 
@@ -70,7 +71,7 @@ export function isWait(opcode: Opcode): boolean {
 
 /** NOPs, waits and scheduling hints. They compute nothing, so two versions of a function need not have the same. */
 export function computesNothing(opcode: Opcode): boolean {
-  return PADDING.test(opcode.name) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWait(opcode);
+  return onlyTakesTime(opcode) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWait(opcode);
 }
 
 /** llc's schedulers move nothing across it. It changes no value, so a user may. */
@@ -138,12 +139,12 @@ function orderingOf(operation: ParsedInstr, asm: AsmFacts | undefined, target: T
   if (operation.isBroken || asm?.setsMode || indexesUnnamedRegisters(operation)) return 'boundary';
   if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
   if (opcode.isEXP) return 'export';
-  if (PADDING.test(opcode.name)) return 'padding';
+  if (onlyTakesTime(opcode)) return 'padding';
   if (HINT.test(opcode.name)) return 'none';
   // Where there are VGPR MSBs, they are a field of MODE.
   const maySetMsbs = opcode.name.startsWith('S_SETREG') && target.has('1024-addressable-vgprs');
   if (SETS_VECTOR_MODE.test(opcode.name) || maySetMsbs) return 'mode';
-  const isAsmBarrier = asm && (asm.hasSideEffects || ((operation.immediate(1) ?? 1) & ASM_TOUCHES_MEMORY) !== 0);
+  const isAsmBarrier = asm && (asm.hasSideEffects || mayHaveAsmEffect(operation, ASM_TOUCHES_MEMORY));
   const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWait(opcode);
   return hasSideEffects || operation.memory.some(isOrdered) ? 'side-effect' : 'none';
 }

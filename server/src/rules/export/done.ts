@@ -1,10 +1,12 @@
 // Positions and pixels each have a done bit, which the last export of the group must carry on every path.
-import { exportsOf, exportTargetOf, type ExportKind } from '../../analysis/exports.ts';
+import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
 import { groupBy } from '../../support/group-by.ts';
 import { closure } from '../../analysis/traversal.ts';
 import { replaceSpan } from '../../fixes/lines.ts';
 import { callingConventionOf } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { isPassTest } from '../../mir/pass-test.ts';
+import type { ExportKind } from '../../target/export-targets.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';
@@ -106,10 +108,8 @@ function reportAfterDone(context: FunctionContext, { kind, exports, open, ending
 
 function reportMissingDone(context: FunctionContext, { kind, exports, open, ending, mayBeDone }: Group): void {
   // The test of one pass often uses an export only to keep values alive.
-  const isPassTest = context.subtargets.some(({ commands }) =>
-    commands.some(({ passes, startAfter }) => startAfter !== undefined || passes.some((pass) => pass !== 'none')),
-  );
-  if (isPassTest && !/^amdgpu_.s$/.test(callingConventionOf(context.ir))) return;
+  const testsPass = isPassTest(context);
+  if (testsPass && !/^amdgpu_.s$/.test(callingConventionOf(context.ir))) return;
   const above = [...exports.keys()].flatMap(({ predecessors }) => predecessors);
   const exportsAgain = closure(above, ({ predecessors }) => predecessors);
   const doneCount = [...exports.values()].flat().filter((each) => isDone(each) && !isKillExit(each)).length;
@@ -120,7 +120,7 @@ function reportMissingDone(context: FunctionContext, { kind, exports, open, endi
     const isCertain = !exportsAgain.has(block) || doneCount < 2;
     context.report(missingDone, {
       range: last.range(),
-      severity: isCertain && !isPassTest ? 'warning' : 'info',
+      severity: isCertain && !testsPass ? 'warning' : 'info',
       message: `This is the last ${kind} export on a path to S_ENDPGM, and none is marked done${isCertain ? '' : UNLESS}`,
       fixes: exportsAgain.has(block) ? [] : [{ title: 'Mark it done', edits: () => setDone(last, true) }],
     });

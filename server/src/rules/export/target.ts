@@ -1,4 +1,5 @@
 import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
+import { hasExportTargets } from '../../target/export-targets.ts';
 import { defineRule } from '../define.ts';
 
 export const exportTarget = defineRule({
@@ -15,8 +16,8 @@ export const exportTarget = defineRule({
       const number = operation.immediate('tgt');
       if (number === undefined) continue;
       const known = exportTargetOf(operation);
+      if (known && hasExportTargets(target, known)) continue;
       const { since = 0, until = Infinity } = known ?? {};
-      if (known && since <= target.generation && target.generation <= until) continue;
       const history = target.generation < since ? `it came with gfx${since}` : `gfx${until + 1} dropped it`;
       report({
         range: instruction.range(operation.named('tgt')),

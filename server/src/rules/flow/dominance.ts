@@ -1,9 +1,9 @@
 // Reads of virtual registers that some path reaches without a definition.
-import { LaneFlow } from '../../analysis/dependence/discards.ts';
 import { targetOf } from '../../analysis/block-end.ts';
 import { blockOrderOf } from '../../analysis/block-order.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
+import { laneFlowOf } from '../../analysis/lane-flow.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
@@ -65,8 +65,7 @@ export const dominance: FunctionCheck = {
       if (plain.length === 0) continue;
       // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
       const dead = severityOf(fn, plain) === 'warning' ? deadDefinition(fn, register, plain[0]!) : undefined;
-      if (dead?.operand.subregister && !new LaneFlow(fn, register.name, context.target).isRead(dead.instruction))
-        continue;
+      if (dead?.operand.subregister && !laneFlowOf(fn, register.name).isRead(dead.instruction)) continue;
       context.report(defDoesNotDominate, describeValue(context, register, plain, searches));
     }
   },

@@ -1,6 +1,7 @@
 // NOPs and waits that nothing needs. Every hint holds on all of the file's GPUs, and together with all the others.
 import { deleteInstruction, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import { hasRunPass } from '../../mir/pass-test.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';
 import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../target/waitcnt.ts';
@@ -81,12 +82,9 @@ function verdictsOf(context: FunctionContext): Verdicts {
 
 /** A test of a pass holds its NOPs and waits on purpose, so there the user has to ask. */
 function isWanted(context: FunctionContext, rule: Rule, group: WaitGroup): boolean {
-  const { settings, subtargets, stage } = context;
-  const testsPass = subtargets.some(({ commands }) =>
-    commands.some(({ passes }) => passes.some((pass) => pass !== 'none')),
-  );
+  const { settings, stage } = context;
   const isAsked = settings.stage === 'final' || settings.only.length > 0;
-  return context.isEnabled(rule) && stage.waits[group] === 'due' && (isAsked || !testsPass);
+  return context.isEnabled(rule) && stage.waits[group] === 'due' && (isAsked || !hasRunPass(context));
 }
 
 function byLine<T>(verdicts: Iterable<[MachineInstr, T]>): Map<number, [MachineInstr, T]> {

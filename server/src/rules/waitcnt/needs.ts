@@ -7,6 +7,7 @@ import { isVector, returnPathsOf, writesLdsByDma, type Effects } from '../../ana
 import { DS, Event, EXP, LOAD, READS_EXEC_LATE, STORE, TRACKED_COUNTERS, X } from '../../target/counter-events.ts';
 import { PAST_REGISTERS, ReturnPath, type Hold } from '../../analysis/counters/holds.ts';
 import { AddressSpace, mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
+import { membersOf } from '../../mir/bundles.ts';
 import type { Outstanding } from './outstanding.ts';
 import type { Role } from '../../target/counter-roles.ts';
 
@@ -110,8 +111,7 @@ export class NeedFinder {
    * memory instructions that is no hard clause takes the waits for its vector registers inside.
    */
   private checkBundle(header: MachineInstr): void {
-    const members: MachineInstr[] = [];
-    for (let member = header.next; member?.bundle === header; member = member.next) members.push(member);
+    const members = membersOf(header);
     const withVectors =
       members[0]?.opcode.name === 'S_CLAUSE' || !members.some(({ operation }) => accessesMemory(operation));
     const before = this.state;

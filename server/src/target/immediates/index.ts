@@ -1,13 +1,13 @@
 // Finds out what an immediate operand encodes, and spells it as the assembler does.
 import type { ImmediateKind } from '@amdgpu-mir/shared';
 import { DEPCTR_FIELDS } from '../depctr.ts';
+import { formatExportTarget } from '../export-targets.ts';
 import type { Opcode } from '../opcode.ts';
 import type { Target } from '../target.ts';
 import { counterName, COUNTERS, isCounterWait } from '../waitcnt.ts';
 import { formatCachePolicy } from './cache-policy.ts';
 import { formatDelayAlu, valueOfDelayMnemonic } from './delay-alu.ts';
 import { formatDpp8, formatDppControl } from './dpp.ts';
-import { formatExportTarget } from './export-target.ts';
 import { formatFloatOperand } from './float.ts';
 import { formatHwreg, hwregNames, parseHwreg } from './hwreg.ts';
 import { formatSourceModifiers } from './modifiers.ts';

@@ -1,5 +1,5 @@
-import { withMembers } from '../../../analysis/block-end.ts';
 import { insertAt } from '../../../fixes/lines.ts';
+import { withMembers } from '../../../mir/bundles.ts';
 import type { MachineInstr } from '../../../mir/machine-function.ts';
 import type { MachineOperand } from '../../../mir/operand.ts';
 import { defineRule } from '../../define.ts';

@@ -2,11 +2,12 @@ import { loopsOf } from '../../../analysis/loops.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
+import { mayHaveAsmEffect } from '../../../mir/inline-asm.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';
 
 const [ENTRY, ANCHOR, LOOP] = ['CONVERGENCECTRL_ENTRY', 'CONVERGENCECTRL_ANCHOR', 'CONVERGENCECTRL_LOOP'];
-const INLINE_ASM_IS_CONVERGENT = 32;
 
 type Fail = (instruction: MachineInstr, message: string) => void;
 
@@ -38,7 +39,7 @@ function makesToken({ opcode: { name } }: Pick<MachineInstr, 'opcode'>): boolean
 }
 
 function isConvergent({ opcode, operation }: MachineInstr): boolean {
-  if (opcode.isInlineAsm) return ((operation.immediate(1) ?? 0) & INLINE_ASM_IS_CONVERGENT) !== 0;
+  if (opcode.isInlineAsm) return mayHaveAsmEffect(operation, ASM_EFFECTS.isconvergent);
   return opcode.isConvergent && !operation.flags.some(({ text }) => text === 'noconvergent');
 }
 

@@ -9,10 +9,10 @@ import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
 import { isEntryFunction } from '../../../mir/calling-convention.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import { isPassTest } from '../../purpose.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */

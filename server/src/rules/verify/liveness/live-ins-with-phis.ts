@@ -5,12 +5,12 @@ import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
+import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 import { liveInsOf, reservedRegistersOf } from './physical-scan.ts';
-import { addUnits, emptyUnitSet, hasAnyUnit } from './unit-set.ts';
 
 export const liveInWithPhis = defineRule({
   code: 'verify/livein-with-phis',
@@ -50,11 +50,10 @@ export const liveInWithPhis = defineRule({
 
 /** Where the function writes a register, or needs that very register, no copy can stand for it. */
 const pinnedUnits = perFunction((fn: MachineFunction) => {
-  const units = emptyUnitSet(fn.reader.isa);
+  const units = RegUnitSet.empty(fn.reader.isa.unitCount);
   for (const { operation, block } of fn.instructions) {
-    for (const { register } of operation.writes) addUnits(units, register);
-    for (const { register, isImplicit } of operation.reads)
-      if (isImplicit && block.index > 0) addUnits(units, register);
+    for (const { register } of operation.writes) units.add(register);
+    for (const { register, isImplicit } of operation.reads) if (isImplicit && block.index > 0) units.add(register);
   }
   return units;
 });
@@ -66,7 +65,7 @@ function copyFix({ fn, target }: FunctionContext, register: Register): Fix[] {
   const name = family === 'sgpr' || bits === 32 ? `${family}_${bits}` : `${family[0]}reg_${bits}${aligned}`;
   const [first] = entry!.instructions;
   const isArgument = liveInsOf(entry!).some((listed) => listed.contains(register));
-  if (!first || !isArgument || !target.isa.registerClass(name) || hasAnyUnit(pinnedUnits(fn), register)) return [];
+  if (!first || !isArgument || !target.isa.registerClass(name) || pinnedUnits(fn).overlaps(register)) return [];
   const reads = rest
     .flatMap(({ instructions }) => instructions)
     .flatMap(({ operation, line }) => operation.reads.map((operand) => ({ line, operand })))

@@ -1,5 +1,4 @@
 // Follows physical registers through each block as llc's verifier does: from the `liveins:` line, by the flags.
-import { withMembers } from '../../../analysis/block-end.ts';
 import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { BlockCache, ScanCache } from '../../../analysis/check-cache.ts';
@@ -11,8 +10,9 @@ import type { Isa } from '../../../target/isa.ts';
 import type { Register } from '../../../target/register.ts';
 import { booleanAt, itemsAt, nodeAt, scalarAt, type YamlNode } from '../../../frontend/mir/header.ts';
 import { RegisterFlag } from '../../../frontend/mir/tree.ts';
+import { withMembers } from '../../../mir/bundles.ts';
+import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { FunctionContext } from '../../rule.ts';
-import { addUnits, emptyUnitSet, hasAnyUnit, removeAll, removeUnits, UNIT_SET, type UnitSet } from './unit-set.ts';
 
 export interface PhysicalPlace {
   readonly instruction: MachineInstr;
@@ -29,7 +29,7 @@ export interface PhysicalScan {
 
 interface Exit {
   readonly hasFindings: boolean;
-  readonly live: UnitSet;
+  readonly live: RegUnitSet;
   /** Every live-in of its successors is live. */
   readonly feedsSuccessors: boolean;
 }
@@ -42,8 +42,8 @@ class Scanner {
   readonly reserved: ReservedRegisters;
   private readonly isa: Isa;
   private readonly isTracked: boolean;
-  private readonly pristine: UnitSet;
-  private readonly runs = new ScanCache(UNIT_SET);
+  private readonly pristine: RegUnitSet;
+  private readonly runs = new ScanCache<RegUnitSet>({ copy: (set) => set.copy(), equals: (a, b) => a.equals(b) });
   private readonly exits = new BlockCache<Exit | undefined>((exit) => !exit?.hasFindings);
   private undefinedReads: PhysicalPlace[] = [];
   private renamableReserved: PhysicalPlace[] = [];
@@ -61,8 +61,8 @@ class Scanner {
   scan(fn: MachineFunction): PhysicalScan {
     const scanBlock = (block: MachineBasicBlock): Exit | undefined => {
       if (block.isBroken || !block.label) return undefined;
-      const entry = this.pristine.slice();
-      for (const { item } of block.liveInLists) for (const { register } of item.entries) addUnits(entry, register);
+      const entry = this.pristine.copy();
+      for (const { item } of block.liveInLists) for (const { register } of item.entries) entry.add(register);
       const known = this.undefinedReads.length + this.renamableReserved.length;
       const live = this.runs.scan(fn, block, entry, this.visit);
       const hasFindings = known < this.undefinedReads.length + this.renamableReserved.length;
@@ -75,7 +75,7 @@ class Scanner {
     return { undefinedReads, renamableReserved, exits };
   }
 
-  private readonly visit = (live: UnitSet, instruction: MachineInstr): boolean => {
+  private readonly visit = (live: RegUnitSet, instruction: MachineInstr): boolean => {
     if (instruction.bundle) return false;
     this.isNotable = false;
     if (instruction.operation.opensBundle) {
@@ -91,39 +91,39 @@ class Scanner {
     return this.isNotable;
   };
 
-  private checkReads(live: UnitSet, instruction: MachineInstr): void {
+  private checkReads(live: RegUnitSet, instruction: MachineInstr): void {
     const { reads } = instruction.operation;
     for (let index = 0; index < reads.length; index++) {
       const operand = reads[index]!;
       const { register, flags } = operand;
       // llc ignores the flag on the sources of a VALU instruction.
       if (flags & RENAMABLE && !instruction.opcode.isVALU) this.checkRenamable(instruction, operand);
-      if (flags & NO_READ || !this.isTracked || hasAnyUnit(live, register)) continue;
+      if (flags & NO_READ || !this.isTracked || live.overlaps(register)) continue;
       if (this.reserved.mayInclude(register)) continue;
       if (instruction.opcode.isDebug || isWithinImplicitOperand(instruction, register)) continue;
       this.isNotable = true;
       if (hasLingeringTuple(instruction, register)) continue;
       this.undefinedReads.push({ instruction, operand });
-      addUnits(live, register);
+      live.add(register);
     }
   }
 
-  private endValues(live: UnitSet, { operation: { reads, writes, mask }, opcode }: MachineInstr): void {
+  private endValues(live: RegUnitSet, { operation: { reads, writes, mask }, opcode }: MachineInstr): void {
     for (let index = 0; index < reads.length; index++) {
-      if (isKill(reads[index]!) && !opcode.isDebug) removeUnits(live, reads[index]!.register);
+      if (isKill(reads[index]!) && !opcode.isDebug) live.remove(reads[index]!.register);
     }
     for (let index = 0; index < writes.length; index++) {
-      if (writes[index]!.flags & DEAD) removeUnits(live, writes[index]!.register);
+      if (writes[index]!.flags & DEAD) live.remove(writes[index]!.register);
     }
-    if (mask) removeAll(live, clobberedUnits(this.isa, mask));
+    if (mask) live.removeAll(clobberedUnits(this.isa, mask));
   }
 
-  private startValues(live: UnitSet, instruction: MachineInstr): void {
+  private startValues(live: RegUnitSet, instruction: MachineInstr): void {
     const { writes } = instruction.operation;
     for (let index = 0; index < writes.length; index++) {
       const operand = writes[index]!;
       if (operand.flags & RENAMABLE) this.checkRenamable(instruction, operand);
-      if (!(operand.flags & DEAD)) addUnits(live, operand.register);
+      if (!(operand.flags & DEAD)) live.add(operand.register);
     }
   }
 
@@ -134,10 +134,10 @@ class Scanner {
   }
 }
 
-function feedsSuccessors({ successors }: MachineBasicBlock, live: UnitSet): boolean {
+function feedsSuccessors({ successors }: MachineBasicBlock, live: RegUnitSet): boolean {
   for (const { liveInLists } of successors) {
     for (const { item } of liveInLists)
-      for (const { register } of item.entries) if (!hasAnyUnit(live, register)) return false;
+      for (const { register } of item.entries) if (!live.overlaps(register)) return false;
   }
   return true;
 }
@@ -195,9 +195,9 @@ function hasLingeringTuple(reader: MachineInstr, read: Register): boolean {
 }
 
 /** Once the prologue is in, the callee-saved registers that it does not save keep the caller's values throughout. */
-function pristineUnits({ fn: { header }, target, ir }: FunctionContext): UnitSet {
+function pristineUnits({ fn: { header }, target, ir }: FunctionContext): RegUnitSet {
   const { isa } = target;
-  const pristine = emptyUnitSet(isa);
+  const pristine = RegUnitSet.empty(isa.unitCount);
   const registerIn = (node: YamlNode | undefined): Register | [] => {
     const text = scalarAt(node)?.value;
     return (text && isa.register(text.slice(1))) || [];
@@ -207,9 +207,12 @@ function pristineUnits({ fn: { header }, target, ir }: FunctionContext): UnitSet
   if (saved.length === 0 && !booleanAt(header, 'frameInfo', 'isCalleeSavedInfoValid')) return pristine;
   const mask = isa.registerMask(calleeSavedMaskName(callingConventionOf(ir), target.has('gfx90a-insts')));
   if (nodeAt(header, 'calleeSavedRegisters')) {
-    for (const register of itemsAt(header, 'calleeSavedRegisters').flatMap(registerIn)) addUnits(pristine, register);
-  } else if (mask) clobberedUnits(isa, mask).forEach((bits, key) => (pristine[key] = ~bits));
-  for (const register of saved) removeUnits(pristine, register);
+    for (const register of itemsAt(header, 'calleeSavedRegisters').flatMap(registerIn)) pristine.add(register);
+  } else if (mask) {
+    pristine.fill(true);
+    pristine.removeAll(clobberedUnits(isa, mask));
+  }
+  for (const register of saved) pristine.remove(register);
   return pristine;
 }
 

@@ -6,11 +6,12 @@ import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import type { LiveIn } from '../../../frontend/mir/line-reader.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
+import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
+import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import { isPassTest } from '../../purpose.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext } from '../../rule.ts';
 import {
   isKill,
@@ -21,7 +22,6 @@ import {
   type PhysicalScan,
 } from './physical-scan.ts';
 import { renamableReserved, reportRenamable } from './renamable.ts';
-import { addUnits, emptyUnitSet, hasAnyUnit, type UnitSet } from './unit-set.ts';
 
 const undefinedPhysicalRegister = defineRule({
   code: 'verify/undefined-physical-register',
@@ -138,11 +138,11 @@ const NONE: readonly MachineBasicBlock[] = [];
 function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   const { fn, target } = context;
   const reserved = reservedRegistersOf(context);
-  const mentions = new Map<MachineBasicBlock, UnitSet>();
+  const mentions = new Map<MachineBasicBlock, RegUnitSet>();
   const neverHas = (block: MachineBasicBlock, register: Register): boolean => {
     if (!mentions.has(block)) mentions.set(block, mentionedUnits(fn, block));
     const isReached = block.index === 0 || depthFirstOrder(fn).parents[block.index] !== undefined;
-    return isReached && !hasAnyUnit(mentions.get(block)!, register);
+    return isReached && !mentions.get(block)!.overlaps(register);
   };
   const isWholeProgram = !isPassTest(context);
 
@@ -157,7 +157,7 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
         const isScc = register === target.isa.special.scc;
         for (const from of block.predecessors) {
           const exit = exits[from.index];
-          if (!exit || hasAnyUnit(exit.live, register)) continue;
+          if (!exit || exit.live.overlaps(register)) continue;
           const isWorthSaying =
             isScc ||
             (isWholeProgram &&
@@ -193,11 +193,10 @@ function isKernargPreloadProlog(
   );
 }
 
-function mentionedUnits(fn: MachineFunction, block: MachineBasicBlock): UnitSet {
-  const units = emptyUnitSet(fn.reader.isa);
-  for (const register of liveInsOf(block)) addUnits(units, register);
-  for (const { operation } of block.instructions)
-    for (const { register } of operation.writes) addUnits(units, register);
+function mentionedUnits(fn: MachineFunction, block: MachineBasicBlock): RegUnitSet {
+  const units = RegUnitSet.empty(fn.reader.isa.unitCount);
+  for (const register of liveInsOf(block)) units.add(register);
+  for (const { operation } of block.instructions) for (const { register } of operation.writes) units.add(register);
   return units;
 }
 

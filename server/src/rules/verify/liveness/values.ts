@@ -1,5 +1,5 @@
 // Virtual registers in which more than one definition starts a value.
-import { discardsOf } from '../../../analysis/discarded-lanes.ts';
+import { discardsOf } from '../../../analysis/lane-flow.ts';
 import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
 import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { dropFlag } from '../../../fixes/flags.ts';
@@ -18,18 +18,21 @@ export const discardedLanes = defineRule({
   explanation:
     '`undef` on a write of a part of a virtual register discards all its other lanes, and one that held a value is read ' +
     'afterwards. llc accepts that, and may delete the earlier write. Only the first of the writes takes the flag; the ' +
-    'fix drops it from this one.',
+    'fix drops it from this one. Where another path brings the lanes to the read, this is only information: the read ' +
+    'may be meant for that path alone.',
   source: 'MachineOperand::isUndef',
   certainty: 'documented',
   checkFunction({ fn }, report) {
-    for (const { write, undefWrite, read } of discardsOf(fn)) {
+    for (const { write, undefWrite, read, isCertain } of discardsOf(fn)) {
       const { instruction, operand } = undefWrite;
       const part = `%${operand.name}.${operand.subregister!.text}`;
       const lanes = write.operand.subregister?.text ?? 'the other lanes';
+      const where = isCertain ? 'above discarded' : `discarded on the path through ${instruction.block.name}`;
       report({
         range: read.instruction.range(read.operand.nameSpan),
         identity: `${read.operand.start} ${instruction.line}`,
-        message: `This reads ${lanes} of %${operand.name}, which the 'undef' write of ${part} above discarded`,
+        severity: isCertain ? undefined : 'info',
+        message: `This reads ${lanes} of %${operand.name}, which the 'undef' write of ${part} ${where}`,
         related: [
           { range: instruction.range(operand), message: 'This discards the other lanes' },
           { range: write.instruction.range(write.operand), message: 'The lanes are written here' },

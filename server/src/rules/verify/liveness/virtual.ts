@@ -4,9 +4,9 @@ import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../..
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { insertBefore } from '../../../fixes/lines.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { isPassTest } from '../../../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import { defineRule } from '../../define.ts';
-import { isPassTest } from '../../purpose.ts';
 import type { Finding, Fix, FunctionCheck } from '../../rule.ts';
 
 const undefinedVirtualRegister = defineRule({

@@ -1,6 +1,7 @@
 // COPY, and the opcodes that put registers together from parts.
 import { isSsa } from '../../../analysis/ssa.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { laneMaskOf } from '../../../target/lane-bitmask.ts';
 import type { SubregisterIndex } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
 import { appending, rewrite } from '../../operation/mends.ts';
@@ -44,7 +45,7 @@ const regSequence = defineRule({
       const fault =
         index.offset + index.bits > bits
           ? `lies outside the ${bits}-bit result`
-          : lanes & index.laneMask
+          : lanes & laneMaskOf(index)
             ? 'is filled already'
             : undefined;
       if (fault && place!.kind === 'immediate') {
@@ -52,7 +53,7 @@ const regSequence = defineRule({
         const message = `Index ${subject.nameOf(place!)} is ${index.name} in LLVM ${subject.isa.llvmVersion}, which ${fault}`;
         subject.report(place!, message, { severity: 'warning', cause: 'numbered' });
       } else if (fault) subject.report(place!, `${index.name} ${fault}`, { severity: 'warning' });
-      lanes |= index.laneMask;
+      lanes |= laneMaskOf(index);
       isFaulty = fault !== undefined;
     }
   },

@@ -1,11 +1,11 @@
 // Ties, register flags and instruction flags.
 import { isRegisterOperand, type RegisterOperand } from '../../../mir/operand.ts';
+import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
 import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
 import { Trait, type InstrCheck, type ProblemDetails } from '../../operation/rule.ts';
-import { isPassTest } from '../../purpose.ts';
 import type { Subject } from '../../operation/subject.ts';
 
 const tiedOperands = defineRule({

@@ -1,3 +1,4 @@
+import { inlineAsmGroups } from '../../../mir/inline-asm.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import { defineRule } from '../../define.ts';
 import { counted } from '../../wording.ts';
@@ -16,13 +17,12 @@ export const inlineAsm = defineRule({
     if (effects?.kind !== 'immediate' || effects.value < 0 || effects.value > 63) {
       return subject.report(effects ?? opcodeWord, 'The text is followed by its effects, a number from 0 to 63');
     }
-    let position = 2;
-    for (let flags = operands[position]; flags?.kind === 'immediate'; flags = operands[position]) {
-      const count = (Number(flags.value) & 0xffff) >> 3;
-      position += 1 + count;
-      if (position > operands.length)
-        return subject.report(flags, `This flag word announces ${counted(count, 'operand')}, and fewer follow`);
+    const last = inlineAsmGroups(operands).at(-1);
+    if (last && last.end > operands.length) {
+      const announced = counted(last.end - last.start, 'operand');
+      return subject.report(last.flag, `This flag word announces ${announced}, and fewer follow`);
     }
+    let position = last?.end ?? 2;
     if (operands[position]?.kind === 'metadata') position++;
     const stray = operands.slice(position).find((operand) => !isRegisterOperand(operand) || !operand.isImplicit);
     if (stray)

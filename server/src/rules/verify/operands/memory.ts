@@ -1,14 +1,13 @@
 // The part after `::`.
 import type { Opcode } from '../../../target/opcode.ts';
 import type { MemoryOperand } from '../../../frontend/mir/tree.ts';
+import { mayHaveAsmEffect } from '../../../mir/inline-asm.ts';
+import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';
 import { rewrite } from '../../operation/mends.ts';
 import { Trait, type Mend } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 import { listOf } from '../../wording.ts';
-
-const ASM_MAY_LOAD = 8;
-const ASM_MAY_STORE = 16;
 
 export const memoryDirection = defineRule({
   code: 'verify/memory-operand-direction',
@@ -17,9 +16,8 @@ export const memoryDirection = defineRule({
   traits: Trait.memory,
   checkInstr(subject) {
     const { operation, opcode } = subject;
-    const effects = opcode.isInlineAsm ? (operation.immediate(1) ?? -1) : 0;
-    const mayLoad = opcode.mayLoad || (effects & ASM_MAY_LOAD) !== 0;
-    const mayStore = opcode.mayStore || (effects & ASM_MAY_STORE) !== 0;
+    const mayLoad = opcode.mayLoad || mayHaveAsmEffect(operation, ASM_EFFECTS.mayload);
+    const mayStore = opcode.mayStore || mayHaveAsmEffect(operation, ASM_EFFECTS.maystore);
     // The first instruction of a bundle answers for all of it.
     if (operation.opensBundle) return;
     for (const access of operation.memory) {
