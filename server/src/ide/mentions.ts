@@ -1,7 +1,8 @@
 // Every place where a virtual register, block, frame object, IR name or global is named.
 import { groupBy } from '../support/group-by.ts';
 import { isRegisterOperand } from '../mir/operand.ts';
-import type { FunctionText, MachineFunction } from '../mir/machine-function.ts';
+import type { FunctionText } from '../frontend/mir/function-text.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
 import { itemsAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
 import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';

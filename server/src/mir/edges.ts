@@ -1,8 +1,8 @@
 import type { BlockReference } from './operand.ts';
 import type { LineError } from './statements.ts';
-import type { MachineBasicBlock, MachineInstr, Located, MachineFunction } from './machine-function.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction } from './machine-function.ts';
 
-export type Links = Pick<MachineFunction, 'errors' | 'hasUnknownEdges' | 'shape'>;
+export type Links = Pick<MachineFunction, 'hasUnknownEdges' | 'shape'>;
 
 /** Links the blocks, anew if they were linked before. `errors` gains the blocks that are named and do not exist. */
 export function linkFunction(
@@ -23,13 +23,8 @@ export function linkFunction(
   });
   return {
     shape: new Map(),
-    errors: byLine(errors),
     hasUnknownEdges: hasBrokenLabel || blocks.some((block) => block.hasUnknownEdges),
   };
-}
-
-export function byLine(errors: ReadonlyMap<number, LineError>): Located<LineError>[] {
-  return Array.from(errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line);
 }
 
 /** Sets successors as llc's parser does: the written lists, or else the blocks named and the fall-through. */
@@ -90,5 +85,5 @@ function hasBarrierInBundle({ block, bundle }: MachineInstr): boolean {
 }
 
 function isBrokenBranch({ operation }: MachineInstr): boolean {
-  return operation.isBroken && (operation.text.includes('%b') || operation.partial?.opcode?.isBranch === true);
+  return operation.partial?.mayBranch ?? false;
 }

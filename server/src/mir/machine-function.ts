@@ -1,18 +1,36 @@
 // Line numbers here count from the start of the function's section, so edits above it change nothing.
-import type { Opcode } from '../target/opcode.ts';
-import type { Banner } from '../frontend/mir/dump.ts';
-import type { Header } from '../frontend/mir/header.ts';
-import type { BodyExtent } from '../frontend/mir/sections.ts';
-import { rangeOn, type Range, type Span } from '../text/source.ts';
-import type { Label, LineError, SuccessorList } from '../frontend/mir/tree.ts';
-import type { Line, LineReader, LiveInList } from '../frontend/mir/line-reader.ts';
-import type { ParsedInstr } from './parsed-instr.ts';
 import { partitionPoint } from '../support/partition-point.ts';
+import type { Isa } from '../target/isa.ts';
+import type { Opcode } from '../target/opcode.ts';
+import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
+import type { FunctionInfo } from './function-info.ts';
+import type { MachineOperand } from './operand.ts';
+import type { ParsedInstr } from './parsed-instr.ts';
 import { readAll, readBlock, readFact, readInstruction, readShape } from './reads.ts';
-import type { Tally } from './tally.ts';
+import type { Label, LineError, LiveInList, SuccessorList } from './statements.ts';
+
+/**
+ * Where instructions are written, and in which syntax: the one link from an instruction to text. All the statements
+ * of a body share one; each expansion of a macro, and each string of inline assembly, would have its own.
+ */
+export interface Origin {
+  /** What expands to these instructions, if they are written elsewhere. An edit then changes every expansion. */
+  readonly callSite?: Range;
+  /** `part` is the instruction's `operation`, or one of its operands or words. */
+  rangeOf(instruction: MachineInstr, part: Span): Range;
+  print(operation: ParsedInstr): string;
+  /** Within the instruction's bundle, if it is in one. */
+  insertBefore(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit;
+  /** After a bundle's last member they land outside the bundle. */
+  insertAfter(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit;
+  insertAtStart(block: MachineBasicBlock, added: readonly ParsedInstr[]): TextEdit;
+  remove(instruction: MachineInstr): TextEdit;
+  replace(instruction: MachineInstr, replacement: ParsedInstr): TextEdit;
+  replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit;
+}
 
 export interface Located<T> {
-  readonly line: number;
+  line: number;
   readonly item: T;
 }
 
@@ -23,16 +41,25 @@ export interface Located<T> {
 export class MachineInstr {
   readonly operation: ParsedInstr;
   readonly opcode: Opcode;
+  readonly origin: Origin;
   private readonly parent: MachineBasicBlock;
   /** Within the block. Bundle headers and members count one by one. */
   index: number;
+  /** Where it takes effect: for an expanded instruction, the line of the call site. It never falls along a function. */
   line: number;
   /** For an instruction between braces, the one that opened them. */
   readonly bundle: MachineInstr | undefined;
 
-  constructor(operation: ParsedInstr, block: MachineBasicBlock, line: number, bundle: MachineInstr | undefined) {
+  constructor(
+    operation: ParsedInstr,
+    block: MachineBasicBlock,
+    origin: Origin,
+    line: number,
+    bundle: MachineInstr | undefined,
+  ) {
     this.operation = operation;
     this.opcode = operation.opcode;
+    this.origin = origin;
     this.parent = block;
     this.index = block.instructions.length;
     this.line = line;
@@ -53,7 +80,7 @@ export class MachineInstr {
 
   /** The range of an operand or other part; of the opcode by default. */
   range(span: Span = this.operation.opcodeWord): Range {
-    return rangeOn(this.line, span);
+    return this.origin.rangeOf(this, span);
   }
 }
 
@@ -65,7 +92,7 @@ export interface Segment {
   readonly end: number;
 }
 
-/** Only the builder and the patcher change a block. */
+/** Only its FunctionBuilder and the front end that drives it change a block. */
 export class MachineBasicBlock {
   /** The place in the layout; the entry block is 0. */
   readonly index: number;
@@ -91,7 +118,7 @@ export class MachineBasicBlock {
   readonly liveInLists: Located<LiveInList>[] = [];
   /** The next block in the text. */
   next: MachineBasicBlock | undefined = undefined;
-  /** Its last instruction is no barrier, whatever the successor list says. */
+  /** Its last instruction is not a barrier, whatever the successor list says. */
   fallsThrough = false;
   private hasBrokenLine = false;
   /** A broken line hides some successors. Those listed are still real. */
@@ -126,7 +153,7 @@ export class MachineBasicBlock {
   }
 
   get name(): string {
-    return this.number < 0 ? 'an unnamed block' : `bb.${this.number}`;
+    return this.label?.name ?? (this.number < 0 ? 'an unnamed block' : `bb.${this.number}`);
   }
 
   get range(): Range {
@@ -134,106 +161,117 @@ export class MachineBasicBlock {
   }
 }
 
-/** A function's text, cut up. */
-export interface FunctionText {
+/** What a front end knows of a function before it reads the code. */
+export interface FunctionSource {
+  readonly name: string;
+  readonly info: FunctionInfo;
   /** The whole section. */
   readonly lines: readonly string[];
-  readonly name: string;
-  readonly header: Header;
-  readonly body: BodyExtent;
-  /** Set for a dump in a log. Its lines are respelt, and its header holds only the name and the properties. */
-  readonly banner: Banner | undefined;
 }
 
-type FunctionParts = Omit<MachineFunction, 'analyses'>;
+/** What a FunctionBuilder makes. */
+export type FunctionCode = Omit<
+  MachineFunction,
+  | keyof FunctionSource
+  | 'isa'
+  | 'supersede'
+  | 'assertCurrent' /*T*/
+  | 'header'
+  | 'reader'
+  | 'body'
+  | 'bodyLines'
+  | 'banner'
+  | 'hasOperandsInWords'
+  | 'leastIndent' /*E*/
+>;
 
-/** One version of a function. What an edit of the body can change is behind accessors that record the read. */
-export class MachineFunction implements FunctionText {
+/**
+ * One version of a function. What an edit of the body can change is behind accessors that record the read, and that
+ * throw once a later version has taken the blocks over.
+ */
+export class MachineFunction implements FunctionSource {
   readonly name: string;
-  readonly header: Header;
-  readonly banner: Banner | undefined;
-  readonly reader: LineReader;
-  /** The same object for as long as the blocks, their edges and their terminators stay the same. */
-  readonly shape: AnalysisCache;
-  /** Of this version. */
-  readonly analyses: AnalysisCache = new Map();
-  private readonly parts: FunctionParts;
+  readonly info: FunctionInfo;
+  readonly isa: Isa;
+  private readonly text: readonly string[];
+  private current: FunctionCode | undefined;
 
-  constructor(parts: FunctionParts) {
-    this.name = parts.name;
-    this.header = parts.header;
-    this.banner = parts.banner;
-    this.reader = parts.reader;
-    this.shape = parts.shape;
-    this.parts = parts;
+  constructor({ name, info, lines }: FunctionSource, isa: Isa, code: FunctionCode) {
+    this.name = name;
+    this.info = info;
+    this.isa = isa;
+    this.text = lines;
+    this.current = code;
+  }
+
+  /** That of its own statements. */
+  get origin(): Origin {
+    return this.code.origin;
+  }
+
+  /** The same object for as long as the blocks, their edges and their terminators stay the same. */
+  get shape(): AnalysisCache {
+    return this.code.shape;
+  }
+
+  /** Of this version. */
+  get analyses(): AnalysisCache {
+    return this.code.analyses;
   }
 
   get blocks(): readonly MachineBasicBlock[] {
-    return readShape(this.parts.blocks);
+    return readShape(this.code.blocks);
   }
 
   get blockByNumber(): ReadonlyMap<number, MachineBasicBlock> {
-    return readShape(this.parts.blockByNumber);
+    return readShape(this.code.blockByNumber);
   }
 
   /** Some block has unknown edges, so any block may have more predecessors than it lists. */
   get hasUnknownEdges(): boolean {
-    return readShape(this.parts.hasUnknownEdges);
+    return readShape(this.code.hasUnknownEdges);
   }
 
   get lines(): readonly string[] {
-    return readAll(this.parts.lines);
-  }
-
-  get body(): BodyExtent {
-    return readAll(this.parts.body);
-  }
-
-  /** The parse of each body line; the first is that of line `body.start`. */
-  get bodyLines(): readonly Line[] {
-    return readAll(this.parts.bodyLines);
+    this.assertCurrent();
+    return readAll(this.text);
   }
 
   /** In the order of the text. */
   get instructions(): readonly MachineInstr[] {
-    return readAll(this.parts.instructions);
+    return readAll(this.code.instructions);
   }
 
   /** Each one that occurs, once: a quick way to see that a rule has nothing to do. */
   get opcodes(): readonly Opcode[] {
-    return readAll(this.parts.opcodes);
+    return readAll(this.code.opcodes);
   }
 
   /** For the instruction that opens a bundle, the line of its `}`. */
   get bundleEnds(): ReadonlyMap<MachineInstr, number> {
-    return readAll(this.parts.bundleEnds);
+    return readAll(this.code.bundleEnds);
   }
 
   /** At most one a line. */
   get errors(): readonly Located<LineError>[] {
-    return readAll(this.parts.errors);
+    return readAll(this.code.errors);
   }
 
   get hasVirtualRegisters(): boolean {
-    return readAll(this.parts.hasVirtualRegisters);
+    return readAll(this.code.hasVirtualRegisters);
   }
 
-  get hasOperandsInWords(): boolean {
-    return readAll(this.parts.hasOperandsInWords);
+  supersede(): void {
+    this.current = undefined;
   }
 
-  /** A comment goes on past the end of its line. */
-  get hasBlockComments(): boolean {
-    return readAll(this.parts.hasBlockComments);
+  assertCurrent(): void {
+    if (!this.current) throw new Error(`This version of ${this.name || 'the function'} was superseded by an edit`);
   }
 
-  /** The fewest spaces that a line of the body starts with. */
-  get leastIndent(): number {
-    return readAll(this.parts.leastIndent);
-  }
-
-  get tally(): Tally {
-    return readAll(this.parts.tally);
+  private get code(): FunctionCode {
+    this.assertCurrent();
+    return this.current!;
   }
 }
 
@@ -272,3 +310,4 @@ export function firstFrom(items: readonly { readonly line: number }[], line: num
 export function instructionsWith(fn: MachineFunction, isWanted: (opcode: Opcode) => boolean): MachineInstr[] {
   return fn.opcodes.some(isWanted) ? fn.instructions.filter(({ opcode }) => isWanted(opcode)) : [];
 }
+/*T*/ export type { FunctionText } from '../frontend/mir/function-text.ts'; /*E*/

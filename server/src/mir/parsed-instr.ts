@@ -11,6 +11,7 @@ export interface PartialInstr {
   readonly operands: readonly MachineOperand[];
   /** Every `%name` on the line, since any of them may be a definition. */
   readonly virtualNames: readonly string[];
+  readonly mayBranch: boolean;
 }
 
 /** What an instruction has besides its opcode and operands. It spans the instruction without a bundle's `{`. */

@@ -2,7 +2,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
-import type { Banner } from '../frontend/mir/dump.ts';
+import type { Banner } from './function-info.ts';
 import { booleanAt } from '../frontend/mir/header.ts';
 import type { LlcCommand } from './llc-command.ts';
 import { perFunction, type MachineFunction } from './machine-function.ts';

@@ -6,6 +6,8 @@ import type { BlockReference } from './operand.ts';
 /** `bb.1.name (align 4):`, spanning `bb.1.name`. */
 export interface Label extends Span {
   readonly kind: 'label';
+  /** For a syntax whose labels are not `bb.N`. */
+  readonly name?: string;
   /** Missing on a broken label. */
   readonly number: number | undefined;
   readonly irName: Word | undefined;

@@ -1,17 +1,54 @@
 import { commonEnds } from '../../text/line-list.ts';
 import type { Line, LineReader } from './line-reader.ts';
-import type { FunctionText, MachineFunction } from '../../mir/machine-function.ts';
+import type { FunctionText } from './function-text.ts';
 
 const BLANK: Line = { statements: [], error: undefined, openComment: undefined, indent: Infinity };
 
+/** Counts what a body's lines hold, so that an edit need only add and take away its own. */
+export class LineTally {
+  private readonly indents = new Map<number, number>();
+  private inWords = 0;
+  private comments = 0;
+
+  count({ statements, indent, openComment }: Line, change: 1 | -1): void {
+    this.indents.set(indent, (this.indents.get(indent) ?? 0) + change);
+    if (openComment !== undefined) this.comments += change;
+    for (let index = 0; index < statements.length; index++) {
+      const statement = statements[index]!;
+      if (statement.kind === 'operation' && statement.hasWords) this.inWords += change;
+    }
+  }
+
+  get hasOperandsInWords(): boolean {
+    return this.inWords > 0;
+  }
+
+  /** A comment goes on past the end of its line. */
+  get hasBlockComments(): boolean {
+    return this.comments > 0;
+  }
+
+  /** The fewest spaces that a line starts with. */
+  get leastIndent(): number {
+    return [...this.indents].reduce(
+      (least, [indent, count]) => (count > 0 ? Math.min(least, indent) : least),
+      Infinity,
+    );
+  }
+}
+
+interface ParsedBody extends Pick<FunctionText, 'lines' | 'body'> {
+  readonly bodyLines: readonly Line[];
+  readonly tally: LineTally;
+}
+
 /** Parses a body's lines. Those that an edit left alone keep their parse without a look-up. */
-export function readBodyLines(text: FunctionText, reader: LineReader, previous?: MachineFunction): Line[] {
+export function readBodyLines(text: FunctionText, reader: LineReader, old?: ParsedBody): Line[] {
   const texts = text.lines.slice(text.body.start, text.body.end);
-  const old = previous?.reader === reader ? previous : undefined;
   const { prefix, suffix } = commonEnds(old?.lines.slice(old.body.start, old.body.end) ?? [], texts);
   const shift = (old?.bodyLines.length ?? 0) - texts.length;
   // A line that the text around it turned into a comment must be read again.
-  const isReusable = old !== undefined && !old.hasBlockComments;
+  const isReusable = old !== undefined && !old.tally.hasBlockComments;
   const lines = texts.map((line, index) => {
     const kept = index < prefix ? index : index >= texts.length - suffix ? index + shift : -1;
     return isReusable && kept >= 0 ? old.bodyLines[kept]! : reader.read(line);

@@ -1,70 +1,57 @@
-import type { Span } from '../../text/source.ts';
-import type { Label, LineError, SuccessorList, SyntaxCode } from './tree.ts';
-import { readBodyLines } from './body-lines.ts';
-import { linkFunction, type Links } from '../../mir/edges.ts';
-import type { Line, LineReader, LiveInList } from './line-reader.ts';
-import { MachineBasicBlock, MachineInstr, type FunctionText, MachineFunction } from '../../mir/machine-function.ts';
+import { FunctionBuilder } from '../../mir/function-builder.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { cutSegments } from '../../mir/segments.ts';
-import { Tally } from '../../mir/tally.ts';
+import type { Label, LiveInList, SuccessorList, SyntaxCode } from '../../mir/statements.ts';
+import type { Span } from '../../text/source.ts';
+import { LineTally, readBodyLines } from './body-lines.ts';
+import type { FunctionText } from './function-text.ts';
+import type { Line, LineReader } from './line-reader.ts';
+import { asMir, MirFunction } from './mir-function.ts';
+import { MirOrigin } from './origin.ts';
 
-/** Groups a body's lines into blocks and bundles, and links the blocks. */
-export function buildFunction(text: FunctionText, reader: LineReader, previous?: MachineFunction): MachineFunction {
-  const bodyLines = readBodyLines(text, reader, previous);
-  const builder = new BlockBuilder(text);
-  bodyLines.forEach((line, index) => builder.addLine(line, text.body.start + index));
-  builder.closeBundle();
-
-  const { blocks, blockByNumber, instructions, bundleEnds, tally, errors } = builder;
-  cutSegments(blocks, instructions, previous);
-  const parts = { reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally };
-  return assemble(text, parts, linkFunction(blocks, blockByNumber, errors));
-}
-
-type Parts = Pick<
-  MachineFunction,
-  'reader' | 'bodyLines' | 'blocks' | 'blockByNumber' | 'instructions' | 'bundleEnds' | 'tally'
->;
-
-/** Every version comes from this one literal: a second layout would make V8 throw away the code of every rule. */
-export function assemble(text: FunctionText, parts: Parts, { errors, hasUnknownEdges, shape }: Links): MachineFunction {
-  const { lines, name, header, body, banner } = text;
-  const { reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally } = parts;
-  const { opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent } = tally.summary();
-  // prettier-ignore
-  return new MachineFunction({
-    lines, name, header, body, banner, reader, bodyLines, blocks, blockByNumber, instructions, bundleEnds, tally, errors,
-    hasUnknownEdges, shape, opcodes, hasVirtualRegisters, hasOperandsInWords, hasBlockComments, leastIndent,
+/** Groups a body's lines into blocks and bundles, and links the blocks. Supersedes `previous`. */
+export function buildFunction(
+  text: FunctionText,
+  reader: LineReader,
+  /*T*/ before?: MachineFunction /*E*/,
+): MirFunction {
+  /*T*/ const previous = before && asMir(before); /*E*/
+  const lines = readBodyLines(text, reader, previous?.reader === reader ? previous : undefined);
+  const origin = new MirOrigin(text.lines);
+  const builder = new FunctionBuilder(origin, origin.bundleEnds);
+  const tally = new LineTally();
+  const statements = new StatementReader(text, builder);
+  lines.forEach((line, index) => {
+    tally.count(line, 1);
+    statements.addLine(line, text.body.start + index);
   });
+  statements.closeBundle();
+  const code = builder.finish(previous);
+  previous?.supersede();
+  return new MirFunction(text, reader, { builder, origin, lines, tally }, code);
 }
 
-class BlockBuilder {
-  readonly blocks: MachineBasicBlock[] = [];
-  readonly blockByNumber = new Map<number, MachineBasicBlock>();
-  readonly instructions: MachineInstr[] = [];
-  readonly bundleEnds = new Map<MachineInstr, number>();
-  readonly errors = new Map<number, LineError>();
-  readonly tally = new Tally();
+class StatementReader {
+  private readonly builder: FunctionBuilder;
   private readonly text: FunctionText;
   private block: MachineBasicBlock | undefined;
   private bundle: MachineInstr | undefined;
   /** Braces that were opened inside a bundle: their `}` is no second error. */
   private nestedBraces = 0;
 
-  constructor(text: FunctionText) {
+  constructor(text: FunctionText, builder: FunctionBuilder) {
+    this.builder = builder;
     this.text = text;
   }
 
-  addLine(parsed: Line, line: number): void {
-    const { statements, error } = parsed;
-    this.tally.count(parsed, 1);
+  addLine({ statements, error }: Line, line: number): void {
     // Left of the body's indentation, `#` is YAML's comment.
-    if (error && !this.isYamlComment(line)) this.errors.set(line, error);
+    if (error && !this.isYamlComment(line)) this.builder.addError(line, error);
     for (const statement of statements) {
       if (statement.kind === 'label') this.addLabel(statement, line);
       const block = this.block ?? this.addUnlabelledBlock(statement, line);
       block.lastLine = line;
-      if (statement.kind === 'operation') this.addOperation(statement, block, line);
+      if (statement.kind === 'operation') this.addOperation(statement, line);
       else if (statement.kind === 'bundle-end') this.addBundleEnd(statement, line);
       else if (statement.kind !== 'label') this.addList(statement, block, line);
     }
@@ -78,7 +65,7 @@ class BlockBuilder {
   }
 
   private fail(line: number, code: SyntaxCode, message: string, { start, end }: Span): void {
-    if (!this.errors.has(line)) this.errors.set(line, { code, message, start, end });
+    this.builder.addError(line, { code, message, start, end });
   }
 
   private isYamlComment(line: number): boolean {
@@ -92,31 +79,17 @@ class BlockBuilder {
 
   private addLabel(label: Label, line: number): void {
     this.closeBundle();
-    const block = this.addBlock(label, line);
-    if (label.number === undefined) return;
-    if (!this.blockByNumber.has(label.number)) this.blockByNumber.set(label.number, block);
-    else this.fail(line, 'duplicate-block', `There is a block ${block.name} already`, label);
+    this.block = this.builder.addBlock(label, line);
   }
 
   private addUnlabelledBlock(statement: Span, line: number): MachineBasicBlock {
-    if (!this.text.header.isExcerpt)
+    if (!this.text.info.isExcerpt)
       this.fail(line, 'syntax-error', "A function's body starts with a label, such as 'bb.0:'", statement);
-    return this.addBlock(undefined, line);
+    return (this.block = this.builder.addBlock(undefined, line));
   }
 
-  private addBlock(label: Label | undefined, line: number): MachineBasicBlock {
-    const block = new MachineBasicBlock(this.blocks.length, label, line);
-    if (this.block) this.block.next = block;
-    this.blocks.push(block);
-    return (this.block = block);
-  }
-
-  private addOperation(operation: ParsedInstr, block: MachineBasicBlock, line: number): void {
-    const instruction = new MachineInstr(operation, block, line, this.bundle);
-    block.instructions.push(instruction);
-    this.instructions.push(instruction);
-    if (operation.isTerminatorOrRef) block.terminatorsAndRefs.push(instruction);
-    if (operation.partial) block.isBroken = true;
+  private addOperation(operation: ParsedInstr, line: number): void {
+    const instruction = this.builder.addInstruction(operation, line, this.builder.origin, this.bundle);
     if (!operation.opensBundle) return;
     if (!this.bundle) this.bundle = instruction;
     else {
@@ -129,7 +102,7 @@ class BlockBuilder {
     if (this.nestedBraces > 0) this.nestedBraces--;
     else if (!this.bundle) this.fail(line, 'bundle-syntax', "This '}' closes no bundle", brace);
     else {
-      this.bundleEnds.set(this.bundle, line);
+      this.builder.bundleEnds.set(this.bundle, line);
       this.bundle = undefined;
     }
   }
@@ -138,7 +111,7 @@ class BlockBuilder {
     if (list.kind === 'successors') block.successorLists.push({ line, item: list });
     else block.liveInLists.push({ line, item: list });
     if (list.isBroken) block.isBroken = true;
-    // A broken line above it may be no instruction at all.
+    // A broken line above it may not be an instruction at all.
     if (block.instructions.length > 0 && !block.instructions.at(-1)!.operation.isBroken) {
       this.fail(line, 'syntax-error', `'${list.kind}:' must come before the block's first instruction`, list);
     }

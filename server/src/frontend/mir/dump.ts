@@ -6,13 +6,7 @@ import { parseModule, type IrFunction } from '../../ir/module.ts';
 import { delimiterOn, withoutPrefixes } from './log.ts';
 import type { BodyExtent } from './sections.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
-
-/** Where in the pipeline a dump was made. */
-export interface Banner {
-  /** As the banner spells it; empty for a dump that has none. */
-  readonly pass: string;
-  readonly isBefore: boolean;
-}
+import type { Banner } from '../../mir/function-info.ts';
 
 export interface Dump {
   /** The lines in MIR's spelling. Every column stays where it is. */
@@ -20,6 +14,8 @@ export interface Dump {
   readonly header: Header;
   readonly body: BodyExtent;
   readonly banner: Banner;
+  readonly isExcerpt: boolean;
+  readonly mayReserveVgprs: boolean;
 }
 
 const BANNER = /^(?:[#;] )?\*\*\* IR Dump (After|Before) (.*?)(?: on \S+)? \*\*\*/;
@@ -74,12 +70,9 @@ export function readDump(section: readonly string[]): Dump | undefined {
   const [, when, pass = ''] = BANNER.exec(delimiterOn(section[0])?.text ?? '') ?? [];
   return {
     lines,
-    header: {
-      ...(titleLine < 0 ? NO_HEADER : headerOf(section[titleLine]!, plain[titleLine]!, titleLine)),
-      isAbridged: true,
-      isExcerpt: titleLine < 0 || !isClosed || lacksBlocks(lines.slice(start, end)),
-      mayReserveVgprs: plain.some((line) => WHOLE_WAVE.test(line)),
-    },
+    header: titleLine < 0 ? NO_HEADER : headerOf(section[titleLine]!, plain[titleLine]!, titleLine),
+    isExcerpt: titleLine < 0 || !isClosed || lacksBlocks(lines.slice(start, end)),
+    mayReserveVgprs: plain.some((line) => WHOLE_WAVE.test(line)),
     body: { key: Math.max(0, start - 1), start, end },
     banner: { pass: /\(([^()]*)\)$/.exec(pass)?.[1] ?? pass, isBefore: when === 'Before' },
   };

@@ -1,13 +1,32 @@
 import { readDump } from './dump.ts';
-import { joinHeaders, parseHeader, scalarAt } from './header.ts';
+import { joinHeaders, parseHeader, scalarAt, type Header } from './header.ts';
 import type { CommonEnds } from '../../text/line-list.ts';
-import { endOfBody, findBody } from './sections.ts';
-import type { FunctionText } from '../../mir/machine-function.ts';
+import { endOfBody, findBody, type BodyExtent } from './sections.ts';
+import type { FunctionSource } from '../../mir/machine-function.ts';
+import { readFunctionInfo } from './function-info.ts';
+
+/** A function's text, cut up. A dump's lines are respelt, and its header holds only the name and the properties. */
+export interface FunctionText extends FunctionSource {
+  readonly header: Header;
+  readonly body: BodyExtent;
+  /*T*/ readonly banner: FunctionSource['info']['banner'] /*E*/;
+}
 
 /** Cuts a function's section into header and body. `ends` is what its lines share with those of `previous`. */
 export function readFunctionText(lines: readonly string[], previous?: FunctionText, ends?: CommonEnds): FunctionText {
   const dump = readDump(lines);
-  if (dump) return { ...dump, name: scalarAt(dump.header, 'name')?.value ?? '' };
+  if (dump) {
+    const { header, body, banner, isExcerpt, mayReserveVgprs } = dump;
+    const info = { ...readFunctionInfo(header), banner, isExcerpt, mayReserveVgprs };
+    return {
+      lines: dump.lines,
+      name: scalarAt(header, 'name')?.value ?? '',
+      header: /*T*/ { ...header, isAbridged: true, isExcerpt, mayReserveVgprs } /*E*/,
+      body,
+      info /*T*/,
+      banner /*E*/,
+    };
+  }
   if (previous && ends && isEditOfBody(lines, previous, ends)) {
     return {
       ...previous,
@@ -17,14 +36,21 @@ export function readFunctionText(lines: readonly string[], previous?: FunctionTe
   }
   const body = findBody(lines);
   const header = joinHeaders([parseHeader(lines.slice(0, body.key), 0), parseHeader(lines.slice(body.end), body.end)]);
-  return { lines, name: scalarAt(header, 'name')?.value ?? '', header, body, banner: undefined };
+  return {
+    lines,
+    name: scalarAt(header, 'name')?.value ?? '',
+    header,
+    body,
+    info: readFunctionInfo(header) /*T*/,
+    banner: undefined /*E*/,
+  };
 }
 
 /** Keys after the body would move with its lines. */
 function isEditOfBody(lines: readonly string[], previous: FunctionText, { prefix, suffix }: CommonEnds): boolean {
-  const { body, banner } = previous;
+  const { body, info } = previous;
   const linesAfterBody = previous.lines.length - body.end;
-  if (banner || body.key === previous.lines.length || prefix < body.start || prefix > body.end) return false;
+  if (info.banner || body.key === previous.lines.length || prefix < body.start || prefix > body.end) return false;
   if (linesAfterBody > Math.min(suffix, 1) || (linesAfterBody === 1 && !previous.lines[body.end]!.startsWith('...')))
     return false;
   return endOfBody(lines, body.key, prefix, lines.length - suffix) === lines.length - suffix;

@@ -94,7 +94,8 @@ export class LineReader {
       text.slice(syntax.start, syntax.end).matchAll(/%(\d+|[\w$-]+)/g),
       (match) => match[1]!,
     );
-    const partial = { opcode, operands: operands.filter((operand) => operand !== undefined), virtualNames };
+    const mayBranch = text.includes('%b') || opcode?.isBranch === true;
+    const partial = { opcode, operands: operands.filter((operand) => operand !== undefined), virtualNames, mayBranch };
     return new ParsedInstr(text, syntax, this.isa.unknownOpcode, [], partial);
   }
 

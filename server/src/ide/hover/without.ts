@@ -56,8 +56,11 @@ function missingWaits(
   checks: readonly FunctionCheck[],
   lines: readonly string[],
 ): Consequence[] {
-  const { name, header, banner, reader } = context.fn;
-  const fn = buildFunction({ name, header, banner, lines, body: { key: -1, start: 0, end: lines.length } }, reader);
+  const { name, header, info, reader } = context.fn;
+  const fn = buildFunction(
+    { name, header, info, /*T*/ banner: info.banner, /*E*/ lines, body: { key: -1, start: 0, end: lines.length } },
+    reader,
+  );
   const settings = { ...context.settings, only: [] };
   const found: Consequence[] = [];
   const memos = new Map<unknown, unknown>();

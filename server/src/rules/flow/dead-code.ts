@@ -10,7 +10,7 @@ import {
   type BlockEnd,
 } from '../../analysis/block-end.ts';
 import { referenceTo, setSuccessors } from '../../fixes/block-lists.ts';
-import { replaceSpan } from '../../fixes/lines.ts';
+import { replaceSpan } from '../../frontend/mir/lines.ts';
 import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isVerified } from '../../mir/properties.ts';

@@ -9,7 +9,7 @@ import {
   insertLinesBelow,
   replaceSpan,
   topLineOf,
-} from '../../fixes/lines.ts';
+} from '../../frontend/mir/lines.ts';
 import { registersOf, removeFlag, sharesRegister } from '../../fixes/reorder.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import type { MachineOperand } from '../../mir/operand.ts';

@@ -2,7 +2,7 @@ import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual
 import { perFunction, type MachineFunction } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
 import { itemsAt, scalarAt, type YamlNode } from '../../frontend/mir/header.ts';
-import { localNamesOf, type LocalNames } from '../../frontend/mir/llvm-module.ts';
+import { localNamesOf, type LocalNames } from '../../ir/module.ts';
 import type { FunctionContext } from '../rule.ts';
 
 /** The header's lists of numbered objects, by the prefix that refers to them. */

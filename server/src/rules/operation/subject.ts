@@ -1,13 +1,12 @@
 import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
 import type { LineReader } from '../../frontend/mir/line-reader.ts';
-import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import { RegisterFlag, type MachineOperand, type VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import type { Span } from '../../text/source.ts';
-import { RegisterFlag } from '../../frontend/mir/tree.ts';
 import type { Finding } from '../rule.ts';
 import { rewrite, type Replacement } from './mends.ts';
 import { Trait, type Mend, type InstrCheck, type Problem, type ProblemDetails } from './rule.ts';

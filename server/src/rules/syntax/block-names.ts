@@ -1,9 +1,9 @@
 // The IR names in `bb.1.name` and `%bb.1.name`, and a label's attributes.
-import { replaceSpan } from '../../fixes/lines.ts';
+import { replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineBasicBlock } from '../../mir/machine-function.ts';
-import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { localNamesOf } from '../../ir/module.ts';
 import { rangeOn, type Word } from '../../text/source.ts';
-import type { BlockReference } from '../../frontend/mir/tree.ts';
+import type { BlockReference } from '../../mir/operand.ts';
 import { eachBlock } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import type { Fix, FunctionContext, FunctionCheck } from '../rule.ts';

@@ -1,5 +1,5 @@
 // How the file's machine functions and its IR fit together.
-import { insertLinesBelow } from '../../fixes/lines.ts';
+import { insertLinesBelow } from '../../frontend/mir/lines.ts';
 import { endOfSection } from '../../frontend/mir/sections.ts';
 import { rangeOn } from '../../text/source.ts';
 import { defineRule } from '../define.ts';

@@ -1,8 +1,8 @@
 // What the header's rows declare and refer to.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import { deleteLine } from '../../fixes/lines.ts';
+import { deleteLine } from '../../frontend/mir/lines.ts';
 import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts';
-import { localNamesOf } from '../../frontend/mir/llvm-module.ts';
+import { localNamesOf } from '../../ir/module.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../operation/scope.ts';

@@ -1,6 +1,6 @@
 // Reports what reading the function already found.
 import { rangeOn } from '../../text/source.ts';
-import type { SyntaxCode } from '../../frontend/mir/tree.ts';
+import type { SyntaxCode } from '../../mir/statements.ts';
 import { defineRule } from '../define.ts';
 import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';

@@ -1,7 +1,6 @@
 // What llc's parser asks of an instruction's operands once it has read them.
-import { isRegisterOperand, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
+import { isRegisterOperand, RegisterFlag, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
 import type { Register } from '../../target/register.ts';
-import { RegisterFlag } from '../../frontend/mir/tree.ts';
 import { defineRule } from '../define.ts';
 import { appending, droppingFlag, flagSpan, rewrite, tieSpan } from '../operation/mends.ts';
 import { Trait, type InstrCheck } from '../operation/rule.ts';

@@ -1,10 +1,9 @@
 // Operands that name something outside the body: the IR, the header's objects, or LLVM's own tables.
-import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../fixes/lines.ts';
+import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
-import type { MachineOperand } from '../../mir/operand.ts';
+import type { MachineOperand, NamedReference, ObjectReference } from '../../mir/operand.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 import type { Span, TextEdit, Word } from '../../text/source.ts';
-import type { NamedReference, ObjectReference } from '../../frontend/mir/tree.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { rewrite } from '../operation/mends.ts';

@@ -1,4 +1,4 @@
-import { replaceSpan } from '../../fixes/lines.ts';
+import { replaceSpan } from '../../frontend/mir/lines.ts';
 import { SILENCING_KEYWORDS, type Silencer } from '../../frontend/mir/directives.ts';
 import { rangeOn, type Word } from '../../text/source.ts';
 import { defineRule } from '../define.ts';

@@ -1,7 +1,7 @@
 import { SETTINGS_FILE } from '@amdgpu-mir/shared';
 import { parseTargetId } from '../../target/target-id.ts';
 import { rangeOn } from '../../text/source.ts';
-import { gpuOfTriple, isAmdgcn } from '../../frontend/mir/triple.ts';
+import { gpuOfTriple, isAmdgcn } from '../../target/triple.ts';
 import { defineRule } from '../define.ts';
 import type { Rule } from '../rule.ts';
 

@@ -4,7 +4,7 @@ import type { MachineFunction } from '../../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
-import type { IrFunction } from '../../../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../../../ir/module.ts';
 import type { Span } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Certainty, FunctionContext, Rule } from '../../rule.ts';

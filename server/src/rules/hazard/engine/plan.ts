@@ -6,7 +6,7 @@ import {
   insertBefore,
   insertLinesBelow,
   replaceSpan,
-} from '../../../fixes/lines.ts';
+} from '../../../frontend/mir/lines.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { TextEdit } from '../../../text/source.ts';
 import { whyUnavailable } from '../../availability.ts';

@@ -1,5 +1,5 @@
 // Pointers and memory operands of generic instructions.
-import { indexBitsOf, parseType } from '../../../frontend/mir/types.ts';
+import { indexBitsOf, parseType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import { insertion, rewrite } from '../../operation/mends.ts';
 import type { Mend } from '../../operation/rule.ts';

@@ -1,7 +1,7 @@
 // What a register without a class may do, and at which stage.
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { setClass } from '../../../fixes/annotations.ts';
-import { insertAfter, insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { insertAfter, insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { Register } from '../../../target/register.ts';

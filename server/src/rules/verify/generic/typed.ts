@@ -1,12 +1,12 @@
 // The operands of a generic instruction together with their types.
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { setType } from '../../../fixes/annotations.ts';
-import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import type { MachineOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { OpcodeName, Words } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import { parseType, type GenericType } from '../../../frontend/mir/types.ts';
+import { parseType, type GenericType } from '../../../mir/generic-type.ts';
 import type { Mend, InstrCheck } from '../../operation/rule.ts';
 import type { Subject } from '../../operation/subject.ts';
 

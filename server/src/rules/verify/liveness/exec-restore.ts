@@ -1,6 +1,6 @@
 import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
 import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
-import { insertAfter } from '../../../fixes/lines.ts';
+import { insertAfter } from '../../../frontend/mir/lines.ts';
 import { isBundled, takeOut, textWithComment } from '../../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';

@@ -1,0 +1,69 @@
+import {
+  PROPERTIES,
+  REGISTER_ROLES,
+  type FunctionInfo,
+  type NumberedObject,
+  type ObjectKind,
+} from '../../mir/function-info.ts';
+import { booleanAt, itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from './header.ts';
+
+/** The header's lists of numbered objects, by the prefix that refers to them. */
+export const OBJECT_LISTS = {
+  stack: ['stack'],
+  'fixed-stack': ['fixedStack'],
+  const: ['constants'],
+  'jump-table': ['jumpTable', 'entries'],
+} as const;
+
+export function readFunctionInfo(header: Header): FunctionInfo {
+  const [frame, own] = [nodeAt(header, 'frameInfo'), nodeAt(header, 'machineFunctionInfo')];
+  const objects = (kind: ObjectKind): Map<number, NumberedObject> =>
+    new Map(itemsAt(header, ...OBJECT_LISTS[kind]).map((row) => [Number(scalarAt(row, 'id')?.value), objectOf(row)]));
+  const calleeSaved = nodeAt(header, 'calleeSavedRegisters');
+  return {
+    ...Object.fromEntries(PROPERTIES.map((name) => [name, booleanAt(header, name)])),
+    virtualRegisters: itemsAt(header, 'registers').flatMap((row) => {
+      const name = scalarAt(row, 'id')?.value;
+      return name ? { name, registerClass: scalarAt(row, 'class') } : [];
+    }),
+    objects: {
+      stack: objects('stack'),
+      'fixed-stack': objects('fixed-stack'),
+      const: objects('const'),
+      'jump-table': objects('jump-table'),
+    },
+    hasCalls: booleanAt(frame, 'hasCalls'),
+    adjustsStack: booleanAt(frame, 'adjustsStack'),
+    isCalleeSavedInfoValid: booleanAt(frame, 'isCalleeSavedInfoValid'),
+    maxAlignment: numberAt(frame, 'maxAlignment'),
+    isEntryFunction: booleanAt(own, 'isEntryFunction'),
+    registerRoles: Object.fromEntries(REGISTER_ROLES.map((role) => [role, registerIn(nodeAt(own, role))])),
+    wwmReservedRegs: registersIn(nodeAt(own, 'wwmReservedRegs')),
+    calleeSavedRegisters: calleeSaved && registersIn(calleeSaved),
+    isBroken: header.errors.length > 0,
+    // People write a few keys. llc prints dozens.
+    isPrintedByLlc: ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
+  };
+}
+
+function objectOf(row: YamlNode): NumberedObject {
+  return {
+    name: scalarAt(row, 'name')?.value,
+    offset: numberAt(row, 'offset'),
+    size: numberAt(row, 'size'),
+    alignment: numberAt(row, 'alignment'),
+    calleeSavedRegister: registerIn(nodeAt(row, 'callee-saved-register')),
+  };
+}
+
+function numberAt(node: YamlNode | undefined, key: string): number {
+  return Number(scalarAt(node, key)?.value ?? 0);
+}
+
+function registerIn(node: YamlNode | undefined): string | undefined {
+  return scalarAt(node)?.value.slice(1);
+}
+
+function registersIn(list: YamlNode | undefined): string[] {
+  return itemsAt(list).flatMap((item) => registerIn(item) ?? []);
+}

@@ -1,0 +1,89 @@
+import type { FunctionBuilder } from '../../mir/function-builder.ts';
+import { MachineFunction, type FunctionCode } from '../../mir/machine-function.ts';
+import { readAll } from '../../mir/reads.ts';
+import type { LineTally } from './body-lines.ts';
+import type { FunctionText } from './function-text.ts';
+import type { Header } from './header.ts';
+import type { Line, LineReader } from './line-reader.ts';
+import type { MirOrigin } from './origin.ts';
+import type { BodyExtent } from './sections.ts';
+
+/** What one version hands on to the next, which may change it in place. */
+export interface MirBody {
+  readonly builder: FunctionBuilder;
+  readonly origin: MirOrigin;
+  readonly lines: Line[];
+  readonly tally: LineTally;
+}
+
+/** A function that was read from MIR, with the syntax that only MIR's own rules and editor features need. */
+export class MirFunction extends MachineFunction {
+  /*T*/ override readonly /*E*/ header: Header;
+  /*T*/ override readonly /*E*/ reader: LineReader;
+  private readonly extent: BodyExtent;
+  private readonly parsed: MirBody;
+
+  constructor(text: FunctionText, reader: LineReader, parsed: MirBody, code: FunctionCode) {
+    super(text, reader.isa, code);
+    this.header = text.header;
+    this.reader = reader;
+    this.extent = text.body;
+    this.parsed = parsed;
+  }
+
+  /*T*/ override get /*E*/ body(): BodyExtent {
+    return readAll(this.extent);
+  }
+
+  /** The parse of each body line; the first is that of line `body.start`. */
+  /*T*/ override get /*E*/ bodyLines(): readonly Line[] {
+    return this.currentBody.lines;
+  }
+
+  get tally(): LineTally {
+    return this.currentBody.tally;
+  }
+
+  /** Supersedes this version. */
+  handOver(): MirBody {
+    const body = this.currentBody;
+    this.supersede();
+    return body;
+  }
+
+  private get currentBody(): MirBody {
+    this.assertCurrent();
+    return readAll(this.parsed);
+  }
+
+  // TRANSITION
+  /*T*/ override get /*E*/ banner(): FunctionText['info']['banner'] {
+    return this.info.banner;
+  }
+  /*T*/ override get /*E*/ hasOperandsInWords(): boolean {
+    return this.tally.hasOperandsInWords;
+  }
+  /*T*/ override get /*E*/ leastIndent(): number {
+    return this.tally.leastIndent;
+  }
+  // END
+}
+
+/** For code that serves MIR only. */
+export function asMir(fn: MachineFunction): MirFunction {
+  if (fn instanceof MirFunction) return fn;
+  throw new Error(`${fn.name} was not read from MIR`);
+}
+// TRANSITION
+declare module '../../mir/machine-function.ts' {
+  interface MachineFunction {
+    readonly header: Header;
+    readonly reader: LineReader;
+    readonly body: BodyExtent;
+    readonly bodyLines: readonly Line[];
+    readonly banner: FunctionText['info']['banner'];
+    readonly hasOperandsInWords: boolean;
+    readonly leastIndent: number;
+  }
+}
+// END

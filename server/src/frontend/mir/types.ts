@@ -1,1 +1,0 @@
-export * from '../../mir/generic-type.ts';
