@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { awaitedBy } from '../../server/src/rules/waitcnt/protection.ts';
+import { awaitedBy } from '../../server/src/model/waitcnt/awaited.ts';
 import { check, contextOf, diagnose, fixed, mir, open } from '../support/analyse.ts';
 import { KERNEL, programs } from './programs.ts';
 

@@ -1,16 +1,16 @@
 // What a wait instruction waits for, whether its counts are a number or the words of later LLVM.
 import { depctrMask, type DepctrField } from '../target/depctr.ts';
 import type { Target } from '../target/target.ts';
-import { decodeWait, isCounterWait, type Counts } from '../target/waitcnt.ts';
+import { decodeWait, isCounterWait, type Waitcnt } from '../target/waitcnt.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 
-const NO_COUNTS: Counts = {};
+const NO_COUNTS: Waitcnt = {};
 
 /**
  * Every field of a counter wait, also those at their limit. Empty for another instruction, and for a wait that adds
  * a register to its count.
  */
-export function waitcntOf(instr: ParsedInstr, target: Target): Counts {
+export function waitcntOf(instr: ParsedInstr, target: Target): Waitcnt {
   if (!isCounterWait(instr.opcode)) return NO_COUNTS;
   const last = instr.explicit.at(-1);
   const value = last?.kind === 'mnemonic' ? last.text : instr.immediate('simm16');

@@ -1,53 +1,62 @@
 // The kinds of operation that the counters count. Only operations of one kind finish in order.
 import type { Target } from './target.ts';
+import { COUNTERS, type Counter } from './waitcnt.ts';
 
-/** Positions in `COUNTERS`. */
-export const [LOAD, STORE, EXP, DS, SAMPLE, BVH, KM, X] = [0, 1, 2, 3, 4, 5, 6, 7] as const;
-export const TRACKED_COUNTERS = 8;
+/** LLVM's InstCounterType: positions in `COUNTERS`. */
+export const [LOAD_CNT, STORE_CNT, EXP_CNT, DS_CNT, SAMPLE_CNT, BVH_CNT, KM_CNT] = [0, 1, 2, 3, 4, 5, 6] as const;
+export const [X_CNT, ASYNC_CNT, TENSOR_CNT] = [7, 8, 9] as const;
 
-/** The others guard no result, so a wait on them may be there for a fence or a hazard. */
-export const RESULT_COUNTERS: readonly number[] = [LOAD, EXP, DS, SAMPLE, BVH, KM];
+/** A callee waits for these. The others guard no result, so a wait on them may be there for a fence or a hazard. */
+export const RESULT_COUNTERS: readonly number[] = [LOAD_CNT, EXP_CNT, DS_CNT, SAMPLE_CNT, BVH_CNT, KM_CNT];
 
-export const Event = {
-  vmem: 1 << 0,
-  /** GLOBAL_INV, which keeps its order with loads. */
-  invalidate: 1 << 1,
-  store: 1 << 2,
-  sample: 1 << 3,
-  bvh: 1 << 4,
-  lds: 1 << 5,
-  gds: 1 << 6,
-  smem: 1 << 7,
-  message: 1 << 8,
-  sccWrite: 1 << 9,
-  /** Before gfx10, a flat access leaves the counter that it turns out not to need ahead of its turn. */
-  flatOnLoad: 1 << 10,
-  flatOnDs: 1 << 11,
-  exportColor: 1 << 12,
-  exportPosition: 1 << 13,
-  exportParameter: 1 << 14,
-  gdsSources: 1 << 15,
-  storeSources: 1 << 16,
-  ldsDirect: 1 << 17,
-  vmemTranslation: 1 << 18,
-  smemTranslation: 1 << 19,
+/** As in SIInsertWaitcnts, but as bits. */
+export const WaitEventType = {
+  VMEM_ACCESS: 1 << 0,
+  /** It keeps its order with loads. */
+  GLOBAL_INV_ACCESS: 1 << 1,
+  VMEM_WRITE_ACCESS: 1 << 2,
+  VMEM_SAMPLER_READ_ACCESS: 1 << 3,
+  VMEM_BVH_READ_ACCESS: 1 << 4,
+  LDS_ACCESS: 1 << 5,
+  GDS_ACCESS: 1 << 6,
+  SMEM_ACCESS: 1 << 7,
+  SQ_MESSAGE: 1 << 8,
+  SCC_WRITE: 1 << 9,
+  /** LLVM's hasPendingFlat. Before gfx10, a flat access leaves the counter that it does not need ahead of its turn. */
+  FLAT_ON_LOAD_CNT: 1 << 10,
+  FLAT_ON_DS_CNT: 1 << 11,
+  EXP_GPR_LOCK: 1 << 12,
+  EXP_POS_ACCESS: 1 << 13,
+  EXP_PARAM_ACCESS: 1 << 14,
+  GDS_GPR_LOCK: 1 << 15,
+  VMW_GPR_LOCK: 1 << 16,
+  EXP_LDS_ACCESS: 1 << 17,
+  /** An address that is not translated yet. */
+  VMEM_GROUP: 1 << 18,
+  SMEM_GROUP: 1 << 19,
 } as const;
 
-/** These read EXEC when their turn comes, not when they issue. */
-export const READS_EXEC_LATE = Event.exportColor | Event.exportPosition | Event.exportParameter | Event.gdsSources;
+const Type = WaitEventType;
 
-/** The events of each counter, by its position. */
-export function eventsByCounter(target: Target): number[] {
-  const scalar = Event.smem | Event.message | Event.sccWrite;
-  const isSplit = target.generation >= 12;
-  return [
-    Event.vmem | Event.invalidate | Event.flatOnLoad,
-    Event.store,
-    READS_EXEC_LATE | Event.storeSources | Event.ldsDirect,
-    Event.lds | Event.gds | Event.flatOnDs | (isSplit ? 0 : scalar),
-    Event.sample,
-    Event.bvh,
-    isSplit ? scalar : 0,
-    Event.vmemTranslation | Event.smemTranslation,
-  ];
+export const PENDING_FLAT = Type.FLAT_ON_LOAD_CNT | Type.FLAT_ON_DS_CNT;
+/** These finish in any order, even among themselves. */
+export const PENDING_SMEM = Type.SMEM_ACCESS | Type.SMEM_GROUP;
+/** These read EXEC when their turn comes, not when they issue. */
+export const READS_EXEC_LATE = Type.EXP_GPR_LOCK | Type.EXP_POS_ACCESS | Type.EXP_PARAM_ACCESS | Type.GDS_GPR_LOCK;
+
+/** LLVM's WaitEventMaskForInst, by the counter's position. The model follows every counter that has an event here. */
+export function waitEventMasks(target: Target): number[] {
+  const scalar = Type.SMEM_ACCESS | Type.SQ_MESSAGE | Type.SCC_WRITE;
+  const hasKmcnt = target.generation >= 12;
+  const masks: Partial<Record<Counter, number>> = {
+    load: Type.VMEM_ACCESS | Type.GLOBAL_INV_ACCESS | Type.FLAT_ON_LOAD_CNT,
+    store: Type.VMEM_WRITE_ACCESS,
+    exp: READS_EXEC_LATE | Type.VMW_GPR_LOCK | Type.EXP_LDS_ACCESS,
+    ds: Type.LDS_ACCESS | Type.GDS_ACCESS | Type.FLAT_ON_DS_CNT | (hasKmcnt ? 0 : scalar),
+    sample: Type.VMEM_SAMPLER_READ_ACCESS,
+    bvh: Type.VMEM_BVH_READ_ACCESS,
+    km: hasKmcnt ? scalar : 0,
+    x: Type.VMEM_GROUP | Type.SMEM_GROUP,
+  };
+  return COUNTERS.map((counter) => masks[counter] ?? 0);
 }

@@ -7,8 +7,8 @@ import type { Target } from './target.ts';
 export const COUNTERS = ['load', 'store', 'exp', 'ds', 'sample', 'bvh', 'km', 'x', 'async', 'tensor'] as const;
 export type Counter = (typeof COUNTERS)[number];
 
-/** How many operations may stay outstanding on each counter that a wait names. */
-export type Counts = Partial<Record<Counter, number>>;
+/** AMDGPU::Waitcnt: how many operations may stay outstanding on each counter that a wait names. */
+export type Waitcnt = Partial<Record<Counter, number>>;
 
 /** Where a count lies in the immediate, low bits first. */
 type Field = readonly (readonly [shift: number, width: number])[];
@@ -60,12 +60,12 @@ export function isWaitcnt(opcode: Opcode): boolean {
  * Every field of a counter wait, also those at their limit; none for another opcode. `value` is the immediate, or
  * the spelling of later LLVM, such as `.Vmcnt_1_Lgkmcnt_0`.
  */
-export function decodeWait(target: Target, opcode: Opcode, value: number | string): Counts {
+export function decodeWait(target: Target, opcode: Opcode, value: number | string): Waitcnt {
   return countsIn(target, opcode.nonSoft ?? opcode.name, value);
 }
 
-function countsIn(target: Target, opcode: OpcodeName | '', value: number | string): Counts {
-  const counts: Counts = {};
+function countsIn(target: Target, opcode: OpcodeName | '', value: number | string): Waitcnt {
+  const counts: Waitcnt = {};
   for (const [counter, field] of fieldsOf(target, opcode)) {
     counts[counter] = typeof value === 'number' ? extract(field, value) : countInMnemonic(target, counter, value);
   }
@@ -73,14 +73,14 @@ function countsIn(target: Target, opcode: OpcodeName | '', value: number | strin
 }
 
 /** For a line of assembly in lower case, such as `s_waitcnt vmcnt(1) & lgkmcnt(0)` or `s_wait_dscnt 0x2`. */
-export function countsInAssembly(target: Target, statement: string): Counts {
+export function countsInAssembly(target: Target, statement: string): Waitcnt {
   const [, mnemonic = '', operands = ''] = /^(s_wait\w+)\s+(?:null\s*,\s*)?(.*)/.exec(statement) ?? [];
   const value = /^(?:0x[\da-f]+|\d+)$/.test(operands) ? Number(operands) : operands;
   return countsIn(target, mnemonic.toUpperCase() as OpcodeName, value);
 }
 
 /** The immediate for an opcode, by its name. A counter that `counts` leaves out is not waited for. */
-export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Counts): number {
+export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Waitcnt): number {
   let immediate = 0;
   for (const [counter, field] of fieldsOf(target, opcode)) {
     let rest = Math.min(counts[counter] ?? Infinity, counterLimit(target, counter));
@@ -93,12 +93,12 @@ export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Coun
 }
 
 /** The counters that are really waited for. */
-export function awaitedCounters(target: Target, counts: Counts): Counter[] {
+export function awaitedCounters(target: Target, counts: Waitcnt): Counter[] {
   return COUNTERS.filter((counter) => (counts[counter] ?? Infinity) < counterLimit(target, counter));
 }
 
 /** "vmcnt(1) lgkmcnt(0)"; empty when nothing is waited for. */
-export function describeCounts(target: Target, counts: Counts): string {
+export function describeCounts(target: Target, counts: Waitcnt): string {
   return awaitedCounters(target, counts)
     .map((counter) => `${counterName(target, counter)}(${counts[counter]})`)
     .join(' ');
@@ -110,7 +110,7 @@ export interface WaitInstruction {
 }
 
 /** The fewest instructions that wait for `counts`, in llc's order. */
-export function waitsFor(target: Target, counts: Counts): WaitInstruction[] {
+export function waitsFor(target: Target, counts: Waitcnt): WaitInstruction[] {
   const left = new Set(awaitedCounters(target, counts));
   const opcodes: OpcodeName[] = [];
   if (target.generation < 12) {

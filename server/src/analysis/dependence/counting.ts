@@ -1,10 +1,21 @@
 // The counters as the author of a wait sees them: by operation, whatever its registers.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { DS, Event, EXP, LOAD, STORE, X } from '../../target/counter-events.ts';
+import {
+  ASYNC_CNT,
+  TENSOR_CNT,
+  PENDING_FLAT,
+  PENDING_SMEM,
+  DS_CNT,
+  WaitEventType,
+  EXP_CNT,
+  LOAD_CNT,
+  STORE_CNT,
+  X_CNT,
+} from '../../target/counter-events.ts';
 import type { Target } from '../../target/target.ts';
 import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
-import { boundsOf, Effects, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/effects.ts';
+import { boundsOf, WaitcntInfo, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/waitcnt-info.ts';
 import type { GraphContext } from './context.ts';
 import { statementsOf } from './inline-asm.ts';
 
@@ -18,10 +29,9 @@ export interface Step {
 }
 
 export const UNORDERED = 0;
-export const [ASYNC, TENSOR] = [COUNTERS.indexOf('async'), COUNTERS.indexOf('tensor')];
 /** Stands for what S_WAITCNT_lds_direct waits for. */
 const LDS_DMA = COUNTERS.length;
-const OUT_OF_ORDER = Event.smem | Event.smemTranslation | Event.flatOnLoad | Event.flatOnDs;
+const OUT_OF_ORDER = PENDING_SMEM | PENDING_FLAT;
 const ALL_ZERO: Bounds = COUNTERS.map(() => 0);
 
 /** One for each layout of the counters. A file is read as the first of each group that has its opcodes. */
@@ -49,14 +59,14 @@ export function countingOf(target: Target, ir: IrFunction | undefined): Counting
 }
 
 export class Counting {
-  readonly effects: Effects;
+  readonly effects: WaitcntInfo;
   /** What a callee, or a caller, may leave outstanding. */
   readonly acrossCalls: readonly Step[];
   private readonly steps = new WeakMap<ParsedInstr, readonly Step[]>();
 
   constructor(target: Target, ir: IrFunction | undefined) {
-    this.effects = new Effects(target, ir);
-    this.acrossCalls = [STORE, ASYNC, TENSOR].map((counter) => ({ counter, kind: UNORDERED }));
+    this.effects = new WaitcntInfo(target, ir);
+    this.acrossCalls = [STORE_CNT, ASYNC_CNT, TENSOR_CNT].map((counter) => ({ counter, kind: UNORDERED }));
   }
 
   stepsOf(operation: ParsedInstr): readonly Step[] {
@@ -88,17 +98,27 @@ export class Counting {
     if (operation.isBroken) return COUNTERS.map((_, counter) => ({ counter, kind: UNORDERED }));
     if (opcode.isCall) return this.acrossCalls;
     if (opcode.isInlineAsm) return this.stepsOfAssembly(operation);
-    if (opcode.usesTensorCnt) return [{ counter: TENSOR, kind: Event.vmem }];
+    if (opcode.usesTensorCnt) return [{ counter: TENSOR_CNT, kind: WaitEventType.VMEM_ACCESS }];
     // Only the name tells the direction, and loads do not keep their order with stores.
     if (opcode.usesAsyncCnt)
-      return [{ counter: ASYNC, kind: opcode.name.includes('STORE') ? Event.store : Event.vmem }];
-    const issues = this.effects.issuesOf(operation).filter(({ isOnlyInLlvm22 }) => !isOnlyInLlvm22);
-    return issues.map(({ counter, events }) => ({
+      return [
+        {
+          counter: ASYNC_CNT,
+          kind: opcode.name.includes('STORE') ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
+        },
+      ];
+    const issues = this.effects.issuesOf(operation).filter(({ fault }) => !fault);
+    return issues.map(({ counter, eventTypes }) => ({
       counter,
-      kind: events & OUT_OF_ORDER ? UNORDERED : events === Event.invalidate ? Event.vmem : events,
+      kind:
+        eventTypes & OUT_OF_ORDER
+          ? UNORDERED
+          : eventTypes === WaitEventType.GLOBAL_INV_ACCESS
+            ? WaitEventType.VMEM_ACCESS
+            : eventTypes,
       // What has finished has read its sources.
-      ...((counter === X || counter === EXP) && { alsoOn: issues[0]!.counter }),
-      ...(counter === LOAD && writesLdsByDma(opcode) && { alsoOn: LDS_DMA }),
+      ...((counter === X_CNT || counter === EXP_CNT) && { alsoOn: issues[0]!.counter }),
+      ...(counter === LOAD_CNT && writesLdsByDma(opcode) && { alsoOn: LDS_DMA }),
     }));
   }
 
@@ -111,16 +131,22 @@ export class Counting {
       steps = steps.filter(({ counter }) => bounds[counter] !== 0);
       const [mnemonic = ''] = statement.split(/\s/, 1);
       const isFlat = mnemonic.startsWith('flat_');
-      if (mnemonic.startsWith('tensor_')) steps.push({ counter: TENSOR, kind: Event.vmem });
+      if (mnemonic.startsWith('tensor_')) steps.push({ counter: TENSOR_CNT, kind: WaitEventType.VMEM_ACCESS });
       else if (mnemonic.includes('_async_'))
-        steps.push({ counter: ASYNC, kind: mnemonic.includes('store') ? Event.store : Event.vmem });
-      else if (mnemonic.startsWith('ds_')) steps.push({ counter: DS, kind: Event.lds });
+        steps.push({
+          counter: ASYNC_CNT,
+          kind: mnemonic.includes('store') ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
+        });
+      else if (mnemonic.startsWith('ds_')) steps.push({ counter: DS_CNT, kind: WaitEventType.LDS_ACCESS });
       else if (/^s_(?:buffer_)?(?:load|store|atomic)/.test(mnemonic))
         steps.push({ counter: scalarCounter, kind: UNORDERED });
       else if (/^(?:t?buffer|global|flat|scratch|image)_(?:load|store|atomic|sample|gather)/.test(mnemonic)) {
         const isStore = mnemonic.includes('store') && target.has('vscnt');
-        steps.push({ counter: isStore ? STORE : LOAD, kind: isFlat ? UNORDERED : isStore ? Event.store : Event.vmem });
-        if (isFlat) steps.push({ counter: DS, kind: UNORDERED });
+        steps.push({
+          counter: isStore ? STORE_CNT : LOAD_CNT,
+          kind: isFlat ? UNORDERED : isStore ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
+        });
+        if (isFlat) steps.push({ counter: DS_CNT, kind: UNORDERED });
       }
     }
     return steps;

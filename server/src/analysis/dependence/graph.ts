@@ -3,7 +3,7 @@ import { getOrCreate } from '../../support/get-or-create.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { aliasAnalysisOf } from '../alias/alias-analysis.ts';
-import { isVector as isVectorRegister } from '../counters/effects.ts';
+import { isVector as isVectorRegister } from '../counters/waitcnt-info.ts';
 import { isPositionExport } from '../exports.ts';
 import { oncePerBlock, startAt, walkPaths } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';

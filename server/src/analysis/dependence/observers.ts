@@ -1,9 +1,9 @@
 // Which instructions can tell whether an operation has finished.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { EXP, X } from '../../target/counter-events.ts';
+import { ASYNC_CNT, EXP_CNT, TENSOR_CNT, X_CNT } from '../../target/counter-events.ts';
 import { AddressSpace } from '../counters/memory.ts';
 import { synchronises } from '../counters/ordering.ts';
-import { ASYNC, TENSOR, type Counting, type Step } from './counting.ts';
+import { type Counting, type Step } from './counting.ts';
 import { effectsOf, isWait, sharesLanes, type Lanes } from './effects.ts';
 import { isOrdered, memoryAccessOf } from './memory.ts';
 
@@ -34,11 +34,11 @@ export function pendingOf(
   const { ordering, writes } = effectsOf(operation, target);
   const { loads = 0, stores = 0 } = memoryAccessOf(operation, target) ?? {};
   if (ordering === 'none' && (loads | stores) === 0) return undefined;
-  const isAuthors = !isFinished || opcode.isInlineAsm || counter === ASYNC || counter === TENSOR;
+  const isAuthors = !isFinished || opcode.isInlineAsm || counter === ASYNC_CNT || counter === TENSOR_CNT;
   if (!isAuthors) {
     const isPrivate = opcode.isFlatScratch || memory.some((each) => spaces.of(each) === AddressSpace.private);
     const isShared = stores !== 0 || opcode.isDS || (opcode.isVMEM && ordering !== 'none');
-    if (isPrivate || !isShared || counter === X || counter === EXP) return undefined;
+    if (isPrivate || !isShared || counter === X_CNT || counter === EXP_CNT) return undefined;
   }
   const results = opcode.isInlineAsm ? writes : [];
   const isFence = isAuthors ? ordering !== 'none' : memory.some(isOrdered);

@@ -6,7 +6,7 @@ import { isNop } from '../../rules/hazard/engine/timeline.ts';
 import { isVectorNop } from '../../rules/hazard/facts.ts';
 import { NopJudge } from '../../rules/hazard/protection.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
-import { awaitedBy, type Awaited } from '../../rules/waitcnt/protection.ts';
+import { awaitedBy, type Awaited } from '../../model/waitcnt/awaited.ts';
 import { counted, listOf } from '../../rules/wording.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import type { Cursor } from '../cursor.ts';
@@ -52,7 +52,7 @@ function describeNop(cursor: Cursor, context: FunctionContext, nop: MachineInstr
 
 function describeWait(document: MirDocument, cursor: Cursor, context: FunctionContext, wait: MachineInstr): string {
   const { fn, target } = context;
-  const awaited = isCounterWait(wait.opcode) ? awaitedBy(context, wait) : [];
+  const awaited = isCounterWait(wait.opcode) && context.stage.waits.waitcnt !== 'early' ? awaitedBy(context, wait) : [];
   if (awaited.length > 0)
     return bulleted(`On ${target.name} it waits for:`, awaited, (each) => describeAwaited(cursor, target, each));
   const consequences = consequencesOfRemoving(context, document.outline.surroundings.checks, wait);

@@ -1,5 +1,3 @@
-import { ScanCache } from '../../analysis/check-cache.ts';
-import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import { depctrNoWait, encodeDepctr } from '../../target/depctr.ts';
@@ -11,56 +9,38 @@ import type { Hit } from '../hazard/engine/search.ts';
 import { Timeline, type Step } from '../hazard/engine/timeline.ts';
 import { depctrOf, describeFields, shiftPcOffsets } from '../hazard/rdna/remedies.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
-import { missingWaits } from './analysis.ts';
+import { cullLength, missingSgprWaits } from '../../model/sgpr-wait/analysis.ts';
 import { pendingAtTransfer, RULE_OF_CULL, RULE_OF_FIELD } from './rules.ts';
-import { SGPR_STATES, type SgprState } from './state.ts';
-import { numberOf, type Needs, type Options, type ScalarField } from './transfer.ts';
+import { sgprNumber, type SgprWait, type ScalarField } from '../../model/sgpr-wait/transfer.ts';
 
 const DS_NOP = 'DS_NOP implicit $m0, implicit $exec';
-const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
-const newMemo = (): ScanCache<SgprState> => new ScanCache(SGPR_STATES);
 
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
   run(context) {
-    const { fn, ir, target } = context;
-    if (context.attributes.get('amdgpu-sgpr-hazard-wait') === '0') return;
-    const options = optionsOf(context);
-    const watchesAll = !isEntryFunction(ir) && !options.cullsAtBoundary;
-    const missing = missingWaits(fn, options, watchesAll, context.memo(newMemo));
+    const { fn, target } = context;
+    const missing = missingSgprWaits(context);
     if (missing.size === 0) return;
-    const byLlc = missingWaits(fn, { ...options, isLatest: false }, watchesAll, new ScanCache(SGPR_STATES));
+    const byLlc = missingSgprWaits(context, { major: target.isa.major });
     const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
     for (const [instruction, needs] of missing) {
-      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), options, scene, context)) {
+      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), scene, context)) {
         context.report(rule, finding);
       }
     }
   },
 };
 
-function optionsOf({ attributes, target, settings }: FunctionContext): Options {
-  const attribute = (name: string): string | undefined => attributes.get(`amdgpu-sgpr-hazard-${name}`);
-  const threshold = Number(attribute('mem-wait-cull-threshold') ?? DEFAULT_MEMORY_WAIT_THRESHOLD);
-  return {
-    isLatest: settings.rules === 'latest',
-    cullLength: target.waveSize / 8,
-    cullsAtBoundary: attribute('boundary-cull') !== undefined,
-    memoryWaitThreshold: attribute('mem-wait-cull') === undefined ? undefined : threshold,
-  };
-}
-
 function* findingsOf(
   instruction: MachineInstr,
-  needs: Needs,
-  byLlc: Needs | undefined,
-  options: Options,
+  needs: SgprWait,
+  byLlc: SgprWait | undefined,
   scene: Scene,
   context: FunctionContext,
 ): Generator<[Rule, Finding]> {
   const step = scene.timeline.stepOf(instruction);
   const plan = new Plan(instruction, 'sgpr-wait');
-  const remedy = remedyOf(step, needs, options, scene);
+  const remedy = remedyOf(step, needs, scene);
   plan.title = remedy.title;
   applyRemedy(remedy, step, plan, scene);
   const fix = plan.toFix(context);
@@ -70,16 +50,16 @@ function* findingsOf(
 
   if (needs.cull) {
     const message = (gpus: string): string =>
-      `${name} needs ${options.cullLength} DS_NOPs before it on ${gpus}, as the function's attribute asks, to unwatch its SGPRs${noFix}`;
+      `${name} needs ${cullLength(context.target)} DS_NOPs before it on ${gpus}, as the function's attribute asks, to clear SGPR hazard tracking (cull)${noFix}`;
     yield [RULE_OF_CULL[needs.cull], { ...common, message }];
   }
   for (const [field, operand] of needs.waits) {
     const hit = nearestWrite(step, field, operand, scene);
     const written =
-      operand ?? hit?.producer.operation.writes.find((write) => numberOf(write, hit.producer.opcode) >= 0);
+      operand ?? hit?.producer.operation.writes.find((write) => sgprNumber(write, hit.producer.opcode) >= 0);
     const cause = `${field === 'sa_sdst' ? 'an SALU' : 'a VALU'} write of ${written ? nameOfRegister(written.register) : 'an SGPR'}`;
     const fields = describeFields(operand ? [field] : [...needs.waits.keys()]);
-    const remark = byLlc?.waits.has(field) ? '' : '. llc 22 misses this hazard';
+    const remark = byLlc?.waits.has(field) ? '' : `. llc ${context.target.isa.major} misses this hazard`;
     const finding: Finding = {
       ...common,
       range: instruction.range(operand?.nameSpan),
@@ -105,7 +85,7 @@ function nearestWrite(
     operation.writes.some((write) => {
       const isVcc = write.register.family === 'vcc';
       const isSame = read ? write.register.overlaps(read.register) || (isVcc && read.register.family === 'vcc') : true;
-      return isSame && numberOf(write, opcode) >= 0 && (field === 'sa_sdst' || isVcc === (field === 'va_vcc'));
+      return isSame && sgprNumber(write, opcode) >= 0 && (field === 'sa_sdst' || isVcc === (field === 'va_vcc'));
     });
   return scene.search.worstBefore(consumer, {
     start: 0,
@@ -116,9 +96,9 @@ function nearestWrite(
   });
 }
 
-function remedyOf(consumer: Step, { waits, cull }: Needs, { cullLength }: Options, { target }: Scene): Remedy {
-  const culls = cull ? Array.from({ length: cullLength }, () => DS_NOP) : [];
-  if (waits.size === 0) return { title: `Insert ${cullLength} DS_NOPs`, before: culls };
+function remedyOf(consumer: Step, { waits, cull }: SgprWait, { target }: Scene): Remedy {
+  const culls = cull ? Array.from({ length: cullLength(target) }, () => DS_NOP) : [];
+  if (waits.size === 0) return { title: `Insert ${culls.length} DS_NOPs`, before: culls };
   const fields = [...waits.keys()];
   const value = encodeDepctr(target, fields);
   let above = consumer.previous;
@@ -130,6 +110,6 @@ function remedyOf(consumer: Step, { waits, cull }: Needs, { cullLength }: Option
     return { title: `Add ${describeFields(fields)} to the wait above`, rewrites: [{ step: above!, operand: 0, text }] };
   }
   const wait = `S_WAITCNT_DEPCTR ${value}`;
-  const title = `Insert ${cull ? `${cullLength} DS_NOPs and ` : ''}${wait}, which waits for ${describeFields(fields)}`;
+  const title = `Insert ${cull ? `${culls.length} DS_NOPs and ` : ''}${wait}, which waits for ${describeFields(fields)}`;
   return { title, before: [...culls, wait], rewrites: shiftPcOffsets(consumer) };
 }

@@ -4,20 +4,20 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import { hasRunPass } from '../../mir/pass-test.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';
-import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Counts } from '../../target/waitcnt.ts';
+import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import { NopJudge, type Protection } from '../hazard/protection.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { counted, listOf } from '../wording.ts';
 import { canBeRemoved, findSpareNops } from './nops.ts';
-import { findSpareWaits } from './waits.ts';
+import { findSpareWaits } from '../../model/waitcnt/spare-waits.ts';
 
 const spareNop = defineRule({
   certainty: 'inferred',
   code: 'spare/nop',
   explanation:
-    "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
+    "An S_NOP pending more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
     'shortens or removes it. NOPs near inline assembly or a call are left alone.',
 });
 
@@ -33,7 +33,7 @@ const spareWait = defineRule({
 interface Verdicts {
   readonly target: Target;
   readonly nops: ReadonlyMap<number, [MachineInstr, Protection]>;
-  readonly waits: ReadonlyMap<number, [MachineInstr, Counts]>;
+  readonly waits: ReadonlyMap<number, [MachineInstr, Waitcnt]>;
 }
 
 export const spareCheck: FunctionCheck = {
@@ -117,11 +117,11 @@ function nopFinding(
 }
 
 /** Empty when the wait can go. */
-function looserText(target: Target, counts: Counts): string {
+function looserText(target: Target, counts: Waitcnt): string {
   return waitsFor(target, counts).map(textOfWait).join();
 }
 
-function waitFinding({ fn, target }: FunctionContext, wait: MachineInstr, counts: Counts, gpus: string): Finding {
+function waitFinding({ fn, target }: FunctionContext, wait: MachineInstr, counts: Waitcnt, gpus: string): Finding {
   const { line, operation, opcode } = wait;
   const strict = describeCounts(target, decodeWait(target, opcode, operation.immediate('simm16')!));
   const [looser, text] = [describeCounts(target, counts), looserText(target, counts)];

@@ -1,16 +1,17 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
 
-import { describeCounts, type Counts } from '../../target/waitcnt.ts';
+import type { Point } from '../../analysis/path-walk.ts';
+import { describeCounts, type Waitcnt } from '../../target/waitcnt.ts';
 import { noFixBecause } from '../availability.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
-import { analyseCounters, type CounterAnalysis } from './analysis.ts';
-import { entryWaitsOf, isCallable } from './entry.ts';
-import { Mender, placeAbove, whyNoWait } from './mend.ts';
-import type { Place, Shortfall } from './model.ts';
-import { countsOfNeeds, type Cause, type Need } from './needs.ts';
+import { analyzeWaitcnt, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
+import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
+import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';
+import type { MissingWait } from '../../model/waitcnt/model.ts';
+import { countsOfNeeds, type Cause, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
 import { OtherGpu } from './other-gpu.ts';
-import { ProducerFinder } from './producers.ts';
+import { ProducerFinder } from '../../model/waitcnt/producers.ts';
 import * as rules from './rules.ts';
 import { describeBriefly, describeNeed, describeProducer } from './wording.ts';
 
@@ -26,7 +27,7 @@ const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
   invalidate: rules.requiredWait,
   'gs-done': rules.requiredWait,
   gds: rules.requiredWait,
-  owed: rules.requiredWait,
+  forced: rules.requiredWait,
   vccz: rules.staleVccz,
   'lds-write-at-barrier': rules.ldsWriteAtBarrier,
 };
@@ -47,14 +48,14 @@ type Offer = Fix | string;
 
 class Reporter {
   private readonly context: FunctionContext;
-  private readonly analysis: CounterAnalysis;
+  private readonly analysis: WaitcntAnalysis;
   private readonly producers: ProducerFinder;
   private readonly isDue: boolean;
   private readonly others: readonly OtherGpu[];
 
   constructor(context: FunctionContext) {
     this.context = context;
-    this.analysis = analyseCounters(context);
+    this.analysis = analyzeWaitcnt(context);
     this.producers = new ProducerFinder(context.fn, this.analysis.model);
     this.isDue = context.stage.waits.waitcnt === 'due';
     this.others = context.subtargets
@@ -64,7 +65,7 @@ class Reporter {
 
   reportAll(): void {
     if (isCallable(this.context)) this.reportEntry();
-    for (const [block, { need, counts }] of this.analysis.hoists) {
+    for (const [block, { need, counts }] of this.analysis.flushes) {
       const fix = this.fixAt(
         placeAbove(block, block.instructions.length),
         counts,
@@ -73,20 +74,20 @@ class Reporter {
       );
       this.report(RULE_OF_CAUSE[need.cause], { ...this.describe([need], need.consumer), identity: 'before-loop' }, fix);
     }
-    for (const shortfall of this.analysis.shortfalls) this.reportShortfall(shortfall);
+    for (const missingWait of this.analysis.missingWaits) this.reportMissingWait(missingWait);
   }
 
   private reportEntry(): void {
     const { fn, target } = this.context;
-    const { effects } = this.analysis.model;
+    const { info } = this.analysis.model;
     const entry = fn.blocks[0]!;
-    const { waits, missing } = entryWaitsOf(effects, entry);
+    const { waits, missing } = entryWaitsOf(info, entry);
     const counts = describeCounts(target, missing);
     if (counts === '') return;
     const others = this.others.map((other) => other.demandAtEntry());
     const fix =
       whyNoWait(this.context, missing, others) ??
-      safeFix(`Wait for ${counts}`, () => new Mender(fn, effects, others).atEntry(waits, missing));
+      safeFix(`Wait for ${counts}`, () => new WaitcntGenerator(fn, info, others).atEntry(waits, missing));
     this.report(
       rules.functionEntry,
       {
@@ -98,7 +99,7 @@ class Reporter {
     );
   }
 
-  private reportShortfall({ place: below, needs, needsFreshVccz, ldsWrite }: Shortfall): void {
+  private reportMissingWait({ place: below, needs, needsFreshVccz, ldsWrite }: MissingWait): void {
     const place = placeAbove(below.block, below.index);
     const fix = this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : []);
     if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], this.describe(needs, below), fix);
@@ -116,10 +117,10 @@ class Reporter {
     }
   }
 
-  private describe(needs: readonly Need[], below: Place): Finding {
+  private describe(needs: readonly RequiredWait[], below: Point): Finding {
     const { target } = this.context;
     const origins = needs.map((need) => this.producers.find(need, below));
-    const [first, ...rest] = needs as [Need, ...Need[]];
+    const [first, ...rest] = needs as [RequiredWait, ...RequiredWait[]];
     const further = rest.map((need, index) => describeBriefly(target, need, origins[index + 1]));
     const related = origins.flatMap((origin, index): Related[] => [
       ...(origin ? [{ range: origin.producer.range(), message: describeProducer(needs[index]!) }] : []),
@@ -136,7 +137,7 @@ class Reporter {
     };
   }
 
-  private fixAt(place: Place, counts: Counts, extra: readonly string[], where = '', isForLdsWrite = false): Offer {
+  private fixAt(place: Point, counts: Waitcnt, extra: readonly string[], where = '', isForLdsWrite = false): Offer {
     const { context } = this;
     const wait = describeCounts(context.target, counts);
     const title =
@@ -144,7 +145,7 @@ class Reporter {
     const others = this.others.map((other) => other.demandAt(place, isForLdsWrite));
     return (
       whyNoWait(context, counts, others) ??
-      safeFix(title, () => new Mender(context.fn, this.analysis.model.effects, others).at(place, counts, extra))
+      safeFix(title, () => new WaitcntGenerator(context.fn, this.analysis.model.info, others).at(place, counts, extra))
     );
   }
 

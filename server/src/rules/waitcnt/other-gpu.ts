@@ -1,16 +1,16 @@
 // One wait serves all of a function's GPUs, so its fix asks each what it needs at the same place.
+import type { Point } from '../../analysis/path-walk.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { FunctionContext } from '../rule.ts';
-import { analyseCounters } from './analysis.ts';
-import { entryWaitsOf } from './entry.ts';
-import { placeAbove, type Demand } from './mend.ts';
-import type { Place } from './model.ts';
-import { countsOfNeeds, type Need } from './needs.ts';
+import { analyzeWaitcnt } from '../../model/waitcnt/analysis.ts';
+import { entryWaitsOf } from '../../model/waitcnt/entry.ts';
+import { placeAbove, type Demand } from './generator.ts';
+import { countsOfNeeds, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
 
 interface Lack {
-  readonly place: Place;
-  readonly needs: readonly Need[];
-  readonly ldsWrite?: Need | undefined;
+  readonly place: Point;
+  readonly needs: readonly RequiredWait[];
+  readonly ldsWrite?: RequiredWait | undefined;
 }
 
 export class OtherGpu {
@@ -21,7 +21,7 @@ export class OtherGpu {
     this.context = context;
   }
 
-  demandAt(place: Place, withLdsWrite: boolean): Demand {
+  demandAt(place: Point, withLdsWrite: boolean): Demand {
     const needs = (this.lacksByPlace().get(keyOf(place)) ?? []).flatMap(({ needs, ldsWrite }) =>
       withLdsWrite && ldsWrite ? [...needs, ldsWrite] : needs,
     );
@@ -31,22 +31,22 @@ export class OtherGpu {
 
   demandAtEntry(): Demand {
     const { fn, target } = this.context;
-    return { target, counts: entryWaitsOf(analyseCounters(this.context).model.effects, fn.blocks[0]!).missing };
+    return { target, counts: entryWaitsOf(analyzeWaitcnt(this.context).model.info, fn.blocks[0]!).missing };
   }
 
   private lacksByPlace(): Map<string, Lack[]> {
     if (this.lacks) return this.lacks;
-    const { shortfalls, hoists } = analyseCounters(this.context);
-    const hoisted = Array.from(hoists, ([block, { need }]) => ({
+    const { missingWaits, flushes } = analyzeWaitcnt(this.context);
+    const flushed = Array.from(flushes, ([block, { need }]) => ({
       place: { block, index: block.instructions.length },
       needs: [need],
     }));
-    const all: Lack[] = [...shortfalls, ...hoisted];
+    const all: Lack[] = [...missingWaits, ...flushed];
     return (this.lacks = groupBy(all, ({ place }) => keyOf(placeAbove(place.block, place.index))));
   }
 }
 
 /** Another GPU may have its own parse of the function, so places are compared by number. */
-function keyOf({ block, index }: Place): string {
+function keyOf({ block, index }: Point): string {
   return `${block.index} ${index}`;
 }

@@ -1,45 +1,50 @@
 // The messages of the waitcnt group.
 import type { Target } from '../../target/target.ts';
 import { counterName, COUNTERS } from '../../target/waitcnt.ts';
-import { X } from '../../target/counter-events.ts';
-import type { Need } from './needs.ts';
-import type { Origin } from './producers.ts';
+import { X_CNT } from '../../target/counter-events.ts';
+import type { RequiredWait } from '../../model/waitcnt/required-waits.ts';
+import type { ProducerPath } from '../../model/waitcnt/producers.ts';
 
-const DISORDERS = {
+const OUT_OF_ORDER = {
   scalar: 'scalar loads finish in any order',
   flat: 'a flat access may finish out of order',
   mixed: 'operations of different kinds finish in any order',
 };
 
 /** "v4 is read before DS_READ_B32 has written it: needs lgkmcnt(2) on gfx942; the wait above allows 3" */
-export function describeNeed(target: Target, need: Need, origin: Origin | undefined, gpus: string): string {
-  const { disorder, age } = need;
+export function describeNeed(
+  target: Target,
+  need: RequiredWait,
+  origin: ProducerPath | undefined,
+  gpus: string,
+): string {
+  const { outOfOrder, score } = need;
   const wait = origin?.wait;
-  const why = disorder && (age > 0 || wait) ? `, since ${DISORDERS[disorder]}` : '';
+  const why = outOfOrder && (score > 0 || wait) ? `, since ${OUT_OF_ORDER[outOfOrder]}` : '';
   const present = wait ? `the wait above allows ${wait.allows}` : 'nothing waits for it';
   const route = origin && origin.path.length > 1 ? ` on the path from ${origin.path[0]!.name}` : '';
   return `${causeOf(need, origin)}: needs ${countOf(target, need)} on ${gpus}${why}; ${present}${route}`;
 }
 
 /** For the further needs of one instruction. */
-export function describeBriefly(target: Target, need: Need, origin: Origin | undefined): string {
+export function describeBriefly(target: Target, need: RequiredWait, origin: ProducerPath | undefined): string {
   const subject = need.operand?.register.shortName ?? origin?.producer.opcode.name;
   return `${countOf(target, need)}${subject ? ` for ${subject}` : ''}`;
 }
 
-export function describeProducer({ hold }: Need): string {
-  if (!hold?.register) return 'This may be outstanding';
-  return `${hold.register.shortName} is ${hold.reason === 'result' ? 'loaded' : 'read'} here`;
+export function describeProducer({ event }: RequiredWait): string {
+  if (!event?.register) return 'This may be outstanding';
+  return `${event.register.shortName} is ${event.reason === 'result' ? 'loaded' : 'read'} here`;
 }
 
-function countOf(target: Target, { counter, count }: Need): string {
+function countOf(target: Target, { counter, count }: RequiredWait): string {
   return `${counterName(target, COUNTERS[counter]!)}(${count})`;
 }
 
-function causeOf({ cause, counter, operand, hold, consumer }: Need, origin: Origin | undefined): string {
+function causeOf({ cause, counter, operand, event, consumer }: RequiredWait, origin: ProducerPath | undefined): string {
   const producer = origin?.producer.opcode.name ?? 'an earlier operation';
-  const isPart = hold?.register && operand?.register.contains(hold.register);
-  const register = (isPart ? hold.register : operand?.register)?.shortName;
+  const isPart = event?.register && operand?.register.contains(event.register);
+  const register = (isPart ? event.register : operand?.register)?.shortName;
   switch (cause) {
     case 'result-read':
       return `${register} is read before ${producer} has written it`;
@@ -47,7 +52,7 @@ function causeOf({ cause, counter, operand, hold, consumer }: Need, origin: Orig
       return `${register} is overwritten before ${producer} has written it`;
     case 'source-overwritten':
     case 'exec-overwritten':
-      return `${register} is overwritten while ${producer} may still ${counter === X ? 'be replayed with' : 'read'} it`;
+      return `${register} is overwritten while ${producer} may still ${counter === X_CNT ? 'be replayed with' : 'read'} it`;
     case 'lds-dma':
       return `LDS is accessed before ${producer} has written it`;
     case 'scalar-read':
@@ -64,7 +69,7 @@ function causeOf({ cause, counter, operand, hold, consumer }: Need, origin: Orig
       return `GS_DONE is sent before ${producer} has finished`;
     case 'gds':
       return `${consumer.opcode.name} starts before ${producer} has finished`;
-    case 'owed':
+    case 'forced':
       return `A wait must directly follow ${producer}`;
     case 'vccz':
       return `${producer} may corrupt VCCZ when it finishes`;

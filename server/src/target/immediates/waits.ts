@@ -9,7 +9,7 @@ import {
   decodeWait,
   describeCounts,
   encodeWait,
-  type Counts,
+  type Waitcnt,
 } from '../waitcnt.ts';
 
 const NO_WAIT = 'no wait';
@@ -26,7 +26,7 @@ export function parseWait(target: Target, opcode: Opcode, text: string): number 
   const words = readCounts(text);
   if (!words) return undefined;
   const own = decodeWait(target, opcode, 0);
-  const counts: Counts = {};
+  const counts: Waitcnt = {};
   for (const [name, count] of words) {
     const counter = COUNTERS.find((each) => each in own && counterName(target, each) === name);
     if (!counter || count > counterLimit(target, counter)) return undefined;

@@ -3,39 +3,43 @@
 import { loopsOf, type Loop } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
-import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
-import { isVector, type Effects } from '../../analysis/counters/effects.ts';
-import { BVH, DS, LOAD, SAMPLE } from '../../target/counter-events.ts';
+import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
+import { isVector, type WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
+import { BVH_CNT, DS_CNT, LOAD_CNT, SAMPLE_CNT } from '../../target/counter-events.ts';
 import type { Flow } from './flow.ts';
-import type { Need } from './needs.ts';
-import type { Outstanding } from './outstanding.ts';
+import type { RequiredWait } from './required-waits.ts';
+import type { WaitcntBrackets } from './brackets.ts';
 
-export interface Hoist {
+export interface PreheaderFlush {
   /** The first need that it meets. */
-  readonly need: Need;
-  readonly counts: Counts;
+  readonly need: RequiredWait;
+  readonly counts: Waitcnt;
 }
 
-const VMEM_COUNTERS: readonly number[] = [LOAD, SAMPLE, BVH];
+const VMEM_COUNTERS: readonly number[] = [LOAD_CNT, SAMPLE_CNT, BVH_CNT];
 
 /** By the block at whose end the wait belongs. */
-export function findHoists(fn: MachineFunction, effects: Effects, flow: Flow): Map<MachineBasicBlock, Hoist> {
-  const hoists = new Map<MachineBasicBlock, Hoist>();
-  const countsByLoop = new Map<Loop, Counts>();
-  for (const need of flow.shortfalls.flatMap(({ needs }) => needs)) {
-    if (need.hold?.reason !== 'result') continue;
-    let outermost: [MachineBasicBlock, Hoist] | undefined;
+export function findPreheaderFlushes(
+  fn: MachineFunction,
+  info: WaitcntInfo,
+  flow: Flow,
+): Map<MachineBasicBlock, PreheaderFlush> {
+  const flushes = new Map<MachineBasicBlock, PreheaderFlush>();
+  const countsByLoop = new Map<Loop, Waitcnt>();
+  for (const need of flow.missingWaits.flatMap(({ needs }) => needs)) {
+    if (need.event?.reason !== 'result') continue;
+    let outermost: [MachineBasicBlock, PreheaderFlush] | undefined;
     for (let loop = loopsOf(fn).get(need.consumer.block); loop; loop = loop.parent) {
       const preheader = preheaderOf(loop);
       const above = preheader && flow.exits[preheader.index];
-      if (!preheader || !above?.holds.includes(need.hold)) continue;
-      const counts = countsByLoop.get(loop) ?? countsWorthHoisting(effects, blocksOf(fn, loop), above);
+      if (!preheader || !above?.pending.includes(need.event)) continue;
+      const counts = countsByLoop.get(loop) ?? countsWorthFlushing(info, blocksOf(fn, loop), above);
       countsByLoop.set(loop, counts);
       if (COUNTERS[need.counter]! in counts) outermost = [preheader, { need, counts }];
     }
-    if (outermost && !hoists.has(outermost[0])) hoists.set(...outermost);
+    if (outermost && !flushes.has(outermost[0])) flushes.set(...outermost);
   }
-  return hoists;
+  return flushes;
 }
 
 function preheaderOf({ header, latches }: Loop): MachineBasicBlock | undefined {
@@ -57,8 +61,8 @@ function blocksOf(fn: MachineFunction, loop: Loop): MachineBasicBlock[] {
 const [READ, FROM_VMEM, FROM_LDS] = [1, 2, 4];
 
 /** The counters on which the loop reads a result from above it, and need not wait for its own accesses. */
-function countsWorthHoisting(effects: Effects, blocks: readonly MachineBasicBlock[], above: Outstanding): Counts {
-  const { target } = effects;
+function countsWorthFlushing(info: WaitcntInfo, blocks: readonly MachineBasicBlock[], above: WaitcntBrackets): Waitcnt {
+  const { target } = info;
   const uses = new Uint8Array(target.isa.unitCount);
   /** Gives what was done with the operands before. */
   const mark = (operands: readonly PhysicalOperand[], use: number): number => {
@@ -73,7 +77,7 @@ function countsWorthHoisting(effects: Effects, blocks: readonly MachineBasicBloc
   };
   let [hasLoad, hasStore, waitsForVmem, waitsForLds] = [false, false, false, target.generation < 12];
   for (const { operation, opcode } of blocks.flatMap(({ instructions }) => instructions)) {
-    const isVmem = effects.accessesVmem(operation);
+    const isVmem = info.accessesVmem(operation);
     hasLoad ||= isVmem && opcode.mayLoad;
     hasStore ||= isVmem && opcode.mayStore;
     const sources = mark(operation.reads, READ);
@@ -85,15 +89,15 @@ function countsWorthHoisting(effects: Effects, blocks: readonly MachineBasicBloc
   }
 
   const readsFrom = (counters: readonly number[]): boolean =>
-    above.holds.some(
+    above.pending.some(
       ({ counter, firstUnit, endUnit }) =>
         counters.includes(counter) && uses.subarray(firstUnit, endUnit).some((use) => use & READ),
     );
   const keepsVmemBusy = hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
   const counters = [
     ...(!waitsForVmem && keepsVmemBusy && readsFrom(VMEM_COUNTERS) ? VMEM_COUNTERS : []),
-    ...(!waitsForLds && readsFrom([DS]) ? [DS] : []),
+    ...(!waitsForLds && readsFrom([DS_CNT]) ? [DS_CNT] : []),
   ];
-  const pending = counters.filter((counter) => above.events & effects.eventsOf[counter]!);
+  const pending = counters.filter((counter) => above.eventTypes & info.eventMasks[counter]!);
   return Object.fromEntries(pending.map((counter) => [COUNTERS[counter], 0]));
 }

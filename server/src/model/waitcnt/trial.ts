@@ -1,17 +1,18 @@
 // Tries a looser wait by following what it leaves outstanding until that makes no difference any more.
+import { firstInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
 import { isBackEdge, loopsOf } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
-import type { Counts } from '../../target/waitcnt.ts';
-import type { Outstanding } from '../waitcnt/outstanding.ts';
-import type { CautiousModel } from './cautious-model.ts';
+import type { Waitcnt } from '../../target/waitcnt.ts';
+import type { WaitcntBrackets } from './brackets.ts';
+import type { ConservativeModel } from './conservative-model.ts';
 
 /** A looser wait that harms nothing. */
 export interface Loosening {
   readonly wait: MachineInstr;
-  readonly counts: Counts;
+  readonly counts: Waitcnt;
   /** The state above the wait, which grows when a loop leads back to it. */
-  readonly above: Outstanding;
-  readonly grownEntries: ReadonlyMap<MachineBasicBlock, Outstanding>;
+  readonly above: WaitcntBrackets;
+  readonly grownEntries: ReadonlyMap<MachineBasicBlock, WaitcntBrackets>;
 }
 
 /** A trial that goes further than this many instructions fails, as do all once the function's share is spent. */
@@ -20,33 +21,33 @@ const STEPS_PER_INSTRUCTION = 16;
 
 /** Each trial assumes the loosenings accepted before it, so they are safe together and in any selection. */
 export class Trials {
-  readonly accepted = new Map<MachineInstr, Counts>();
+  readonly accepted = new Map<MachineInstr, Waitcnt>();
   /** Set when a trial looks past `horizon`. */
   hasLookedFar = false;
   /** The end of the run in hand. Work within it is free, since a remembered run does none. */
   horizon = 0;
   private readonly fn: MachineFunction;
-  private readonly model: CautiousModel;
-  private readonly entries: (Outstanding | undefined)[];
+  private readonly model: ConservativeModel;
+  private readonly entries: (WaitcntBrackets | undefined)[];
   private steps: number;
 
-  constructor(fn: MachineFunction, model: CautiousModel, entries: readonly (Outstanding | undefined)[]) {
+  constructor(fn: MachineFunction, model: ConservativeModel, entries: readonly (WaitcntBrackets | undefined)[]) {
     this.fn = fn;
     this.model = model;
     this.entries = entries.slice();
     this.steps = STEPS_PER_INSTRUCTION * (fn.instructions.length + LONGEST_TRIAL);
   }
 
-  entryOf(block: MachineBasicBlock): Outstanding {
+  entryOf(block: MachineBasicBlock): WaitcntBrackets {
     return this.entries[block.index]!;
   }
 
-  attempt(above: Outstanding, wait: MachineInstr, counts: Counts): Loosening | undefined {
+  attempt(above: WaitcntBrackets, wait: MachineInstr, counts: Waitcnt): Loosening | undefined {
     const { model } = this;
     const strict = model.trustedCounts(wait.operation);
     const [loose, base] = [above.copy(), above.copy()];
     model.applyLoosened(loose, strict, counts);
-    model.applyCounts(base, strict);
+    model.applyWaitcnt(base, strict);
     const floor = Math.max(0, this.steps - LONGEST_TRIAL);
     let isAlike = loose.equals(base);
     for (let next = wait.next; next && !isAlike; next = next.next) {
@@ -54,9 +55,9 @@ export class Trials {
       if (model.isHarmed(loose, next)) return undefined;
       model.step(loose, next);
       model.step(base, next);
-      isAlike = model.effects.roles.of(next.opcode) !== 'plain' && loose.equals(base);
+      isAlike = model.info.roles.of(next.opcode) !== 'plain' && loose.equals(base);
     }
-    const loosening = { wait, counts, above, grownEntries: new Map<MachineBasicBlock, Outstanding>() };
+    const loosening = { wait, counts, above, grownEntries: new Map<MachineBasicBlock, WaitcntBrackets>() };
     if (isAlike) return loosening;
     this.hasLookedFar = true;
     return this.spread(loosening, loose, floor);
@@ -68,25 +69,14 @@ export class Trials {
   }
 
   /** Carries the state at the end of the wait's block through the rest of the function. */
-  private spread(loosening: Loosening, exit: Outstanding, floor: number): Loosening | undefined {
+  private spread(loosening: Loosening, exit: WaitcntBrackets, floor: number): Loosening | undefined {
     const { model } = this;
     const { wait, counts } = loosening;
-    const grownEntries = new Map<MachineBasicBlock, Outstanding>();
-    const pending = new Set<MachineBasicBlock>();
+    const grownEntries = new Map<MachineBasicBlock, WaitcntBrackets>();
     let { above } = loosening;
-    const leave = (block: MachineBasicBlock, state: Outstanding): boolean =>
-      !model.finish(state, block) &&
-      block.successors.every((successor) => {
-        const entry = grownEntries.get(successor) ?? this.entryOf(successor).copy();
-        if (!entry.join(state)) return true;
-        grownEntries.set(successor, entry);
-        pending.add(successor);
-        return this.spend(floor) && !this.entersLoop(block, successor, state);
-      });
-
-    if (!leave(wait.block, exit)) return undefined;
-    for (const block of pending) {
-      pending.delete(block);
+    let first: WaitcntBrackets | undefined = exit;
+    let isHarmless = true;
+    const through = (block: MachineBasicBlock): WaitcntBrackets | undefined => {
       const state = grownEntries.get(block)!.copy();
       for (const instruction of block.instructions) {
         if (!this.spend(floor) || model.isHarmed(state, instruction)) return undefined;
@@ -95,15 +85,31 @@ export class Trials {
         if (looser) model.applyLoosened(state, model.trustedCounts(instruction.operation), looser);
         else model.step(state, instruction);
       }
-      if (!leave(block, state)) return undefined;
-    }
-    return { wait, counts, above, grownEntries };
+      return state;
+    };
+    solveDataFlow<WaitcntBrackets>({
+      direction: 'forward',
+      worklist: firstInFirstOut([wait.block]),
+      transfer(block) {
+        const state = isHarmless ? (first ?? through(block)) : undefined;
+        first = undefined;
+        isHarmless = state !== undefined && !model.finish(state, block);
+        return isHarmless ? state : undefined;
+      },
+      join: (block, state, from) => {
+        const entry = grownEntries.get(block) ?? this.entryOf(block).copy();
+        if (!isHarmless || !entry.merge(state)) return false;
+        grownEntries.set(block, entry);
+        return (isHarmless = this.spend(floor) && !this.entersLoop(from, block, state));
+      },
+    });
+    return isHarmless ? { wait, counts, above, grownEntries } : undefined;
   }
 
   /** llc drains loads ahead of some loops on purpose. */
-  private entersLoop(from: MachineBasicBlock, to: MachineBasicBlock, { holds }: Outstanding): boolean {
+  private entersLoop(from: MachineBasicBlock, to: MachineBasicBlock, { pending }: WaitcntBrackets): boolean {
     const isEntry = loopsOf(this.fn).get(to)?.header === to && !isBackEdge(this.fn, from, to);
-    return isEntry && holds.some(({ reason }) => reason === 'freed' || reason === 'unfenced');
+    return isEntry && pending.some(({ reason }) => reason === 'freed' || reason === 'unfenced');
   }
 
   private spend(floor: number): boolean {

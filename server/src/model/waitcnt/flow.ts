@@ -1,27 +1,28 @@
 // The data flow of outstanding operations over a whole function.
 import { ScanCache } from '../../analysis/check-cache.ts';
+import { inSweeps, solveDataFlow } from '../../analysis/data-flow.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
-import type { Counts } from '../../target/waitcnt.ts';
-import type { CounterModel, Shortfall } from './model.ts';
+import type { Waitcnt } from '../../target/waitcnt.ts';
+import type { WaitcntModel, MissingWait } from './model.ts';
 import { besideWait } from './neighbours.ts';
-import { OUTSTANDING, Outstanding } from './outstanding.ts';
+import { BRACKETS, WaitcntBrackets } from './brackets.ts';
 
 export interface Flow {
   /** By block index; undefined for a block that is never reached. */
-  readonly entries: readonly (Outstanding | undefined)[];
-  readonly exits: readonly (Outstanding | undefined)[];
+  readonly entries: readonly (WaitcntBrackets | undefined)[];
+  readonly exits: readonly (WaitcntBrackets | undefined)[];
   /** In the order of the text. */
-  readonly shortfalls: readonly Shortfall[];
+  readonly missingWaits: readonly MissingWait[];
   /** Some wait is not plainly needed as it stands. Compiler output seldom has one. */
   readonly mayHaveSlack: boolean;
 }
 
 /** One pass through a block. The last one holds its verdict. */
 interface Visit {
-  readonly entry: Outstanding;
-  readonly exit: Outstanding;
-  readonly shortfalls: readonly Shortfall[];
+  readonly entry: WaitcntBrackets;
+  readonly exit: WaitcntBrackets;
+  readonly missingWaits: readonly MissingWait[];
   readonly hasSlack: boolean;
   readonly stamp: object;
   readonly earlier: Visit | undefined;
@@ -34,11 +35,11 @@ interface Solution {
   readonly visits: (Visit | undefined)[];
 }
 
-/** It lasts across edits, and then visits only the runs that they reach. */
-export class FlowSolver<Model extends CounterModel = CounterModel> {
+/** It lasts across edits, and then visits only the segments that they reach. */
+export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
   readonly model: Model;
   private readonly looksForSlack: boolean;
-  private readonly runs = new ScanCache(OUTSTANDING);
+  private readonly runs = new ScanCache(BRACKETS);
   private last: Solution | undefined;
 
   constructor(model: Model, looksForSlack: boolean) {
@@ -47,20 +48,20 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
   }
 
   /** `planned` holds waits to assume at the ends of blocks. */
-  solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Counts>): Flow {
+  solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>): Flow {
     const visits = (planned ? undefined : this.repeat(fn, isCallable)) ?? this.iterate(fn, isCallable, planned);
     if (!planned) this.last = { shape: fn.shape, isCallable, visits };
-    const shortfalls: Shortfall[] = [];
+    const missingWaits: MissingWait[] = [];
     let mayHaveSlack = false;
     for (let index = 0; index < visits.length; index++) {
       const visit = visits[index];
-      if (visit?.shortfalls.length) for (const shortfall of visit.shortfalls) shortfalls.push(shortfall);
+      if (visit?.missingWaits.length) for (const missingWait of visit.missingWaits) missingWaits.push(missingWait);
       mayHaveSlack ||= visit?.hasSlack ?? false;
     }
     return {
       entries: visits.map((visit) => visit?.entry),
       exits: visits.map((visit) => visit?.exit),
-      shortfalls,
+      missingWaits,
       mayHaveSlack,
     };
   }
@@ -86,66 +87,58 @@ export class FlowSolver<Model extends CounterModel = CounterModel> {
   private iterate(
     fn: MachineFunction,
     isCallable: boolean,
-    planned?: ReadonlyMap<MachineBasicBlock, Counts>,
+    planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>,
   ): Solution['visits'] {
-    const { postorder } = depthFirstOrder(fn);
-    const entries: (Outstanding | undefined)[] = fn.blocks.map(() => undefined);
+    const entries: (WaitcntBrackets | undefined)[] = fn.blocks.map(() => undefined);
     const visits: Solution['visits'] = fn.blocks.map(() => undefined);
-    const isDirty = new Uint8Array(fn.blocks.length);
-    entries[0] = new Outstanding();
+    entries[0] = new WaitcntBrackets();
     if (isCallable) this.model.crossCallBoundary(entries[0]);
-    isDirty[0] = 1;
 
-    // An entry state only ever grows, which ends the loop although an assumed wait can shrink an exit state.
-    while (isDirty.includes(1)) {
-      for (let place = postorder.length - 1; place >= 0; place--) {
-        const block = postorder[place]!;
-        if (!isDirty[block.index]) continue;
-        isDirty[block.index] = 0;
-        const { exit } = (visits[block.index] = this.visit(
-          fn,
-          block,
-          entries[block.index]!,
-          isCallable,
-          visits[block.index],
-        ));
+    solveDataFlow<WaitcntBrackets>({
+      direction: 'forward',
+      worklist: inSweeps(depthFirstOrder(fn).postorder.toReversed(), [fn.blocks[0]!]),
+      transfer: (block) => {
+        const { index } = block;
+        const { exit } = (visits[index] = this.visit(fn, block, entries[index]!, isCallable, visits[index]));
         const counts = planned?.get(block);
-        if (counts) this.model.applyCounts(exit, counts);
-        for (const { index } of block.successors) {
-          // A state that a visit holds is never changed.
-          if (entries[index]?.covers(exit)) continue;
-          entries[index] = entries[index]?.joinedWith(exit) ?? exit;
-          isDirty[index] = 1;
-        }
-      }
-    }
+        if (counts) this.model.applyWaitcnt(exit, counts);
+        return exit;
+      },
+      // An entry state only ever grows, which ends the loop although an assumed wait can shrink an exit state.
+      join({ index }, exit) {
+        if (entries[index]?.covers(exit)) return false;
+        // A state that a visit holds is never changed.
+        entries[index] = entries[index]?.mergedWith(exit) ?? exit;
+        return true;
+      },
+    });
     return visits;
   }
 
   private visit(
     fn: MachineFunction,
     block: MachineBasicBlock,
-    entry: Outstanding,
+    entry: WaitcntBrackets,
     isCallable: boolean,
     earlier: Visit | undefined,
   ): Visit {
     const { model, runs } = this;
-    const shortfalls: Shortfall[] = [];
+    const missingWaits: MissingWait[] = [];
     const exit = runs.scan(fn, block, entry, (state, instruction) => {
       let isFirst = false;
-      if (this.looksForSlack && model.effects.roles.of(instruction.opcode) === 'wait') {
-        const served = besideWait(model.effects, instruction, 'next');
-        isFirst = !besideWait(model.effects, instruction, 'previous') && instruction.block.index === 0;
+      if (this.looksForSlack && model.info.roles.of(instruction.opcode) === 'wait') {
+        const served = besideWait(model.info, instruction, 'next');
+        isFirst = !besideWait(model.info, instruction, 'previous') && instruction.block.index === 0;
         const isTight = served !== undefined && model.isTight(state, instruction, served);
         if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
       }
-      const shortfall = model.step(state, instruction);
-      if (shortfall) shortfalls.push(shortfall);
+      const missingWait = model.step(state, instruction);
+      if (missingWait) missingWaits.push(missingWait);
       // `isCallable` can change with any edit.
-      return isFirst || shortfall !== undefined;
+      return isFirst || missingWait !== undefined;
     });
     const last = model.finish(exit, block);
-    if (last) shortfalls.push(last);
-    return { entry, exit, shortfalls, hasSlack: runs.isMarked, stamp: block.stamp, earlier };
+    if (last) missingWaits.push(last);
+    return { entry, exit, missingWaits, hasSlack: runs.isMarked, stamp: block.stamp, earlier };
   }
 }

@@ -1,8 +1,8 @@
 // Waits come in groups, and later passes put padding between a group and the instruction that it is for.
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { Effects } from '../../analysis/counters/effects.ts';
+import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { isPadding } from '../../target/padding.ts';
-import type { Place } from './model.ts';
+import type { Point } from '../../analysis/path-walk.ts';
 
 /** Keeps a block of nothing but waits linear. */
 const LONGEST_GROUP = 64;
@@ -12,18 +12,18 @@ function isSkipped({ opcode }: MachineInstr): boolean {
 }
 
 /** The nearest instruction of the block outside the wait's group. */
-export function besideWait(effects: Effects, wait: MachineInstr, side: 'previous' | 'next'): MachineInstr | undefined {
+export function besideWait(info: WaitcntInfo, wait: MachineInstr, side: 'previous' | 'next'): MachineInstr | undefined {
   for (let other = wait[side]; other && Math.abs(other.index - wait.index) < LONGEST_GROUP; other = other[side]) {
-    if (!isSkipped(other) && effects.roles.of(other.opcode) !== 'wait') return other;
+    if (!isSkipped(other) && info.roles.of(other.opcode) !== 'wait') return other;
   }
   return undefined;
 }
 
 /** The waits that stand directly above a place, in the order of the text. */
-export function waitsAbove(effects: Effects, { block, index }: Place): MachineInstr[] {
+export function waitsAbove(info: WaitcntInfo, { block, index }: Point): MachineInstr[] {
   const waits: MachineInstr[] = [];
   for (let above = block.instructions[index - 1]; above; above = above.previous) {
-    if (effects.roles.of(above.opcode) === 'wait') waits.unshift(above);
+    if (info.roles.of(above.opcode) === 'wait') waits.unshift(above);
     else if (!isSkipped(above)) break;
   }
   return waits;

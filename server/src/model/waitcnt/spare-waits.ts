@@ -2,42 +2,42 @@
 import { ScanCache } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import { COUNTERS, type Counts } from '../../target/waitcnt.ts';
-import type { FunctionContext } from '../rule.ts';
-import { analyseCounters } from '../waitcnt/analysis.ts';
-import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
-import { DS, Event, RESULT_COUNTERS } from '../../target/counter-events.ts';
-import { FlowSolver } from '../waitcnt/flow.ts';
-import { besideWait } from '../waitcnt/neighbours.ts';
-import { OUTSTANDING, type Outstanding } from '../waitcnt/outstanding.ts';
-import { CautiousModel } from './cautious-model.ts';
+import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
+import type { ModelContext } from '../context.ts';
+import { analyzeWaitcnt } from './analysis.ts';
+import { entryWaitsOf, isCallableForLlc } from './entry.ts';
+import { DS_CNT, WaitEventType, RESULT_COUNTERS } from '../../target/counter-events.ts';
+import { FlowSolver } from './flow.ts';
+import { besideWait } from './neighbours.ts';
+import { BRACKETS, type WaitcntBrackets } from './brackets.ts';
+import { ConservativeModel } from './conservative-model.ts';
 import { synchronises } from '../../analysis/counters/ordering.ts';
 import { Trials, type Loosening } from './trial.ts';
 
 interface Memo {
-  solver?: FlowSolver<CautiousModel>;
-  readonly runs: ScanCache<Outstanding>;
+  solver?: FlowSolver<ConservativeModel>;
+  readonly runs: ScanCache<WaitcntBrackets>;
 }
 
-const createMemo = (): Memo => ({ runs: new ScanCache(OUTSTANDING) });
+const createMemo = (): Memo => ({ runs: new ScanCache(BRACKETS) });
 
 /** What each spare wait could wait for instead; with no counts, it can go. Wait states are not considered. */
-export function findSpareWaits(context: FunctionContext): ReadonlyMap<MachineInstr, Counts> {
+export function findSpareWaits(context: ModelContext): ReadonlyMap<MachineInstr, Waitcnt> {
   const { fn, ir } = context;
-  const { model, shortfalls, hoists, mayHaveSlack } = analyseCounters(context);
-  const isMissingOne = hoists.size > 0 || shortfalls.some(({ needs }) => needs.length > 0);
+  const { model, missingWaits, flushes, mayHaveSlack } = analyzeWaitcnt(context);
+  const isMissingOne = flushes.size > 0 || missingWaits.some(({ needs }) => needs.length > 0);
   // In expert scheduling mode these waits also stand in for those on vm_vsrc.
   if (!mayHaveSlack || isMissingOne || context.attributes.get('amdgpu-expert-scheduling-mode') === 'true')
     return new Map();
   const memo = context.memo(createMemo);
-  const solver = (memo.solver ??= new FlowSolver(new CautiousModel(model.effects, ir), false));
+  const solver = (memo.solver ??= new FlowSolver(new ConservativeModel(model.info, ir), false));
   const isCallable = isCallableForLlc(context);
   const trials = new Trials(fn, solver.model, solver.solve(fn, isCallable).entries);
   const judge = new WaitJudge(
     context,
     solver.model,
     trials,
-    isCallable ? entryWaitsOf(model.effects, fn.blocks[0]!).waits : [],
+    isCallable ? entryWaitsOf(model.info, fn.blocks[0]!).waits : [],
   );
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
     let run = 0;
@@ -51,13 +51,13 @@ export function findSpareWaits(context: FunctionContext): ReadonlyMap<MachineIns
 }
 
 class WaitJudge {
-  readonly spare = new Map<MachineInstr, Counts>();
-  private readonly context: FunctionContext;
-  private readonly model: CautiousModel;
+  readonly spare = new Map<MachineInstr, Waitcnt>();
+  private readonly context: ModelContext;
+  private readonly model: ConservativeModel;
   private readonly trials: Trials;
   private readonly entryWaits: readonly MachineInstr[];
 
-  constructor(context: FunctionContext, model: CautiousModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
+  constructor(context: ModelContext, model: ConservativeModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
     this.context = context;
     this.model = model;
     this.trials = trials;
@@ -65,9 +65,9 @@ class WaitJudge {
   }
 
   /** True when the verdict on the instruction cannot be remembered with its run. */
-  visit(state: Outstanding, instruction: MachineInstr): boolean {
+  visit(state: WaitcntBrackets, instruction: MachineInstr): boolean {
     const { model, trials } = this;
-    if (model.effects.roles.of(instruction.opcode) !== 'wait') {
+    if (model.info.roles.of(instruction.opcode) !== 'wait') {
       model.step(state, instruction);
       return false;
     }
@@ -78,16 +78,16 @@ class WaitJudge {
     } else {
       trials.accept(loosest);
       this.spare.set(instruction, loosest.counts);
-      state.join(loosest.above);
+      state.merge(loosest.above);
       model.applyLoosened(state, model.trustedCounts(instruction.operation), loosest.counts);
     }
     return loosest !== undefined || trials.hasLookedFar;
   }
 
-  private loosest(state: Outstanding, wait: MachineInstr): Loosening | undefined {
+  private loosest(state: WaitcntBrackets, wait: MachineInstr): Loosening | undefined {
     const { model, trials } = this;
     const strict = model.trustedCounts(wait.operation);
-    const next = besideWait(this.model.effects, wait, 'next');
+    const next = besideWait(this.model.info, wait, 'next');
     const needs = next && model.needsOf(state, next);
     let best: Loosening | undefined;
     for (const counter of RESULT_COUNTERS) {
@@ -97,8 +97,8 @@ class WaitJudge {
       if (model.hasOrdered(state, counter) || this.endsSmemHazard(state, counter)) continue;
       const { [name]: _, ...others } = best?.counts ?? strict;
       // Past the oldest operation a count waits for nothing, which is the same as no wait.
-      const none = 1 + Math.max(count, ...state.ages.filter((__, at) => state.holds[at]!.counter === counter));
-      const ceiling = model.isInOrder(state, counter) ? Math.min(none, model.effects.limits[counter]!) : count + 1;
+      const none = 1 + Math.max(count, ...state.scores.filter((__, at) => state.pending[at]!.counter === counter));
+      const ceiling = model.isInOrder(state, counter) ? Math.min(none, model.info.limits[counter]!) : count + 1;
       for (let [low, high, probe] = [count, ceiling + 1, count + 1]; high - low > 1; probe = (low + high) >> 1) {
         const found = trials.attempt(state, wait, probe === ceiling ? others : { ...others, [name]: probe });
         if (found) [best, low] = [found, probe];
@@ -109,22 +109,22 @@ class WaitJudge {
   }
 
   /** Reasons that lie outside the counters. */
-  private isKept(state: Outstanding, { wait, counts }: Loosening): boolean {
+  private isKept(state: WaitcntBrackets, { wait, counts }: Loosening): boolean {
     const { target, fn } = this.context;
-    const { effects } = this.model;
-    const neighbours = [besideWait(this.model.effects, wait, 'previous'), besideWait(this.model.effects, wait, 'next')];
+    const { info } = this.model;
+    const neighbours = [besideWait(this.model.info, wait, 'previous'), besideWait(this.model.info, wait, 'next')];
     if (this.entryWaits.includes(wait) || wait.opcode.nonSoft || wait.operation.immediate('simm16') === undefined)
       return true;
-    if (neighbours.some((other) => other && synchronises(other.operation, effects.roles.of(other.opcode)))) return true;
+    if (neighbours.some((other) => other && synchronises(other.operation, info.roles.of(other.opcode)))) return true;
     // S_WAITCNT 0 ends two hazards of RDNA, as any VALU instruction does.
     const isRdna = target.generation === 10 || target.generation === 11;
     if (isRdna && wait.operation.immediate(0) === 0 && !neighbours.some((other) => other?.opcode.isVALU)) return true;
     if (Object.keys(counts).length > 0) return false;
     // A field at its limit still waits for what has overflowed the counter.
     if (
-      state.holds.some(
+      state.pending.some(
         ({ counter }, at) =>
-          state.ages[at]! >= effects.limits[counter]! && COUNTERS[counter]! in effects.countsOf(wait.operation),
+          state.scores[at]! >= info.limits[counter]! && COUNTERS[counter]! in info.countsOf(wait.operation),
       )
     )
       return true;
@@ -133,7 +133,11 @@ class WaitJudge {
   }
 
   /** On gfx10.1 it keeps a VALU write of an SGPR away from a scalar load that reads it. */
-  private endsSmemHazard({ events }: Outstanding, counter: number): boolean {
-    return counter === DS && (events & Event.smem) !== 0 && this.context.target.has('smem-to-vector-write-hazard');
+  private endsSmemHazard({ eventTypes }: WaitcntBrackets, counter: number): boolean {
+    return (
+      counter === DS_CNT &&
+      (eventTypes & WaitEventType.SMEM_ACCESS) !== 0 &&
+      this.context.target.has('smem-to-vector-write-hazard')
+    );
   }
 }

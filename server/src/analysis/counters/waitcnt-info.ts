@@ -2,24 +2,36 @@
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { waitcntOf } from '../../mir/waits.ts';
+import type { LlcFault } from '../../release/llc-faults.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import { counterLimit, COUNTERS, type Counts } from '../../target/waitcnt.ts';
+import { counterLimit, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
-import { BVH, DS, Event, eventsByCounter, EXP, KM, LOAD, SAMPLE, STORE, X } from '../../target/counter-events.ts';
-import { Holds, ReturnPath, type Hold } from './holds.ts';
+import {
+  BVH_CNT,
+  DS_CNT,
+  WaitEventType,
+  waitEventMasks,
+  EXP_CNT,
+  KM_CNT,
+  LOAD_CNT,
+  SAMPLE_CNT,
+  STORE_CNT,
+  X_CNT,
+} from '../../target/counter-events.ts';
+import { PendingEventPool, VmemType, type PendingEvent } from './pending-event.ts';
 import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
 import { Roles } from '../../target/counter-roles.ts';
 import { exportTargetsAt } from '../../target/export-targets.ts';
 
-/** One step up of one counter. */
+/** One increment of one counter. */
 export interface Issue {
   readonly counter: number;
-  readonly events: number;
-  readonly holds: readonly Hold[];
-  /** llc 22 counts a DMA load on lgkmcnt; the hardware does not. */
-  readonly isOnlyInLlvm22?: boolean;
+  readonly eventTypes: number;
+  readonly pending: readonly PendingEvent[];
+  /** Only an llc with this fault counts it; the hardware does not. */
+  readonly fault?: LlcFault | undefined;
 }
 
 /** The `kind` of a write of SCC whose barrier is not known. */
@@ -29,12 +41,12 @@ const ANY_BARRIER = 1 << 16;
 export type Bounds = readonly number[];
 export const NO_BOUND = 1 << 16;
 
-export function boundsOf(counts: Counts): Bounds {
+export function boundsOf(counts: Waitcnt): Bounds {
   return COUNTERS.map((counter) => counts[counter] ?? NO_BOUND);
 }
 
 interface DecodedWait {
-  readonly counts: Counts;
+  readonly counts: Waitcnt;
   readonly bounds: Bounds;
 }
 
@@ -42,39 +54,47 @@ interface DecodedWait {
 interface Shared {
   readonly roles: Roles;
   readonly limits: readonly number[];
-  readonly events: readonly number[];
+  readonly eventMasks: readonly number[];
   readonly waits: WeakMap<ParsedInstr, DecodedWait>;
 }
 
 const byTarget = new WeakMap<Target, Shared>();
 
 /** For one function on one GPU. It lasts across edits. */
-export class Effects {
+export class WaitcntInfo {
   readonly target: Target;
   readonly roles: Roles;
   /** By counter. */
   readonly limits: readonly number[];
-  readonly eventsOf: readonly number[];
+  readonly eventMasks: readonly number[];
+  /** Those that have events. */
+  readonly counters: readonly number[];
   /** Where scalar loads and messages count. */
   readonly scalarCounter: number;
   readonly spaces: AddressSpaces;
-  readonly holds = new Holds();
+  readonly pool = new PendingEventPool();
   private readonly issues = new WeakMap<ParsedInstr, readonly Issue[]>();
   private readonly waits: Shared['waits'];
 
   constructor(target: Target, ir: IrFunction | undefined) {
     if (!byTarget.has(target)) {
       const limits = COUNTERS.map((counter) => counterLimit(target, counter));
-      byTarget.set(target, { roles: new Roles(), limits, events: eventsByCounter(target), waits: new WeakMap() });
+      byTarget.set(target, { roles: new Roles(), limits, eventMasks: waitEventMasks(target), waits: new WeakMap() });
     }
-    ({ roles: this.roles, limits: this.limits, events: this.eventsOf, waits: this.waits } = byTarget.get(target)!);
+    ({
+      roles: this.roles,
+      limits: this.limits,
+      eventMasks: this.eventMasks,
+      waits: this.waits,
+    } = byTarget.get(target)!);
     this.target = target;
-    this.scalarCounter = target.generation >= 12 ? KM : DS;
+    this.counters = [...this.eventMasks.keys()].filter((counter) => this.eventMasks[counter] !== 0);
+    this.scalarCounter = target.generation >= 12 ? KM_CNT : DS_CNT;
     this.spaces = new AddressSpaces(ir);
   }
 
   /** Empty for another instruction, and for a wait whose count is in a register. */
-  countsOf(operation: ParsedInstr): Counts {
+  countsOf(operation: ParsedInstr): Waitcnt {
     return this.roles.of(operation.opcode) === 'wait' ? this.decoded(operation).counts : {};
   }
 
@@ -110,12 +130,12 @@ export class Effects {
     const scalar = this.scalarCounter;
     switch (this.roles.of(opcode)) {
       case 'message':
-        return [{ counter: scalar, events: Event.message, holds: this.results(operation, scalar) }];
+        return [{ counter: scalar, eventTypes: WaitEventType.SQ_MESSAGE, pending: this.results(operation, scalar) }];
       case 'barrier-state':
-        return [{ counter: scalar, events: Event.smem, holds: this.results(operation, scalar) }];
+        return [{ counter: scalar, eventTypes: WaitEventType.SMEM_ACCESS, pending: this.results(operation, scalar) }];
       case 'barrier-scc': {
-        const scc = this.holds.onRegister(scalar, 'result', this.target.isa.special.scc, barrierOf(operation));
-        return [{ counter: scalar, events: Event.sccWrite, holds: [scc] }];
+        const scc = this.pool.onRegister(scalar, 'result', this.target.isa.special.scc, barrierOf(operation));
+        return [{ counter: scalar, eventTypes: WaitEventType.SCC_WRITE, pending: [scc] }];
       }
       case 'always-gds':
         return this.gdsIssues(operation);
@@ -126,38 +146,54 @@ export class Effects {
     }
     if (opcode.isVMEM) return this.vmemIssues(operation);
     if (opcode.isSMEM) return this.smemIssues(operation);
-    if (opcode.isLDSDIR) return [{ counter: EXP, events: Event.ldsDirect, holds: this.results(operation, EXP) }];
-    if (opcode.isEXP) return [{ counter: EXP, events: exportEvent(operation), holds: this.sources(operation.reads) }];
+    if (opcode.isLDSDIR)
+      return [
+        { counter: EXP_CNT, eventTypes: WaitEventType.EXP_LDS_ACCESS, pending: this.results(operation, EXP_CNT) },
+      ];
+    if (opcode.isEXP)
+      return [{ counter: EXP_CNT, eventTypes: exportEvent(operation), pending: this.sources(operation.reads) }];
     if (!opcode.isDS || !opcode.usesLgkmCnt) return NONE;
     if (operation.immediate('gds')) return this.gdsIssues(operation);
-    const holds = this.results(operation, DS);
-    if (opcode.mayStore) holds.push(this.holds.onMemory(DS, 'lds-write'));
-    return [{ counter: DS, events: Event.lds, holds }];
+    const pending = this.results(operation, DS_CNT);
+    if (opcode.mayStore) pending.push(this.pool.onMemory(DS_CNT, 'lds-write'));
+    return [{ counter: DS_CNT, eventTypes: WaitEventType.LDS_ACCESS, pending }];
   }
 
   private gdsIssues(operation: ParsedInstr): Issue[] {
     return [
-      { counter: DS, events: Event.gds, holds: [...this.results(operation, DS), this.holds.onMemory(DS, 'gds')] },
-      { counter: EXP, events: Event.gdsSources, holds: this.sources(operation.reads.filter(isExplicit)) },
+      {
+        counter: DS_CNT,
+        eventTypes: WaitEventType.GDS_ACCESS,
+        pending: [...this.results(operation, DS_CNT), this.pool.onMemory(DS_CNT, 'gds')],
+      },
+      {
+        counter: EXP_CNT,
+        eventTypes: WaitEventType.GDS_GPR_LOCK,
+        pending: this.sources(operation.reads.filter(isExplicit)),
+      },
     ];
   }
 
   private smemIssues(operation: ParsedInstr): Issue[] {
     const counter = this.scalarCounter;
-    const holds = this.results(operation, counter);
+    const pending = this.results(operation, counter);
     for (const memory of operation.memory) {
       if (!hasFlag(memory, 'invariant'))
-        holds.push(this.holds.onMemory(counter, 'scalar-read', pointerOf(memory), memory));
+        pending.push(this.pool.onMemory(counter, 'scalar-read', pointerOf(memory), memory));
     }
-    return [{ counter, events: Event.smem, holds }, ...this.translation(operation, Event.smemTranslation)];
+    return [
+      { counter, eventTypes: WaitEventType.SMEM_ACCESS, pending },
+      ...this.translation(operation, WaitEventType.SMEM_GROUP),
+    ];
   }
 
   private vmemIssues(operation: ParsedInstr): Issue[] {
     const { opcode, memory } = operation;
     const { target } = this;
-    if (opcode.name === 'GLOBAL_INV') return [{ counter: LOAD, events: Event.invalidate, holds: NONE }];
+    if (opcode.name === 'GLOBAL_INV')
+      return [{ counter: LOAD_CNT, eventTypes: WaitEventType.GLOBAL_INV_ACCESS, pending: NONE }];
     if (opcode.name === 'GLOBAL_WB' || opcode.name === 'GLOBAL_WBINV') {
-      return [{ counter: STORE, events: Event.store, holds: NONE }];
+      return [{ counter: STORE_CNT, eventTypes: WaitEventType.VMEM_WRITE_ACCESS, pending: NONE }];
     }
     const usesVmem = this.accessesVmem(operation);
     const mayBeLocal = (space: number): boolean => space === AddressSpace.local || space === AddressSpace.flat;
@@ -170,58 +206,65 @@ export class Effects {
 
     const issues: Issue[] = [];
     if (usesVmem) {
-      const [counter, event] = this.vmemCounter(opcode);
-      const holds = this.results(operation, counter, returnPathsOf(target, opcode));
+      const [counter, eventType] = this.vmemCounter(opcode);
+      const pending = this.results(operation, counter, vmemTypesOf(target, opcode));
       if (writesLdsByDma(opcode)) {
         const store = memory.find((each) => each.stores && this.spaces.of(each) === AddressSpace.local);
-        holds.push(this.holds.onMemory(LOAD, 'lds-dma', dmaPlaceOf(store), store));
+        pending.push(this.pool.onMemory(LOAD_CNT, 'lds-dma', dmaPlaceOf(store), store));
       }
-      issues.push({ counter, events: event | (leavesEarly ? Event.flatOnLoad : 0), holds });
-      issues.push(...this.translation(operation, Event.vmemTranslation));
+      issues.push({ counter, eventTypes: eventType | (leavesEarly ? WaitEventType.FLAT_ON_LOAD_CNT : 0), pending });
+      issues.push(...this.translation(operation, WaitEventType.VMEM_GROUP));
     }
     if (usesLds) {
-      const events = Event.lds | (leavesEarly ? Event.flatOnDs : 0);
-      issues.push({ counter: DS, events, holds: this.results(operation, DS), isOnlyInLlvm22: opcode.isLdsDma });
+      const eventTypes = WaitEventType.LDS_ACCESS | (leavesEarly ? WaitEventType.FLAT_ON_DS_CNT : 0);
+      const fault = opcode.isLdsDma ? 'waitcnt-counts-lds-dma-on-lgkmcnt' : undefined;
+      issues.push({ counter: DS_CNT, eventTypes, pending: this.results(operation, DS_CNT), fault });
     }
     if (usesVmem && opcode.mayStore && target.generation === 6) {
       const data = operation.physical('vdata');
-      issues.push({ counter: EXP, events: Event.storeSources, holds: this.sources(data ? [data] : []) });
+      issues.push({
+        counter: EXP_CNT,
+        eventTypes: WaitEventType.VMW_GPR_LOCK,
+        pending: this.sources(data ? [data] : []),
+      });
     }
     return issues;
   }
 
-  private vmemCounter(opcode: Opcode): [counter: number, event: number] {
+  private vmemCounter(opcode: Opcode): [counter: number, eventType: number] {
     const isStore = opcode.mayStore && (!opcode.mayLoad || opcode.isAtomicNoRet);
-    if (isStore && this.target.has('vscnt')) return [STORE, Event.store];
-    const path = this.target.generation >= 12 ? returnPathsOf(this.target, opcode) : 0;
-    if (path === ReturnPath.sampler) return [SAMPLE, Event.sample];
-    return path === ReturnPath.bvh ? [BVH, Event.bvh] : [LOAD, Event.vmem];
+    if (isStore && this.target.has('vscnt')) return [STORE_CNT, WaitEventType.VMEM_WRITE_ACCESS];
+    const path = this.target.generation >= 12 ? vmemTypesOf(this.target, opcode) : 0;
+    if (path === VmemType.SAMPLER) return [SAMPLE_CNT, WaitEventType.VMEM_SAMPLER_READ_ACCESS];
+    return path === VmemType.BVH
+      ? [BVH_CNT, WaitEventType.VMEM_BVH_READ_ACCESS]
+      : [LOAD_CNT, WaitEventType.VMEM_ACCESS];
   }
 
   /** gfx1250 issues an access again after a page fault, so its sources must last until its address is translated. */
-  private translation(operation: ParsedInstr, event: number): Issue[] {
+  private translation(operation: ParsedInstr, eventType: number): Issue[] {
     if (!this.target.has('wait-xcnt')) return [];
     const { scc, null: nowhere } = this.target.isa.special;
-    const holds = operation.reads
+    const pending = operation.reads
       .filter(({ register }) => register.file !== 'other' && register !== scc && register !== nowhere)
-      .map(({ register }) => this.holds.onRegister(X, 'source', this.widened(register), event));
-    return [{ counter: X, events: event, holds }];
+      .map(({ register }) => this.pool.onRegister(X_CNT, 'source', this.widened(register), eventType));
+    return [{ counter: X_CNT, eventTypes: eventType, pending }];
   }
 
   /** Implicit definitions on memory instructions only keep tuples alive. */
-  private results({ writes }: ParsedInstr, counter: number, kind = 0): Hold[] {
-    const holds: Hold[] = [];
+  private results({ writes }: ParsedInstr, counter: number, kind = 0): PendingEvent[] {
+    const pending: PendingEvent[] = [];
     for (const { register, isImplicit } of writes) {
       if (isImplicit || register === this.target.isa.special.null) continue;
-      holds.push(this.holds.onRegister(counter, 'result', this.widened(register), kind));
+      pending.push(this.pool.onRegister(counter, 'result', this.widened(register), kind));
     }
-    return holds;
+    return pending;
   }
 
-  private sources(operands: readonly PhysicalOperand[]): Hold[] {
+  private sources(operands: readonly PhysicalOperand[]): PendingEvent[] {
     return operands
       .filter(({ register }) => isVector(register))
-      .map(({ register }) => this.holds.onRegister(EXP, 'source', this.widened(register)));
+      .map(({ register }) => this.pool.onRegister(EXP_CNT, 'source', this.widened(register)));
   }
 
   /** On some GPUs an access to half of a register occupies all of it. */
@@ -242,17 +285,17 @@ export function writesLdsByDma(opcode: Opcode): boolean {
   return opcode.isLdsDma && opcode.name !== 'BUFFER_STORE_LDS_DWORD';
 }
 
-/** The `ReturnPath` bits by which a result may come; none for a flat access, which may go to LDS. */
-export function returnPathsOf(target: Target, opcode: Opcode): number {
+/** The `VmemType` bits by which a result may come; none for a flat access, which may go to LDS. */
+export function vmemTypesOf(target: Target, opcode: Opcode): number {
   const { image } = opcode;
   if (!opcode.isVMEM || (opcode.isFLAT && !opcode.isFlatGlobal && !opcode.isFlatScratch)) return 0;
-  if (image?.bvh) return ReturnPath.bvh;
-  if (!image || !(image.sampler || image.msaa || opcode.isVSAMPLE)) return ReturnPath.plain;
+  if (image?.bvh) return VmemType.BVH;
+  if (!image || !(image.sampler || image.msaa || opcode.isVSAMPLE)) return VmemType.NOSAMPLER;
   const maySkipSampler = image.pointSampleAccel && opcode.isMIMG && target.has('point-sample-accel');
-  return ReturnPath.sampler | (maySkipSampler ? ReturnPath.plain : 0);
+  return VmemType.SAMPLER | (maySkipSampler ? VmemType.NOSAMPLER : 0);
 }
 
-/** The barrier that an instruction's first operand names, as a hold's `kind`. */
+/** The barrier that an instruction's first operand names, as a pending event's `kind`. */
 export function barrierOf(operation: ParsedInstr): number {
   const id = operation.immediate(0);
   return id === undefined ? ANY_BARRIER : id & 0xffff;
@@ -264,5 +307,9 @@ function isExplicit(operand: PhysicalOperand): boolean {
 
 function exportEvent(operation: ParsedInstr): number {
   const kind = exportTargetsAt(operation.immediate('tgt') ?? 0)?.kind;
-  return kind === 'parameter' ? Event.exportParameter : kind === 'position' ? Event.exportPosition : Event.exportColor;
+  return kind === 'parameter'
+    ? WaitEventType.EXP_PARAM_ACCESS
+    : kind === 'position'
+      ? WaitEventType.EXP_POS_ACCESS
+      : WaitEventType.EXP_GPR_LOCK;
 }

@@ -1,22 +1,24 @@
 // A caller does not wait before a call, so a callable function starts by waiting for everything but stores.
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { rulesOf } from '../../release/lifetime.ts';
+import { hasFault } from '../../release/llc-faults.ts';
 import type { Target } from '../../target/target.ts';
-import type { Counter, Counts } from '../../target/waitcnt.ts';
+import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
 import { booleanAt } from '../../frontend/mir/header.ts';
-import type { FunctionContext } from '../rule.ts';
-import type { Effects } from '../../analysis/counters/effects.ts';
+import type { ModelContext } from '../context.ts';
+import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 
 /** llc's counter pass goes by the header alone, even for a kernel. */
-export function isCallableForLlc({ fn }: FunctionContext): boolean {
+export function isCallableForLlc({ fn }: ModelContext): boolean {
   return booleanAt(fn.header, 'machineFunctionInfo', 'isEntryFunction') !== true;
 }
 
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */
-export function isCallable(context: FunctionContext): boolean {
+export function isCallable(context: ModelContext): boolean {
   const { fn, ir, settings } = context;
   if (!isCallableForLlc(context) || fn.header.errors.length > 0) return false;
-  if (settings.rules === 'llvm-22') return true;
+  if (hasFault(rulesOf(settings), 'waitcnt-entry-by-header')) return true;
   if (isEntryFunction(ir)) return false;
   const endsWith = (names: RegExp): boolean =>
     fn.opcodes.some(({ name, isTerminator }) => isTerminator && names.test(name));
@@ -34,19 +36,19 @@ export function entryCounters(target: Target): Counter[] {
 export interface EntryWaits {
   /** The waits that come before any register is touched. */
   readonly waits: readonly MachineInstr[];
-  readonly missing: Counts;
+  readonly missing: Waitcnt;
 }
 
-export function entryWaitsOf(effects: Effects, entry: MachineBasicBlock): EntryWaits {
+export function entryWaitsOf(info: WaitcntInfo, entry: MachineBasicBlock): EntryWaits {
   const waits: MachineInstr[] = [];
-  const missing = new Set(entryCounters(effects.target));
+  const missing = new Set(entryCounters(info.target));
   for (const instruction of entry.instructions) {
     const { operation, opcode } = instruction;
-    const role = effects.roles.of(opcode);
+    const role = info.roles.of(opcode);
     if (operation.isBroken || role === 'wait-idle') return { waits, missing: {} };
     if (role === 'wait') waits.push(instruction);
     else if (role !== 'meta' && (role !== 'plain' || opcode.isTerminator || touchesRegisters(instruction))) break;
-    const counts = effects.countsOf(operation);
+    const counts = info.countsOf(operation);
     for (const counter of missing) if (counts[counter] === 0) missing.delete(counter);
   }
   return { waits, missing: Object.fromEntries(Array.from(missing, (counter) => [counter, 0])) };

@@ -1,4 +1,5 @@
 // The edits that supply a missing wait: they tighten what is there, and insert the rest.
+import type { Point } from '../../analysis/path-walk.ts';
 import {
   deleteInstruction,
   indentOf,
@@ -18,30 +19,29 @@ import {
   textOfWait,
   waitsFor,
   type Counter,
-  type Counts,
+  type Waitcnt,
 } from '../../target/waitcnt.ts';
 import type { TextEdit } from '../../text/source.ts';
-import type { Effects } from '../../analysis/counters/effects.ts';
+import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { whyUnavailable } from '../availability.ts';
 import type { FunctionContext } from '../rule.ts';
-import { entryCounters } from './entry.ts';
-import type { Place } from './model.ts';
-import { waitsAbove } from './neighbours.ts';
+import { entryCounters } from '../../model/waitcnt/entry.ts';
+import { waitsAbove } from '../../model/waitcnt/neighbours.ts';
 
 /** What one of the file's other GPUs needs at the same place. */
 export interface Demand {
   readonly target: Target;
-  readonly counts: Counts;
+  readonly counts: Waitcnt;
 }
 
 /** Only terminators may follow a terminator. */
-export function placeAbove(block: MachineBasicBlock, index: number): Place {
+export function placeAbove(block: MachineBasicBlock, index: number): Point {
   while (block.instructions[index - 1]?.opcode.isTerminator) index--;
   return { block, index };
 }
 
 /** Why no wait gives the GPU in hand what is `needed` and the others their demands, if none does. */
-export function whyNoWait(context: FunctionContext, needed: Counts, others: readonly Demand[]): string | undefined {
+export function whyNoWait(context: FunctionContext, needed: Waitcnt, others: readonly Demand[]): string | undefined {
   const { fn, target } = context;
   const waits = others.length > 0 ? waitsFor(target, countsForAll(needed, others)) : [];
   const stranger = others.find((other) => other.target.generation < 12 !== target.generation < 12);
@@ -52,24 +52,24 @@ export function whyNoWait(context: FunctionContext, needed: Counts, others: read
   );
 }
 
-function countsForAll(needed: Counts, others: readonly Demand[]): Counts {
+function countsForAll(needed: Waitcnt, others: readonly Demand[]): Waitcnt {
   return others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
 }
 
-export class Mender {
+export class WaitcntGenerator {
   private readonly fn: MachineFunction;
-  private readonly effects: Effects;
+  private readonly info: WaitcntInfo;
   private readonly others: readonly Demand[];
 
-  constructor(fn: MachineFunction, effects: Effects, others: readonly Demand[]) {
+  constructor(fn: MachineFunction, info: WaitcntInfo, others: readonly Demand[]) {
     this.fn = fn;
-    this.effects = effects;
+    this.info = info;
     this.others = others;
   }
 
   /** `extra` goes after the waits. */
-  at(place: Place, needed: Counts, extra: readonly string[] = []): TextEdit[] {
-    const { edits, left, absorbed } = this.tighten(waitsAbove(this.effects, place), needed);
+  at(place: Point, needed: Waitcnt, extra: readonly string[] = []): TextEdit[] {
+    const { edits, left, absorbed } = this.tighten(waitsAbove(this.info, place), needed);
     const below = place.block.instructions[place.index];
     const waitexp = below?.opcode.isVINTERP ? below.operation.named('waitexp') : undefined;
     if (waitexp && left.exp !== undefined) {
@@ -83,11 +83,11 @@ export class Mender {
   }
 
   /** Keeps llc's order of the waits at a function's entry. */
-  atEntry(waits: readonly MachineInstr[], missing: Counts): TextEdit[] {
-    const { target } = this.effects;
+  atEntry(waits: readonly MachineInstr[], missing: Waitcnt): TextEdit[] {
+    const { target } = this.info;
     const block = this.fn.blocks[0]!;
     const { edits, left, absorbed } = this.tighten(waits, missing);
-    const rankOf = (counts: Counts): number => {
+    const rankOf = (counts: Waitcnt): number => {
       const rank = entryCounters(target).findIndex((counter) => counter in counts);
       return rank < 0 ? Infinity : rank;
     };
@@ -95,7 +95,7 @@ export class Mender {
     const texts = new Map<number, string[]>();
     for (const wait of waitsFor(target, left)) {
       const rank = rankOf(decodeWait(target, target.isa.opcode(wait.opcode)!, 0));
-      const earlier = waits.findLast(({ operation }) => rankOf(this.effects.countsOf(operation)) < rank);
+      const earlier = waits.findLast(({ operation }) => rankOf(this.info.countsOf(operation)) < rank);
       const index = earlier ? earlier.index + 1 : top < 0 ? block.instructions.length : top;
       texts.set(index, [...(texts.get(index) ?? []), textOfWait(wait)]);
     }
@@ -119,11 +119,11 @@ export class Mender {
   /** Puts what it can of `needed` into `waits`. What is `left` includes the counts of the wait that is `absorbed`. */
   private tighten(
     waits: readonly MachineInstr[],
-    needed: Counts,
-  ): { edits: TextEdit[]; left: Counts; absorbed: MachineInstr | undefined } {
+    needed: Waitcnt,
+  ): { edits: TextEdit[]; left: Waitcnt; absorbed: MachineInstr | undefined } {
     const left = countsForAll(needed, this.others);
-    const countsOf = (wait: MachineInstr): Counts => this.effects.countsOf(wait.operation);
-    const takers = new Map<MachineInstr, Counts>();
+    const countsOf = (wait: MachineInstr): Waitcnt => this.info.countsOf(wait.operation);
+    const takers = new Map<MachineInstr, Waitcnt>();
     for (const counter of Object.keys(left) as Counter[]) {
       const wait = waits.find((each) => counter in countsOf(each));
       if (!wait) continue;
@@ -140,8 +140,7 @@ export class Mender {
           ? (['S_WAIT_DSCNT'] as const)
           : [];
     const partner = partners.flatMap((name) => waits.filter((wait) => hardName(wait) === name))[0];
-    const absorbed =
-      partner && awaitedCounters(this.effects.target, countsOf(partner)).length > 0 ? partner : undefined;
+    const absorbed = partner && awaitedCounters(this.info.target, countsOf(partner)).length > 0 ? partner : undefined;
     if (absorbed) {
       Object.assign(left, stricter(left, takers.get(absorbed) ?? countsOf(absorbed)));
       takers.delete(absorbed);
@@ -155,21 +154,21 @@ export class Mender {
     return { edits, left, absorbed };
   }
 
-  private textsOf(counts: Counts): string[] {
-    return waitsFor(this.effects.target, counts).map(({ opcode }) =>
+  private textsOf(counts: Waitcnt): string[] {
+    return waitsFor(this.info.target, counts).map(({ opcode }) =>
       textOfWait({ opcode, immediate: this.immediateOf(opcode, counts) }),
     );
   }
 
   /** Where the file's GPUs lay S_WAITCNT out differently, clearing bits is the one change that loosens it for none. */
-  private immediateOf(opcode: OpcodeName | '', counts: Counts, old = -1): number {
-    const own = encodeWait(this.effects.target, opcode, counts);
-    const idle = encodeWait(this.effects.target, opcode, {});
+  private immediateOf(opcode: OpcodeName | '', counts: Waitcnt, old = -1): number {
+    const own = encodeWait(this.info.target, opcode, counts);
+    const idle = encodeWait(this.info.target, opcode, {});
     const foreign = this.others.filter(({ target }) => encodeWait(target, opcode, {}) !== idle);
     return foreign.reduce((bits, other) => bits & old & encodeWait(other.target, opcode, other.counts), own);
   }
 
-  private insert({ block, index }: Place, texts: readonly string[]): TextEdit[] {
+  private insert({ block, index }: Point, texts: readonly string[]): TextEdit[] {
     const { fn } = this;
     const [above, below] = [block.instructions[index - 1], block.instructions[index]];
     if (texts.length === 0) return [];
@@ -190,7 +189,7 @@ function hardName({ opcode }: MachineInstr): OpcodeName | '' {
   return opcode.nonSoft ?? opcode.name;
 }
 
-function stricter(a: Counts, b: Counts): Counts {
+function stricter(a: Waitcnt, b: Waitcnt): Waitcnt {
   const named = COUNTERS.filter((counter) => counter in a || counter in b);
   return Object.fromEntries(
     named.map((counter) => [counter, Math.min(a[counter] ?? Infinity, b[counter] ?? Infinity)]),

@@ -1,0 +1,88 @@
+// The job of amdgpu-wait-sgpr-hazards, for one function.
+import { ScanCache } from '../../analysis/check-cache.ts';
+import { lastInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
+import { isEntryFunction } from '../../mir/calling-convention.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import { rulesOf } from '../../release/lifetime.ts';
+import { hasFault } from '../../release/llc-faults.ts';
+import type { Target } from '../../target/target.ts';
+import type { ModelContext } from '../context.ts';
+import { HAZARD_STATES, HazardState } from './state.ts';
+import { transfer, type Options, type SgprWait } from './transfer.ts';
+
+const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
+const MOST_COPIES = 200;
+
+const createCache = (): ScanCache<HazardState> => new ScanCache(HAZARD_STATES);
+
+export function hasSgprHazards(target: Target): boolean {
+  return target.generation === 12 && !target.has('gfx1250-insts');
+}
+
+/** The number of DS_NOPs in a cull. */
+export function cullLength({ waveSize }: Target): number {
+  return waveSize / 8;
+}
+
+export interface Variant {
+  /** The LLVM to follow, in place of the one that `--rules` names. */
+  readonly major?: number;
+  readonly without?: MachineInstr;
+}
+
+/**
+ * The waits and culls that a function lacks. A wait clears more than its own register, so the result can
+ * depend on the order in which blocks are visited; this is llc's order.
+ */
+export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<MachineInstr, SgprWait> {
+  const { fn, ir, target, attributes, settings } = context;
+  const missing = new Map<MachineInstr, SgprWait>();
+  if (!hasSgprHazards(target) || attributes.get('amdgpu-sgpr-hazard-wait') === '0') return missing;
+  const options = optionsOf(context, variant?.major ?? rulesOf(settings));
+  const cache = variant ? createCache() : context.memo(createCache);
+  const step = (state: HazardState, instruction: MachineInstr): SgprWait | undefined =>
+    instruction === variant?.without ? undefined : transfer(state, instruction.operation, options);
+
+  const entries = fn.blocks.map(() => new HazardState());
+  const exits = fn.blocks.map(() => new HazardState());
+  const visits = fn.blocks.map(() => 0);
+  if (!isEntryFunction(ir) && !options.cullsAtBoundary) entries[0]?.tracked.fill(true);
+  solveDataFlow<HazardState>({
+    direction: 'forward',
+    worklist: lastInFirstOut(fn.blocks),
+    transfer(block) {
+      const exit = cache.scan(fn, block, entries[block.index]!, (state, each) => step(state, each) !== undefined);
+      exit.dsNops = 0;
+      if (HAZARD_STATES.equals(exit, exits[block.index]!)) return undefined;
+      visits[block.index]!++;
+      return (exits[block.index] = exit);
+    },
+    join({ index, predecessors }, exit, from) {
+      const old = entries[index]!;
+      // An unreachable cycle of such blocks could swing between two states for ever, unless it too accumulates.
+      const takesCopy = index > 0 && predecessors.length === 1 && visits[from.index]! < MOST_COPIES;
+      entries[index] = takesCopy ? exit : HAZARD_STATES.copy(old).merge(exit);
+      return !HAZARD_STATES.equals(old, entries[index]);
+    },
+  });
+
+  for (const block of fn.blocks) {
+    cache.scan(fn, block, entries[block.index]!, (state, instruction) => {
+      const wait = step(state, instruction);
+      if (wait) missing.set(instruction, wait);
+      return wait !== undefined;
+    });
+  }
+  return missing;
+}
+
+function optionsOf({ attributes, target }: ModelContext, major: number): Options {
+  const attribute = (name: string): string | undefined => attributes.get(`amdgpu-sgpr-hazard-${name}`);
+  const threshold = Number(attribute('mem-wait-cull-threshold') ?? DEFAULT_MEMORY_WAIT_THRESHOLD);
+  return {
+    forgetsSaluVccWrite: hasFault(major, 'sgpr-wait-forgets-salu-vcc-write'),
+    cullLength: cullLength(target),
+    cullsAtBoundary: attribute('boundary-cull') !== undefined,
+    memoryWaitThreshold: attribute('mem-wait-cull') === undefined ? undefined : threshold,
+  };
+}

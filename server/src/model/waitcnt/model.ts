@@ -1,0 +1,266 @@
+// How one instruction changes what is outstanding. docs/counters.md describes the model.
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { Point } from '../../analysis/path-walk.ts';
+import { LATEST } from '../../release/lifetime.ts';
+import { hasFault } from '../../release/llc-faults.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Waitcnt } from '../../target/waitcnt.ts';
+import {
+  barrierOf,
+  boundsOf,
+  NO_BOUND,
+  type Bounds,
+  type WaitcntInfo,
+  type Issue,
+} from '../../analysis/counters/waitcnt-info.ts';
+import {
+  DS_CNT,
+  WaitEventType,
+  EXP_CNT,
+  KM_CNT,
+  LOAD_CNT,
+  RESULT_COUNTERS,
+  STORE_CNT,
+  X_CNT,
+} from '../../target/counter-events.ts';
+import { WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
+import type { WaitcntBrackets } from './brackets.ts';
+import { isBarrier, type Role } from '../../target/counter-roles.ts';
+
+/** What is missing at one place. */
+export interface MissingWait {
+  readonly place: Point;
+  readonly needs: readonly RequiredWait[];
+  /** A branch on VCCZ that needs VCC written again. */
+  readonly needsFreshVccz: boolean;
+  /** An LDS write that is outstanding at this barrier. */
+  readonly ldsWrite: RequiredWait | undefined;
+}
+
+const NO_WRITES: ParsedInstr['writes'] = [];
+
+export class WaitcntModel {
+  readonly info: WaitcntInfo;
+  protected readonly finder: WaitFinder;
+  private readonly major: number;
+  private readonly stallsOnFullLgkmcnt: boolean;
+  private readonly barrierWaits: boolean;
+  private readonly isMemoryPrecise: boolean;
+  private readonly hasVcczBugs: boolean;
+
+  /** `major` is the LLVM to follow, faults included, or `LATEST` for the hardware. */
+  constructor(info: WaitcntInfo, major: number) {
+    this.info = info;
+    this.major = major;
+    this.stallsOnFullLgkmcnt = !hasFault(major, 'waitcnt-ignores-full-lgkmcnt');
+    this.barrierWaits =
+      info.target.has('auto-waitcnt-before-barrier') && !hasFault(major, 'waitcnt-ignores-auto-waitcnt');
+    this.finder = new WaitFinder(info, major);
+    this.isMemoryPrecise = info.target.has('precise-memory');
+    this.hasVcczBugs = info.target.generation < 10;
+  }
+
+  /** Steps over an instruction as if any wait that it lacks were there, so that one gap is found once. */
+  step(state: WaitcntBrackets, instruction: MachineInstr): MissingWait | undefined {
+    const { operation, opcode } = instruction;
+    const role = this.info.roles.of(opcode);
+    if (operation.isBroken) state.clear();
+    if (operation.isBroken || (role !== 'plain' && this.applyOwnWait(state, operation, role))) return undefined;
+
+    const needs = state.eventTypes === 0 ? undefined : this.generateWaitcntBefore(state, instruction, role);
+    state.forcedWaits = 0;
+    const needsFreshVccz = role === 'vccz-branch' && state.isVcczStale && readsVccz(operation);
+    if (needsFreshVccz) state.isVcczStale = false;
+    else if (this.hasVcczBugs) this.trackVccz(state, operation);
+    const ldsWrite = role === 'plain' ? undefined : this.takeLdsWrite(state, instruction, role);
+    if (role !== 'plain') this.updateEventWaitcntAfter(state, operation, role);
+    return needs || needsFreshVccz || ldsWrite
+      ? { place: instruction, needs: needs ?? [], needsFreshVccz, ldsWrite }
+      : undefined;
+  }
+
+  /** A wait that must follow the block's last instruction belongs in the block. */
+  finish(state: WaitcntBrackets, block: MachineBasicBlock): MissingWait | undefined {
+    const needs = state.forcedWaits === 0 ? undefined : this.finder.findForced(state, block.instructions.at(-1)!);
+    for (const { counter } of needs ?? []) this.applyWait(state, counter, 0);
+    state.forcedWaits = 0;
+    return (
+      needs && { place: { block, index: block.instructions.length }, needs, needsFreshVccz: false, ldsWrite: undefined }
+    );
+  }
+
+  applyWaitcnt(state: WaitcntBrackets, counts: Waitcnt): void {
+    this.applyBounds(state, boundsOf(counts));
+  }
+
+  /** Stores are the one thing that a caller and a callee leave to each other. */
+  crossCallBoundary(state: WaitcntBrackets): void {
+    if (this.info.target.has('vscnt')) state.eventTypes |= WaitEventType.VMEM_WRITE_ACCESS;
+  }
+
+  isInOrder(state: WaitcntBrackets, counter: number): boolean {
+    return this.finder.counterOutOfOrder(state, counter) === undefined;
+  }
+
+  /** Whether the instruction that a wait serves needs exactly its counts, or may need it as a fence. */
+  isTight(state: WaitcntBrackets, wait: MachineInstr, served: MachineInstr): boolean {
+    const role = this.info.roles.of(served.opcode);
+    if (role === 'return' || role === 'call' || isBarrier(role)) return true;
+    const counts = this.info.boundsOf(wait.operation);
+    const needs = this.finder.find(state, served, role) ?? [];
+    for (const counter of RESULT_COUNTERS) {
+      const count = counts[counter]!;
+      if (count < this.info.limits[counter]! && !needs.some((need) => need.counter === counter && need.count === count))
+        return false;
+    }
+    return true;
+  }
+
+  /** Whether the instruction must wait for an event of `state`. */
+  dependsOn(state: WaitcntBrackets, instruction: MachineInstr): boolean {
+    const role = this.info.roles.of(instruction.opcode);
+    if (role === 'meta' || role === 'bundle') return false;
+    if (role === 'return') return state.pending.some(({ counter }) => counter !== X_CNT);
+    return (
+      (this.finder.find(state, instruction, role) ??
+        (isBarrier(role) ? this.finder.findLdsWrite(state, instruction) : undefined)) !== undefined
+    );
+  }
+
+  isCounted({ fault }: Issue): boolean {
+    return !fault || hasFault(this.major, fault);
+  }
+
+  protected applyWait(state: WaitcntBrackets, counter: number, count: number): void {
+    if (count > 0 && !this.isInOrder(state, counter)) {
+      // llc takes a count as enough between two GDS operations, whatever else is outstanding.
+      if (counter === DS_CNT && state.eventTypes & WaitEventType.GDS_ACCESS)
+        state.drop(({ reason }, score) => reason === 'gds' && score >= count);
+      return;
+    }
+    state.retire(counter, count);
+    if (count === 0) state.eventTypes &= ~this.info.eventMasks[counter]!;
+    // An access that has finished has had its address translated.
+    if (counter === KM_CNT && count === 0) this.endTranslations(state, WaitEventType.SMEM_GROUP);
+    if (
+      counter !== LOAD_CNT ||
+      state.eventTypes & WaitEventType.VMEM_WRITE_ACCESS ||
+      !(state.eventTypes & WaitEventType.VMEM_GROUP)
+    )
+      return;
+    if (count === 0) this.endTranslations(state, WaitEventType.VMEM_GROUP);
+    else this.applyWait(state, X_CNT, count);
+  }
+
+  /** Gives the waits that the instruction needs, and applies them. */
+  protected generateWaitcntBefore(
+    state: WaitcntBrackets,
+    instruction: MachineInstr,
+    role: Role,
+  ): RequiredWait[] | undefined {
+    const found = this.finder.find(state, instruction, role);
+    if (!found) return undefined;
+    const needs = found.filter(({ counter }) => counter !== X_CNT);
+    for (const { counter, count } of needs) this.applyWait(state, counter, count);
+    const translation = needs.length < found.length ? this.finder.find(state, instruction, role)?.[0] : undefined;
+    if (translation) {
+      this.applyWait(state, X_CNT, translation.count);
+      // Vector memory translates its addresses in order.
+      if (!this.info.accessesVmem(translation.consumer.operation)) needs.push(translation);
+    }
+    return needs.length > 0 ? needs : undefined;
+  }
+
+  protected updateEventWaitcntAfter(state: WaitcntBrackets, operation: ParsedInstr, role: Role): void {
+    if (role === 'call') {
+      this.waitForAll(state, RESULT_COUNTERS);
+      return this.crossCallBoundary(state);
+    }
+    for (const issue of this.info.issuesOf(operation)) this.updateByEvent(state, issue);
+    if (role === 'always-gds') state.forcedWaits |= 1 << DS_CNT;
+    const { mayLoad, mayStore, isAtomicRet } = operation.opcode;
+    if (this.isMemoryPrecise && (mayLoad || mayStore)) {
+      state.forcedWaits |= RESULT_MASK | (mayStore && !isAtomicRet ? 1 << STORE_CNT : 0);
+    }
+  }
+
+  protected updateByEvent(state: WaitcntBrackets, issue: Issue): void {
+    if (!this.isCounted(issue)) return;
+    const { counter, eventTypes, pending } = issue;
+    const limit = this.info.limits[counter]!;
+    // The hardware finishes translating one group before it starts on the other.
+    if (counter === X_CNT) this.endTranslations(state, this.info.eventMasks[X_CNT]! & ~eventTypes);
+    state.eventTypes |= eventTypes;
+    state.advance(counter, limit + 1);
+    // A full counter stalls the next operation until the oldest is done.
+    if (counter === EXP_CNT) state.retire(EXP_CNT, limit);
+    if (counter === DS_CNT && this.stallsOnFullLgkmcnt && this.isInOrder(state, DS_CNT))
+      state.retire(DS_CNT, limit + 1);
+    for (const event of pending) state.add(event, 0);
+  }
+
+  /** True when the instruction does nothing else. */
+  protected applyOwnWait(state: WaitcntBrackets, operation: ParsedInstr, role: Role): boolean {
+    if (role === 'wait') this.applyBounds(state, this.info.boundsOf(operation));
+    else if (role === 'wait-idle') this.waitForAll(state, this.info.counters);
+    else if (role === 'wait-lds-dma') this.waitForDma(state);
+    else if (role === 'interpolate') this.applyWait(state, EXP_CNT, operation.immediate('waitexp') ?? Infinity);
+    else if (role === 'barrier-wait') this.endSccWrite(state, barrierOf(operation));
+    else if (role === 'barrier' && this.barrierWaits) this.waitForAll(state, this.info.counters);
+    return role === 'meta' || role === 'wait' || role === 'wait-idle' || role === 'wait-lds-dma';
+  }
+
+  private applyBounds(state: WaitcntBrackets, bounds: Bounds): void {
+    // Zeros go first: they may bring the other counters back in order.
+    for (const counter of this.info.counters) {
+      if (bounds[counter] === 0 && state.eventTypes & this.info.eventMasks[counter]!) this.applyWait(state, counter, 0);
+    }
+    for (const counter of this.info.counters) {
+      const count = bounds[counter]!;
+      if (count < NO_BOUND && state.eventTypes & this.info.eventMasks[counter]!) this.applyWait(state, counter, count);
+    }
+  }
+
+  private waitForAll(state: WaitcntBrackets, counters: readonly number[]): void {
+    for (const counter of counters) this.applyWait(state, counter, 0);
+  }
+
+  private waitForDma(state: WaitcntBrackets): void {
+    const scores = state.scores.filter((_, at) => state.pending[at]!.reason === 'lds-dma');
+    if (scores.length > 0) this.applyWait(state, LOAD_CNT, this.isInOrder(state, LOAD_CNT) ? Math.min(...scores) : 0);
+  }
+
+  private endTranslations(state: WaitcntBrackets, eventType: number): void {
+    if (!(state.eventTypes & eventType)) return;
+    state.retire(X_CNT, 0, eventType);
+    state.eventTypes &= ~eventType;
+  }
+
+  /** Once a barrier has opened, the signal that asked whether this wave was first has its answer. */
+  private endSccWrite(state: WaitcntBrackets, barrier: number): void {
+    const { scc } = this.info.target.isa.special;
+    if (state.pending.some(({ register, kind }) => register === scc && kind !== barrier)) return;
+    state.eventTypes &= ~WaitEventType.SCC_WRITE;
+    if (!(state.eventTypes & this.info.eventMasks[KM_CNT]!)) state.retire(KM_CNT, 0);
+  }
+
+  private trackVccz(state: WaitcntBrackets, { opcode, writes, writeSignature }: ParsedInstr): void {
+    const { target } = this.info;
+    const { vcc } = target.isa.special;
+    const hasSmemBug = target.generation < 8;
+    if (opcode.isCall) state.isVcczStale = false;
+    for (const { register } of opcode.isBundle || !(writeSignature & vcc.signature) ? NO_WRITES : writes) {
+      if (!register.overlaps(vcc)) continue;
+      state.isVcczStale = register !== vcc || (hasSmemBug && (state.eventTypes & WaitEventType.SMEM_ACCESS) !== 0);
+      if (register !== vcc) break;
+    }
+    if (hasSmemBug && opcode.isSMEM) state.isVcczStale = true;
+  }
+
+  private takeLdsWrite(state: WaitcntBrackets, instruction: MachineInstr, role: Role): RequiredWait | undefined {
+    if (this.major !== LATEST || !isBarrier(role)) return undefined;
+    const need = this.finder.findLdsWrite(state, instruction);
+    if (need) state.drop(({ reason }) => reason === 'lds-write');
+    return need;
+  }
+}
