@@ -57,7 +57,7 @@ export class LaneFlow {
   private readonly whole: LaneBitmask;
 
   constructor(fn: MachineFunction, interval: LiveInterval) {
-    const bits = bitsOfRegister(fn.reader.isa, interval.register);
+    const bits = bitsOfRegister(fn.isa, interval.register);
     this.fn = fn;
     this.interval = interval;
     this.whole = bits ? laneMaskOf({ bits }) : ALL_LANES;
@@ -156,7 +156,7 @@ export class LaneFlow {
   private lanesOf({ instruction, operand: { subregister } }: Occurrence): LaneBitmask {
     // A header only repeats the operands of its bundle.
     if (instruction.opcode.isBundle) return 0n;
-    const index = subregister && this.fn.reader.isa.subregisterIndex(subregister.text);
+    const index = subregister && this.fn.isa.subregisterIndex(subregister.text);
     return index ? laneMaskOf(index) : this.whole;
   }
 

@@ -38,7 +38,7 @@ export class Lanes {
   private readonly ranges = new Map<string, { first: number; end: number }>();
 
   constructor(fn: MachineFunction) {
-    this.isa = fn.reader.isa;
+    this.isa = fn.isa;
     this.firstVirtualKey = Math.ceil(this.isa.unitCount / LANES_PER_REGISTER) * 2;
     this.registers = fn.hasVirtualRegisters ? [...virtualRegistersOf(fn).values()] : [];
     this.keyCount = this.firstVirtualKey + 2 * this.registers.length;

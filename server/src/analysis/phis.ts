@@ -5,7 +5,6 @@ import {
   type MachineFunction,
 } from '../mir/machine-function.ts';
 import { isRegisterOperand, type RegisterOperand, type BlockReference } from '../mir/operand.ts';
-import { booleanAt } from '../frontend/mir/header.ts';
 import type { Span } from '../text/source.ts';
 
 /** Spans the value and its block. */
@@ -38,5 +37,5 @@ export const firstPhiOf = perFunction((fn) =>
 
 /** As llc sees it: `noPhis: false` counts too. */
 export function hasPhis(fn: MachineFunction): boolean {
-  return booleanAt(fn.header, 'noPhis') === false || firstPhiOf(fn) !== undefined;
+  return fn.info.noPhis === false || firstPhiOf(fn) !== undefined;
 }

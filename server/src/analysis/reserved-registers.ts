@@ -3,16 +3,16 @@ import { isEntryFunction } from '../mir/calling-convention.ts';
 import { registerBudgetOf, type RegisterBudget, type RegisterCounts } from '../mir/register-budget.ts';
 import type { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
-import { itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
 import type { IrFunction } from '../ir/module.ts';
+import type { FunctionInfo, RegisterRole } from '../mir/function-info.ts';
 
 const SPECIAL = /^(?:exec|mode|m0|flat_scr|xnack_mask|ttmp|tba|tma|lds_direct|sgpr_null|src_\w+|asynccnt|tensorcnt)$/;
 const WIDE_NULL = /^sgpr_null(?:128|256)$/;
 /** The keys of `machineFunctionInfo` that name one, with the stand-in that each has by default. */
 const NAMED_BY = {
-  scratchRSrcReg: '$private_rsrc_reg',
-  frameOffsetReg: '$fp_reg',
-  stackPtrOffsetReg: '$sp_reg',
+  scratchRSrcReg: 'private_rsrc_reg',
+  frameOffsetReg: 'fp_reg',
+  stackPtrOffsetReg: 'sp_reg',
   sgprForEXECCopy: '',
   longBranchReservedReg: '',
 };
@@ -34,28 +34,28 @@ export class ReservedRegisters {
   private readonly doubtful: Register[] = [];
 
   /** Without `hasGpu`, `target` is a stand-in whose budget proves nothing. */
-  constructor(header: Header, target: Target, ir: IrFunction | undefined, hasGpu = true) {
+  constructor(info: FunctionInfo, target: Target, ir: IrFunction | undefined, hasGpu = true) {
     const { isa } = target;
     const { least, most } = registerBudgetOf(target, ir);
     // A log may not show the attributes that set the budget.
-    const isKnown = hasGpu && !(header.isAbridged && ir?.lacksAttributes);
+    const isKnown = hasGpu && !(info.banner && ir?.lacksAttributes);
     this.budget = { least, most: isKnown ? most : UNLIMITED };
-    this.mayReserveVgprs = header.mayReserveVgprs ?? false;
-    const info = nodeAt(header, 'machineFunctionInfo');
+    this.mayReserveVgprs = info.mayReserveVgprs ?? false;
     const name = (key: string, text: string | undefined): void => {
-      const register = text && isa.register(text.slice(1));
+      const register = text && isa.register(text);
       if (register) this.named.push({ register, key });
     };
-    for (const [key, standIn] of Object.entries(NAMED_BY)) name(key, scalarAt(info, key)?.value ?? standIn);
-    for (const item of itemsAt(info, 'wwmReservedRegs')) name('wwmReservedRegs', scalarAt(item)?.value);
+    for (const [key, standIn] of Object.entries(NAMED_BY))
+      name(key, info.registerRoles[key as RegisterRole] ?? standIn);
+    for (const each of info.wwmReservedRegs) name('wwmReservedRegs', each);
     if (target.has('mai-insts') && !target.has('gfx90a-insts')) {
-      const last = least.vgpr === most.vgpr ? `$vgpr${least.vgpr - 1}` : undefined;
-      const written = scalarAt(info, 'vgprForAGPRCopy')?.value;
+      const last = least.vgpr === most.vgpr ? `vgpr${least.vgpr - 1}` : undefined;
+      const written = info.registerRoles.vgprForAGPRCopy;
       name('vgprForAGPRCopy', written || last);
       if (!written && !last) this.doubtful.push(isa.register(`vgpr${least.vgpr - 1}`) ?? isa.special.exec);
     }
-    if (header.isAbridged) this.doubtful.push(...USUAL_FOR_STACK.map((usual) => isa.register(usual)!));
-    if (!isEntryFunction(ir) && mayRealignStack(header, ir)) this.doubtful.push(isa.register('sgpr34')!);
+    if (info.banner) this.doubtful.push(...USUAL_FOR_STACK.map((usual) => isa.register(usual)!));
+    if (!isEntryFunction(ir) && mayRealignStack(info, ir)) this.doubtful.push(isa.register('sgpr34')!);
   }
 
   /** Such a register may be read without a definition. */
@@ -96,11 +96,10 @@ function exceededCount({ family, index, bits }: Register, counts: RegisterCounts
 }
 
 /** A realigned stack needs a base pointer. */
-function mayRealignStack(header: Header, ir: IrFunction | undefined): boolean {
-  const isLarge = (node: YamlNode | undefined): boolean => Number(scalarAt(node)?.value) > STACK_ALIGNMENT;
+function mayRealignStack(info: FunctionInfo, ir: IrFunction | undefined): boolean {
   return (
-    isLarge(nodeAt(header, 'frameInfo', 'maxAlignment')) ||
-    itemsAt(header, 'stack').some((object) => isLarge(nodeAt(object, 'alignment'))) ||
+    (info.maxAlignment ?? 0) > STACK_ALIGNMENT ||
+    [...info.objects.stack.values()].some(({ alignment }) => alignment > STACK_ALIGNMENT) ||
     ['stackrealign', 'alignstack'].some((name) => ir?.attributes.has(name))
   );
 }

@@ -1,5 +1,4 @@
 import { perFunction } from '../mir/machine-function.ts';
-import { booleanAt } from '../frontend/mir/header.ts';
 import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
 
 /** A second definition of a virtual register, or a definition of a part of one. */
@@ -12,4 +11,4 @@ export const breachOfSsa = perFunction((fn): Occurrence | undefined => {
 });
 
 /** As llc sees it: the header decides, and the definitions where it is silent. */
-export const isSsa = perFunction((fn) => booleanAt(fn.header, 'isSSA') ?? breachOfSsa(fn) === undefined);
+export const isSsa = perFunction((fn) => fn.info.isSSA ?? breachOfSsa(fn) === undefined);

@@ -1,13 +1,14 @@
 // Which comments belong to an instruction, and so move with it.
 import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
 import { silencerOn } from '../frontend/mir/directives.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 const CHECK_WITH_SUFFIX = /^\s*[;#]+\s*([\w-]+?)-(?:NEXT|SAME|LABEL|NOT|DAG|EMPTY|COUNT-\d+)[:{]/;
 const FIRST_WORD = /^\s*;+\s*([\w-]+)[:{]/;
 
 /** The first of the comments directly above an instruction's line that speak of it; without any, that line. */
 export function firstCommentAbove(fn: MachineFunction, line: number): number {
-  const { lines, body } = fn;
+  const { lines, body } = asMir(fn);
   let first = line;
   for (let above = line - 1; above >= body.start; above--) {
     const text = lines[above]!;

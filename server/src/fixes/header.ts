@@ -3,6 +3,7 @@ import type { MachineFunction } from '../mir/machine-function.ts';
 import type { YamlEntry } from '../frontend/mir/header.ts';
 import type { TextEdit } from '../text/source.ts';
 import { deleteStatement, insertLinesAbove, replaceSpan } from '../frontend/mir/lines.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 export function entryOf({ header }: MachineFunction, name: string): YamlEntry | undefined {
   return header.entries.find(({ key }) => key.value === name);
@@ -16,7 +17,7 @@ export function deleteKey(fn: MachineFunction, { key }: YamlEntry): TextEdit {
 
 export function setKey(fn: MachineFunction, name: string, value: string): TextEdit {
   const { key } = entryOf(fn, name) ?? {};
-  if (!key) return insertLinesAbove(fn.body.key, [`${name}: ${value}`]);
+  if (!key) return insertLinesAbove(asMir(fn).body.key, [`${name}: ${value}`]);
   const { line, character } = key.range.start;
   return replaceSpan(line, { start: character, end: fn.lines[line]!.search(/\s+#|\s*$/) }, `${name}: ${value}`);
 }

@@ -2,6 +2,7 @@ import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { firstCommentAbove } from './comments.ts';
 import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from '../frontend/mir/lines.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** An instruction's text with the comments above and after it, where it has the line to itself. */
 export function textWithComment(fn: MachineFunction, instruction: MachineInstr): string {
@@ -61,6 +62,6 @@ function linesOf(fn: MachineFunction, { line }: MachineInstr): number[] {
 }
 
 function ownsLine(fn: MachineFunction, { line, operation }: MachineInstr): boolean {
-  const { statements, openComment } = fn.bodyLines[line - fn.body.start]!;
+  const { statements, openComment } = asMir(fn).bodyLines[line - asMir(fn).body.start]!;
   return statements.length === 1 && openComment === undefined && fn.lines[line]!.search(/\S/) === operation.start;
 }

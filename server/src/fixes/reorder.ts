@@ -5,6 +5,7 @@ import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '..
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { SourceText, type Position, type TextEdit } from '../text/source.ts';
 import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 type NamedRegister = PhysicalOperand | VirtualOperand;
 
@@ -16,7 +17,7 @@ export interface LineRange {
 
 /** Nothing but a comment, or the brace that it opens, shares its line. */
 export function hasOwnLine(fn: MachineFunction, { line }: MachineInstr): boolean {
-  const own = fn.bodyLines[line - fn.body.start];
+  const own = asMir(fn).bodyLines[line - asMir(fn).body.start];
   return own?.statements.length === 1 && own.openComment === undefined && !/\*\/|body:/.test(beforeCode(fn, line));
 }
 
@@ -70,7 +71,7 @@ export function sharesRegister(a: NamedRegister, b: NamedRegister): boolean {
 }
 
 function beforeCode(fn: MachineFunction, line: number): string {
-  return fn.lines[line]!.slice(0, fn.bodyLines[line - fn.body.start]!.statements[0]!.start);
+  return fn.lines[line]!.slice(0, asMir(fn).bodyLines[line - asMir(fn).body.start]!.statements[0]!.start);
 }
 
 interface Mention {

@@ -13,7 +13,7 @@ import { addFlag, dropFlag } from './flags.ts';
  * Undefined where lanes would be lost all the same.
  */
 export function handOverUndef(fn: MachineFunction, first: Occurrence): TextEdit[] | undefined {
-  const { isa } = fn.reader;
+  const { isa } = fn;
   const { instruction, operand } = first;
   const { block, index } = instruction;
   const register = virtualRegistersOf(fn).get(operand.name)!;

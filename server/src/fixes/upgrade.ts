@@ -8,6 +8,7 @@ import { nodeAt, type YamlEntry, type YamlNode } from '../frontend/mir/header.ts
 import type { TextEdit } from '../text/source.ts';
 import { deleteKey } from './header.ts';
 import { replaceSpan } from '../frontend/mir/lines.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 const RENAMED_KEYS = new Map([['hasEHCatchret', 'hasEHContTarget']]);
 const DROPPED_KEYS = ['scratchWaveOffsetReg'];
@@ -18,7 +19,11 @@ export function upgrade(fn: MachineFunction): TextEdit[] {
       item.entries.filter(({ start }) => fn.lines[line]![start] === '%').map(({ start }) => toDollar(line, start)),
     ),
   );
-  return [...upgradeHeader(fn, fn.header), ...liveIns, ...fn.instructions.flatMap((each) => upgradeLine(fn, each))];
+  return [
+    ...upgradeHeader(fn, asMir(fn).header),
+    ...liveIns,
+    ...fn.instructions.flatMap((each) => upgradeLine(fn, each)),
+  ];
 }
 
 function toDollar(line: number, start: number): TextEdit {
@@ -28,7 +33,7 @@ function toDollar(line: number, start: number): TextEdit {
 function upgradeHeader(fn: MachineFunction, node: YamlNode): TextEdit[] {
   if (node.kind === 'sequence') return node.items.flatMap((item) => upgradeHeader(fn, item));
   if (node.kind === 'mapping') return node.entries.flatMap((entry) => upgradeEntry(fn, entry));
-  const isRegister = node.value.startsWith('%') && fn.reader.isa.register(node.value.slice(1));
+  const isRegister = node.value.startsWith('%') && fn.isa.register(node.value.slice(1));
   return isRegister ? [toDollar(node.range.start.line, node.range.start.character)] : [];
 }
 
@@ -37,7 +42,7 @@ function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
   const { line, character } = key.range.end;
   const isAlone = fn.lines[line]!.trimStart().startsWith(key.value);
   const renamed = RENAMED_KEYS.get(key.value);
-  if (renamed && !nodeAt(fn.header, renamed)) return [{ range: key.range, newText: renamed }];
+  if (renamed && !nodeAt(asMir(fn).header, renamed)) return [{ range: key.range, newText: renamed }];
   if (DROPPED_KEYS.includes(key.value) && isAlone) return [deleteKey(fn, entry)];
   if (!/^(?:save|restore)Point$/.test(key.value) || value.kind !== 'scalar') return upgradeHeader(fn, value);
   const written = /^(\s*:\s*)(?:'[^']*'|"[^"]*")/.exec(fn.lines[line]!.slice(character));
@@ -48,7 +53,7 @@ function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
 
 function upgradeLine(fn: MachineFunction, { operation, opcode, line }: MachineInstr): TextEdit[] {
   if (operation.isBroken) return [];
-  const { isa } = fn.reader;
+  const { isa } = fn;
   const span = { start: operation.start, end: operation.operandsEnd };
   if (opcode.isInlineAsm || operation.textOf(span).includes('/*')) {
     const sigils = operation.operands.filter((each): each is RegisterOperand => hasOldSigil(operation, each));

@@ -6,6 +6,7 @@ import type { Opcode } from '../target/opcode.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import type { Position, Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** A position within a function, and what stands there. */
 export interface Cursor {
@@ -34,7 +35,7 @@ export function cursorAt(document: MirDocument, position: Position): Cursor | un
 }
 
 export function blockAt(fn: MachineFunction, line: number): MachineBasicBlock | undefined {
-  return line < fn.body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
+  return line < asMir(fn).body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
 }
 
 /** A cursor just after a span still counts as on it, unless another starts there. */
@@ -43,7 +44,7 @@ export function spanAt<T extends Span>(spans: readonly T[], column: number): T |
 }
 
 export function statementsOn(fn: MachineFunction, line: number): readonly Statement[] {
-  return line < fn.body.start ? [] : (fn.bodyLines[line - fn.body.start]?.statements ?? []);
+  return line < asMir(fn).body.start ? [] : (asMir(fn).bodyLines[line - asMir(fn).body.start]?.statements ?? []);
 }
 
 /** Those on the lines from `first` up to, but without, `end`. */

@@ -3,6 +3,7 @@ import { perFunction } from '../mir/machine-function.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { moduleOf } from './mentions.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 export interface Fold {
   readonly first: number;
@@ -18,10 +19,10 @@ export function foldsOfFunction(document: MirDocument, placed: PlacedFunction): 
 }
 
 const ownFolds = perFunction((fn): Fold[] => {
-  const { lines, body } = fn;
+  const { lines, body } = asMir(fn);
   const lastOfBody = fn.blocks.at(-1)?.lastLine ?? body.key;
   return [
-    { first: scalarAt(fn.header, 'name')?.range.start.line ?? 0, last: Math.min(lastOfBody, lines.length - 1) },
+    { first: scalarAt(asMir(fn).header, 'name')?.range.start.line ?? 0, last: Math.min(lastOfBody, lines.length - 1) },
     ...foldsByIndent(lines, 0, body.key),
     { first: body.key, last: lastOfBody },
     ...fn.blocks.map(({ line, lastLine }) => ({ first: line, last: lastLine })),

@@ -9,6 +9,7 @@ import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import type { PlacedIr } from '../workspace/log-reader.ts';
 import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from './names.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 export interface Mention extends Name {
   /** Within the file. */
@@ -190,7 +191,7 @@ function mentionsOnLine(document: MirDocument, placed: PlacedFunction, line: num
 function withAccess(fn: MachineFunction, line: number, names: readonly Name[]): Name[] {
   const statements = statementsOn(fn, line);
   const operands = statements.flatMap((statement) => (statement.kind === 'operation' ? operandsOf(statement) : []));
-  const { isa, dialect } = fn.reader;
+  const { isa, dialect } = asMir(fn).reader;
   return names.flatMap((name) => {
     if (name.kind !== 'virtual') return [name];
     // Without statements, the line is within a block comment.

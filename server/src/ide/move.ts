@@ -8,6 +8,7 @@ import { membersOf } from '../mir/bundles.ts';
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 export type Move = { readonly edits: () => TextEdit[] } | Refusal;
 
@@ -151,7 +152,8 @@ function pieceOf(fn: MachineFunction, from: MachineInstr, to = from): Piece {
 /** The first of its instructions or bundles that shares a line with something else. */
 function crowdedIn(fn: MachineFunction, { instructions }: Piece): MachineInstr | undefined {
   const isClosed = (head: MachineInstr): boolean =>
-    fn.bodyLines[(fn.bundleEnds.get(head) ?? -1) - fn.body.start]?.statements.at(-1)?.kind === 'bundle-end';
+    asMir(fn).bodyLines[(fn.bundleEnds.get(head) ?? -1) - asMir(fn).body.start]?.statements.at(-1)?.kind ===
+    'bundle-end';
   return instructions
     .filter(({ bundle }) => bundle === instructions[0]!.bundle)
     .find((each) => !hasOwnLine(fn, each) || (each.operation.opensBundle && !isClosed(each)));

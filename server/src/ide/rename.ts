@@ -8,6 +8,7 @@ import { declarationOf, mentionsOf, namesAt, type Mention, type Named } from './
 import { canonical, type NameKind } from './names.ts';
 import { physicalAt } from './physical-register.ts';
 import { renameInChecks } from './rename-in-checks.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** Says why a rename cannot be done. */
 export interface Refusal {
@@ -116,7 +117,7 @@ function nameRegister(
 ): TextEdit[] | Refusal {
   const placed = named.placed!;
   const { fn } = document.contextOf(placed);
-  if (fn.reader.dialect.percentRegisters && document.isa.register(name))
+  if (asMir(fn).reader.dialect.percentRegisters && document.isa.register(name))
     return { refusal: `%${name} is a physical register.` };
   const needsNumber = (line: number): Refusal => ({
     refusal: `Line ${line + 1} of the header refers to this register, and llc takes only a number there.`,

@@ -4,6 +4,7 @@ import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt, spanAt, type Cursor } from './cursor.ts';
 import { moduleOf, namesAt } from './mentions.ts';
 import { moduleSymbol, rangeOfLines } from './symbols.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** From the word at the position out to the file. Each holds the one before it and is larger. */
 export function selectionRanges(document: MirDocument, { line, character }: Position): Range[] {
@@ -59,9 +60,9 @@ function linesAround({ context: { fn }, instruction, block, line }: Cursor): [nu
   const bundleEnd = header && fn.bundleEnds.get(header);
   if (bundleEnd !== undefined) around.push([header!.line, bundleEnd]);
   if (block) around.push([block.line, block.lastLine], [fn.blocks[0]!.line, fn.blocks.at(-1)!.lastLine]);
-  else if (line < fn.body.key) {
-    const keys = fn.header.entries.map(({ key }) => key.range.start.line);
-    const next = Math.min(keys.find((key) => key > line) ?? Infinity, fn.body.key);
+  else if (line < asMir(fn).body.key) {
+    const keys = asMir(fn).header.entries.map(({ key }) => key.range.start.line);
+    const next = Math.min(keys.find((key) => key > line) ?? Infinity, asMir(fn).body.key);
     around.push([keys.findLast((key) => key <= line) ?? 0, next - 1]);
   }
   return [...around, [0, fn.lines.length - 1]];

@@ -2,15 +2,13 @@
 import type { OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { isCounterWait } from '../target/waitcnt.ts';
-import { nodeAt } from '../frontend/mir/header.ts';
 import type { MachineInstr, MachineFunction } from './machine-function.ts';
 
 /** The scheduler may put a few instructions between a barrier and the wait that its author wrote for it. */
 const BARRIER_REACH = 4;
 
-/** People write a few header keys. llc prints dozens. */
-export function isPrintedByLlc({ header }: MachineFunction): boolean {
-  return ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name));
+export function isPrintedByLlc({ info }: MachineFunction): boolean {
+  return info.isPrintedByLlc === true;
 }
 
 export function holds(fn: MachineFunction, ...names: readonly OpcodeName[]): boolean {

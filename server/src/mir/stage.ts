@@ -3,7 +3,6 @@ import type { Settings } from '@amdgpu-mir/shared';
 import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Banner } from './function-info.ts';
-import { booleanAt } from '../frontend/mir/header.ts';
 import type { LlcCommand } from './llc-command.ts';
 import { perFunction, type MachineFunction } from './machine-function.ts';
 import {
@@ -74,7 +73,7 @@ export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], se
 
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
   if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
-  if (fn.banner?.pass) return stageOfDump(fn, fn.banner);
+  if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner);
   if (named.length + starts.length > 0) {
     const isDue = (pass: string): boolean =>
       isNamed(pass) || [...starts, ...firsts].some((start) => hasRun(pass, start));
@@ -101,7 +100,7 @@ function hasRun(pass: string, last: string): boolean {
 }
 
 const stageFromCode = perFunction((fn): Stage => {
-  if (booleanAt(fn.header, 'noVRegs') === false) return stage('its header says noVRegs: false', () => 'pending');
+  if (fn.info.noVRegs === false) return stage('its header says noVRegs: false', () => 'pending');
   const early = fn.opcodes.find(isEarlyPseudo);
   if (early) return stage(`it holds ${early.name}`, () => 'pending');
   if (holds(fn, 'SI_EARLY_TERMINATE_SCC0')) return stage('it holds SI_EARLY_TERMINATE_SCC0', afterCounterWaits);

@@ -4,18 +4,19 @@ import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend
 import { nodeAt } from '../../frontend/mir/header.ts';
 import { suggestClasses } from './body.ts';
 import { suggestAll, type Suggestion } from './suggestion.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const KEY = /^([\s-]*)([\w-]+)\s*:/;
 
 /** `line` counts within the function, and `before` is its text up to the word under the cursor. */
 export function completeInHeader(context: FunctionContext, line: number, before: string): Suggestion[] {
-  const { lines, header } = context.fn;
+  const { lines, header } = asMir(context.fn);
   const path = [...keysAbove(lines, line, /^[\s-]*/.exec(before)![0].length), ...openKeys(before)];
   const schema = path.reduce<Schema | undefined>((outer, key) => mappingOf(outer)?.keys.get(key), FUNCTION_SCHEMA);
   if (/:\s*['"]?$/.test(before)) return schema ? valuesOf(schema, context) : [];
   const present = nodeAt(header, ...path);
   return [...(mappingOf(schema)?.keys ?? [])]
-    .filter(([key]) => !nodeAt(present, key) && !(key === 'body' && context.fn.body.key < lines.length))
+    .filter(([key]) => !nodeAt(present, key) && !(key === 'body' && asMir(context.fn).body.key < lines.length))
     .map(([key, inner]) => ({
       label: key,
       kind: 'key',

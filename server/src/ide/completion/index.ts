@@ -11,6 +11,7 @@ import { completeInBody } from './body.ts';
 import { completeInHeader } from './header.ts';
 import { SNIPPETS } from './snippets.ts';
 import { suggestAll, type Suggestions } from './suggestion.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 /** Values in comments and strings, by the text before them. */
 const VALUES: readonly (readonly [before: RegExp, values: (document: MirDocument) => readonly string[]])[] = [
@@ -35,7 +36,7 @@ export function complete(document: MirDocument, position: Position): Suggestions
   const snippets = span.start === 0 && span.end === text.length && !isInIr ? SNIPPETS : [];
   if (!cursor) return { span, items: snippets };
   const { context, line } = cursor;
-  const { body, banner } = context.fn;
+  const { body, banner } = asMir(context.fn);
   if (banner || /^\s*#/.test(text)) return undefined;
   if (body.start <= line && line < body.end && snippets.length === 0) {
     const typing = typingAt(text, column);

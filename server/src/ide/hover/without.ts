@@ -4,6 +4,7 @@ import type { MachineInstr, MachineFunction } from '../../mir/machine-function.t
 import { WAIT_PASSES } from '../../mir/stage.ts';
 import { groupOf, type FunctionCheck, type FunctionContext, type Rule } from '../../rules/rule.ts';
 import { ruleFilter } from '../../workspace/findings.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export interface Consequence {
   readonly rule: Rule;
@@ -41,8 +42,8 @@ export function consequencesOfRemoving(
 function linesNear(fn: MachineFunction, centre: MachineInstr): number[] {
   const place = fn.instructions.indexOf(centre);
   const [top, bottom] = [fn.instructions[place - REACH], fn.instructions[place + REACH]];
-  const first = top ? (top.bundle ?? top).line : fn.body.start;
-  const last = bottom ? (fn.bundleEnds.get(bottom.bundle ?? bottom) ?? bottom.line) : fn.body.end - 1;
+  const first = top ? (top.bundle ?? top).line : asMir(fn).body.start;
+  const last = bottom ? (fn.bundleEnds.get(bottom.bundle ?? bottom) ?? bottom.line) : asMir(fn).body.end - 1;
   const lines = new Set(Array.from({ length: last - first + 1 }, (_, offset) => first + offset));
   for (const { line, successorLists, instructions } of fn.blocks) {
     const terminators = instructions.slice(instructions.findLastIndex(({ opcode }) => !opcode.isTerminator) + 1);
@@ -56,7 +57,7 @@ function missingWaits(
   checks: readonly FunctionCheck[],
   lines: readonly string[],
 ): Consequence[] {
-  const { name, header, info, reader } = context.fn;
+  const { name, header, info, reader } = asMir(context.fn);
   const fn = buildFunction(
     { name, header, info, /*T*/ banner: info.banner, /*E*/ lines, body: { key: -1, start: 0, end: lines.length } },
     reader,

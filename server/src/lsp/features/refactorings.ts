@@ -5,6 +5,7 @@ import { edgeSplits, encodings, functionRewrites, type Refactoring } from '../..
 import type { MirDocument } from '../../workspace/document.ts';
 import type { Action, Feature } from '../feature.ts';
 import { isOfKind } from './code-actions.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const SILENCE_KIND = 'refactor.silence';
 const SCOPES = { line: 'on this line', function: 'in this function', file: 'in this file' } as const;
@@ -13,7 +14,7 @@ export const refactorings: Feature = {
   codeActions({ document: { mir }, range, only, isAutomatic }) {
     const cursor = cursorAt(mir, range.start);
     // llc never reads a log back.
-    if (!cursor || cursor.context.fn.banner) return [];
+    if (!cursor || cursor.context.fn.info.banner) return [];
     const { source } = mir;
     const actions = (kind: string, find: () => readonly Refactoring[]): Action[] =>
       (isOfKind(kind, only) ? find() : []).map(({ title, edits }) => ({
@@ -35,7 +36,7 @@ export const refactorings: Feature = {
 function silencings(mir: MirDocument, { placed, context, line: ownLine }: Cursor): Action[] {
   const { source } = mir;
   const { start, unit } = placed;
-  const { body } = context.fn;
+  const { body } = asMir(context.fn);
   const line = start + ownLine;
   const places = {
     line,

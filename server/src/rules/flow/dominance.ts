@@ -7,7 +7,7 @@ import { laneFlowOf } from '../../analysis/lane-flow.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
-import { insertBefore, replaceSpan } from '../../fixes/lines.ts';
+import { insertBefore, replaceSpan } from '../../frontend/mir/lines.ts';
 import { isBundled, moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
 import { registerMaker } from '../../fixes/phis.ts';
 import { canSplitEdges, splitEdges } from '../../fixes/split-edge.ts';
@@ -19,7 +19,6 @@ import {
   type MachineFunction,
 } from '../../mir/machine-function.ts';
 import { isVerified, tracksLiveness } from '../../mir/properties.ts';
-import { booleanAt } from '../../frontend/mir/header.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Severity } from '../rule.ts';
@@ -150,7 +149,7 @@ function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: Machi
   if (defs.length > 1 || defs[0]!.operand.isDead || !/^SI_(?:IF|ELSE)$/.test(saver.opcode.name)) return [];
   const end = join.instructions.findIndex((each) => !each.opcode.isPhi && !each.opcode.isDebug && !isRestore(each));
   const restores = join.instructions.slice(0, end < 0 ? undefined : end).filter(isRestore);
-  const { scc } = fn.reader.isa.special;
+  const { scc } = fn.isa.special;
   const needsScc = join.liveInLists.some(({ item }) => item.entries.some(({ register }) => register === scc));
   if (targetOf(fn, saver) !== join || !restores.includes(restore) || restores.some(isBundled) || needsScc) return [];
   const sources = edgesFrom(fn, saver.block, join);
@@ -260,7 +259,7 @@ function hoistFix(context: FunctionContext, { defs, name }: VirtualRegister, rea
 const acceptsPhis = perFunction((fn): boolean => {
   const hasLiveIns = (block: MachineBasicBlock): boolean =>
     block.liveInLists.some(({ item }) => item.entries.length > 0);
-  return tracksLiveness(fn) && !booleanAt(fn.header, 'noPhis') && !fn.blocks.slice(1).some(hasLiveIns);
+  return tracksLiveness(fn) && !fn.info.noPhis && !fn.blocks.slice(1).some(hasLiveIns);
 });
 
 function phiFix(fn: MachineFunction, register: VirtualRegister, reads: readonly Undominated[]): Fix[] {

@@ -10,6 +10,7 @@ import { reportShiftedRelocations } from './pc-relative.ts';
 import { ORDER_RULES } from './rules.ts';
 import { reportDiscards } from './undef.ts';
 import { reportWeakenedWaits } from './waits.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const LONGEST_QUOTE = 100;
 
@@ -107,8 +108,9 @@ function changedErrors(fn: MachineFunction, other: MachineFunction): MachineFunc
   const textOf = (text: string): string => text.replace(/;.*|\b(?:killed|dead|undef)\s|\s/g, '');
   const shared = new Set(other.errors.map(({ line }) => textOf(other.lines[line]!)));
   const isIgnored = (line: number): boolean =>
-    fn.bodyLines[line - fn.body.start]?.statements.some((each) => each.kind === 'operation' && !isCompared(each)) ??
-    false;
+    asMir(fn).bodyLines[line - asMir(fn).body.start]?.statements.some(
+      (each) => each.kind === 'operation' && !isCompared(each),
+    ) ?? false;
   return fn.errors.filter(({ line }) => !shared.has(textOf(fn.lines[line]!)) && !isIgnored(line));
 }
 

@@ -4,7 +4,6 @@ import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 
 export interface Naming {
   readonly fn: MachineFunction;
@@ -25,7 +24,7 @@ export function asWritten(fn: MachineFunction): Naming {
 export function asPrinted(fn: MachineFunction): Naming {
   const names = [...virtualRegistersOf(fn).keys()];
   const numbers = new Map(names.map((name, index) => [name, /^\d+$/.test(name) ? String(index) : name]));
-  const stack = itemsAt(fn.header, 'stack').map((row) => Number(scalarAt(row, 'id')?.value));
+  const stack = [...fn.info.objects.stack.keys()];
   return {
     fn,
     register: (name) => numbers.get(name)!,
@@ -80,17 +79,15 @@ function keyOfOperand(operation: ParsedInstr, operand: MachineOperand, naming: N
     case 'immediate':
       return String(operand.value);
     case 'subreg':
-      return String(naming.fn.reader.isa.subregisterIndex(operand.name.text)?.id);
+      return String(naming.fn.isa.subregisterIndex(operand.name.text)?.id);
     case 'block':
       return `bb.${naming.block(operand.number)}`;
     case 'stack':
       return `stack.${naming.stack(operand.number)}`;
     case 'fixed-stack': {
       // Each printing reverses their numbers.
-      const row = itemsAt(naming.fn.header, 'fixedStack').find(
-        (each) => scalarAt(each, 'id')?.value === String(operand.number),
-      );
-      return `fixed.${scalarAt(row, 'offset')?.value ?? 0}.${scalarAt(row, 'size')?.value ?? 0}`;
+      const row = naming.fn.info.objects['fixed-stack'].get(operand.number);
+      return `fixed.${row?.offset ?? 0}.${row?.size ?? 0}`;
     }
     case 'metadata':
       return '!';

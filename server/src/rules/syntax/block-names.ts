@@ -10,6 +10,7 @@ import type { Fix, FunctionContext, FunctionCheck } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { undefinedIrName } from './references.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const ATTRIBUTES = `machine-block-address-taken ir-block-address-taken landing-pad inlineasm-br-indirect-target
   ehfunclet-entry ehscope-entry align bbsections bb_id call-frame-size`.split(/\s+/);
@@ -17,7 +18,7 @@ const ATTRIBUTES = `machine-block-address-taken ir-block-address-taken landing-p
 export const blockNames: FunctionCheck = {
   rules: [undefinedIrName, LINE_RULES['syntax-error']],
   run: eachBlock((context, block) => {
-    if (context.fn.reader.dialect.percentRegisters) return;
+    if (asMir(context.fn).reader.dialect.percentRegisters) return;
     checkLabel(context, block);
     for (const { line, item } of block.successorLists)
       for (const entry of item.entries) checkReference(context, line, entry.block);

@@ -5,13 +5,14 @@ import { rangeOn, type Span, type TextEdit } from '../../text/source.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';
 import { notRead } from './framing.ts';
 import { LINE_RULES } from './line-errors.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const INDENT = '  ';
 
 export const bodyBlock: FunctionCheck = {
   rules: [LINE_RULES['syntax-error'], notRead],
   run(context) {
-    const { header, lines, body, banner } = context.fn;
+    const { header, lines, body, banner } = asMir(context.fn);
     if (banner) return;
     for (const { key, value } of header.entries) {
       if (key.value !== 'body' || (value.kind === 'scalar' && value.value.trim() === '')) continue;
@@ -27,7 +28,7 @@ export const bodyBlock: FunctionCheck = {
 
 function checkBlock(context: FunctionContext): void {
   const { fn } = context;
-  const { lines, body, bodyLines } = fn;
+  const { lines, body, bodyLines } = asMir(fn);
   const fail = (line: number, span: Span, message: string, title: string, edits: () => TextEdit[]): void =>
     context.report(LINE_RULES['syntax-error'], {
       range: rangeOn(line, span),
@@ -57,7 +58,7 @@ function checkBlock(context: FunctionContext): void {
     );
   }
 
-  if (fn.leastIndent >= width) return;
+  if (asMir(fn).tally.leastIndent >= width) return;
   const indent = ' '.repeat(width);
   const hasLabel = fn.blocks[0]?.label !== undefined;
   for (let line = body.start; line <= last; line++) {

@@ -5,11 +5,12 @@ import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts
 import { localNamesOf } from '../../ir/module.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import { OBJECT_LISTS } from '../operation/scope.ts';
+import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import type { Fix, FunctionContext, Rule } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { undefinedIrName, undefinedObject } from './references.ts';
 import { missingClass } from './virtual-registers.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const duplicateRegister = defineRule({
   code: 'syntax/duplicate-register-id',
@@ -34,13 +35,13 @@ export function checkRows(context: FunctionContext): void {
   checkIds(context, duplicateRegister, ['registers'], '%');
   for (const [kind, path] of Object.entries(OBJECT_LISTS)) checkIds(context, duplicateObject, path, `%${kind}.`);
   checkAllocas(context);
-  if (context.fn.header.errors.length > 0) return;
+  if (context.fn.info.isBroken) return;
   checkScavengingSlot(context);
   checkLiveInCopies(context);
 }
 
 function checkIds(context: FunctionContext, rule: Rule, path: readonly string[], prefix: string): void {
-  const rows = itemsAt(context.fn.header, ...path);
+  const rows = itemsAt(asMir(context.fn).header, ...path);
   if (rows.length < 2) return;
   const first = new Map<string, YamlScalar>();
   for (const row of rows) {
@@ -59,7 +60,7 @@ function checkIds(context: FunctionContext, rule: Rule, path: readonly string[],
 
 function checkAllocas(context: FunctionContext): void {
   const { fn, ir, hasIr } = context;
-  for (const row of hasIr && !ir ? [] : itemsAt(fn.header, 'stack')) {
+  for (const row of hasIr && !ir ? [] : itemsAt(asMir(fn).header, 'stack')) {
     const name = scalarAt(row, 'name');
     if (!name?.value || localNamesOf(ir).values.has(name.value)) continue;
     const names = nearestNames(name.value, localNamesOf(ir).values);
@@ -73,7 +74,7 @@ function checkAllocas(context: FunctionContext): void {
 
 /** llc prints the slot's index in memory, but leaves dead objects out of `stack:`, and reads the index as a position. */
 function checkScavengingSlot(context: FunctionContext): void {
-  const { header } = context.fn;
+  const { header } = asMir(context.fn);
   const slot = scalarAt(header, 'machineFunctionInfo', 'scavengeFI');
   const parts = slot && /^%(stack|fixed-stack)\.(\d+)/.exec(slot.value);
   if (!parts) return;
@@ -88,7 +89,7 @@ function checkScavengingSlot(context: FunctionContext): void {
 
 function checkLiveInCopies(context: FunctionContext): void {
   const { fn } = context;
-  for (const row of itemsAt(fn.header, 'liveins')) {
+  for (const row of itemsAt(asMir(fn).header, 'liveins')) {
     const copy = scalarAt(row, 'virtual-reg');
     if (!copy?.value.startsWith('%') || virtualRegistersOf(fn).has(copy.value.slice(1))) continue;
     context.report(missingClass, {

@@ -4,6 +4,7 @@ import type { SyntaxCode } from '../../mir/statements.ts';
 import { defineRule } from '../define.ts';
 import type { FunctionCheck, Rule } from '../rule.ts';
 import { adviceOn } from './line-fixes.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export const LINE_RULES: Record<SyntaxCode, Rule> = {
   'syntax-error': defineRule({
@@ -59,7 +60,7 @@ export const lineErrors: FunctionCheck = {
   rules: Object.values(LINE_RULES),
   run(context) {
     const { fn, target } = context;
-    for (const error of fn.header.errors) context.report(LINE_RULES['syntax-error'], error);
+    for (const error of asMir(fn).header.errors) context.report(LINE_RULES['syntax-error'], error);
     let unknownOpcodes = 0;
     for (const error of fn.errors) {
       const { line, item } = error;

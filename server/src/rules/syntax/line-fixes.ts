@@ -14,6 +14,7 @@ import type { LineError } from '../../mir/statements.ts';
 import { didYouMean } from '../nearest.ts';
 import type { Fix } from '../rule.ts';
 import { opcodeSuggestions, reasonForNoRegister, registerSuggestions } from './suggestions.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export interface Advice {
   /** Continues the error's message. */
@@ -48,7 +49,9 @@ function replacing({ line, item }: Located<LineError>, text: string): Fix {
 }
 
 function explicitCountOn(line: number, fn: MachineFunction): number {
-  const operation = fn.bodyLines[line - fn.body.start]!.statements.find((statement) => statement.kind === 'operation');
+  const operation = asMir(fn).bodyLines[line - asMir(fn).body.start]!.statements.find(
+    (statement) => statement.kind === 'operation',
+  );
   return (
     operation?.partial?.operands.filter((operand) => !isRegisterOperand(operand) || !operand.isImplicit).length ?? 0
   );
@@ -56,7 +59,9 @@ function explicitCountOn(line: number, fn: MachineFunction): number {
 
 function layoutFixes({ line, item }: Located<LineError>, fn: MachineFunction): Fix[] {
   const block = blockAt(fn, line);
-  const statement = fn.bodyLines[line - fn.body.start]!.statements.find(({ start }) => start === item.start);
+  const statement = asMir(fn).bodyLines[line - asMir(fn).body.start]!.statements.find(
+    ({ start }) => start === item.start,
+  );
   if (!block) return [];
   if (item.code === 'undefined-block')
     return [creatingBlock(fn, parseInt(fn.lines[line]!.slice(item.start + '%bb.'.length)))];

@@ -13,6 +13,7 @@ import { agprAfterMfmaRules } from './gfx908.ts';
 import { mfmaAfterMfmaRules } from './mfma-inputs.ts';
 import { afterMfmaRules } from './mfma-results.ts';
 import { LONGEST_MFMA_WAIT } from './mfma-timing.ts';
+import { asMir } from '../../../frontend/mir/mir-function.ts';
 
 const RULES_AFTER_MFMA = [...mfmaAfterMfmaRules, ...afterMfmaRules, ...agprAfterMfmaRules];
 const MFMA_STATEMENT = /^(v_s?mfmac?_\w+)\s+(.*)/i;
@@ -109,7 +110,7 @@ function readMfma(statement: string, asm: ParsedInstr, { fn, target }: Scene): P
   const modifier = (name: string): string | undefined => new RegExp(`\\b${name}:(\\d+)`).exec(rest!)?.[1];
   const values: Record<string, string | undefined> = { src0: inputs[0], src1: inputs[1], src2: accumulator };
   const operands = opcode.operands.slice(1).map(({ name }) => values[name] ?? modifier(name) ?? '0');
-  return fn.reader.operation(`${result} = ${opcode.name} ${operands.join(', ')}`);
+  return asMir(fn).reader.operation(`${result} = ${opcode.name} ${operands.join(', ')}`);
 }
 
 /** `$1`, `${1}`, `v2` or `a[0:3]` as MIR spells it. */

@@ -10,6 +10,7 @@ import { describeDistance, describePath, nameOfRegister } from './phrases.ts';
 import { ENDED, type Hit } from './search.ts';
 import type { Step } from './timeline.ts';
 import { TYPICAL_CONSUMERS } from './typical-consumers.ts';
+import { asMir } from '../../../frontend/mir/mir-function.ts';
 
 /** A register of the consumer that is at risk, and where the text shows it. A physical operand is one. */
 export type Subject = Pick<PhysicalOperand, 'register' | 'nameStart' | 'nameEnd'>;
@@ -155,7 +156,7 @@ function mayProduce(
   operation: ParsedInstr,
   scene: Scene,
 ): boolean {
-  const consumer = scene.fn.reader.operation(TYPICAL_CONSUMERS[name]!);
+  const consumer = asMir(scene.fn).reader.operation(TYPICAL_CONSUMERS[name]!);
   const subject = subjects?.(consumer, scene)[0];
   const pair = { consumer, subject, scene };
   if (!consumes(consumer.opcode, scene.target) || ![0, 1].some((carried) => produces(operation, pair, carried)))

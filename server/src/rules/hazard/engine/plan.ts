@@ -13,6 +13,7 @@ import { whyUnavailable } from '../../availability.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 import type { Remedy, Rewrite, Scene } from './hazard.ts';
 import { isNop, type Side, type Step } from './timeline.ts';
+import { asMir } from '../../../frontend/mir/mir-function.ts';
 
 /** One fix: what it inserts around one instruction of the text, and what it changes. */
 export class Plan {
@@ -91,7 +92,7 @@ export class Plan {
 
 /** Makes a remedy's changes to the timeline, and gives the steps that now stand before the consumer. */
 export function applyRemedy(remedy: Remedy, consumer: Step, plan: Plan, { fn, timeline }: Scene): Step[] {
-  const { reader } = fn;
+  const { reader } = asMir(fn);
   for (const text of remedy.atEntry ?? [])
     plan.add(timeline.insertAtEntry(fn.blocks[0]!, reader.operation(text), consumer.anchor));
   let last = consumer;
@@ -126,12 +127,12 @@ export function planWaitStates(
   if (widened > 0) {
     plan.rewrites.push({ step: above!, operand: 0, text: `${present + widened - 1}` });
     // The added wait states stay apart in the timeline, so that a message can tell them from those present.
-    timeline.insertBefore(consumer, fn.reader.operation(`S_NOP ${widened - 1}`));
+    timeline.insertBefore(consumer, asMir(fn).reader.operation(`S_NOP ${widened - 1}`));
     words.push(`widen the S_NOP above to S_NOP ${present + widened - 1}`);
   }
   const nops: string[] = [];
   for (let left = count - widened; left > 0; left -= capacity) nops.push(`S_NOP ${Math.min(left, capacity) - 1}`);
-  for (const text of nops) plan.add(timeline.insertBefore(consumer, fn.reader.operation(text)));
+  for (const text of nops) plan.add(timeline.insertBefore(consumer, asMir(fn).reader.operation(text)));
   if (nops.length > 0) words.push(`insert ${nops.join(' and ')}`);
   return words.join(' and ').replace(/^./, (first) => first.toUpperCase());
 }

@@ -134,6 +134,6 @@ function separates(step: Step, { asLlc, isLatest }: Scene): boolean {
 }
 
 const usesFirstAgpr = perFunction((fn): boolean => {
-  const agpr = fn.reader.isa.register('agpr0')!;
+  const agpr = fn.isa.register('agpr0')!;
   return fn.instructions.some(({ operation }) => operation.readsRegister(agpr) || operation.writesRegister(agpr));
 });

@@ -1,6 +1,5 @@
 // gfx11.5 can hang unless a wave runs at raised priority and drops it while its exports drain.
 import { callingConventionOf } from '../../../mir/calling-convention.ts';
-import { booleanAt } from '../../../frontend/mir/header.ts';
 import { hazardRule, type Scene } from '../engine/hazard.ts';
 import type { Step } from '../engine/timeline.ts';
 import { oneOf, withFeature } from '../facts.ts';
@@ -27,9 +26,7 @@ export const exportPriorityEntry = hazardRule({
   consumes: (opcode) => opcode.isEXP || endsShader(opcode),
   find({ opcode }, scene) {
     const { fn, ir, timeline } = scene;
-    const isTrigger = opcode.isEXP
-      ? !RAISED_BY_CALLER.has(callingConventionOf(ir))
-      : booleanAt(fn.header, 'frameInfo', 'hasCalls');
+    const isTrigger = opcode.isEXP ? !RAISED_BY_CALLER.has(callingConventionOf(ir)) : fn.info.hasCalls;
     if (!isTrigger || !mayExport(scene)) return undefined;
     const first = timeline.first(fn.blocks[0]!);
     if (first?.operation.isBroken || (priorityOf(first) ?? 0) >= NORMAL_PRIORITY) return undefined;

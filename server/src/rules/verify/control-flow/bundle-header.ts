@@ -1,4 +1,4 @@
-import { insertAt } from '../../../fixes/lines.ts';
+import { insertAt } from '../../../frontend/mir/lines.ts';
 import { withMembers } from '../../../mir/bundles.ts';
 import type { MachineInstr } from '../../../mir/machine-function.ts';
 import type { MachineOperand } from '../../../mir/operand.ts';

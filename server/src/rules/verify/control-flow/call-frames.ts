@@ -1,7 +1,6 @@
 import { isSsa } from '../../../analysis/ssa.ts';
 import { depthFirstOrder } from '../../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../../mir/machine-function.ts';
-import { booleanAt } from '../../../frontend/mir/header.ts';
 import { defineRule } from '../../define.ts';
 import type { Finding } from '../../rule.ts';
 
@@ -58,13 +57,7 @@ export const callFrameSequence = defineRule({
       const message = `The paths into ${block.name} disagree on the open call frame; one comes from ${other.name}`;
       return report(faultAt(block.range, message, frame ?? exits.get(other)));
     }
-    if (
-      first &&
-      !isSsa(fn) &&
-      !booleanAt(fn.header, 'frameInfo', 'adjustsStack') &&
-      fn.header.errors.length === 0 &&
-      !fn.header.isAbridged
-    ) {
+    if (first && !isSsa(fn) && !fn.info.adjustsStack && !fn.info.isBroken && !fn.info.banner) {
       report({
         range: first.range(),
         message: `Outside SSA, a function with ${OPEN} needs 'adjustsStack: true' under 'frameInfo'`,

@@ -168,7 +168,7 @@ function dropFix(phi: MachineInstr, input: PhiInput): Fix {
 
 function bitsOf(fn: MachineFunction, value: MachineOperand): number | undefined {
   if (value.kind !== 'virtual') return undefined;
-  const { isa } = fn.reader;
+  const { isa } = fn;
   const register = virtualRegistersOf(fn).get(value.name)!;
   // Types have a rule of their own, and `vreg_1` stands for a lane mask of any width.
   if (register.type !== undefined || register.className === 'vreg_1') return undefined;
@@ -204,7 +204,7 @@ function checkTracking(context: FunctionContext, sound: ReadonlySet<MachineInstr
   const isChecked = ({ value, block }: PhiInput): boolean =>
     !value.isUndef && dominatorsOf(fn).isReachable(fn.blockByNumber.get(block.number)!);
   const phi = [...sound].find((each) => phiInputsOf(each).some(isChecked));
-  if (!phi || fn.header.errors.length > 0) return;
+  if (!phi || fn.info.isBroken) return;
   context.report(notAvailable, {
     range: phi.range(),
     message: "A function with PHIs needs 'tracksRegLiveness: true'; without it llc finds none of their inputs live",

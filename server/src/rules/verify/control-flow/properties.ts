@@ -3,9 +3,9 @@ import { breachOfSsa } from '../../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
-import { booleanAt, itemsAt } from '../../../frontend/mir/header.ts';
 import { defineRule } from '../../define.ts';
 import type { Related } from '../../rule.ts';
+import type { Property } from '../../../mir/function-info.ts';
 
 interface Evidence {
   readonly message: string;
@@ -23,7 +23,7 @@ const EVIDENCE_AGAINST: Readonly<Record<string, (fn: MachineFunction) => Evidenc
     return phi && { message: `${phi.block.name} has a ${phi.opcode.name}`, range: phi.range() };
   },
   noVRegs(fn) {
-    if (!fn.hasVirtualRegisters && itemsAt(fn.header, 'registers').length === 0) return undefined;
+    if (!fn.hasVirtualRegisters && fn.info.virtualRegisters.length === 0) return undefined;
     const register = [...virtualRegistersOf(fn).values()].find(({ isUncertain }) => !isUncertain);
     const place = register && (register.defs[0] ?? register.uses[0]);
     return (
@@ -40,7 +40,7 @@ export const propertyConflict = defineRule({
   source: 'MIRParserImpl::computeFunctionProperties',
   checkFunction({ fn }, report) {
     for (const [name, findEvidence] of Object.entries(EVIDENCE_AGAINST)) {
-      const evidence = booleanAt(fn.header, name) ? findEvidence(fn) : undefined;
+      const evidence = fn.info[name as Property] ? findEvidence(fn) : undefined;
       if (!evidence) continue;
       const entry = entryOf(fn, name)!;
       report({

@@ -4,7 +4,13 @@ import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
 import { appendToList, referenceTo, statementIndent } from '../../../fixes/block-lists.ts';
-import { deleteStatement, indentOf, insertLinesAbove, insertLinesBelow, replaceSpan } from '../../../fixes/lines.ts';
+import {
+  deleteStatement,
+  indentOf,
+  insertLinesAbove,
+  insertLinesBelow,
+  replaceSpan,
+} from '../../../frontend/mir/lines.ts';
 import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
 import { isEntryFunction } from '../../../mir/calling-convention.ts';

@@ -2,7 +2,7 @@ import { isEnteredWithoutBranch } from '../../../analysis/block-end.ts';
 import { firstPhiOf, hasPhis } from '../../../analysis/phis.ts';
 import { dropLiveIns } from '../../../fixes/block-lists.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
-import { insertBefore, replaceSpan } from '../../../fixes/lines.ts';
+import { insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
 import { RegUnitSet } from '../../../target/reg-units.ts';
@@ -50,7 +50,7 @@ export const liveInWithPhis = defineRule({
 
 /** Where the function writes a register, or needs that very register, no copy can stand for it. */
 const pinnedUnits = perFunction((fn: MachineFunction) => {
-  const units = RegUnitSet.empty(fn.reader.isa.unitCount);
+  const units = RegUnitSet.empty(fn.isa.unitCount);
   for (const { operation, block } of fn.instructions) {
     for (const { register } of operation.writes) units.add(register);
     for (const { register, isImplicit } of operation.reads) if (isImplicit && block.index > 0) units.add(register);

@@ -4,12 +4,10 @@ import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { BlockCache, ScanCache } from '../../../analysis/check-cache.ts';
 import { callingConventionOf } from '../../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
-import type { PhysicalOperand } from '../../../mir/operand.ts';
+import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { Register } from '../../../target/register.ts';
-import { booleanAt, itemsAt, nodeAt, scalarAt, type YamlNode } from '../../../frontend/mir/header.ts';
-import { RegisterFlag } from '../../../frontend/mir/tree.ts';
 import { withMembers } from '../../../mir/bundles.ts';
 import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { FunctionContext } from '../../rule.ts';
@@ -52,7 +50,7 @@ class Scanner {
 
   constructor(context: FunctionContext) {
     const { fn, target, ir, hasGpu } = context;
-    this.reserved = new ReservedRegisters(fn.header, target, ir, hasGpu);
+    this.reserved = new ReservedRegisters(fn.info, target, ir, hasGpu);
     this.isa = target.isa;
     this.isTracked = tracksLiveness(fn);
     this.pristine = pristineUnits(context);
@@ -195,19 +193,16 @@ function hasLingeringTuple(reader: MachineInstr, read: Register): boolean {
 }
 
 /** Once the prologue is in, the callee-saved registers that it does not save keep the caller's values throughout. */
-function pristineUnits({ fn: { header }, target, ir }: FunctionContext): RegUnitSet {
+function pristineUnits({ fn: { info }, target, ir }: FunctionContext): RegUnitSet {
   const { isa } = target;
   const pristine = RegUnitSet.empty(isa.unitCount);
-  const registerIn = (node: YamlNode | undefined): Register | [] => {
-    const text = scalarAt(node)?.value;
-    return (text && isa.register(text.slice(1))) || [];
-  };
-  const objects = [...itemsAt(header, 'stack'), ...itemsAt(header, 'fixedStack')];
-  const saved = objects.flatMap((object) => registerIn(nodeAt(object, 'callee-saved-register')));
-  if (saved.length === 0 && !booleanAt(header, 'frameInfo', 'isCalleeSavedInfoValid')) return pristine;
+  const registerIn = (name: string | undefined): Register | [] => (name && isa.register(name)) || [];
+  const objects = [...info.objects.stack.values(), ...info.objects['fixed-stack'].values()];
+  const saved = objects.flatMap((object) => registerIn(object.calleeSavedRegister));
+  if (saved.length === 0 && !info.isCalleeSavedInfoValid) return pristine;
   const mask = isa.registerMask(calleeSavedMaskName(callingConventionOf(ir), target.has('gfx90a-insts')));
-  if (nodeAt(header, 'calleeSavedRegisters')) {
-    for (const register of itemsAt(header, 'calleeSavedRegisters').flatMap(registerIn)) pristine.add(register);
+  if (info.calleeSavedRegisters) {
+    for (const register of info.calleeSavedRegisters.flatMap(registerIn)) pristine.add(register);
   } else if (mask) {
     pristine.fill(true);
     pristine.removeAll(clobberedUnits(isa, mask));

@@ -3,7 +3,7 @@ import { hasPhis } from '../../../analysis/phis.ts';
 import { closure, depthFirstOrder } from '../../../analysis/traversal.ts';
 import { addLiveIns, dropLiveIns } from '../../../fixes/block-lists.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
-import type { LiveIn } from '../../../frontend/mir/line-reader.ts';
+import type { LiveIn } from '../../../mir/statements.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
@@ -194,7 +194,7 @@ function isKernargPreloadProlog(
 }
 
 function mentionedUnits(fn: MachineFunction, block: MachineBasicBlock): RegUnitSet {
-  const units = RegUnitSet.empty(fn.reader.isa.unitCount);
+  const units = RegUnitSet.empty(fn.isa.unitCount);
   for (const register of liveInsOf(block)) units.add(register);
   for (const { operation } of block.instructions) for (const { register } of operation.writes) units.add(register);
   return units;

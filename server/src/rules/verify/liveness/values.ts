@@ -3,11 +3,10 @@ import { discardsOf } from '../../../analysis/lane-flow.ts';
 import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
 import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { dropFlag } from '../../../fixes/flags.ts';
-import { insertAt, replaceSpan } from '../../../fixes/lines.ts';
+import { insertAt, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
-import { booleanAt } from '../../../frontend/mir/header.ts';
-import type { LlcCommand } from '../../../frontend/mir/run-lines.ts';
+import type { LlcCommand } from '../../../mir/llc-command.ts';
 import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
@@ -62,7 +61,7 @@ export const unconnectedValues = defineRule({
     const { fn } = context;
     if (!getsLiveIntervals(context)) return;
     // A second definition in SSA form has its own rule.
-    if (booleanAt(fn.header, 'isSSA') === true) return;
+    if (fn.info.isSSA === true) return;
     const discarding = new Set(discardsOf(fn).map(({ read }) => read.operand.name));
     for (const interval of redefinedIntervalsOf(fn)) {
       const { register } = interval;
@@ -114,7 +113,7 @@ function getsLiveIntervals({ subtargets, fn }: FunctionContext): boolean {
   const commands = subtargets.flatMap((subtarget) => subtarget.commands);
   const computes = ({ passes, startBefore, startAfter }: LlcCommand): boolean =>
     [...passes, startBefore, startAfter].some((pass) => pass !== undefined && INTERVAL_PASSES.has(pass));
-  return !fn.banner && (commands.length === 0 || commands.some(computes));
+  return !fn.info.banner && (commands.length === 0 || commands.some(computes));
 }
 
 function rename(fn: MachineFunction, register: VirtualRegister, component: readonly Occurrence[]): TextEdit[] {

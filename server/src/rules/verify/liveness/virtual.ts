@@ -2,7 +2,7 @@ import { lanesOf } from '../../../analysis/lanes.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
-import { insertBefore } from '../../../fixes/lines.ts';
+import { insertBefore } from '../../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
