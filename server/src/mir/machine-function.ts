@@ -1,10 +1,11 @@
 // Line numbers here count from the start of the function's section, so edits above it change nothing.
 import { partitionPoint } from '../support/partition-point.ts';
 import type { Isa } from '../target/isa.ts';
+import type { OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
 import type { FunctionInfo } from './function-info.ts';
-import type { MachineOperand } from './operand.ts';
+import type { MachineOperand, RegisterOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import { readAll, readBlock, readFact, readInstruction, readShape } from './reads.ts';
 import type { Label, LineError, LiveInList, SuccessorList } from './statements.ts';
@@ -26,6 +27,9 @@ export interface Origin {
   insertAtStart(block: MachineBasicBlock, added: readonly ParsedInstr[]): TextEdit;
   remove(instruction: MachineInstr): TextEdit;
   replace(instruction: MachineInstr, replacement: ParsedInstr): TextEdit;
+  replaceOpcode(instruction: MachineInstr, name: OpcodeName): TextEdit;
+  /** No edits, where the syntax leaves them unwritten. */
+  addImplicitOperands(instruction: MachineInstr, added: readonly RegisterOperand[]): TextEdit[];
   replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit;
 }
 

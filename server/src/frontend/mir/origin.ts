@@ -1,8 +1,17 @@
 import type { MachineBasicBlock, MachineInstr, Origin } from '../../mir/machine-function.ts';
-import type { MachineOperand } from '../../mir/operand.ts';
+import type { MachineOperand, RegisterOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { OpcodeName } from '../../target/names.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../../text/source.ts';
-import { deleteInstruction, indentOf, insertAfter, insertBefore, insertLinesBelow, replaceSpan } from './lines.ts';
+import {
+  deleteInstruction,
+  indentOf,
+  insertAfter,
+  insertBefore,
+  insertLinesBelow,
+  replaceSpan,
+  insertAt,
+} from './lines.ts';
 import { printInstruction, printOperand } from './print.ts';
 
 /** The origin of the instructions that are statements of a MIR body. It follows its function through patches. */
@@ -23,11 +32,19 @@ export class MirOrigin implements Origin {
   }
 
   insertBefore(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit {
-    return insertBefore(this, instruction, added.map(printInstruction));
+    return insertBefore(
+      this,
+      instruction,
+      added.map((each) => printInstruction(each)),
+    );
   }
 
   insertAfter(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit {
-    return insertAfter(this, instruction, added.map(printInstruction));
+    return insertAfter(
+      this,
+      instruction,
+      added.map((each) => printInstruction(each)),
+    );
   }
 
   insertAtStart(block: MachineBasicBlock, added: readonly ParsedInstr[]): TextEdit {
@@ -42,20 +59,33 @@ export class MirOrigin implements Origin {
     return deleteInstruction(this, instruction);
   }
 
-  /** The debug location and the memory operands stay. */
   replace({ line, operation }: MachineInstr, replacement: ParsedInstr): TextEdit {
-    const { start, opcodeWord, operandsEnd, text } = operation;
-    const hasAnnotation = /^\s*,?\s*[a-z]/.test(text.slice(operandsEnd));
-    const needsComma = hasAnnotation && operandsEnd === opcodeWord.end && replacement.operands.length > 0;
-    const end = replacement.text === '' ? operandsEnd : operation.end;
-    return replaceSpan(
-      line,
-      { start, end },
-      printInstruction(replacement) + (needsComma && end === operandsEnd ? ',' : ''),
-    );
+    if (replacement.text !== '') return replaceSpan(line, operation, printInstruction(replacement));
+    const text =
+      printInstruction(replacement, operation.flags) + (replacement.operands.length > 0 ? commaAfter(operation) : '');
+    return replaceSpan(line, { start: operation.start, end: operation.operandsEnd }, text);
+  }
+
+  replaceOpcode({ line, operation }: MachineInstr, name: OpcodeName): TextEdit {
+    return replaceSpan(line, operation.opcodeWord, name);
+  }
+
+  addImplicitOperands({ line, operation }: MachineInstr, added: readonly RegisterOperand[]): TextEdit[] {
+    const texts = added.map((operand) => printOperand(operand));
+    return [insertAt(line, operation.operandsEnd, appendedOperands(operation, texts))];
   }
 
   replaceOperand({ line, operation }: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {
     return replaceSpan(line, old, printOperand(replacement, old.start < operation.opcodeWord.start));
   }
+}
+
+/** The text that adds operands at the instruction's `operandsEnd`. */
+export function appendedOperands(operation: ParsedInstr, texts: readonly string[]): string {
+  return `${operation.operandsEnd > operation.opcodeWord.end ? ',' : ''} ${texts.join(', ')}${commaAfter(operation)}`;
+}
+
+/** A debug location follows operands after a comma, and a bare opcode without one. */
+function commaAfter({ opcodeWord, operandsEnd, text }: ParsedInstr): string {
+  return operandsEnd === opcodeWord.end && /^\s*[a-z]/.test(text.slice(operandsEnd)) ? ',' : '';
 }

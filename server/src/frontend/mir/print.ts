@@ -8,19 +8,20 @@ import {
   type RegisterOperand,
 } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Word } from '../../text/source.ts';
 import { REGISTER_FLAGS } from './registers.ts';
 
 const ROLE = RegisterFlag.implicit | RegisterFlag.def;
 
 /** An instruction that was read from MIR keeps its spelling, with its memory operands and debug location. */
-export function printInstruction(operation: ParsedInstr): string {
+export function printInstruction(operation: ParsedInstr, flags: readonly Word[] = []): string {
   if (operation.text !== '') return operation.textOf(operation);
   const { operands, opcode } = operation;
   const first = operands.findIndex((each) => !isRegisterOperand(each) || !each.isDef || each.isImplicit);
   const count = first < 0 ? operands.length : first;
   const texts = operands.map((operand, index) => printOperand(operand, index < count));
   const results = count > 0 ? `${texts.slice(0, count).join(', ')} = ` : '';
-  return `${results}${opcode.name} ${texts.slice(count).join(', ')}`.trimEnd();
+  return `${results}${flags.map(({ text }) => `${text} `).join('')}${opcode.name} ${texts.slice(count).join(', ')}`.trimEnd();
 }
 
 /** A result stands left of the `=`, where `def` goes without saying. */

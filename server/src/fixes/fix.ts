@@ -1,0 +1,108 @@
+// What a fix is, and how one that changes instructions is built.
+import { replaceSpan } from '../frontend/mir/lines.ts';
+import { operandOf, type OperandLike } from '../mir/build-mi.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import { PhysicalOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import type { OpcodeName } from '../target/names.ts';
+import type { Register } from '../target/register.ts';
+import type { Span, TextEdit } from '../text/source.ts';
+
+export interface FixOptions {
+  /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
+  readonly isSafe?: boolean;
+  /** It stays right beside the other such fixes of its group. Otherwise the function is analysed again after it. */
+  readonly isIndependent?: boolean;
+  /** Fixes of one function that share a key are one fix, offered by several findings. */
+  readonly key?: string;
+}
+
+export interface Fix extends FixOptions {
+  readonly title: string;
+  /** Computed only when asked for. The lines are the function's own. */
+  readonly edits: () => readonly TextEdit[];
+}
+
+export type BuildFix = (fix: FixBuilder) => unknown;
+
+/** `build` runs when the edits are asked for. */
+export function buildFix(title: string, build: BuildFix, options?: FixOptions): Fix {
+  return { ...options, title, edits: () => editsOf(build) };
+}
+
+export function editsOf(build: BuildFix): TextEdit[] {
+  const builder = new FixBuilder();
+  build(builder);
+  return builder.edits;
+}
+
+/**
+ * Changes the instruction that `at` last named, as MachineIRBuilder does. It writes through that instruction's
+ * origin, so it knows no syntax. New instructions come from `buildMI`.
+ */
+export class FixBuilder {
+  readonly edits: TextEdit[] = [];
+  private instruction!: MachineInstr;
+
+  at(instruction: MachineInstr): this {
+    this.instruction = instruction;
+    return this;
+  }
+
+  /** Within the instruction's bundle, if it is in one. */
+  insertBefore(...added: readonly ParsedInstr[]): this {
+    return added.length === 0 ? this : this.add(this.instruction.origin.insertBefore(this.instruction, added));
+  }
+
+  /** After a bundle's last member they land outside the bundle. */
+  insertAfter(...added: readonly ParsedInstr[]): this {
+    return added.length === 0 ? this : this.add(this.instruction.origin.insertAfter(this.instruction, added));
+  }
+
+  /** Before the block's instruction with this index, or at its end. It needs no `at`. */
+  insertInto(fn: MachineFunction, block: MachineBasicBlock, index: number, ...added: readonly ParsedInstr[]): this {
+    const [above, below] = [block.instructions[index - 1], block.instructions[index]];
+    if (below) return this.at(below).insertBefore(...added);
+    if (above) return this.at(above).insertAfter(...added);
+    return added.length === 0 ? this : this.add(fn.origin.insertAtStart(block, added));
+  }
+
+  /** Its flags, debug location and memory operands stay. */
+  replace(replacement: ParsedInstr): this {
+    return this.add(this.instruction.origin.replace(this.instruction, replacement));
+  }
+
+  erase(): this {
+    return this.add(this.instruction.origin.remove(this.instruction));
+  }
+
+  /** For an opcode with the same operands. */
+  setOpcode(name: OpcodeName): this {
+    return this.add(this.instruction.origin.replaceOpcode(this.instruction, name));
+  }
+
+  setOperand(operand: MachineOperand, value: OperandLike): this {
+    return this.add(this.instruction.origin.replaceOperand(this.instruction, operand, operandOf(value)));
+  }
+
+  /** The operand's flags and tie stay. */
+  setReg(operand: RegisterOperand, register: Register): this {
+    return this.setOperand(operand, new PhysicalOperand(operand, register, register));
+  }
+
+  addImplicitOperands(...operands: readonly RegisterOperand[]): this {
+    return this.add(...this.instruction.origin.addImplicitOperands(this.instruction, operands));
+  }
+
+  /** For a fault in MIR's own syntax, which no operand describes. A number is a column to insert at. */
+  write(place: Span | number, text: string): this {
+    const span = typeof place === 'number' ? { start: place, end: place } : place;
+    return this.add(replaceSpan(this.instruction.line, span, text));
+  }
+
+  /** Edits of what is not an instruction, such as a list of live-ins. */
+  add(...edits: readonly TextEdit[]): this {
+    for (const edit of edits) this.edits.push(edit);
+    return this;
+  }
+}
