@@ -5,7 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { mentionsOfKind, type Mention } from '../../server/src/ide/mentions.ts';
-import type { NameKind } from '../../server/src/ide/names.ts';
+import type { NameKind } from '../../server/src/frontend/mir/names.ts';
 import { rename } from '../../server/src/ide/rename.ts';
 import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../../server/src/frontend/mir/lit.ts';
 import type { MirDocument } from '../../server/src/workspace/document.ts';

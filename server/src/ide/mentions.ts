@@ -8,8 +8,9 @@ import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import type { PlacedIr } from '../workspace/log-reader.ts';
 import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
-import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from './names.ts';
+import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from '../frontend/mir/names.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
+import { OBJECT_LISTS } from '../frontend/mir/function-info.ts';
 
 export interface Mention extends Name {
   /** Within the file. */
@@ -28,10 +29,7 @@ export interface Named {
 /** The lists of the header whose rows declare something by its `id`. */
 const DECLARING_LISTS: Partial<Record<NameKind, readonly string[]>> = {
   virtual: ['registers'],
-  stack: ['stack'],
-  'fixed-stack': ['fixedStack'],
-  const: ['constants'],
-  'jump-table': ['jumpTable', 'entries'],
+  ...OBJECT_LISTS,
 };
 
 /** On the `loop` of `%bb.1.loop` there are two: the block, and then the IR's name. */

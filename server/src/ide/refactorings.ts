@@ -4,11 +4,11 @@ import { recomputeLiveIns, recomputeSuccessors } from '../fixes/recompute.ts';
 import { replaceSpan } from '../frontend/mir/lines.ts';
 import { canSplitEdges, splitEdges } from '../fixes/split-edge.ts';
 import { encodeImmediate } from '../target/immediates/index.ts';
-import { reservedRegistersOf } from '../rules/verify/liveness/physical-scan.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { spanAt, type Cursor } from './cursor.ts';
 import { mentionsOfKind } from './mentions.ts';
+import { ReservedRegisters } from '../analysis/reserved-registers.ts';
 
 export interface Refactoring {
   readonly title: string;
@@ -70,7 +70,11 @@ export function functionRewrites(document: MirDocument, { context, placed }: Cur
     fn.hasVirtualRegisters && { title: 'Renumber the virtual registers', edits: () => renumbering('virtual') },
     fn.blocks.some(({ number, index }) => number !== index) &&
       isWhole && { title: 'Renumber the blocks', edits: () => renumbering('block') },
-    isWhole && { title: 'Recompute the liveins', edits: () => recomputeLiveIns(fn, reservedRegistersOf(context)) },
+    isWhole && {
+      title: 'Recompute the liveins',
+      edits: () =>
+        recomputeLiveIns(fn, new ReservedRegisters(context.fn.info, context.target, context.ir, context.hasGpu)),
+    },
     isWhole && { title: 'Recompute the successors', edits: () => recomputeSuccessors(fn) },
   ].filter((each) => each !== false);
 }

@@ -5,7 +5,7 @@ import { rangeOn, type Position, type Range, type TextEdit } from '../text/sourc
 import type { MirDocument } from '../workspace/document.ts';
 import { cursorAt } from './cursor.ts';
 import { declarationOf, mentionsOf, namesAt, type Mention, type Named } from './mentions.ts';
-import { canonical, type NameKind } from './names.ts';
+import { canonical, type NameKind } from '../frontend/mir/names.ts';
 import { physicalAt } from './physical-register.ts';
 import { renameInChecks } from './rename-in-checks.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';

@@ -5,7 +5,7 @@ import { counted } from '../rules/wording.ts';
 import { rangeOn, shiftRange, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { irOf, moduleOf } from './mentions.ts';
-import { namesInIr } from './names.ts';
+import { namesInIr } from '../frontend/mir/names.ts';
 
 export interface OutlineSymbol {
   readonly kind: 'module' | 'function' | 'block' | 'ir-function' | 'variable';

@@ -1,5 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../ir/module.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Target } from '../target/target.ts';
 

@@ -2,7 +2,8 @@ import { findDirectives, type Directive } from '../frontend/mir/directives.ts';
 import { commonEnds, type CommonEnds, type LineList } from '../text/line-list.ts';
 import { parseModule, type IrModule } from '../ir/module.ts';
 import { findLogCommands, withoutPrefixes, type LogCommand } from '../frontend/mir/log.ts';
-import { endOfSection, kindOfSection, type SectionKind } from '../frontend/mir/sections.ts';
+import { endOfSection } from '../frontend/mir/sections.ts';
+import { kindOfSection, type SectionKind } from '../frontend/mir/section-kind.ts';
 import { FunctionUnit } from './function-unit.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */

@@ -17,7 +17,7 @@ export const REGISTER_FLAGS: ReadonlyMap<string, number> = new Map([
 ]);
 
 export const REGISTER_NAME = /[\w$-]+/y;
-const VIRTUAL_NAME = /\d+|[\w$-]+/y;
+export const VIRTUAL_NAME = /\d+|[\w$-]+/y;
 const FLAG = new RegExp(`(?:${[...REGISTER_FLAGS.keys()].join('|')})(?![\\w.$-])`, 'y');
 const NO_REGISTER = /_(?![\w.$-])/y;
 const NOT_A_REGISTER = /%(?:bb|stack|fixed-stack|const|jump-table|subreg|ir|ir-block)\./y;
@@ -46,7 +46,7 @@ export function parseType(scanner: Scanner): Word {
   return scanner.expectWord(TYPE, 'a type such as s32, p1 or <2 x s16>');
 }
 
-function namesAnObject(scanner: Scanner): boolean {
+export function namesAnObject(scanner: Scanner): boolean {
   NOT_A_REGISTER.lastIndex = scanner.position;
   return NOT_A_REGISTER.test(scanner.text);
 }

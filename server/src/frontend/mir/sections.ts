@@ -1,10 +1,6 @@
 // Cuts a file into its YAML documents by lines, since llc takes framing that YAML parsers refuse: no
 // `---` after `...`, or a stray `...`. A log is cut into its dumps.
-import { isDump } from './dump.ts';
 import { delimiterOn } from './log.ts';
-
-/** `dump`: a machine function in a log, or pasted code. `trailer`: the text that Triton appends to its MIR. */
-export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'ir-dump' | 'trailer';
 
 const PART_MARKER = /^(?:#|;|\/\/)--- +([\w./+-]*\w)\s*$/;
 const MODULE_START = /^\uFEFF?---\s+\|/;
@@ -31,15 +27,6 @@ export function endOfSection(lines: readonly string[], start: number): number {
     if (first !== 32 && (isMarker(line, '---') || PART_MARKER.test(line) || endOfIr?.test(line))) return index;
   }
   return lines.length;
-}
-
-export function kindOfSection(lines: readonly string[]): SectionKind {
-  if (isDump(lines)) return 'dump';
-  if (delimiterOn(lines[0])) return 'ir-dump';
-  const first = lines.find((line) => !isBlankOrComment(withoutMarker(line)));
-  if (first === undefined) return 'comments';
-  if (isTrailerTitle(first)) return 'trailer';
-  return /^\s*\|/.test(withoutMarker(first)) ? 'module' : 'function';
 }
 
 export function isTrailerTitle(line: string): boolean {
