@@ -140,7 +140,7 @@ describe('a virtual register', () => {
       'error killed-live-out: implicit killed %0',
     ]);
     const loop = file('bb.0:', define, 'bb.1:', read('killed %0'), 'S_CBRANCH_EXECNZ %bb.1, implicit $exec', 'bb.2:');
-    assert.match(diagnose(loop)[0]!.message, /next trip round the loop/);
+    assert.match(diagnose(loop)[0]!.message, /next iteration of the loop/);
     assertFix(loop, loop.replace('killed ', ''));
   });
 

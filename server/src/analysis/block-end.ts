@@ -58,7 +58,7 @@ function destinationsOf(
 }
 
 /** How the block's successors differ from where its understood branches lead. llc rejects any difference. */
-export function successorFaults(
+export function successorMismatchOf(
   fn: MachineFunction,
   block: MachineBasicBlock,
 ): { missing: MachineBasicBlock[]; extra: MachineBasicBlock[] } {
@@ -79,7 +79,7 @@ export function wrongEdgesOf(
   block: MachineBasicBlock,
 ): { missing: MachineBasicBlock[]; extra: MachineBasicBlock[] } {
   const { branches, tail } = blockEndOf(fn, block);
-  if (branches) return successorFaults(fn, block);
+  if (branches) return successorMismatchOf(fn, block);
   const targets = new Set(tail.flatMap((each) => targetOf(fn, each) ?? []));
   return { missing: [...targets].filter((target) => !block.successors.includes(target)), extra: [] };
 }

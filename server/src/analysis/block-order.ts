@@ -4,10 +4,10 @@ import { depthFirstOrder } from './traversal.ts';
 
 /** Reverse postorder, and what it tells about paths without walking them. It keeps searches short. */
 export class BlockOrder {
-  private readonly ranks: Int32Array;
-  /** The following go by rank. */
+  private readonly rpoNumbers: Int32Array;
+  /** The following go by RPO number. */
   private readonly blocks: readonly MachineBasicBlock[];
-  private readonly nearestReturns: Int32Array;
+  private readonly retreatTargets: Int32Array;
   private readonly floors: Int32Array;
   private readonly parents: Int32Array;
   /** Skew-binary jumps up the dominator tree. */
@@ -15,47 +15,48 @@ export class BlockOrder {
 
   constructor(fn: MachineFunction) {
     const blocks = (this.blocks = depthFirstOrder(fn).postorder.toReversed());
-    const ranks = (this.ranks = new Int32Array(fn.blocks.length).fill(-1));
-    blocks.forEach(({ index }, rank) => (ranks[index] = rank));
+    const rpoNumbers = (this.rpoNumbers = new Int32Array(fn.blocks.length).fill(-1));
+    blocks.forEach(({ index }, rpoNumber) => (rpoNumbers[index] = rpoNumber));
     const column = (): Int32Array => new Int32Array(blocks.length);
-    [this.nearestReturns, this.floors, this.parents, this.jumps] = [column(), column(), column(), column()];
+    [this.retreatTargets, this.floors, this.parents, this.jumps] = [column(), column(), column(), column()];
 
     const depths = column();
     const open: { target: number; source: number }[] = [];
-    blocks.forEach((block, rank) => {
-      while (open.length > 0 && open.at(-1)!.source < rank) open.pop();
-      this.floors[rank] = open.length > 0 ? this.floors[rank - 1]! : rank;
-      const source = block.predecessors.reduce((last, { index }) => Math.max(last, ranks[index]!), -1);
-      if (source >= rank) open.push({ target: rank, source });
-      this.nearestReturns[rank] = open.at(-1)?.target ?? -1;
+    blocks.forEach((block, rpoNumber) => {
+      while (open.length > 0 && open.at(-1)!.source < rpoNumber) open.pop();
+      this.floors[rpoNumber] = open.length > 0 ? this.floors[rpoNumber - 1]! : rpoNumber;
+      const source = block.predecessors.reduce((last, { index }) => Math.max(last, rpoNumbers[index]!), -1);
+      if (source >= rpoNumber) open.push({ target: rpoNumber, source });
+      this.retreatTargets[rpoNumber] = open.at(-1)?.target ?? -1;
 
-      if (rank === 0) return;
-      const parent = (this.parents[rank] = this.rank(dominatorsOf(fn).immediateDominator(block)!));
+      if (rpoNumber === 0) return;
+      const parent = (this.parents[rpoNumber] = this.rpoNumber(dominatorsOf(fn).immediateDominator(block)!));
       const [once, twice] = [this.jumps[parent]!, this.jumps[this.jumps[parent]!]!];
-      depths[rank] = depths[parent]! + 1;
-      this.jumps[rank] = depths[parent]! - depths[once]! === depths[once]! - depths[twice]! ? twice : parent;
+      depths[rpoNumber] = depths[parent]! + 1;
+      this.jumps[rpoNumber] = depths[parent]! - depths[once]! === depths[once]! - depths[twice]! ? twice : parent;
     });
   }
 
   /** -1 for a block that the entry does not reach. */
-  rank(block: MachineBasicBlock): number {
-    return this.ranks[block.index]!;
+  rpoNumber(block: MachineBasicBlock): number {
+    return this.rpoNumbers[block.index]!;
   }
 
-  /** No path from this reachable block gets to a lower rank. */
+  /** No path from this reachable block gets to a lower RPO number. */
   floor(block: MachineBasicBlock): number {
-    return this.floors[this.rank(block)]!;
+    return this.floors[this.rpoNumber(block)]!;
   }
 
-  /** The highest rank, up to this reachable block's, that an edge from its rank or a later one enters; or -1. */
-  nearestReturn(block: MachineBasicBlock): number {
-    return this.nearestReturns[this.rank(block)]!;
+  /** The RPO number of the target of the innermost retreating edge that spans this reachable block; or -1. */
+  innermostRetreatTarget(block: MachineBasicBlock): number {
+    return this.retreatTargets[this.rpoNumber(block)]!;
   }
 
-  /** The block's topmost dominator whose rank is above `rank`; the block itself if there is none. */
-  topDominatorAfter(block: MachineBasicBlock, rank: number): MachineBasicBlock {
-    let at = this.rank(block);
-    while (at > 0 && this.parents[at]! > rank) at = this.jumps[at]! > rank ? this.jumps[at]! : this.parents[at]!;
+  /** The block's topmost dominator whose RPO number is above `rpoNumber`; the block itself if there is none. */
+  topDominatorAfter(block: MachineBasicBlock, rpoNumber: number): MachineBasicBlock {
+    let at = this.rpoNumber(block);
+    while (at > 0 && this.parents[at]! > rpoNumber)
+      at = this.jumps[at]! > rpoNumber ? this.jumps[at]! : this.parents[at]!;
     return this.blocks[at] ?? block;
   }
 }

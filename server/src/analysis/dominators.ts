@@ -1,4 +1,4 @@
-import { perShape, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
+import { perShape, type MachineBasicBlock, type MachineFunction, type MachineInstr } from '../mir/machine-function.ts';
 import { depthFirstOrder } from './traversal.ts';
 
 /** Answers each question in constant time. Blocks that the entry does not reach are outside the tree. */
@@ -32,6 +32,11 @@ export class DominatorTree {
 
   immediateDominator(block: MachineBasicBlock): MachineBasicBlock | undefined {
     return this.immediate[block.index];
+  }
+
+  /** Every path to `below` passes `above` first. */
+  precedes(above: MachineInstr, below: MachineInstr): boolean {
+    return above.block === below.block ? above.index < below.index : this.dominates(above.block, below.block);
   }
 
   /** A reachable block dominates itself. False when either is unreachable. */

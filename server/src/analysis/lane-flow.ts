@@ -9,7 +9,7 @@ import { partitionPoint } from '../support/partition-point.ts';
 import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
-import { bitsOfRegister } from './lanes.ts';
+import { bitsOfRegister, lanesOfOperand } from './lanes.ts';
 import {
   intervalOf,
   isRead,
@@ -83,13 +83,15 @@ export class LaneFlow {
   discards(): Discard[] {
     return [...this.interval.slots.values()].flat().flatMap((slot) => {
       const undefWrite = slot.defs.find(isUndefWrite);
-      // What the last trip round a loop left is meant to go.
+      // What the last iteration of a loop left is meant to go.
       const writes = undefWrite ? this.writesBefore(slot.head, ~this.union(slot.defs), false) : [];
       const lost = writes.reduce((all, { lanes }) => all | lanes, 0n);
       let first: Discard | undefined;
       for (const read of lost ? this.readsAfter(slot, lost) : []) {
         const { instruction, lanes } = read;
-        const isCertain = this.dominates(slot.head, instruction) || !this.hasValue(instruction, lanes);
+        const isCertain =
+          dominatorsOf(this.fn).precedes(slot.head, instruction.bundle ?? instruction) ||
+          !this.hasValue(instruction, lanes);
         const discard = { write: writes.find((each) => each.lanes & lanes)!, undefWrite: undefWrite!, read, isCertain };
         if (isCertain) return discard;
         first ??= discard;
@@ -119,7 +121,7 @@ export class LaneFlow {
   ): LaneAccess[] {
     const found: LaneAccess[] = [];
     const step = direction === 'forward' ? 1 : -1;
-    const rank = (block: MachineBasicBlock): number => blockOrderOf(this.fn).rank(block);
+    const rank = (block: MachineBasicBlock): number => blockOrderOf(this.fn).rpoNumber(block);
     walkPaths([startAt(start, wanted & this.whole)], {
       direction,
       visited: withNewLanes(),
@@ -142,22 +144,15 @@ export class LaneFlow {
     return found;
   }
 
-  private dominates(above: MachineInstr, below: MachineInstr): boolean {
-    if (above.block === below.block) return above.index < (below.bundle ?? below).index;
-    return dominatorsOf(this.fn).dominates(above.block, below.block);
-  }
-
   private slotOf(instruction: MachineInstr): Slot {
     return this.interval.slots
       .get(instruction.block)!
       .find(({ head }) => head === (instruction.bundle ?? instruction))!;
   }
 
-  private lanesOf({ instruction, operand: { subregister } }: Occurrence): LaneBitmask {
+  private lanesOf({ instruction, operand }: Occurrence): LaneBitmask {
     // A header only repeats the operands of its bundle.
-    if (instruction.opcode.isBundle) return 0n;
-    const index = subregister && this.fn.isa.subregisterIndex(subregister.text);
-    return index ? laneMaskOf(index) : this.whole;
+    return instruction.opcode.isBundle ? 0n : lanesOfOperand(this.fn.isa, operand, this.whole);
   }
 
   private union(operands: readonly Occurrence[]): LaneBitmask {

@@ -1,11 +1,12 @@
 // Numbers the 16-bit lanes of a function's registers: the physical units first, then 64 for each virtual register.
 import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
-import type { MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterFile, RegisterMask } from '../target/register.ts';
 import { parseType } from '../mir/generic-type.ts';
+import type { VirtualOperand, MachineOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
+import { laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { bitsOfRange, RegUnitSet } from '../target/reg-units.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
 
@@ -29,7 +30,8 @@ export function clobberedUnits(isa: Isa, mask: RegisterMask): RegUnitSet {
   });
 }
 
-export class Lanes {
+/** For sets that span all the registers of a function. */
+export class LaneNumbering {
   readonly isa: Isa;
   /** Keys below this are words of physical units. */
   readonly firstVirtualKey: number;
@@ -97,7 +99,13 @@ export class Lanes {
   }
 }
 
-export const lanesOf = perFunction((fn) => new Lanes(fn));
+export const laneNumberingOf = perFunction((fn) => new LaneNumbering(fn));
+
+/** Those of its subregister index, or else `whole`. */
+export function lanesOfOperand(isa: Isa, { subregister }: VirtualOperand, whole: LaneBitmask): LaneBitmask {
+  const index = subregister && isa.subregisterIndex(subregister.text);
+  return index ? laneMaskOf(index) : whole;
+}
 
 /** By its class, or else by its GlobalISel type. */
 export function bitsOfRegister(isa: Isa, { className, type }: VirtualRegister): number | undefined {

@@ -8,8 +8,9 @@ import {
 } from '../mir/machine-function.ts';
 import type { Register, RegisterFile } from '../target/register.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
+import type { LaneBitmask } from '../target/lane-bitmask.ts';
 import { inSweeps, solveDataFlow } from './data-flow.ts';
-import { forEachWordOfRange, lanesOf, type Lanes } from './lanes.ts';
+import { forEachWordOfRange, laneNumberingOf, type LaneNumbering } from './lanes.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
 import { changeWord, forEachWord, heightFor, unite, type WordTrie } from './word-trie.ts';
@@ -18,10 +19,10 @@ import { changeWord, forEachWord, heightFor, unite, type WordTrie } from './word
 export class LiveSet {
   /** The 32-bit registers with a live lane, physical and virtual together. EXEC, VCC and the like are `other`. */
   readonly dwords: Record<RegisterFile, number> = { vgpr: 0, agpr: 0, scalar: 0, other: 0 };
-  private readonly lanes: Lanes;
+  private readonly lanes: LaneNumbering;
   private readonly words = new Map<number, number>();
 
-  constructor(lanes: Lanes, trie: WordTrie) {
+  constructor(lanes: LaneNumbering, trie: WordTrie) {
     this.lanes = lanes;
     forEachWord(trie, this.add);
   }
@@ -52,9 +53,9 @@ export class LiveSet {
     return registers;
   }
 
-  /** The live lanes by name; bit 0 is the lowest 16 bits of the register. */
-  virtualRegisters(): Map<string, bigint> {
-    const registers = new Map<string, bigint>();
+  /** The live lanes by name. */
+  virtualRegisters(): Map<string, LaneBitmask> {
+    const registers = new Map<string, LaneBitmask>();
     for (const [key, word] of this.words) {
       const name = this.lanes.virtualRegisterAt(key)?.name;
       if (name) registers.set(name, (registers.get(name) ?? 0n) | (BigInt(word >>> 0) << (key % 2 ? 32n : 0n)));
@@ -82,13 +83,13 @@ function dwordsOf(word: number): number {
 }
 
 export class Liveness {
-  private readonly lanes: Lanes;
+  private readonly lanes: LaneNumbering;
   /** By block index. */
   private readonly entries: WordTrie[];
   private readonly exits: WordTrie[];
 
   constructor(fn: MachineFunction) {
-    const lanes = (this.lanes = lanesOf(fn));
+    const lanes = (this.lanes = laneNumberingOf(fn));
     const height = heightFor(lanes.keyCount);
     const entries: WordTrie[] = (this.entries = fn.blocks.map(() => 0));
     const exits = (this.exits = phiReads(fn, lanes, height));
@@ -127,7 +128,7 @@ interface Effect {
   read: number;
 }
 
-function effectOf({ instructions }: MachineBasicBlock, lanes: Lanes): Map<number, Effect> {
+function effectOf({ instructions }: MachineBasicBlock, lanes: LaneNumbering): Map<number, Effect> {
   const effects = new Map<number, Effect>();
   const at = (key: number): Effect => getOrCreate(effects, key, () => ({ written: 0, read: 0 }));
   const read = (key: number, bits: number): void => {
@@ -144,7 +145,7 @@ function effectOf({ instructions }: MachineBasicBlock, lanes: Lanes): Map<number
   return effects;
 }
 
-function phiReads(fn: MachineFunction, lanes: Lanes, height: number): WordTrie[] {
+function phiReads(fn: MachineFunction, lanes: LaneNumbering, height: number): WordTrie[] {
   const reads: WordTrie[] = fn.blocks.map(() => 0);
   for (const { value, block } of fn.blocks.flatMap(phisOf).flatMap(phiInputsOf)) {
     const index = fn.blockByNumber.get(block.number)?.index;

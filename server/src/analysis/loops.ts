@@ -2,7 +2,7 @@ import { perShape, type MachineBasicBlock, type MachineFunction } from '../mir/m
 import { dominatorsOf } from './dominators.ts';
 import { depthFirstOrder } from './traversal.ts';
 
-/** A natural loop. A cycle with two entries has no header, and is none. */
+/** A natural loop. A cycle with two entries has no header, so it is not one. */
 export interface Loop {
   readonly header: MachineBasicBlock;
   /** The blocks with a back edge to the header. */

@@ -6,6 +6,7 @@ import type { Isa } from '../target/isa.ts';
 import { coveredLanes, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span } from '../text/source.ts';
+import { lanesOfOperand } from './lanes.ts';
 import { startAt, walkPaths, withNewLanes, type Point } from './path-walk.ts';
 
 /** A register whose value is followed. */
@@ -46,11 +47,8 @@ export function trackPhysical(isa: Isa, register: Register): TrackedRegister {
 /** `bits` is the whole register's width. */
 export function trackVirtual(isa: Isa, use: VirtualOperand, bits: number): TrackedRegister {
   const whole = laneMaskOf({ bits });
-  const lanesOf: TrackedRegister['lanesOf'] = (operand) => {
-    if (operand.kind !== 'virtual' || operand.name !== use.name) return 0n;
-    const index = operand.subregister && isa.subregisterIndex(operand.subregister.text);
-    return index ? laneMaskOf(index) : whole;
-  };
+  const lanesOf: TrackedRegister['lanesOf'] = (operand) =>
+    operand.kind === 'virtual' && operand.name === use.name ? lanesOfOperand(isa, operand, whole) : 0n;
   return { lanes: lanesOf(use), isPhysical: false, lanesOf, clobberedBy: () => 0n };
 }
 

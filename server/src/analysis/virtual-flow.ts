@@ -7,8 +7,10 @@ import {
   type MachineFunction,
 } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
+import { oncePerBlock, startAt, walkPaths } from './path-walk.ts';
 import { closure } from './traversal.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from './virtual-registers.ts';
 
@@ -35,21 +37,21 @@ export interface VirtualFlow {
   readonly undominated: ReadonlyMap<VirtualRegister, readonly Undominated[]>;
   /** The first read after each kill, within its block. */
   readonly readsAfterKill: readonly StaleKill[];
-  /** Kills of values that another block, or another trip round a loop, needs. */
+  /** Kills of values that another block, or another iteration of a loop, needs. */
   readonly killedLiveOut: readonly StaleKill[];
 }
 
-/** One register's story. The fields that change are the state of the scan. */
-interface Track {
+/** What the scan finds for one register, as LiveVariables' VarInfo. The fields that change are the state of the scan. */
+interface VarInfo {
   readonly register: VirtualRegister;
   block: MachineBasicBlock | undefined;
   isLive: boolean;
   wasDefined: boolean;
   kill: Occurrence | undefined;
   /** The blocks that leave it live. */
-  readonly suppliers: MachineBasicBlock[];
+  readonly liveOutBlocks: MachineBasicBlock[];
   /** Those, and the blocks that define it and then kill it: there the kill is what is wrong. */
-  readonly definers: MachineBasicBlock[];
+  readonly defBlocks: MachineBasicBlock[];
   /** The kills after which their block does not define it again. */
   readonly lastKills: Occurrence[];
   readonly demands: Demand[];
@@ -65,76 +67,76 @@ export const virtualFlowOf = perFunction((fn): VirtualFlow => {
   const undominated = new Map<VirtualRegister, readonly Undominated[]>();
   const killedLiveOut: StaleKill[] = [];
   if (!fn.hasVirtualRegisters) return { neverDefined, undominated, readsAfterKill: [], killedLiveOut };
-  const { tracks, readsAfterKill } = scan(fn);
-  for (const track of tracks) {
-    const { register, demands } = track;
+  const { infos, readsAfterKill } = scan(fn);
+  for (const info of infos) {
+    const { register, demands } = info;
     if (demands.length === 0) continue;
     if (register.defs.length === 0) neverDefined.set(register, demands);
     else {
-      const reads = findUndominated(fn, track);
+      const reads = findUndominated(fn, info);
       if (reads.length > 0) undominated.set(register, reads);
-      if (track.lastKills.length > 0) for (const stale of findKilledLiveOut(fn, track)) killedLiveOut.push(stale);
+      if (info.lastKills.length > 0) for (const stale of findKilledLiveOut(fn, info)) killedLiveOut.push(stale);
     }
   }
   return { neverDefined, undominated, readsAfterKill, killedLiveOut };
 });
 
-function scan(fn: MachineFunction): { tracks: Iterable<Track>; readsAfterKill: StaleKill[] } {
-  const tracks = new Map<string, Track>();
+function scan(fn: MachineFunction): { infos: Iterable<VarInfo>; readsAfterKill: StaleKill[] } {
+  const infos = new Map<string, VarInfo>();
   for (const [name, register] of virtualRegistersOf(fn)) {
     if (register.isUncertain) continue;
     const state = { block: undefined, isLive: false, wasDefined: false, kill: undefined };
-    tracks.set(name, { register, suppliers: [], definers: [], lastKills: [], demands: [], ...state });
+    infos.set(name, { register, liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [], ...state });
   }
   const readsAfterKill = new Map<Occurrence, StaleKill>();
-  const leaveBlock = (track: Track): void => {
-    if (track.isLive) track.suppliers.push(track.block!);
-    else if (track.kill) track.lastKills.push(track.kill);
-    if (track.isLive || (track.kill && track.wasDefined)) track.definers.push(track.block!);
-    track.isLive = track.wasDefined = false;
-    track.kill = undefined;
+  const leaveBlock = (info: VarInfo): void => {
+    if (info.isLive) info.liveOutBlocks.push(info.block!);
+    else if (info.kill) info.lastKills.push(info.kill);
+    if (info.isLive || (info.kill && info.wasDefined)) info.defBlocks.push(info.block!);
+    info.isLive = info.wasDefined = false;
+    info.kill = undefined;
   };
-  const read = (track: Track, instruction: MachineInstr, operand: VirtualOperand, position: number): void => {
-    const { kill } = track;
-    if (!track.isLive && kill && track.register.defs.length > 0) {
+  const read = (info: VarInfo, instruction: MachineInstr, operand: VirtualOperand, position: number): void => {
+    const { kill } = info;
+    if (!info.isLive && kill && info.register.defs.length > 0) {
       if (!readsAfterKill.has(kill)) readsAfterKill.set(kill, { kill, read: { instruction, operand } });
     } else if (instruction.opcode.isPhi) {
       const named = instruction.operation.operands[position + 1];
       const edge = named?.kind === 'block' ? fn.blockByNumber.get(named.number) : undefined;
-      if (edge?.successors.includes(instruction.block)) track.demands.push({ instruction, operand, edge });
-    } else if (!track.isLive) track.demands.push({ instruction, operand, edge: undefined });
+      if (edge?.successors.includes(instruction.block)) info.demands.push({ instruction, operand, edge });
+    } else if (!info.isLive) info.demands.push({ instruction, operand, edge: undefined });
   };
 
   // A bundle reads everything before it changes anything.
-  const ended: Track[] = [];
+  const ended: VarInfo[] = [];
   const kills: (Occurrence | undefined)[] = [];
-  const defined: Track[] = [];
+  const defined: VarInfo[] = [];
   for (const instruction of fn.instructions) {
     const { operands } = instruction.operation;
     for (let position = 0; position < operands.length && !instruction.opcode.isDebug; position++) {
       const operand = operands[position]!;
       if (operand.kind !== 'virtual') continue;
-      const track = tracks.get(operand.name);
-      if (!track) continue;
-      if (track.block !== instruction.block) leaveBlock(track);
-      track.block = instruction.block;
+      const info = infos.get(operand.name);
+      if (!info) continue;
+      if (info.block !== instruction.block) leaveBlock(info);
+      info.block = instruction.block;
       const isRead = readsValue(operand);
-      if (isRead) read(track, instruction, operand, position);
-      if (operand.isDef && !operand.isDead) defined.push(track);
+      if (isRead) read(info, instruction, operand, position);
+      if (operand.isDef && !operand.isDead) defined.push(info);
       else if (operand.isDef || (isRead && operand.isKilled)) {
-        ended.push(track);
+        ended.push(info);
         kills.push(operand.isDef ? undefined : { instruction, operand });
       }
     }
     if (instruction.next?.bundle) continue;
-    for (let track = ended.pop(); track; track = ended.pop()) {
-      track.isLive = false;
-      track.kill = kills.pop() ?? track.kill;
+    for (let info = ended.pop(); info; info = ended.pop()) {
+      info.isLive = false;
+      info.kill = kills.pop() ?? info.kill;
     }
-    for (let track = defined.pop(); track; track = defined.pop()) track.isLive = track.wasDefined = true;
+    for (let info = defined.pop(); info; info = defined.pop()) info.isLive = info.wasDefined = true;
   }
-  for (const track of tracks.values()) leaveBlock(track);
-  return { tracks: tracks.values(), readsAfterKill: [...readsAfterKill.values()] };
+  for (const info of infos.values()) leaveBlock(info);
+  return { infos: infos.values(), readsAfterKill: [...readsAfterKill.values()] };
 }
 
 /** The blocks at whose ends the value must be live. */
@@ -142,113 +144,121 @@ function sourcesOf({ instruction, edge }: Demand): readonly MachineBasicBlock[] 
   return edge ? [edge] : instruction.block.predecessors;
 }
 
-/** The supplier that dominates all the demands, if the first in reverse postorder does. */
-function commonSupplier(
+/** The block among them that dominates all the demands, if the first in reverse postorder does. */
+function commonDominator(
   fn: MachineFunction,
-  suppliers: readonly MachineBasicBlock[],
+  liveOutBlocks: readonly MachineBasicBlock[],
   demands: readonly Demand[],
 ): MachineBasicBlock | undefined {
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
   let first: MachineBasicBlock | undefined;
-  for (const block of suppliers) {
-    if (order.rank(block) >= 0 && (!first || order.rank(block) < order.rank(first))) first = block;
+  for (const block of liveOutBlocks) {
+    if (order.rpoNumber(block) >= 0 && (!first || order.rpoNumber(block) < order.rpoNumber(first))) first = block;
   }
   const isServed = ({ instruction: { block }, edge }: Demand): boolean =>
     (edge !== undefined || block !== first) && dominators.dominates(first!, edge ?? block);
   return first && demands.every(isServed) ? first : undefined;
 }
 
-function findUndominated(fn: MachineFunction, track: Track): Undominated[] {
-  if (commonSupplier(fn, track.definers, track.demands)) return [];
+function findUndominated(fn: MachineFunction, info: VarInfo): Undominated[] {
+  if (commonDominator(fn, info.defBlocks, info.demands)) return [];
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
-  const suppliers = new Set(track.definers.filter((block) => dominators.isReachable(block)));
+  const liveOutBlocks = new Set(info.defBlocks.filter((block) => dominators.isReachable(block)));
   let [firstRank, lastRank] = [Infinity, -1];
-  for (const block of suppliers) {
-    firstRank = Math.min(firstRank, order.rank(block));
-    lastRank = Math.max(lastRank, order.rank(block));
+  for (const block of liveOutBlocks) {
+    firstRank = Math.min(firstRank, order.rpoNumber(block));
+    lastRank = Math.max(lastRank, order.rpoNumber(block));
   }
 
   let endsWithoutValue: (block: MachineBasicBlock) => boolean;
-  const [only] = suppliers;
-  if (suppliers.size <= 1) {
+  const [only] = liveOutBlocks;
+  if (liveOutBlocks.size <= 1) {
     endsWithoutValue = (block) => dominators.isReachable(block) && !(only && dominators.dominates(only, block));
   } else {
-    // Only the ranks between the suppliers need a search: earlier blocks have no value, and later ones have
+    // Only the RPO numbers between those blocks need a search: earlier blocks have no value, and later ones have
     // what their dominator has.
     const lift = (block: MachineBasicBlock): MachineBasicBlock => order.topDominatorAfter(block, lastRank);
-    const isOpen = (block: MachineBasicBlock): boolean => dominators.isReachable(block) && !suppliers.has(block);
+    const isOpen = (block: MachineBasicBlock): boolean => dominators.isReachable(block) && !liveOutBlocks.has(block);
     const leadsTo = new Map<MachineBasicBlock, MachineBasicBlock[]>();
-    const region = closure(track.demands.flatMap(sourcesOf).filter(isOpen).map(lift), (block) => {
-      const before = order.rank(block) < firstRank ? [] : block.predecessors.filter(isOpen).map(lift);
-      for (const other of before) (leadsTo.get(other) ?? leadsTo.set(other, []).get(other)!).push(block);
+    const region = closure(info.demands.flatMap(sourcesOf).filter(isOpen).map(lift), (block) => {
+      const before = order.rpoNumber(block) < firstRank ? [] : block.predecessors.filter(isOpen).map(lift);
+      for (const other of before) getOrCreate(leadsTo, other, () => []).push(block);
       return before;
     });
-    const early = [...region].filter((block) => order.rank(block) < firstRank);
+    const early = [...region].filter((block) => order.rpoNumber(block) < firstRank);
     const empty = closure(early, (block) => leadsTo.get(block) ?? []);
     endsWithoutValue = (block) => empty.has(lift(block));
   }
 
-  return track.demands.flatMap((demand) => {
+  return info.demands.flatMap((demand) => {
     const isSeenByLlc = sourcesOf(demand).some(endsWithoutValue);
     return isSeenByLlc || (!demand.edge && demand.instruction.block.index === 0) ? [{ ...demand, isSeenByLlc }] : [];
   });
 }
 
-/** How many blocks a look ahead from a kill may visit before the search back from the reads takes over. */
-const LOOK_AHEAD = 32;
+/** How many edges a look ahead from a kill may follow before the search back from the reads takes over. */
+const LOOK_AHEAD = 64;
 
-function findKilledLiveOut(fn: MachineFunction, track: Track): StaleKill[] {
+function findKilledLiveOut(fn: MachineFunction, info: VarInfo): StaleKill[] {
   const [order, dominators] = [blockOrderOf(fn), dominatorsOf(fn)];
   const highestRank = (blocks: readonly MachineBasicBlock[]): number =>
-    blocks.reduce((highest, block) => Math.max(highest, order.rank(block)), -1);
-  const readers = new Set(track.demands.map(({ instruction }) => instruction.block));
-  const [lastSupplier, lastReader] = [highestRank(track.suppliers), highestRank([...readers])];
+    blocks.reduce((highest, block) => Math.max(highest, order.rpoNumber(block)), -1);
+  const readers = new Set(info.demands.map(({ instruction }) => instruction.block));
+  const [lastLiveOut, lastReader] = [highestRank(info.liveOutBlocks), highestRank([...readers])];
   const leadsToNoRead = (start: MachineBasicBlock): boolean => {
-    const seen = new Set([start]);
-    for (const { successors } of seen) {
-      if (seen.size + successors.length > LOOK_AHEAD || successors.some((next) => readers.has(next))) return false;
-      for (const next of successors) if (order.floor(next) <= lastReader) seen.add(next);
-    }
-    return true;
+    let [count, mayLead] = [0, false];
+    closure([start], ({ successors }) => {
+      mayLead ||= (count += successors.length) > LOOK_AHEAD || successors.some((next) => readers.has(next));
+      return mayLead ? [] : successors.filter((next) => order.floor(next) <= lastReader);
+    });
+    return !mayLead;
   };
 
-  const read = track.demands.at(-1)!;
+  const read = info.demands.at(-1)!;
   const stale: StaleKill[] = [];
-  const unsettled = track.lastKills.filter((kill) => {
+  const unsettled = info.lastKills.filter((kill) => {
     const { block } = kill.instruction;
     if (!dominators.isReachable(block)) return true;
     const reader = read.edge ?? read.instruction.block;
-    if (order.rank(block) > lastSupplier && block !== reader && dominators.dominates(block, reader)) {
+    if (order.rpoNumber(block) > lastLiveOut && block !== reader && dominators.dominates(block, reader)) {
       stale.push({ kill, read });
       return false;
     }
     return !leadsToNoRead(block);
   });
-  return unsettled.length > 0 ? [...stale, ...searchBackForKills(fn, track, unsettled)] : stale;
+  return unsettled.length > 0 ? [...stale, ...searchBackForKills(fn, info, unsettled)] : stale;
 }
 
-function searchBackForKills(fn: MachineFunction, track: Track, kills: readonly Occurrence[]): StaleKill[] {
+function searchBackForKills(fn: MachineFunction, info: VarInfo, kills: readonly Occurrence[]): StaleKill[] {
   const order = blockOrderOf(fn);
-  const supplier = commonSupplier(fn, track.suppliers, track.demands);
-  // The search back from the reads can stop below the lowest rank that the end of a kill's block can lead to.
+  const dominator = commonDominator(fn, info.liveOutBlocks, info.demands);
+  // The search back from the reads can stop below the lowest RPO number that the end of a kill's block can lead to.
   let floor = Infinity;
   for (const { instruction } of kills) {
-    const rank = order.rank(instruction.block);
+    const rank = order.rpoNumber(instruction.block);
     if (rank < 0) floor = -1;
     else {
-      const top = supplier && order.rank(supplier) <= rank ? order.rank(supplier) : -1;
-      floor = Math.min(floor, order.nearestReturn(instruction.block) > top ? order.floor(instruction.block) : rank);
+      const top = dominator && order.rpoNumber(dominator) <= rank ? order.rpoNumber(dominator) : -1;
+      floor = Math.min(
+        floor,
+        order.innermostRetreatTarget(instruction.block) > top ? order.floor(instruction.block) : rank,
+      );
     }
   }
-  const suppliers = new Set(track.suppliers);
+  const liveOutBlocks = new Set(info.liveOutBlocks);
   const neededBy = new Map<MachineBasicBlock, Demand>();
-  const need = (blocks: readonly MachineBasicBlock[], demand: Demand): void => {
-    for (const block of blocks) {
-      if (order.rank(block) >= floor && !suppliers.has(block) && !neededBy.has(block)) neededBy.set(block, demand);
-    }
-  };
-  for (const demand of track.demands) need(sourcesOf(demand), demand);
-  for (const [block, demand] of neededBy) need(block.predecessors, demand);
+  const starts = info.demands.flatMap((demand) =>
+    sourcesOf(demand).map((block) => startAt({ block, index: 0 }, demand)),
+  );
+  walkPaths(starts, {
+    direction: 'backward',
+    visited: oncePerBlock(),
+    through({ block, state: demand }) {
+      if (order.rpoNumber(block) < floor || liveOutBlocks.has(block) || neededBy.has(block)) return undefined;
+      neededBy.set(block, demand);
+      return demand;
+    },
+  });
   return kills.flatMap((kill) => {
     const read = neededBy.get(kill.instruction.block);
     return read ? [{ kill, read }] : [];

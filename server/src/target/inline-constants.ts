@@ -10,7 +10,7 @@ const DOUBLE = [
   0x3fc45f306dc9c882n,
 ];
 
-/** `type` is an `OperandInfo.type`. A value in a slot that is no source is part of the encoding, and so free too. */
+/** `type` is an `OperandInfo.type`. A value in a slot that is not a source is part of the encoding, and so free too. */
 export function isInlineConstant(value: number | bigint, type: string, target: Target): boolean {
   if (type.startsWith('kimm') || type.includes('noinline')) return false;
   if (typeof value === 'number' && value >= 0 && value <= 64 && !type.endsWith('splat')) return true;

@@ -1,6 +1,6 @@
 import type { RegUnitRange } from './reg-units.ts';
 
-/** Lanes of one register, 16 bits each. Bit 0 is the lowest. */
+/** LaneRange of one register, 16 bits each. Bit 0 is the lowest. */
 export type LaneBitmask = bigint;
 
 export const ALL_LANES: LaneBitmask = -1n;

@@ -130,7 +130,7 @@ export class RegisterClass {
   readonly hasSGPRs: boolean;
   private readonly facts: RegisterClassFacts;
   private readonly registerAt: RegisterFinder;
-  private readonly partVerdicts = new Map<number, boolean>();
+  private readonly partsKnown = new Map<number, boolean>();
 
   constructor(facts: RegisterClassFacts, registerAt: RegisterFinder) {
     this.name = facts.name;
@@ -166,14 +166,14 @@ export class RegisterClass {
   /** Whether this part of every member is in `other`: what llc asks of `%0.sub1` in an operand of that class. */
   partIsIn(index: SubregisterIndex, other: RegisterClass): boolean {
     const key = index.id * 0x10000 + other.id;
-    let verdict = this.partVerdicts.get(key);
-    if (verdict === undefined) {
+    let result = this.partsKnown.get(key);
+    if (result === undefined) {
       const [from, to] = [index.offset / 16, (index.offset + index.bits) / 16];
-      verdict =
+      result =
         this.supports(index) &&
         this.facts.members.ranges().every(([first]) => other.facts.members.has(first + from, first + to));
-      this.partVerdicts.set(key, verdict);
+      this.partsKnown.set(key, result);
     }
-    return verdict;
+    return result;
   }
 }

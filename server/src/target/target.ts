@@ -52,7 +52,7 @@ const GENERATIONS: readonly [FeatureName, Generation][] = [
 export class Target {
   readonly isa: Isa;
   readonly spec: TargetSpec;
-  /** The GPU as the user spelt it, or `generic`. */
+  /** The GPU as the user spelled it, or `generic`. */
   readonly name: string;
   readonly key: string;
   readonly generation: Generation;

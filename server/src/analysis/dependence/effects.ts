@@ -2,6 +2,7 @@
 import { mayHaveAsmEffect } from '../../mir/inline-asm.ts';
 import type { PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { ASM_EFFECTS } from '../../target/inline-asm.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { onlyTakesTime } from '../../target/padding.ts';
@@ -12,14 +13,14 @@ import { asmFactsOf, type AsmFacts } from './inline-asm.ts';
 import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
 
 /** A range of 16-bit lanes: of one virtual register, or of the physical register units. */
-export interface Lanes {
+export interface LaneRange {
   /** A virtual register's name; empty for physical registers. */
   readonly space: string;
   readonly first: number;
   readonly end: number;
 }
 
-export interface RegisterAccess extends Lanes {
+export interface RegisterAccess extends LaneRange {
   /** As a message shows it. */
   readonly name: string;
   /** Undefined where no operand names it, as for the EXEC mask under which a copy runs. */
@@ -45,7 +46,7 @@ export interface Effects {
 }
 
 /** The widest register has 1,024 bits. */
-const ALL_LANES = 64;
+const MOST_LANES = 64;
 const HINT = /^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT|S_SETPRIO(?:_INC_WG)?)$/;
 const SETS_VECTOR_MODE = /^S_SET(?:_GPR_IDX_|_VGPR_MSB$|VSKIP$)/;
 const ASM_TOUCHES_MEMORY = ASM_EFFECTS.sideeffect | ASM_EFFECTS.mayload | ASM_EFFECTS.maystore;
@@ -53,14 +54,11 @@ const ASM_TOUCHES_MEMORY = ASM_EFFECTS.sideeffect | ASM_EFFECTS.mayload | ASM_EF
 const caches = new WeakMap<Target, WeakMap<ParsedInstr, Effects>>();
 
 export function effectsOf(operation: ParsedInstr, target: Target): Effects {
-  let cache = caches.get(target);
-  if (!cache) caches.set(target, (cache = new WeakMap()));
-  let effects = cache.get(operation);
-  if (!effects) cache.set(operation, (effects = describe(operation, target)));
-  return effects;
+  const cache = getOrCreate(caches, target, () => new WeakMap());
+  return getOrCreate(cache, operation, () => describe(operation, target));
 }
 
-export function sharesLanes(a: Lanes, b: Lanes): boolean {
+export function sharesLanes(a: LaneRange, b: LaneRange): boolean {
   return a.first < b.end && b.first < a.end && a.space === b.space;
 }
 
@@ -117,7 +115,7 @@ function physicalAccess(register: Register, operand: PhysicalOperand | undefined
 
 function virtualAccess(operand: VirtualOperand, { isa }: Target): RegisterAccess {
   const index = operand.subregister && isa.subregisterIndex(operand.subregister.text);
-  if (!index) return { space: operand.name, first: 0, end: ALL_LANES, name: `%${operand.name}`, operand };
+  if (!index) return { space: operand.name, first: 0, end: MOST_LANES, name: `%${operand.name}`, operand };
   const [first, end] = [index.offset / 16, (index.offset + index.bits) / 16];
   return { space: operand.name, first, end, name: `%${operand.name}.${index.name}`, operand };
 }

@@ -13,7 +13,7 @@ import {
   isSchedulingBoundary,
   sharesLanes,
   type Effects,
-  type Lanes,
+  type LaneRange,
   type RegisterAccess,
 } from './effects.ts';
 import { indexedInstructionsOf } from './index-mode.ts';
@@ -79,7 +79,7 @@ export class DependenceGraph {
    * Whether a fix must keep two instructions in order. The order of the text is its fault, so the edges through the
    * register that `isFault` accepts do not count, nor does a terminator's claim to the end of the block.
    */
-  holdsFix(earlier: MachineInstr, later: MachineInstr, isFault?: (register: Lanes) => boolean): boolean {
+  holdsFix(earlier: MachineInstr, later: MachineInstr, isFault?: (register: LaneRange) => boolean): boolean {
     if (this.registerReason(earlier, later, isFault) ?? this.undefReason(earlier, later)) return true;
     if (earlier.opcode.isTerminator) {
       const isBoundary = this.effects(later).ordering === 'boundary';
@@ -168,7 +168,7 @@ export class DependenceGraph {
   private registerReason(
     earlier: MachineInstr,
     later: MachineInstr,
-    isIgnored?: (register: Lanes) => boolean,
+    isIgnored?: (register: LaneRange) => boolean,
   ): Reason | undefined {
     const [a, b] = [this.effects(earlier), this.effects(later)];
     for (const write of a.writes) {
@@ -230,9 +230,9 @@ export class DependenceGraph {
   private meetsCallee({ operation: { mask } }: MachineInstr, { reads, writes }: Effects): boolean {
     const { isa } = this.target;
     const kept = [isa.special.exec, isa.special.mode, isa.register('sgpr32')!];
-    const isKept = ({ first, end }: Lanes): boolean =>
+    const isKept = ({ first, end }: LaneRange): boolean =>
       kept.some((each) => each.firstUnit < end && first < each.endUnit);
-    const isClobbered = ({ first, end }: Lanes): boolean => {
+    const isClobbered = ({ first, end }: LaneRange): boolean => {
       const register = isa.registerAt(first, end);
       return !mask || !register || mask.clobbers(register);
     };
@@ -249,7 +249,7 @@ export class DependenceGraph {
     return opcode.isVALU || this.effects(instruction).reads.some((read) => this.isExec(read));
   }
 
-  private isExec({ space, first, end }: Lanes): boolean {
+  private isExec({ space, first, end }: LaneRange): boolean {
     const { exec } = this.target.isa.special;
     return space === '' && first < exec.endUnit && exec.firstUnit < end;
   }
@@ -258,7 +258,7 @@ export class DependenceGraph {
   private nextAccess(
     { instructions }: MachineBasicBlock,
     from: number,
-    lanes: Lanes,
+    lanes: LaneRange,
     isVector = false,
   ): boolean | undefined {
     for (let index = from; index < instructions.length; index++) {
@@ -274,7 +274,7 @@ export class DependenceGraph {
     return undefined;
   }
 
-  private isLiveOut(register: Register, lanes: Lanes): boolean {
+  private isLiveOut(register: Register, lanes: LaneRange): boolean {
     return getOrCreate(this.liveOut, register, () => {
       let isLive = this.block.hasUnknownEdges;
       walkPaths([startAt({ block: this.block, index: this.block.instructions.length }, true)], {

@@ -4,7 +4,7 @@ import { ASYNC_CNT, EXP_CNT, TENSOR_CNT, X_CNT } from '../../target/counter-even
 import { AddressSpace } from '../counters/memory.ts';
 import { synchronises } from '../counters/ordering.ts';
 import { type Counting, type Step } from './counting.ts';
-import { effectsOf, isWait, sharesLanes, type Lanes } from './effects.ts';
+import { effectsOf, isWait, sharesLanes, type LaneRange } from './effects.ts';
 import { isOrdered, memoryAccessOf } from './memory.ts';
 
 /** What an outstanding operation may still do. Operations with equal keys have the same observers. */
@@ -17,7 +17,7 @@ export interface Pending {
   readonly loads: number;
   readonly stores: number;
   /** Registers for which llc inserts no wait. */
-  readonly results: readonly Lanes[];
+  readonly results: readonly LaneRange[];
 }
 
 export const LEFT_BY_CALLER: Pending = { key: '', isAuthors: true, isOrdered: true, loads: 0, stores: 0, results: [] };

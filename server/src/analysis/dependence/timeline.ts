@@ -48,7 +48,7 @@ export class Timeline {
     return waits[partitionPoint(waits, ({ wait }) => wait.index <= index)]?.wait;
   }
 
-  /** No wait can name an age above the counter's limit, which bounds the walks round loops. */
+  /** No wait can name an age above the counter's limit, which bounds the walks around loops. */
   ageAt(step: Step, { block, index, age }: Position, end = block.instructions.length): number {
     const { steps } = this.trackOf(block, step);
     const younger = partitionPoint(steps, (at) => at < end) - partitionPoint(steps, (at) => at <= index);

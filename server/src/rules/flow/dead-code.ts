@@ -5,7 +5,7 @@ import {
   isConditionalBranch,
   isEnteredWithoutBranch,
   isTerminator,
-  successorFaults,
+  successorMismatchOf,
   targetOf,
   type BlockEnd,
 } from '../../analysis/block-end.ts';
@@ -55,7 +55,7 @@ export const deadCode: FunctionCheck = {
 function isRejected(fn: MachineFunction, block: MachineBasicBlock, { dead, branches }: BlockEnd): boolean {
   if (!dead.every(isTerminator)) return true;
   if (!branches) return false;
-  const { missing, extra } = successorFaults(fn, block);
+  const { missing, extra } = successorMismatchOf(fn, block);
   return block.fallsThrough || missing.length + extra.length > 0;
 }
 

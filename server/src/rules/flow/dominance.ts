@@ -4,6 +4,7 @@ import { blockOrderOf } from '../../analysis/block-order.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { laneFlowOf } from '../../analysis/lane-flow.ts';
+import { closure } from '../../analysis/traversal.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
@@ -45,7 +46,7 @@ const maskDoesNotDominate = defineRule({
 
 /** More places than this would bury the cause. */
 const MOST_RELATED = 8;
-/** Whether a fix is right takes a search of the graph, so later registers get theirs once the first are mended. */
+/** Whether a fix is right takes a search of the graph, so later registers get theirs once the first are fixed. */
 const MOST_WITH_FIXES = 100;
 
 export const dominance: FunctionCheck = {
@@ -131,16 +132,11 @@ function edgesFrom(
 ): MachineBasicBlock[] | undefined {
   const [dominators, order] = [dominatorsOf(fn), blockOrderOf(fn)];
   if (!dominators.isReachable(start) || dominators.dominates(start, join)) return undefined;
-  const sources: MachineBasicBlock[] = [];
-  const seen = new Set([start]);
-  for (const block of seen) {
-    for (const next of block.successors) {
-      if (next === join && !dominators.dominates(start, block)) return undefined;
-      if (next === join) sources.push(block);
-      else if (order.floor(next) <= order.rank(join)) seen.add(next);
-    }
-  }
-  return sources.length > 0 ? sources : undefined;
+  const reached = closure([start], ({ successors }) =>
+    successors.filter((next) => next !== join && order.floor(next) <= order.rpoNumber(join)),
+  );
+  const sources = [...reached].filter(({ successors }) => successors.includes(join));
+  return sources.length > 0 && sources.every((block) => dominators.dominates(start, block)) ? sources : undefined;
 }
 
 function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: MachineInstr): Fix[] {
@@ -176,13 +172,11 @@ function maskOf(fn: MachineFunction, { operation }: MachineInstr): VirtualRegist
   return register?.defs.length ? register : undefined;
 }
 
-function precedes(fn: MachineFunction, a: MachineInstr, b: MachineInstr): boolean {
-  return a.block === b.block ? a.index < b.index : dominatorsOf(fn).dominates(a.block, b.block);
-}
-
 /** A definition that would serve the read but for its `dead` flag. */
 function deadDefinition(fn: MachineFunction, { defs }: VirtualRegister, read: Occurrence): Occurrence | undefined {
-  return defs.findLast(({ instruction, operand }) => operand.isDead && precedes(fn, instruction, read.instruction));
+  return defs.findLast(
+    ({ instruction, operand }) => operand.isDead && dominatorsOf(fn).precedes(instruction, read.instruction),
+  );
 }
 
 function describeValue(
@@ -267,7 +261,7 @@ function phiFix(fn: MachineFunction, register: VirtualRegister, reads: readonly 
   const dominators = dominatorsOf(fn);
   const isServed = ({ instruction }: Occurrence): boolean =>
     dominators.dominates(join, instruction.block) && instruction.opcode.name !== 'SI_ELSE';
-  // A generic register cannot be `undef`, and a loop would need the value round its back edge.
+  // A generic register cannot be `undef`, and a loop would need the value on its back edge.
   const isLoop = join.predecessors.some((block) => dominators.dominates(join, block));
   if (register.type || isLoop || fn.hasUnknownEdges || !acceptsPhis(fn) || !reads.every(isServed)) return [];
   const sources = edgesFrom(fn, register.defs[0]!.instruction.block, join);

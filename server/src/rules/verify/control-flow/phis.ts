@@ -1,4 +1,4 @@
-import { successorFaults } from '../../../analysis/block-end.ts';
+import { successorMismatchOf } from '../../../analysis/block-end.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
@@ -136,9 +136,9 @@ function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
 
   // Where a successor list is wrong, that is the cause.
   const strangers = foreign.filter(
-    (input) => sourceOf(input) && !successorFaults(fn, sourceOf(input)!).missing.includes(block),
+    (input) => sourceOf(input) && !successorMismatchOf(fn, sourceOf(input)!).missing.includes(block),
   );
-  const lacking = unserved.filter((other) => !successorFaults(fn, other).extra.includes(block));
+  const lacking = unserved.filter((other) => !successorMismatchOf(fn, other).extra.includes(block));
   const names = listOf(lacking.map(({ name }) => name));
   for (const input of strangers) {
     const rename = lacking.slice(0, 3).map((other): Fix => ({

@@ -1,5 +1,5 @@
 import { firstPhiOf } from '../../../analysis/phis.ts';
-import { breachOfSsa } from '../../../analysis/ssa.ts';
+import { ssaViolationOf } from '../../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
@@ -14,7 +14,7 @@ interface Evidence {
 
 const EVIDENCE_AGAINST: Readonly<Record<string, (fn: MachineFunction) => Evidence | undefined>> = {
   isSSA(fn) {
-    const def = breachOfSsa(fn);
+    const def = ssaViolationOf(fn);
     const fault = def?.operand.subregister ? 'is defined in parts' : 'is defined twice';
     return def && { message: `%${def.operand.name} ${fault}`, range: def.instruction.range(def.operand) };
   },

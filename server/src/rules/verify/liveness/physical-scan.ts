@@ -18,7 +18,7 @@ export interface PhysicalPlace {
 }
 
 export interface PhysicalScan {
-  /** The first of each run of reads that find nothing live. */
+  /** The first of each series of reads that find nothing live. */
   readonly undefinedReads: readonly PhysicalPlace[];
   readonly renamableReserved: readonly PhysicalPlace[];
   /** By block index; undefined for a block with a broken line. */
@@ -29,7 +29,7 @@ interface Exit {
   readonly hasFindings: boolean;
   readonly live: RegUnitSet;
   /** Every live-in of its successors is live. */
-  readonly feedsSuccessors: boolean;
+  readonly coversLiveIns: boolean;
 }
 
 const { renamable: RENAMABLE, dead: DEAD } = RegisterFlag;
@@ -41,12 +41,12 @@ class Scanner {
   private readonly isa: Isa;
   private readonly isTracked: boolean;
   private readonly pristine: RegUnitSet;
-  private readonly runs = new ScanCache<RegUnitSet>({ copy: (set) => set.copy(), equals: (a, b) => a.equals(b) });
+  private readonly cache = new ScanCache<RegUnitSet>({ copy: (set) => set.copy(), equals: (a, b) => a.equals(b) });
   private readonly exits = new BlockCache<Exit | undefined>((exit) => !exit?.hasFindings);
   private undefinedReads: PhysicalPlace[] = [];
   private renamableReserved: PhysicalPlace[] = [];
-  /** The instruction in hand drew on more than the state, so its run cannot be stepped over next time. */
-  private isNotable = false;
+  /** The current instruction depends on more than the state, so its segment is scanned again next time. */
+  private isUncacheable = false;
 
   constructor(context: FunctionContext) {
     const { fn, target, ir, hasGpu } = context;
@@ -62,9 +62,9 @@ class Scanner {
       const entry = this.pristine.copy();
       for (const { item } of block.liveInLists) for (const { register } of item.entries) entry.add(register);
       const known = this.undefinedReads.length + this.renamableReserved.length;
-      const live = this.runs.scan(fn, block, entry, this.visit);
+      const live = this.cache.scan(fn, block, entry, this.visit);
       const hasFindings = known < this.undefinedReads.length + this.renamableReserved.length;
-      return { hasFindings, live, feedsSuccessors: feedsSuccessors(block, live) };
+      return { hasFindings, live, coversLiveIns: coversLiveIns(block, live) };
     };
     const exits = fn.blocks.map((block) => this.exits.get(fn, block, scanBlock));
     const { undefinedReads, renamableReserved } = this;
@@ -75,7 +75,7 @@ class Scanner {
 
   private readonly visit = (live: RegUnitSet, instruction: MachineInstr): boolean => {
     if (instruction.bundle) return false;
-    this.isNotable = false;
+    this.isUncacheable = false;
     if (instruction.operation.opensBundle) {
       const members = withMembers(instruction);
       for (const member of members) this.checkReads(live, member);
@@ -86,7 +86,7 @@ class Scanner {
       this.endValues(live, instruction);
       this.startValues(live, instruction);
     }
-    return this.isNotable;
+    return this.isUncacheable;
   };
 
   private checkReads(live: RegUnitSet, instruction: MachineInstr): void {
@@ -99,8 +99,8 @@ class Scanner {
       if (flags & NO_READ || !this.isTracked || live.overlaps(register)) continue;
       if (this.reserved.mayInclude(register)) continue;
       if (instruction.opcode.isDebug || isWithinImplicitOperand(instruction, register)) continue;
-      this.isNotable = true;
-      if (hasLingeringTuple(instruction, register)) continue;
+      this.isUncacheable = true;
+      if (isInLiveTuple(instruction, register)) continue;
       this.undefinedReads.push({ instruction, operand });
       live.add(register);
     }
@@ -128,11 +128,11 @@ class Scanner {
   private checkRenamable(instruction: MachineInstr, operand: PhysicalOperand): void {
     if (this.reserved.reasonFor(operand.register) === undefined) return;
     this.renamableReserved.push({ instruction, operand });
-    this.isNotable = true;
+    this.isUncacheable = true;
   }
 }
 
-function feedsSuccessors({ successors }: MachineBasicBlock, live: RegUnitSet): boolean {
+function coversLiveIns({ successors }: MachineBasicBlock, live: RegUnitSet): boolean {
   for (const { liveInLists } of successors) {
     for (const { item } of liveInLists)
       for (const { register } of item.entries) if (!live.overlaps(register)) return false;
@@ -163,7 +163,7 @@ export function liveInsOf({ liveInLists }: MachineBasicBlock): Register[] {
   return liveInLists.flatMap(({ item }) => item.entries.map(({ register }) => register));
 }
 
-/** llc then leaves the verdict to the wider operand. */
+/** llc then checks only the wider operand. */
 function isWithinImplicitOperand({ operation: { reads, writes } }: MachineInstr, register: Register): boolean {
   return [...reads, ...writes].some(
     (other) => other.isImplicit && other.register !== register && other.register.contains(register),
@@ -171,16 +171,16 @@ function isWithinImplicitOperand({ operation: { reads, writes } }: MachineInstr,
 }
 
 /** llc's live set holds whole registers, so a tuple stays in it when its parts are killed one by one. */
-function hasLingeringTuple(reader: MachineInstr, read: Register): boolean {
+function isInLiveTuple(reader: MachineInstr, read: Register): boolean {
   if (read.bits <= 32) return false;
   const ended: Register[] = [];
-  const lingers = (defined: Register): boolean => {
+  const isStillLive = (defined: Register): boolean => {
     const [first, end] = [Math.max(defined.firstUnit, read.firstUnit), Math.min(defined.endUnit, read.endUnit)];
     return end - first > 2 && !ended.some((other) => other.firstUnit <= first && end <= other.endUnit);
   };
   for (let at = (reader.bundle ?? reader).previous; at; at = (at.bundle ?? at).previous) {
     const operations = withMembers(at.bundle ?? at).map(({ operation }) => operation);
-    if (operations.some(({ writes }) => writes.some((each) => !each.isDead && lingers(each.register)))) return true;
+    if (operations.some(({ writes }) => writes.some((each) => !each.isDead && isStillLive(each.register)))) return true;
     for (const { reads, writes, mask } of operations) {
       for (const each of [...reads.filter(isKill), ...writes.filter(({ isDead }) => isDead)]) {
         if (each.register.overlaps(read)) ended.push(each.register);
@@ -189,7 +189,7 @@ function hasLingeringTuple(reader: MachineInstr, read: Register): boolean {
     }
     if (ended.some((other) => other.contains(read))) return false;
   }
-  return liveInsOf(reader.block).some(lingers);
+  return liveInsOf(reader.block).some(isStillLive);
 }
 
 /** Once the prologue is in, the callee-saved registers that it does not save keep the caller's values throughout. */

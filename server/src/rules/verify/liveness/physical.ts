@@ -8,6 +8,7 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
+import { getOrCreate } from '../../../support/get-or-create.ts';
 import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
@@ -56,7 +57,11 @@ export const physicalLiveness: FunctionCheck = {
 };
 
 /** The last thing in the block, above `end`, to take the register's value: an operand, or else a call. */
-function lastLoss(block: MachineBasicBlock, end: number, register: Register): PhysicalPlace | MachineInstr | undefined {
+function lastKillOrClobber(
+  block: MachineBasicBlock,
+  end: number,
+  register: Register,
+): PhysicalPlace | MachineInstr | undefined {
   for (let index = end - 1; index >= 0; index--) {
     const instruction = block.instructions[index]!;
     const { reads, writes, mask } = instruction.operation;
@@ -96,7 +101,7 @@ function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
     const message = `${name} is written in the same bundle, so this read must be marked internal`;
     return { range, message, fixes: [mark('internal')] };
   }
-  const loss = lastLoss(block, (bundle ?? instruction).index, register);
+  const loss = lastKillOrClobber(block, (bundle ?? instruction).index, register);
   if (loss && 'operand' in loss) {
     return {
       range,
@@ -140,17 +145,16 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   const reserved = reservedRegistersOf(context);
   const mentions = new Map<MachineBasicBlock, RegUnitSet>();
   const neverHas = (block: MachineBasicBlock, register: Register): boolean => {
-    if (!mentions.has(block)) mentions.set(block, mentionedUnits(fn, block));
     const isReached = block.index === 0 || depthFirstOrder(fn).parents[block.index] !== undefined;
-    return isReached && !mentions.get(block)!.overlaps(register);
+    return isReached && !getOrCreate(mentions, block, () => mentionedUnits(fn, block)).overlaps(register);
   };
   const isWholeProgram = !isPassTest(context);
 
-  const starved = fn.blocks.flatMap(({ index, successors }) =>
-    exits[index]?.feedsSuccessors === false ? successors : NONE,
+  const suspects = fn.blocks.flatMap(({ index, successors }) =>
+    exits[index]?.coversLiveIns === false ? successors : NONE,
   );
 
-  for (const block of new Set(starved)) {
+  for (const block of new Set(suspects)) {
     for (const { line, item } of block.liveInLists) {
       for (const entry of item.entries) {
         const { register } = entry;
@@ -158,14 +162,14 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
         for (const from of block.predecessors) {
           const exit = exits[from.index];
           if (!exit || exit.live.overlaps(register)) continue;
-          const isWorthSaying =
+          const isReported =
             isScc ||
             (isWholeProgram &&
               !isKernargPreloadProlog(fn, from) &&
               !reserved.mayInclude(register) &&
               neverHas(from, register) &&
               livenessOf(fn).liveIn(block).has(register));
-          if (!isWorthSaying) continue;
+          if (!isReported) continue;
           const finding = describeLiveIn(fn, block, entry, from);
           context.report(liveInNotLiveOut, {
             ...finding,
@@ -207,7 +211,7 @@ function describeLiveIn(
   from: MachineBasicBlock,
 ): Omit<Finding, 'range'> {
   const name = entry.register.toString();
-  const loss = lastLoss(from, from.instructions.length, entry.register);
+  const loss = lastKillOrClobber(from, from.instructions.length, entry.register);
   const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;
   const drop: Fix[] = livenessOf(fn).liveIn(block).has(entry.register)
     ? []

@@ -1,4 +1,5 @@
 import { dropFlag } from '../../../fixes/flags.ts';
+import { groupBy } from '../../../support/group-by.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
 import { counted } from '../../wording.ts';
@@ -15,11 +16,7 @@ export const renamableReserved = defineRule({
 
 /** Once for each reason: a kernel pasted without its IR has a smaller budget, and thousands of such operands. */
 export function reportRenamable(context: FunctionContext, all: readonly PhysicalPlace[]): void {
-  const byReason = new Map<string, PhysicalPlace[]>();
-  for (const place of all) {
-    const reason = reservedRegistersOf(context).reasonFor(place.operand.register)!;
-    (byReason.get(reason) ?? byReason.set(reason, []).get(reason)!).push(place);
-  }
+  const byReason = groupBy(all, ({ operand }) => reservedRegistersOf(context).reasonFor(operand.register)!);
   for (const [reason, places] of byReason) {
     const { instruction, operand } = places[0]!;
     const more = places.length > 1 ? ` (and ${counted(places.length - 1, 'more place')} in this function)` : '';

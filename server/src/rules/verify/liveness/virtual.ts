@@ -1,4 +1,4 @@
-import { lanesOf } from '../../../analysis/lanes.ts';
+import { bitsOfRegister, lanesOfOperand } from '../../../analysis/lanes.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
@@ -6,6 +6,7 @@ import { insertBefore } from '../../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
+import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../../../target/lane-bitmask.ts';
 import { defineRule } from '../../define.ts';
 import type { Finding, Fix, FunctionCheck } from '../../rule.ts';
 
@@ -29,7 +30,7 @@ const useAfterKill = defineRule({
 const killedLiveOut = defineRule({
   code: 'verify/killed-live-out',
   explanation:
-    'A virtual register is marked `killed`, but a later block or the next trip round a loop reads it. The fix drops ' +
+    'A virtual register is marked `killed`, but a later block or the next iteration of a loop reads it. The fix drops ' +
     'the flag.',
   source: 'MachineVerifier::visitMachineFunctionAfter',
 });
@@ -96,7 +97,7 @@ function describeReadAfterKill({ kill, read }: StaleKill): Finding {
 
 function describeEarlyKill({ kill, read }: StaleKill): Finding {
   const { block } = read.instruction;
-  const reader = block === kill.instruction.block ? 'the next trip round the loop' : block.name;
+  const reader = block === kill.instruction.block ? 'the next iteration of the loop' : block.name;
   return {
     range: kill.instruction.range(kill.operand),
     message: `%${kill.operand.name} is marked killed here, but ${reader} reads it`,
@@ -114,19 +115,20 @@ export const undefinedLanes = defineRule({
   source: 'LiveIntervalCalc.cpp',
   certainty: 'documented',
   needs: ['whole-function', 'whole-program', 'virtual-registers'],
-  checkFunction(context, report) {
-    const { fn } = context;
-    for (const { name, defs, uses, isUncertain } of virtualRegistersOf(fn).values()) {
+  checkFunction({ fn, target }, report) {
+    for (const register of virtualRegistersOf(fn).values()) {
+      const { name, defs, uses, isUncertain } = register;
       if (isUncertain || defs.length === 0 || !defs.every(({ operand }) => operand.subregister)) continue;
-      const written = new Map<number, number>();
-      for (const { operand } of defs) {
-        lanesOf(fn).visitOperand(operand, (key, bits) => written.set(key, (written.get(key) ?? 0) | bits));
-      }
-      const read = uses.find(({ operand, instruction }) => {
-        const words: number[] = [];
-        lanesOf(fn).visitOperand(operand, (key, bits) => words.push(bits & (written.get(key) ?? 0)));
-        return !operand.isUndef && !instruction.opcode.isDebug && words.length > 0 && words.every((word) => word === 0);
-      });
+      const lanesOf = ({ operand }: Occurrence): LaneBitmask => lanesOfOperand(target.isa, operand, ALL_LANES);
+      const written = defs.reduce((lanes, def) => lanes | lanesOf(def), 0n);
+      const existing = laneMaskOf({ bits: bitsOfRegister(target.isa, register) ?? 32 });
+      const read = uses.find(
+        (use) =>
+          !use.operand.isUndef &&
+          !use.instruction.opcode.isDebug &&
+          lanesOf(use) & existing &&
+          !(lanesOf(use) & written),
+      );
       const part = read?.operand.subregister;
       if (!part) continue;
       report({
