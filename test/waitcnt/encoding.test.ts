@@ -1,5 +1,7 @@
 import assert from 'node:assert/strict';
-import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor } from '../../server/src/target/waitcnt.ts';
+import { decodeWait, describeCounts, isCounterWait } from '../../server/src/target/waitcnt.ts';
+import { printInstruction } from '../../server/src/frontend/mir/print.ts';
+import { buildWaits } from '../../server/src/mir/waits.ts';
 import { isa } from '../support/isa.ts';
 
 const target = (mcpu: string) => isa.target({ mcpu })!;
@@ -36,7 +38,7 @@ describe('the immediate of a counter wait', () => {
   });
 
   it('is written as llc writes it', () => {
-    const written = (mcpu, counts) => waitsFor(target(mcpu), counts).map(textOfWait);
+    const written = (mcpu, counts) => buildWaits(target(mcpu), counts).map((wait) => printInstruction(wait));
     assert.deepEqual(written('gfx803', { ds: 0 }), ['S_WAITCNT 127']);
     assert.deepEqual(written('gfx900', { load: 17 }), ['S_WAITCNT 20337']);
     assert.deepEqual(written('gfx1010', { ds: 0, store: 0 }), [

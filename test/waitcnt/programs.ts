@@ -1,6 +1,7 @@
 // Random functions over a few registers, so that loads, uses and waits collide often.
 import fc from 'fast-check';
-import { textOfWait, waitsFor } from '../../server/src/target/waitcnt.ts';
+import { printInstruction } from '../../server/src/frontend/mir/print.ts';
+import { buildWaits } from '../../server/src/mir/waits.ts';
 import { isa } from '../support/isa.ts';
 
 export const GPUS = 'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1200 gfx1250'.split(
@@ -17,7 +18,10 @@ function instructionsFor(mcpu: string): ((a: number, b: number) => string)[] {
   const ds = generation >= 9 ? '_gfx9' : '';
   const m0 = generation >= 9 ? EXEC : `implicit $m0, ${EXEC}`;
   const buffer = generation >= 12 ? 'VBUFFER_OFFEN' : 'OFFEN';
-  const wait = (counts) => waitsFor(target, counts).map(textOfWait).join('\n');
+  const wait = (counts) =>
+    buildWaits(target, counts)
+      .map((wait) => printInstruction(wait))
+      .join('\n');
   const common = [
     (a, b) => `$vgpr${a} = V_MOV_B32_e32 $vgpr${b}, ${EXEC}`,
     (a, b) => `$vgpr${a} = V_MOV_B32_e32 $sgpr${b}, ${EXEC}`,

@@ -1,7 +1,9 @@
 // What a wait instruction waits for, whether its counts are a number or the words of later LLVM.
 import { depctrMask, type DepctrField } from '../target/depctr.ts';
 import type { Target } from '../target/target.ts';
-import { decodeWait, isCounterWait, type Waitcnt } from '../target/waitcnt.ts';
+import { decodeWait, isCounterWait, waitsFor, type Waitcnt, type WaitInstruction } from '../target/waitcnt.ts';
+import { buildMI, physicalOperand } from './build-mi.ts';
+import { RegisterFlag } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 
 const NO_COUNTS: Waitcnt = {};
@@ -16,6 +18,17 @@ export function waitcntOf(instr: ParsedInstr, target: Target): Waitcnt {
   const value = last?.kind === 'mnemonic' ? last.text : instr.immediate('simm16');
   const added = instr.physical('sdst')?.register ?? target.isa.special.null;
   return value !== undefined && added === target.isa.special.null ? decodeWait(target, instr.opcode, value) : NO_COUNTS;
+}
+
+/** The fewest instructions that wait for `counts`, in llc's order. */
+export function buildWaits(target: Target, counts: Waitcnt): ParsedInstr[] {
+  return waitsFor(target, counts).map((wait) => buildWait(target, wait));
+}
+
+export function buildWait(target: Target, { opcode, immediate }: WaitInstruction): ParsedInstr {
+  const addsRegister = target.isa.opcode(opcode)!.operandIndex('sdst') >= 0;
+  const added = addsRegister ? [physicalOperand(target.isa.special.null, RegisterFlag.undef)] : [];
+  return buildMI(target, opcode, [...added, immediate]);
 }
 
 /** `S_WAITCNT 0`. As in llc, the bits between the fields must be 0 too. */

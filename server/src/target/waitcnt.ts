@@ -130,11 +130,6 @@ export function waitsFor(target: Target, counts: Waitcnt): WaitInstruction[] {
   return opcodes.map((opcode) => ({ opcode, immediate: encodeWait(target, opcode, counts) }));
 }
 
-/** As a line of MIR. */
-export function textOfWait({ opcode, immediate }: WaitInstruction): string {
-  return `${opcode} ${opcode.startsWith('S_WAITCNT_') ? 'undef $sgpr_null, ' : ''}${immediate}`;
-}
-
 function singleWait(counter: Counter): OpcodeName {
   return `S_WAIT_${counter.toUpperCase() as Uppercase<Counter>}CNT`;
 }

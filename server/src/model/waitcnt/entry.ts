@@ -3,29 +3,31 @@ import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
+import { opcodeSet } from '../../target/names.ts';
 import type { Target } from '../../target/target.ts';
 import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
-import { booleanAt } from '../../frontend/mir/header.ts';
 import type { ModelContext } from '../context.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 
 /** llc's counter pass goes by the header alone, even for a kernel. */
 export function isCallableForLlc({ fn }: ModelContext): boolean {
-  return booleanAt(fn.header, 'machineFunctionInfo', 'isEntryFunction') !== true;
+  return fn.info.isEntryFunction !== true;
 }
 
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */
 export function isCallable(context: ModelContext): boolean {
   const { fn, ir, settings } = context;
-  if (!isCallableForLlc(context) || fn.header.errors.length > 0) return false;
+  if (!isCallableForLlc(context) || fn.info.isBroken) return false;
   if (hasFault(rulesOf(settings), 'waitcnt-entry-by-header')) return true;
   if (isEntryFunction(ir)) return false;
-  const endsWith = (names: RegExp): boolean =>
-    fn.opcodes.some(({ name, isTerminator }) => isTerminator && names.test(name));
-  return endsWith(RETURNS_TO_CALLER) || (ir !== undefined && !endsWith(/^S_ENDPGM/));
+  const endsWith = (names: ReadonlySet<string>): boolean => fn.opcodes.some(({ name }) => names.has(name));
+  return endsWith(RETURNS_TO_CALLER) || (ir !== undefined && !endsWith(PROGRAM_ENDS));
 }
 
-const RETURNS_TO_CALLER = /^(?:S_SETPC_B64_return|SI_RETURN|SI_WHOLE_WAVE_FUNC_RETURN|SI_TCRETURN\w*)$/;
+const RETURNS_TO_CALLER = opcodeSet(
+  'S_SETPC_B64_return SI_RETURN SI_WHOLE_WAVE_FUNC_RETURN SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN SI_TCRETURN_GFX_WholeWave',
+);
+const PROGRAM_ENDS = opcodeSet('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
 
 /** In the order of llc's waits. */
 export function entryCounters(target: Target): Counter[] {

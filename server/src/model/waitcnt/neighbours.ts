@@ -1,6 +1,7 @@
 // Waits come in groups, and later passes put padding between a group and the instruction that it is for.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
+import { nearestReal, type Side } from '../../mir/neighbours.ts';
 import { isPadding } from '../../target/padding.ts';
 import type { Point } from '../../analysis/path-walk.ts';
 
@@ -12,11 +13,14 @@ function isSkipped({ opcode }: MachineInstr): boolean {
 }
 
 /** The nearest instruction of the block outside the wait's group. */
-export function besideWait(info: WaitcntInfo, wait: MachineInstr, side: 'previous' | 'next'): MachineInstr | undefined {
-  for (let other = wait[side]; other && Math.abs(other.index - wait.index) < LONGEST_GROUP; other = other[side]) {
-    if (!isSkipped(other) && info.roles.of(other.opcode) !== 'wait') return other;
-  }
-  return undefined;
+export function besideWait(info: WaitcntInfo, wait: MachineInstr, side: Side): MachineInstr | undefined {
+  const isNear = ({ index }: MachineInstr): boolean => Math.abs(index - wait.index) < LONGEST_GROUP;
+  const other = nearestReal(
+    wait,
+    side,
+    (each) => isNear(each) && (isSkipped(each) || info.roles.of(each.opcode) === 'wait'),
+  );
+  return other && isNear(other) ? other : undefined;
 }
 
 /** The waits that stand directly above a place, in the order of the text. */

@@ -3,6 +3,7 @@
 import { loopsOf, type Loop } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
+import { RegUnitSet } from '../../target/reg-units.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import { isVector, type WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { BVH_CNT, DS_CNT, LOAD_CNT, SAMPLE_CNT } from '../../target/counter-events.ts';
@@ -57,42 +58,34 @@ function blocksOf(fn: MachineFunction, loop: Loop): MachineBasicBlock[] {
   return [loop.header, ...others];
 }
 
-/** What a loop does with a register unit. */
-const [READ, FROM_VMEM, FROM_LDS] = [1, 2, 4];
+const isVectorOperand = ({ register }: PhysicalOperand): boolean => isVector(register);
 
 /** The counters on which the loop reads a result from above it, and need not wait for its own accesses. */
 function countsWorthFlushing(info: WaitcntInfo, blocks: readonly MachineBasicBlock[], above: WaitcntBrackets): Waitcnt {
   const { target } = info;
-  const uses = new Uint8Array(target.isa.unitCount);
-  /** Gives what was done with the operands before. */
-  const mark = (operands: readonly PhysicalOperand[], use: number): number => {
-    let before = 0;
-    for (const { register } of operands) {
-      for (let unit = register.firstUnit; unit < register.endUnit && isVector(register); unit++) {
-        before |= uses[unit]!;
-        uses[unit]! |= use;
-      }
-    }
-    return before;
-  };
+  const newSet = (): RegUnitSet => RegUnitSet.empty(target.isa.unitCount);
+  const [read, fromVmem, fromLds] = [newSet(), newSet(), newSet()];
   let [hasLoad, hasStore, waitsForVmem, waitsForLds] = [false, false, false, target.generation < 12];
   for (const { operation, opcode } of blocks.flatMap(({ instructions }) => instructions)) {
     const isVmem = info.accessesVmem(operation);
     hasLoad ||= isVmem && opcode.mayLoad;
     hasStore ||= isVmem && opcode.mayStore;
-    const sources = mark(operation.reads, READ);
-    if (sources & FROM_VMEM || (isVmem && opcode.mayLoad && mark(operation.writes, FROM_VMEM) & READ))
-      waitsForVmem = true;
-    if (sources & FROM_LDS || (opcode.isDS && opcode.mayStore)) waitsForLds = true;
-    if (opcode.isDS && opcode.mayLoad) mark(operation.writes, FROM_LDS);
+    for (const { register } of operation.reads.filter(isVectorOperand)) {
+      read.add(register);
+      waitsForVmem ||= fromVmem.overlaps(register);
+      waitsForLds ||= fromLds.overlaps(register);
+    }
+    for (const { register } of opcode.mayLoad ? operation.writes.filter(isVectorOperand) : []) {
+      if (isVmem) fromVmem.add(register);
+      if (opcode.isDS) fromLds.add(register);
+      waitsForVmem ||= isVmem && read.overlaps(register);
+    }
+    waitsForLds ||= opcode.isDS && opcode.mayStore;
     if (waitsForVmem && waitsForLds) return {};
   }
 
   const readsFrom = (counters: readonly number[]): boolean =>
-    above.pending.some(
-      ({ counter, firstUnit, endUnit }) =>
-        counters.includes(counter) && uses.subarray(firstUnit, endUnit).some((use) => use & READ),
-    );
+    above.pending.some(({ counter, register }) => counters.includes(counter) && register && read.overlaps(register));
   const keepsVmemBusy = hasLoad ? target.has('vmem-write-vgpr-in-order') : hasStore && !target.has('vscnt');
   const counters = [
     ...(!waitsForVmem && keepsVmemBusy && readsFrom(VMEM_COUNTERS) ? VMEM_COUNTERS : []),

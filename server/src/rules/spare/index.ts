@@ -1,10 +1,11 @@
 // NOPs and waits that nothing needs. Every hint holds on all of the file's GPUs, and together with all the others.
-import { deleteInstruction, replaceSpan } from '../../frontend/mir/lines.ts';
+import { buildFix, type BuildFix } from '../../fixes/fix.ts';
+import { buildWaits, waitcntOf } from '../../mir/waits.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { hasRunPass } from '../../mir/pass-test.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';
-import { decodeWait, describeCounts, isCounterWait, textOfWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
+import { describeCounts, isCounterWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
 import { isNop } from '../hazard/engine/timeline.ts';
 import { NopJudge, type Protection } from '../hazard/protection.ts';
@@ -17,7 +18,7 @@ const spareNop = defineRule({
   certainty: 'inferred',
   code: 'spare/nop',
   explanation:
-    "An S_NOP pending more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
+    "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
     'shortens or removes it. NOPs near inline assembly or a call are left alone.',
 });
 
@@ -52,12 +53,14 @@ export const spareCheck: FunctionCheck = {
     const gpus = listOf([...new Set(all.map(({ target }) => target.name))]);
     for (const [line, [nop]] of all[0]!.nops) {
       const protections = all.flatMap(({ nops }) => nops.get(line)?.[1] ?? []);
-      const finding = protections.length === all.length ? nopFinding(context, nop, protections, gpus) : undefined;
+      const finding = protections.length === all.length ? nopFinding(nop, protections, gpus) : undefined;
       if (finding) context.report(spareNop, finding);
     }
     for (const [line, [wait, counts]] of all[0]!.waits) {
-      const texts = all.map(({ target, waits }) => waits.has(line) && looserText(target, waits.get(line)![1]));
-      if (texts.every((text) => text === texts[0])) context.report(spareWait, waitFinding(context, wait, counts, gpus));
+      const forms = all.map(
+        ({ target, waits }) => waits.has(line) && JSON.stringify(waitsFor(target, waits.get(line)![1])),
+      );
+      if (forms.every((form) => form === forms[0])) context.report(spareWait, waitFinding(context, wait, counts, gpus));
     }
   },
 };
@@ -91,20 +94,15 @@ function byLine<T>(verdicts: Iterable<[MachineInstr, T]>): Map<number, [MachineI
   return new Map(Array.from(verdicts, (verdict) => [verdict[0].line, verdict]));
 }
 
-function nopFinding(
-  { fn }: FunctionContext,
-  nop: MachineInstr,
-  protections: readonly Protection[],
-  gpus: string,
-): Finding | undefined {
+function nopFinding(nop: MachineInstr, protections: readonly Protection[], gpus: string): Finding | undefined {
   const present = Math.min(...protections.map((each) => each.present));
   const needed = Math.max(...protections.map((each) => each.needed));
   if (needed >= present) return undefined;
   const hazard = protections.flatMap(({ hazards }) => hazards).find((each) => each.needed === needed);
   const saving = `saves ${counted(present - needed, 'wait state')}`;
   const title = needed === 0 ? 'Remove the S_NOP' : `Shorten to S_NOP ${needed - 1}`;
-  const edit =
-    needed === 0 ? deleteInstruction(fn, nop) : replaceSpan(nop.line, nop.operation.explicit[0]!, `${needed - 1}`);
+  const build: BuildFix = (fix) =>
+    needed === 0 ? fix.at(nop).erase() : fix.at(nop).setOperand(nop.operation.explicit[0]!, needed - 1);
   return {
     range: nop.range(nop.operation),
     message: hazard
@@ -112,32 +110,22 @@ function nopFinding(
       : `No hazard needs this S_NOP on ${gpus}; ${needed === 0 ? 'removing it' : 'S_NOP 0'} ${saving}`,
     related: hazard ? [{ range: hazard.consumer.range(), message: 'The rest is for this instruction' }] : [],
     isUnnecessary: true,
-    fixes: [{ title, isIndependent: true, edits: () => [edit] }],
+    fixes: [buildFix(title, build, { isIndependent: true })],
   };
 }
 
-/** Empty when the wait can go. */
-function looserText(target: Target, counts: Waitcnt): string {
-  return waitsFor(target, counts).map(textOfWait).join();
-}
-
-function waitFinding({ fn, target }: FunctionContext, wait: MachineInstr, counts: Waitcnt, gpus: string): Finding {
-  const { line, operation, opcode } = wait;
-  const strict = describeCounts(target, decodeWait(target, opcode, operation.immediate('simm16')!));
-  const [looser, text] = [describeCounts(target, counts), looserText(target, counts)];
-  const edit =
-    text === ''
-      ? deleteInstruction(fn, wait)
-      : replaceSpan(line, { start: operation.opcodeWord.start, end: operation.explicit.at(-1)!.end }, text);
+function waitFinding({ target }: FunctionContext, wait: MachineInstr, counts: Waitcnt, gpus: string): Finding {
+  const { operation } = wait;
+  const [strict, looser] = [describeCounts(target, waitcntOf(operation, target)), describeCounts(target, counts)];
+  const build: BuildFix = (fix) =>
+    looser === '' ? fix.at(wait).erase() : fix.at(wait).replace(buildWaits(target, counts)[0]!);
   return {
     range: wait.range(operation),
     message:
-      text === ''
+      looser === ''
         ? `Nothing needs ${strict} here on ${gpus}; removing it saves an instruction and its stall`
         : `${looser} is enough here on ${gpus}; ${strict} also stalls for loads that are not needed yet`,
     isUnnecessary: true,
-    fixes: [
-      { title: text === '' ? 'Remove the wait' : `Loosen to ${looser}`, isIndependent: true, edits: () => [edit] },
-    ],
+    fixes: [buildFix(looser === '' ? 'Remove the wait' : `Loosen to ${looser}`, build, { isIndependent: true })],
   };
 }

@@ -1,9 +1,11 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
-
 import type { Point } from '../../analysis/path-walk.ts';
+import { buildFix, type Fix } from '../../fixes/fix.ts';
+import { buildMI } from '../../mir/build-mi.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { describeCounts, type Waitcnt } from '../../target/waitcnt.ts';
 import { noFixBecause } from '../availability.ts';
-import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
+import type { Finding, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../wording.ts';
 import { analyzeWaitcnt, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
 import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
@@ -32,8 +34,6 @@ const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
   'lds-write-at-barrier': rules.ldsWriteAtBarrier,
 };
 
-const REFRESH_VCCZ = '$vcc = S_MOV_B64 $vcc';
-
 export const waitcntChecks: readonly FunctionCheck[] = [
   {
     rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry],
@@ -42,6 +42,8 @@ export const waitcntChecks: readonly FunctionCheck[] = [
     },
   },
 ];
+
+const SAFE = { isSafe: true, isIndependent: true };
 
 /** A fix, or why there is none. */
 type Offer = Fix | string;
@@ -85,9 +87,13 @@ class Reporter {
     const counts = describeCounts(target, missing);
     if (counts === '') return;
     const others = this.others.map((other) => other.demandAtEntry());
-    const fix =
+    const offer =
       whyNoWait(this.context, missing, others) ??
-      safeFix(`Wait for ${counts}`, () => new WaitcntGenerator(fn, info, others).atEntry(waits, missing));
+      buildFix(
+        `Wait for ${counts}`,
+        (fix) => new WaitcntGenerator(fix, fn, info, others).atEntry(waits, missing),
+        SAFE,
+      );
     this.report(
       rules.functionEntry,
       {
@@ -95,16 +101,22 @@ class Reporter {
         message: (gpus) =>
           `The caller's loads may be outstanding: a callable function must start with ${counts} on ${gpus}`,
       },
-      fix,
+      offer,
     );
   }
 
   private reportMissingWait({ place: below, needs, needsFreshVccz, ldsWrite }: MissingWait): void {
     const place = placeAbove(below.block, below.index);
-    const fix = this.fixAt(place, countsOfNeeds(needs), needsFreshVccz ? [REFRESH_VCCZ] : []);
+    const { target } = this.context;
+    const { vcc } = target.isa.special;
+    const fix = this.fixAt(
+      place,
+      countsOfNeeds(needs),
+      needsFreshVccz ? [buildMI(target, 'S_MOV_B64', [vcc, vcc])] : [],
+    );
     if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], this.describe(needs, below), fix);
     else if (needsFreshVccz) {
-      const cause = `a write of half of VCC${this.context.target.generation < 8 ? ' or a scalar load' : ''}`;
+      const cause = `a write of half of VCC${target.generation < 8 ? ' or a scalar load' : ''}`;
       const message = (gpus: string): string =>
         `VCCZ may not match VCC after ${cause} on ${gpus}; write all of VCC again`;
       this.report(rules.staleVccz, { range: below.block.instructions[below.index]!.range(), message }, fix);
@@ -137,15 +149,22 @@ class Reporter {
     };
   }
 
-  private fixAt(place: Point, counts: Waitcnt, extra: readonly string[], where = '', isForLdsWrite = false): Offer {
+  private fixAt(
+    place: Point,
+    counts: Waitcnt,
+    extra: readonly ParsedInstr[],
+    where = '',
+    isForLdsWrite = false,
+  ): Offer {
     const { context } = this;
+    const { info } = this.analysis.model;
     const wait = describeCounts(context.target, counts);
     const title =
       wait === '' ? 'Write VCC again' : `Wait for ${wait}${where}${extra.length > 0 ? ' and write VCC again' : ''}`;
     const others = this.others.map((other) => other.demandAt(place, isForLdsWrite));
     return (
       whyNoWait(context, counts, others) ??
-      safeFix(title, () => new WaitcntGenerator(context.fn, this.analysis.model.info, others).at(place, counts, extra))
+      buildFix(title, (fix) => new WaitcntGenerator(fix, context.fn, info, others).at(place, counts, extra), SAFE)
     );
   }
 
@@ -157,8 +176,4 @@ class Reporter {
         : { fixes: [offer] };
     this.context.report(rule, { ...finding, ...outcome });
   }
-}
-
-function safeFix(title: string, edits: Fix['edits']): Fix {
-  return { title, edits, isSafe: true, isIndependent: true };
 }
