@@ -2,6 +2,7 @@ import { join, relative, resolve } from 'node:path';
 import type { Settings } from '@amdgpu-mir/shared';
 import { Isa } from '../target/isa.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { MirDocument } from '../workspace/document.ts';
 import { nameOfSetting } from '../workspace/settings.ts';
 import { Refusal } from './command.ts';
@@ -73,8 +74,7 @@ export class Options {
   private resolve(file: string): Resolved<Layer> {
     const layers = this.projects.layersOf(file);
     const key = JSON.stringify(layers);
-    if (!this.known.has(key)) this.known.set(key, this.projects.resolve([...layers, this.layer]));
-    return this.known.get(key)!;
+    return getOrCreate(this.known, key, () => this.projects.resolve([...layers, this.layer]));
   }
 }
 

@@ -1,7 +1,7 @@
 import { silencingComment, type Scope } from '../frontend/mir/directives.ts';
-import { withoutMarker } from '../frontend/mir/sections.ts';
 import type { LineRange, TextEdit } from '../text/source.ts';
 import { indentOf, insertLinesAbove } from '../frontend/mir/lines.ts';
+import { withoutMarker } from '../frontend/mir/markers.ts';
 
 /** Lines count within the file. `body` and `nameLine` are those of the function that holds the finding. */
 export function silence(

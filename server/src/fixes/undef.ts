@@ -21,7 +21,7 @@ export function handOverUndef(fn: MachineFunction, first: Occurrence): TextEdit[
   const own = trackVirtual(isa, operand, bits);
   const others = { ...own, lanes: laneMaskOf({ bits }) & ~own.lanes };
 
-  // On a later trip round a loop, the other lanes may hold values that are still needed.
+  // In a later iteration of a loop, the other lanes may hold values that are still needed.
   const arriving = reachingDefinitions(others, instruction).accesses.reduce((all, { lanes }) => all | lanes, 0n);
   if (reachedUses(others, [{ block, index: index + 1, lanes: arriving }]).accesses.length > 0) return undefined;
 

@@ -8,6 +8,7 @@ import { decodeImmediate, GPU_SPECIFIC_KINDS, type Decoded } from '../target/imm
 import { formatAsmEffects, formatAsmFlag } from '../target/immediates/inline-asm.ts';
 import type { Isa } from '../target/isa.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
 import { moduleOf } from './mentions.ts';
@@ -72,8 +73,7 @@ const scopesBySection = new WeakMap<object, readonly string[]>();
 function* scopesNamedIn(document: MirDocument): Generator<string> {
   const { functions, surroundings } = document.outline;
   const scopesOf = (section: object, linesOf: () => readonly string[]): readonly string[] => {
-    if (!scopesBySection.has(section)) scopesBySection.set(section, linesOf().flatMap(scopesOnLine));
-    return scopesBySection.get(section)!;
+    return getOrCreate(scopesBySection, section, () => linesOf().flatMap(scopesOnLine));
   };
   if (surroundings.module) {
     yield* scopesOf(surroundings.module, () =>

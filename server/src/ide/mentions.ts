@@ -11,6 +11,7 @@ import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from '../frontend/mir/names.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 import { OBJECT_LISTS } from '../frontend/mir/function-info.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 
 export interface Mention extends Name {
   /** Within the file. */
@@ -118,7 +119,7 @@ export function declarationOf({ header }: FunctionText, kind: NameKind, id: stri
 const rowsByHeader = new WeakMap<Header, Map<NameKind, ReadonlyMap<string, readonly YamlNode[]>>>();
 
 function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly YamlNode[]> {
-  const byKind = rowsByHeader.get(header) ?? rowsByHeader.set(header, new Map()).get(header)!;
+  const byKind = getOrCreate(rowsByHeader, header, () => new Map());
   const path = DECLARING_LISTS[kind];
   if (!byKind.has(kind)) {
     byKind.set(

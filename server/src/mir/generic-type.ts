@@ -1,3 +1,5 @@
+import { getOrCreate } from '../support/get-or-create.ts';
+
 /** A GlobalISel type: `s32`, `p1` or `<2 x s16>`. */
 export interface GenericType {
   /** In llc's spelling, so that equal types have equal texts. */
@@ -21,8 +23,7 @@ const known = new Map<string, GenericType | undefined>();
 /** Undefined for what AMDGPU has no use for, such as a scalable vector. */
 export function parseType(text: string): GenericType | undefined {
   if (known.size > MOST_REMEMBERED) known.clear();
-  if (!known.has(text)) known.set(text, readType(text.trim()));
-  return known.get(text);
+  return getOrCreate(known, text, () => readType(text.trim()));
 }
 
 /** The width of a type such as `s32` or `<2 x p3>`, or of an IR type such as `i32`. */

@@ -1,4 +1,5 @@
 // Works out a file's settings from all their sources, in one way for the command line and the server.
+import { getOrCreate } from '../support/get-or-create.ts';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
@@ -86,8 +87,7 @@ export class Projects {
   }
 
   private tablesAt(path: string): Isa {
-    if (!this.tables.has(path)) this.tables.set(path, new Isa(readRegularFile(path).toString('latin1')));
-    return this.tables.get(path)!;
+    return getOrCreate(this.tables, path, () => new Isa(readRegularFile(path).toString('latin1')));
   }
 }
 

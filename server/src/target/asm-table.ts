@@ -1,3 +1,4 @@
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { Opcode } from './opcode.ts';
 import { editName, GpuValues, TableFile, type FileKind } from './table-file.ts';
 import type { Target } from './target.ts';
@@ -70,8 +71,7 @@ export class AsmTable {
 
   /** Undefined for a pseudo opcode: pass its `Target.encoding`. */
   formOf(real: Opcode): AsmForm | undefined {
-    if (!this.forms.has(real)) this.forms.set(real, this.decodeForm(real));
-    return this.forms.get(real);
+    return getOrCreate(this.forms, real, () => this.decodeForm(real));
   }
 
   /**

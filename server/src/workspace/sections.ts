@@ -4,6 +4,7 @@ import { parseModule, type IrModule } from '../ir/module.ts';
 import { findLogCommands, withoutPrefixes, type LogCommand } from '../frontend/mir/log.ts';
 import { endOfSection } from '../frontend/mir/sections.ts';
 import { kindOfSection, type SectionKind } from '../frontend/mir/section-kind.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { FunctionUnit } from './function-unit.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */
@@ -95,7 +96,7 @@ function once<T>(compute: () => T): () => T {
 /** Makes a question about a section cost something only the first time. */
 export function perSection<T>(compute: (section: Section) => T): (section: Section) => T {
   const known = new WeakMap<Section, T>();
-  return (section) => (known.has(section) ? known : known.set(section, compute(section))).get(section) as T;
+  return (section) => getOrCreate(known, section, () => compute(section)) as T;
 }
 
 /** Searching megabytes for `RUN:` on every key stroke would cost more than the analysis. */

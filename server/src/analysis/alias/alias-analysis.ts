@@ -3,6 +3,7 @@ import { valueIn, type Value } from '../../ir/body.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { parseFields } from '../../ir/terms.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { BasicAA } from './basic-aa.ts';
 import { indexWidthOf } from './data-layout.ts';
 import { MetadataAA } from './metadata-aa.ts';
@@ -31,8 +32,7 @@ const analyses = new WeakMap<IrFunction, AliasAnalysis>();
 /** It reads the IR when it is first asked. An edit of the IR makes a new `IrFunction`, and so a new analysis. */
 export function aliasAnalysisOf(ir: IrFunction | undefined): AliasAnalysis {
   if (!ir) return new AliasAnalysis(undefined);
-  if (!analyses.has(ir)) analyses.set(ir, new AliasAnalysis(ir));
-  return analyses.get(ir)!;
+  return getOrCreate(analyses, ir, () => new AliasAnalysis(ir));
 }
 
 export class AliasAnalysis {
@@ -81,8 +81,7 @@ export class AliasAnalysis {
     if (pointer?.kind !== 'word') return undefined;
     const { text } = pointer;
     if (!text.startsWith('`')) return text === 'stack' ? text : undefined;
-    if (!this.constants.has(text)) this.constants.set(text, valueIn(parseFields(text.slice(1, -1))[0]));
-    const constant = this.constants.get(text)!;
+    const constant = getOrCreate(this.constants, text, () => valueIn(parseFields(text.slice(1, -1))[0]));
     return UNNAMED.has(constant) ? undefined : constant;
   }
 }

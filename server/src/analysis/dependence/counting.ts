@@ -15,6 +15,7 @@ import {
 import type { Target } from '../../target/target.ts';
 import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { boundsOf, WaitcntInfo, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/waitcnt-info.ts';
 import type { GraphContext } from './context.ts';
 import { statementsOf } from './inline-asm.ts';
@@ -54,8 +55,8 @@ export function gpusOfWaits({ fn, target: { isa }, hasGpu, subtargets }: GraphCo
 const known = new WeakMap<object, Map<Target, Counting>>();
 
 export function countingOf(target: Target, ir: IrFunction | undefined): Counting {
-  const byTarget = known.get(ir ?? target) ?? known.set(ir ?? target, new Map()).get(ir ?? target)!;
-  return byTarget.get(target) ?? byTarget.set(target, new Counting(target, ir)).get(target)!;
+  const byTarget = getOrCreate(known, ir ?? target, () => new Map());
+  return getOrCreate(byTarget, target, () => new Counting(target, ir));
 }
 
 export class Counting {
@@ -70,9 +71,7 @@ export class Counting {
   }
 
   stepsOf(operation: ParsedInstr): readonly Step[] {
-    let steps = this.steps.get(operation);
-    if (!steps) this.steps.set(operation, (steps = this.findSteps(operation)));
-    return steps;
+    return getOrCreate(this.steps, operation, () => this.findSteps(operation));
   }
 
   /** How many operations it lets stay on the counter. Undefined when it does not wait for that one. */

@@ -1,5 +1,6 @@
 // Where one version of a function waits for an operation.
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { partitionPoint } from '../../support/partition-point.ts';
 import { UNORDERED, type Counting, type Step } from './counting.ts';
 
@@ -56,9 +57,9 @@ export class Timeline {
   }
 
   private trackOf(block: MachineBasicBlock, step: Step): Track {
-    const byStep = this.tracks.get(block) ?? this.tracks.set(block, new Map()).get(block)!;
+    const byStep = getOrCreate(this.tracks, block, () => new Map());
     const key = keyOfStep(step);
-    return byStep.get(key) ?? byStep.set(key, this.findTrack(block, step)).get(key)!;
+    return getOrCreate(byStep, key, () => this.findTrack(block, step));
   }
 
   private findTrack({ instructions }: MachineBasicBlock, { counter, kind, alsoOn }: Step): Track {

@@ -4,9 +4,9 @@ import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { Header, YamlEntry, YamlScalar } from './header.ts';
 import { parseModule, type IrFunction } from '../../ir/module.ts';
 import { delimiterOn, withoutPrefixes } from './log.ts';
-import type { BodyExtent } from './sections.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
 import type { Banner } from '../../mir/function-info.ts';
+import type { BodyExtent } from './body-extent.ts';
 
 export interface Dump {
   /** The lines in MIR's spelling. Every column stays where it is. */

@@ -1,8 +1,8 @@
 import { readDump } from './dump.ts';
 import { joinHeaders, parseHeader, scalarAt, type Header } from './header.ts';
 import type { CommonEnds } from '../../text/line-list.ts';
-import { endOfBody, findBody, type BodyExtent } from './sections.ts';
 import type { FunctionSource } from '../../mir/machine-function.ts';
+import { endOfBody, findBody, type BodyExtent } from './body-extent.ts';
 import { readFunctionInfo } from './function-info.ts';
 
 /** A function's text, cut up. A dump's lines are respelt, and its header holds only the name and the properties. */

@@ -1,7 +1,7 @@
 // The YAML keys of a machine function, as a tree with positions.
 import { EVENT_ID, getScalarValue, parseEvents, YAMLException, type Event } from 'js-yaml';
-import { isBlankOrComment, withoutMarker } from './sections.ts';
 import { rangeOn, type Position, type Range } from '../../text/source.ts';
+import { isBlankOrComment, withoutMarker } from './markers.ts';
 
 export interface YamlScalar {
   readonly kind: 'scalar';

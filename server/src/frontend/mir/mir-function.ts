@@ -1,12 +1,12 @@
 import type { FunctionBuilder } from '../../mir/function-builder.ts';
 import { MachineFunction, type FunctionCode } from '../../mir/machine-function.ts';
 import { readAll } from '../../mir/reads.ts';
+import type { BodyExtent } from './body-extent.ts';
 import type { LineTally } from './body-lines.ts';
 import type { FunctionText } from './function-text.ts';
 import type { Header } from './header.ts';
 import type { Line, LineReader } from './line-reader.ts';
 import type { MirOrigin } from './origin.ts';
-import type { BodyExtent } from './sections.ts';
 
 /** What one version hands on to the next, which may change it in place. */
 export interface MirBody {

@@ -1,6 +1,7 @@
 import { isDump } from './dump.ts';
 import { delimiterOn } from './log.ts';
-import { isBlankOrComment, isTrailerTitle, withoutMarker } from './sections.ts';
+import { isBlankOrComment, withoutMarker } from './markers.ts';
+import { isTrailerTitle } from './sections.ts';
 
 /** `dump`: a machine function in a log, or pasted code. `trailer`: the text that Triton appends to its MIR. */
 export type SectionKind = 'module' | 'function' | 'comments' | 'dump' | 'ir-dump' | 'trailer';

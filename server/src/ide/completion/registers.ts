@@ -5,6 +5,7 @@ import type { OperandInfo } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { scalarAt } from '../../frontend/mir/header.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { instructionsBetween } from '../cursor.ts';
 import { declarationOf } from '../mentions.ts';
 
@@ -22,9 +23,8 @@ export function classOfSlot(slot: OperandInfo, target: Target): RegisterClass | 
 
 /** VGPRs first, then AGPRs, SGPRs and the special ones. A class holds only aligned tuples. */
 export function registersOf(registerClass: RegisterClass, target: Target): readonly Register[] {
-  const known = membersByTarget.get(target) ?? membersByTarget.set(target, new Map()).get(target)!;
-  if (!known.has(registerClass)) known.set(registerClass, findRegisters(registerClass, target));
-  return known.get(registerClass)!;
+  const known = getOrCreate(membersByTarget, target, () => new Map());
+  return getOrCreate(known, registerClass, () => findRegisters(registerClass, target));
 }
 
 function findRegisters(registerClass: RegisterClass, target: Target): Register[] {

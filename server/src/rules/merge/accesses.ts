@@ -11,6 +11,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 
 export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
 
@@ -48,10 +49,8 @@ const shapes = new WeakMap<Opcode, Shape | undefined>();
 const accesses = new WeakMap<Target, WeakMap<ParsedInstr, Access | undefined>>();
 
 export function accessOf(operation: ParsedInstr, target: Target): Access | undefined {
-  let known = accesses.get(target);
-  if (!known) accesses.set(target, (known = new WeakMap()));
-  if (!known.has(operation)) known.set(operation, describe(operation, target));
-  return known.get(operation);
+  const known = getOrCreate(accesses, target, () => new WeakMap());
+  return getOrCreate(known, operation, () => describe(operation, target));
 }
 
 /** What stands between the operands and the memory operands, such as `, debug-location !7`. */
