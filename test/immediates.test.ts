@@ -2,12 +2,13 @@ import assert from 'node:assert/strict';
 import { formatScope } from '../server/src/target/immediates/fence.ts';
 import { decodeImmediate, encodeImmediate } from '../server/src/target/immediates/index.ts';
 import { formatAsmEffects, formatAsmFlag } from '../server/src/target/immediates/inline-asm.ts';
+import { Target } from '../server/src/target/target.ts';
 import { isa } from './support/isa.ts';
 
 function operand(mcpu: string, name: string, operandName: string) {
   const opcode = isa.opcode(name)!;
   assert.ok(opcode.operandIndex(operandName) >= 0, `${name} has ${operandName}`);
-  return [isa.target({ mcpu })!, opcode, opcode.operandIndex(operandName)] as const;
+  return [Target.get(isa, { mcpu })!, opcode, opcode.operandIndex(operandName)] as const;
 }
 
 describe('immediates', () => {

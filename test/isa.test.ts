@@ -1,12 +1,13 @@
 import assert from 'node:assert/strict';
 import { Isa } from '../server/src/target/isa.ts';
+import { Target } from '../server/src/target/target.ts';
 import { isa, tablesText } from './support/isa.ts';
 
 const opcode = (name) => isa.opcode(name) ?? assert.fail(`no opcode ${name}`);
 const register = (name) => isa.register(name) ?? assert.fail(`no register ${name}`);
 const classNamed = (name) => isa.registerClass(name) ?? assert.fail(`no class ${name}`);
 const index = (name) => isa.subregisterIndex(name) ?? assert.fail(`no index ${name}`);
-const gpu = (mcpu, mattr?) => isa.target({ mcpu, mattr }) ?? assert.fail(`no GPU ${mcpu}`);
+const gpu = (mcpu, mattr?) => Target.get(isa, { mcpu, mattr }) ?? assert.fail(`no GPU ${mcpu}`);
 
 describe('instruction tables', () => {
   describe('the file', () => {
@@ -209,7 +210,7 @@ describe('instruction tables', () => {
     it('gives one object for a spec, and none for an unknown GPU', () => {
       assert.equal(gpu('gfx900'), gpu('gfx900'));
       assert.notEqual(gpu('gfx900').key, gpu('gfx900', '-xnack').key);
-      assert.equal(isa.target({ mcpu: 'gfx9000' }), undefined);
+      assert.equal(Target.get(isa, { mcpu: 'gfx9000' }), undefined);
     });
 
     it('knows generations, of aliases and generic GPUs too', () => {
@@ -218,9 +219,9 @@ describe('instruction tables', () => {
         names.map((name) => gpu(name).generation),
         [6, 7, 8, 9, 10, 11, 12],
       );
-      assert.equal(isa.target({ triple: 'amdgcn' }).generation, 6);
-      assert.equal(isa.target({ triple: 'amdgcn-amd-amdhsa' }).generation, 7);
-      assert.equal(isa.target({}).name, 'generic');
+      assert.equal(Target.get(isa, { triple: 'amdgcn' }).generation, 6);
+      assert.equal(Target.get(isa, { triple: 'amdgcn-amd-amdhsa' }).generation, 7);
+      assert.equal(Target.get(isa, {}).name, 'generic');
     });
 
     for (const [mcpu, mattr, waveSize] of [

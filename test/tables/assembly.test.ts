@@ -1,18 +1,19 @@
 import assert from 'node:assert/strict';
 import { AsmTable } from '../../server/src/target/asm-table.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { isas, read, RELEASES } from './support.ts';
 
 for (const release of RELEASES)
   describe(`the assembly tables of LLVM ${release}`, () => {
     const isa = isas[release];
     const table = new AsmTable(read(`llvm-${release}.asm.txt`));
-    const forms = (mnemonic, mcpu) => table.formsOf(mnemonic, isa.target({ mcpu }));
+    const forms = (mnemonic, mcpu) => table.formsOf(mnemonic, Target.get(isa, { mcpu }));
     const spell = ({ opcode, mnemonic, suffix, syntax }) => {
       const operand = ({ keyword, positions, isOptional }) =>
         `${keyword ?? ''}$${positions.map((at) => opcode.operands[at].name).join('+')}${isOptional ? '?' : ''}`;
       return [mnemonic + suffix, ...syntax.map((word) => word.text ?? operand(word))].join(' ');
     };
-    const asmString = (name, mcpu) => spell(table.formOf(isa.target({ mcpu }).encoding(isa.opcode(name))));
+    const asmString = (name, mcpu) => spell(table.formOf(Target.get(isa, { mcpu }).encoding(isa.opcode(name))));
 
     it('give the forms of a mnemonic that a GPU has', () => {
       const suffixes = (mcpu) => forms('v_add_f32', mcpu).map(({ suffix }) => suffix);
@@ -46,7 +47,7 @@ for (const release of RELEASES)
     });
 
     it('lead from a real opcode to its pseudos', () => {
-      const target = isa.target({ mcpu: 'gfx1100' });
+      const target = Target.get(isa, { mcpu: 'gfx1100' });
       const [{ opcode }] = table.formsOf('s_and_b64', target);
       assert.deepEqual(
         table.pseudosOf(opcode, target).map(({ name }) => name),
@@ -59,7 +60,9 @@ for (const release of RELEASES)
         .opcodeNames()
         .filter((_, at) => at % 29 === 0)
         .map((name) => isa.opcode(name));
-      for (const target of ['gfx700', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'].map((mcpu) => isa.target({ mcpu })))
+      for (const target of ['gfx700', 'gfx942', 'gfx1030', 'gfx1100', 'gfx1250'].map((mcpu) =>
+        Target.get(isa, { mcpu }),
+      ))
         for (const pseudo of pseudos.filter((each) => each.isPseudo && target.supports(each))) {
           const real = target.encoding(pseudo);
           // `supports` passes the SDWA comparisons on every GPU; the rules go by the feature.

@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { Isa } from '../../server/src/target/isa.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { isas, read } from './support.ts';
 
 /** Format 1 is format 2 without the `forms` section and without each opcode's key into it. */
@@ -52,7 +53,7 @@ describe('tables of format 1', () => {
       const swaps = opcode.isPseudo && opcode.isCommutable && name.endsWith('_e32');
       const halves = ['V_MOV_B32_e32', 'V_FMAMK_F32'].map((half) => components?.filter((each) => each === half).length);
       return [
-        [opcode.operands, opcode.image, opcode.size, isa.target({ mcpu: 'gfx1100' }).supports(opcode)],
+        [opcode.operands, opcode.image, opcode.size, Target.get(isa, { mcpu: 'gfx1100' }).supports(opcode)],
         [swaps && commuted, halves, buffer?.addressing, buffer?.hasFormat],
         opcode.isPseudo && [literalForm, sopkIsZext, otherAccumulator],
       ];

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { Target } from '../../server/src/target/target.ts';
 import { differencesBetween, mentionsIn } from '../../tools/tables/differences.ts';
 import { nameTypes } from '../../tools/tables/name-types.ts';
 import { isas, read } from './support.ts';
@@ -25,7 +26,7 @@ describe('the tables of LLVM 23', () => {
   });
 
   it('know the new GPUs', () => {
-    const [gfx1170, gfx1310] = ['gfx1170', 'gfx1310'].map((mcpu) => isa.target({ mcpu }));
+    const [gfx1170, gfx1310] = ['gfx1170', 'gfx1310'].map((mcpu) => Target.get(isa, { mcpu }));
     assert.deepEqual([gfx1170.generation, gfx1310.generation, gfx1310.waveSizes], [11, 13, [32, 64]]);
     assert.equal(gfx1310.encoding(isa.opcode('S_NOP')).name, 'S_NOP_gfx13');
     assert.equal(gfx1310.supports(isa.opcode('V_MFMA_F32_4X4X1F32_e64')), false);
@@ -33,7 +34,7 @@ describe('the tables of LLVM 23', () => {
 
   it('choose register classes by GPU', () => {
     const [vdst] = isa.opcode('GLOBAL_LOAD_DWORDX2').operands;
-    const classes = ['gfx900', 'gfx942'].map((mcpu) => isa.target({ mcpu }).classOf(vdst).name);
+    const classes = ['gfx900', 'gfx942'].map((mcpu) => Target.get(isa, { mcpu }).classOf(vdst).name);
     assert.deepEqual(classes, ['vreg_64', 'av_64_align2']);
   });
 });

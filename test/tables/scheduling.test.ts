@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { SchedTable } from '../../server/src/target/sched-table.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { isas, read, RELEASES } from './support.ts';
 
 for (const release of RELEASES)
@@ -7,7 +8,7 @@ for (const release of RELEASES)
     const isa = isas[release];
     const table = new SchedTable(read(`llvm-${release}.sched.txt`));
     const timing = (name, mcpu, bits?) => {
-      const { latency, cycles } = table.schedClass(isa.opcode(name), isa.target({ mcpu }), bits);
+      const { latency, cycles } = table.schedClass(isa.opcode(name), Target.get(isa, { mcpu }), bits);
       return { latency, ...Object.fromEntries(cycles) };
     };
 
@@ -15,8 +16,8 @@ for (const release of RELEASES)
       assert.deepEqual(timing('V_ADD_F32_e32', 'gfx942'), { latency: 1, HWVALU: 1 });
       assert.deepEqual(timing('V_ADD_F32_e32', 'gfx1030'), { latency: 5, HWRC: 1, HWVALU: 1 });
       assert.deepEqual(timing('GLOBAL_LOAD_DWORD', 'gfx942'), { latency: 80, HWVMEM: 1 });
-      assert.equal(table.schedClass(isa.opcode('PHI'), isa.target({ mcpu: 'gfx942' })), undefined);
-      const resources = table.resources(isa.target({ mcpu: 'gfx942' }));
+      assert.equal(table.schedClass(isa.opcode('PHI'), Target.get(isa, { mcpu: 'gfx942' })), undefined);
+      const resources = table.resources(Target.get(isa, { mcpu: 'gfx942' }));
       assert.deepEqual(resources.at(-1), { name: 'HWXDL', units: 1, bufferSize: 0 });
     });
 
@@ -28,7 +29,7 @@ for (const release of RELEASES)
     });
 
     it('give the limits on occupancy', () => {
-      const limits = (mcpu) => table.occupancyLimits(isa.target({ mcpu }));
+      const limits = (mcpu) => table.occupancyLimits(Target.get(isa, { mcpu }));
       assert.deepEqual([limits('gfx900').ldsGranule, limits('gfx950').ldsGranule], [512, 1280]);
       assert.deepEqual([16, 200].map(limits('gfx1100').wavesWithSGPRs), [16, 16]);
       assert.deepEqual([16, 102].map(limits('gfx900').wavesWithSGPRs), [10, 7]);

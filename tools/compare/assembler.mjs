@@ -1,4 +1,5 @@
 // Holds the warnings on what a GPU cannot encode against llvm-mc. See docs/verifier.md.
+import { Target } from '../../server/src/target/target.ts';
 import { diagnose, mir } from '../../test/support/analyse.ts';
 import { isa } from '../../test/support/isa.ts';
 import { llcOnMir, llvmMc } from '../llvm.mjs';
@@ -175,7 +176,7 @@ function compare(gpu, line, ours, theirs) {
 }
 
 function checkOpcodes(gpu, opcodes) {
-  const target = isa.target({ mcpu: gpu });
+  const target = Target.get(isa, { mcpu: gpu });
   const cases = opcodes
     .map((opcode) => ({ opcode, line: instanceOf(opcode, target) }))
     .map((each) => ({ ...each, findings: findingsOn(gpu, each.line) }))
@@ -201,7 +202,7 @@ function checkOpcodes(gpu, opcodes) {
 }
 
 function checkForms(gpu) {
-  const target = isa.target({ mcpu: gpu });
+  const target = Target.get(isa, { mcpu: gpu });
   const cases = FORMS.flatMap(([names, text, assembly, values, isFor]) => {
     const opcode = names
       .split(' ')
@@ -222,7 +223,7 @@ function checkForms(gpu) {
 }
 
 const random = seededRandom(Number(process.argv[2] ?? 1));
-const anyTargets = GPUS.map((mcpu) => isa.target({ mcpu }));
+const anyTargets = GPUS.map((mcpu) => Target.get(isa, { mcpu }));
 const isInstruction = (opcode) =>
   !opcode.isTerminator &&
   (opcode.isImage ||

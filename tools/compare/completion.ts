@@ -2,6 +2,7 @@
 import { isWrittenInMir } from '../../server/src/ide/completion/opcodes.ts';
 import { plainText } from '../../server/src/ide/completion/suggestion.ts';
 import { Templates } from '../../server/src/ide/completion/template.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { contextOf, mir } from '../../test/support/analyse.ts';
 import { isa } from '../../test/support/isa.ts';
 import { llcOnMir } from '../llvm.mjs';
@@ -18,7 +19,7 @@ const bare = new Set<string>();
 let [total, refused] = [0, 0];
 
 for (const mcpu of process.argv.length > 2 ? process.argv.slice(2) : GPUS) {
-  const target = isa.target({ mcpu })!;
+  const target = Target.get(isa, { mcpu })!;
   const opcodes = isa
     .opcodeNames()
     .map((name) => isa.opcode(name)!)

@@ -6,6 +6,7 @@ import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { wavesAllowed } from '../../server/src/analysis/occupancy.ts';
 import { allocatedRegisters } from '../../server/src/analysis/pressure.ts';
 import { Isa } from '../../server/src/target/isa.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { llc, outputOf } from '../llvm.mjs';
 
@@ -27,7 +28,7 @@ function probesFor(mcpu: string): string {
   const probes = [
     ...steps(255, 3).map((index) => `~{v${index}}`),
     ...steps(95, 1).flatMap((index) => [`~{s${index}}`, `~{s${index}},~{vcc}`]),
-    ...(isa.target({ mcpu })!.has('mai-insts')
+    ...(Target.get(isa, { mcpu })!.has('mai-insts')
       ? steps(240, 5).map((index) => `~{v${(index * 7) % 240}},~{a${index}}`)
       : []),
   ];

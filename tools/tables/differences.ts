@@ -1,7 +1,7 @@
 // What differs between two instruction tables, and where a source text names it.
 import type { Isa } from '../../server/src/target/isa.ts';
 import type { Opcode } from '../../server/src/target/opcode.ts';
-import type { Target } from '../../server/src/target/target.ts';
+import { Target } from '../../server/src/target/target.ts';
 
 export interface Difference {
   readonly kind: 'opcode' | 'feature' | 'GPU' | 'class' | 'register' | 'intrinsic';
@@ -14,7 +14,7 @@ type Facts = Record<string, readonly string[]>;
 
 export function differencesBetween(before: Isa, after: Isa): Difference[] {
   const gpus = before.gpuNames().filter((gpu) => after.gpuNames().includes(gpu));
-  const targets = new Map([before, after].map((isa) => [isa, gpus.map((mcpu) => isa.target({ mcpu })!)]));
+  const targets = new Map([before, after].map((isa) => [isa, gpus.map((mcpu) => Target.get(isa, { mcpu })!)]));
   const compare = (
     kind: Difference['kind'],
     namesOf: (isa: Isa) => readonly string[],
@@ -61,7 +61,7 @@ function mirOpcodes(isa: Isa): string[] {
 }
 
 function gpuFacts(isa: Isa, mcpu: string): Facts {
-  const target = isa.target({ mcpu })!;
+  const target = Target.get(isa, { mcpu })!;
   const features = isa.featureNames().filter((feature) => target.has(feature));
   return { features, limits: Object.entries(target.limits).map((pair) => pair.join('=')) };
 }

@@ -2,6 +2,7 @@
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { Isa } from '../target/isa.ts';
 import type { Certainty, Group, Rule } from '../rules/rule.ts';
+import { Target } from '../target/target.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
 import { Baseline } from '../workspace/baseline.ts';
 import { MirDocument } from '../workspace/document.ts';
@@ -72,7 +73,7 @@ function gpusOf({ appliesTo }: Rule, isa: Isa): string {
   const parts: string[] = [];
   for (const mattr of ['', ...MODES]) {
     const found = rest.filter((mcpu) => {
-      const target = isa.target({ mcpu, mattr })!;
+      const target = Target.get(isa, { mcpu, mattr })!;
       return (target.waveSize === 64 || target.generation >= 10) && appliesTo(target);
     });
     if (found.length === 0) continue;

@@ -5,7 +5,7 @@ import type { Opcode } from './opcode.ts';
 import { RegisterTable } from './register-table.ts';
 import type { Register, RegisterClass, RegisterMask, SubregisterIndex } from './register.ts';
 import { memoize, TableFile } from './table-file.ts';
-import { gpuNameOf, Target, targetKey, type TargetSpec, type TargetTables } from './target.ts';
+import { Target, type TargetSpec } from './target.ts';
 
 export type SpecialRegisters = Readonly<
   Record<'exec' | 'execLo' | 'execHi' | 'vcc' | 'vccLo' | 'vccHi' | 'm0' | 'scc' | 'mode' | 'null', Register>
@@ -36,11 +36,11 @@ export class Isa {
   readonly memoryTargetFlags: readonly string[];
   /** What may stand in `target-index(...)`. */
   readonly targetIndices: readonly string[];
-  private readonly tables: TargetTables;
+  /** What a `Target` is decoded from. */
+  readonly tables: { readonly file: TableFile; readonly opcodes: OpcodeTable; readonly features: FeatureTable };
   private readonly registers: RegisterTable;
   private readonly keys: (section: string) => readonly string[];
   private readonly intrinsicByBaseName: (name: string) => Intrinsic | undefined;
-  private readonly targets = new Map<string, Target>();
 
   /** Throws if the text is not a table file. */
   constructor(tables: string) {
@@ -156,13 +156,6 @@ export class Isa {
 
   /** Undefined for an unknown GPU. Unknown features are ignored. */
   target(spec: TargetSpec): Target | undefined {
-    const key = targetKey(spec);
-    let target = this.targets.get(key);
-    if (!target) {
-      const gpuRow = this.tables.file.find('gpu', gpuNameOf(spec));
-      if (!gpuRow) return undefined;
-      this.targets.set(key, (target = new Target(this, this.tables, spec, gpuRow)));
-    }
-    return target;
+    return Target.get(this, spec);
   }
 }

@@ -1,10 +1,11 @@
-import { parseMattr, type FeatureTable } from './features.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import { parseMattr } from './features.ts';
 import type { Isa } from './isa.ts';
 import type { FeatureName } from './names.ts';
-import type { Availability, OpcodeTable } from './opcode-table.ts';
+import type { Availability } from './opcode-table.ts';
 import type { Opcode, OperandInfo } from './opcode.ts';
 import type { RegisterClass } from './register.ts';
-import type { Row, TableFile } from './table-file.ts';
+import type { Row } from './table-file.ts';
 
 /** llc's options of the same names. Without `mcpu`, it is llc's generic GPU. */
 export interface TargetSpec {
@@ -31,12 +32,6 @@ export interface HardwareLimits {
   readonly addressableLocalMemory: number;
 }
 
-export interface TargetTables {
-  file: TableFile;
-  opcodes: OpcodeTable;
-  features: FeatureTable;
-}
-
 const GENERATIONS: readonly [FeatureName, Generation][] = [
   ['gfx13', 13],
   ['gfx12', 12],
@@ -48,7 +43,9 @@ const GENERATIONS: readonly [FeatureName, Generation][] = [
   ['southern-islands', 6],
 ];
 
-/** A GPU with its features. Get one from `Isa.target`. */
+const targetsByIsa = new WeakMap<Isa, Map<string, Target>>();
+
+/** A GPU with its features. */
 export class Target {
   readonly isa: Isa;
   readonly spec: TargetSpec;
@@ -64,13 +61,23 @@ export class Target {
   private readonly features: ReadonlySet<string>;
   /** What `mattr` adds to the GPU's own features, the wave size aside. */
   private readonly addedFeatures: readonly string[];
-  private readonly tables: TargetTables;
+  private readonly tables: Isa['tables'];
   /** The class ids of the slots whose class depends on the GPU and the wave size. */
   private readonly classIds = new Map<number, number>();
   private readonly classes = new Map<number, RegisterClass | undefined>();
   private readonly availabilities: (Availability | undefined)[] = [];
 
-  constructor(isa: Isa, tables: TargetTables, spec: TargetSpec, gpuRow: Row) {
+  /** The same object for the same options. Undefined for an unknown GPU; unknown features are ignored. */
+  static get(isa: Isa, spec: TargetSpec): Target | undefined {
+    const targets = getOrCreate(targetsByIsa, isa, () => new Map());
+    const key = targetKey(spec);
+    const gpuRow = !targets.has(key) && isa.tables.file.find('gpu', gpuNameOf(spec));
+    if (gpuRow) targets.set(key, new Target(isa, spec, gpuRow));
+    return targets.get(key);
+  }
+
+  private constructor(isa: Isa, spec: TargetSpec, gpuRow: Row) {
+    const { tables } = isa;
     const { file } = tables;
     const mattr = spec.mattr ?? '';
     this.isa = isa;
@@ -150,12 +157,12 @@ export class Target {
   }
 }
 
-export function targetKey(spec: TargetSpec): string {
+function targetKey(spec: TargetSpec): string {
   return JSON.stringify([spec.triple ?? '', spec.mcpu ?? '', spec.mattr ?? '']);
 }
 
 /** The name of the GPU's row in the table. */
-export function gpuNameOf(spec: TargetSpec): string {
+function gpuNameOf(spec: TargetSpec): string {
   return spec.mcpu || (isHsa(spec) ? 'generic-hsa' : 'generic');
 }
 

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { LineReader } from '../../../server/src/frontend/mir/line-reader.ts';
 import { decodeImmediate } from '../../../server/src/target/immediates/index.ts';
 import { Isa } from '../../../server/src/target/isa.ts';
-import type { Target } from '../../../server/src/target/target.ts';
+import { Target } from '../../../server/src/target/target.ts';
 import { llcOnMir, llvmMc } from '../../llvm.mjs';
 import { casesFor, type Case } from './cases.ts';
 
@@ -30,7 +30,7 @@ const reader = new LineReader(isa, { waveSize: 64, percentRegisters: false });
 const gpus = process.argv.length > 2 ? process.argv.slice(2) : GPUS.split(' ');
 let [total, wrong] = [0, 0];
 for (const mcpu of gpus) {
-  const target = isa.target({ mcpu });
+  const target = Target.get(isa, { mcpu });
   if (!target) throw new Error(`There is no GPU ${mcpu}`);
   for (const each of casesFor(target)) {
     const probes = probesOf(target, each);

@@ -12,10 +12,10 @@ import {
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
-import type { Target } from '../../target/target.ts';
 import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { Target } from '../../target/target.ts';
 import { boundsOf, WaitcntInfo, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/waitcnt-info.ts';
 import type { GraphContext } from './context.ts';
 import { statementsOf } from './inline-asm.ts';
@@ -47,7 +47,7 @@ const GENERATIONS = [
 /** The GPUs of the file. Where it names none, the waits must hold on every generation that could run it. */
 export function gpusOfWaits({ fn, target: { isa }, hasGpu, subtargets }: GraphContext): Target[] {
   if (hasGpu) return subtargets.map(({ target }) => target);
-  const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => isa.target({ mcpu }) ?? []));
+  const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => Target.get(isa, { mcpu }) ?? []));
   const possible = groups.flatMap((group) => group.find((gpu) => fn.opcodes.every((each) => gpu.supports(each))) ?? []);
   return possible.length > 0 ? possible : groups.flatMap((group) => group.slice(-1));
 }

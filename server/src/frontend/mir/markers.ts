@@ -17,4 +17,3 @@ export function isBlankOrComment(line: string): boolean {
 export function isMarker(line: string, marker: string): boolean {
   return line.startsWith(marker) && (line.length === 3 || line[3] === ' ' || line[3] === '\t');
 }
-

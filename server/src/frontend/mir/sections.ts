@@ -42,4 +42,3 @@ export function partNamedBy(line: string): string | undefined {
 export function isFunctionKey(line: string): boolean {
   return /^(?:---)?[\s{]*["']?(?:name|body)["']?\s*:/.test(line);
 }
-

@@ -1,5 +1,6 @@
 import { SETTINGS_FILE } from '@amdgpu-mir/shared';
 import { parseTargetId } from '../../target/target-id.ts';
+import { Target } from '../../target/target.ts';
 import { rangeOn } from '../../text/source.ts';
 import { gpuOfTriple, isAmdgcn } from '../../target/triple.ts';
 import { defineRule } from '../define.ts';
@@ -41,7 +42,7 @@ export const unknownGpu = defineRule({
   checkFile({ isa, settings, commands, module, functions }, report) {
     const said = new Set<string>();
     const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {
-      if (!mcpu || !range || said.has(mcpu) || isa.target({ mcpu })) return;
+      if (!mcpu || !range || said.has(mcpu) || Target.get(isa, { mcpu })) return;
       said.add(mcpu);
       report({
         range,
