@@ -1,11 +1,14 @@
 #!/usr/bin/env node
 // Compiles real GPU library code to MIR at several pipeline stages. See README.md.
 import { mkdirSync, writeFileSync } from 'node:fs';
+import { availableParallelism } from 'node:os';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
-import { makeReadable, runLine } from './lib/mir-text.mjs';
-import { LLC, llc, run } from './lib/programs.mjs';
+import { isMainThread, Worker, workerData } from 'node:worker_threads';
+import { llc, outputOf, run } from '../../tools/llvm.mjs';
+import { complaintOf, refusalOf } from './lib/llc.mjs';
+import { dropEveryThird, makeReadable, runLine } from './lib/mir-text.mjs';
 
 const {
   values: options,
@@ -22,11 +25,12 @@ const {
       default: 'gfx700,gfx803,gfx900,gfx908,gfx90a,gfx942,gfx950,gfx1010,gfx1030,gfx1100,gfx1151,gfx1200,gfx1250',
     },
     unroll: { type: 'string', default: '4' },
+    jobs: { type: 'string', default: String(availableParallelism()) },
   },
 });
 if (!out) {
   console.log(
-    'usage: corpus.mjs OUT [--every N] [--offset K] [--gpus A,B] [--stages A,B] [--unroll N] [--bitcode FILE]',
+    'usage: corpus.mjs OUT [--every N] [--offset K] [--gpus A,B] [--stages A,B] [--unroll N] [--bitcode FILE] [--jobs N]',
   );
   process.exit(2);
 }
@@ -35,12 +39,7 @@ const TRIPLE = 'amdgcn-amd-amdhsa';
 const GEMM = fileURLToPath(new URL('../../examples/gemm.cl', import.meta.url));
 const GEMM_GPUS = ['gfx908', 'gfx90a', 'gfx942', 'gfx950', 'gfx1100', 'gfx1200'];
 
-const dropEveryThirdWait = (text) => {
-  let seen = 0;
-  return text.replace(/^ +S_WAIT(CNT|_(LOAD|DS|KM|SAMPLE|BVH|EXP)CNT\w*) .*\n/gm, (line) =>
-    seen++ % 3 === 1 ? '' : line,
-  );
-};
+const WAIT = /^ +S_WAIT(CNT|_(LOAD|DS|KM|SAMPLE|BVH|EXP)CNT\w*) .*\n/gm;
 
 const STAGES = [
   { folder: 'clean', name: 'gisel', flags: ['-global-isel', '-stop-after=legalizer'] },
@@ -54,24 +53,32 @@ const STAGES = [
     name: 'waitcnt',
     flags: ['-stop-after=si-insert-waitcnts'],
     pass: 'si-insert-waitcnts',
-    edit: dropEveryThirdWait,
+    edit: (text) => dropEveryThird(WAIT, text),
   },
 ].filter(({ name }) => options.stages.split(',').includes(name));
 
-function must(done) {
-  if (done.status !== 0) throw new Error(done.stderr);
-  return done.stdout;
+const gpus = options.gpus.split(',');
+if (isMainThread) {
+  const shared = { library: extractLibrary(), next: new Int32Array(new SharedArrayBuffer(4)) };
+  for (let job = 0; job < Math.min(Number(options.jobs), gpus.length); job++)
+    new Worker(new URL(import.meta.url), { workerData: shared, argv: process.argv.slice(2) });
+} else {
+  // Each worker takes the next GPU when it is free.
+  for (let mcpu; (mcpu = gpus[Atomics.add(workerData.next, 0, 1)]);) {
+    emit('library', workerData.library, mcpu);
+    if (GEMM_GPUS.includes(mcpu)) emit('gemm', compileGemm(mcpu), mcpu);
+  }
 }
 
 function emit(source, ir, mcpu) {
   for (const { folder, name, flags, pass = 'none', edit = (text) => text } of STAGES) {
     const target = { triple: TRIPLE, mcpu, pass };
     const file = join(out, folder, `${source}.${mcpu}.${name}.mir`);
-    const dump = run(LLC, [`-mtriple=${TRIPLE}`, `-mcpu=${mcpu}`, ...flags, '-o', '-'], ir);
+    const dump = llc([`-mtriple=${TRIPLE}`, `-mcpu=${mcpu}`, ...flags], ir);
     const text = runLine(target) + edit(makeReadable(dump.stdout));
-    const readBack = dump.status === 0 ? llc(target, 'none', text, ['-verify-machineinstrs']) : dump;
-    if (readBack.status !== 0) {
-      console.log(`left out ${file}: ${readBack.stderr.match(/(error|ERROR|Bad machine code):.*/)?.[0].slice(0, 120)}`);
+    const refusal = dump.status === 0 ? refusalOf(target, text) : complaintOf(dump) || 'llc crashes';
+    if (refusal) {
+      console.log(`left out ${file}: ${refusal.slice(0, 120)}`);
       continue;
     }
     mkdirSync(join(out, folder), { recursive: true });
@@ -79,31 +86,21 @@ function emit(source, ir, mcpu) {
   }
 }
 
-const bitcode = options.bitcode ?? must(run('dpkg', ['-L', 'libclc-22'])).match(/^.*\/amdgcn-amd-amdhsa\.bc$/m)[0];
-const names = [...must(run('llvm-dis-22', [bitcode, '-o', '-'])).matchAll(/^define (?!internal)[^@]*@([\w.]+)/gm)]
-  .map((match) => match[1])
-  .filter((name) => !/native_\w+_f64/.test(name)) // no GPU can select these
-  .filter((_, index) => index % Number(options.every) === Number(options.offset));
-const library = must(run('llvm-extract-22', ['-S', ...names.map((name) => `--func=${name}`), bitcode])).replace(
-  /^define (linkonce_odr|weak_odr) /gm,
-  'define ',
-);
+function extractLibrary() {
+  const bitcode =
+    options.bitcode ?? outputOf(run('dpkg', ['-L', 'libclc-22'])).match(/^.*\/amdgcn-amd-amdhsa\.bc$/m)[0];
+  const names = [...outputOf(run('llvm-dis-22', [bitcode, '-o', '-'])).matchAll(/^define (?!internal)[^@]*@([\w.]+)/gm)]
+    .map((match) => match[1])
+    .filter((name) => !/native_\w+_f64/.test(name)) // no GPU can select these
+    .filter((_, index) => index % Number(options.every) === Number(options.offset));
+  return outputOf(run('llvm-extract-22', ['-S', ...names.map((name) => `--func=${name}`), bitcode])).replace(
+    /^define (linkonce_odr|weak_odr) /gm,
+    'define ',
+  );
+}
 
-for (const mcpu of options.gpus.split(',')) {
-  emit('library', library, mcpu);
-  if (!GEMM_GPUS.includes(mcpu)) continue;
-  const clang = [
-    '-x',
-    'cl',
-    '-cl-std=CL2.0',
-    '-target',
-    TRIPLE,
-    '-nogpulib',
-    '-O3',
-    '-S',
-    '-emit-llvm',
-    `-mcpu=${mcpu}`,
-    `-DUNROLL=${options.unroll}`,
-  ];
-  emit('gemm', must(run('clang-22', [...clang, GEMM, '-o', '-'])), mcpu);
+function compileGemm(mcpu) {
+  const language = ['-x', 'cl', '-cl-std=CL2.0', `-DUNROLL=${options.unroll}`];
+  const target = ['-target', TRIPLE, `-mcpu=${mcpu}`, '-nogpulib'];
+  return outputOf(run('clang-22', [...language, ...target, '-O3', '-S', '-emit-llvm', GEMM, '-o', '-']));
 }

@@ -2,8 +2,8 @@
 // Deals the instructions of existing hazard cases into new straight-line functions. See README.md.
 import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { complaintOf, runPass } from './lib/llc.mjs';
 import { bodies, makeReadable, mirFiles, runLine, runLines } from './lib/mir-text.mjs';
-import { llc } from './lib/programs.mjs';
 
 const [out, seed, count, ...paths] = process.argv.slice(2);
 if (paths.length === 0) {
@@ -22,7 +22,7 @@ const pools = new Map();
 for (const file of mirFiles(paths)) {
   const text = readFileSync(file, 'utf8');
   for (const target of runLines(text).filter(({ pass }) => pass === 'post-RA-hazard-rec')) {
-    const lines = [...bodies(makeReadable(llc(target, 'none', text).stdout)).values()]
+    const lines = [...bodies(makeReadable(runPass(target, 'none', text).stdout)).values()]
       .flat()
       .filter((line) => !NOT_MOVABLE.test(line));
     const key = `${target.mcpu}${target.mattr ?? ''}`;
@@ -40,7 +40,7 @@ for (const [key, { target, lines }] of pools) {
     return `---\nname: shuffled_${index}\nbody: |\n  bb.0:\n${body}    S_ENDPGM 0\n...\n`;
   });
   const text = runLine(target) + functions.join('');
-  const verdict = llc(target, target.pass, text);
+  const verdict = runPass(target, target.pass, text);
   if (verdict.status === 0) writeFileSync(join(out, `shuffled.${key}.mir`), text);
-  else console.log(`left out ${key}: ${verdict.stderr.match(/(error|ERROR|Bad machine code):.*/)?.[0].slice(0, 120)}`);
+  else console.log(`left out ${key}: ${complaintOf(verdict).slice(0, 120)}`);
 }

@@ -134,7 +134,7 @@ describe('what llc takes', () => {
   });
 
   it('does not include two variables in one stack slot', () => {
-    const text = read('reports-2/two-variables-in-one-stack-slot');
+    const text = read('files/two-variables-in-one-stack-slot');
     assert.deepEqual(codes(text), Array(3).fill('syntax/yaml-bad-value'));
     assert.deepEqual(codes(fixed(text, { only: ['syntax'] })), []);
   });

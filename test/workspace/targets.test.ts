@@ -88,11 +88,7 @@ describe("llc's options", () => {
       .filter(({ severity }) => severity === 'error' || severity === 'warning')
       .map(({ range }) => text.split('\n')[range.start.line]);
 
-  for (const name of [
-    'files/mattr-beats-attribute',
-    'files/start-before-late-pass',
-    'reports-2/run-line-of-a-wrapper',
-  ]) {
+  for (const name of ['files/mattr-beats-attribute', 'files/start-before-late-pass', 'files/run-line-of-a-wrapper']) {
     it(`give the marked line of ${name}`, () => {
       const marked = read(name)
         .split('\n')

@@ -1,12 +1,10 @@
 import assert from 'node:assert/strict';
 import { spawnSync } from 'node:child_process';
-import { readFileSync } from 'node:fs';
 import { gzipSync } from 'node:zlib';
-import { diagnose, fixed, mir, open } from '../support/analyse.ts';
+import { diagnose, fixed, mir } from '../support/analyse.ts';
 import { cli, folderWith } from '../support/cli.ts';
 import { DPP, WRITE } from '../support/samples.ts';
 
-const read = (name: string) => readFileSync(new URL(`../cases/${name}`, import.meta.url), 'utf8');
 const problems = (text: string, settings = {}) =>
   diagnose(text, settings)
     .filter(({ severity }) => severity === 'error' || severity === 'warning')
@@ -17,22 +15,6 @@ const RUN = '# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=post-RA-hazard-re
 const fn = (name: string) => `name: ${name}\nbody: |\n  bb.0:\n    ${WRITE}\n    ${DPP}\n    S_ENDPGM 0\n`;
 const ir = (name: string, gpu: string) => `--- |\n  define void @${name}() "target-cpu"="${gpu}" { ret void }\n`;
 const TRAILER = '---\n========== SCHEDULING DAG ==========\nSU(0): [\n';
-
-describe('the marked cases of files', () => {
-  const names = ['files/header-indented-with-tabs.mir', 'files/two-dumps-in-one-file.mir', 'files/log-without-ir.log'];
-  const reports = ['log-names-its-gpu', 'pasted-blocks', 'split-file-parts'].map((name) => `reports-2/${name}.mir`);
-  for (const name of [...names, ...reports]) {
-    it(`${name} has problems on its marked lines alone`, () => {
-      const text = read(name);
-      const marked = text.split('\n').flatMap((line, index) => (line.endsWith('<-- here') ? [index + 1] : []));
-      assert.ok(open(text).outline.functions.length > 0);
-      assert.deepEqual(
-        problems(text).map((each) => parseInt(each)),
-        marked,
-      );
-    });
-  }
-});
 
 describe('a body that YAML cuts short', () => {
   const clean = mir('S_NOP 0\n; note\n\nS_ENDPGM 0');

@@ -2,6 +2,29 @@
 import { readdirSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
 
+export const GROUP_OF_PASS = {
+  'post-RA-hazard-rec': 'hazard',
+  'amdgpu-wait-sgpr-hazards': 'sgpr-wait',
+  'si-insert-waitcnts': 'waitcnt',
+};
+
+export const firstLine = (text) => text.trim().split('\n')[0];
+
+/** The lines, counted from 1, that end in `<-- here`. */
+export const markedLines = (text) =>
+  text.split('\n').flatMap((line, index) => (/<-- here\s*$/.test(line) ? [index + 1] : []));
+
+/** llc and amdgpu-mir both take these. */
+export const targetFlags = ({ mcpu, mattr }) => [
+  ...(mcpu ? [`--mcpu=${mcpu}`] : []),
+  ...(mattr ? [`--mattr=${mattr}`] : []),
+];
+
+export function dropEveryThird(pattern, text) {
+  let seen = 0;
+  return text.replace(pattern, (line) => (seen++ % 3 === 1 ? '' : line));
+}
+
 export const mirFiles = (paths, pattern = /\.mir$/) =>
   paths.flatMap((path) =>
     statSync(path).isDirectory()

@@ -1,8 +1,8 @@
 // LLVM's tests of the passes that insert waits, with llc 22 and FileCheck as the judge.
-import { mkdtempSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { tmpdir } from 'node:os';
+import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
-import { check, LLC, product, run } from '../lib/programs.mjs';
+import { FILECHECK, LLC, run } from '../../../tools/llvm.mjs';
+import { check, product, withTemporaryFolder } from '../lib/product.mjs';
 import { describe, isProblem, recordFault } from '../lib/tally.mjs';
 
 const PASS = /-run-pass[= ](post-RA-hazard-rec|si-insert-waitcnts|amdgpu-wait-sgpr-hazards) /;
@@ -23,7 +23,7 @@ function passes(file, commands) {
   const named = (words) => words.map((word) => word.replace('%s', file));
   return commands.every(([compile, match]) => {
     const output = run(LLC, named(compile));
-    return output.status === 0 && run('FileCheck-22', named(match), output.stdout).status === 0;
+    return output.status === 0 && run(FILECHECK, named(match), output.stdout).status === 0;
   });
 }
 
@@ -32,39 +32,32 @@ function passes(file, commands) {
  * of one expected wait changed so that FileCheck fails, it has a `lit/` warning.
  */
 export function lit(files) {
-  const folder = mkdtempSync(join(tmpdir(), 'lit-'));
-  for (const file of files) {
-    const text = readFileSync(file, 'utf8');
-    const name = basename(file);
-    const commands = pipelines(text);
-    if (!commands || !passes(file, commands)) continue;
-    recordFault(`${name}, fix`, product(['fix', '--stdout', file]).stdout !== text && 'a plain fix changes the test');
-    const noise = check([file], ['--rules=llvm-22', '--llvm=22']).get(file).find(isAboutPass);
-    recordFault(`${name}, as it is`, noise && describe(noise));
+  withTemporaryFolder((folder) => files.forEach((file) => judge(file, folder)));
+}
 
-    const lines = text.split('\n');
-    const places = lines.flatMap((line, index) => (EXPECTED_WAIT.test(line) ? [index] : []));
-    const chosen = new Set(
-      Array.from({ length: MUTANTS }, (_, round) => places[Math.floor((round * places.length) / MUTANTS)]),
+function judge(file, folder) {
+  const text = readFileSync(file, 'utf8');
+  const name = basename(file);
+  const commands = pipelines(text);
+  if (!commands || !passes(file, commands)) return;
+  recordFault(`${name}, fix`, product(['fix', '--stdout', file]).stdout !== text && 'a plain fix changes the test');
+  const noise = check([file], ['--rules=llvm-22', '--llvm=22']).get(file).find(isAboutPass);
+  recordFault(`${name}, as it is`, noise && describe(noise));
+
+  const lines = text.split('\n');
+  const places = lines.flatMap((line, index) => (EXPECTED_WAIT.test(line) ? [index] : []));
+  const chosen = new Set(
+    Array.from({ length: MUTANTS }, (_, round) => places[Math.floor((round * places.length) / MUTANTS)]),
+  );
+  for (const at of places.length > 0 ? chosen : []) {
+    const mutant = join(folder, name);
+    const changed = lines[at].replace(EXPECTED_WAIT, (_, start, count) => start + (Number(count) + 1));
+    writeFileSync(mutant, lines.with(at, changed).join('\n'));
+    if (passes(mutant, commands)) continue;
+    const found = check([mutant], ['--rules=llvm-22', '--llvm=22']).get(mutant);
+    recordFault(
+      `${name}, line ${at + 1} changed`,
+      !found.some((each) => isProblem(each) && each.code.startsWith('lit/')) && 'FileCheck fails, and we are silent',
     );
-    for (const at of places.length > 0 ? chosen : []) {
-      const mutant = join(folder, name);
-      writeFileSync(
-        mutant,
-        lines
-          .with(
-            at,
-            lines[at].replace(EXPECTED_WAIT, (_, start, count) => start + (Number(count) + 1)),
-          )
-          .join('\n'),
-      );
-      if (passes(mutant, commands)) continue;
-      const found = check([mutant], ['--rules=llvm-22', '--llvm=22']).get(mutant);
-      recordFault(
-        `${name}, line ${at + 1} changed`,
-        !found.some((each) => isProblem(each) && each.code.startsWith('lit/')) && 'FileCheck fails, and we are silent',
-      );
-    }
   }
-  rmSync(folder, { recursive: true });
 }
