@@ -29,7 +29,10 @@ describe('hover', () => {
     await shows(text, '`implicit $mode`, `implicit $exec`');
     assert.match(await hover(text), /GPUs: .*gfx9/);
     await shows(mir('S_DELAY‸_ALU 0'), 'GPUs: gfx11, gfx12');
-    assert.match(await hover(text), /can start: .*`read-after-mfma-write`[^]*can run into: .*`mai-after-valu-write`/);
+    assert.match(
+      await hover(text),
+      /be the producer: .*`read-after-mfma-write`[^]*be the consumer: .*`mai-after-valu-write`/,
+    );
     const { file, result } = await server.ask('hover', text);
     assert.equal(textAt(file, result.range), 'V_MFMA_F32_4X4X1F32_e64');
   });

@@ -13,7 +13,7 @@ export interface MenuItem {
   isPreferred: boolean;
 }
 
-/** Longer text than this is no name. */
+/** Longer text than this is not a name. */
 const LONGEST_NAME = 48;
 
 export function fixMenu(found: readonly Diagnostic[], source: SourceText): MenuItem[] {

@@ -38,7 +38,7 @@ function cut(
     let end = old ? start + old.end - old.start : start + 1;
     for (; !old && end < last; end++) {
       const next = instructions[end]!;
-      // A wait is judged by the instruction after it, and a verdict that looks past its segment is not remembered.
+      // Whether a wait is needed depends on the instruction after it, so the two stay in one segment.
       const hasRoom = end - start < (instructions[end - 1]!.opcode.isSOPP ? 2 * SEGMENT_LENGTH : SEGMENT_LENGTH);
       if (!next.bundle && (!hasRoom || (kept.size > 0 && kept.has(next)))) break;
     }

@@ -112,7 +112,7 @@ const NO_SIGN = 'nothing shows a pass that is still to come';
 
 const afterCounterWaits = (pass: string): Maturity => (pass === WAIT_PASSES.waitcnt ? 'due' : 'pending');
 
-/** That a wait is missing is no evidence, since it is what we look for. With no other, the code counts as finished. */
+/** A missing wait is not evidence, since it is what we look for. With no other, the code counts as finished. */
 function stageFromTraces(fn: MachineFunction): Stage {
   const hasWaits = hasWaitApartFromBarriers(fn);
   const isPadded = hasPadding(fn);

@@ -27,7 +27,7 @@ export type TargetOrigin =
 
 /** One GPU that a function is checked for, with the RUN lines that speak of it. */
 export interface Subtarget {
-  /** With origin `none`, a stand-in that no rule may draw on. */
+  /** With origin `none`, a stand-in that no rule may rely on. */
   readonly target: Target;
   readonly origin: TargetOrigin;
   readonly commands: readonly LlcCommand[];

@@ -36,7 +36,7 @@ class StatementReader {
   private readonly text: FunctionText;
   private block: MachineBasicBlock | undefined;
   private bundle: MachineInstr | undefined;
-  /** Braces that were opened inside a bundle: their `}` is no second error. */
+  /** Braces that were opened inside a bundle: their `}` is not a second error. */
   private nestedBraces = 0;
 
   constructor(text: FunctionText, builder: FunctionBuilder) {

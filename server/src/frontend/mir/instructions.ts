@@ -106,7 +106,7 @@ function endsOperands(scanner: Scanner): boolean {
   return next === END || next === '{' || (next === ':' && scanner.sees('::'));
 }
 
-/** A comma is the likely mend only where a blank and then an operand follow. */
+/** A comma is the likely fix only where a blank and then an operand follow. */
 export function expectComma(scanner: Scanner): void {
   const next = scanner.peek();
   const isApart = scanner.position > scanner.lastEnd;

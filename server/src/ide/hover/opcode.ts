@@ -57,11 +57,11 @@ export function describeOpcode(opcode: Opcode, operation: ParsedInstr, context: 
     implicit.length > 0 && `Implicit: ${codeList(implicit)}`,
     `GPUs: ${gpusWith(context.target.isa, opcode)}`,
     hazardLine(
-      'Hazards that it can start',
+      'Hazards in which it can be the producer',
       hazards.flatMap(({ asProducer }) => asProducer),
     ),
     hazardLine(
-      'Hazards that it can run into',
+      'Hazards in which it can be the consumer',
       hazards.flatMap(({ asConsumer }) => asConsumer),
     ),
   );

@@ -12,7 +12,7 @@ export interface Consequence {
   readonly message: string;
 }
 
-/** Only so many instructions on each side are judged, so that a hover in a huge function stays quick. */
+/** Only so many instructions on each side are checked, so that a hover in a huge function stays quick. */
 export const REACH = 200;
 
 export function isWithinReach(fn: MachineFunction, place: number): boolean {

@@ -23,7 +23,7 @@ export const refactorings: Feature = {
         edits: () => source.placeEdits(edits(), cursor.placed.start),
       }));
     const encoded = actions(CodeActionKind.QuickFix, () => encodings(cursor));
-    // The others are possible nearly everywhere, which is no reason for a light bulb.
+    // The others are possible nearly everywhere, so they get no light bulb.
     if (isAutomatic) return encoded;
     return [
       ...encoded,

@@ -44,7 +44,7 @@ export const reorder: Feature = {
     const cluster = offer('Cluster exports, positions first', REORDER_ACTIONS.clusterExports, () =>
       clusterExports(mir, line),
     );
-    // Nearly every instruction can move, which is no reason for a light bulb.
+    // Nearly every instruction can move, so this gets no light bulb.
     if (isAutomatic) return cluster;
     const title = 'Show how far this instruction can move';
     const command = { title, command: REORDER_COMMANDS.showReach, arguments: [uri, line] };
