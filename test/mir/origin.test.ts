@@ -41,7 +41,7 @@ describe('buildMI', () => {
     const wave32 = isa.target({ mcpu: 'gfx1100' });
     const { writes } = buildMI(wave32, 'V_CMP_EQ_U32_e32', [v0, v1]);
     assert.deepEqual(
-      writes.map(({ register, written }) => `${register} ${written}`),
+      writes.map(({ register, written }) => [register, written].join(' ')),
       ['$vcc_lo $vcc'],
     );
   });

@@ -3,7 +3,7 @@ import { virtualRegistersOf } from '../../server/src/analysis/virtual-registers.
 import { asMir } from '../../server/src/frontend/mir/mir-function.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { mir, open } from '../support/analyse.ts';
-import { DPP, DPP_CODE, WRITE } from '../support/samples.ts';
+import { DPP, WRITE } from '../support/samples.ts';
 
 describe('a superseded function', () => {
   const before = mir(`${WRITE}\n${DPP}\nS_ENDPGM 0`);

@@ -197,3 +197,19 @@ export type MachineOperand = RegisterOperand | MaskOperand | PlainOperand;
 export function isRegisterOperand(operand: MachineOperand | undefined): operand is RegisterOperand {
   return operand instanceof RegisterOperandBase;
 }
+
+/** Equal for operands that have the same value, whatever their flags and wherever they stand. A register's is its name. */
+export function valueKeyOf(operand: MachineOperand): string {
+  if (operand.kind === 'virtual') return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
+  if (operand.kind === 'physical') return String(operand.register);
+  if (operand.kind === 'no-register') return '$noreg';
+  if (operand.kind === 'mask') return operand.mask.name;
+  if (operand.kind === 'immediate') return String(operand.value);
+  return JSON.stringify(operand, (key, value: unknown) =>
+    key === 'start' || key === 'end' || key === 'irName'
+      ? undefined
+      : typeof value === 'bigint'
+        ? String(value)
+        : value,
+  );
+}

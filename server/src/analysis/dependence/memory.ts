@@ -1,5 +1,5 @@
 // Which bytes an instruction may touch, and whether two instructions may touch the same ones.
-import type { MachineOperand } from '../../mir/operand.ts';
+import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
@@ -118,12 +118,6 @@ export function baseOperandsOf(operation: ParsedInstr): MachineOperand[] {
   return BASE_OPERANDS.flatMap((name) => operation.named(name) ?? []);
 }
 
-/** Names an operand's value, without its flags. */
-export function valueOf(operation: ParsedInstr, operand: MachineOperand): string {
-  if (operand.kind === 'virtual') return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
-  return operand.kind === 'physical' ? String(operand.register) : operation.textOf(operand);
-}
-
 function sharedSpaces(a: MemoryAccess, b: MemoryAccess): number {
   return (a.stores & (b.loads | b.stores)) | (a.loads & b.stores);
 }
@@ -152,7 +146,7 @@ function addressOf(operation: ParsedInstr, target: Target): Address | undefined 
   }
   const extents =
     opcode.isDS && operation.named('offset0') ? pairedExtents(operation, target) : extentOf(operation, target);
-  const base = [addressingOf(opcode), ...operands.map((operand) => valueOf(operation, operand))].join();
+  const base = [addressingOf(opcode), ...operands.map(valueKeyOf)].join();
   return extents && { base, operands, extents };
 }
 

@@ -1,12 +1,6 @@
 // The loads and stores that can take part in a merge.
-import {
-  baseOperandsOf,
-  byteOffsetOf,
-  hasIndirectOffsets,
-  isOrdered,
-  valueOf,
-} from '../../analysis/dependence/memory.ts';
-import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import { baseOperandsOf, byteOffsetOf, hasIndirectOffsets, isOrdered } from '../../analysis/dependence/memory.ts';
+import { valueKeyOf, type MachineOperand, type VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
@@ -92,6 +86,6 @@ function describe(operation: ParsedInstr, target: Target): Access | undefined {
     (operand.kind === 'physical' && operand.register === target.isa.special.null);
   if (offset === undefined || offset % 4 !== 0 || data?.kind !== 'virtual' || !base.every(isSteady)) return undefined;
   const kind = shape.family === 'ds' ? opcode.name : `${shape.prefix.replace('GLOBAL', 'FLAT')}${shape.suffix}`;
-  const group = [kind, operation.immediate('cpol'), ...base.map((operand) => valueOf(operation, operand))].join();
+  const group = [kind, operation.immediate('cpol'), ...base.map(valueKeyOf)].join();
   return { ...shape, operation, isStore: opcode.mayStore, group, offset, data, memory };
 }

@@ -1,5 +1,4 @@
 // The text of a merge.
-import { valueOf } from '../../analysis/dependence/memory.ts';
 import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import {
@@ -12,7 +11,7 @@ import {
 } from '../../frontend/mir/lines.ts';
 import { registersOf, removeFlag, sharesRegister } from '../../fixes/reorder.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
-import type { MachineOperand } from '../../mir/operand.ts';
+import { valueKeyOf, isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
 import type { RegisterClass } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import type { TextEdit } from '../../text/source.ts';
@@ -150,7 +149,7 @@ class Merge {
 
   /** Without `killed`, which the move may make untrue, and with the class if no definition gives it. */
   private read({ operation }: Access, operand: MachineOperand): string {
-    const text = valueOf(operation, operand);
+    const text = isRegisterOperand(operand) ? valueKeyOf(operand) : operation.textOf(operand);
     if (operand.kind !== 'virtual') return text;
     const { declaration, defs, className } = virtualRegistersOf(this.fn).get(operand.name)!;
     const needsClass = className && !declaration && !defs.some((each) => each.operand.registerClass);
