@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
+import { isIn } from '../../server/src/release/lifetime.ts';
 import { ALL_RULES } from '../../server/src/rules/index.ts';
 import { diagnose, fixed } from '../support/analyse.ts';
 import { changes, digests, RECORDING, runsIn } from '../support/hazard-cases.ts';
@@ -16,11 +17,15 @@ describe('the hazard cases', () => {
     });
   }
 
-  it('draw every rule of LLVM 22, and none is said to be a fault of llc', () => {
+  it('have every rule that llc 22 is said to have, and none is said to be a fault of llc', () => {
     const found = runs.flatMap(({ text, settings }) => diagnose(text, { ...settings, rules: 'llvm-22' }));
-    const rules = ALL_RULES.filter(({ code, isAfterLlvm22 }) => /^(?:hazard|sgpr-wait)\//.test(code) && !isAfterLlvm22);
-    assert.equal(rules.length, 75);
-    assert.deepEqual(new Set(found.map(({ code }) => code)), new Set(rules.map(({ code }) => code)));
+    const rules = ALL_RULES.filter((rule) => /^(?:hazard|sgpr-wait)\//.test(rule.code) && isIn(22, rule));
+    assert.deepEqual(
+      new Set(found.map(({ code }) => code)),
+      new Set(rules.map(({ code }) => code)),
+      "A hazard that names a `recognizer` function needs a case with llc's recorded answer. If llc 22 lacks it, " +
+        'give it `since`, or cite it by `source` alone; see docs/hazards.md.',
+    );
     assert.deepEqual(
       found.filter(({ message }) => message.includes('llc 22')).map((each) => each.function),
       [],

@@ -36,7 +36,7 @@ describe('a hazard diagnostic', () => {
     const load = '$vgpr3 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec';
     const getreg = '$sgpr1 = S_GETREG_B32 1, implicit $mode';
     const [, second] = diagnose(mir(`${CMPX}\n${SETREG}\n${getreg}\n${load}`), { only });
-    assert.match(second.message, /needs 5 wait states .* it has 2, and 4 once the earlier hazards are mended$/);
+    assert.match(second.message, /needs 5 wait states .* it has 2, and 4 once the earlier hazards are fixed$/);
   });
 
   it('is one for all GPUs that have it, and its fix serves the most demanding', () => {
@@ -96,7 +96,7 @@ describe('the fix of a hazard', () => {
     ]);
   });
 
-  it('inserts the largest lack once when two rules meet', () => {
+  it('inserts the most that is missing once when two rules meet', () => {
     const text = mir(`${CMPX}\n${WRITE}\n${DPP}`);
     assert.equal(diagnose(text, { only }).length, 2);
     assert.deepEqual(bodyOf(fixed(text)), [CMPX, WRITE, 'S_NOP 3', DPP]);

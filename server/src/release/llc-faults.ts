@@ -1,4 +1,5 @@
 // Where llc differs from the hardware. A model asks for a fault by name, and only to follow that llc.
+import type { FeatureName } from '../target/names.ts';
 import { isIn, LATEST, type Lifetime } from './lifetime.ts';
 
 /** `until: LATEST` means that every release has it. */
@@ -32,3 +33,86 @@ export type LlcFault = keyof typeof LLC_FAULTS;
 export function hasFault(major: number, fault: LlcFault): boolean {
   return isIn(major, LLC_FAULTS[fault]);
 }
+
+/** A fault of post-RA-hazard-rec. model/hazards/llc.ts applies it. */
+export interface HazardFault extends Lifetime {
+  readonly what: string;
+  /** The hazards that it affects. Without the list, all. */
+  readonly hazards?: readonly string[];
+  readonly except?: readonly string[];
+  /** It is only on GPUs with this feature. */
+  readonly feature?: FeatureName;
+  /** How far back llc looks, by hazard. */
+  readonly windows?: Readonly<Record<string, number>>;
+}
+
+export const HAZARD_FAULTS = {
+  'enters-block-once': {
+    until: LATEST,
+    what: 'The search enters each block once, so a long path can hide a shorter one. It believes any S_NOP immediate.',
+    except: ['trans-result-use', 'lds-vmem-across-branch', 'valu-partial-forwarding', 'mask-read-then-sgpr-write'],
+  },
+  'fixed-window': {
+    until: LATEST,
+    what: 'One look-ahead serves several hazards, and a result that fills it ends the search for the other operands.',
+    windows: {
+      'mfma-srcab-after-mfma-write': 18,
+      'mfma-srcc-after-mfma-write': 18,
+      'mfma-srcc-after-accvgpr-write': 18,
+      'mfma-srcab-after-accvgpr-write': 18,
+      'accvgpr-read-after-accvgpr-write': 18,
+      'accvgpr-write-after-accvgpr-write': 18,
+      'wmma-coexecution-wmma': 9,
+      'wmma-coexecution-valu': 8,
+    },
+  },
+  'short-mfma-window': {
+    until: LATEST,
+    what: 'The look-ahead is 19 wait states, and gfx950 needs up to 20.',
+    feature: 'gfx90a-insts',
+    windows: {
+      'mfma-srcab-after-mfma-write': 19,
+      'mfma-srcc-after-mfma-write': 19,
+      'read-after-mfma-write': 19,
+      'write-after-mfma-write': 19,
+      'read-after-dot-write': 19,
+      'write-after-dot-write': 19,
+    },
+  },
+  'takes-last-mfma': {
+    until: LATEST,
+    what: 'The distance needed is that of the last MFMA that the search passed, related or not.',
+    feature: 'gfx90a-insts',
+    hazards: ['mfma-srcab-after-mfma-write', 'mfma-srcc-after-mfma-write'],
+  },
+  'takes-first-wmma-class': {
+    until: LATEST,
+    what: 'It tries one class of WMMA after another, and stops at the first in range. We take that for the least need.',
+    hazards: ['wmma-coexecution-wmma', 'wmma-coexecution-valu'],
+  },
+  'short-clause-window': {
+    until: LATEST,
+    what: 'An XNACK clause is followed for 5 instructions, or 19 in a function that uses $agpr0. Empty inline assembly and a bundled meta instruction end it.',
+    shortest: 5,
+    longest: 19,
+  },
+  'skips-headerless-bundle': {
+    until: LATEST,
+    what: 'In a bundle without a BUNDLE header, only the first member is checked.',
+  },
+  'skips-m0-consumer': {
+    until: LATEST,
+    what: 'A memory instruction that has an M0 hazard check gets no further check.',
+    hazards: ['mem-after-accvgpr-read', 'mem-after-valu-write-and-accvgpr'],
+  },
+  'skips-bundled-memory': {
+    until: LATEST,
+    what: 'The check runs only in a function that has both LDS and vector memory accesses outside bundles.',
+    hazards: ['lds-vmem-across-branch'],
+  },
+  'merges-past-inline-asm': {
+    until: LATEST,
+    what: 'The wait is merged into that of a later write, even past inline assembly that reads an SGPR.',
+    hazards: ['mask-read-then-sgpr-write'],
+  },
+} as const satisfies Record<string, HazardFault & Record<string, unknown>>;

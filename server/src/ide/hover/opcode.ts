@@ -3,8 +3,9 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import { implicitOperandsOf, type Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
-import { hazardsOfOperation } from '../../rules/hazard/roles.ts';
-import type { FunctionContext, Rule } from '../../rules/rule.ts';
+import type { HazardRule } from '../../model/hazards/hazard.ts';
+import { hazardsOfOperation } from '../../model/hazards/roles.ts';
+import type { FunctionContext } from '../../rules/rule.ts';
 import { counted, listOf } from '../../rules/wording.ts';
 import { gfxNames } from '../../workspace/settings.ts';
 import { code, codeList, paragraphs } from '../markdown.ts';
@@ -124,8 +125,8 @@ function gpusWith(isa: Isa, opcode: Opcode): string {
   return parts.join(', ') || 'none';
 }
 
-function hazardLine(title: string, rules: readonly Rule[]): string {
-  const names = [...new Set(rules)].map((rule) => rule.code.replace('hazard/', ''));
+function hazardLine(title: string, rules: readonly HazardRule[]): string {
+  const names = [...new Set(rules)].map(({ name }) => name);
   return names.length === 0 ? '' : `${title}: ${codeList(names)}`;
 }
 

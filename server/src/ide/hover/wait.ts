@@ -2,9 +2,9 @@
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
 import { counterName, isCounterWait } from '../../target/waitcnt.ts';
-import { isNop } from '../../rules/hazard/engine/timeline.ts';
-import { isVectorNop } from '../../rules/hazard/facts.ts';
-import { NopJudge } from '../../rules/hazard/protection.ts';
+import { isNop } from '../../model/hazards/timeline.ts';
+import { isVectorNop } from '../../model/hazards/predicates.ts';
+import { NopJudge } from '../../model/hazards/protection.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { awaitedBy, type Awaited } from '../../model/waitcnt/awaited.ts';
 import { counted, listOf } from '../../rules/wording.ts';
@@ -46,7 +46,7 @@ function describeNop(cursor: Cursor, context: FunctionContext, nop: MachineInstr
     `${head}, of which ${context.target.name} needs ${needed}. It protects:`,
     hazards,
     ({ rule, producer, consumer, needed: own }) =>
-      `${at(consumer)}${producer ? ` from ${at(producer)}` : ''}: ${code(rule.code)} needs ${own}`,
+      `${at(consumer)}${producer ? ` from ${at(producer)}` : ''}: ${code(`hazard/${rule.name}`)} needs ${own}`,
   );
 }
 

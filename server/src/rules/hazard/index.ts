@@ -1,64 +1,60 @@
-import type { FunctionCheck } from '../rule.ts';
-import { forwardingRules } from './cdna/forwarding.ts';
-import { gfx908Rules } from './cdna/gfx908.ts';
-import { inlineAsmMfma } from './cdna/inline-asm-mfma.ts';
-import { mfmaInputRules } from './cdna/mfma-inputs.ts';
-import { mfmaResultRules } from './cdna/mfma-results.ts';
-import { shift64HighRegister } from './cdna/shift64.ts';
-import type { HazardRule } from './engine/hazard.ts';
-import { sweep } from './engine/sweep.ts';
-import { hardwareRegisterRules } from './gcn/hardware-registers.ts';
-import { laneRules } from './gcn/lanes.ts';
-import { m0Rules } from './gcn/m0.ts';
-import { scalarMemoryRules } from './gcn/memory.ts';
-import { softClauseRules } from './gcn/soft-clause.ts';
-import * as priority from './rdna/export-priority.ts';
-import * as gfx11 from './rdna/forwarding.ts';
-import * as gfx10 from './rdna/gfx10.ts';
-import * as gfx1250 from './rdna/gfx1250.ts';
-import * as ldsDirect from './rdna/lds-direct.ts';
-import { maskReadThenSgprWrite } from './rdna/mask-write.ts';
-import * as wmma from './rdna/wmma.ts';
+// Reports what model/hazards finds.
+import type { HazardRule } from '../../model/hazards/hazard.ts';
+import { HAZARD_RULES } from '../../model/hazards/index.ts';
+import { findHazards, type FoundHazard } from '../../model/hazards/recognizer.ts';
+import type { Step } from '../../model/hazards/timeline.ts';
+import { defineRule } from '../define.ts';
+import { offerPlannedFix } from '../planned-fix.ts';
+import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 
-export const HAZARD_RULES: readonly HazardRule[] = [
-  // Wait states: the largest lack is inserted, so the order does not matter.
-  ...scalarMemoryRules,
-  ...softClauseRules,
-  ...laneRules,
-  ...hardwareRegisterRules,
-  ...m0Rules,
-  ...forwardingRules,
-  ...mfmaInputRules,
-  ...mfmaResultRules,
-  ...gfx908Rules,
-  inlineAsmMfma,
-  gfx10.nsaImageThenBuffer,
-  gfx10.fpAtomicThenDenormMode,
-  // Other remedies, in llc's order: each sees what those before it inserted.
-  gfx10.vmemReadThenSgprWrite,
-  gfx10.vcmpxThenPermlane,
-  gfx10.smemReadThenValuWrite,
-  gfx10.execReadThenValuWrite,
-  gfx10.ldsVmemAcrossBranch,
-  ldsDirect.valuThenLdsDirect,
-  ldsDirect.vmemThenLdsDirect,
-  gfx11.valuPartialForwarding,
-  gfx11.transResultUse,
-  gfx1250.transCoexecution,
-  wmma.wmmaResultIntoWmma,
-  wmma.wmmaCoexecutionWmma,
-  wmma.wmmaCoexecutionValu,
-  shift64HighRegister,
-  maskReadThenSgprWrite,
-  priority.exportPriorityEntry,
-  priority.exportPriorityDrop,
-  priority.exportPriorityFloor,
-  gfx1250.getregNeedsIdle,
-  gfx1250.asyncBarrierArriveFence,
-  gfx1250.scratchBaseForwarding,
-  gfx1250.setregModePadding,
-  gfx1250.tensorAfterTensor,
-  gfx1250.permPk16Follower,
-];
+const RULES = new Map(HAZARD_RULES.map((hazard) => [hazard, ruleOf(hazard)]));
 
-export const hazardCheck: FunctionCheck = { rules: HAZARD_RULES, run: (context) => sweep(HAZARD_RULES, context) };
+export const hazardCheck: FunctionCheck = {
+  rules: [...RULES.values()],
+  run(context) {
+    const rules = HAZARD_RULES.filter((hazard) => context.isEnabled(RULES.get(hazard)!));
+    const targets = context.subtargets.map(({ target }) => target);
+    for (const found of findHazards(context, rules, targets))
+      context.report(RULES.get(found.rule)!, findingOf(found, context));
+  },
+};
+
+function ruleOf({ name, explanation, recognizer, source, since, until, gpus, needsWholeFunction }: HazardRule): Rule {
+  return defineRule({
+    code: `hazard/${name}`,
+    explanation,
+    source: [recognizer && `GCNHazardRecognizer.cpp: ${recognizer}`, source].filter(Boolean).join('; '),
+    certainty: since === undefined ? 'llc' : 'documented',
+    since,
+    until,
+    appliesTo: gpus,
+    needs: needsWholeFunction ? ['whole-function'] : [],
+  });
+}
+
+function findingOf(found: FoundHazard, context: FunctionContext): Finding {
+  const { consumer, hazard } = found;
+  const { hit, operand } = hazard;
+  const { fixes, noFix } = offerPlannedFix(found.fix, context);
+  const remark = remarkOnLlc(found, context) + noFix;
+  return {
+    range: consumer.anchor.range(operand?.kind === 'physical' ? operand.nameSpan : operand),
+    identity: `${consumer.anchor.index}`,
+    message: (gpus) => hazard.message(gpus) + remark,
+    severity: hazard.isInferred ? 'info' : undefined,
+    weight: hazard.missing,
+    fixes,
+    related: hit ? [{ range: hit.producer.anchor.range(), message: describeProducer(hit.producer) }] : [],
+    path: hit?.path.map(({ number }) => number),
+  };
+}
+
+function remarkOnLlc({ rule, hazard, fix, byLlc }: FoundHazard, { target }: FunctionContext): string {
+  if (!rule.isLlcKnown || (byLlc >= hazard.missing && !fix.exceedsLlc)) return '';
+  const remark = `. llc ${target.isa.major} ${byLlc === 0 ? 'misses this hazard' : 'inserts too little here'}`;
+  return hazard.isInferred ? `${remark}, which is inferred from its own rule and not confirmed` : remark;
+}
+
+function describeProducer({ isPlanned, opcode }: Step): string {
+  return isPlanned ? `The producer is the ${opcode.name} that fixes a hazard here` : 'The producer';
+}

@@ -1,19 +1,20 @@
+import { buildMI, immediateOperand } from '../../mir/build-mi.ts';
+import { depctrOf } from '../../mir/waits.ts';
+import { depctrWait, describeFields, shiftPcOffsets } from '../../model/hazards/fixes.ts';
+import { HazardContext, type HazardFix } from '../../model/hazards/hazard.ts';
+import { describePath, nameOfRegister } from '../../model/hazards/phrases.ts';
+import { PlannedFix } from '../../model/hazards/planned-fix.ts';
+import type { Hit } from '../../model/hazards/search.ts';
+import { Timeline, type Step } from '../../model/hazards/timeline.ts';
+import { rulesOf } from '../../release/lifetime.ts';
+import { offerPlannedFix } from '../planned-fix.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import { depctrNoWait, encodeDepctr } from '../../target/depctr.ts';
-import { noFixBecause } from '../availability.ts';
-import { Scene, type Remedy } from '../hazard/engine/hazard.ts';
-import { describePath, nameOfRegister } from '../hazard/engine/phrases.ts';
-import { applyRemedy, Plan } from '../hazard/engine/plan.ts';
-import type { Hit } from '../hazard/engine/search.ts';
-import { Timeline, type Step } from '../hazard/engine/timeline.ts';
-import { depctrOf, describeFields, shiftPcOffsets } from '../hazard/rdna/remedies.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { cullLength, missingSgprWaits } from '../../model/sgpr-wait/analysis.ts';
 import { pendingAtTransfer, RULE_OF_CULL, RULE_OF_FIELD } from './rules.ts';
 import { sgprNumber, type SgprWait, type ScalarField } from '../../model/sgpr-wait/transfer.ts';
-
-const DS_NOP = 'DS_NOP implicit $m0, implicit $exec';
 
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
@@ -22,9 +23,9 @@ export const sgprWaitCheck: FunctionCheck = {
     const missing = missingSgprWaits(context);
     if (missing.size === 0) return;
     const byLlc = missingSgprWaits(context, { major: target.isa.major });
-    const scene = new Scene(context, new Timeline(fn, target), context.settings.rules);
+    const hazards = new HazardContext(context, new Timeline(fn, target), rulesOf(context.settings));
     for (const [instruction, needs] of missing) {
-      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), scene, context)) {
+      for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), hazards, context)) {
         context.report(rule, finding);
       }
     }
@@ -35,17 +36,16 @@ function* findingsOf(
   instruction: MachineInstr,
   needs: SgprWait,
   byLlc: SgprWait | undefined,
-  scene: Scene,
+  hazards: HazardContext,
   context: FunctionContext,
 ): Generator<[Rule, Finding]> {
-  const step = scene.timeline.stepOf(instruction);
-  const plan = new Plan(instruction, 'sgpr-wait');
-  const remedy = remedyOf(step, needs, scene);
-  plan.title = remedy.title;
-  applyRemedy(remedy, step, plan, scene);
-  const fix = plan.toFix(context);
-  const noFix = noFixBecause(plan.whyUnavailable(context));
-  const common = { range: instruction.range(), identity: `${instruction.index}`, fixes: fix ? [fix] : [] };
+  const step = hazards.timeline.stepOf(instruction);
+  const planned = new PlannedFix(instruction, 'sgpr-wait');
+  const fix = fixOf(step, needs, hazards);
+  planned.title = fix.title;
+  planned.apply(fix, step, hazards);
+  const { fixes, noFix } = offerPlannedFix(planned, context);
+  const common = { range: instruction.range(), identity: `${instruction.index}`, fixes };
   const { name } = instruction.opcode;
 
   if (needs.cull) {
@@ -54,7 +54,7 @@ function* findingsOf(
     yield [RULE_OF_CULL[needs.cull], { ...common, message }];
   }
   for (const [field, operand] of needs.waits) {
-    const hit = nearestWrite(step, field, operand, scene);
+    const hit = nearestWrite(step, field, operand, hazards);
     const written =
       operand ?? hit?.producer.operation.writes.find((write) => sgprNumber(write, hit.producer.opcode) >= 0);
     const cause = `${field === 'sa_sdst' ? 'an SALU' : 'a VALU'} write of ${written ? nameOfRegister(written.register) : 'an SGPR'}`;
@@ -78,7 +78,7 @@ function nearestWrite(
   consumer: Step,
   field: ScalarField,
   read: PhysicalOperand | undefined,
-  scene: Scene,
+  hazards: HazardContext,
 ): Hit | undefined {
   const isProducer = ({ opcode, operation }: Step): boolean =>
     (field === 'sa_sdst' ? opcode.isSALU : opcode.isVALU) &&
@@ -87,7 +87,7 @@ function nearestWrite(
       const isSame = read ? write.register.overlaps(read.register) || (isVcc && read.register.family === 'vcc') : true;
       return isSame && sgprNumber(write, opcode) >= 0 && (field === 'sa_sdst' || isVcc === (field === 'va_vcc'));
     });
-  return scene.search.worstBefore(consumer, {
+  return hazards.search.worstBefore(consumer, {
     start: 0,
     limit: 1,
     needs: (step) => Number(isProducer(step)),
@@ -96,8 +96,8 @@ function nearestWrite(
   });
 }
 
-function remedyOf(consumer: Step, { waits, cull }: SgprWait, { target }: Scene): Remedy {
-  const culls = cull ? Array.from({ length: cullLength(target) }, () => DS_NOP) : [];
+function fixOf(consumer: Step, { waits, cull }: SgprWait, { target }: HazardContext): HazardFix {
+  const culls = cull ? Array.from({ length: cullLength(target) }, () => buildMI(target, 'DS_NOP')) : [];
   if (waits.size === 0) return { title: `Insert ${culls.length} DS_NOPs`, before: culls };
   const fields = [...waits.keys()];
   const value = encodeDepctr(target, fields);
@@ -106,10 +106,10 @@ function remedyOf(consumer: Step, { waits, cull }: SgprWait, { target }: Scene):
   const present =
     above && !cull && above.operation.explicit[0]?.kind === 'immediate' ? depctrOf(above.operation) : undefined;
   if (present !== undefined) {
-    const text = `${present & value & depctrNoWait(target)}`;
-    return { title: `Add ${describeFields(fields)} to the wait above`, rewrites: [{ step: above!, operand: 0, text }] };
+    const operand = immediateOperand(present & value & depctrNoWait(target));
+    return { title: `Add ${describeFields(fields)} to the wait above`, changes: [{ step: above!, index: 0, operand }] };
   }
   const wait = `S_WAITCNT_DEPCTR ${value}`;
   const title = `Insert ${cull ? `${culls.length} DS_NOPs and ` : ''}${wait}, which waits for ${describeFields(fields)}`;
-  return { title, before: [...culls, wait], rewrites: shiftPcOffsets(consumer) };
+  return { title, before: [...culls, depctrWait(target, value)], changes: shiftPcOffsets(consumer) };
 }

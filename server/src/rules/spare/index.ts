@@ -7,8 +7,8 @@ import type { WaitGroup } from '../../mir/stage.ts';
 import type { Target } from '../../target/target.ts';
 import { describeCounts, isCounterWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
-import { isNop } from '../hazard/engine/timeline.ts';
-import { NopJudge, type Protection } from '../hazard/protection.ts';
+import { isNop } from '../../model/hazards/timeline.ts';
+import { NopJudge, type Protection } from '../../model/hazards/protection.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { counted, listOf } from '../wording.ts';
 import { canBeRemoved, findSpareNops } from './nops.ts';
@@ -106,7 +106,7 @@ function nopFinding(nop: MachineInstr, protections: readonly Protection[], gpus:
   return {
     range: nop.range(nop.operation),
     message: hazard
-      ? `${hazard.rule.code} needs only ${needed} of these ${present} wait states on ${gpus}; S_NOP ${needed - 1} ${saving}`
+      ? `hazard/${hazard.rule.name} needs only ${needed} of these ${present} wait states on ${gpus}; S_NOP ${needed - 1} ${saving}`
       : `No hazard needs this S_NOP on ${gpus}; ${needed === 0 ? 'removing it' : 'S_NOP 0'} ${saving}`,
     related: hazard ? [{ range: hazard.consumer.range(), message: 'The rest is for this instruction' }] : [],
     isUnnecessary: true,

@@ -2,8 +2,8 @@
 import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Opcode } from '../../target/opcode.ts';
-import { isNop } from '../hazard/engine/timeline.ts';
-import type { NopJudge, Protection } from '../hazard/protection.ts';
+import { isNop } from '../../model/hazards/timeline.ts';
+import type { NopJudge, Protection } from '../../model/hazards/protection.ts';
 import type { FunctionContext } from '../rule.ts';
 
 const createMemo = (): SegmentCache => new SegmentCache();
@@ -22,7 +22,7 @@ export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<Ma
     judge.assume(nop, needed);
     return true;
   };
-  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit, judge.scene.timeline);
+  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit, judge.context.timeline);
   return spare;
 }
 

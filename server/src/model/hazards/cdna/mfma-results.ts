@@ -1,0 +1,118 @@
+// What other instructions wait for after an MFMA, DGEMM or DOT, from gfx90a.
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import type { Opcode } from '../../../target/opcode.ts';
+import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
+import { isValu, isVector, oneOf, results } from '../predicates.ts';
+import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
+import { isXdl, LONGEST_MFMA_WAIT, passesOf, untilResultOverwrite, untilResultRead } from './mfma-timing.ts';
+
+const isMemory = (opcode: Opcode): boolean => opcode.isVMEM || opcode.isDS;
+const isDot = ({ opcode }: ParsedInstr): boolean => opcode.isDOT;
+const vectorSources = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.sources.filter(isVector);
+const vectorResults = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.results.filter(isVector);
+
+const common = {
+  recognizer: 'checkMAIVALUHazards',
+  gpus: hasUnifiedRegisters,
+  isConsumer: (opcode) => (opcode.isVALU && !opcode.isMFMA) || isMemory(opcode) || opcode.isEXP,
+  producerOperands: results,
+  nearestOnly: hasUnifiedRegisters,
+} satisfies Partial<DistanceDeclaration>;
+
+const readAfterMfma = distanceRule({
+  ...common,
+  name: 'read-after-mfma-write',
+  explanation:
+    "A read of an MFMA's result needs the MFMA's passes plus 3 wait states; plus 4 on gfx950 above 2 passes; plus 2 " +
+    'after an SGEMM. After a 4x4 DGEMM a VALU needs 6 and memory 9; after a 16x16 DGEMM, 11 (19 on gfx950) and 18.',
+  recognizer: 'checkMAIVALUHazards',
+  source: 'LLVM pull request 222040',
+  consumerOperands: vectorSources,
+  producer: 'an MFMA write of',
+  onlyWith: (opcode) => opcode.isMFMA,
+  isProducer: isMfma,
+  needs: {
+    most: LONGEST_MFMA_WAIT,
+    of: (producer, { consumer: { opcode }, context }) =>
+      untilResultRead(producer, context.target, isMemory(opcode) || opcode.isEXP),
+  },
+});
+
+const writeAfterMfma = distanceRule({
+  ...common,
+  name: 'write-after-mfma-write',
+  explanation:
+    "A VALU or a load that overwrites an MFMA's result needs as many wait states as a read of it, but 6 after a 4x4 " +
+    'DGEMM and 11 after a 16x16 one. Another MFMA needs none.',
+  consumerOperands: vectorResults,
+  producer: 'an MFMA write of',
+  onlyWith: (opcode) => opcode.isMFMA,
+  isProducer: isMfma,
+  needs: { most: LONGEST_MFMA_WAIT, of: (producer, { context }) => untilResultOverwrite(producer, context.target) },
+});
+
+const writeAfterAccumulatorRead = distanceRule({
+  ...common,
+  name: 'write-after-mfma-srcc-read',
+  explanation:
+    "A VALU or a load that overwrites an XDL MFMA's accumulator needs one wait state less than the MFMA has passes.",
+  consumerOperands: vectorResults,
+  producer: "an MFMA's accumulator read of",
+  onlyWith: (opcode) => opcode.isMFMA,
+  isProducer: (operation, { context }) => isXdl(operation, context.target),
+  producerOperands: accumulatorOf,
+  needs: { most: 15, of: (producer, { context }) => passesOf(producer, context.target) - 1 },
+});
+
+distanceRule({
+  ...common,
+  name: 'read-after-dot-write',
+  explanation: 'A read of a DOT result needs 3 wait states, unless the same opcode takes it as its accumulator.',
+  consumerOperands: vectorSources,
+  producer: 'a DOT write of',
+  onlyWith: (opcode) => opcode.isDOT,
+  isProducer: isDot,
+  needs: {
+    most: 3,
+    of: (producer, { consumer, use }) =>
+      producer.opcode === consumer.opcode && use === consumer.named('src2') ? 0 : 3,
+  },
+});
+
+distanceRule({
+  ...common,
+  name: 'write-after-dot-write',
+  explanation: 'Overwriting a DOT result needs 3 wait states, unless the same opcode does it.',
+  consumerOperands: vectorResults,
+  producer: 'a DOT write of',
+  onlyWith: (opcode) => opcode.isDOT,
+  isProducer: isDot,
+  needs: { most: 3, of: (producer, { consumer }) => (producer.opcode === consumer.opcode ? 0 : 3) },
+});
+
+distanceRule({
+  name: 'fma64-after-dgemm',
+  explanation: 'A 64-bit FMA needs 2 wait states after any DGEMM, whatever their registers.',
+  recognizer: 'checkMAIVALUHazards',
+  gpus: hasUnifiedRegisters,
+  isConsumer: oneOf('V_FMA_F64_e64 V_FMAC_F64_e32 V_FMAC_F64_e64 V_FMAC_F64_dpp'),
+  producer: 'a DGEMM',
+  isProducer: ({ opcode }) => opcode.isDGEMM,
+  needs: 2,
+});
+
+distanceRule({
+  name: 'mem-after-valu-write-and-dgemm',
+  explanation:
+    'A memory instruction needs 2 wait states after a VALU write of a source when a DGEMM stands between them.',
+  recognizer: 'checkMAIVALUHazards',
+  gpus: (target) => hasUnifiedRegisters(target) && !target.has('gfx940-insts'),
+  isConsumer: isMemory,
+  consumerOperands: (consumer) => consumer.sources,
+  producer: 'a DGEMM that follows a VALU write of',
+  updateState: ({ opcode }, _, passed) => (opcode.isDGEMM ? 1 : passed),
+  isProducer: (operation, _, passed) => passed === 1 && isValu(operation),
+  needs: 2,
+});
+
+export const afterMfmaRules = [readAfterMfma, writeAfterMfma, writeAfterAccumulatorRead];

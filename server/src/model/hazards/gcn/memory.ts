@@ -1,0 +1,74 @@
+// Scalar and memory operands, gfx6 to gfx9.
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { LATEST } from '../../../release/lifetime.ts';
+import { distanceRule, type Query } from '../distance-rule.ts';
+import { isGcn, isGfx8Or9, isSalu, isValu, isVector, operandNamed, reads } from '../predicates.ts';
+
+distanceRule({
+  name: 'smrd-after-valu-sgpr-write',
+  explanation: 'A scalar memory instruction needs 4 wait states after a VALU write of an SGPR that it reads.',
+  recognizer: 'checkSMRDHazards',
+  gpus: (target) => target.generation === 6,
+  consumer: 'A scalar memory access',
+  isConsumer: (opcode) => opcode.isSMEM,
+  registers: 'sgpr',
+  consumerOperands: reads,
+  producer: 'a VALU write of',
+  isProducer: isValu,
+  needs: 4,
+});
+
+distanceRule({
+  name: 'smrd-buffer-after-salu-write',
+  explanation: 'A scalar buffer access needs 4 wait states after an SALU write of its descriptor or offset.',
+  recognizer: 'checkSMRDHazards',
+  gpus: (target) => target.generation === 6,
+  consumer: 'A scalar buffer access',
+  isConsumer: (opcode) => opcode.isBufferSMEM,
+  registers: 'sgpr',
+  consumerOperands: reads,
+  producer: 'an SALU write of',
+  isProducer: isSalu,
+  needs: 4,
+});
+
+distanceRule({
+  name: 'vmem-after-valu-sgpr-write',
+  explanation:
+    'A vector memory instruction needs 5 wait states after a VALU write of an SGPR that it reads, EXEC included.',
+  recognizer: 'checkVMEMHazards',
+  gpus: isGfx8Or9,
+  consumer: 'A vector memory access',
+  isConsumer: (opcode) => opcode.isVMEM,
+  registers: 'sgpr',
+  consumerOperands: (consumer) => consumer.reads.filter((operand) => !isVector(operand)),
+  producer: 'a VALU write of',
+  isProducer: isValu,
+  needs: 5,
+});
+
+distanceRule({
+  name: 'store-data-overwrite',
+  explanation:
+    'A buffer or flat store of more than 64 bits is still reading its data: a VALU or inline assembly may overwrite ' +
+    'it only after 1 wait state, or 2 from gfx942. An SGPR soffset takes one of those away; LLVM 22 takes both.',
+  recognizer: 'createsVALUHazard',
+  source: 'LLVM pull requests 197267 and 203770',
+  gpus: (target) => isGcn(target) && target.generation >= 7,
+  isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,
+  consumerOperands: (consumer) => (consumer.opcode.isInlineAsm ? consumer.writes : consumer.results).filter(isVector),
+  producer: 'a wide store of',
+  isProducer: (operation, query) => waitStatesAfterStore(operation, query) > 0,
+  producerOperands: operandNamed('vdata'),
+  needs: { most: 2, of: waitStatesAfterStore },
+});
+
+function waitStatesAfterStore(store: ParsedInstr, { context }: Query): number {
+  const { opcode } = store;
+  if (!opcode.mayStore || !opcode.isVMEM || opcode.isImage || (store.physical('vdata')?.register.bits ?? 0) <= 64)
+    return 0;
+  const full = context.target.has('gfx940-insts') ? 2 : 1;
+  const offset = store.named('soffset');
+  if (!offset || offset.kind === 'immediate') return full;
+  return context.rules >= LATEST ? full - 1 : 0;
+}

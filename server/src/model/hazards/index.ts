@@ -1,0 +1,31 @@
+// Each declaration registers itself. Hazards whose fix is not wait states are checked in the order of their
+// declarations, which is that of llc's fixHazards: each sees what those before it inserted.
+import './gcn/memory.ts';
+import './gcn/soft-clause.ts';
+import './gcn/lanes.ts';
+import './gcn/hardware-registers.ts';
+import './gcn/m0.ts';
+import './cdna/forwarding.ts';
+import './cdna/mfma-inputs.ts';
+import './cdna/mfma-results.ts';
+import './cdna/gfx908.ts';
+import './cdna/inline-asm-mfma.ts';
+import './rdna/gfx10.ts';
+import './rdna/lds-direct.ts';
+import './rdna/forwarding.ts';
+import './rdna/wmma.ts';
+import './cdna/shift64.ts';
+import './rdna/mask-write.ts';
+import './rdna/export-priority.ts';
+import './rdna/gfx1250.ts';
+import { isIn, LATEST, rulesOf } from '../../release/lifetime.ts';
+import type { ModelContext } from '../context.ts';
+import { DECLARED, type HazardRule } from './hazard.ts';
+
+export const HAZARD_RULES: readonly HazardRule[] = DECLARED;
+
+/** Those of the GPU and of the chosen release, whatever `--only` says. */
+export function hazardRulesFor({ target, hasGpu, settings }: ModelContext): HazardRule[] {
+  const release = rulesOf(settings);
+  return HAZARD_RULES.filter((rule) => hasGpu && rule.gpus(target) && (release === LATEST || isIn(release, rule)));
+}

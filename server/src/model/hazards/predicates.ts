@@ -1,0 +1,108 @@
+// Questions about GPUs and instructions that several rules ask.
+import type { PhysicalOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { opcodeSet, type FeatureName, type OpcodeList } from '../../target/names.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+import type { RegisterUse } from './hazard.ts';
+import type { Step } from './timeline.ts';
+
+export const withFeature =
+  (feature: FeatureName) =>
+  (target: Target): boolean =>
+    target.has(feature);
+
+/** Up to gfx9 the hardware does not wait for a result by itself. */
+export const isGcn = (target: Target): boolean => !target.has('no-data-dep-hazard');
+export const isGfx8Or9 = (target: Target): boolean => isGcn(target) && target.generation >= 8;
+export const isGfx9 = (target: Target): boolean => isGcn(target) && target.generation === 9;
+
+/** For the few rules that name their opcodes, since no flag of the tables sets them apart. */
+export function oneOf<List extends string>(names: OpcodeList<List>): (opcode: Opcode) => boolean {
+  const set = opcodeSet<List>(names);
+  return (opcode) => set.has(opcode.name);
+}
+
+export const isSetreg = oneOf('S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode');
+export const isGetreg = oneOf('S_GETREG_B32 S_GETREG_B32_const');
+export const isDivFmas = oneOf('V_DIV_FMAS_F32_e64 V_DIV_FMAS_F64_e64');
+export const isLaneRead = oneOf('V_READLANE_B32 V_READFIRSTLANE_B32');
+export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
+export const isPermlane = (opcode: Opcode): boolean => opcode.isVALU && opcode.name.startsWith('V_PERMLANE');
+
+export const isValu = ({ opcode }: ParsedInstr): boolean => opcode.isVALU;
+export const isSalu = ({ opcode }: ParsedInstr): boolean => opcode.isSALU;
+
+/** With a write of EXEC, this is V_CMPX, or V_CMP into `$exec`. */
+export function isVectorCompare({ opcode }: ParsedInstr): boolean {
+  return opcode.isVOPC || (opcode.isCompare && (opcode.isVOP3 || opcode.isSDWA));
+}
+
+/** The id in the low bits of a getreg's or setreg's immediate; offset and width follow it. */
+export function hardwareRegisterOf(operation: ParsedInstr): number | undefined {
+  const immediate = operation.immediate('simm16');
+  return immediate === undefined ? undefined : immediate & 63;
+}
+
+export const isVgpr = ({ register }: RegisterUse): boolean => register.file === 'vgpr';
+export const isAgpr = ({ register }: RegisterUse): boolean => register.file === 'agpr';
+export const isVector = (use: RegisterUse): boolean => isVgpr(use) || isAgpr(use);
+export const isScalar = ({ register }: RegisterUse): boolean => register.file === 'scalar';
+
+/** Explicit operands only. */
+export const sources = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.sources;
+export const results = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.results;
+export const reads = (operation: ParsedInstr): readonly PhysicalOperand[] => operation.reads;
+
+/** Like llc, this takes in the `vdst` of an LDS transfer, which is an address. */
+export function isResult(use: RegisterUse | undefined, consumer: ParsedInstr): boolean {
+  return consumer.results.some((result) => result === use) || (use !== undefined && consumer.physical('vdst') === use);
+}
+
+const NONE: readonly PhysicalOperand[] = [];
+
+export function operandNamed(name: string): (operation: ParsedInstr) => readonly PhysicalOperand[] {
+  return (operation) => {
+    const operand = operation.physical(name);
+    return operand ? [operand] : NONE;
+  };
+}
+
+/** A register that the consumer depends on, whether or not the text names it. */
+export function useOf(operation: ParsedInstr, register: Register): RegisterUse {
+  return { register, operand: operation.reads.find((operand) => operand.register.overlaps(register)) };
+}
+
+/** These wait for all VALU results before they issue. */
+export function waitsForAllValus({ opcode }: ParsedInstr): boolean {
+  return opcode.isVMEM || opcode.isDS || opcode.isEXP;
+}
+
+export function memoryKindOf(opcode: Opcode): 'lds' | 'vmem' | undefined {
+  return opcode.isDS || opcode.isLdsDma ? 'lds' : opcode.isVMEM ? 'vmem' : undefined;
+}
+
+export const isIndexedByM0 = oneOf(`
+  S_MOVRELS_B32 S_MOVRELS_B64 S_MOVRELD_B32 S_MOVRELD_B64 DS_READ_ADDTID_B32 DS_WRITE_ADDTID_B32`);
+const isAlwaysGds = oneOf('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN');
+
+export function usesGds(operation: ParsedInstr): boolean {
+  const { opcode } = operation;
+  return opcode.isDS && (opcode.isGWS || isAlwaysGds(opcode) || (operation.immediate('gds') ?? 0) !== 0);
+}
+
+export function isMemoryConsumerOfM0(operation: ParsedInstr): boolean {
+  return operation.opcode.isLdsDma || isIndexedByM0(operation.opcode) || usesGds(operation);
+}
+
+const NEVER_MASKS = new Set(['exec', 'm0', 'sgpr_null', 'scc']);
+
+/** VCC or an explicit SGPR: what can hold a lane mask. */
+export function isMaskRegister({ register, isImplicit }: PhysicalOperand): boolean {
+  return register.family === 'vcc' || (!isImplicit && register.file === 'scalar' && !NEVER_MASKS.has(register.family));
+}
+
+export function readsMaskRegister({ operation, opcode }: Step): boolean {
+  return !opcode.isMeta && !opcode.isBundle && operation.reads.some(isMaskRegister);
+}

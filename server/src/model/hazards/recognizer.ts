@@ -1,0 +1,113 @@
+// Goes through a function once, in the order of the layout, as GCNHazardRecognizer does.
+import type { SegmentCache } from '../../analysis/check-cache.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import { rulesOf } from '../../release/lifetime.ts';
+import type { Target } from '../../target/target.ts';
+import type { ModelContext } from '../context.ts';
+import { HazardContext, type Hazard, type HazardRule } from './hazard.ts';
+import { missingForLlc } from './llc.ts';
+import { PlannedFix } from './planned-fix.ts';
+import { RulesByOpcode } from './rules-by-opcode.ts';
+import { nopCapacity, Timeline, type Step } from './timeline.ts';
+
+interface Match {
+  readonly rule: HazardRule;
+  readonly hazard: Hazard;
+}
+
+export interface FoundHazard extends Match {
+  readonly consumer: Step;
+  readonly fix: PlannedFix;
+  /** How much of what is missing the file's own llc would insert. */
+  readonly byLlc: number;
+}
+
+/** llc keeps to this inside a bundle on every GPU. */
+const BUNDLED_NOP_CAPACITY = 8;
+
+/** Each hazard is judged with the earlier ones fixed. The fixes serve all of `targets`. */
+export function findHazards(
+  scope: ModelContext,
+  wanted: readonly HazardRule[],
+  targets: readonly Target[],
+): readonly FoundHazard[] {
+  const rules = RulesByOpcode.of(wanted, scope);
+  const cache = scope.memo(rules.newCache);
+  const recognizer = new Recognizer(scope, rules, Math.min(...targets.map(nopCapacity)));
+  for (const block of scope.fn.blocks) recognizer.checkBlock(block, cache);
+  return recognizer.found;
+}
+
+class Recognizer {
+  readonly found: FoundHazard[] = [];
+  private readonly context: HazardContext;
+  private readonly rules: RulesByOpcode;
+  private readonly capacity: number;
+  private readonly fixOf = new Map<Step, PlannedFix>();
+
+  constructor(scope: ModelContext, rules: RulesByOpcode, capacity: number) {
+    this.context = new HazardContext(scope, new Timeline(scope.fn, scope.target), rulesOf(scope.settings));
+    this.rules = rules;
+    this.capacity = capacity;
+  }
+
+  checkBlock(block: MachineBasicBlock, cache: SegmentCache): void {
+    const { fn, timeline } = this.context;
+    const visit = (instruction: MachineInstr): boolean => {
+      const known = this.found.length;
+      const step = timeline.stepOf(instruction, block);
+      this.check(step, undefined);
+      for (let next = step.plannedAfter; next; next = next.plannedAfter) this.check(next, this.fixOf.get(next));
+      return this.found.length > known;
+    };
+    cache.visit(fn, block, visit, timeline);
+  }
+
+  /**
+   * As in llc, the wait states are measured first and inserted last. What a planned instruction needs in its
+   * turn becomes part of the fix that planned it, its `owner`.
+   */
+  private check(consumer: Step, owner: PlannedFix | undefined): void {
+    const { context } = this;
+    const { ofWaitStates, others } = this.rules.rulesFor(consumer.opcode);
+    let short: Match[] | undefined;
+    for (const rule of ofWaitStates) {
+      const hazard = rule.find(consumer, context);
+      if (hazard) (short ??= []).push({ rule, hazard });
+    }
+    const byLlc = short ? this.waitStatesByLlc(ofWaitStates, consumer) : 0;
+    for (const rule of others) {
+      const hazard = rule.find(consumer, context);
+      if (hazard) this.applyFix({ rule, hazard }, consumer, owner);
+    }
+    if (!short) return;
+    const fix = owner ?? new PlannedFix(consumer.anchor, 'wait states');
+    const missing = Math.max(...short.map(({ hazard }) => hazard.missing));
+    const capacity = consumer.anchor.bundle ? Math.min(this.capacity, BUNDLED_NOP_CAPACITY) : this.capacity;
+    const title = fix.addWaitStates(missing, capacity, consumer, context);
+    for (const step of fix.inserted) this.fixOf.set(step, fix);
+    if (owner) return;
+    fix.title = title;
+    for (const match of short) this.found.push({ ...match, consumer, fix, byLlc });
+  }
+
+  private waitStatesByLlc(rules: readonly HazardRule[], consumer: Step): number {
+    return Math.max(...rules.map((rule) => missingForLlc(rule, consumer, this.context)));
+  }
+
+  private applyFix({ rule, hazard }: Match, consumer: Step, owner: PlannedFix | undefined): void {
+    if (owner && hazard.isInferred) return;
+    if (owner) owner.exceedsLlc = true;
+    const fix = owner ?? new PlannedFix(consumer.anchor, rule.name);
+    const byLlc = missingForLlc(rule, consumer, this.context);
+    for (const step of hazard.fix!.replaces ?? []) fix.absorb(this.fixOf.get(step));
+    const before = fix.apply(hazard.fix!, consumer, this.context);
+    for (const step of fix.inserted) this.fixOf.set(step, fix);
+    // The fix of an unconfirmed hazard must not hide a certain one behind it.
+    if (hazard.isInferred) for (const step of fix.inserted) this.context.timeline.remove(step);
+    else for (const step of before) this.check(step, fix);
+    if (owner) return;
+    fix.title = hazard.fix!.title;
+    this.found.push({ rule, hazard, consumer, fix, byLlc });
+  }
+}
