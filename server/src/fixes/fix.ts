@@ -2,7 +2,7 @@
 import { replaceSpan } from '../frontend/mir/lines.ts';
 import { operandOf, type OperandLike } from '../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
-import { PhysicalOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
+import { PhysicalOperand, VirtualOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { OpcodeName } from '../target/names.ts';
 import type { Register } from '../target/register.ts';
@@ -85,9 +85,13 @@ export class FixBuilder {
     return this.add(this.instruction.origin.replaceOperand(this.instruction, operand, operandOf(value)));
   }
 
-  /** The operand's flags and tie stay. */
-  setReg(operand: RegisterOperand, register: Register): this {
-    return this.setOperand(operand, new PhysicalOperand(operand, register, register));
+  /** A string is a virtual register's name. The operand's flags and suffixes stay. */
+  setReg(operand: RegisterOperand, register: Register | string): this {
+    const isVirtual = typeof register === 'string';
+    return this.setOperand(
+      operand,
+      isVirtual ? new VirtualOperand(operand, register) : new PhysicalOperand(operand, register, register),
+    );
   }
 
   addImplicitOperands(...operands: readonly RegisterOperand[]): this {

@@ -9,6 +9,7 @@ import {
   PhysicalOperand,
   RegisterFlag,
   VirtualOperand,
+  type BlockReference,
   type Immediate,
   type Integer,
   type MachineOperand,
@@ -56,6 +57,10 @@ export function operandOf(value: OperandLike): MachineOperand {
 
 export function immediateOperand(value: Integer): Immediate {
   return { kind: 'immediate', start: 0, end: 0, value };
+}
+
+export function blockOperand({ number }: { readonly number: number }): BlockReference {
+  return { kind: 'block', start: 0, end: 0, number, irName: undefined };
 }
 
 export function physicalOperand(register: Register, flags = 0): PhysicalOperand {

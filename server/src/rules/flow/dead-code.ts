@@ -9,9 +9,10 @@ import {
   targetOf,
   type BlockEnd,
 } from '../../analysis/block-end.ts';
-import { referenceTo, setSuccessors } from '../../fixes/block-lists.ts';
-import { replaceSpan } from '../../frontend/mir/lines.ts';
+import { setSuccessors } from '../../fixes/block-lists.ts';
+import { buildFix, type FixBuilder } from '../../fixes/fix.ts';
 import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
+import { blockOperand } from '../../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isVerified } from '../../mir/properties.ts';
 import type { TextEdit } from '../../text/source.ts';
@@ -107,22 +108,20 @@ function fixSkip(fn: MachineFunction, end: BlockEnd, { branch, exit, otherwise }
   const barrier = end.barrier!;
   const target = targetOf(fn, barrier);
   if (!target || target === exit || end.dead.length > (otherwise ? 2 : 1)) return [];
-  const fix = (title: string, edits: () => TextEdit[]): Fix[] => [
-    { title, isSafe: true, edits: () => [...edits(), ...relink(fn, end, [exit])] },
+  const skipFix = (title: string, build: (fix: FixBuilder) => FixBuilder): Fix[] => [
+    buildFix(title, (fix) => build(fix).add(...relink(fn, end, [exit])), { isSafe: true }),
   ];
   const isToExit = targetOf(fn, branch) === exit;
   if (isToExit && /^S_CBRANCH_(?:EXECZ|SCC0)$/.test(branch.opcode.name)) {
-    return fix('Swap the two branches', () => [
-      copyBefore(fn, [branch], barrier),
-      ...takeOut(fn, [branch], otherwise ? [otherwise] : []),
-    ]);
+    return skipFix('Swap the two branches', (fix) =>
+      fix.add(copyBefore(fn, [branch], barrier), ...takeOut(fn, [branch], otherwise ? [otherwise] : [])),
+    );
   }
   if (isToExit || branch.opcode.name !== 'S_CBRANCH_EXECNZ') return [];
-  if (targetOf(fn, branch) === target) return fix('Delete the S_BRANCH', () => takeOut(fn, [], [barrier]));
-  return fix(`Delete the S_BRANCH and send live waves to ${target.name}`, () => [
-    ...takeOut(fn, [], [barrier]),
-    replaceSpan(branch.line, branch.operation.blocks[0]!, referenceTo(target)),
-  ]);
+  if (targetOf(fn, branch) === target) return skipFix('Delete the S_BRANCH', (fix) => fix.at(barrier).erase());
+  return skipFix(`Delete the S_BRANCH and send live waves to ${target.name}`, (fix) =>
+    fix.at(barrier).erase().at(branch).setOperand(branch.operation.blocks[0]!, blockOperand(target)),
+  );
 }
 
 function describeDead(context: FunctionContext, end: BlockEnd): Finding {

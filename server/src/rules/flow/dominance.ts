@@ -7,18 +7,20 @@ import { laneFlowOf } from '../../analysis/lane-flow.ts';
 import { closure } from '../../analysis/traversal.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
+import { buildFix } from '../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
-import { insertBefore, replaceSpan } from '../../frontend/mir/lines.ts';
 import { isBundled, moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
-import { registerMaker } from '../../fixes/phis.ts';
+import { unusedRegisterNumber } from '../../fixes/phis.ts';
 import { canSplitEdges, splitEdges } from '../../fixes/split-edge.ts';
 import { handOverUndef } from '../../fixes/undef.ts';
+import { blockOperand, buildMI, virtualOperand } from '../../mir/build-mi.ts';
 import {
   perFunction,
   type MachineBasicBlock,
   type MachineInstr,
   type MachineFunction,
 } from '../../mir/machine-function.ts';
+import { RegisterFlag } from '../../mir/operand.ts';
 import { isVerified, tracksLiveness } from '../../mir/properties.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
@@ -222,7 +224,7 @@ function describeValue(
   const where = outside ? `the path through ${outside.name}` : 'a path to this read';
   return finding(
     `${name} is defined in ${block.name}, which ${where} does not pass`,
-    searches ? phiFix(fn, register, reads) : [],
+    searches ? phiFix(context, register, reads) : [],
   );
 }
 
@@ -256,7 +258,7 @@ const acceptsPhis = perFunction((fn): boolean => {
   return tracksLiveness(fn) && !fn.info.noPhis && !fn.blocks.slice(1).some(hasLiveIns);
 });
 
-function phiFix(fn: MachineFunction, register: VirtualRegister, reads: readonly Undominated[]): Fix[] {
+function phiFix({ fn, target }: FunctionContext, register: VirtualRegister, reads: readonly Undominated[]): Fix[] {
   const join = reads[0]!.instruction.block;
   const dominators = dominatorsOf(fn);
   const isServed = ({ instruction }: Occurrence): boolean =>
@@ -266,15 +268,16 @@ function phiFix(fn: MachineFunction, register: VirtualRegister, reads: readonly 
   if (register.type || isLoop || fn.hasUnknownEdges || !acceptsPhis(fn) || !reads.every(isServed)) return [];
   const sources = edgesFrom(fn, register.defs[0]!.instruction.block, join);
   if (!sources) return [];
-  const edits = (): TextEdit[] => {
-    const { name, definition } = registerMaker(fn)(register.name);
-    const inputs = join.predecessors.map(
-      (block) => `${sources.includes(block) ? '' : 'undef '}%${register.name}, %bb.${block.number}`,
-    );
-    return [
-      insertBefore(fn, join.instructions[0]!, [`${definition} = PHI ${inputs.join(', ')}`]),
-      ...reads.map(({ instruction, operand }) => replaceSpan(instruction.line, operand.nameSpan, name)),
-    ];
-  };
-  return [{ title: `Add a PHI that leaves %${register.name} undefined on the other paths`, edits }];
+  return [
+    buildFix(`Add a PHI that leaves %${register.name} undefined on the other paths`, (fix) => {
+      const name = String(unusedRegisterNumber(fn));
+      const result = virtualOperand(name, 0, { registerClass: register.className ?? '_' });
+      const inputs = join.predecessors.flatMap((block) => [
+        virtualOperand(register.name, sources.includes(block) ? 0 : RegisterFlag.undef),
+        blockOperand(block),
+      ]);
+      fix.insertInto(fn, join, 0, buildMI(target, 'PHI', [result, ...inputs]));
+      for (const { instruction, operand } of reads) fix.at(instruction).setReg(operand, name);
+    }),
+  ];
 }

@@ -1,11 +1,11 @@
 import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
 import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
+import { buildFix } from '../../../fixes/fix.ts';
 import { insertAfter } from '../../../frontend/mir/lines.ts';
 import { isBundled, takeOut, textWithComment } from '../../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
-import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 
@@ -24,8 +24,8 @@ export const copyAboveExecRestore = defineRule({
   checkBlock(context, block, report) {
     const { fn, target } = context;
     const { exec } = target.isa.special;
-    const skipper = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
-    if (!skipper || block.isBroken) return;
+    const skipping = block.predecessors.find((from) => arrivesWithNoLane(fn, from, block));
+    if (!skipping || block.isBroken) return;
     const top = block.instructions.slice(0, LONGEST_PROLOGUE);
     const restore = top.find(({ operation }) => overlapsAny(operation.writes, exec));
     if (!restore || !isRestore(restore)) return;
@@ -37,7 +37,7 @@ export const copyAboveExecRestore = defineRule({
         range: copy.range(),
         message:
           `This ${copy.opcode.name} runs before EXEC is restored, so it misses the lanes that are switched off, ` +
-          `and all of them on the edge from ${skipper.name}`,
+          `and all of them on the edge from ${skipping.name}`,
         related: [{ range: restore.range(), message: 'EXEC is restored here' }],
         fixes,
       });
@@ -73,19 +73,8 @@ function sinkFix(context: FunctionContext, copies: readonly MachineInstr[], stre
     !copies.includes(other) &&
     copies.some((copy) => copy.index < other.index && graph.holdsFix(copy, other));
   if (stretch.some(isBundled) || stretch.some(blocks)) return [];
-  const edits = (): TextEdit[] => [
-    ...takeOut(fn, copies),
-    insertAfter(
-      fn,
-      restore,
-      copies.map((copy) => textWithComment(fn, copy)),
-    ),
-  ];
-  return [
-    {
-      title: `Move ${copies.length > 1 ? 'the copies' : 'it'} below the EXEC restore`,
-      key: `sink ${restore.line}`,
-      edits,
-    },
-  ];
+  const title = `Move ${copies.length > 1 ? 'the copies' : 'it'} below the EXEC restore`;
+  const texts = (): string[] => copies.map((copy) => textWithComment(fn, copy));
+  const key = `sink ${restore.line}`;
+  return [buildFix(title, (fix) => fix.add(...takeOut(fn, copies), insertAfter(fn, restore, texts())), { key })];
 }

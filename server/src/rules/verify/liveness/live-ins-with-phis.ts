@@ -1,13 +1,14 @@
 import { isEnteredWithoutBranch } from '../../../analysis/block-end.ts';
 import { firstPhiOf, hasPhis } from '../../../analysis/phis.ts';
 import { dropLiveIns } from '../../../fixes/block-lists.ts';
+import { buildFix } from '../../../fixes/fix.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
-import { insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
 import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
-import { rangeOn, type TextEdit } from '../../../text/source.ts';
+import { rangeOn } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Fix, FunctionContext } from '../../rule.ts';
 import { liveInsOf, reservedRegistersOf } from './physical-scan.ts';
@@ -68,23 +69,23 @@ function copyFix({ fn, target }: FunctionContext, register: Register): Fix[] {
   if (!first || !isArgument || !target.isa.registerClass(name) || pinnedUnits(fn).overlaps(register)) return [];
   const reads = rest
     .flatMap(({ instructions }) => instructions)
-    .flatMap(({ operation, line }) => operation.reads.map((operand) => ({ line, operand })))
+    .flatMap((instruction) => instruction.operation.reads.map((operand) => ({ instruction, operand })))
     .filter(({ operand }) => operand.register.overlaps(register));
   if (reads.some(({ operand }) => operand.register !== register)) return [];
-  const edits = (): TextEdit[] => {
-    const copy = `%${unusedRegisterNumber(fn)}`;
-    return [
-      ...(reads.length > 0 ? [insertBefore(fn, first, [`${copy}:${name} = COPY ${register.toString()}`])] : []),
-      ...reads.map(({ line, operand }) => replaceSpan(line, { start: operand.start, end: operand.nameEnd }, copy)),
-      ...rest.flatMap((block) => {
-        const entries = block.liveInLists.flatMap(({ item }) => item.entries);
-        return dropLiveIns(fn, block, new Set(entries.filter((each) => each.register === register)));
-      }),
-    ];
-  };
   const title =
     reads.length > 0
       ? `Copy ${register.toString()} in the entry block`
       : `Drop ${register.toString()} from these liveins`;
-  return [{ title, edits }];
+  return [
+    buildFix(title, (fix) => {
+      const copy = String(unusedRegisterNumber(fn));
+      const result = virtualOperand(copy, 0, { registerClass: name });
+      if (reads.length > 0) fix.at(first).insertBefore(buildMI(target, 'COPY', [result, register]));
+      for (const { instruction, operand } of reads) fix.at(instruction).setOperand(operand, virtualOperand(copy));
+      for (const block of rest) {
+        const entries = block.liveInLists.flatMap(({ item }) => item.entries);
+        fix.add(...dropLiveIns(fn, block, new Set(entries.filter((each) => each.register === register))));
+      }
+    }),
+  ];
 }

@@ -2,12 +2,12 @@
 import { discardsOf } from '../../../analysis/lane-flow.ts';
 import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
 import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
+import { buildFix, type FixBuilder } from '../../../fixes/fix.ts';
 import { dropFlag } from '../../../fixes/flags.ts';
-import { insertAt, replaceSpan } from '../../../frontend/mir/lines.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import { virtualOperand } from '../../../mir/build-mi.ts';
 import type { MachineFunction } from '../../../mir/machine-function.ts';
 import type { LlcCommand } from '../../../mir/llc-command.ts';
-import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
 
@@ -77,10 +77,9 @@ export const unconnectedValues = defineRule({
             `llc's verifier aborts with "Multiple connected components in live interval"`,
           related: [{ range: first.instruction.range(first.operand.nameSpan), message: 'The earlier value' }],
           fixes: [
-            {
-              title: `Give this value of %${register.name} a new register`,
-              edits: () => rename(fn, register, component),
-            },
+            buildFix(`Give this value of %${register.name} a new register`, (fix) =>
+              rename(fix, fn, register, component),
+            ),
           ],
         });
       }
@@ -116,19 +115,26 @@ function getsLiveIntervals({ subtargets, fn }: FunctionContext): boolean {
   return !fn.info.banner && (commands.length === 0 || commands.some(computes));
 }
 
-function rename(fn: MachineFunction, register: VirtualRegister, component: readonly Occurrence[]): TextEdit[] {
-  const name = `%${unusedRegisterNumber(fn)}`;
-  const edits = component.map(({ instruction, operand }) => replaceSpan(instruction.line, operand.nameSpan, name));
-  const annotate = (part: readonly Occurrence[]): void => {
-    if (part.some(({ operand }) => operand.registerClass)) return;
-    const { instruction, operand } = firstDef(part);
-    edits.push(
-      insertAt(instruction.line, operand.subregister?.end ?? operand.nameEnd, `:${register.className ?? '_'}`),
-    );
-  };
-  annotate(component);
-  // The class may have been written only on the operands that are renamed.
+function rename(
+  fix: FixBuilder,
+  fn: MachineFunction,
+  register: VirtualRegister,
+  component: readonly Occurrence[],
+): void {
+  const name = String(unusedRegisterNumber(fn));
   const renamed = new Set(component);
-  if (!register.declaration) annotate([...register.defs, ...register.uses].filter((each) => !renamed.has(each)));
-  return edits;
+  const rest = [...register.defs, ...register.uses].filter((each) => !renamed.has(each));
+  // The class may have been written only on the operands of one of the two.
+  const annotated = (register.declaration ? [component] : [component, rest])
+    .filter((part) => !part.some(({ operand }) => operand.registerClass))
+    .map(firstDef);
+  for (const each of new Set([...component, ...annotated])) {
+    const { instruction, operand } = each;
+    const own = renamed.has(each) ? name : operand.name;
+    if (annotated.includes(each)) {
+      const [subregister, type] = [operand.subregister?.text, operand.type?.text];
+      const suffixes = { subregister, type, registerClass: register.className ?? '_' };
+      fix.at(instruction).setOperand(operand, virtualOperand(own, operand.flags, suffixes));
+    } else fix.at(instruction).setReg(operand, own);
+  }
 }

@@ -1,14 +1,14 @@
 import { bitsOfRegister, lanesOfOperand } from '../../../analysis/lanes.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
+import { buildFix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
-import { insertBefore } from '../../../frontend/mir/lines.ts';
-import type { MachineFunction } from '../../../mir/machine-function.ts';
+import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../../../target/lane-bitmask.ts';
 import { defineRule } from '../../define.ts';
-import type { Finding, Fix, FunctionCheck } from '../../rule.ts';
+import type { FunctionContext, Finding, Fix, FunctionCheck } from '../../rule.ts';
 
 const undefinedVirtualRegister = defineRule({
   code: 'verify/undefined-virtual-register',
@@ -46,7 +46,7 @@ export const virtualLiveness: FunctionCheck = {
     for (const [register, reads] of flow.neverDefined) {
       // One with no class at all is most likely misspelt, and is reported as that.
       if (register.className !== undefined || register.type !== undefined) {
-        context.report(undefinedVirtualRegister, { ...describeUndefined(fn, register, reads), severity });
+        context.report(undefinedVirtualRegister, { ...describeUndefined(context, register, reads), severity });
       }
     }
     for (const stale of flow.readsAfterKill)
@@ -55,13 +55,18 @@ export const virtualLiveness: FunctionCheck = {
   },
 };
 
-function describeUndefined(fn: MachineFunction, register: VirtualRegister, reads: readonly Occurrence[]): Finding {
+function describeUndefined(
+  { fn, target }: FunctionContext,
+  register: VirtualRegister,
+  reads: readonly Occurrence[],
+): Finding {
   const { instruction, operand } = reads[0]!;
   const { name, className = '_', type } = register;
-  const definition = `%${name}:${className}${type ? `(${type}) = G_` : ' = '}IMPLICIT_DEF`;
+  const result = virtualOperand(name, 0, { registerClass: className, type });
+  const definition = buildMI(target, type ? 'G_IMPLICIT_DEF' : 'IMPLICIT_DEF', [result]);
   const top = fn.blocks[0]!.instructions.find(({ opcode }) => !opcode.isPhi);
   const define: Fix[] = top
-    ? [{ title: `Define it: ${definition}`, edits: () => [insertBefore(fn, top, [definition])] }]
+    ? [buildFix(`Define it: ${top.origin.print(definition)}`, (fix) => fix.at(top).insertBefore(definition))]
     : [];
   const mark: Fix = {
     title: `Mark the reads of %${name} 'undef'`,
