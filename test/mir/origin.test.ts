@@ -8,6 +8,7 @@ import { FunctionBuilder } from '../../server/src/mir/function-builder.ts';
 import { NO_INFO } from '../../server/src/mir/function-info.ts';
 import { MachineFunction } from '../../server/src/mir/machine-function.ts';
 import { RegisterFlag } from '../../server/src/mir/operand.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { rangeOn, SourceText } from '../../server/src/text/source.ts';
 import { contextOf, mir } from '../support/analyse.ts';
 import { isa } from '../support/isa.ts';
@@ -38,7 +39,7 @@ describe('buildMI', () => {
   });
 
   it('writes only the low half of VCC in wave32, as the parsed instruction does', () => {
-    const wave32 = isa.target({ mcpu: 'gfx1100' });
+    const wave32 = Target.get(isa, { mcpu: 'gfx1100' });
     const { writes } = buildMI(wave32, 'V_CMP_EQ_U32_e32', [v0, v1]);
     assert.deepEqual(
       writes.map(({ register, written }) => [register, written].join(' ')),

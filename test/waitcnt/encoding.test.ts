@@ -2,9 +2,10 @@ import assert from 'node:assert/strict';
 import { decodeWait, describeCounts, isCounterWait } from '../../server/src/target/waitcnt.ts';
 import { printInstruction } from '../../server/src/frontend/mir/print.ts';
 import { buildWaits } from '../../server/src/mir/waits.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { isa } from '../support/isa.ts';
 
-const target = (mcpu: string) => isa.target({ mcpu })!;
+const target = (mcpu: string) => Target.get(isa, { mcpu })!;
 
 describe('the immediate of a counter wait', () => {
   // The numbers are llvm-mc's.

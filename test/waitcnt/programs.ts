@@ -2,6 +2,7 @@
 import fc from 'fast-check';
 import { printInstruction } from '../../server/src/frontend/mir/print.ts';
 import { buildWaits } from '../../server/src/mir/waits.ts';
+import { Target } from '../../server/src/target/target.ts';
 import { isa } from '../support/isa.ts';
 
 export const GPUS = 'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx1010 gfx1030 gfx1100 gfx1200 gfx1250'.split(
@@ -13,7 +14,7 @@ const RESOURCE = '$sgpr8_sgpr9_sgpr10_sgpr11';
 
 /** Each takes two small numbers, for its registers or counts. */
 function instructionsFor(mcpu: string): ((a: number, b: number) => string)[] {
-  const target = isa.target({ mcpu })!;
+  const target = Target.get(isa, { mcpu })!;
   const { generation } = target;
   const ds = generation >= 9 ? '_gfx9' : '';
   const m0 = generation >= 9 ? EXEC : `implicit $m0, ${EXEC}`;

@@ -2,11 +2,11 @@ import { groupBy } from '../../support/group-by.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import { implicitOperandsOf, type Opcode } from '../../target/opcode.ts';
-import type { Target } from '../../target/target.ts';
 import type { HazardRule } from '../../model/hazards/hazard.ts';
 import { hazardsOfOperation } from '../../model/hazards/roles.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { counted, listOf } from '../../rules/wording.ts';
+import { Target } from '../../target/target.ts';
 import { gfxNames } from '../../workspace/settings.ts';
 import { code, codeList, paragraphs } from '../markdown.ts';
 
@@ -116,7 +116,7 @@ const PLAIN_TYPES: Readonly<Record<string, string>> = { unknown: 'any', register
 
 /** "gfx908, gfx90a, gfx10": a generation stands for all of its GPUs. */
 function gpusWith(isa: Isa, opcode: Opcode): string {
-  const all = gfxNames(isa).flatMap((mcpu) => (mcpu.endsWith('-generic') ? [] : [isa.target({ mcpu })!]));
+  const all = gfxNames(isa).flatMap((mcpu) => (mcpu.endsWith('-generic') ? [] : [Target.get(isa, { mcpu })!]));
   if (all.every((gpu) => gpu.supports(opcode))) return 'all';
   const parts = [...groupBy(all, ({ generation }) => generation)].flatMap(([generation, gpus]) => {
     const having = gpus.filter((gpu) => gpu.supports(opcode));

@@ -5,6 +5,7 @@ import { WAIT_PASSES } from '../../mir/stage.ts';
 import { groupOf, type FunctionCheck, type FunctionContext, type Rule } from '../../rules/rule.ts';
 import { ruleFilter } from '../../workspace/findings.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 
 export interface Consequence {
   readonly rule: Rule;
@@ -79,7 +80,7 @@ function missingWaits(
       if (isEnabled(rule)) found.push({ rule, line: range.start.line, message: text });
     },
     on: () => trial,
-    memo: <T>(create: () => T): T => (memos.has(create) ? memos : memos.set(create, create())).get(create) as T,
+    memo: <T>(create: () => T): T => getOrCreate(memos, create, () => create()) as T,
   };
   for (const check of checks) if (check.rules.some(isEnabled)) check.run(trial);
   return found;

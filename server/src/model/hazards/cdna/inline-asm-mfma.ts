@@ -3,6 +3,7 @@ import { buildMI } from '../../../mir/build-mi.ts';
 import { inlineAsmOperands, inlineAsmStatements } from '../../../mir/inline-asm.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { getOrCreate } from '../../../support/get-or-create.ts';
 import { counted } from '../../../support/wording.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { OpcodeName } from '../../../target/names.ts';
@@ -88,8 +89,7 @@ function findAfterAssembly(
 const assemblies = new WeakMap<Step, Assembly>();
 
 function assemblyOf(asm: Step, context: HazardContext): Assembly {
-  if (!assemblies.has(asm)) assemblies.set(asm, readAssembly(asm, context));
-  return assemblies.get(asm)!;
+  return getOrCreate(assemblies, asm, () => readAssembly(asm, context));
 }
 
 function readAssembly(asm: Step, context: HazardContext): Assembly {
