@@ -67,8 +67,6 @@ export class ParsedInstr implements Span {
   readonly opensBundle: boolean;
   /** Set when the instruction is broken. It then has no operands, and may do anything. */
   readonly partial: PartialInstr | undefined;
-  /** The last judge that found no fault in it, wherever it stands. A weak map of these slows every collection. */
-  passedBy: object | undefined = undefined;
 
   constructor(
     text: string,

@@ -8,6 +8,9 @@ import { listOf } from './wording.ts';
 /** A RUN line without `-mcpu` is for a test that does not care which instructions exist. */
 export const isRealGpu = ({ name }: Target): boolean => name !== 'generic';
 
+/** For `appliesTo`: the result differs between GPUs, so there is none without one. */
+export const anyKnownGpu = (): boolean => true;
+
 /** Completes "There is no ...". */
 export function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
   const { generation } = target;

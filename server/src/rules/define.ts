@@ -1,7 +1,7 @@
 // The one way to declare a rule.
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
 import { eachBlock } from './block-check.ts';
-import type { InstrCheck } from './operation/rule.ts';
+import type { InstrCheck } from './operation/verifier.ts';
 import {
   groupOf,
   type FileCheck,

@@ -1,8 +1,8 @@
 // The defaults of the operands that are not registers.
+import { InstrVerifier } from '../../rules/operation/verifier.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import { Scope } from '../../rules/operation/scope.ts';
-import { Subject } from '../../rules/operation/subject.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { IMAGE_RULES } from '../../rules/verify/amdgpu/image.ts';
 import { MODIFIER_RULES } from '../../rules/verify/amdgpu/modifiers.ts';
@@ -76,9 +76,9 @@ export function withAcceptedImmediates(
   const rules = [...MODIFIER_RULES, ...IMAGE_RULES].filter(
     ({ rules: [{ code }], concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
   );
-  const subject = new Subject(new Scope(context), target, () => rules, true);
+  const verifier = new InstrVerifier(new Scope(context), target, () => rules);
   return candidates.find((each) => {
     const operation = fn.reader.read(spell(each)).statements.find((statement) => statement.kind === 'operation');
-    return !operation || operation.isBroken || subject.judge(operation).length === 0;
+    return !operation || operation.isBroken || verifier.verify(operation).length === 0;
   });
 }

@@ -1,13 +1,12 @@
 // Positions and pixels each have a done bit, which the last export of the group must carry on every path.
 import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
+import { buildFix, type BuildFix, type FixBuilder } from '../../fixes/fix.ts';
 import { groupBy } from '../../support/group-by.ts';
 import { closure } from '../../analysis/traversal.ts';
-import { replaceSpan } from '../../fixes/lines.ts';
 import { callingConventionOf } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isPassTest } from '../../mir/pass-test.ts';
 import type { ExportKind } from '../../target/export-targets.ts';
-import type { TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';
 
@@ -83,10 +82,9 @@ function reportAfterDone(context: FunctionContext, { kind, exports, open, ending
 
   for (const [block, own] of exports) {
     let done = own.every(isKillExit) ? undefined : doneAbove.get(block);
-    const moveDone = (): TextEdit[] => own.flatMap((each) => setDone(each, each === own.at(-1)));
-    const fixes = done
-      ? []
-      : [{ title: `Move done to the last ${kind} export`, edits: moveDone, key: `done ${kind} ${block.index}` }];
+    const moveDone: BuildFix = (fix) => own.map((each) => setDone(fix, each, each === own.at(-1)));
+    const key = `done ${kind} ${block.index}`;
+    const fixes = done ? [] : [buildFix(`Move done to the last ${kind} export`, moveDone, { key })];
     for (const instruction of own) {
       if (done) {
         const isAbove = done.block === block && done.index < instruction.index;
@@ -122,7 +120,7 @@ function reportMissingDone(context: FunctionContext, { kind, exports, open, endi
       range: last.range(),
       severity: isCertain && !testsPass ? 'warning' : 'info',
       message: `This is the last ${kind} export on a path to S_ENDPGM, and none is marked done${isCertain ? '' : UNLESS}`,
-      fixes: exportsAgain.has(block) ? [] : [{ title: 'Mark it done', edits: () => setDone(last, true) }],
+      fixes: exportsAgain.has(block) ? [] : [buildFix('Mark it done', (fix) => setDone(fix, last, true))],
     });
   }
 }
@@ -148,7 +146,6 @@ function isDone({ opcode }: MachineInstr): boolean {
   return opcode.name === 'EXP_DONE';
 }
 
-function setDone(instruction: MachineInstr, done: boolean): TextEdit[] {
-  if (isDone(instruction) === done) return [];
-  return [replaceSpan(instruction.line, instruction.operation.opcodeWord, done ? 'EXP_DONE' : 'EXP')];
+function setDone(fix: FixBuilder, instruction: MachineInstr, done: boolean): void {
+  if (isDone(instruction) !== done) fix.at(instruction).setOpcode(done ? 'EXP_DONE' : 'EXP');
 }

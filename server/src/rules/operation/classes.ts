@@ -1,11 +1,9 @@
 // Choosing register classes for fixes.
-import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import { replaceSpan } from '../../frontend/mir/lines.ts';
+import { setClass } from '../../fixes/annotations.ts';
+import type { Fix } from '../../fixes/fix.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { RegisterClass } from '../../target/register.ts';
-import { scalarAt } from '../../frontend/mir/header.ts';
-import type { TextEdit } from '../../text/source.ts';
-import type { Mend } from './rule.ts';
+import type { InstrVerifier } from './verifier.ts';
 
 /** TableGen makes up classes for intersections; nobody writes those. */
 const MADE_UP = /_with_|_and_/;
@@ -27,18 +25,6 @@ export function allocatableWithin(isa: Isa, outer: RegisterClass): RegisterClass
   return widestClass(isa, (candidate) => candidate.isSubclassOf(outer));
 }
 
-/** Changes every annotation of a register, its row in `registers:` too. */
-export function reclassing(name: string, { name: className }: RegisterClass): Mend {
-  return {
-    title: `Make %${name} a ${className}`,
-    edits: (_, fn) => annotationEdits(virtualRegistersOf(fn).get(name)!, className),
-  };
-}
-
-function annotationEdits({ defs, uses, declaration }: VirtualRegister, newText: string): TextEdit[] {
-  const declared = scalarAt(declaration, 'class');
-  const edits = [...defs, ...uses].flatMap(({ instruction, operand }) =>
-    operand.registerClass ? [replaceSpan(instruction.line, operand.registerClass, newText)] : [],
-  );
-  return declared ? [{ range: declared.range, newText }, ...edits] : edits;
+export function reclassing({ scope }: InstrVerifier, name: string, { name: className }: RegisterClass): Fix {
+  return { title: `Make %${name} a ${className}`, edits: () => setClass(scope.fn, name, className) };
 }

@@ -1,110 +1,124 @@
 // One pass over a function for every rule that concerns a single instruction.
 import { SegmentCache } from '../../analysis/check-cache.ts';
+import type { Fix } from '../../fixes/fix.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { groupBy } from '../../support/group-by.ts';
-import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isVerified } from '../../mir/properties.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target, TargetSpec } from '../../target/target.ts';
-import { groupOf, type Fix, type FunctionCheck, type FunctionContext } from '../rule.ts';
+import type { TextEdit } from '../../text/source.ts';
+import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../wording.ts';
-import type { Mend, InstrCheck, Problem } from './rule.ts';
 import { Scope } from './scope.ts';
-import { NO_PROBLEMS, Subject } from './subject.ts';
+import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
 
 /** Between them they have every set of operand classes. With no GPU known, a problem must show on all. */
 const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' }, { mcpu: 'gfx1250' }];
 const MOST_RELATED = 20;
+/** A WeakSet would need no limit, but slows every garbage collection. */
+const MOST_KNOWN_VALID = 20_000;
 
-interface Sighting {
+interface Occurrence {
   readonly instruction: MachineInstr;
   readonly problem: Problem;
 }
 
 /** What holds on one GPU for every function. */
-class Bench {
+class ChecksByOpcode {
+  /** Those whose operands alone show that they have no problem. Equal lines share one `ParsedInstr`. */
+  readonly valid = new Set<ParsedInstr>();
   private readonly target: Target;
-  private readonly rules: readonly InstrCheck[];
+  private readonly checks: readonly InstrCheck[];
   private readonly byOpcode: (readonly InstrCheck[] | undefined)[] = [];
 
-  constructor(rules: readonly InstrCheck[], target: Target, hasGpu: boolean) {
+  constructor(checks: readonly InstrCheck[], target: Target, hasGpu: boolean) {
     this.target = target;
-    this.rules = rules.filter(({ rules: [{ appliesTo }] }) => !appliesTo || (hasGpu && appliesTo(target)));
+    // One shape for all keeps the verifier's loop monomorphic.
+    this.checks = checks
+      .filter(({ rules: [{ appliesTo }] }) => !appliesTo || (hasGpu && appliesTo(target)))
+      .map(({ rules, concerns, traits, isStructural, checkInstr }) => ({
+        rules,
+        concerns,
+        traits,
+        isStructural,
+        checkInstr,
+      }));
   }
 
-  readonly rulesFor = (opcode: Opcode): readonly InstrCheck[] =>
-    (this.byOpcode[opcode.id] ??= this.rules.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
+  readonly of = (opcode: Opcode): readonly InstrCheck[] =>
+    (this.byOpcode[opcode.id] ??= this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
 }
 
 const createCache = (): SegmentCache => new SegmentCache();
 
-/** Earlier rules take precedence over later ones. */
-export function instrCheck(rules: readonly InstrCheck[]): FunctionCheck {
-  const [withGpu, withoutGpu] = [new WeakMap<Target, Bench>(), new WeakMap<Target, Bench>()];
-  const benchOf = (target: Target, hasGpu: boolean): Bench => {
-    const benches = hasGpu ? withGpu : withoutGpu;
-    if (!benches.has(target)) benches.set(target, new Bench(rules, target, hasGpu));
-    return benches.get(target)!;
-  };
-
-  const judgeOn = (scope: Scope, target: Target): ((operation: ParsedInstr) => readonly Problem[]) => {
-    const bench = benchOf(target, scope.context.hasGpu);
-    const subject = new Subject(scope, target, bench.rulesFor);
-    return (operation) => {
-      if (operation.passedBy === bench) return NO_PROBLEMS;
-      const problems = subject.judge(operation);
-      if (problems.length === 0 && !subject.usedScope && !operation.hasVirtualRegisters) operation.passedBy = bench;
-      return problems;
-    };
-  };
+/** Earlier checks take precedence over later ones. */
+export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
+  const [withGpu, withoutGpu] = [new WeakMap<Target, ChecksByOpcode>(), new WeakMap<Target, ChecksByOpcode>()];
+  const checksOn = (target: Target, hasGpu: boolean): ChecksByOpcode =>
+    getOrCreate(hasGpu ? withGpu : withoutGpu, target, () => new ChecksByOpcode(checks, target, hasGpu));
 
   return {
-    rules: rules.flatMap((check) => check.rules),
+    rules: checks.flatMap(({ rules }) => rules),
     isPerGpu: true,
     run(context) {
       const { fn, target, hasGpu } = context;
       // Today's operand lists say nothing about a function from before 2018.
-      if (fn.reader.dialect.percentRegisters) return;
+      if (asMir(fn).reader.dialect.percentRegisters) return;
       const scope = new Scope(context);
-      let sightings = walk(scope, judgeOn(scope, target));
-      if (!isVerified(fn)) sightings = sightings.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');
-      for (const spec of hasGpu || sightings.length === 0 ? [] : STAND_INS) {
-        const judge = judgeOn(scope, target.isa.target(spec) ?? target);
-        sightings = sightings.filter(({ instruction, problem: { rule, at } }) =>
-          judge(instruction.operation).some((other) => other.rule === rule && other.at.start === at.start),
+      const { of, valid } = checksOn(target, hasGpu);
+      const verifier = new InstrVerifier(scope, target, of);
+      let found = walk(context, verifier, valid);
+      if (!isVerified(fn)) found = found.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');
+      for (const spec of hasGpu || found.length === 0 ? [] : STAND_INS) {
+        const standIn = target.isa.target(spec) ?? target;
+        const other = new InstrVerifier(scope, standIn, checksOn(standIn, false).of);
+        found = found.filter(({ instruction, problem }) =>
+          other
+            .verify(instruction.operation)
+            .some(({ rule, at }) => rule === problem.rule && at.start === problem.at.start),
         );
       }
-      for (const group of groupBy(sightings, causeOf).values()) report(context, group);
+      for (const group of groupBy(found, causeOf).values()) report(context, verifier, group);
     },
   };
 }
 
-function walk(scope: Scope, judge: (operation: ParsedInstr) => readonly Problem[]): Sighting[] {
-  const cache = scope.context.memo(createCache);
-  const sightings: Sighting[] = [];
+function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<ParsedInstr>): Occurrence[] {
+  const cache = context.memo(createCache);
+  const found: Occurrence[] = [];
   const visit = (instruction: MachineInstr): boolean => {
-    const problems = instruction.operation.partial ? NO_PROBLEMS : judge(instruction.operation);
+    const { operation } = instruction;
+    const isShared = !operation.hasVirtualRegisters;
+    if (operation.partial || (isShared && valid.has(operation))) return false;
+    const problems = verifier.verify(operation);
+    if (problems.length === 0 && isShared && !verifier.usedScope) {
+      if (valid.size === MOST_KNOWN_VALID) valid.clear();
+      valid.add(operation);
+    }
     let hasProblem = false;
     for (let index = 0; index < problems.length; index++) {
       const problem = problems[index]!;
       if (problem.isOnlyUnbundled && instruction.bundle) continue;
       hasProblem = true;
-      if (problem.holdsAt?.(instruction) ?? true) sightings.push({ instruction, problem });
+      if (problem.holdsAt?.(instruction) ?? true) found.push({ instruction, problem });
     }
     return hasProblem;
   };
-  for (const block of scope.fn.blocks) cache.visit(scope.fn, block, visit);
-  return sightings;
+  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit);
+  return found;
 }
 
-function causeOf(sighting: Sighting): unknown {
-  const { rule, cause } = sighting.problem;
-  return cause === undefined ? sighting : `${rule.code} ${cause}`;
+function causeOf(occurrence: Occurrence): unknown {
+  const { rule, cause } = occurrence.problem;
+  return cause === undefined ? occurrence : `${rule.code} ${cause}`;
 }
 
-function report(context: FunctionContext, group: readonly Sighting[]): void {
+function report(context: FunctionContext, verifier: InstrVerifier, group: readonly Occurrence[]): void {
   const { instruction, problem } = group[0]!;
-  const { rule, at, message, severity, mends = [] } = problem;
+  const { rule, at, message, severity } = problem;
   const more = group.length > 1 ? ` (and ${counted(group.length - 1, 'more place')} in this function)` : '';
   context.report(rule, {
     range: instruction.range(at),
@@ -113,15 +127,25 @@ function report(context: FunctionContext, group: readonly Sighting[]): void {
     related: group
       .slice(1, 1 + MOST_RELATED)
       .map((other) => ({ range: other.instruction.range(other.problem.at), message: 'Here too' })),
-    fixes: mends.filter(({ isLocal }) => isLocal || !instruction.bundle).map((mend) => fixOf(mend, group, context.fn)),
+    get fixes() {
+      return fixesOf(verifier, group);
+    },
   });
 }
 
-function fixOf(mend: Mend, group: readonly Sighting[], fn: MachineFunction): Fix {
-  const { title, isSafe, isLocal } = mend;
-  const edits: Fix['edits'] = () =>
-    (isLocal ? group : group.slice(0, 1)).flatMap(
-      ({ instruction, problem }) => problem.mends?.find((own) => own.title === title)?.edits(instruction, fn) ?? [],
-    );
-  return { title, isSafe, isIndependent: isLocal, edits };
+/** A fix that stays within its instruction is made at every place of the group. Only such a fix suits a bundle. */
+function fixesOf(verifier: InstrVerifier, group: readonly Occurrence[]): Fix[] {
+  const fixesAt = ({ instruction, problem }: Occurrence): readonly Fix[] =>
+    problem.fixes ? verifier.at(instruction, problem.fixes) : [];
+  return fixesAt(group[0]!).flatMap((fix) => {
+    if (!fix.isIndependent) return group[0]!.instruction.bundle ? [] : [fix];
+    const edits = (): TextEdit[] =>
+      group.flatMap(
+        (each) =>
+          fixesAt(each)
+            .find(({ title }) => title === fix.title)
+            ?.edits() ?? [],
+      );
+    return [{ ...fix, edits }];
+  });
 }

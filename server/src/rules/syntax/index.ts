@@ -1,4 +1,4 @@
-import type { InstrCheck } from '../operation/rule.ts';
+import type { InstrCheck } from '../operation/verifier.ts';
 import type { FileCheck, FunctionCheck } from '../rule.ts';
 import { blockNames } from './block-names.ts';
 import { bodyBlock } from './body-block.ts';

@@ -1,10 +1,13 @@
 // What llc's parser asks of an instruction's operands once it has read them.
+import type { Fix } from '../../fixes/fix.ts';
+import { printOperand } from '../../frontend/mir/print.ts';
+import { physicalOperand } from '../../mir/build-mi.ts';
 import { isRegisterOperand, RegisterFlag, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
 import type { Register } from '../../target/register.ts';
 import { defineRule } from '../define.ts';
-import { appending, droppingFlag, flagSpan, rewrite, tieSpan } from '../operation/mends.ts';
-import { Trait, type InstrCheck } from '../operation/rule.ts';
-import type { Subject } from '../operation/subject.ts';
+import { droppingFlag, flagSpan, respelling, tieSpan } from '../operation/syntax-fixes.ts';
+import { Trait } from '../operation/traits.ts';
+import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
 import { listOf } from '../wording.ts';
 import { LINE_RULES } from './line-errors.ts';
 
@@ -15,31 +18,38 @@ const missingImplicit = defineRule({
     'in wave32 too, although llc prints `$vcc_lo`. The fix adds them, or widens every such `$vcc_lo` of the function.',
   concerns: ({ implicitDefs, implicitUses, isCall }) => !isCall && implicitDefs.length + implicitUses.length > 0,
   restsOn: 'tables',
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const { writes, reads } = operation;
-    if (hasAll(subject, writes, opcode.implicitDefs) && hasAll(subject, reads, opcode.implicitUses)) return;
+    if (hasAll(verifier, writes, opcode.implicitDefs) && hasAll(verifier, reads, opcode.implicitUses)) return;
+    const { implicit, def } = RegisterFlag;
     const missing = [
-      ...stillMissing(subject, writes, opcode.implicitDefs).map((register) => `implicit-def ${register.toString()}`),
-      ...stillMissing(subject, reads, opcode.implicitUses).map((register) => `implicit ${register.toString()}`),
+      ...stillMissing(verifier, writes, opcode.implicitDefs).map((register) =>
+        physicalOperand(register, implicit | def),
+      ),
+      ...stillMissing(verifier, reads, opcode.implicitUses).map((register) => physicalOperand(register, implicit)),
     ];
     if (missing.length === 0) return;
-    const mends = [{ ...rewrite(`Add '${missing.join(', ')}'`, appending(operation, missing)), isSafe: true }];
-    subject.report(
+    const texts = missing.map((operand) => printOperand(operand));
+    verifier.report(
       { ...operation.opcodeWord },
-      `${opcode.name} also needs ${listOf(missing.map((text) => `'${text}'`))}`,
-      { mends },
+      `${opcode.name} also needs ${listOf(texts.map((text) => `'${text}'`))}`,
+      {
+        fixes: () => [
+          verifier.fix(`Add '${texts.join(', ')}'`, (fix) => fix.addImplicitOperands(...missing), { isSafe: true }),
+        ],
+      },
     );
   },
 });
 
-function hasAll(subject: Subject, operands: readonly PhysicalOperand[], wanted: readonly Register[]): boolean {
-  for (let index = 0; index < wanted.length; index++) if (!has(subject, operands, wanted[index]!)) return false;
+function hasAll(verifier: InstrVerifier, operands: readonly PhysicalOperand[], wanted: readonly Register[]): boolean {
+  for (let index = 0; index < wanted.length; index++) if (!has(verifier, operands, wanted[index]!)) return false;
   return true;
 }
 
 /** The parser takes an explicit operand for an implicit one, but the verifier wants a vector instruction's EXEC implicit. */
-function has({ opcode, isa }: Subject, operands: readonly PhysicalOperand[], wanted: Register): boolean {
+function has({ opcode, isa }: InstrVerifier, operands: readonly PhysicalOperand[], wanted: Register): boolean {
   for (let index = operands.length - 1; index >= 0; index--) {
     const operand = operands[index]!;
     if (operand.written !== wanted) continue;
@@ -50,18 +60,22 @@ function has({ opcode, isa }: Subject, operands: readonly PhysicalOperand[], wan
 }
 
 /** Reports the registers that are written as their low half, and gives the others. */
-function stillMissing(subject: Subject, operands: readonly PhysicalOperand[], wanted: readonly Register[]): Register[] {
-  const { vcc, vccLo, exec, execLo } = subject.isa.special;
+function stillMissing(
+  verifier: InstrVerifier,
+  operands: readonly PhysicalOperand[],
+  wanted: readonly Register[],
+): Register[] {
+  const { vcc, vccLo, exec, execLo } = verifier.isa.special;
   return wanted.filter((register) => {
-    if (has(subject, operands, register)) return false;
+    if (has(verifier, operands, register)) return false;
     const low = register === vcc ? vccLo : register === exec ? execLo : undefined;
     const half = operands.find(({ written, isImplicit }) => isImplicit && written === low);
     if (!half) return true;
     const [whole, isPrinted] = [register.toString(), register === vcc];
-    const mend = rewrite(`Write ${whole} for each such ${half.written.toString()}`, [half.nameSpan, whole]);
+    const title = `Write ${whole} for each such ${half.written.toString()}`;
     const reason = isPrinted ? '; llc prints $vcc_lo and cannot read it back' : '';
-    subject.report(half.nameSpan, `This implicit operand must be ${whole} in wave32 too${reason}`, {
-      mends: [{ ...mend, isSafe: true }],
+    verifier.report(half.nameSpan, `This implicit operand must be ${whole} in wave32 too${reason}`, {
+      fixes: () => [verifier.fix(title, (fix) => fix.setReg(half, register), { isSafe: true })],
       cause: whole,
     });
     return false;
@@ -71,27 +85,27 @@ function stillMissing(subject: Subject, operands: readonly PhysicalOperand[], wa
 const invalidFlag: InstrCheck = {
   rules: [LINE_RULES['invalid-register-flag']],
   traits: Trait.rareFlag,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     for (const operand of operation.operands) {
       if (!isRegisterOperand(operand)) continue;
-      if (operand.isDef ? operand.isKilled : operand.isDead) reportMisplacedEnd(subject, operand);
+      if (operand.isDef ? operand.isKilled : operand.isDead) reportMisplacedEnd(verifier, operand);
       if (operand.flags & RegisterFlag.debugUse && !opcode.isDebug) {
-        const mends = [droppingFlag(operation, operand, 'debug-use')];
-        subject.report(operand.nameSpan, "'debug-use' belongs on debug instructions only", { mends });
+        const fixes = (): Fix[] => [droppingFlag(verifier, operand, 'debug-use')];
+        verifier.report(operand.nameSpan, "'debug-use' belongs on debug instructions only", { fixes });
       }
     }
   },
 };
 
-function reportMisplacedEnd(subject: Subject, operand: RegisterOperand): void {
-  const { operation } = subject;
+function reportMisplacedEnd(verifier: InstrVerifier, operand: RegisterOperand): void {
+  const { operation } = verifier;
   const [wrong, right, role] = operand.isDef ? ['killed', 'dead', 'definition'] : ['dead', 'killed', 'use'];
   const span = flagSpan(operation, operand, wrong);
   const word = { start: span.start, end: span.start + wrong.length };
-  const swap = operand.isDead && operand.isKilled ? [] : [rewrite(`Write '${right}'`, [word, right])];
-  const mends = [droppingFlag(operation, operand, wrong), ...swap];
-  subject.report(word, `A ${role} cannot be '${wrong}'; its flag is '${right}'`, { mends });
+  const swapped = operand.isDead && operand.isKilled ? [] : [right];
+  const fixes = (): Fix[] => [droppingFlag(verifier, operand, wrong), ...respelling(verifier, word, swapped)];
+  verifier.report(word, `A ${role} cannot be '${wrong}'; its flag is '${right}'`, { fixes });
 }
 
 const invalidTie = defineRule({
@@ -99,21 +113,23 @@ const invalidTie = defineRule({
   explanation:
     '`(tied-def N)` stands on a use, and N is the position of a definition that has no other tie, counted from 0.',
   traits: Trait.rareFlag,
-  checkInstr(subject) {
-    const { operation } = subject;
+  checkInstr(verifier) {
+    const { operation } = verifier;
     const taken = new Set<number>();
     for (const operand of operation.operands) {
       if (!isRegisterOperand(operand) || operand.tiedDef === undefined) continue;
-      const fault = faultOfTie(subject, operand, operand.tiedDef, taken);
+      const fault = faultOfTie(verifier, operand, operand.tiedDef, taken);
       taken.add(operand.tiedDef);
       if (fault)
-        subject.report(operand, fault, { mends: [rewrite('Remove the tie', [tieSpan(operation, operand), ''])] });
+        verifier.report(operand, fault, {
+          fixes: () => [verifier.fix('Remove the tie', (fix) => fix.write(tieSpan(operation, operand), ''))],
+        });
     }
   },
 });
 
 function faultOfTie(
-  { operation }: Subject,
+  { operation }: InstrVerifier,
   use: RegisterOperand,
   position: number,
   taken: ReadonlySet<number>,
@@ -128,10 +144,10 @@ function faultOfTie(
 const shortShuffle: InstrCheck = {
   rules: [LINE_RULES['syntax-error']],
   concerns: ({ name }) => name === 'G_SHUFFLE_VECTOR',
-  checkInstr(subject) {
-    const mask = subject.operation.explicit.at(-1);
+  checkInstr(verifier) {
+    const mask = verifier.operation.explicit.at(-1);
     if (mask?.kind === 'form' && !mask.argument.text.includes(','))
-      subject.report(mask, 'A shuffle mask needs two elements or more');
+      verifier.report(mask, 'A shuffle mask needs two elements or more');
   },
 };
 

@@ -1,4 +1,5 @@
 // Operands that name something outside the body: the IR, the header's objects, or LLVM's own tables.
+import type { Fix } from '../../fixes/fix.ts';
 import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import type { MachineOperand, NamedReference, ObjectReference } from '../../mir/operand.ts';
@@ -6,34 +7,33 @@ import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 import type { Span, TextEdit, Word } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import { rewrite } from '../operation/mends.ts';
-import { Trait, type Mend, type InstrCheck } from '../operation/rule.ts';
 import { OBJECT_LISTS } from '../operation/scope.ts';
-import type { Subject } from '../operation/subject.ts';
-import { respelling } from './virtual-registers.ts';
+import { respelling } from '../operation/syntax-fixes.ts';
+import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
+import { Trait } from '../operation/traits.ts';
 
 export const undefinedIrName = defineRule({
   code: 'syntax/undefined-ir-name',
   explanation:
     'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or takes the nearest.',
   traits: Trait.reference | Trait.memory,
-  checkInstr(subject) {
-    const { operands, memory } = subject.operation;
+  checkInstr(verifier) {
+    const { operands, memory } = verifier.operation;
     for (let at = 0; at < operands.length; at++) {
       const operand = operands[at]!;
-      if (operand.kind === 'global' || operand.kind === 'ir-block') checkIrName(subject, operand);
-      else if (operand.kind === 'metadata') checkMetadata(subject, operand);
+      if (operand.kind === 'global' || operand.kind === 'ir-block') checkIrName(verifier, operand);
+      else if (operand.kind === 'metadata') checkMetadata(verifier, operand);
     }
     for (let at = 0; at < memory.length; at++) {
       const { pointer, metadata } = memory[at]!;
-      if (pointer?.kind === 'global' || pointer?.kind === 'ir') checkIrName(subject, pointer);
-      for (let next = 0; next < metadata.length; next++) checkMetadata(subject, metadata[next]!.node);
+      if (pointer?.kind === 'global' || pointer?.kind === 'ir') checkIrName(verifier, pointer);
+      for (let next = 0; next < metadata.length; next++) checkMetadata(verifier, metadata[next]!.node);
     }
   },
 });
 
-function checkIrName(subject: Subject, reference: NamedReference): void {
-  const { scope } = subject;
+function checkIrName(verifier: InstrVerifier, reference: NamedReference): void {
+  const { scope } = verifier;
   const { context } = scope;
   const { kind, name } = reference;
   // The IR may leave the number of an unnamed value or block unwritten.
@@ -46,8 +46,8 @@ function checkIrName(subject: Subject, reference: NamedReference): void {
   const message = context.hasIr
     ? `${owner} has no ${written}${didYouMean(names)}`
     : `This file has no IR to define ${written}`;
-  const mends = [...respelling(name, names), ...droppingPointer(subject, reference)];
-  subject.report(reference, message, { mends, cause: written });
+  const fixes = (): Fix[] => [...respelling(verifier, name, names), ...droppingPointer(verifier, reference)];
+  verifier.report(reference, message, { fixes, cause: written });
 }
 
 function startsWithDigit(text: string): boolean {
@@ -55,18 +55,19 @@ function startsWithDigit(text: string): boolean {
   return code >= 48 && code <= 57;
 }
 
-function droppingPointer({ operation: { text } }: Subject, pointer: Span): Mend[] {
+function droppingPointer(verifier: InstrVerifier, pointer: Span): Fix[] {
+  const { text } = verifier.operation;
   const before = /\s*(?:from|into|on)\s*$/.exec(text.slice(0, pointer.start));
   const end = pointer.end + /^(?:\s*[-+]\s*\d+)?/.exec(text.slice(pointer.end))![0].length;
-  return before ? [rewrite('Remove the IR value', [{ start: before.index, end }, ''])] : [];
+  return before ? [verifier.fix('Remove the IR value', (fix) => fix.write({ start: before.index, end }, ''))] : [];
 }
 
-function checkMetadata(subject: Subject, node: Word): void {
-  const { context, fn } = subject.scope;
+function checkMetadata(verifier: InstrVerifier, node: Word): void {
+  const { context, fn } = verifier.scope;
   if (context.metadata.has(node.text) || !/^!\d+$/.test(node.text) || fn.header.errors.length > 0) return;
   const own = itemsAt(fn.header, 'machineMetadataNodes');
   if (own.some((row) => row.kind === 'scalar' && row.value.split(/[\s=]/, 1)[0] === node.text)) return;
-  subject.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
+  verifier.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
 }
 
 export const undefinedObject = defineRule({
@@ -75,9 +76,10 @@ export const undefinedObject = defineRule({
     'The header does not declare this stack object, constant or jump table. The fix declares a stack object of 4 bytes. ' +
     'A stale `scavengeFI`, which llc itself prints, has this code too.',
   traits: Trait.reference | Trait.memoryName,
-  checkInstr(subject) {
-    for (const operand of subject.operation.operands) if (isObject(operand)) checkObject(subject, operand);
-    for (const { pointer } of subject.operation.memory) if (pointer && isObject(pointer)) checkObject(subject, pointer);
+  checkInstr(verifier) {
+    for (const operand of verifier.operation.operands) if (isObject(operand)) checkObject(verifier, operand);
+    for (const { pointer } of verifier.operation.memory)
+      if (pointer && isObject(pointer)) checkObject(verifier, pointer);
   },
 });
 
@@ -85,24 +87,26 @@ function isObject(operand: MachineOperand): operand is ObjectReference {
   return operand.kind in OBJECT_LISTS;
 }
 
-function checkObject(subject: Subject, reference: ObjectReference): void {
+function checkObject(verifier: InstrVerifier, reference: ObjectReference): void {
   const { kind, number, irName } = reference;
-  const { scope } = subject;
+  const { scope } = verifier;
   const row = scope.objectsOf(kind).get(number);
   const declaredName = scalarAt(row, 'name')?.value;
   if (scope.fn.header.errors.length > 0 || (row && (!irName || irName.text === declaredName))) return;
   const written = `%${kind}.${number}`;
   const [list] = OBJECT_LISTS[kind];
   if (row) {
-    const mends = [rewrite('Remove the name', [{ start: irName!.start - 1, end: irName!.end }, ''])];
-    return subject.report(irName!, `${written} has ${declaredName ? `the name '${declaredName}'` : 'no name'}`, {
-      mends,
+    const fixes = (): Fix[] => [
+      verifier.fix('Remove the name', (fix) => fix.write({ start: irName!.start - 1, end: irName!.end }, '')),
+    ];
+    return verifier.report(irName!, `${written} has ${declaredName ? `the name '${declaredName}'` : 'no name'}`, {
+      fixes,
     });
   }
   const isDeclarable = (kind === 'stack' || kind === 'fixed-stack') && !irName;
-  const declaring: Mend = { title: `Declare it in '${list}:'`, edits: (_, fn) => addingRow(fn, list, number) };
-  const details = { mends: isDeclarable ? [declaring] : [], cause: written };
-  subject.report(reference, `'${list}:' does not declare ${written}`, details);
+  const fixes = (): Fix[] =>
+    isDeclarable ? [{ title: `Declare it in '${list}:'`, edits: () => addingRow(scope.fn, list, number) }] : [];
+  verifier.report(reference, `'${list}:' does not declare ${written}`, { fixes, cause: written });
 }
 
 function addingRow(fn: MachineFunction, list: string, id: number): TextEdit[] {
@@ -130,19 +134,19 @@ const unknownName = defineRule({
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
   traits: Trait.reference | Trait.memoryName,
   restsOn: 'tables',
-  checkInstr(subject) {
-    const { isa, operation } = subject;
+  checkInstr(verifier) {
+    const { isa, operation } = verifier;
     for (const operand of operation.operands) {
       if ('targetFlags' in operand)
-        for (const flag of operand.targetFlags ?? []) checkTargetFlag(subject, operand, flag);
+        for (const flag of operand.targetFlags ?? []) checkTargetFlag(verifier, operand, flag);
       if (operand.kind !== 'form') continue;
       const { name, argument } = operand;
       const text = argument.text.trim();
-      if (name === 'target-index') checkName(subject, argument, text, 'target index', isa.targetIndices);
-      else if (name in PREDICATES) checkName(subject, argument, text, 'predicate', PREDICATES[name]!);
+      if (name === 'target-index') checkName(verifier, argument, text, 'target index', isa.targetIndices);
+      else if (name in PREDICATES) checkName(verifier, argument, text, 'predicate', PREDICATES[name]!);
       else if (name === 'intrinsic' && !isa.intrinsic(text.slice(1).replaceAll('"', ''))) {
         checkName(
-          subject,
+          verifier,
           argument,
           text,
           'intrinsic',
@@ -154,7 +158,7 @@ const unknownName = defineRule({
       for (const flag of flags) {
         if (operation.text[flag.start] !== '"') continue;
         checkName(
-          subject,
+          verifier,
           flag,
           `"${flag.text}"`,
           'memory flag',
@@ -165,21 +169,25 @@ const unknownName = defineRule({
   },
 });
 
-function checkTargetFlag(subject: Subject, operand: Span, flag: Word): void {
+function checkTargetFlag(verifier: InstrVerifier, operand: Span, flag: Word): void {
   if (!flag.text.startsWith('<'))
-    return checkName(subject, flag, flag.text, 'target flag', subject.isa.operandTargetFlags);
-  const end = flag.end + /^[^)]*\)\s*/.exec(subject.operation.text.slice(flag.end))![0].length;
-  const mends = [rewrite('Remove the flags that have no name', [{ start: operand.start, end }, ''])];
-  subject.report(flag, 'llc has no name for this flag, and cannot read back what it printed', {
-    mends,
+    return checkName(verifier, flag, flag.text, 'target flag', verifier.isa.operandTargetFlags);
+  const end = flag.end + /^[^)]*\)\s*/.exec(verifier.operation.text.slice(flag.end))![0].length;
+  const fixes = (): Fix[] => [
+    verifier.fix('Remove the flags that have no name', (fix) => fix.write({ start: operand.start, end }, '')),
+  ];
+  verifier.report(flag, 'llc has no name for this flag, and cannot read back what it printed', {
+    fixes,
     cause: flag.text,
   });
 }
 
-function checkName(subject: Subject, word: Word, text: string, noun: string, known: readonly string[]): void {
+function checkName(verifier: InstrVerifier, word: Word, text: string, noun: string, known: readonly string[]): void {
   if (known.includes(text)) return;
   const names = nearestNames(text, known);
-  subject.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, { mends: respelling(word, names) });
+  verifier.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, {
+    fixes: () => respelling(verifier, word, names),
+  });
 }
 
 export const REFERENCE_RULES: readonly InstrCheck[] = [undefinedIrName, undefinedObject, unknownName];

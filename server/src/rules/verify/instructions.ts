@@ -1,4 +1,4 @@
-import type { InstrCheck } from '../operation/rule.ts';
+import type { InstrCheck } from '../operation/verifier.ts';
 import { CONSTANT_RULES } from './amdgpu/constants.ts';
 import { IMAGE_RULES } from './amdgpu/image.ts';
 import { MODIFIER_RULES } from './amdgpu/modifiers.ts';

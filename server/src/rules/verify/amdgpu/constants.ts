@@ -2,9 +2,9 @@
 import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from '../../../mir/operand.ts';
 import { isInlineConstant } from '../../../target/inline-constants.ts';
 import type { Opcode } from '../../../target/opcode.ts';
+import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { anyKnownGpu, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { counted, listOf } from '../../wording.ts';
 import { legalizing, movingOut } from '../operands/rewrites.ts';
 import { isFrameIndex, perOpcode, positionsOf } from '../operands/slots.ts';
@@ -16,7 +16,7 @@ const sourcesOf = perOpcode((opcode) =>
 );
 
 /** Whatever is no register and no inline constant. A frame index is still to become one or the other. */
-export function isLiteral({ operation, opcode, target }: Subject, position: number): boolean {
+export function isLiteral({ operation, opcode, target }: InstrVerifier, position: number): boolean {
   const operand = operation.explicit[position]!;
   if (operand.kind === 'immediate') return !isInlineConstant(operand.value, opcode.operands[position]!.type, target);
   return (
@@ -36,12 +36,12 @@ const literalNotAllowed = defineRule({
     'The fix uses the `_e32` encoding or a register.',
   concerns: (opcode) => inlineOnlyPositions(opcode).length > 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    for (const position of inlineOnlyPositions(subject.opcode)) {
-      const operand = subject.operation.explicit[position]!;
-      if (!isLiteral(subject, position) && !isFrameIndex(operand)) continue;
-      const message = `${subject.slotOf(position)} takes no literal, and ${subject.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
-      subject.report(operand, message, { mends: movingOut(subject, position) });
+  checkInstr(verifier) {
+    for (const position of inlineOnlyPositions(verifier.opcode)) {
+      const operand = verifier.operation.explicit[position]!;
+      if (!isLiteral(verifier, position) && !isFrameIndex(operand)) continue;
+      const message = `${verifier.slotOf(position)} takes no literal, and ${verifier.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      verifier.report(operand, message, { fixes: () => movingOut(verifier, position) });
     }
   },
 });
@@ -49,14 +49,14 @@ const literalNotAllowed = defineRule({
 const vop3Literal: InstrCheck = {
   rules: [literalNotAllowed],
   concerns: ({ isVOP3, isVALU }, target) => isVALU && isVOP3 && !target.has('vop3-literal'),
-  checkInstr(subject) {
-    for (const position of sourcesOf(subject.opcode)) {
-      if (!isLiteral(subject, position)) continue;
-      const operand = subject.operation.explicit[position]!;
-      const reason = `${subject.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
-      const { name } = subject.opcode;
-      subject.report(operand, (gpus) => `${name} takes no literal on ${gpus}, and ${reason}`, {
-        mends: legalizing(subject, position),
+  checkInstr(verifier) {
+    for (const position of sourcesOf(verifier.opcode)) {
+      if (!isLiteral(verifier, position)) continue;
+      const operand = verifier.operation.explicit[position]!;
+      const reason = `${verifier.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      const { name } = verifier.opcode;
+      verifier.report(operand, (gpus) => `${name} takes no literal on ${gpus}, and ${reason}`, {
+        fixes: () => legalizing(verifier, position),
       });
     }
   },
@@ -69,17 +69,17 @@ const tooManyLiterals = defineRule({
     'An instruction has room for one literal, which several sources may share. The fix moves one into a register.',
   concerns: (opcode) => (opcode.isVALU || opcode.isSOP2 || opcode.isSOPC) && sourcesOf(opcode).length > 1,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     let first: MachineOperand | undefined;
     for (const position of sourcesOf(opcode)) {
       const operand = operation.explicit[position]!;
-      if (!isLiteral(subject, position) || subject.isBlamed(operand)) continue;
+      if (!isLiteral(verifier, position) || verifier.isReported(operand)) continue;
       if (!opcode.isVALU && opcode.operands[position]!.name === 'imm') continue;
       if (!first) first = operand;
-      else if (subject.nameOf(first) !== subject.nameOf(operand)) {
-        const message = `${opcode.name} has room for one literal, and needs both ${subject.nameOf(first)} and ${subject.nameOf(operand)}`;
-        subject.report(operand, message, { mends: movingOut(subject, position) });
+      else if (verifier.nameOf(first) !== verifier.nameOf(operand)) {
+        const message = `${opcode.name} has room for one literal, and needs both ${verifier.nameOf(first)} and ${verifier.nameOf(operand)}`;
+        verifier.report(operand, message, { fixes: () => movingOut(verifier, position) });
       }
     }
   },
@@ -109,27 +109,27 @@ const constantBus = defineRule({
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isVALU && sourcesOf(opcode).length > 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { opcode, target } = subject;
+  checkInstr(verifier) {
+    const { opcode, target } = verifier;
     const sources = sourcesOf(opcode);
-    const implicit = implicitScalar(subject);
+    const implicit = implicitScalar(verifier);
     let count = implicit ? 1 : 0;
-    for (let at = 0; at < sources.length; at++) if (usesBus(subject, sources[at]!)) count++;
+    for (let at = 0; at < sources.length; at++) if (usesBus(verifier, sources[at]!)) count++;
     if (count > 1 && (count > 2 || target.generation < 10 || busRulesOf(opcode).isWideShift))
-      checkBus(subject, implicit);
+      checkBus(verifier, implicit);
   },
 });
 
-function usesBus(subject: Subject, position: number): boolean {
-  const operand = subject.operation.explicit[position]!;
-  if (operand.kind === 'virtual') return subject.fileOf(operand) === 'scalar';
-  if (operand.kind !== 'physical') return isLiteral(subject, position);
+function usesBus(verifier: InstrVerifier, position: number): boolean {
+  const operand = verifier.operation.explicit[position]!;
+  if (operand.kind === 'virtual') return verifier.fileOf(operand) === 'scalar';
+  if (operand.kind !== 'physical') return isLiteral(verifier, position);
   const { file, bits, family } = operand.register;
   return file === 'scalar' && (bits === 32 || bits === 64) && !family.startsWith('sgpr_null');
 }
 
 /** llc counts only the first. */
-function implicitScalar({ operation: { reads } }: Subject): PhysicalOperand | undefined {
+function implicitScalar({ operation: { reads } }: InstrVerifier): PhysicalOperand | undefined {
   for (let at = 0; at < reads.length; at++) {
     const operand = reads[at]!;
     const { family, name } = operand.register;
@@ -138,15 +138,15 @@ function implicitScalar({ operation: { reads } }: Subject): PhysicalOperand | un
   return undefined;
 }
 
-function checkBus(subject: Subject, implicit: PhysicalOperand | undefined): void {
-  const { operation, opcode, target, isa } = subject;
+function checkBus(verifier: InstrVerifier, implicit: PhysicalOperand | undefined): void {
+  const { operation, opcode, target, isa } = verifier;
   const { isWideShift, isOverlooked, isWriteLane } = busRulesOf(opcode);
   const values = new Map<string, number>();
   for (const position of sourcesOf(opcode)) {
     const operand = operation.explicit[position]!;
     const isM0 = operand.kind === 'physical' && operand.register === isa.special.m0;
-    if (!usesBus(subject, position) || subject.isBlamed(operand) || (isWriteLane && isM0)) continue;
-    values.set(subject.nameOf(operand), position);
+    if (!usesBus(verifier, position) || verifier.isReported(operand) || (isWriteLane && isM0)) continue;
+    values.set(verifier.nameOf(operand), position);
   }
   const operands = Array.from(values.values(), (position) => operation.explicit[position]!);
   const isShared = operands.some(
@@ -160,14 +160,15 @@ function checkBus(subject: Subject, implicit: PhysicalOperand | undefined): void
   const countedByLlc =
     new Set(operands.map((operand) => (operand.kind === 'virtual' ? operand.name : operand))).size + extra.length;
   const position =
-    [...values.values()].findLast((each) => subject.slotClass(each)?.hasVGPRs) ?? [...values.values()].at(-1)!;
-  subject.report(
+    [...values.values()].findLast((each) => verifier.slotClass(each)?.hasVGPRs) ?? [...values.values()].at(-1)!;
+  verifier.report(
     operation.explicit[position]!,
     (gpus) =>
       `${opcode.name} can read ${counted(limit, 'scalar value')} on ${gpus}, and this reads ${names.length}: ${listOf(names)}`,
     {
       severity: countedByLlc > (isOverlooked ? 2 : limit) ? 'error' : 'warning',
-      mends: names.length === limit + 1 && subject.slotClass(position)?.hasVGPRs ? movingOut(subject, position) : [],
+      fixes: () =>
+        names.length === limit + 1 && verifier.slotClass(position)?.hasVGPRs ? movingOut(verifier, position) : [],
     },
   );
 }
@@ -175,9 +176,9 @@ function checkBus(subject: Subject, implicit: PhysicalOperand | undefined): void
 const packedConstant: InstrCheck = {
   rules: [literalNotAllowed],
   concerns: ({ operands }) => operands.some(({ type }) => type === 'inline-c-av64-pseudo'),
-  checkInstr(subject) {
-    if (isLiteral(subject, 1))
-      subject.report(subject.operation.explicit[1]!, `Each half must be an inline constant (${INLINE_VALUES})`, {
+  checkInstr(verifier) {
+    if (isLiteral(verifier, 1))
+      verifier.report(verifier.operation.explicit[1]!, `Each half must be an inline constant (${INLINE_VALUES})`, {
         severity: 'warning',
       });
   },

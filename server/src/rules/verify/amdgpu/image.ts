@@ -1,8 +1,9 @@
+import type { Fix } from '../../../fixes/fix.ts';
+import type { OpcodeName } from '../../../target/names.ts';
 import type { ImageInfo } from '../../../target/opcode.ts';
+import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { insertion, rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { counted } from '../../wording.ts';
 import { hasOperand } from '../operands/slots.ts';
 
@@ -12,13 +13,13 @@ const memoryOperand = defineRule({
   explanation: 'An image instruction that loads or stores needs a memory operand. The fix adds one of unknown size.',
   concerns: ({ isImage, mayLoad, mayStore }) => isImage && (mayLoad || mayStore),
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     if (operation.memory.length > 0) return;
     const verb = [opcode.mayLoad && 'load', opcode.mayStore && 'store'].filter(Boolean).join(' ');
     const text = `:: (${verb} unknown-size, align 1, addrspace 8)`;
-    const mends = [rewrite(`Add '${text}'`, insertion(operation.end, ` ${text}`))];
-    subject.report({ ...operation.opcodeWord }, `${opcode.name} needs a memory operand after '::'`, { mends });
+    const fixes = (): Fix[] => [verifier.fix(`Add '${text}'`, (fix) => fix.write(operation.end, ` ${text}`))];
+    verifier.report({ ...operation.opcodeWord }, `${opcode.name} needs a memory operand after '::'`, { fixes });
   },
 });
 
@@ -31,37 +32,33 @@ const resultSize = defineRule({
   concerns: (opcode) =>
     opcode.isImage && !opcode.mayStore && opcode.operandIndex('dmask') >= 0 && opcode.operandIndex('vdata') >= 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     const mask = operation.immediate('dmask') ?? 0;
     const channels = opcode.isGather4 ? 4 : (mask >>> 0).toString(2).replaceAll('0', '').length;
     const hasStatus = Boolean(operation.immediate('tfe') || operation.immediate('lwe'));
     const isPacked = Boolean(operation.immediate('d16')) && !target.has('unpacked-d16-vmem');
     const needed = (isPacked ? Math.ceil(channels / 2) : channels) + Number(hasStatus);
-    const room = subject.slotClass(opcode.operandIndex('vdata'))!.bits / 32;
+    const room = verifier.slotClass(opcode.operandIndex('vdata'))!.bits / 32;
     if (needed <= room) return;
     const cause = `${opcode.isGather4 ? 'A gather' : `dmask ${mask}`}${hasStatus ? ' with tfe or lwe' : ''}`;
-    const wider = opcode.name.replace(/_V\d+_/, `_V${needed}_`);
-    const advice = subject.isa.opcode(wider) ? `; ${wider} has ${needed}` : '';
-    subject.report(
+    const wider = verifier.isa.opcode(opcode.name.replace(/_V\d+_/, `_V${needed}_`))?.name;
+    const advice = wider ? `; ${wider} has ${needed}` : '';
+    verifier.report(
       operation.named('dmask')!,
       `${cause} returns ${needed} registers, and ${opcode.name} has ${room}${advice}`,
       {
-        mends: wideningResult(subject, wider, needed),
+        fixes: () => (wider ? wideningResult(verifier, wider, needed) : []),
       },
     );
   },
 });
 
-function wideningResult(subject: Subject, name: string, dwords: number): Mend[] {
-  const result = subject.operation.physical('vdata');
-  const wider = result && subject.isa.registerAt(result.register.firstUnit, result.register.firstUnit + 2 * dwords);
+function wideningResult(verifier: InstrVerifier, name: OpcodeName, dwords: number): Fix[] {
+  const result = verifier.operation.physical('vdata');
+  const wider = result && verifier.isa.registerAt(result.register.firstUnit, result.register.firstUnit + 2 * dwords);
   if (!wider) return [];
-  return subject.tried(
-    `Use ${name} and ${wider.shortName}`,
-    [subject.operation.opcodeWord, name],
-    [result.nameSpan, wider.toString()],
-  );
+  return verifier.fixIfValid(`Use ${name} and ${wider.shortName}`, (fix) => fix.setOpcode(name).setReg(result, wider));
 }
 
 /** By the value of `dim`. */
@@ -84,26 +81,27 @@ const addressSize = defineRule({
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.image !== undefined && hasOperand('dim')(opcode),
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const [operand, dim] = [operation.named('dim')!, operation.immediate('dim')];
     if (dim === undefined) return;
-    if (!DIMENSIONS[dim]) return subject.report(operand, `dim is 0 to ${DIMENSIONS.length - 1}, not ${dim}`);
-    const { needed, given } = addressDwords(subject, opcode.image!, dim);
+    if (!DIMENSIONS[dim]) return verifier.report(operand, `dim is 0 to ${DIMENSIONS.length - 1}, not ${dim}`);
+    const { needed, given } = addressDwords(verifier, opcode.image!, dim);
     if (needed === given) return;
-    const mends = DIMENSIONS.flatMap(({ name }, other) =>
-      subject.tried(`Set dim to ${other} (${name})`, [operand, `${other}`]),
-    );
-    subject.report(
+    const fixes = (): Fix[] =>
+      DIMENSIONS.flatMap(({ name }, other) =>
+        verifier.fixIfValid(`Set dim to ${other} (${name})`, (fix) => fix.setOperand(operand, other)),
+      );
+    verifier.report(
       operand,
       `A ${DIMENSIONS[dim].name} address takes ${counted(needed, 'dword')} here, and ${opcode.name} has ${given}`,
-      { mends },
+      { fixes },
     );
   },
 });
 
-function addressDwords(subject: Subject, image: ImageInfo, dim: number): { needed: number; given: number } {
-  const { operation, opcode, target } = subject;
+function addressDwords(verifier: InstrVerifier, image: ImageInfo, dim: number): { needed: number; given: number } {
+  const { operation, opcode, target } = verifier;
   const { coordinates, gradients } = DIMENSIONS[dim]!;
   const isA16 = Boolean(
     target.has('r128-a16') ? operation.immediate('r128') : target.has('a16') && operation.immediate('a16'),
@@ -115,7 +113,7 @@ function addressDwords(subject: Subject, image: ImageInfo, dim: number): { neede
 
   const end = opcode.operandIndex(opcode.isMIMG ? 'srsrc' : 'rsrc');
   const count = end - opcode.operandIndex('vaddr0');
-  const lastDwords = subject.slotClass(end - 1)!.bits / 32;
+  const lastDwords = verifier.slotClass(end - 1)!.bits / 32;
   if (count === 1) return { needed: needed > 12 ? 16 : needed, given: lastDwords };
   // Past the most separate registers that fit, the last is a tuple.
   const hasTuple = target.has('partial-nsa-encoding') && needed > (opcode.isVSAMPLE ? 4 : 5);

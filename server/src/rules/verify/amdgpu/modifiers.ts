@@ -1,19 +1,21 @@
 // Immediates whose values llc checks.
+import type { Fix } from '../../../fixes/fix.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
+import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { hasOperand, positionsOf } from '../operands/slots.ts';
 
 /** Reports an immediate in which any of `bits` is set. */
-export function requireZero(subject: Subject, name: string, claim: string, bits = -1): void {
-  const value = subject.operation.immediate(name) ?? 0;
+export function requireZero(verifier: InstrVerifier, name: string, claim: string, bits = -1): void {
+  const value = verifier.operation.immediate(name) ?? 0;
   if ((value & bits) === 0) return;
-  const operand = subject.operation.named(name)!;
-  const mends = [rewrite(`Set ${name} to ${value & ~bits}`, [operand, `${value & ~bits}`])];
-  subject.report(operand, (gpus) => `${claim} on ${gpus}, but ${name} is ${value}`, { mends });
+  const operand = verifier.operation.named(name)!;
+  const fixes = (): Fix[] => [
+    verifier.fix(`Set ${name} to ${value & ~bits}`, (fix) => fix.setOperand(operand, value & ~bits)),
+  ];
+  verifier.report(operand, (gpus) => `${claim} on ${gpus}, but ${name} is ${value}`, { fixes });
 }
 
 const SCALE_OFFSET = 1 << 11;
@@ -28,13 +30,13 @@ const modifierUnsupported = defineRule({
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isDS || opcode.operandIndex('cpol') >= 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { opcode, target } = subject;
-    if (opcode.isDS && !target.has('gds')) requireZero(subject, 'gds', 'There is no GDS');
+  checkInstr(verifier) {
+    const { opcode, target } = verifier;
+    if (opcode.isDS && !target.has('gds')) requireZero(verifier, 'gds', 'There is no GDS');
     if (opcode.isFLAT && !target.has('flat-inst-offsets'))
-      requireZero(subject, 'offset', 'A FLAT instruction has no offset');
-    if (((subject.operation.immediate('cpol') ?? 0) & SCALE_OFFSET) === 0 || scalesOffsets(opcode, target)) return;
-    requireZero(subject, 'cpol', `${opcode.name} cannot scale its offset`, SCALE_OFFSET);
+      requireZero(verifier, 'offset', 'A FLAT instruction has no offset');
+    if (((verifier.operation.immediate('cpol') ?? 0) & SCALE_OFFSET) === 0 || scalesOffsets(opcode, target)) return;
+    requireZero(verifier, 'cpol', `${opcode.name} cannot scale its offset`, SCALE_OFFSET);
   },
 });
 
@@ -49,10 +51,10 @@ function scalesOffsets(opcode: Opcode, target: Target): boolean {
 const packedScalar: InstrCheck = {
   rules: [modifierUnsupported],
   concerns: ({ name }, target) => target.generation >= 12 && /^V_PK_(?:ADD|MUL|FMA)_F32/.test(name),
-  checkInstr(subject) {
+  checkInstr(verifier) {
     for (const name of ['src0', 'src1', 'src2']) {
-      if (subject.fileOf(subject.operation.named(name)) !== 'scalar') continue;
-      requireZero(subject, `${name}_modifiers`, 'A scalar source of packed F32 arithmetic has no op_sel', OP_SEL_BITS);
+      if (verifier.fileOf(verifier.operation.named(name)) !== 'scalar') continue;
+      requireZero(verifier, `${name}_modifiers`, 'A scalar source of packed F32 arithmetic has no op_sel', OP_SEL_BITS);
     }
   },
 };
@@ -64,25 +66,27 @@ const immediateRange = defineRule({
     'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix takes the 32-bit opcode.',
   concerns: ({ isSOPK, isBranch }) => isSOPK && !isBranch,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const operand = operation.named('simm16');
     const [least, most] = opcode.forms.sopkIsZext ? [0, 0xffff] : [-0x8000, 0x7fff];
     if (operand?.kind !== 'immediate' || (operand.value >= least && operand.value <= most)) return;
     const message = `${opcode.name} takes ${least} to ${most}, not ${operand.value}`;
-    subject.report(operand, message, { mends: widening(subject, Number(operand.value)) });
+    verifier.report(operand, message, { fixes: () => widening(verifier, Number(operand.value)) });
   },
 });
 
-function widening(subject: Subject, value: number): Mend[] {
-  const { operation, opcode } = subject;
+function widening(verifier: InstrVerifier, value: number): Fix[] {
+  const { operation, opcode } = verifier;
   // These name a hardware register by 16 bits, which llc wants as a signed number.
   if (opcode.name.startsWith('S_SETREG')) {
-    const signed = `${value - 0x10000}`;
-    return subject.tried(`Write the same bits as ${signed}`, [operation.named('simm16')!, signed]);
+    const signed = value - 0x10000;
+    return verifier.fixIfValid(`Write the same bits as ${signed}`, (fix) =>
+      fix.setOperand(operation.named('simm16')!, signed),
+    );
   }
   const name = opcode.forms.literalForm;
-  return name ? subject.tried(`Use ${name}`, [operation.opcodeWord, name]) : [];
+  return name ? verifier.fixIfValid(`Use ${name}`, (fix) => fix.setOpcode(name)) : [];
 }
 
 type DppControls = readonly [first: number, last: number, name: string, isOn: (target: Target) => boolean];
@@ -113,16 +117,16 @@ const dppControl = defineRule({
     'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
   concerns: hasOperand('dpp_ctrl'),
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, target } = subject;
+  checkInstr(verifier) {
+    const { operation, target } = verifier;
     const value = operation.immediate('dpp_ctrl');
     if (value === undefined) return;
     const operand = operation.named('dpp_ctrl')!;
     const control = DPP_CONTROLS.find(([first, last]) => value >= first && value <= last);
-    if (!control) subject.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is no DPP control`);
-    else if (!control[3](target)) subject.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
-    else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(subject)) {
-      subject.report(
+    if (!control) verifier.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is no DPP control`);
+    else if (!control[3](target)) verifier.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
+    else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(verifier)) {
+      verifier.report(
         operand,
         (gpus) => `64-bit DPP takes only the row broadcasts 336 to 351 on ${gpus}, not ${control[2]}`,
       );
@@ -130,12 +134,12 @@ const dppControl = defineRule({
   },
 });
 
-function runsOnDoubleAlu(subject: Subject): boolean {
-  const { opcode, target } = subject;
+function runsOnDoubleAlu(verifier: InstrVerifier): boolean {
+  const { opcode, target } = verifier;
   if (!target.has('dpp-64bit') || opcode.name === 'V_MOV_B64_DPP_PSEUDO') return false;
   if (target.has('gfx1250-insts') && /^V_(?:MUL_LO_U32|MUL_HI_[UI]32|MAD_U32)_e64/.test(opcode.name)) return true;
   return positionsOf(opcode, 'vdst', 'src0', 'src1', 'src2').some((position) => {
-    const wanted = subject.slotClass(position);
+    const wanted = verifier.slotClass(position);
     return wanted?.bits === 64 && wanted.hasVGPRs;
   });
 }

@@ -1,9 +1,10 @@
 // Demands that single opcodes and families make on their registers, beyond their classes.
+import { appendedOperands } from '../../../frontend/mir/origin.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { appending } from '../../operation/mends.ts';
-import { anyKnownGpu, type Mend, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { perOpcode, positionsOf } from '../operands/slots.ts';
 import { requireZero } from './modifiers.ts';
@@ -19,42 +20,42 @@ const agprOperand = defineRule({
   appliesTo: anyKnownGpu,
   concerns: (opcode) => (opcode.mayLoad || opcode.mayStore) && !opcode.isSpill && dataOf(opcode).length > 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     const data = dataOf(opcode);
     for (let at = 0; at < data.length; at++) {
       const position = data[at]!;
       const operand = operation.explicit[position]!;
-      const isAgpr = subject.fileOf(operand) === 'agpr';
+      const isAgpr = verifier.fileOf(operand) === 'agpr';
       if (!target.has('gfx90a-insts')) {
         if (isAgpr)
-          subject.report(operand, (gpus) => `A memory instruction takes no AGPR on ${gpus}`, {
-            mends: movingOut(subject, position),
+          verifier.report(operand, (gpus) => `A memory instruction takes no AGPR on ${gpus}`, {
+            fixes: () => movingOut(verifier, position),
           });
-      } else if (at > 0 && opcode.operands[position]!.tiedTo < 0) checkSameFile(subject, data[at - 1]!, position);
+      } else if (at > 0 && opcode.operands[position]!.tiedTo < 0) checkSameFile(verifier, data[at - 1]!, position);
     }
   },
 });
 
-function checkSameFile(subject: Subject, first: number, second: number): void {
-  const { explicit } = subject.operation;
-  const [a, b] = [subject.fileOf(explicit[first]), subject.fileOf(explicit[second])];
-  if (!a || !b || (a === 'agpr') === (b === 'agpr') || subject.opcode.operands.some(({ tiedTo }) => tiedTo === first))
+function checkSameFile(verifier: InstrVerifier, first: number, second: number): void {
+  const { explicit } = verifier.operation;
+  const [a, b] = [verifier.fileOf(explicit[first]), verifier.fileOf(explicit[second])];
+  if (!a || !b || (a === 'agpr') === (b === 'agpr') || verifier.opcode.operands.some(({ tiedTo }) => tiedTo === first))
     return;
-  subject.report(
+  verifier.report(
     explicit[second]!,
-    `${subject.slotName(first)} and ${subject.slotOf(second)} must both be AGPRs or both VGPRs`,
+    `${verifier.slotName(first)} and ${verifier.slotOf(second)} must both be AGPRs or both VGPRs`,
   );
 }
 
 const scalarToAgpr: InstrCheck = {
   rules: [agprOperand],
   concerns: ({ name }, target) => name === 'V_ACCVGPR_WRITE_B32_e64' && !target.has('gfx90a-insts'),
-  checkInstr(subject) {
-    const source = subject.operation.explicit[1]!;
-    if (subject.fileOf(source) !== 'scalar') return;
-    subject.report(source, (gpus) => `An AGPR cannot be written from an SGPR on ${gpus}; go through a VGPR`, {
-      mends: movingOut(subject, 1),
+  checkInstr(verifier) {
+    const source = verifier.operation.explicit[1]!;
+    if (verifier.fileOf(source) !== 'scalar') return;
+    verifier.report(source, (gpus) => `An AGPR cannot be written from an SGPR on ${gpus}; go through a VGPR`, {
+      fixes: () => movingOut(verifier, 1),
     });
   },
 };
@@ -71,22 +72,22 @@ const divScale = defineRule({
     'V_DIV_SCALE scales its denominator or its numerator, so src0 must be src1 or src2. Its encoding has no room for `abs`.',
   concerns: ({ name }) => /^V_DIV_SCALE_F\d+_e64$/.test(name),
   appliesToAssembly: true,
-  checkInstr(subject) {
+  checkInstr(verifier) {
     const names = ['src0', 'src1', 'src2'];
-    const sources = names.map((name) => subject.operation.named(name)!);
+    const sources = names.map((name) => verifier.operation.named(name)!);
     const [first, ...others] = sources.map((operand) =>
-      operand.kind === 'virtual' ? `%${operand.name}` : subject.nameOf(operand),
+      operand.kind === 'virtual' ? `%${operand.name}` : verifier.nameOf(operand),
     );
     if (
-      sources.every((operand) => isRegisterOperand(operand) && !subject.isBlamed(operand)) &&
+      sources.every((operand) => isRegisterOperand(operand) && !verifier.isReported(operand)) &&
       !others.includes(first!)
     ) {
-      subject.report(
+      verifier.report(
         sources[0]!,
-        `${subject.slotOf(subject.opcode.operandIndex('src0'))} must be the same register as src1 or src2`,
+        `${verifier.slotOf(verifier.opcode.operandIndex('src0'))} must be the same register as src1 or src2`,
       );
     }
-    for (const name of names) requireZero(subject, `${name}_modifiers`, 'V_DIV_SCALE has no abs', ABS);
+    for (const name of names) requireZero(verifier, `${name}_modifiers`, 'V_DIV_SCALE has no abs', ABS);
   },
 });
 
@@ -98,8 +99,8 @@ const movrel = defineRule({
     'The fix names the smallest tuple, which you should widen to all that M0 can reach.',
   concerns: ({ name }) => /^V_MOVREL[SD]_B32_e(?:32|64)$/.test(name),
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const isWrite = opcode.defCount === 0;
     const base = operation.named(isWrite ? 'vdst' : 'src0')!;
     const fixedCount = opcode.operands.length + opcode.implicitUses.length;
@@ -107,11 +108,11 @@ const movrel = defineRule({
     const isTied = isRegisterOperand(tuple) && !tuple.isDef && (!isWrite || tuple.tiedDef === fixedCount);
     if (isTied && isPartOf(base, tuple)) return;
     const wanted = isWrite ? `'implicit-def T, implicit T(tied-def ${fixedCount})'` : "'implicit T'";
-    const mends = operation.operands.length === fixedCount ? addingTuple(subject, base, isWrite) : [];
-    subject.report(
+    const fixes = (): Fix[] => (operation.operands.length === fixedCount ? addingTuple(verifier, base, isWrite) : []);
+    verifier.report(
       tuple ?? base,
-      `${opcode.name} needs ${wanted} after its own implicit operands, where the tuple T holds ${subject.nameOf(base)}`,
-      { mends },
+      `${opcode.name} needs ${wanted} after its own implicit operands, where the tuple T holds ${verifier.nameOf(base)}`,
+      { fixes },
     );
   },
 });
@@ -127,8 +128,8 @@ function isPartOf(part: MachineOperand, tuple: MachineOperand): boolean {
   );
 }
 
-function addingTuple(subject: Subject, base: MachineOperand, isWrite: boolean): Mend[] {
-  const { operation, isa } = subject;
+function addingTuple(verifier: InstrVerifier, base: MachineOperand, isWrite: boolean): Fix[] {
+  const { operation, isa } = verifier;
   const pair =
     base.kind === 'physical' ? isa.registerAt(base.register.firstUnit, base.register.firstUnit + 4) : undefined;
   const name = base.kind === 'virtual' ? `%${base.name}` : pair?.toString();
@@ -136,7 +137,9 @@ function addingTuple(subject: Subject, base: MachineOperand, isWrite: boolean): 
   const texts = isWrite
     ? [`implicit-def ${name}`, `implicit ${name}(tied-def ${operation.operands.length})`]
     : [`implicit ${name}`];
-  return subject.tried(`Add '${texts.join(', ')}'`, appending(operation, texts));
+  return verifier.fixIfValid(`Add '${texts.join(', ')}'`, (fix) =>
+    fix.write(operation.operandsEnd, appendedOperands(operation, texts)),
+  );
 }
 
 const scalarStore = defineRule({
@@ -146,10 +149,10 @@ const scalarStore = defineRule({
   appliesTo: ({ generation }) => generation === 8,
   concerns: (opcode) => opcode.isSMEM && opcode.mayStore && opcode.operandIndex('soffset') >= 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const offset = subject.operation.named('soffset')!;
-    if (subject.nameOf(offset) === '$m0') return;
-    subject.report(offset, (gpus) => `The offset register of a scalar store must be $m0 on ${gpus}`);
+  checkInstr(verifier) {
+    const offset = verifier.operation.named('soffset')!;
+    if (verifier.nameOf(offset) === '$m0') return;
+    verifier.report(offset, (gpus) => `The offset register of a scalar store must be $m0 on ${gpus}`);
   },
 });
 

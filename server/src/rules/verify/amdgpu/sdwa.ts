@@ -1,9 +1,10 @@
+import { appendedOperands } from '../../../frontend/mir/origin.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import type { Opcode } from '../../../target/opcode.ts';
+import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { appending, rewrite } from '../../operation/mends.ts';
-import { anyKnownGpu, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { positionsOf } from '../operands/slots.ts';
 import { requireZero } from './modifiers.ts';
@@ -21,7 +22,7 @@ const unsupported = defineRule({
   concerns: isSdwa,
   isStructural: true,
   appliesToAssembly: true,
-  checkInstr: (subject) => subject.report(subject.operation.opcodeWord, (gpus) => `There is no SDWA on ${gpus}`),
+  checkInstr: (verifier) => verifier.report(verifier.operation.opcodeWord, (gpus) => `There is no SDWA on ${gpus}`),
 });
 
 const operands = defineRule({
@@ -33,32 +34,32 @@ const operands = defineRule({
   appliesTo: anyKnownGpu,
   concerns: isSdwa,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     for (const position of positionsOf(opcode, 'dst_sel', 'src0_sel', 'src1_sel')) {
       const selector = operation.immediate(position) ?? 0;
       if (selector >= 0 && selector <= DWORD) continue;
-      subject.report(
+      verifier.report(
         operation.explicit[position]!,
-        `${subject.slotName(position)} is a byte (0 to 3), a word (4, 5) or the dword (6), not ${selector}`,
+        `${verifier.slotName(position)} is a byte (0 to 3), a word (4, 5) or the dword (6), not ${selector}`,
       );
     }
-    for (const position of positionsOf(opcode, 'src0', 'src1', 'src2')) checkSource(subject, position);
+    for (const position of positionsOf(opcode, 'src0', 'src1', 'src2')) checkSource(verifier, position);
     const isCompare = opcode.operandIndex('vdst') < 0;
-    if (!target.has('sdwa-omod')) requireZero(subject, 'omod', 'SDWA has no output modifier');
+    if (!target.has('sdwa-omod')) requireZero(verifier, 'omod', 'SDWA has no output modifier');
     if (isCompare && !target.has('sdwa-out-mods-vopc'))
-      requireZero(subject, 'clamp', 'An SDWA comparison has no clamp');
+      requireZero(verifier, 'clamp', 'An SDWA comparison has no clamp');
     if (/^V_CVT_(?:PK_)?F32_[BF][FP]8_sdwa/.test(opcode.name))
-      requireZero(subject, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
+      requireZero(verifier, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
   },
 });
 
-function checkSource(subject: Subject, position: number): void {
-  const operand = subject.operation.explicit[position]!;
-  const takesScalars = subject.target.has('sdwa-scalar');
-  if (isRegisterOperand(operand) && (takesScalars || subject.fileOf(operand) !== 'scalar')) return;
+function checkSource(verifier: InstrVerifier, position: number): void {
+  const operand = verifier.operation.explicit[position]!;
+  const takesScalars = verifier.target.has('sdwa-scalar');
+  if (isRegisterOperand(operand) && (takesScalars || verifier.fileOf(operand) !== 'scalar')) return;
   const message = `An SDWA source must be ${takesScalars ? 'a register' : 'a VGPR'}`;
-  subject.report(operand, (gpus) => `${message} on ${gpus}`, { mends: movingOut(subject, position) });
+  verifier.report(operand, (gpus) => `${message} on ${gpus}`, { fixes: () => movingOut(verifier, position) });
 }
 
 const preserve = defineRule({
@@ -68,25 +69,31 @@ const preserve = defineRule({
     'With `dst_unused` 2 the result keeps its other bits, so the old value must be an implicit use that is tied to the result.',
   concerns: isSdwa,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation } = subject;
+  checkInstr(verifier) {
+    const { operation } = verifier;
     if (operation.immediate('dst_unused') !== UNUSED_PRESERVE) return;
     const result = operation.explicit[0]!;
-    const name = subject.nameOf(result);
+    const name = verifier.nameOf(result);
     const tied = operation.operands.find(
       (operand) => isRegisterOperand(operand) && operand.isImplicit && operand.tiedDef === 0,
     );
     if (!tied) {
       const text = `implicit ${name}(tied-def 0)`;
-      const mends = result.kind === 'physical' ? subject.tried(`Add '${text}'`, appending(operation, [text])) : [];
-      subject.report(
+      const fixes = (): Fix[] =>
+        result.kind === 'physical'
+          ? verifier.fixIfValid(`Add '${text}'`, (fix) =>
+              fix.write(operation.operandsEnd, appendedOperands(operation, [text])),
+            )
+          : [];
+      verifier.report(
         operation.named('dst_unused')!,
         `dst_unused 2 keeps the other bits of ${name}, so their source must follow as 'implicit R(tied-def 0)'`,
-        { mends },
+        { fixes },
       );
-    } else if (tied.kind === 'physical' && subject.nameOf(tied) !== name) {
-      const mends = result.kind === 'physical' ? [rewrite(`Write '${name}'`, [tied.nameSpan, name])] : [];
-      subject.report(tied, `The preserved bits are those of the result, so this must be ${name}`, { mends });
+    } else if (tied.kind === 'physical' && verifier.nameOf(tied) !== name) {
+      const fixes = (): Fix[] =>
+        result.kind === 'physical' ? [verifier.fix(`Write '${name}'`, (fix) => fix.setReg(tied, result.register))] : [];
+      verifier.report(tied, `The preserved bits are those of the result, so this must be ${name}`, { fixes });
     }
   },
 });

@@ -2,8 +2,8 @@
 import type { Opcode } from '../../../target/opcode.ts';
 import { isRealGpu, lackOf } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
-import { Trait, type InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import { Trait } from '../../operation/traits.ts';
+import type { InstrCheck, InstrVerifier } from '../../operation/verifier.ts';
 import { isLiteral } from '../amdgpu/constants.ts';
 import { requireZero } from '../amdgpu/modifiers.ts';
 import { movingOut, reencoding } from '../operands/rewrites.ts';
@@ -23,12 +23,12 @@ const unsupportedOpcode = defineRule({
   isStructural: true,
   restsOn: 'tables',
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { opcode, target, isa } = subject;
+  checkInstr(verifier) {
+    const { opcode, target, isa } = verifier;
     const twin = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
     const advice = twin ? `; it is ${twin} there` : '';
-    subject.report(subject.operation.opcodeWord, (gpus) => `There is no ${opcode.name} on ${gpus}${advice}`, {
-      mends: reencoding(subject, twin),
+    verifier.report(verifier.operation.opcodeWord, (gpus) => `There is no ${opcode.name} on ${gpus}${advice}`, {
+      fixes: () => reencoding(verifier, twin),
       cause: opcode.name,
     });
   },
@@ -55,12 +55,12 @@ const unsupportedOperand = defineRule({
   appliesTo: isRealGpu,
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { explicit } = subject.operation;
+  checkInstr(verifier) {
+    const { explicit } = verifier.operation;
     for (let position = 0; position < explicit.length; position++) {
       const operand = explicit[position]!;
-      const lack = operand.kind === 'physical' ? lackOf(operand.register, subject.target) : undefined;
-      if (lack) subject.report(operand, (gpus) => `There is no ${lack} on ${gpus}`, { cause: lack });
+      const lack = operand.kind === 'physical' ? lackOf(operand.register, verifier.target) : undefined;
+      if (lack) verifier.report(operand, (gpus) => `There is no ${lack} on ${gpus}`, { cause: lack });
     }
   },
 });
@@ -68,17 +68,17 @@ const unsupportedOperand = defineRule({
 const dppSources: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: ({ isDPP }) => isDPP,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     for (const position of positionsOf(opcode, 'src1', 'src2')) {
       const operand = operation.explicit[position]!;
-      const needsVgpr = subject.slotName(position) === 'src1' && !target.has('dpp-src1-sgpr');
+      const needsVgpr = verifier.slotName(position) === 'src1' && !target.has('dpp-src1-sgpr');
       const isWrong = needsVgpr
-        ? operand.kind === 'immediate' || subject.fileOf(operand) === 'scalar'
-        : isLiteral(subject, position);
+        ? operand.kind === 'immediate' || verifier.fileOf(operand) === 'scalar'
+        : isLiteral(verifier, position);
       if (!isWrong) continue;
-      const claim = `${subject.slotOf(position)} ${needsVgpr ? 'must be a VGPR' : 'takes no literal'}`;
-      subject.report(operand, (gpus) => `${claim} on ${gpus}`, { mends: movingOut(subject, position) });
+      const claim = `${verifier.slotOf(position)} ${needsVgpr ? 'must be a VGPR' : 'takes no literal'}`;
+      verifier.report(operand, (gpus) => `${claim} on ${gpus}`, { fixes: () => movingOut(verifier, position) });
     }
   },
 };
@@ -86,10 +86,10 @@ const dppSources: InstrCheck = {
 const constantAccumulator: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: ({ isMFMA }, target) => isMFMA && target.has('mfma-inline-literal-bug'),
-  checkInstr(subject) {
-    const operand = subject.operation.named('src2');
+  checkInstr(verifier) {
+    const operand = verifier.operation.named('src2');
     if (operand?.kind === 'immediate')
-      subject.report(operand, (gpus) => `The accumulator of an MFMA cannot be a constant on ${gpus}`);
+      verifier.report(operand, (gpus) => `The accumulator of an MFMA cannot be a constant on ${gpus}`);
   },
 };
 
@@ -98,18 +98,18 @@ const [DLC, SCC] = [4, 16];
 const cacheBits: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: (opcode, { generation }) => generation < 12 && opcode.operandIndex('cpol') >= 0,
-  checkInstr(subject) {
-    const { target } = subject;
-    if (!subject.operation.immediate('cpol')) return;
-    if (target.generation < 10) requireZero(subject, 'cpol', 'There is no dlc bit (4)', DLC);
-    if (!target.has('gfx90a-insts')) requireZero(subject, 'cpol', 'There is no scc or sc1 bit (16)', SCC);
+  checkInstr(verifier) {
+    const { target } = verifier;
+    if (!verifier.operation.immediate('cpol')) return;
+    if (target.generation < 10) requireZero(verifier, 'cpol', 'There is no dlc bit (4)', DLC);
+    if (!target.has('gfx90a-insts')) requireZero(verifier, 'cpol', 'There is no scc or sc1 bit (16)', SCC);
   },
 };
 
 const integerClamp: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: ({ hasIntClamp, hasFPClamp }, target) => hasIntClamp && !hasFPClamp && !target.has('int-clamp-insts'),
-  checkInstr: (subject) => requireZero(subject, 'clamp', 'An integer result cannot be clamped'),
+  checkInstr: (verifier) => requireZero(verifier, 'clamp', 'An integer result cannot be clamped'),
 };
 
 const noRegisterSource = defineRule({
@@ -122,10 +122,10 @@ const noRegisterSource = defineRule({
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && (!opcode.isPseudo || target.encoding(opcode) !== opcode),
   traits: Trait.noRegister,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    for (const [position, operand] of subject.operation.explicit.entries()) {
-      if (operand.kind !== 'no-register' || operand.isDef || !subject.slotClass(position)) continue;
-      subject.report(operand, `${subject.slotOf(position)} needs a register, and $noreg is none`);
+  checkInstr(verifier) {
+    for (const [position, operand] of verifier.operation.explicit.entries()) {
+      if (operand.kind !== 'no-register' || operand.isDef || !verifier.slotClass(position)) continue;
+      verifier.report(operand, `${verifier.slotOf(position)} needs a register, and $noreg is none`);
     }
   },
 });
@@ -140,23 +140,23 @@ const dualIssue = defineRule({
   appliesTo: (target) => target.has('vopd'),
   concerns: ({ isVOPD }) => isVOPD,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    if (!subject.opcode.isVOPD3) checkBanks(subject, 'vdst', 2);
-    const halves = subject.opcode.forms.components ?? [];
+  checkInstr(verifier) {
+    if (!verifier.opcode.isVOPD3) checkBanks(verifier, 'vdst', 2);
+    const halves = verifier.opcode.forms.components ?? [];
     // From gfx12 the second of two moves reads through another port.
-    if (subject.target.generation < 12 || halves.some((half) => half !== 'V_MOV_B32_e32'))
-      checkBanks(subject, 'src0', 4);
-    if (!halves.includes('V_FMAMK_F32')) checkBanks(subject, 'vsrc1', 4);
+    if (verifier.target.generation < 12 || halves.some((half) => half !== 'V_MOV_B32_e32'))
+      checkBanks(verifier, 'src0', 4);
+    if (!halves.includes('V_FMAMK_F32')) checkBanks(verifier, 'vsrc1', 4);
   },
 });
 
-function checkBanks(subject: Subject, name: string, banks: number): void {
-  const [x, y] = [subject.operation.physical(`${name}X`), subject.operation.physical(`${name}Y`)];
+function checkBanks(verifier: InstrVerifier, name: string, banks: number): void {
+  const [x, y] = [verifier.operation.physical(`${name}X`), verifier.operation.physical(`${name}Y`)];
   if (x?.register.file !== 'vgpr' || y?.register.file !== 'vgpr' || (x.register.index - y.register.index) % banks !== 0)
     return;
-  if (banks === 4 && x.register.index === y.register.index && subject.target.has('gfx1250-insts')) return;
+  if (banks === 4 && x.register.index === y.register.index && verifier.target.has('gfx1250-insts')) return;
   const both = `${x.register.shortName} and ${y.register.shortName}`;
-  subject.report(
+  verifier.report(
     y,
     banks === 2
       ? `One result must be even and one odd, but they are ${both}`

@@ -1,10 +1,10 @@
 // Immediates that llc does not look at.
+import type { Fix } from '../../../fixes/fix.ts';
 import { fieldRange, type FieldRange } from '../../../target/field-ranges.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import { defineRule } from '../../define.ts';
-import { rewrite } from '../../operation/mends.ts';
-import type { InstrCheck } from '../../operation/rule.ts';
+import type { InstrCheck } from '../../operation/verifier.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';
 
 const rangesOf = perOpcode(() => new WeakMap<Target, readonly (FieldRange | undefined)[]>());
@@ -29,27 +29,27 @@ const immediateWidth = defineRule({
   source: 'AMD\'s ISA manuals, "Microcode Formats"',
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOn(opcode, target).some(Boolean),
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     const { explicit } = operation;
     for (let position = 0; position < explicit.length; position++) {
       const operand = explicit[position]!;
       if (operand.kind !== 'immediate' || operand.value === 0) continue;
       const range = rangesOn(opcode, target)[position];
       if (!range || (operand.value >= range[0] && operand.value <= range[1])) continue;
-      const claim = `${subject.slotOf(position)} holds ${range[0]} to ${range[1]}`;
+      const claim = `${verifier.slotOf(position)} holds ${range[0]} to ${range[1]}`;
       if (opcode.isDS && operand.value < 0 && operand.value >= -(range[1] + 1) / 2) {
         // Older versions of llc printed large offsets like this.
-        const same = `${Number(operand.value) + range[1] + 1}`;
-        const mends = [rewrite(`Write '${same}'`, [operand, same])];
-        subject.report(operand, `${subject.slotOf(position)} is unsigned, so ${operand.value} acts as ${same}`, {
+        const same = Number(operand.value) + range[1] + 1;
+        const fixes = (): Fix[] => [verifier.fix(`Write '${same}'`, (fix) => fix.setOperand(operand, same))];
+        verifier.report(operand, `${verifier.slotOf(position)} is unsigned, so ${operand.value} acts as ${same}`, {
           severity: 'info',
-          mends,
+          fixes,
         });
         continue;
       }
-      const dependsOnGpu = subject.slotName(position) === 'offset' && !opcode.isDS;
-      subject.report(operand, (gpus) => `${claim}${dependsOnGpu ? ` on ${gpus}` : ''}, not ${operand.value}`);
+      const dependsOnGpu = verifier.slotName(position) === 'offset' && !opcode.isDS;
+      verifier.report(operand, (gpus) => `${claim}${dependsOnGpu ? ` on ${gpus}` : ''}, not ${operand.value}`);
     }
   },
 });
@@ -78,24 +78,22 @@ const nonImmediate = defineRule({
   source: 'SIInstrInfo::verifyInstruction',
   concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const positions = modifiersOf(opcode);
     for (let at = 0; at < positions.length; at++) {
       const position = positions[at]!;
       const operand = operation.explicit[position]!;
       if (isNumeric(operand) || (isFrameIndex(operand) && opcode.isSpill)) continue;
-      const source = subject.slotName(position).endsWith('_modifiers') ? operation.explicit[position + 1] : undefined;
-      const mends =
+      const source = verifier.slotName(position).endsWith('_modifiers') ? operation.explicit[position + 1] : undefined;
+      const fixes = (): Fix[] =>
         source?.kind === 'immediate'
-          ? subject.tried(
-              'Swap the source and its modifiers',
-              [operand, operation.textOf(source)],
-              [source, operation.textOf(operand)],
+          ? verifier.fixIfValid('Swap the source and its modifiers', (fix) =>
+              fix.setOperand(operand, source).setOperand(source, operand),
             )
           : [];
-      subject.report(operand, `${subject.slotOf(position)} must be an immediate, not ${subject.nameOf(operand)}`, {
-        mends,
+      verifier.report(operand, `${verifier.slotOf(position)} must be an immediate, not ${verifier.nameOf(operand)}`, {
+        fixes,
       });
     }
   },

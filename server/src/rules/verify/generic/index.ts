@@ -1,4 +1,4 @@
-import type { InstrCheck } from '../../operation/rule.ts';
+import type { InstrCheck } from '../../operation/verifier.ts';
 import { genericMemoryOperand, genericPointer } from './memory.ts';
 import { genericIntrinsic, genericOperand, genericTypeMismatch } from './operands.ts';
 import {

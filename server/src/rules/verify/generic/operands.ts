@@ -2,8 +2,7 @@
 import type { MachineOperand } from '../../../mir/operand.ts';
 import type { ByOpcode } from '../../../target/names.ts';
 import { defineRule } from '../../define.ts';
-import { rewrite } from '../../operation/mends.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier } from '../../operation/verifier.ts';
 import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } from './typed.ts';
 
 interface Expectation {
@@ -65,30 +64,30 @@ export const genericOperand = defineRule({
     'number goes through `G_CONSTANT`.',
   concerns: isCommonGeneric,
   isStructural: true,
-  checkInstr(subject) {
-    const { opcode, operation } = subject;
+  checkInstr(verifier) {
+    const { opcode, operation } = verifier;
     const { explicit, opcodeWord } = operation;
     if (explicit.length < opcode.operands.length && !opcode.isPhi) {
-      return subject.report(opcodeWord, `${opcode.name} needs at least ${opcode.operands.length} operands`);
+      return verifier.report(opcodeWord, `${opcode.name} needs at least ${opcode.operands.length} operands`);
     }
     explicit.forEach((operand, position) => {
       const expected = EXPECTED[opcode.name]?.[position];
       if (expected && !expected.accepts(operand)) {
         const result =
-          opcode.name === 'G_CONSTANT' && operand.kind === 'immediate' ? typedOf(subject, explicit[0]) : undefined;
+          opcode.name === 'G_CONSTANT' && operand.kind === 'immediate' ? typedOf(verifier, explicit[0]) : undefined;
         const text = result && `i${result.bits} ${operation.textOf(operand)}`;
-        return subject.report(operand, `${opcode.name} needs ${expected.what} here`, {
-          mends: text ? [rewrite(`Write '${text}'`, [operand, text])] : [],
+        return verifier.report(operand, `${opcode.name} needs ${expected.what} here`, {
+          fixes: () => (text ? [verifier.fix(`Write '${text}'`, (fix) => fix.write(operand, text))] : []),
         });
       }
       const isList = /^G_(?:(?:UN)?MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
       if (!isList && !isTypedSlot(opcode.operands[position]?.type) && !(opcode.isPhi && operand.kind === 'virtual'))
         return;
       if (operand.kind !== 'virtual')
-        return subject.report(operand, `${opcode.name} needs a register with a type here`);
-      const { type, className, isUncertain } = subject.registerOf(operand);
-      if (type === undefined && !isUncertain && subject.isa.registerClass(className ?? '_')) {
-        subject.report(
+        return verifier.report(operand, `${opcode.name} needs a register with a type here`);
+      const { type, className, isUncertain } = verifier.registerOf(operand);
+      if (type === undefined && !isUncertain && verifier.isa.registerClass(className ?? '_')) {
+        verifier.report(
           operand,
           `${opcode.name} needs a type on %${operand.name}, which has only the class ${className}`,
         );
@@ -104,10 +103,10 @@ export const genericTypeMismatch = defineRule({
     '`G_PHI`, have different ones. The fix extends or truncates a source, or changes the type of the result.',
   concerns: isCommonGeneric,
   isStructural: true,
-  checkInstr(subject) {
+  checkInstr(verifier) {
     const groups = new Map<string, Typed[]>();
-    subject.operation.explicit.forEach((operand, position) => {
-      const [group, typed] = [typeGroupOf(subject, position), typedOf(subject, operand)];
+    verifier.operation.explicit.forEach((operand, position) => {
+      const [group, typed] = [typeGroupOf(verifier, position), typedOf(verifier, operand)];
       if (group && typed) (groups.get(group) ?? groups.set(group, []).get(group)!).push(typed);
     });
     for (const group of groups.values()) {
@@ -118,25 +117,26 @@ export const genericTypeMismatch = defineRule({
       const blamesResult =
         first!.operand.isDef && group.length > 2 && group.slice(1).every(({ text }) => text === second!.text);
       const [blamed, model] = blamesResult ? [first!, second!] : [odd, first!];
-      const canConvert = isScalar(blamed) && isScalar(model) && !subject.opcode.isPhi;
-      subject.report(
+      const canConvert = isScalar(blamed) && isScalar(model) && !verifier.opcode.isPhi;
+      verifier.report(
         blamed.operand,
-        `${subject.opcode.name} needs ${blamed.label} to have the type of ${model.label}`,
+        `${verifier.opcode.name} needs ${blamed.label} to have the type of ${model.label}`,
         {
-          mends: blamed.operand.isDef
-            ? retyping(blamed, model.text)
-            : canConvert
-              ? (blamed.bits > model.bits ? (['G_TRUNC'] as const) : (['G_ZEXT', 'G_SEXT'] as const)).flatMap((name) =>
-                  converting(blamed, name, model.text),
-                )
-              : [],
+          fixes: () =>
+            blamed.operand.isDef
+              ? retyping(verifier, blamed, model.text)
+              : canConvert
+                ? (blamed.bits > model.bits ? (['G_TRUNC'] as const) : (['G_ZEXT', 'G_SEXT'] as const)).flatMap(
+                    (name) => converting(verifier, blamed, name, model.text),
+                  )
+                : [],
         },
       );
     }
   },
 });
 
-function typeGroupOf({ opcode, operation }: Subject, position: number): string | undefined {
+function typeGroupOf({ opcode, operation }: InstrVerifier, position: number): string | undefined {
   if (opcode.isPhi) return 'all';
   if (opcode.name === 'G_UNMERGE_VALUES') return position < operation.explicit.length - 1 ? 'results' : undefined;
   const isList = /^G_(?:MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
@@ -150,11 +150,11 @@ export const genericIntrinsic = defineRule({
     'The four `G_INTRINSIC` opcodes say whether the intrinsic touches memory and whether it is convergent, and that ' +
     'must be true of it. The fix picks the right one.',
   concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
-  checkInstr(subject) {
-    const { opcode, operation, isa } = subject;
+  checkInstr(verifier) {
+    const { opcode, operation, isa } = verifier;
     const named = operation.explicit.find(({ start }) => start > operation.opcodeWord.start);
     if (named?.kind !== 'form' || named.name !== 'intrinsic') {
-      return subject.report(
+      return verifier.report(
         named ?? operation.opcodeWord,
         `The first source of ${opcode.name} must be 'intrinsic(@name)'`,
       );
@@ -163,11 +163,11 @@ export const genericIntrinsic = defineRule({
     const intrinsic = isa.intrinsic(name);
     if (!intrinsic) return;
     const { isConvergent, hasSideEffects } = intrinsic;
-    const right = `G_INTRINSIC${isConvergent ? '_CONVERGENT' : ''}${hasSideEffects ? '_W_SIDE_EFFECTS' : ''}`;
+    const right = `G_INTRINSIC${isConvergent ? '_CONVERGENT' : ''}${hasSideEffects ? '_W_SIDE_EFFECTS' : ''}` as const;
     if (right === opcode.name) return;
     const facts = `${isConvergent ? 'is' : 'is not'} convergent and has ${hasSideEffects ? '' : 'no '}side effects`;
-    subject.report(operation.opcodeWord, `${name} ${facts}, so it needs ${right}`, {
-      mends: [rewrite(`Use ${right}`, [operation.opcodeWord, right])],
+    verifier.report(operation.opcodeWord, `${name} ${facts}, so it needs ${right}`, {
+      fixes: () => [verifier.fix(`Use ${right}`, (fix) => fix.setOpcode(right))],
     });
   },
 });

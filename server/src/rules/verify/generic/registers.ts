@@ -1,27 +1,29 @@
 // What a register without a class may do, and at which stage.
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { setClass } from '../../../fixes/annotations.ts';
-import { insertAfter, insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
+import type { Fix, BuildFix } from '../../../fixes/fix.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
-import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
+import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
+import { RegisterFlag, type MachineOperand, type PhysicalOperand, type VirtualOperand } from '../../../mir/operand.ts';
+import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Register } from '../../../target/register.ts';
 import { booleanAt } from '../../../frontend/mir/header.ts';
 import { defineRule } from '../../define.ts';
-import { droppingFlag } from '../../operation/mends.ts';
-import { Trait, type Mend } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import { droppingFlag } from '../../operation/syntax-fixes.ts';
+import { Trait } from '../../operation/traits.ts';
+import type { InstrVerifier } from '../../operation/verifier.ts';
 import { isCommonGeneric, retyping, typedOf } from './typed.ts';
 
-function isClassless(subject: Subject, operand: MachineOperand): operand is VirtualOperand {
+function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand is VirtualOperand {
   if (operand.kind !== 'virtual') return false;
-  const { className, type, isUncertain, defs } = subject.registerOf(operand);
+  const { className, type, isUncertain, defs } = verifier.registerOf(operand);
   // A debug value may name a register that is gone.
-  if (type === undefined || isUncertain || (subject.opcode.isDebug && defs.length === 0)) return false;
-  return className === undefined || className === '_' || subject.isa.registerBanks.includes(className);
+  if (type === undefined || isUncertain || (verifier.opcode.isDebug && defs.length === 0)) return false;
+  return className === undefined || className === '_' || verifier.isa.registerBanks.includes(className);
 }
 
-function says(subject: Subject, property: string): boolean {
-  return booleanAt(subject.scope.fn.header, property) === true;
+function says(verifier: InstrVerifier, property: string): boolean {
+  return booleanAt(verifier.scope.fn.header, property) === true;
 }
 
 export const genericAfterSelect = defineRule({
@@ -29,19 +31,19 @@ export const genericAfterSelect = defineRule({
   explanation:
     'A function that says `selected: true` may hold no `G_` opcode, and each of its registers needs a class.',
   isStructural: true,
-  checkInstr(subject) {
-    const { opcode, operation } = subject;
-    if ((!opcode.isGeneric && !operation.hasVirtualRegisters) || !says(subject, 'selected')) return;
-    const classless = operation.operands.find((operand) => isClassless(subject, operand));
+  checkInstr(verifier) {
+    const { opcode, operation } = verifier;
+    if ((!opcode.isGeneric && !operation.hasVirtualRegisters) || !says(verifier, 'selected')) return;
+    const classless = operation.operands.find((operand) => isClassless(verifier, operand));
     const details = { cause: 'selected' };
     if (isCommonGeneric(opcode)) {
-      subject.report(
+      verifier.report(
         operation.opcodeWord,
         `${opcode.name} is generic, but the function says 'selected: true'`,
         details,
       );
     } else if (classless) {
-      subject.report(classless, `%${classless.name} has no class, but the function says 'selected: true'`, details);
+      verifier.report(classless, `%${classless.name} has no class, but the function says 'selected: true'`, details);
     }
   },
 });
@@ -51,18 +53,19 @@ export const missingRegisterBank = defineRule({
   explanation:
     'In a function that says `regBankSelected: true`, each generic register needs a bank. The fixes give it one.',
   traits: Trait.virtual,
-  checkInstr(subject) {
-    for (const operand of subject.operation.operands) {
-      if (!isClassless(subject, operand)) continue;
-      const { name, className = '_', type } = subject.registerOf(operand);
-      if (className !== '_' || !says(subject, 'regBankSelected')) continue;
-      const mends = [...(type === 's1' ? ['vcc'] : []), 'vgpr', 'sgpr'].map((bank): Mend => ({
-        title: `Put %${name} in the ${bank} bank`,
-        edits: (_, fn) => setClass(fn, name, bank),
-      }));
-      subject.report(operand, `%${name} has no bank, but the function says 'regBankSelected: true'`, {
+  checkInstr(verifier) {
+    for (const operand of verifier.operation.operands) {
+      if (!isClassless(verifier, operand)) continue;
+      const { name, className = '_', type } = verifier.registerOf(operand);
+      if (className !== '_' || !says(verifier, 'regBankSelected')) continue;
+      const fixes = (): Fix[] =>
+        [...(type === 's1' ? ['vcc'] : []), 'vgpr', 'sgpr'].map((bank): Fix => ({
+          title: `Put %${name} in the ${bank} bank`,
+          edits: () => setClass(verifier.scope.fn, name, bank),
+        }));
+      verifier.report(operand, `%${name} has no bank, but the function says 'regBankSelected: true'`, {
         cause: name,
-        mends,
+        fixes,
       });
     }
   },
@@ -74,31 +77,37 @@ export const genericRegisterUse = defineRule({
     'A register with a type but no class cannot be `undef`, take a subregister index, fill an operand that asks for ' +
     'a class, or be wider than its bank.',
   traits: Trait.virtual,
-  checkInstr(subject) {
-    const { operation } = subject;
+  checkInstr(verifier) {
+    const { operation } = verifier;
     for (const operand of operation.operands) {
-      if (!isClassless(subject, operand)) continue;
-      const { name, className = '_', defs } = subject.registerOf(operand);
+      if (!isClassless(verifier, operand)) continue;
+      const { name, className = '_', defs } = verifier.registerOf(operand);
       const position = operation.explicit.indexOf(operand);
-      const needed = subject.slotClass(position);
-      const bits = typedOf(subject, operand)?.bits ?? 0;
+      const needed = verifier.slotClass(position);
+      const bits = typedOf(verifier, operand)?.bits ?? 0;
       if (operand.isUndef) {
-        const mends = defs.length > 0 ? [droppingFlag(operation, operand, 'undef')] : [];
-        subject.report(operand, `%${name} is generic and cannot be undef; define it with G_IMPLICIT_DEF`, { mends });
+        const fixes = (): Fix[] => (defs.length > 0 ? [droppingFlag(verifier, operand, 'undef')] : []);
+        verifier.report(operand, `%${name} is generic and cannot be undef; define it with G_IMPLICIT_DEF`, { fixes });
       } else if (operand.subregister) {
-        subject.report(operand, `%${name} is generic and has no subregisters; take it apart with G_UNMERGE_VALUES`);
+        verifier.report(operand, `%${name} is generic and has no subregisters; take it apart with G_UNMERGE_VALUES`);
       } else if (needed) {
         const own = needed.isAllocatable
           ? needed
-          : subject.isa.registerClass(needed.bits === 32 ? 'vgpr_32' : `vreg_${needed.bits}_align2`);
-        const mends: Mend[] = own?.isSubclassOf(needed)
-          ? [{ title: `Give %${name} the class ${own.name}`, edits: (_, fn) => setClass(fn, name, own.name) }]
-          : [];
-        subject.report(operand, `%${name} has no class, but ${subject.slotOf(position)} needs ${needed.name}`, {
-          mends,
+          : verifier.isa.registerClass(needed.bits === 32 ? 'vgpr_32' : `vreg_${needed.bits}_align2`);
+        const fixes = (): Fix[] =>
+          own?.isSubclassOf(needed)
+            ? [
+                {
+                  title: `Give %${name} the class ${own.name}`,
+                  edits: () => setClass(verifier.scope.fn, name, own.name),
+                },
+              ]
+            : [];
+        verifier.report(operand, `%${name} has no class, but ${verifier.slotOf(position)} needs ${needed.name}`, {
+          fixes,
         });
       } else if (className !== '_' && bits > (className === 'vcc' ? 64 : 1024)) {
-        subject.report(operand, `%${name} has ${bits} bits, more than the ${className} bank holds`, { cause: name });
+        verifier.report(operand, `%${name} has ${bits} bits, more than the ${className} bank holds`, { cause: name });
       }
     }
   },
@@ -109,44 +118,44 @@ export const genericPhysicalRegister = defineRule({
   explanation: 'A `G_` opcode takes only virtual registers. The fix passes the physical ones through copies.',
   concerns: isCommonGeneric,
   isStructural: true,
-  checkInstr(subject) {
-    const physical = subject.operation.operands.filter((operand) => operand.kind === 'physical');
+  checkInstr(verifier) {
+    const physical = verifier.operation.operands.filter((operand) => operand.kind === 'physical');
     if (!physical[0]) return;
-    const isCopyable = !subject.opcode.isPhi && physical.every(({ isImplicit }) => !isImplicit);
-    subject.report(
+    const isCopyable = !verifier.opcode.isPhi && physical.every(({ isImplicit }) => !isImplicit);
+    verifier.report(
       physical[0],
-      `${subject.opcode.name} takes only virtual registers, not ${subject.nameOf(physical[0])}`,
+      `${verifier.opcode.name} takes only virtual registers, not ${verifier.nameOf(physical[0])}`,
       {
-        mends: isCopyable ? [copying(subject, physical)] : [],
+        fixes: () => (isCopyable ? [copying(verifier, physical)] : []),
       },
     );
   },
 });
 
-function copying(subject: Subject, physical: readonly PhysicalOperand[]): Mend {
-  const { operation, opcode } = subject;
+function copying(verifier: InstrVerifier, physical: readonly PhysicalOperand[]): Fix {
+  const { operation, opcode } = verifier;
   const slotOf = (operand: MachineOperand): string | undefined =>
     opcode.operands[operation.explicit.indexOf(operand)]?.type;
-  const hasBanks = says(subject, 'regBankSelected');
-  const annotations = physical.map((operand) => {
-    const { file, bits } = operand.register;
-    const twin = operation.explicit.find((other) => other.kind === 'virtual' && slotOf(other) === slotOf(operand));
-    return `:${hasBanks ? (file === 'scalar' ? 'sgpr' : file) : '_'}(${typedOf(subject, twin)?.text ?? `s${bits}`})`;
-  });
-  const edits: Mend['edits'] = (instruction, fn) => {
-    const first = unusedRegisterNumber(fn);
-    return physical.flatMap((operand, index) => {
-      const [name, own] = [`%${first + index}`, operation.textOf(operand)];
-      const definition = name + annotations[index];
-      return operand.isDef
-        ? [replaceSpan(instruction.line, operand, definition), insertAfter(fn, instruction, [`${own} = COPY ${name}`])]
-        : [
-            insertBefore(fn, instruction, [`${definition} = COPY ${own}`]),
-            replaceSpan(instruction.line, operand, name),
-          ];
-    });
+  const hasBanks = says(verifier, 'regBankSelected');
+  const build: BuildFix = (fix) => {
+    const first = unusedRegisterNumber(verifier.scope.fn);
+    const copy = (to: MachineOperand, from: MachineOperand): ParsedInstr =>
+      buildMI(verifier.target, 'COPY', [to, from]);
+    for (const [index, operand] of physical.entries()) {
+      const { file, bits } = operand.register;
+      const twin = operation.explicit.find((other) => other.kind === 'virtual' && slotOf(other) === slotOf(operand));
+      const use = virtualOperand(`${first + index}`);
+      const definition = virtualOperand(use.name, RegisterFlag.def, {
+        registerClass: hasBanks ? (file === 'scalar' ? 'sgpr' : file) : '_',
+        type: typedOf(verifier, twin)?.text ?? `s${bits}`,
+      });
+      if (operand.isDef) fix.setOperand(operand, definition).insertAfter(copy(operand, use));
+      else fix.insertBefore(copy(definition, operand)).setOperand(operand, use);
+    }
   };
-  return { title: `COPY the physical register${physical.length > 1 ? 's' : ''} first`, edits };
+  return verifier.fix(`COPY the physical register${physical.length > 1 ? 's' : ''} first`, build, {
+    isIndependent: false,
+  });
 }
 
 export const copyTypeMismatch = defineRule({
@@ -154,25 +163,25 @@ export const copyTypeMismatch = defineRule({
   explanation: 'A `COPY` between two typed registers needs equal types; with one typed register, equal sizes.',
   concerns: ({ name }) => name === 'COPY',
   traits: Trait.virtual,
-  checkInstr(subject) {
-    const [result, source] = subject.operation.explicit;
-    const [to, from] = [typedOf(subject, result), typedOf(subject, source)];
+  checkInstr(verifier) {
+    const [result, source] = verifier.operation.explicit;
+    const [to, from] = [typedOf(verifier, result), typedOf(verifier, source)];
     if (to && from) {
       if (to.text === from.text) return;
-      return subject.report(from.operand, `COPY cannot turn ${from.label} into ${to.text}`, {
-        mends: retyping(to, from.text),
+      return verifier.report(from.operand, `COPY cannot turn ${from.label} into ${to.text}`, {
+        fixes: () => retyping(verifier, to, from.text),
       });
     }
     const [typed, other] = to ? [to, source] : [from, result];
     if (!typed || !other || typed.operand.subregister) return;
-    const bits = other.kind === 'virtual' ? untypedBits(subject, other) : subject.bitsOf(other);
+    const bits = other.kind === 'virtual' ? untypedBits(verifier, other) : verifier.bitsOf(other);
     if (!bits || bits === typed.bits || (other.kind === 'physical' && holdsNarrowType(other.register, typed.text)))
       return;
-    subject.report(
+    verifier.report(
       source!,
-      `COPY needs equal sizes, but ${typed.label} has ${typed.bits} bits and ${subject.nameOf(other)} has ${bits}`,
+      `COPY needs equal sizes, but ${typed.label} has ${typed.bits} bits and ${verifier.nameOf(other)} has ${bits}`,
       {
-        mends: to && retyping(to, `s${bits}`),
+        fixes: () => (to ? retyping(verifier, to, `s${bits}`) : []),
       },
     );
   },
@@ -183,9 +192,9 @@ function holdsNarrowType({ bits, file }: Register, type: string): boolean {
   return type === 's16' ? bits === 32 : type === 's1' && file === 'scalar' && (bits === 32 || bits === 64);
 }
 
-function untypedBits(subject: Subject, operand: VirtualOperand): number | undefined {
-  const register = subject.registerOf(operand);
+function untypedBits(verifier: InstrVerifier, operand: VirtualOperand): number | undefined {
+  const register = verifier.registerOf(operand);
   return operand.subregister || register.type || register.isUncertain
     ? undefined
-    : bitsOfRegister(subject.isa, register);
+    : bitsOfRegister(verifier.isa, register);
 }

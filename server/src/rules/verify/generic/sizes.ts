@@ -1,9 +1,9 @@
 // The sizes and shapes that each generic opcode asks of its types.
+import type { OpcodeName } from '../../../target/names.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import type { Span } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import { rewrite } from '../../operation/mends.ts';
-import type { Mend } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier } from '../../operation/verifier.ts';
 import { byOpcode, isScalar, retyping, type Shape, type Typed } from './typed.ts';
 
 const FLOAT_BITS: Readonly<Record<string, number>> = {
@@ -19,107 +19,127 @@ const FLOAT_BITS: Readonly<Record<string, number>> = {
 const INDEX_BITS = 32;
 
 /** Reports unless `holds`, with the opcode's name before `message`. Gives `holds`, so that demands can be chained. */
-function demand(subject: Subject, holds: boolean, at: Span, message: () => string, mends?: () => Mend[]): boolean {
-  if (!holds) subject.report(at, `${subject.opcode.name} ${message()}`, { mends: mends?.() });
+function demand(
+  verifier: InstrVerifier,
+  holds: boolean,
+  at: Span,
+  message: () => string,
+  fixes?: () => Fix[],
+): boolean {
+  if (!holds) verifier.report(at, `${verifier.opcode.name} ${message()}`, { fixes });
   return holds;
 }
 
-function sameLanes(subject: Subject, a: Typed, b: Typed): boolean {
-  return demand(subject, a.count === b.count, b.operand, () => `needs as many elements in ${b.label} as in ${a.label}`);
+function sameLanes(verifier: InstrVerifier, a: Typed, b: Typed): boolean {
+  return demand(
+    verifier,
+    a.count === b.count,
+    b.operand,
+    () => `needs as many elements in ${b.label} as in ${a.label}`,
+  );
 }
 
-function isVector(subject: Subject, type: Typed, wanted = true): boolean {
+function isVector(verifier: InstrVerifier, type: Typed, wanted = true): boolean {
   return demand(
-    subject,
+    verifier,
     (type.count !== undefined) === wanted,
     type.operand,
     () => `${wanted ? 'needs' : 'cannot take'} a vector, and ${type.label} is ${wanted ? 'none' : 'one'}`,
   );
 }
 
-function sameElements(subject: Subject, a: Typed, b: Typed): boolean {
+function sameElements(verifier: InstrVerifier, a: Typed, b: Typed): boolean {
   return demand(
-    subject,
+    verifier,
     a.elementText === b.elementText,
     b.operand,
     () => `needs the elements of ${a.label} in ${b.label}`,
   );
 }
 
-function otherOpcode(subject: Subject, ...names: readonly string[]): Mend[] {
-  return names.flatMap((name) => subject.tried(`Use ${name}`, [subject.operation.opcodeWord, name]));
+function otherOpcode(verifier: InstrVerifier, ...names: readonly OpcodeName[]): Fix[] {
+  return names.flatMap((name) => verifier.fixIfValid(`Use ${name}`, (fix) => fix.setOpcode(name)));
 }
 
-function addsUp(subject: Subject, whole: Typed, parts: readonly Typed[]): boolean {
+function addsUp(verifier: InstrVerifier, whole: Typed, parts: readonly Typed[]): boolean {
   const total = parts.length * parts[0]!.bits;
   const message = (): string =>
     `has ${parts.length} × ${parts[0]!.text}, which is ${total} bits, but ${whole.label} has ${whole.bits}`;
-  const mends = (): Mend[] => (whole.operand.isDef && isScalar(whole) ? retyping(whole, `s${total}`) : []);
-  return demand(subject, total === whole.bits, whole.operand, message, mends);
+  const fixes = (): Fix[] => (whole.operand.isDef && isScalar(whole) ? retyping(verifier, whole, `s${total}`) : []);
+  return demand(verifier, total === whole.bits, whole.operand, message, fixes);
 }
 
 const resize =
   (isWidening: boolean): Shape =>
-  (subject, [to, from]) => {
+  (verifier, [to, from]) => {
     const isRight = isWidening ? to!.elementBits > from!.elementBits : to!.elementBits < from!.elementBits;
     const message = (): string =>
       `needs a result ${isWidening ? 'wider' : 'narrower'} than ${from!.label}, not ${to!.text}`;
-    const others = subject.opcode.name.startsWith('G_FP') ? ['G_FPEXT', 'G_FPTRUNC'] : ['G_TRUNC', 'G_ZEXT', 'G_SEXT'];
-    if (sameLanes(subject, to!, from!))
-      demand(subject, isRight, to!.operand, message, () => otherOpcode(subject, 'COPY', ...others));
+    const others: OpcodeName[] = verifier.opcode.name.startsWith('G_FP')
+      ? ['G_FPEXT', 'G_FPTRUNC']
+      : ['G_TRUNC', 'G_ZEXT', 'G_SEXT'];
+    if (sameLanes(verifier, to!, from!))
+      demand(verifier, isRight, to!.operand, message, () => otherOpcode(verifier, 'COPY', ...others));
   };
 
-const constant: Shape = (subject, [result]) => {
-  const value = subject.operation.explicit[1];
-  if (!isVector(subject, result!, false) || (value?.kind !== 'integer-constant' && value?.kind !== 'float-constant'))
+const constant: Shape = (verifier, [result]) => {
+  const value = verifier.operation.explicit[1];
+  if (!isVector(verifier, result!, false) || (value?.kind !== 'integer-constant' && value?.kind !== 'float-constant'))
     return;
   const isInteger = value.kind === 'integer-constant';
   const bits = (isInteger ? Number(value.type.slice(1)) : FLOAT_BITS[value.type]) || result!.bits;
   const text = `i${result!.bits} ${value.literal}`;
-  const mends = (): Mend[] => [
-    ...(isInteger && /\d/.test(value.literal) ? [rewrite(`Write '${text}'`, [value, text])] : []),
-    ...retyping(result!, `s${bits}`),
+  const fixes = (): Fix[] => [
+    ...(isInteger && /\d/.test(value.literal)
+      ? [verifier.fix(`Write '${text}'`, (fix) => fix.write(value, text))]
+      : []),
+    ...retyping(verifier, result!, `s${bits}`),
   ];
-  demand(subject, bits === result!.bits, value, () => `has a constant of ${bits} bits for ${result!.label}`, mends);
+  demand(verifier, bits === result!.bits, value, () => `has a constant of ${bits} bits for ${result!.label}`, fixes);
 };
 
-const narrowField: Shape = (subject, [, source]) => {
-  const [width, bits] = [subject.operation.immediate(2) ?? 0, source!.elementBits];
+const narrowField: Shape = (verifier, [, source]) => {
+  const [width, bits] = [verifier.operation.immediate(2) ?? 0, source!.elementBits];
   demand(
-    subject,
+    verifier,
     width < bits,
-    subject.operation.explicit[2]!,
+    verifier.operation.explicit[2]!,
     () => `needs a width below the ${bits} bits of ${source!.label}`,
   );
 };
 
-function fitsAtOffset(subject: Subject, whole: Typed, part: Typed): void {
-  const offset = subject.operation.explicit.at(-1)!;
+function fitsAtOffset(verifier: InstrVerifier, whole: Typed, part: Typed): void {
+  const offset = verifier.operation.explicit.at(-1)!;
   const end = part.bits + (offset.kind === 'immediate' ? Number(offset.value) : 0);
   if (
-    demand(subject, part.bits < whole.bits, part.operand, () => `needs ${part.label} to be smaller than ${whole.label}`)
+    demand(
+      verifier,
+      part.bits < whole.bits,
+      part.operand,
+      () => `needs ${part.label} to be smaller than ${whole.label}`,
+    )
   ) {
-    demand(subject, end <= whole.bits, offset, () => `reaches bit ${end}, past the end of ${whole.label}`);
+    demand(verifier, end <= whole.bits, offset, () => `reaches bit ${end}, past the end of ${whole.label}`);
   }
 }
 
-function fitsAsSubvector(subject: Subject, whole: Typed, part: Typed): void {
-  const index = subject.operation.explicit.at(-1)!;
-  if (!isVector(subject, whole) || !isVector(subject, part) || !sameElements(subject, whole, part)) return;
+function fitsAsSubvector(verifier: InstrVerifier, whole: Typed, part: Typed): void {
+  const index = verifier.operation.explicit.at(-1)!;
+  if (!isVector(verifier, whole) || !isVector(verifier, part) || !sameElements(verifier, whole, part)) return;
   const first = index.kind === 'immediate' ? Number(index.value) : 0;
   const fits = first >= 0 && first % part.count! === 0 && first + part.count! <= whole.count!;
   demand(
-    subject,
+    verifier,
     fits,
     index,
     () => `needs an index that is a multiple of ${part.count} and keeps ${part.label} within ${whole.label}`,
   );
 }
 
-function indexes(subject: Subject, vector: Typed, element: Typed, index: Typed): void {
-  if (isVector(subject, vector) && isVector(subject, element, false)) {
+function indexes(verifier: InstrVerifier, vector: Typed, element: Typed, index: Typed): void {
+  if (isVector(verifier, vector) && isVector(verifier, element, false)) {
     demand(
-      subject,
+      verifier,
       index.bits === INDEX_BITS,
       index.operand,
       () => `needs an index of ${INDEX_BITS} bits, not ${index.label}`,
@@ -127,77 +147,82 @@ function indexes(subject: Subject, vector: Typed, element: Typed, index: Typed):
   }
 }
 
-const shuffle: Shape = (subject, [result, source]) => {
-  const mask = subject.operation.explicit[3]!;
+const shuffle: Shape = (verifier, [result, source]) => {
+  const mask = verifier.operation.explicit[3]!;
   if (
     mask.kind !== 'form' ||
-    !isVector(subject, source!) ||
-    !isVector(subject, result!) ||
-    !sameElements(subject, source!, result!)
+    !isVector(verifier, source!) ||
+    !isVector(verifier, result!) ||
+    !sameElements(verifier, source!, result!)
   )
     return;
   const picks = mask.argument.text.split(',').map(Number);
   if (
-    demand(subject, picks.length === result!.count, mask, () => `picks ${picks.length} elements for ${result!.label}`)
+    demand(verifier, picks.length === result!.count, mask, () => `picks ${picks.length} elements for ${result!.label}`)
   ) {
     const count = 2 * source!.count!;
-    demand(subject, !picks.some((pick) => pick >= count), mask, () => `can pick only from elements 0 to ${count - 1}`);
+    demand(verifier, !picks.some((pick) => pick >= count), mask, () => `can pick only from elements 0 to ${count - 1}`);
   }
 };
 
-const GATHERERS = ['G_MERGE_VALUES', 'G_BUILD_VECTOR', 'G_CONCAT_VECTORS', 'G_BUILD_VECTOR_TRUNC'];
+const GATHERERS: readonly OpcodeName[] = [
+  'G_MERGE_VALUES',
+  'G_BUILD_VECTOR',
+  'G_CONCAT_VECTORS',
+  'G_BUILD_VECTOR_TRUNC',
+];
 
 /** Each of the gathering opcodes is for one pairing of vectors and scalars. */
 const gather =
   (
     makesVector: boolean,
     takesVectors: boolean,
-    rest: (subject: Subject, whole: Typed, parts: Typed[]) => void,
+    rest: (verifier: InstrVerifier, whole: Typed, parts: Typed[]) => void,
   ): Shape =>
-  (subject, [whole, ...parts]) => {
+  (verifier, [whole, ...parts]) => {
     const isRight = (whole!.count !== undefined) === makesVector && (parts[0]!.count !== undefined) === takesVectors;
     const message = (): string =>
       `makes a ${makesVector ? 'vector' : 'scalar'} of ${takesVectors ? 'vectors' : 'scalars'}, not ${whole!.text} of ${parts[0]!.text}`;
-    if (demand(subject, isRight, whole!.operand, message, () => otherOpcode(subject, ...GATHERERS)))
-      rest(subject, whole!, parts);
+    if (demand(verifier, isRight, whole!.operand, message, () => otherOpcode(verifier, ...GATHERERS)))
+      rest(verifier, whole!, parts);
   };
 
-function fillsElements(subject: Subject, whole: Typed, parts: readonly Typed[]): boolean {
+function fillsElements(verifier: InstrVerifier, whole: Typed, parts: readonly Typed[]): boolean {
   const count = parts.length * (parts[0]!.count ?? 1);
-  return demand(subject, count === whole.count, whole.operand, () => `is given ${count} elements for ${whole.label}`);
+  return demand(verifier, count === whole.count, whole.operand, () => `is given ${count} elements for ${whole.label}`);
 }
 
-const unmerge: Shape = (subject, types) => {
+const unmerge: Shape = (verifier, types) => {
   const [parts, whole] = [types.slice(0, -1), types.at(-1)!];
   const isOfPointers = whole.addressSpace !== undefined;
   if (
     parts[0]!.count !== undefined &&
-    !(isVector(subject, whole) && (isOfPointers || sameElements(subject, parts[0]!, whole)))
+    !(isVector(verifier, whole) && (isOfPointers || sameElements(verifier, parts[0]!, whole)))
   )
     return;
-  addsUp(subject, whole, parts);
+  addsUp(verifier, whole, parts);
 };
 
-const bitcast: Shape = (subject, [to, from]) => {
+const bitcast: Shape = (verifier, [to, from]) => {
   if (
     demand(
-      subject,
+      verifier,
       to!.bits === from!.bits,
       to!.operand,
       () => `cannot change the size, from ${from!.label} to ${to!.text}`,
     )
   ) {
     demand(
-      subject,
+      verifier,
       to!.text !== from!.text,
       to!.operand,
       () => `must change the type of ${from!.label}`,
-      () => otherOpcode(subject, 'COPY'),
+      () => otherOpcode(verifier, 'COPY'),
     );
   }
 };
 
-const reduction: Shape = (subject, [to]) => isVector(subject, to!, false);
+const reduction: Shape = (verifier, [to]) => isVector(verifier, to!, false);
 
 export const genericSize = defineRule({
   code: 'verify/generic-size',
@@ -211,26 +236,26 @@ export const genericSize = defineRule({
     'TRUNC TRUNC_SSAT_S TRUNC_SSAT_U TRUNC_USAT_U FPTRUNC': resize(false),
     'SEXT_INREG ASSERT_SEXT ASSERT_ZEXT': narrowField,
     BITCAST: bitcast,
-    'INTTOPTR PTRTOINT ADDRSPACE_CAST IS_FPCLASS ICMP FCMP LROUND LLROUND': (subject, [to, from]) =>
-      sameLanes(subject, to!, from!),
-    'SCMP UCMP': (subject, [to, from]) =>
-      sameLanes(subject, to!, from!) &&
-      demand(subject, to!.elementBits > 1, to!.operand, () => 'needs a result of at least 2 bits'),
-    PTRMASK: (subject, [to, , mask]) => sameLanes(subject, to!, mask!),
-    SELECT: (subject, [to, condition]) => condition!.count === undefined || sameLanes(subject, to!, condition!),
-    'SHL LSHR ASHR ROTL ROTR': (subject, [, value, amount]) => isVector(subject, amount!, value!.count !== undefined),
-    'SBFX UBFX': (subject, [to]) => isVector(subject, to!, false),
-    BSWAP: (subject, [to]) =>
-      demand(subject, to!.elementBits % 16 === 0, to!.operand, () => `needs a multiple of 16 bits, not ${to!.text}`),
+    'INTTOPTR PTRTOINT ADDRSPACE_CAST IS_FPCLASS ICMP FCMP LROUND LLROUND': (verifier, [to, from]) =>
+      sameLanes(verifier, to!, from!),
+    'SCMP UCMP': (verifier, [to, from]) =>
+      sameLanes(verifier, to!, from!) &&
+      demand(verifier, to!.elementBits > 1, to!.operand, () => 'needs a result of at least 2 bits'),
+    PTRMASK: (verifier, [to, , mask]) => sameLanes(verifier, to!, mask!),
+    SELECT: (verifier, [to, condition]) => condition!.count === undefined || sameLanes(verifier, to!, condition!),
+    'SHL LSHR ASHR ROTL ROTR': (verifier, [, value, amount]) => isVector(verifier, amount!, value!.count !== undefined),
+    'SBFX UBFX': (verifier, [to]) => isVector(verifier, to!, false),
+    BSWAP: (verifier, [to]) =>
+      demand(verifier, to!.elementBits % 16 === 0, to!.operand, () => `needs a multiple of 16 bits, not ${to!.text}`),
     MERGE_VALUES: gather(false, false, addsUp),
     BUILD_VECTOR: gather(
       true,
       false,
-      (subject, whole, parts) => sameElements(subject, whole, parts[0]!) && fillsElements(subject, whole, parts),
+      (verifier, whole, parts) => sameElements(verifier, whole, parts[0]!) && fillsElements(verifier, whole, parts),
     ),
-    BUILD_VECTOR_TRUNC: gather(true, false, (subject, whole, [part]) =>
+    BUILD_VECTOR_TRUNC: gather(true, false, (verifier, whole, [part]) =>
       demand(
-        subject,
+        verifier,
         part!.bits > whole.elementBits,
         part!.operand,
         () => `needs sources wider than the elements of ${whole.label}`,
@@ -239,20 +264,20 @@ export const genericSize = defineRule({
     CONCAT_VECTORS: gather(
       true,
       true,
-      (subject, whole, parts) =>
-        demand(subject, parts.length > 1, parts[0]!.operand, () => 'needs at least two sources') &&
-        fillsElements(subject, whole, parts),
+      (verifier, whole, parts) =>
+        demand(verifier, parts.length > 1, parts[0]!.operand, () => 'needs at least two sources') &&
+        fillsElements(verifier, whole, parts),
     ),
     UNMERGE_VALUES: unmerge,
-    EXTRACT: (subject, [part, whole]) => fitsAtOffset(subject, whole!, part!),
-    INSERT: (subject, [whole, , part]) => fitsAtOffset(subject, whole!, part!),
-    EXTRACT_SUBVECTOR: (subject, [part, whole]) => fitsAsSubvector(subject, whole!, part!),
-    INSERT_SUBVECTOR: (subject, [whole, , part]) => fitsAsSubvector(subject, whole!, part!),
-    EXTRACT_VECTOR_ELT: (subject, [element, vector, index]) => indexes(subject, vector!, element!, index!),
-    INSERT_VECTOR_ELT: (subject, [vector, , element, index]) => indexes(subject, vector!, element!, index!),
+    EXTRACT: (verifier, [part, whole]) => fitsAtOffset(verifier, whole!, part!),
+    INSERT: (verifier, [whole, , part]) => fitsAtOffset(verifier, whole!, part!),
+    EXTRACT_SUBVECTOR: (verifier, [part, whole]) => fitsAsSubvector(verifier, whole!, part!),
+    INSERT_SUBVECTOR: (verifier, [whole, , part]) => fitsAsSubvector(verifier, whole!, part!),
+    EXTRACT_VECTOR_ELT: (verifier, [element, vector, index]) => indexes(verifier, vector!, element!, index!),
+    INSERT_VECTOR_ELT: (verifier, [vector, , element, index]) => indexes(verifier, vector!, element!, index!),
     SHUFFLE_VECTOR: shuffle,
-    'VECREDUCE_SEQ_FADD VECREDUCE_SEQ_FMUL': (subject, [to, start, vector]) =>
-      isVector(subject, to!, false) && isVector(subject, start!, false) && isVector(subject, vector!),
+    'VECREDUCE_SEQ_FADD VECREDUCE_SEQ_FMUL': (verifier, [to, start, vector]) =>
+      isVector(verifier, to!, false) && isVector(verifier, start!, false) && isVector(verifier, vector!),
     'VECREDUCE_ADD VECREDUCE_MUL VECREDUCE_AND VECREDUCE_OR VECREDUCE_XOR': reduction,
     'VECREDUCE_SMAX VECREDUCE_SMIN VECREDUCE_UMAX VECREDUCE_UMIN VECREDUCE_FADD VECREDUCE_FMUL': reduction,
     'VECREDUCE_FMAX VECREDUCE_FMIN VECREDUCE_FMAXIMUM VECREDUCE_FMINIMUM': reduction,

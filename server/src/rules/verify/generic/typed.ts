@@ -1,14 +1,13 @@
 // The operands of a generic instruction together with their types.
-import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { setType } from '../../../fixes/annotations.ts';
-import { insertBefore, replaceSpan } from '../../../frontend/mir/lines.ts';
+import type { Fix, BuildFix } from '../../../fixes/fix.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
+import { virtualOperand, buildMI } from '../../../mir/build-mi.ts';
 import type { MachineOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { OpcodeName, Words } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { parseType, type GenericType } from '../../../mir/generic-type.ts';
-import type { Mend, InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 
 export interface Typed extends GenericType {
   readonly operand: VirtualOperand;
@@ -21,9 +20,9 @@ export function isCommonGeneric({ isGeneric, name }: Opcode): boolean {
   return isGeneric && !/^G_(?:AMDGPU|SI)_/.test(name);
 }
 
-export function typedOf(subject: Subject, operand: MachineOperand | undefined): Typed | undefined {
+export function typedOf(verifier: InstrVerifier, operand: MachineOperand | undefined): Typed | undefined {
   if (operand?.kind !== 'virtual') return undefined;
-  const { type: text, isUncertain } = subject.registerOf(operand);
+  const { type: text, isUncertain } = verifier.registerOf(operand);
   const type = text === undefined || isUncertain ? undefined : parseType(text);
   // Two types for one register are a fault of their own.
   if (!type || (operand.type && parseType(operand.type.text)?.text !== type.text)) return undefined;
@@ -40,26 +39,26 @@ export function isScalar({ addressSpace, count }: GenericType): boolean {
   return addressSpace === undefined && count === undefined;
 }
 
-export function retyping({ operand: { name } }: Typed, text: string): Mend[] {
-  return [{ title: `Make %${name} ${text}`, edits: (_, fn) => setType(fn, name, text) }];
+export function retyping({ scope }: InstrVerifier, { operand: { name } }: Typed, text: string): Fix[] {
+  return [{ title: `Make %${name} ${text}`, edits: () => setType(scope.fn, name, text) }];
 }
 
 /** Feeds a read through a new instruction that gives it another type. */
-export function converting({ operand }: Typed, opcode: OpcodeName, text: string): Mend[] {
-  const edits: Mend['edits'] = (instruction, fn) => {
-    const { className = '_' } = virtualRegistersOf(fn).get(operand.name)!;
-    const name = `%${unusedRegisterNumber(fn)}`;
-    const bank = fn.reader.isa.registerBanks.includes(className) ? className : '_';
-    return [
-      insertBefore(fn, instruction, [`${name}:${bank}(${text}) = ${opcode} %${operand.name}`]),
-      replaceSpan(instruction.line, operand, name),
-    ];
+export function converting(verifier: InstrVerifier, { operand }: Typed, opcode: OpcodeName, type: string): Fix[] {
+  const build: BuildFix = (fix) => {
+    const { className = '_' } = verifier.registerOf(operand);
+    const name = `${unusedRegisterNumber(verifier.scope.fn)}`;
+    const registerClass = verifier.isa.registerBanks.includes(className) ? className : '_';
+    const operands = [virtualOperand(name, 0, { registerClass, type }), virtualOperand(operand.name)];
+    fix.insertBefore(buildMI(verifier.target, opcode, operands)).setOperand(operand, virtualOperand(name));
   };
-  return operand.isDef ? [] : [{ title: `Convert %${operand.name} with ${opcode}`, edits }];
+  return operand.isDef
+    ? []
+    : [verifier.fix(`Convert %${operand.name} with ${opcode}`, build, { isIndependent: false })];
 }
 
 /** `types` are those of the explicit register operands, in order. It reports at most once. */
-export type Shape = (subject: Subject, types: readonly Typed[]) => void;
+export type Shape = (verifier: InstrVerifier, types: readonly Typed[]) => void;
 
 /** A rule's `concerns` and `checkInstr`, from shapes by opcode. A key lists names without their `G_`. */
 export function byOpcode<Names extends string>(shapes: {
@@ -73,12 +72,12 @@ export function byOpcode<Names extends string>(shapes: {
   return {
     isStructural: true,
     concerns: ({ name }) => byName.has(name),
-    checkInstr(subject) {
-      const { opcode, operation } = subject;
-      const types = operation.explicit.filter(({ kind }) => kind === 'virtual').map((each) => typedOf(subject, each));
+    checkInstr(verifier) {
+      const { opcode, operation } = verifier;
+      const types = operation.explicit.filter(({ kind }) => kind === 'virtual').map((each) => typedOf(verifier, each));
       const slots = opcode.operands.filter(({ type }) => /^generic-\d/.test(type));
       if (types.length >= slots.length && types.every((type) => type !== undefined))
-        byName.get(opcode.name)!(subject, types);
+        byName.get(opcode.name)!(verifier, types);
     },
   };
 }

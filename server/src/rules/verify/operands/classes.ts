@@ -1,12 +1,13 @@
 // Whether each register suits its operand.
+import type { Fix } from '../../../fixes/fix.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../mir/operand.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { RegisterClass, SubregisterIndex } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
 import { reclassing, widestClass } from '../../operation/classes.ts';
-import { rewrite } from '../../operation/mends.ts';
-import { Trait, type Mend } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import { respelling } from '../../operation/syntax-fixes.ts';
+import type { InstrVerifier } from '../../operation/verifier.ts';
+import { Trait } from '../../operation/traits.ts';
 import { listOf } from '../../wording.ts';
 import { legalizing, reencoding } from './rewrites.ts';
 import { describeRegister, isAmdgpuOpcode } from './slots.ts';
@@ -15,20 +16,20 @@ export const invalidSubregister = defineRule({
   code: 'verify/invalid-subregister',
   explanation: "Not every register of the virtual register's class has this part.",
   traits: Trait.virtual,
-  checkInstr(subject) {
-    for (const operand of subject.operation.operands) {
+  checkInstr(verifier) {
+    for (const operand of verifier.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.subregister) continue;
-      const [index, own] = [subject.indexOf(operand), subject.classOf(operand)];
+      const [index, own] = [verifier.indexOf(operand), verifier.classOf(operand)];
       if (!index || !own || own.supports(index)) continue;
-      const alike = subject.isa
+      const alike = verifier.isa
         .subregisterIndices()
         .filter((each) => each.bits === index.bits && own.supports(each))
         .sort((a, b) => Math.abs(a.offset - index.offset) - Math.abs(b.offset - index.offset))
         .slice(0, 4)
         .map(({ name }) => name);
       const hint = alike.length > 0 ? `; it has ${listOf(alike.toSorted())}` : '';
-      const mends = alike.map((name) => rewrite(`Write '${name}'`, [operand.subregister!, name]));
-      subject.report(operand, `%${operand.name} is a ${own.name}, which has no part ${index.name}${hint}`, { mends });
+      const fixes = (): Fix[] => respelling(verifier, operand.subregister!, alike);
+      verifier.report(operand, `%${operand.name} is a ${own.name}, which has no part ${index.name}${hint}`, { fixes });
     }
   },
 });
@@ -50,55 +51,65 @@ export const vgprAlignment = defineRule({
   appliesTo: (target) => target.has('vgpr-align2'),
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.name !== 'AV_MOV_B64_IMM_PSEUDO',
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const single = opcode.isGWS ? operation.named('data0') : opcode.isMIMG ? operation.named('vaddr') : undefined;
     for (let position = 0; position < opcode.operands.length; position++) {
       const operand = operation.explicit[position]!;
       if (operand.kind === 'physical') {
         const { index, bits, file } = operand.register;
         if (index % 2 === 1 && (bits > 32 || operand === single) && (file === 'vgpr' || file === 'agpr'))
-          reportOddStart(subject, operand, position);
-      } else if (operand.kind === 'virtual') checkVirtualAlignment(subject, operand, position, operand === single);
+          reportOddStart(verifier, operand, position);
+      } else if (operand.kind === 'virtual') checkVirtualAlignment(verifier, operand, position, operand === single);
     }
   },
 });
 
 /** Otherwise the class is the cause to report. */
-function isOnlyMisaligned(subject: Subject, operand: MachineOperand, position: number): boolean {
-  const wanted = subject.slotClass(position);
-  return !wanted || (wanted.bits === subject.bitsOf(operand) && (wanted.hasVGPRs || wanted.hasAGPRs));
+function isOnlyMisaligned(verifier: InstrVerifier, operand: MachineOperand, position: number): boolean {
+  const wanted = verifier.slotClass(position);
+  return !wanted || (wanted.bits === verifier.bitsOf(operand) && (wanted.hasVGPRs || wanted.hasAGPRs));
 }
 
-function reportOddStart(subject: Subject, operand: PhysicalOperand, position: number): void {
-  if (!isOnlyMisaligned(subject, operand, position)) return;
+function reportOddStart(verifier: InstrVerifier, operand: PhysicalOperand, position: number): void {
+  if (!isOnlyMisaligned(verifier, operand, position)) return;
   const { firstUnit, endUnit, shortName } = operand.register;
-  const mends = [-2, 2].flatMap((shift) => {
-    const even = subject.isa.registerAt(firstUnit + shift, endUnit + shift);
-    return even ? [rewrite(`Use ${even.shortName} here`, [operand.nameSpan, even.toString()])] : [];
-  });
-  subject.report(operand, (gpus) => `${shortName} must start on an even register on ${gpus}`, { mends });
+  const fixes = (): Fix[] =>
+    [-2, 2].flatMap((shift) => {
+      const even = verifier.isa.registerAt(firstUnit + shift, endUnit + shift);
+      return even ? [verifier.fix(`Use ${even.shortName} here`, (fix) => fix.setReg(operand, even))] : [];
+    });
+  verifier.report(operand, (gpus) => `${shortName} must start on an even register on ${gpus}`, { fixes });
 }
 
-function checkVirtualAlignment(subject: Subject, operand: VirtualOperand, position: number, isSingle: boolean): void {
-  const own = subject.classOf(operand);
+function checkVirtualAlignment(
+  verifier: InstrVerifier,
+  operand: VirtualOperand,
+  position: number,
+  isSingle: boolean,
+): void {
+  const own = verifier.classOf(operand);
   if (!own || own.hasSGPRs) return;
-  const index = subject.indexOf(operand);
-  const aligned = alignedClass(subject.isa, (index ?? own).bits);
-  const whole = aligned && !index ? aligned : alignedClass(subject.isa, own.bits);
+  const index = verifier.indexOf(operand);
+  const aligned = alignedClass(verifier.isa, (index ?? own).bits);
+  const whole = aligned && !index ? aligned : alignedClass(verifier.isa, own.bits);
   const isOdd = index !== undefined && index.offset % 64 !== 0;
   const isAligned = aligned ? fits(own, index, aligned) : !isSingle || (whole && own.isSubclassOf(whole) && !isOdd);
-  if (isAligned || !isOnlyMisaligned(subject, operand, position)) return;
-  const better = isOdd ? undefined : subject.isa.registerClass(`${own.name}_align2`);
+  if (isAligned || !isOnlyMisaligned(verifier, operand, position)) return;
+  const better = isOdd ? undefined : verifier.isa.registerClass(`${own.name}_align2`);
   const reason = isOdd
     ? `${index.name} is at an odd place`
     : better
       ? `it needs ${better.name}, not ${own.name}`
       : `a ${own.name} may be odd`;
-  subject.report(operand, (gpus) => `${subject.nameOf(operand)} must start on an even register on ${gpus}: ${reason}`, {
-    mends: better ? [reclassing(operand.name, better)] : [],
-    cause: better && operand.name,
-  });
+  verifier.report(
+    operand,
+    (gpus) => `${verifier.nameOf(operand)} must start on an even register on ${gpus}: ${reason}`,
+    {
+      fixes: () => (better ? [reclassing(verifier, operand.name, better)] : []),
+      cause: better && operand.name,
+    },
+  );
 }
 
 export const registerClass = defineRule({
@@ -109,37 +120,37 @@ export const registerClass = defineRule({
   concerns: ({ operands }) => operands.some(({ classSlot }) => classSlot >= 0),
   restsOn: 'tables',
   appliesToAssembly: true,
-  checkInstr(subject) {
-    const { operation, opcode, target } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode, target } = verifier;
     for (let position = 0; position < opcode.operands.length; position++) {
       const operand = operation.explicit[position]!;
       if (operand.kind !== 'physical' && operand.kind !== 'virtual') continue;
       const wanted = target.classOf(opcode.operands[position]!);
       if (
         !wanted ||
-        (operand.kind === 'physical' ? wanted.contains(operand.register) : virtualFits(subject, operand, wanted))
+        (operand.kind === 'physical' ? wanted.contains(operand.register) : virtualFits(verifier, operand, wanted))
       )
         continue;
-      if (!subject.isBlamed(operand)) reportClass(subject, operand, position, wanted);
+      if (!verifier.isReported(operand)) reportClass(verifier, operand, position, wanted);
     }
   },
 });
 
-function virtualFits(subject: Subject, operand: VirtualOperand, wanted: RegisterClass): boolean {
-  const [own, index] = [subject.classOf(operand), subject.indexOf(operand)];
+function virtualFits(verifier: InstrVerifier, operand: VirtualOperand, wanted: RegisterClass): boolean {
+  const [own, index] = [verifier.classOf(operand), verifier.indexOf(operand)];
   return !own || (operand.subregister !== undefined && !index) || fits(own, index, wanted);
 }
 
 function reportClass(
-  subject: Subject,
+  verifier: InstrVerifier,
   operand: PhysicalOperand | VirtualOperand,
   position: number,
   wanted: RegisterClass,
 ): void {
-  const { isa, opcode, target } = subject;
-  const own = operand.kind === 'virtual' ? subject.classOf(operand) : undefined;
+  const { isa, opcode, target } = verifier;
+  const own = operand.kind === 'virtual' ? verifier.classOf(operand) : undefined;
   const isWhole = operand.kind === 'virtual' && !operand.subregister;
-  const found = `${subject.nameOf(operand)} is ${isWhole ? `a ${own!.name}` : describeRegister(subject, operand)}`;
+  const found = `${verifier.nameOf(operand)} is ${isWhole ? `a ${own!.name}` : describeRegister(verifier, operand)}`;
   const otherWave = isa.target({
     ...target.spec,
     mattr: `${target.spec.mattr ?? ''},+wavefrontsize${96 - target.waveSize}`,
@@ -147,17 +158,17 @@ function reportClass(
   const slot = opcode.operands[position]!;
   const isLaneMask = wanted.hasSGPRs && !wanted.hasVGPRs && otherWave?.classOf(slot)?.bits !== wanted.bits;
   const dependsOnGpu = isa.registerClassById(slot.classSlot) !== wanted;
-  const takes = `${subject.slotOf(position)} takes ${describeClass(wanted)}`;
+  const takes = `${verifier.slotOf(position)} takes ${describeClass(wanted)}`;
   const where = (gpus: string): string =>
     isLaneMask ? ` in wave${target.waveSize}` : dependsOnGpu ? ` on ${gpus}` : '';
-  const mends = [
+  const fixes = (): Fix[] => [
     ...(operand.kind === 'virtual'
-      ? narrowing(subject, operand, wanted)
-      : resizingLaneMask(subject, operand, isLaneMask)),
-    ...otherAccumulator(subject),
-    ...legalizing(subject, position),
+      ? narrowing(verifier, operand, wanted)
+      : resizingLaneMask(verifier, operand, isLaneMask)),
+    ...otherAccumulator(verifier),
+    ...legalizing(verifier, position),
   ];
-  subject.report(operand, (gpus) => `${takes}${where(gpus)}, but ${found}`, { mends });
+  verifier.report(operand, (gpus) => `${takes}${where(gpus)}, but ${found}`, { fixes });
 }
 
 function describeClass({ name, bits, hasVGPRs, hasAGPRs, hasSGPRs }: RegisterClass): string {
@@ -165,21 +176,24 @@ function describeClass({ name, bits, hasVGPRs, hasAGPRs, hasSGPRs }: RegisterCla
   return `a ${bits}-bit ${listOf(files, 'or') || 'register'} (${name})`;
 }
 
-function narrowing(subject: Subject, operand: VirtualOperand, wanted: RegisterClass): Mend[] {
-  const [own, index] = [subject.classOf(operand)!, subject.indexOf(operand)];
-  const narrower = widestClass(subject.isa, (each) => each.isSubclassOf(own) && fits(each, index, wanted));
+function narrowing(verifier: InstrVerifier, operand: VirtualOperand, wanted: RegisterClass): Fix[] {
+  const [own, index] = [verifier.classOf(operand)!, verifier.indexOf(operand)];
+  const narrower = widestClass(verifier.isa, (each) => each.isSubclassOf(own) && fits(each, index, wanted));
   // A result is what its instruction makes it.
   const better =
-    narrower ?? (operand.isDef && !index ? widestClass(subject.isa, (each) => each.isSubclassOf(wanted)) : undefined);
-  return better ? [reclassing(operand.name, better)] : [];
+    narrower ?? (operand.isDef && !index ? widestClass(verifier.isa, (each) => each.isSubclassOf(wanted)) : undefined);
+  return better ? [reclassing(verifier, operand.name, better)] : [];
 }
 
-function resizingLaneMask(subject: Subject, { register, nameSpan }: PhysicalOperand, isLaneMask: boolean): Mend[] {
-  const resized = subject.isa.registerAt(register.firstUnit, register.firstUnit + subject.target.waveSize / 16);
-  return isLaneMask && resized ? subject.tried(`Use ${resized.shortName} here`, [nameSpan, resized.toString()]) : [];
+function resizingLaneMask(verifier: InstrVerifier, operand: PhysicalOperand, isLaneMask: boolean): Fix[] {
+  const { register } = operand;
+  const resized = verifier.isa.registerAt(register.firstUnit, register.firstUnit + verifier.target.waveSize / 16);
+  return isLaneMask && resized
+    ? verifier.fixIfValid(`Use ${resized.shortName} here`, (fix) => fix.setReg(operand, resized))
+    : [];
 }
 
 /** An MFMA has one opcode for accumulators in AGPRs and one for those in VGPRs. */
-function otherAccumulator(subject: Subject): Mend[] {
-  return reencoding(subject, subject.opcode.forms.otherAccumulator);
+function otherAccumulator(verifier: InstrVerifier): Fix[] {
+  return reencoding(verifier, verifier.opcode.forms.otherAccumulator);
 }

@@ -1,12 +1,13 @@
 // Ties, register flags and instruction flags.
+import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type RegisterOperand } from '../../../mir/operand.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
-import { droppingFlag, rewrite, tieSpan } from '../../operation/mends.ts';
-import { Trait, type InstrCheck, type ProblemDetails } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import { tieSpan, droppingFlag } from '../../operation/syntax-fixes.ts';
+import { Trait } from '../../operation/traits.ts';
+import type { InstrCheck, InstrVerifier, ProblemDetails } from '../../operation/verifier.ts';
 
 const tiedOperands = defineRule({
   code: 'verify/tied-operands',
@@ -14,9 +15,9 @@ const tiedOperands = defineRule({
     'Two operands that the description ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
     'Different virtual registers are fine.',
   concerns: ({ operands }) => operands.some(({ tiedTo }) => tiedTo >= 0),
-  checkInstr(subject) {
-    const { explicit } = subject.operation;
-    const { operands } = subject.opcode;
+  checkInstr(verifier) {
+    const { explicit } = verifier.operation;
+    const { operands } = verifier.opcode;
     for (let position = 0; position < operands.length; position++) {
       const { tiedTo } = operands[position]!;
       if (tiedTo < 0) continue;
@@ -26,21 +27,21 @@ const tiedOperands = defineRule({
         use.kind !== 'physical' ||
         result.kind !== 'physical' ||
         use.register === result.register ||
-        subject.isBlamed(result)
+        verifier.isReported(result)
       )
         continue;
       const [used, defined] = [use.register.toString(), result.register.toString()];
-      const mends = [
+      const fixes = (): Fix[] => [
         // Where liveness is checked, the result's register may hold no value yet.
-        ...(use.isUndef || !tracksLiveness(subject.scope.fn)
-          ? [rewrite(`Read ${defined}`, [use.nameSpan, defined])]
+        ...(use.isUndef || !tracksLiveness(verifier.scope.fn)
+          ? [verifier.fix(`Read ${defined}`, (fix) => fix.setReg(use, result.register))]
           : []),
-        rewrite(`Write the result to ${used}`, [result.nameSpan, used]),
+        verifier.fix(`Write the result to ${used}`, (fix) => fix.setReg(result, use.register)),
       ];
-      subject.report(
+      verifier.report(
         use,
-        `${subject.slotOf(position)} is tied to ${subject.slotName(tiedTo)}, so it must be ${defined} too`,
-        { mends },
+        `${verifier.slotOf(position)} is tied to ${verifier.slotName(tiedTo)}, so it must be ${defined} too`,
+        { fixes },
       );
     }
   },
@@ -49,13 +50,13 @@ const tiedOperands = defineRule({
 const writtenTies: InstrCheck = {
   rules: [tiedOperands],
   traits: Trait.rareFlag,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     for (const [position, slot] of opcode.operands.entries()) {
       const use = operation.explicit[position];
       if (!isRegisterOperand(use) || use.tiedDef === undefined || use.tiedDef === slot.tiedTo) continue;
-      const mends = [rewrite('Remove the tie', [tieSpan(operation, use), ''])];
-      subject.report(use, `${subject.slotOf(position)} is not tied to operand ${use.tiedDef}`, { mends });
+      const fixes = (): Fix[] => [verifier.fix('Remove the tie', (fix) => fix.write(tieSpan(operation, use), ''))];
+      verifier.report(use, `${verifier.slotOf(position)} is not tied to operand ${use.tiedDef}`, { fixes });
     }
   },
 };
@@ -65,11 +66,11 @@ const undefFullDef = defineRule({
   explanation:
     '`undef` on a definition says that the rest of the register is not read, so it needs a subregister index.',
   traits: Trait.rareFlag,
-  checkInstr(subject) {
-    for (const operand of subject.operation.operands) {
+  checkInstr(verifier) {
+    for (const operand of verifier.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.isDef || !operand.isUndef || operand.subregister) continue;
-      const mends = [{ ...droppingFlag(subject.operation, operand, 'undef'), isSafe: true }];
-      subject.report(operand, `This defines all of %${operand.name}, so it cannot be 'undef'`, { mends });
+      const fixes = (): Fix[] => [{ ...droppingFlag(verifier, operand, 'undef'), isSafe: true }];
+      verifier.report(operand, `This defines all of %${operand.name}, so it cannot be 'undef'`, { fixes });
     }
   },
 });
@@ -79,13 +80,15 @@ const noConvergent = defineRule({
   explanation: '`noconvergent` is for opcodes that are convergent by their description.',
   concerns: ({ isConvergent }) => !isConvergent,
   traits: Trait.instructionFlag,
-  checkInstr(subject) {
-    const { flags, text } = subject.operation;
+  checkInstr(verifier) {
+    const { flags, text } = verifier.operation;
     const flag = flags.find((each) => each.text === 'noconvergent');
     if (!flag) return;
     const span = { start: flag.start, end: flag.end + text.slice(flag.end).search(/\S/) };
-    const mends = [{ ...rewrite("Remove 'noconvergent'", [span, '']), isSafe: true }];
-    subject.report(flag, `${subject.opcode.name} is not convergent to begin with`, { mends });
+    const fixes = (): Fix[] => [
+      { ...verifier.fix("Remove 'noconvergent'", (fix) => fix.write(span, '')), isSafe: true },
+    ];
+    verifier.report(flag, `${verifier.opcode.name} is not convergent to begin with`, { fixes });
   },
 });
 
@@ -93,10 +96,10 @@ const debugLocation = defineRule({
   code: 'verify/missing-debug-location',
   explanation: 'A DBG_VALUE with all four operands needs a `debug-location`.',
   concerns: ({ name }) => name === 'DBG_VALUE' || name === 'DBG_VALUE_LIST',
-  checkInstr(subject) {
-    const { operands, opcodeWord, text, operandsEnd } = subject.operation;
+  checkInstr(verifier) {
+    const { operands, opcodeWord, text, operandsEnd } = verifier.operation;
     if (operands.length !== 4 || text.includes('debug-location', operandsEnd)) return;
-    subject.report(opcodeWord, `${opcodeWord.text} also needs a debug-location`);
+    verifier.report(opcodeWord, `${opcodeWord.text} also needs a debug-location`);
   },
 });
 
@@ -124,8 +127,8 @@ const writtenEarlyClobber: InstrCheck = {
   checkInstr: checkEarlyClobbers,
 };
 
-function checkEarlyClobbers(subject: Subject): void {
-  const { operation, opcode } = subject;
+function checkEarlyClobbers(verifier: InstrVerifier): void {
+  const { operation, opcode } = verifier;
   if (opcode.isBundle) return;
   for (const result of operation.writes) {
     if (!result.isEarlyClobber && !opcode.operands[operation.explicit.indexOf(result)]?.isEarlyClobber) continue;
@@ -134,21 +137,21 @@ function checkEarlyClobbers(subject: Subject): void {
       if (result.isRenamable && !result.register.contains(source.register)) continue;
       if (
         !source.register.overlaps(result.register) ||
-        isHarmlessOverlap(subject, source, source.register, result.register)
+        isHarmlessOverlap(verifier, source, source.register, result.register)
       )
         continue;
-      subject.report(
+      verifier.report(
         source,
         `${opcode.name} writes ${result.register.shortName} early, and may overwrite ${source.register.shortName} before reading it`,
         // A test of a pass overlaps registers to provoke it.
-        { severity: isPassTest(subject.scope.context) ? 'info' : undefined },
+        { severity: isPassTest(verifier.scope.context) ? 'info' : undefined },
       );
     }
   }
 }
 
 function isHarmlessOverlap(
-  { operation, opcode }: Subject,
+  { operation, opcode }: InstrVerifier,
   source: RegisterOperand,
   read: Register,
   written: Register,
@@ -168,15 +171,15 @@ const strayInternal = defineRule({
   source: 'MachineOperand.h',
   traits: Trait.rareFlag,
   needs: ['whole-function'],
-  checkInstr(subject) {
-    const { operation } = subject;
+  checkInstr(verifier) {
+    const { operation } = verifier;
     for (const operand of operation.opensBundle ? [] : operation.operands) {
       if (!isRegisterOperand(operand) || !operand.isInternal) continue;
       const details: ProblemDetails = {
-        mends: [droppingFlag(operation, operand, 'internal')],
+        fixes: () => [droppingFlag(verifier, operand, 'internal')],
         isOnlyUnbundled: true,
       };
-      subject.report(operand, "'internal' marks a read within a bundle, and this instruction is in none", details);
+      verifier.report(operand, "'internal' marks a read within a bundle, and this instruction is in none", details);
     }
   },
 });

@@ -1,12 +1,12 @@
 // The part after `::`.
+import type { Fix } from '../../../fixes/fix.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { MemoryOperand } from '../../../frontend/mir/tree.ts';
 import { mayHaveAsmEffect } from '../../../mir/inline-asm.ts';
 import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';
-import { rewrite } from '../../operation/mends.ts';
-import { Trait, type Mend } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import type { InstrVerifier } from '../../operation/verifier.ts';
+import { Trait } from '../../operation/traits.ts';
 import { listOf } from '../../wording.ts';
 
 export const memoryDirection = defineRule({
@@ -14,8 +14,8 @@ export const memoryDirection = defineRule({
   explanation: 'A memory operand says `load` on an opcode that cannot load, or `store` on one that cannot store.',
   concerns: ({ isBundle, mayLoad, mayStore }) => !isBundle && !(mayLoad && mayStore),
   traits: Trait.memory,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const mayLoad = opcode.mayLoad || mayHaveAsmEffect(operation, ASM_EFFECTS.mayload);
     const mayStore = opcode.mayStore || mayHaveAsmEffect(operation, ASM_EFFECTS.maystore);
     // The first instruction of a bundle answers for all of it.
@@ -23,19 +23,20 @@ export const memoryDirection = defineRule({
     for (const access of operation.memory) {
       const wrong = access.loads && !mayLoad ? 'load' : access.stores && !mayStore ? 'store' : undefined;
       if (!wrong) continue;
-      const mends = mayLoad || mayStore ? turning(subject, access, mayLoad) : [];
-      subject.report(access, `${opcode.name} does not ${wrong}`, { mends });
+      const fixes = (): Fix[] => (mayLoad || mayStore ? turning(verifier, access, mayLoad) : []);
+      verifier.report(access, `${opcode.name} does not ${wrong}`, { fixes });
     }
   },
 });
 
-function turning({ operation }: Subject, access: MemoryOperand, loads: boolean): Mend[] {
+function turning(verifier: InstrVerifier, access: MemoryOperand, loads: boolean): Fix[] {
+  const { operation } = verifier;
   const [verb, preposition] = loads ? ['load', 'from'] : ['store', 'into'];
   const text = operation
     .textOf(access)
     .replace(/\b(?:load\s+store|load|store)\b/, verb)
     .replace(/(?<=\s)(?:from|into|on)(?=\s)/, preposition);
-  return [rewrite(`Write '${verb}'`, [access, text])];
+  return [verifier.fix(`Write '${verb}'`, (fix) => fix.write(access, text))];
 }
 
 const SPACES = [
@@ -68,8 +69,8 @@ export const memoryMismatch = defineRule({
   source: 'AMDGPUUsage.rst, "Address Spaces"',
   concerns: (opcode) => reachableSpaces(opcode) !== undefined,
   traits: Trait.memory,
-  checkInstr(subject) {
-    const { operation, opcode } = subject;
+  checkInstr(verifier) {
+    const { operation, opcode } = verifier;
     const spaces = reachableSpaces(opcode)!;
     for (const access of operation.memory) {
       const { addressSpace } = access;
@@ -80,25 +81,26 @@ export const memoryMismatch = defineRule({
         'or',
       );
       const text = operation.textOf(access).replace(/(?<=, *addrspace\s+)\d+/, `${spaces[0]}`);
-      const mends = access.pointer ? [] : [rewrite(`Write 'addrspace ${spaces[0]}'`, [access, text])];
-      subject.report(
+      const fixes = (): Fix[] =>
+        access.pointer ? [] : [verifier.fix(`Write 'addrspace ${spaces[0]}'`, (fix) => fix.write(access, text))];
+      verifier.report(
         access,
         `${opcode.name} reaches ${reached} memory, but address space ${addressSpace} is ${SPACES[addressSpace]}`,
-        { mends },
+        { fixes },
       );
     }
-    if (operation.memory.length === 1) checkSize(subject, operation.memory[0]!);
+    if (operation.memory.length === 1) checkSize(verifier, operation.memory[0]!);
   },
 });
 
-function checkSize(subject: Subject, access: MemoryOperand): void {
-  const { operation, opcode } = subject;
+function checkSize(verifier: InstrVerifier, access: MemoryOperand): void {
+  const { operation, opcode } = verifier;
   if (opcode.mayLoad || access.bits === undefined) return;
   // A byte or a short is stored from a whole register, so only wider data tells the size.
-  const bits = subject.bitsOf(operation.named('vdata') ?? operation.named('data0')) ?? 0;
+  const bits = verifier.bitsOf(operation.named('vdata') ?? operation.named('data0')) ?? 0;
   if (bits <= 32 || access.bits >= bits) return;
   const size = /^\d/.test(access.size.text) ? `${bits / 8}` : `s${bits}`;
-  subject.report(access.size, `${opcode.name} stores ${bits} bits, not ${access.bits}`, {
-    mends: [rewrite(`Write '${size}'`, [access.size, size])],
+  verifier.report(access.size, `${opcode.name} stores ${bits} bits, not ${access.bits}`, {
+    fixes: () => [verifier.fix(`Write '${size}'`, (fix) => fix.write(access.size, size))],
   });
 }

@@ -1,10 +1,11 @@
 // How many operands there are, on which side of `=`, and of which kind.
+import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { groupBy } from '../../../support/group-by.ts';
 import type { OperandInfo } from '../../../target/opcode.ts';
 import { defineRule } from '../../define.ts';
-import { appendingExplicit, dropping, flagSpan, insertion, rewrite } from '../../operation/mends.ts';
-import type { Mend, InstrCheck } from '../../operation/rule.ts';
-import type { Subject } from '../../operation/subject.ts';
+import { appendExplicit, operandsSpan, flagSpan } from '../../operation/syntax-fixes.ts';
+import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { counted, listOf } from '../../wording.ts';
 import { legalizing } from './rewrites.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
@@ -16,12 +17,12 @@ const operandCount = defineRule({
   concerns: ({ isPhi }) => !isPhi,
   isStructural: true,
   restsOn: 'tables',
-  checkInstr(subject) {
-    const { explicit } = subject.operation;
-    const { operands, isVariadic } = subject.opcode;
-    if (explicit.length < operands.length) reportTooFew(subject);
+  checkInstr(verifier) {
+    const { explicit } = verifier.operation;
+    const { operands, isVariadic } = verifier.opcode;
+    if (explicit.length < operands.length) reportTooFew(verifier);
     else if (explicit.length > operands.length && !isVariadic && !explicit.slice(operands.length).every(mayBeExtra))
-      reportTooMany(subject);
+      reportTooMany(verifier);
   },
 });
 
@@ -33,15 +34,15 @@ function mayBeExtra(operand: MachineOperand): boolean {
   );
 }
 
-function resultCount({ operation }: Subject): number {
+function resultCount({ operation }: InstrVerifier): number {
   return operation.explicit.filter((operand) => isRegisterOperand(operand) && operand.isDef).length;
 }
 
 /** "vdst = src0, src1" */
-function signature(subject: Subject): string {
-  const names = subject.opcode.operands.map((_, position) => subject.slotName(position));
-  const results = names.splice(0, subject.opcode.defCount).join(', ');
-  const isNamed = subject.opcode.operands.some(({ name }) => name !== '');
+function signature(verifier: InstrVerifier): string {
+  const names = verifier.opcode.operands.map((_, position) => verifier.slotName(position));
+  const results = names.splice(0, verifier.opcode.defCount).join(', ');
+  const isNamed = verifier.opcode.operands.some(({ name }) => name !== '');
   return isNamed ? ` (${[results, names.join(', ')].filter(Boolean).join(' = ')})` : '';
 }
 
@@ -50,7 +51,7 @@ function isModifier({ name, type }: OperandInfo): boolean {
 }
 
 /** The slots that seem to be left out, when the written operands are laid over the description by their kinds. */
-function missingSlots({ opcode, operation: { explicit } }: Subject): number[] {
+function missingSlots({ opcode, operation: { explicit } }: InstrVerifier): number[] {
   const missing: number[] = [];
   const shortfall = opcode.operands.length - explicit.length;
   // When every modifier can be among the missing, a number is a source.
@@ -67,37 +68,39 @@ function missingSlots({ opcode, operation: { explicit } }: Subject): number[] {
   return missing;
 }
 
-function reportTooFew(subject: Subject): void {
-  const { operation, opcode } = subject;
-  const missing = missingSlots(subject);
-  const names = listOf(missing.map((position) => subject.slotName(position)));
+function reportTooFew(verifier: InstrVerifier): void {
+  const { operation, opcode } = verifier;
+  const missing = missingSlots(verifier);
+  const names = listOf(missing.map((position) => verifier.slotName(position)));
   const isTail = missing[0] === operation.explicit.length;
-  const message = `${opcode.name} also needs ${missing[0]! < opcode.defCount ? 'the result ' : ''}${names}${isTail ? '' : signature(subject)}`;
-  subject.report(operation.opcodeWord, message, { mends: addingZeros(subject, missing, names) });
+  const message = `${opcode.name} also needs ${missing[0]! < opcode.defCount ? 'the result ' : ''}${names}${isTail ? '' : signature(verifier)}`;
+  verifier.report(operation.opcodeWord, message, { fixes: () => addingZeros(verifier, missing, names) });
 }
 
-function addingZeros(subject: Subject, missing: readonly number[], names: string): Mend[] {
-  const { operation, opcode } = subject;
+function addingZeros(verifier: InstrVerifier, missing: readonly number[], names: string): Fix[] {
+  const { operation, opcode } = verifier;
   if (!missing.every((position) => position >= opcode.defCount && isModifier(opcode.operands[position]!))) return [];
   const followers = missing.map((position, skipped) => operation.explicit[position - skipped]);
-  const inner = [...new Set(followers)].flatMap((operand) =>
-    operand ? [insertion(operand.start, '0, '.repeat(followers.filter((each) => each === operand).length))] : [],
-  );
-  const tail = followers.filter((operand) => !operand).map(() => '0');
-  return subject.tried(
-    `Add 0 for ${names}`,
-    ...inner,
-    ...(tail.length > 0 ? [appendingExplicit(operation, tail)] : []),
-  );
+  return verifier.fixIfValid(`Add 0 for ${names}`, (fix) => {
+    for (const [operand, zeros] of groupBy(followers, (each) => each)) {
+      if (operand) fix.write(operand.start, '0, '.repeat(zeros.length));
+      else
+        appendExplicit(
+          fix,
+          operation,
+          zeros.map(() => '0'),
+        );
+    }
+  });
 }
 
-function reportTooMany(subject: Subject): void {
-  const { operation, opcode } = subject;
+function reportTooMany(verifier: InstrVerifier): void {
+  const { operation, opcode } = verifier;
   const { explicit } = operation;
-  const results = resultCount(subject);
+  const results = resultCount(verifier);
   const hasExtraResult = results > opcode.defCount && explicit[opcode.defCount]!.start < operation.opcodeWord.start;
   if (hasExtraResult) {
-    return subject.report(
+    return verifier.report(
       explicit[opcode.defCount]!,
       `${opcode.name} has ${counted(opcode.defCount, 'explicit result')}, not ${results}`,
     );
@@ -106,14 +109,20 @@ function reportTooMany(subject: Subject): void {
   const [first, last] = [extra[0]!, extra.at(-1)!];
   const areNeighbours = operation.operands.indexOf(last) - operation.operands.indexOf(first) === extra.length - 1;
   const areRegisters = extra.every((operand) => isRegisterOperand(operand) && !operand.isDef);
-  const mends = [
-    ...(areRegisters ? [rewrite("Add 'implicit'", ...extra.map(({ start }) => insertion(start, 'implicit ')))] : []),
+  const fixes = (): Fix[] => [
+    ...(areRegisters
+      ? [verifier.fix("Add 'implicit'", (fix) => extra.map(({ start }) => fix.write(start, 'implicit ')))]
+      : []),
     ...(areNeighbours
-      ? [rewrite(`Remove the extra ${extra.length > 1 ? 'operands' : 'operand'}`, dropping(operation, first, last))]
+      ? [
+          verifier.fix(`Remove the extra ${extra.length > 1 ? 'operands' : 'operand'}`, (fix) =>
+            fix.write(operandsSpan(operation, first, last), ''),
+          ),
+        ]
       : []),
   ];
-  const message = `${opcode.name} takes ${counted(opcode.operands.length, 'explicit operand')}${signature(subject)}, not ${explicit.length}`;
-  subject.report({ start: first.start, end: last.end }, message, { mends });
+  const message = `${opcode.name} takes ${counted(opcode.operands.length, 'explicit operand')}${signature(verifier)}, not ${explicit.length}`;
+  verifier.report({ start: first.start, end: last.end }, message, { fixes });
 }
 
 const defUseMismatch = defineRule({
@@ -123,23 +132,23 @@ const defUseMismatch = defineRule({
   concerns: ({ isPhi, operands }) => !isPhi && operands.length > 0,
   isStructural: true,
   restsOn: 'tables',
-  checkInstr(subject) {
-    const { explicit } = subject.operation;
-    const { operands, defCount, isVariadic, variadicOperandsAreDefs } = subject.opcode;
+  checkInstr(verifier) {
+    const { explicit } = verifier.operation;
+    const { operands, defCount, isVariadic, variadicOperandsAreDefs } = verifier.opcode;
     const end = variadicOperandsAreDefs ? defCount : Math.max(defCount, operands.length - Number(isVariadic));
     for (let position = 0; position < end; position++) {
       const operand = explicit[position]!;
       if ((isRegisterOperand(operand) && operand.isDef) === position < defCount) continue;
       const role =
         position < defCount ? "is a result: a register left of '='" : 'is read, so it stands right of the opcode';
-      return subject.report(operand, `${subject.slotOf(position)} ${role}`, { mends: movingEquals(subject) });
+      return verifier.report(operand, `${verifier.slotOf(position)} ${role}`, { fixes: () => movingEquals(verifier) });
     }
   },
 });
 
-function movingEquals(subject: Subject): Mend[] {
-  const { operation, opcode } = subject;
-  const last = operation.explicit[Math.max(opcode.defCount, resultCount(subject)) - 1]!;
+function movingEquals(verifier: InstrVerifier): Fix[] {
+  const { operation, opcode } = verifier;
+  const last = operation.explicit[Math.max(opcode.defCount, resultCount(verifier)) - 1]!;
   const count = operation.operands.indexOf(last) + 1;
   const span = { start: operation.start, end: Math.max(last.end, operation.opcodeWord.end) };
   if (operation.operands[count - 1] !== operation.explicit[count - 1] || operation.textOf(span).includes('/*'))
@@ -154,7 +163,9 @@ function movingEquals(subject: Subject): Mend[] {
   const words = [...operation.flags.map(({ text }) => text), opcode.name].join(' ');
   const rest = [...texts, ...(next ? [''] : [])].join(', ');
   const text = `${results ? `${results} = ` : ''}${words}${texts.length > 0 || next ? ' ' : ''}${rest}`;
-  return subject.tried("Move it across the '='", [{ start: span.start, end: next?.start ?? span.end }, text]);
+  return verifier.fixIfValid("Move it across the '='", (fix) =>
+    fix.write({ start: span.start, end: next?.start ?? span.end }, text),
+  );
 }
 
 type Wanted = 'register' | 'register-or-frame' | 'number' | 'no-register' | 'no-float' | 'any';
@@ -176,12 +187,12 @@ const operandKind = defineRule({
     'An immediate stands where only a register may, a register where an immediate must, or a floating-point constant where its bit pattern must.',
   concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
   restsOn: 'tables',
-  checkInstr(subject) {
-    const { explicit } = subject.operation;
-    const wanted = wantedKinds(subject.opcode);
-    for (let position = subject.opcode.defCount; position < wanted.length; position++) {
+  checkInstr(verifier) {
+    const { explicit } = verifier.operation;
+    const wanted = wantedKinds(verifier.opcode);
+    for (let position = verifier.opcode.defCount; position < wanted.length; position++) {
       const operand = explicit[position]!;
-      if (!isOfKind(operand, wanted[position]!)) reportKind(subject, position, wanted[position]!);
+      if (!isOfKind(operand, wanted[position]!)) reportKind(verifier, position, wanted[position]!);
     }
   },
 });
@@ -203,18 +214,22 @@ function isOfKind(operand: MachineOperand, wanted: Wanted): boolean {
   }
 }
 
-function reportKind(subject: Subject, position: number, wanted: Wanted): void {
-  const operand = subject.operation.explicit[position]!;
-  const slot = subject.slotOf(position);
+function reportKind(verifier: InstrVerifier, position: number, wanted: Wanted): void {
+  const operand = verifier.operation.explicit[position]!;
+  const slot = verifier.slotOf(position);
   if (operand.kind === 'float-constant' && !wanted.startsWith('register')) {
     const bits = bitPattern(operand.type, operand.literal);
-    const mends = bits === undefined ? [] : [rewrite(`Write '${bits}'`, [operand, bits])];
-    return subject.report(operand, `${slot} takes the bit pattern of a floating-point value, as an integer`, { mends });
+    const fixes = (): Fix[] =>
+      bits === undefined ? [] : [verifier.fix(`Write '${bits}'`, (fix) => fix.write(operand, bits))];
+    return verifier.report(operand, `${slot} takes the bit pattern of a floating-point value, as an integer`, {
+      fixes,
+    });
   }
-  const isBranch = subject.opcode.operands[position]!.type === 'pc-relative';
+  const isBranch = verifier.opcode.operands[position]!.type === 'pc-relative';
   const kind = wanted.startsWith('register') ? 'a register' : isBranch ? 'a block' : 'an immediate';
-  const mends = wanted.startsWith('register') && operand.kind === 'immediate' ? legalizing(subject, position) : [];
-  subject.report(operand, `${slot} must be ${kind}, not ${subject.nameOf(operand)}`, { mends });
+  const fixes = (): Fix[] =>
+    wanted.startsWith('register') && operand.kind === 'immediate' ? legalizing(verifier, position) : [];
+  verifier.report(operand, `${slot} must be ${kind}, not ${verifier.nameOf(operand)}`, { fixes });
 }
 
 function bitPattern(type: string, literal: string): string | undefined {

@@ -1,7 +1,7 @@
 // What the operand rules share about descriptions and operands.
 import type { MachineOperand } from '../../../mir/operand.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import type { OperandFile, Subject } from '../../operation/subject.ts';
+import type { OperandFile, InstrVerifier } from '../../operation/verifier.ts';
 
 /** False for the opcodes that every target has, such as COPY and G_ADD; llc's AMDGPU checks skip those. */
 export function isAmdgpuOpcode(opcode: Opcode): boolean {
@@ -52,6 +52,6 @@ const FILE_NAMES: Record<OperandFile, string> = {
 };
 
 /** "a 64-bit VGPR" */
-export function describeRegister(subject: Subject, operand: MachineOperand): string {
-  return `a ${subject.bitsOf(operand)}-bit ${FILE_NAMES[subject.fileOf(operand) ?? 'other']}`;
+export function describeRegister(verifier: InstrVerifier, operand: MachineOperand): string {
+  return `a ${verifier.bitsOf(operand)}-bit ${FILE_NAMES[verifier.fileOf(operand) ?? 'other']}`;
 }

@@ -1,16 +1,48 @@
+// What a check of one instruction declares, and what it is given. `walk.ts` runs them all in one pass.
+import type { Finding, Rule, Severity } from '../rule.ts';
 import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
-import type { LineReader } from '../../frontend/mir/line-reader.ts';
-import { RegisterFlag, type MachineOperand, type VirtualOperand } from '../../mir/operand.ts';
+import { buildFix, editsOf, type BuildFix, type FixOptions, type Fix } from '../../fixes/fix.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import type { Span } from '../../text/source.ts';
-import type { Finding } from '../rule.ts';
-import { rewrite, type Replacement } from './mends.ts';
-import { Trait, type Mend, type InstrCheck, type Problem, type ProblemDetails } from './rule.ts';
 import type { Scope } from './scope.ts';
+import { traitsOf } from './traits.ts';
+
+/** A rule with `checkInstr` is one, and may have more. */
+export interface InstrCheck {
+  readonly rules: readonly [Rule];
+  /** Asked once for each opcode and GPU. */
+  readonly concerns?: (opcode: Opcode, target: Target) => boolean;
+  /** `Trait` bits, of which the instruction must have one. */
+  readonly traits?: number;
+  /** After its finding the operands are not where the descriptor has them, so later checks are skipped. */
+  readonly isStructural?: boolean;
+  checkInstr(this: void, verifier: InstrVerifier): void;
+}
+
+export interface ProblemDetails {
+  readonly severity?: Severity;
+  /** Called only when the fixes are asked for. */
+  readonly fixes?: () => readonly Fix[];
+  /** Problems of a function that share this have one cause: the first is reported, and its fix covers all. */
+  readonly cause?: string;
+  /** It is allowed within a bundle. */
+  readonly isOnlyUnbundled?: boolean;
+  /** It is a problem only at such places. */
+  readonly holdsAt?: (instruction: MachineInstr) => boolean;
+}
+
+export interface Problem extends ProblemDetails {
+  readonly rule: Rule;
+  readonly at: Span;
+  readonly message: Finding['message'];
+}
 
 /** `vector` is a class that holds both VGPRs and AGPRs. */
 export type OperandFile = 'vgpr' | 'agpr' | 'vector' | 'scalar' | 'other';
@@ -18,38 +50,36 @@ export type OperandFile = 'vgpr' | 'agpr' | 'vector' | 'scalar' | 'other';
 /** On one line. */
 const MOST_PROBLEMS = 100;
 
-export const NO_PROBLEMS: readonly Problem[] = [];
+const NO_PROBLEMS: readonly Problem[] = [];
 
-/** The operation under judgement. One subject serves a whole walk, so that a clean operation allocates nothing. */
-export class Subject {
+/** Runs the checks of one instruction. It serves a whole function, so that a valid instruction allocates nothing. */
+export class InstrVerifier {
   readonly target: Target;
   readonly isa: Isa;
   operation!: ParsedInstr;
   opcode!: Opcode;
-  /** The last verdict drew on the function, so it does not hold for the same line elsewhere. */
+  /** The last result depends on the function, so it does not hold for the same line elsewhere. */
   usedScope = false;
   private readonly ownScope: Scope;
-  private readonly rulesFor: (opcode: Opcode) => readonly InstrCheck[];
-  /** It judges what a fix would make, and so offers none. */
-  private readonly isTrial: boolean;
+  private readonly checksOf: (opcode: Opcode) => readonly InstrCheck[];
+  private instruction: MachineInstr | undefined;
   private check!: InstrCheck;
   private problems = NO_PROBLEMS;
 
-  constructor(scope: Scope, target: Target, rulesFor: Subject['rulesFor'], isTrial = false) {
+  constructor(scope: Scope, target: Target, checksOf: InstrVerifier['checksOf']) {
     this.ownScope = scope;
     this.target = target;
     this.isa = target.isa;
-    this.rulesFor = rulesFor;
-    this.isTrial = isTrial;
+    this.checksOf = checksOf;
   }
 
-  judge(operation: ParsedInstr): readonly Problem[] {
+  verify(operation: ParsedInstr): readonly Problem[] {
     this.operation = operation;
     this.opcode = operation.opcode;
     this.usedScope = false;
     this.problems = NO_PROBLEMS;
     const traits = traitsOf(operation);
-    const checks = this.rulesFor(operation.opcode);
+    const checks = this.checksOf(operation.opcode);
     for (let index = 0; index < checks.length; index++) {
       const check = (this.check = checks[index]!);
       if (check.traits !== undefined && (check.traits & traits) === 0) continue;
@@ -65,33 +95,48 @@ export class Subject {
     return this.ownScope;
   }
 
-  /** The first rule to blame an operand has the more specific cause, so later ones are dropped. */
+  /** The first check that reports an operand has the more specific cause, so later ones are dropped. */
   report(at: Span, message: Finding['message'], details?: ProblemDetails): void {
-    if (this.problems.length < MOST_PROBLEMS && !this.isBlamed(at))
+    if (this.problems.length < MOST_PROBLEMS && !this.isReported(at))
       this.problems = [...this.problems, { ...details, rule: this.check.rules[0], at, message }];
   }
 
-  isBlamed(span: Span): boolean {
+  isReported(span: Span): boolean {
     return this.problems.length > 0 && this.problems.some(({ at }) => at === span);
   }
 
-  /** The mend, if the instruction has no error after it and the GPU has its opcode. */
-  tried(title: string, ...replacements: readonly Replacement[]): Mend[] {
-    return this.isMendedBy(replacements) ? [rewrite(title, ...replacements)] : [];
+  /** Runs what a check put off, such as a problem's `fixes`, with the verifier back at that instruction. */
+  at<T>(instruction: MachineInstr, resume: () => T): T {
+    this.instruction = instruction;
+    this.operation = instruction.operation;
+    this.opcode = instruction.opcode;
+    return resume();
   }
 
-  isMendedBy(replacements: readonly Replacement[]): boolean {
-    if (this.isTrial) return false;
+  /** For use within `fixes`. Unless `options` say otherwise, it changes nothing but the instruction. */
+  fix(title: string, build: BuildFix, options?: FixOptions): Fix {
+    const instruction = this.instruction!;
+    return buildFix(title, (fix) => this.at(instruction, () => build(fix.at(instruction))), {
+      isIndependent: true,
+      ...options,
+    });
+  }
+
+  fixIfValid(title: string, build: BuildFix): Fix[] {
+    return this.isValidAfter(build) ? [this.fix(title, build)] : [];
+  }
+
+  /** Whether the changed instruction has no error, and the GPU has its opcode. */
+  isValidAfter(build: BuildFix): boolean {
     let { text } = this.operation;
-    for (const [{ start, end }, newText] of replacements.toSorted(([a], [b]) => b.start - a.start)) {
-      text = text.slice(0, start) + newText + text.slice(end);
-    }
-    const reader: LineReader = this.ownScope.fn.reader;
-    const mended = reader.read(text).statements.find((statement) => statement.kind === 'operation');
-    if (!mended || mended.isBroken || !this.target.supports(mended.opcode)) return false;
-    const trial = new Subject(this.ownScope, this.target, this.rulesFor, true);
-    const problems = trial.judge(mended);
-    this.usedScope ||= trial.usedScope;
+    const edits = editsOf((fix) => build(fix.at(this.instruction!)));
+    for (const { range, newText } of edits.sort((a, b) => b.range.start.character - a.range.start.character))
+      text = text.slice(0, range.start.character) + newText + text.slice(range.end.character);
+    const changed = asMir(this.ownScope.fn)
+      .reader.read(text)
+      .statements.find((statement) => statement.kind === 'operation');
+    if (!changed || changed.isBroken || !this.target.supports(changed.opcode)) return false;
+    const problems = new InstrVerifier(this.ownScope, this.target, this.checksOf).verify(changed);
     return problems.every(({ rule, severity }) => (severity ?? rule.severity) !== 'error');
   }
 
@@ -111,7 +156,7 @@ export class Subject {
     return subregister && this.isa.subregisterIndex(subregister.text);
   }
 
-  /** The class that the description asks of an explicit operand. */
+  /** The class that the descriptor requires of an explicit operand. */
   slotClass(position: number): RegisterClass | undefined {
     const slot = this.opcode.operands[position];
     return slot && this.target.classOf(slot);
@@ -150,26 +195,4 @@ export class Subject {
 export function fileOfClass({ hasVGPRs, hasAGPRs, hasSGPRs }: RegisterClass): OperandFile {
   if (hasVGPRs) return hasAGPRs ? 'vector' : 'vgpr';
   return hasAGPRs ? 'agpr' : hasSGPRs ? 'scalar' : 'other';
-}
-
-const ALWAYS_RARE = RegisterFlag.internal | RegisterFlag.earlyClobber | RegisterFlag.debugUse;
-const RARE_ON_DEF = ALWAYS_RARE | RegisterFlag.killed | RegisterFlag.undef;
-const RARE_ON_USE = ALWAYS_RARE | RegisterFlag.dead;
-
-function traitsOf({ operands, memory, flags }: ParsedInstr): number {
-  let traits = (memory.length > 0 ? Trait.memory : 0) | (flags.length > 0 ? Trait.instructionFlag : 0);
-  for (let index = 0; index < operands.length; index++) {
-    const operand = operands[index]!;
-    const { kind } = operand;
-    if (kind === 'physical' || kind === 'virtual' || kind === 'no-register') {
-      if (kind !== 'physical') traits |= kind === 'virtual' ? Trait.virtual : Trait.noRegister;
-      const rare = operand.flags & RegisterFlag.def ? RARE_ON_DEF : RARE_ON_USE;
-      if (operand.flags & rare || operand.tiedDef !== undefined) traits |= Trait.rareFlag;
-    } else if (kind !== 'immediate' || operand.targetFlags) traits |= Trait.reference;
-  }
-  for (let index = 0; index < memory.length; index++) {
-    const access = memory[index]!;
-    if (access.flags.length > 0 || (access.pointer && access.pointer.kind !== 'ir')) traits |= Trait.memoryName;
-  }
-  return traits;
 }
