@@ -1,6 +1,6 @@
 import { perFunction, type MachineInstr } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
-import { itemsAt, scalarAt, type YamlNode } from '../frontend/mir/header.ts';
+import type { RegisterDeclaration } from '../mir/function-info.ts';
 
 export interface Occurrence {
   readonly instruction: MachineInstr;
@@ -14,7 +14,7 @@ export interface VirtualRegister {
   readonly defs: Occurrence[];
   readonly uses: Occurrence[];
   /** Its row under the header's `registers:`. */
-  declaration: YamlNode | undefined;
+  declaration: RegisterDeclaration | undefined;
   /** The first class, bank or `_` that it is given anywhere. */
   className: string | undefined;
   /** The first GlobalISel type that it is given. */
@@ -43,12 +43,10 @@ export const virtualRegistersOf = perFunction((fn): ReadonlyMap<string, VirtualR
     return register;
   };
 
-  for (const row of itemsAt(fn.header, 'registers')) {
-    const id = scalarAt(row, 'id')?.value;
-    if (!id) continue;
-    const register = named(id);
+  for (const row of fn.info.virtualRegisters) {
+    const register = named(row.name);
     register.declaration ??= row;
-    register.className ??= scalarAt(row, 'class')?.value;
+    register.className ??= row.registerClass?.value;
   }
   for (const instruction of fn.instructions) {
     const { operation } = instruction;

@@ -1,14 +1,13 @@
 // A register's class and type may be written at any of its mentions, and all must agree.
 import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
-import { scalarAt } from '../frontend/mir/header.ts';
 import type { TextEdit } from '../text/source.ts';
 import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 
 /** Gives a virtual register another class or bank. */
 export function setClass(fn: MachineFunction, name: string, className: string): TextEdit[] {
   const { defs, uses, declaration } = virtualRegistersOf(fn).get(name)!;
-  const declared = scalarAt(declaration, 'class');
+  const declared = declaration?.registerClass;
   const places = [...defs, ...uses];
   const edits = places.flatMap(({ instruction, operand: { registerClass } }) =>
     registerClass ? [replaceSpan(instruction.line, registerClass, className)] : [],

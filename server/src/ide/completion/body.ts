@@ -4,7 +4,7 @@ import { encodeImmediate, readableValues } from '../../target/immediates/index.t
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import { plainClassNames } from '../../rules/operation/classes.ts';
-import { OBJECT_LISTS } from '../../rules/operation/scope.ts';
+import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
 import { INSTRUCTION_FLAGS } from '../../frontend/mir/instructions.ts';
@@ -15,6 +15,7 @@ import { positionOf, type Typing } from '../typing.ts';
 import { suggestOpcodes } from './opcodes.ts';
 import { classOfSlot, definitionsAbove, fits, registersOf } from './registers.ts';
 import { firstFew, suggestAll, type Suggestion, type Suggestions } from './suggestion.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const MOST_NAMES = 200;
 const USUAL_CLASSES = ['vgpr_32', 'agpr_32', 'sreg_32', 'sreg_64', 'vreg_64', 'sgpr_128', 'vreg_128'];
@@ -128,7 +129,7 @@ function references(context: FunctionContext, prefix: string): Suggestion[] {
   const { fn, ir, target } = context;
   const objects = Object.entries(OBJECT_LISTS).flatMap(([kind, path]) =>
     matching(
-      itemsAt(fn.header, ...path).flatMap((row) => scalarAt(row, 'id')?.value ?? []),
+      itemsAt(asMir(fn).header, ...path).flatMap((row) => scalarAt(row, 'id')?.value ?? []),
       `%${kind}.`,
       prefix,
       'name',

@@ -7,6 +7,7 @@ import type { FunctionContext } from '../../rules/rule.ts';
 import { IMAGE_RULES } from '../../rules/verify/amdgpu/image.ts';
 import { MODIFIER_RULES } from '../../rules/verify/amdgpu/modifiers.ts';
 import type { Template } from './suggestion.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 /** Where 0 would not be the value that changes nothing. */
 const NEUTRAL: Readonly<Record<string, number>> = {
@@ -78,7 +79,9 @@ export function withAcceptedImmediates(
   );
   const verifier = new InstrVerifier(new Scope(context), target, () => rules);
   return candidates.find((each) => {
-    const operation = fn.reader.read(spell(each)).statements.find((statement) => statement.kind === 'operation');
+    const operation = asMir(fn)
+      .reader.read(spell(each))
+      .statements.find((statement) => statement.kind === 'operation');
     return !operation || operation.isBroken || verifier.verify(operation).length === 0;
   });
 }

@@ -1,19 +1,8 @@
 import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { perFunction, type MachineFunction } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
-import { itemsAt, scalarAt, type YamlNode } from '../../frontend/mir/header.ts';
 import { localNamesOf, type LocalNames } from '../../ir/module.ts';
 import type { FunctionContext } from '../rule.ts';
-
-/** The header's lists of numbered objects, by the prefix that refers to them. */
-export const OBJECT_LISTS = {
-  stack: ['stack'],
-  'fixed-stack': ['fixedStack'],
-  const: ['constants'],
-  'jump-table': ['jumpTable', 'entries'],
-} as const;
-
-export type ObjectKind = keyof typeof OBJECT_LISTS;
 
 /** A number that rises when a virtual register's class or type changes. A new register leaves it as it is. */
 function countRedeclarations(): (fn: MachineFunction) => number {
@@ -34,7 +23,6 @@ function countRedeclarations(): (fn: MachineFunction) => number {
 export class Scope {
   readonly context: FunctionContext;
   readonly fn: MachineFunction;
-  private readonly objects = new Map<ObjectKind, Map<number, YamlNode>>();
   private knownRegisters: ReadonlyMap<string, VirtualRegister> | undefined;
   private readonly redeclarations: (fn: MachineFunction) => number;
 
@@ -54,16 +42,5 @@ export class Scope {
   get irNames(): LocalNames | undefined {
     const { ir, hasIr } = this.context;
     return ir || !hasIr ? localNamesOf(ir) : undefined;
-  }
-
-  objectsOf(kind: ObjectKind): ReadonlyMap<number, YamlNode> {
-    let rows = this.objects.get(kind);
-    if (!rows) {
-      rows = new Map(
-        itemsAt(this.fn.header, ...OBJECT_LISTS[kind]).map((row) => [Number(scalarAt(row, 'id')?.value), row]),
-      );
-      this.objects.set(kind, rows);
-    }
-    return rows;
   }
 }

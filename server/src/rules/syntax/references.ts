@@ -3,14 +3,15 @@ import type { Fix } from '../../fixes/fix.ts';
 import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import type { MachineOperand, NamedReference, ObjectReference } from '../../mir/operand.ts';
-import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
+import { itemsAt } from '../../frontend/mir/header.ts';
 import type { Span, TextEdit, Word } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import { OBJECT_LISTS } from '../operation/scope.ts';
+import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import { respelling } from '../operation/syntax-fixes.ts';
 import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
 import { Trait } from '../operation/traits.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export const undefinedIrName = defineRule({
   code: 'syntax/undefined-ir-name',
@@ -64,8 +65,8 @@ function droppingPointer(verifier: InstrVerifier, pointer: Span): Fix[] {
 
 function checkMetadata(verifier: InstrVerifier, node: Word): void {
   const { context, fn } = verifier.scope;
-  if (context.metadata.has(node.text) || !/^!\d+$/.test(node.text) || fn.header.errors.length > 0) return;
-  const own = itemsAt(fn.header, 'machineMetadataNodes');
+  if (context.metadata.has(node.text) || !/^!\d+$/.test(node.text) || fn.info.isBroken) return;
+  const own = itemsAt(asMir(fn).header, 'machineMetadataNodes');
   if (own.some((row) => row.kind === 'scalar' && row.value.split(/[\s=]/, 1)[0] === node.text)) return;
   verifier.report(node, `Neither the IR nor 'machineMetadataNodes:' defines ${node.text}`, { cause: node.text });
 }
@@ -90,9 +91,9 @@ function isObject(operand: MachineOperand): operand is ObjectReference {
 function checkObject(verifier: InstrVerifier, reference: ObjectReference): void {
   const { kind, number, irName } = reference;
   const { scope } = verifier;
-  const row = scope.objectsOf(kind).get(number);
-  const declaredName = scalarAt(row, 'name')?.value;
-  if (scope.fn.header.errors.length > 0 || (row && (!irName || irName.text === declaredName))) return;
+  const row = scope.fn.info.objects[kind].get(number);
+  const declaredName = row?.name;
+  if (scope.fn.info.isBroken || (row && (!irName || irName.text === declaredName))) return;
   const written = `%${kind}.${number}`;
   const [list] = OBJECT_LISTS[kind];
   if (row) {
@@ -111,11 +112,11 @@ function checkObject(verifier: InstrVerifier, reference: ObjectReference): void 
 
 function addingRow(fn: MachineFunction, list: string, id: number): TextEdit[] {
   const row = `{ id: ${id}, size: 4, alignment: 4 }`;
-  const entry = fn.header.entries.find(({ key }) => key.value === list);
-  if (!entry) return [insertLinesAbove(fn.body.key, [`${list}:`, `  - ${row}`])];
+  const entry = asMir(fn).header.entries.find(({ key }) => key.value === list);
+  if (!entry) return [insertLinesAbove(asMir(fn).body.key, [`${list}:`, `  - ${row}`])];
   const { line } = entry.key.range.start;
   const bracket = /^[^#[]*\[/.exec(fn.lines[line]!)?.[0].length;
-  const hasRows = itemsAt(fn.header, list).length > 0;
+  const hasRows = itemsAt(asMir(fn).header, list).length > 0;
   if (bracket !== undefined)
     return [replaceSpan(line, { start: bracket, end: bracket }, ` ${row}${hasRows ? ',' : ' '}`)];
   const indent = hasRows ? /^ */.exec(fn.lines.slice(line + 1).find((text) => /^ *-/.test(text)) ?? '')![0] : '  ';

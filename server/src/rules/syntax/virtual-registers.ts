@@ -52,7 +52,7 @@ export const missingClass = defineRule({
     'A virtual register needs a class or bank, on any of its operands or in `registers:`. llc never takes it from the opcode.',
   traits: Trait.virtual,
   checkInstr: eachVirtual((verifier, operand, { name, className, isUncertain, declaration, defs }) => {
-    if (className !== undefined || isUncertain || declaration || verifier.scope.fn.header.errors.length > 0) return;
+    if (className !== undefined || isUncertain || declaration || verifier.scope.fn.info.isBroken) return;
     const message = `%${name} has no register class${defs.length === 0 ? ', and nothing defines it' : ''}`;
     const names = defs.length === 0 && /\D/.test(name) ? nearestNames(name, classedNames(verifier)) : [];
     const spelt = names.map((other) => `%${other}`);

@@ -13,6 +13,8 @@ import { droppingFlag } from '../../operation/syntax-fixes.ts';
 import { Trait } from '../../operation/traits.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { isCommonGeneric, retyping, typedOf } from './typed.ts';
+import { asMir } from '../../../frontend/mir/mir-function.ts';
+import type { Property } from '../../../mir/function-info.ts';
 
 function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand is VirtualOperand {
   if (operand.kind !== 'virtual') return false;
@@ -22,8 +24,8 @@ function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand 
   return className === undefined || className === '_' || verifier.isa.registerBanks.includes(className);
 }
 
-function says(verifier: InstrVerifier, property: string): boolean {
-  return booleanAt(verifier.scope.fn.header, property) === true;
+function says(verifier: InstrVerifier, property: Property): boolean {
+  return booleanAt(asMir(verifier.scope.fn).header, property) === true;
 }
 
 export const genericAfterSelect = defineRule({

@@ -1,7 +1,7 @@
 // The part after `::`.
 import type { Fix } from '../../../fixes/fix.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import type { MemoryOperand } from '../../../frontend/mir/tree.ts';
+import type { MemoryOperand } from '../../../mir/memory-operand.ts';
 import { mayHaveAsmEffect } from '../../../mir/inline-asm.ts';
 import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';

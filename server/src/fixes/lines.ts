@@ -1,1 +1,0 @@
-export * from '../frontend/mir/lines.ts';
