@@ -1,4 +1,5 @@
 // Asks what would go wrong without an S_NOP: for hovers, and for finding wait states that nothing needs.
+import { startAt, walkPaths, whenShorter } from '../../analysis/path-walk.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import type { ModelContext } from '../context.ts';
@@ -108,22 +109,20 @@ export class NopJudge {
   /** The steps that lie within the longest wait of any rule, on some path in one direction. */
   private within(from: Step, side: 'next' | 'previous'): Step[] {
     const { timeline } = this.context;
-    const distances = new Map<Step, number>();
-    const entered = new Map<number, number>();
-    const pending = [{ step: from[side], block: from.anchor.block, distance: 0 }];
-    for (const path of pending) {
-      let { step, distance } = path;
-      for (; step && distance < LONGEST_MFMA_WAIT; step = step[side]) {
-        distances.set(step, distance);
-        distance += step.waitStates;
-      }
-      if (distance >= LONGEST_MFMA_WAIT) continue;
-      for (const block of side === 'next' ? path.block.successors : path.block.predecessors) {
-        if ((entered.get(block.index) ?? Infinity) <= distance) continue;
-        entered.set(block.index, distance);
-        pending.push({ step: side === 'next' ? timeline.first(block) : timeline.last(block), block, distance });
-      }
-    }
-    return [...distances.keys()];
+    const steps = new Set<Step>();
+    walkPaths([startAt(from.anchor, 0)], {
+      direction: side === 'next' ? 'forward' : 'backward',
+      visited: whenShorter((distance) => distance),
+      through({ block, state, from: earlier }) {
+        let distance = state;
+        let step = !earlier ? from[side] : side === 'next' ? timeline.first(block) : timeline.last(block);
+        for (; step && distance < LONGEST_MFMA_WAIT; step = step[side]) {
+          steps.add(step);
+          distance += step.waitStates;
+        }
+        return distance < LONGEST_MFMA_WAIT ? distance : undefined;
+      },
+    });
+    return [...steps];
   }
 }
