@@ -5,7 +5,7 @@ import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Target } from '../target/target.ts';
 import { isNop, nopCapacity } from '../model/hazards/timeline.ts';
 import { isVectorNop } from '../model/hazards/predicates.ts';
-import { counted } from '../rules/wording.ts';
+import { counted } from '../support/wording.ts';
 import { rangeOn, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 

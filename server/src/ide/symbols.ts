@@ -1,7 +1,7 @@
 // The symbols of a file. All lines count within the file.
 import { loopsOf } from '../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
-import { counted } from '../rules/wording.ts';
+import { counted } from '../support/wording.ts';
 import { rangeOn, shiftRange, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { irOf, moduleOf } from './mentions.ts';
@@ -19,7 +19,8 @@ export interface OutlineSymbol {
 
 /** It needs only the function's header. */
 function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunction): OutlineSymbol {
-  const { name, banner } = unit.text;
+  const { name } = unit.text;
+  const { banner } = unit.text.info;
   return {
     kind: 'function',
     name:

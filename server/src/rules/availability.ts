@@ -3,7 +3,7 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
 import type { FunctionContext } from './rule.ts';
-import { listOf } from './wording.ts';
+import { listOf } from '../support/wording.ts';
 
 /** A RUN line without `-mcpu` is for a test that does not care which instructions exist. */
 export const isRealGpu = ({ name }: Target): boolean => name !== 'generic';

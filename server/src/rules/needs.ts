@@ -2,14 +2,13 @@
 import { isPassTest } from '../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../mir/properties.ts';
 import type { FunctionContext, Need, Rule } from './rule.ts';
-import { asMir } from '../frontend/mir/mir-function.ts';
 
 const IS_MET: Readonly<Record<Need, (context: FunctionContext) => boolean>> = {
   parser: ({ fn }) => !fn.info.banner,
   verifier: ({ fn }) => isVerified(fn),
   liveness: ({ fn }) => tracksLiveness(fn),
   'virtual-registers': ({ fn }) => fn.hasVirtualRegisters,
-  'whole-function': ({ fn }) => !asMir(fn).header.isExcerpt,
+  'whole-function': ({ fn }) => !fn.info.isExcerpt,
   'whole-program': (context) => !isPassTest(context),
 };
 

@@ -146,14 +146,14 @@ class PartCutter {
   }
 
   private addDump(section: Section, start: number): void {
-    const { name, header, body } = section.unit!.text;
+    const { name, info, body } = section.unit!.text;
     const log = this.log!;
     // Code without a title may have its command above it, and a dump that is cut short has the crash's below.
     const isPasted = !isOfLog(section);
     const isBelowText = delimiterOn(section.lines[0]) === undefined;
     if (isBelowText) log.read(section, start);
     const [ir, { invocation }] = [log.irOf(name), log];
-    if (!isBelowText && header.isExcerpt) log.read(section, start);
+    if (!isBelowText && info.isExcerpt) log.read(section, start);
     if (isPasted && !this.mayHoldOtherText() && this.hasMir())
       this.misplaced.push({ kind: 'code', line: start + body.start });
     this.trailer = undefined;

@@ -1,5 +1,5 @@
 import { SEVERITIES, type Severity } from '../../rules/rule.ts';
-import { counted } from '../../rules/wording.ts';
+import { counted } from '../../support/wording.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 
 export class Tally {

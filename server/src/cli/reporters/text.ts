@@ -1,6 +1,6 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { groupOf, type Severity } from '../../rules/rule.ts';
-import { counted } from '../../rules/wording.ts';
+import { counted } from '../../support/wording.ts';
 import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';

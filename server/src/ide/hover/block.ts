@@ -1,7 +1,7 @@
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { loopsOf } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
-import { counted } from '../../rules/wording.ts';
+import { counted } from '../../support/wording.ts';
 import { code, codeList, paragraphs } from '../markdown.ts';
 
 export function describeBlock(fn: MachineFunction, block: MachineBasicBlock): string {

@@ -5,7 +5,7 @@ import { implicitOperandsOf, type Opcode } from '../../target/opcode.ts';
 import type { HazardRule } from '../../model/hazards/hazard.ts';
 import { hazardsOfOperation } from '../../model/hazards/roles.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
-import { counted, listOf } from '../../rules/wording.ts';
+import { counted, listOf } from '../../support/wording.ts';
 import { Target } from '../../target/target.ts';
 import { gfxNames } from '../../workspace/settings.ts';
 import { code, codeList, paragraphs } from '../markdown.ts';

@@ -4,7 +4,7 @@ import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand } from '../../mir/operand.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
-import { counted } from '../../rules/wording.ts';
+import { counted } from '../../support/wording.ts';
 import { scalarAt } from '../../frontend/mir/header.ts';
 import type { LaneBitmask } from '../../target/lane-bitmask.ts';
 import { numberedOperands, opcodeOf, operandsOf, type Cursor } from '../cursor.ts';

@@ -7,7 +7,7 @@ import { isVectorNop } from '../../model/hazards/predicates.ts';
 import { NopJudge } from '../../model/hazards/protection.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { awaitedBy, type Awaited } from '../../model/waitcnt/awaited.ts';
-import { counted, listOf } from '../../rules/wording.ts';
+import { counted, listOf } from '../../support/wording.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import type { Cursor } from '../cursor.ts';
 import { bulleted, code, paragraphs, plain } from '../markdown.ts';

@@ -9,7 +9,7 @@ import {
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
 import { cursorAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
-import { counted } from '../../rules/wording.ts';
+import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
 import type { Action, Feature } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';

@@ -2,7 +2,7 @@ import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { exportsOf, isPositionExport } from '../../analysis/exports.ts';
 import { exportsByRegion, gatherAfter } from '../../fixes/gather-exports.ts';
 import { defineRule } from '../define.ts';
-import { counted } from '../wording.ts';
+import { counted } from '../../support/wording.ts';
 
 export const exportOrder = defineRule({
   code: 'export/export-order',

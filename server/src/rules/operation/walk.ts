@@ -11,7 +11,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { Target, TargetSpec } from '../../target/target.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
-import { counted } from '../wording.ts';
+import { counted } from '../../support/wording.ts';
 import { Scope } from './scope.ts';
 import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
 

@@ -10,7 +10,7 @@ import { defineRule } from '../define.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
 import { NopJudge, type Protection } from '../../model/hazards/protection.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
-import { counted, listOf } from '../wording.ts';
+import { counted, listOf } from '../../support/wording.ts';
 import { canBeRemoved, findSpareNops } from './nops.ts';
 import { findSpareWaits } from '../../model/waitcnt/spare-waits.ts';
 

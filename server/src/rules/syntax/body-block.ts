@@ -12,8 +12,8 @@ const INDENT = '  ';
 export const bodyBlock: FunctionCheck = {
   rules: [LINE_RULES['syntax-error'], notRead],
   run(context) {
-    const { header, lines, body, banner } = asMir(context.fn);
-    if (banner) return;
+    const { header, lines, body, info } = asMir(context.fn);
+    if (info.banner) return;
     for (const { key, value } of header.entries) {
       if (key.value !== 'body' || (value.kind === 'scalar' && value.value.trim() === '')) continue;
       const message =

@@ -8,7 +8,7 @@ import { defineRule } from '../define.ts';
 import { droppingFlag, flagSpan, respelling, tieSpan } from '../operation/syntax-fixes.ts';
 import { Trait } from '../operation/traits.ts';
 import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
-import { listOf } from '../wording.ts';
+import { listOf } from '../../support/wording.ts';
 import { LINE_RULES } from './line-errors.ts';
 
 const missingImplicit = defineRule({

@@ -6,7 +6,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { describeCounts, type Waitcnt } from '../../target/waitcnt.ts';
 import { noFixBecause } from '../availability.ts';
 import type { Finding, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
-import { listOf } from '../wording.ts';
+import { listOf } from '../../support/wording.ts';
 import { analyzeWaitcnt, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
 import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
 import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';

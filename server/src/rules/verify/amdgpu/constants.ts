@@ -5,7 +5,7 @@ import type { Opcode } from '../../../target/opcode.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
-import { counted, listOf } from '../../wording.ts';
+import { counted, listOf } from '../../../support/wording.ts';
 import { legalizing, movingOut } from '../operands/rewrites.ts';
 import { isFrameIndex, perOpcode, positionsOf } from '../operands/slots.ts';
 

@@ -4,7 +4,7 @@ import type { ImageInfo } from '../../../target/opcode.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
-import { counted } from '../../wording.ts';
+import { counted } from '../../../support/wording.ts';
 import { hasOperand } from '../operands/slots.ts';
 
 const memoryOperand = defineRule({

@@ -3,7 +3,7 @@ import { withMembers } from '../../../mir/bundles.ts';
 import type { MachineInstr } from '../../../mir/machine-function.ts';
 import type { MachineOperand } from '../../../mir/operand.ts';
 import { defineRule } from '../../define.ts';
-import { listOf } from '../../wording.ts';
+import { listOf } from '../../../support/wording.ts';
 
 export const bundleHeader = defineRule({
   code: 'verify/bundle-header',

@@ -2,7 +2,7 @@ import { dropFlag } from '../../../fixes/flags.ts';
 import { groupBy } from '../../../support/group-by.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
-import { counted } from '../../wording.ts';
+import { counted } from '../../../support/wording.ts';
 import { reservedRegistersOf, type PhysicalPlace } from './physical-scan.ts';
 
 export const renamableReserved = defineRule({

@@ -8,7 +8,7 @@ import { reclassing, widestClass } from '../../operation/classes.ts';
 import { respelling } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
-import { listOf } from '../../wording.ts';
+import { listOf } from '../../../support/wording.ts';
 import { legalizing, reencoding } from './rewrites.ts';
 import { describeRegister, isAmdgpuOpcode } from './slots.ts';
 

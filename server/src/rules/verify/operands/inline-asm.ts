@@ -1,7 +1,7 @@
 import { inlineAsmGroups } from '../../../mir/inline-asm.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import { defineRule } from '../../define.ts';
-import { counted } from '../../wording.ts';
+import { counted } from '../../../support/wording.ts';
 
 export const inlineAsm = defineRule({
   code: 'verify/inline-asm-operands',

@@ -7,7 +7,7 @@ import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
-import { listOf } from '../../wording.ts';
+import { listOf } from '../../../support/wording.ts';
 
 export const memoryDirection = defineRule({
   code: 'verify/memory-operand-direction',

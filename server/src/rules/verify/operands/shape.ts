@@ -6,7 +6,7 @@ import type { OperandInfo } from '../../../target/opcode.ts';
 import { defineRule } from '../../define.ts';
 import { appendExplicit, operandsSpan, flagSpan } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
-import { counted, listOf } from '../../wording.ts';
+import { counted, listOf } from '../../../support/wording.ts';
 import { legalizing } from './rewrites.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
 
