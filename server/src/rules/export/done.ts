@@ -1,5 +1,6 @@
 // Positions and pixels each have a done bit, which the last export of the group must carry on every path.
 import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
+import { oncePerBlock, startAt, walkPaths } from '../../analysis/path-walk.ts';
 import { buildFix, type BuildFix, type FixBuilder } from '../../fixes/fix.ts';
 import { groupBy } from '../../support/group-by.ts';
 import { closure } from '../../analysis/traversal.ts';
@@ -74,11 +75,18 @@ function groupOf({ blocks }: MachineFunction, kind: ExportKind, own: readonly Ma
 
 function reportAfterDone(context: FunctionContext, { kind, exports, open, ending }: Group): void {
   const doneAbove = new Map<MachineBasicBlock, MachineInstr>();
-  const spread = (from: MachineBasicBlock, done: MachineInstr | undefined): void => {
-    for (const next of from.successors) if (done && !doneAbove.has(next)) doneAbove.set(next, done);
-  };
-  for (const [block, own] of exports) spread(block, own.findLast(isDone));
-  for (const [block, done] of doneAbove) spread(block, done);
+  const dones = [...exports.values()].flatMap((own) => own.findLast(isDone) ?? []);
+  walkPaths(
+    dones.map((done) => startAt(done, done)),
+    {
+      direction: 'forward',
+      visited: oncePerBlock(),
+      through({ block, state: done, from }) {
+        if (from) doneAbove.set(block, done);
+        return done;
+      },
+    },
+  );
 
   for (const [block, own] of exports) {
     let done = own.every(isKillExit) ? undefined : doneAbove.get(block);

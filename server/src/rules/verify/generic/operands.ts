@@ -1,5 +1,6 @@
 // What the operands of a generic instruction must be, and which of them share a type.
 import type { MachineOperand } from '../../../mir/operand.ts';
+import { getOrCreate } from '../../../support/get-or-create.ts';
 import type { ByOpcode } from '../../../target/names.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
@@ -107,7 +108,7 @@ export const genericTypeMismatch = defineRule({
     const groups = new Map<string, Typed[]>();
     verifier.operation.explicit.forEach((operand, position) => {
       const [group, typed] = [typeGroupOf(verifier, position), typedOf(verifier, operand)];
-      if (group && typed) (groups.get(group) ?? groups.set(group, []).get(group)!).push(typed);
+      if (group && typed) getOrCreate(groups, group, () => []).push(typed);
     });
     for (const group of groups.values()) {
       const [first, second] = group;

@@ -1,5 +1,6 @@
 // What the operand rules share about descriptions and operands.
 import type { MachineOperand } from '../../../mir/operand.ts';
+import { getOrCreate } from '../../../support/get-or-create.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { OperandFile, InstrVerifier } from '../../operation/verifier.ts';
 
@@ -29,9 +30,7 @@ export function isFrameIndex({ kind }: MachineOperand): boolean {
 export function perOpcode<T>(compute: (opcode: Opcode) => T): (opcode: Opcode) => T {
   const known = new WeakMap<Opcode, T>();
   return (opcode) => {
-    let value = known.get(opcode);
-    if (value === undefined) known.set(opcode, (value = compute(opcode)));
-    return value;
+    return getOrCreate(known, opcode, compute);
   };
 }
 
