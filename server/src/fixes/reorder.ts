@@ -6,6 +6,7 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { SourceText, type Position, type TextEdit } from '../text/source.ts';
 import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
+import { dropFlag } from './flags.ts';
 
 type NamedRegister = PhysicalOperand | VirtualOperand;
 
@@ -50,14 +51,6 @@ export function moveLines(
   return [insertion, ...deletions, ...[...repairs.values()].flat()];
 }
 
-/** Nothing when the operand lacks the flag. */
-export function removeFlag({ line, operation }: MachineInstr, operand: NamedRegister, flag: string): TextEdit[] {
-  const found = new RegExp(`\\b${flag}\\s+`).exec(operation.text.slice(operand.start, operand.nameStart));
-  if (!found) return [];
-  const start = operand.start + found.index;
-  return [replaceSpan(line, { start, end: start + found[0].length }, '')];
-}
-
 export function registersOf({ operands }: ParsedInstr): NamedRegister[] {
   return operands.filter(
     (operand): operand is NamedRegister => isRegisterOperand(operand) && operand.kind !== 'no-register',
@@ -100,12 +93,12 @@ function repairMention(own: Mention, place: number, mentions: readonly Mention[]
   const related = (others: readonly Mention[]): Mention[] =>
     others.filter((other) => sharesRegister(operand, other.operand));
   const sunk = related(mentions.slice(place)).filter((other) => other.instruction.index < instruction.index);
-  const give = (heir: Mention | undefined, flag: string): TextEdit[] => {
-    if (!heir || flagged.has(heir)) return [];
-    flagged.add(heir);
-    const { start, nameStart, isRenamable } = heir.operand;
-    const column = isRenamable ? heir.instruction.operation.text.indexOf('renamable', start) : nameStart;
-    return [insertAt(heir.instruction.line, column, `${flag} `)];
+  const give = (next: Mention | undefined, flag: string): TextEdit[] => {
+    if (!next || flagged.has(next)) return [];
+    flagged.add(next);
+    const { start, nameStart, isRenamable } = next.operand;
+    const column = isRenamable ? next.instruction.operation.text.indexOf('renamable', start) : nameStart;
+    return [insertAt(next.instruction.line, column, `${flag} `)];
   };
 
   if (operand.isKilled) {
@@ -115,7 +108,7 @@ function repairMention(own: Mention, place: number, mentions: readonly Mention[]
       operand.kind === 'virtual' || (last?.operand.kind === 'physical' && last.operand.register === operand.register);
     const isPlainRead =
       last && last === sunk.at(-1) && !last.operand.isDef && !last.operand.isUndef && !last.operand.isKilled;
-    return [...removeFlag(instruction, operand, 'killed'), ...give(isSame && isPlainRead ? last : undefined, 'killed')];
+    return [dropFlag(own, 'killed'), ...give(isSame && isPlainRead ? last : undefined, 'killed')];
   }
   // The first write of a part carries `undef`, and only the last can be `dead`.
   const risen = related(mentions.slice(0, place)).find(
@@ -123,8 +116,8 @@ function repairMention(own: Mention, place: number, mentions: readonly Mention[]
   );
   const handsOver = operand.isUndef && risen !== undefined;
   return [
-    ...(sunk.length > 0 ? removeFlag(instruction, operand, 'dead') : []),
-    ...(handsOver ? removeFlag(instruction, operand, 'undef') : []),
+    ...(sunk.length > 0 && operand.isDead ? [dropFlag(own, 'dead')] : []),
+    ...(handsOver ? [dropFlag(own, 'undef')] : []),
     ...give(handsOver && !risen.operand.isUndef ? risen : undefined, 'undef'),
   ];
 }

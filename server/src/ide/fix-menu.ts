@@ -1,6 +1,6 @@
 // The quick-fixes of several diagnostics as one menu.
+import type { Fix } from '../fixes/fix.ts';
 import { groupBy } from '../support/group-by.ts';
-import type { Fix } from '../rules/rule.ts';
 import type { SourceText } from '../text/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
 

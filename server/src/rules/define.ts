@@ -60,9 +60,8 @@ export function defineRule(declaration: RuleDeclaration & Partial<OwnCheck>): Ru
   const run: FunctionCheck['run'] = checkBlock
     ? eachBlock((context, block) => checkBlock(context, block, (finding) => context.report(rule, finding)))
     : (context) => check?.(context, (finding) => context.report(rule, finding));
-  const rules: Rule[] = [];
-  const rule = { ...DEFAULTS, ...DEFAULTS_OF_GROUP[groupOf(code)], ...declaration, rules, run };
-  rules.push(rule);
+  const rule = { ...DEFAULTS, ...DEFAULTS_OF_GROUP[groupOf(code)], ...declaration, run };
   defined.push(rule);
-  return rule;
+  // Not enumerable, so that a diagnostic can be printed as JSON.
+  return Object.defineProperty(rule, 'rules', { value: [rule] });
 }

@@ -4,6 +4,7 @@ import { exportChecks } from './export/index.ts';
 import { hazardCheck } from './hazard/index.ts';
 import { internalError } from './internal-error.ts';
 import { mergeableAccess } from './merge/index.ts';
+import type { InstrCheck } from './operation/verifier.ts';
 import { instrCheck } from './operation/walk.ts';
 import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
@@ -23,11 +24,13 @@ export interface RuleSet {
   readonly fileChecks: readonly FileCheck[];
 }
 
+export const INSTR_CHECKS: readonly InstrCheck[] = [...SYNTAX_INSTR_CHECKS, ...VERIFY_INSTR_CHECKS];
+
 export const ALL_CHECKS: RuleSet = {
   // prettier-ignore
   functionChecks: [
     ...syntaxChecks,
-    instrCheck([...SYNTAX_INSTR_CHECKS, ...VERIFY_INSTR_CHECKS]),
+    instrCheck(INSTR_CHECKS),
     ...controlFlowChecks,
     ...livenessChecks,
     ...flowChecks,

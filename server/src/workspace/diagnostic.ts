@@ -1,5 +1,6 @@
+import type { Fix } from '../fixes/fix.ts';
 import { aboveSilencers } from '../frontend/mir/lines.ts';
-import type { Fix, Related, Rule, Severity } from '../rules/rule.ts';
+import type { Related, Rule, Severity } from '../rules/rule.ts';
 import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 
 export interface Diagnostic {

@@ -1,11 +1,10 @@
 // The defaults of the operands that are not registers.
+import { INSTR_CHECKS } from '../../rules/index.ts';
 import { InstrVerifier } from '../../rules/operation/verifier.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import { Scope } from '../../rules/operation/scope.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
-import { IMAGE_RULES } from '../../rules/verify/amdgpu/image.ts';
-import { MODIFIER_RULES } from '../../rules/verify/amdgpu/modifiers.ts';
 import type { Template } from './suggestion.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 
@@ -74,7 +73,7 @@ export function withAcceptedImmediates(
     if (position >= 0) candidates = [...candidates, ...values.flatMap(varied)];
   }
   if (candidates.length === 1) return operands;
-  const rules = [...MODIFIER_RULES, ...IMAGE_RULES].filter(
+  const rules = INSTR_CHECKS.filter(
     ({ rules: [{ code }], concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
   );
   const verifier = new InstrVerifier(new Scope(context), target, () => rules);

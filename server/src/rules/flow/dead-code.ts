@@ -10,7 +10,7 @@ import {
   type BlockEnd,
 } from '../../analysis/block-end.ts';
 import { setSuccessors } from '../../fixes/block-lists.ts';
-import { buildFix, type FixBuilder } from '../../fixes/fix.ts';
+import { buildFix, type FixBuilder, type Fix } from '../../fixes/fix.ts';
 import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
 import { blockOperand } from '../../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
@@ -18,7 +18,7 @@ import { isVerified } from '../../mir/properties.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { eachBlock } from '../block-check.ts';
 import { defineRule } from '../define.ts';
-import type { Finding, Fix, FunctionContext, FunctionCheck } from '../rule.ts';
+import type { Finding, FunctionContext, FunctionCheck } from '../rule.ts';
 
 const unreachableSkipBlock = defineRule({
   code: 'flow/unreachable-skip-block',

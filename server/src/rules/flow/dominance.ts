@@ -7,7 +7,7 @@ import { laneFlowOf } from '../../analysis/lane-flow.ts';
 import { closure } from '../../analysis/traversal.ts';
 import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
-import { buildFix } from '../../fixes/fix.ts';
+import { buildFix, type Fix } from '../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
 import { isBundled, moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
 import { unusedRegisterNumber } from '../../fixes/phis.ts';
@@ -24,7 +24,7 @@ import { RegisterFlag } from '../../mir/operand.ts';
 import { isVerified, tracksLiveness } from '../../mir/properties.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
-import type { Finding, Fix, FunctionCheck, FunctionContext, Related, Severity } from '../rule.ts';
+import type { Finding, FunctionCheck, FunctionContext, Related, Severity } from '../rule.ts';
 
 const defDoesNotDominate = defineRule({
   code: 'flow/def-does-not-dominate',

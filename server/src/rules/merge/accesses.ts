@@ -48,7 +48,7 @@ export function accessOf(operation: ParsedInstr, target: Target): Access | undef
 }
 
 /** What stands between the operands and the memory operands, such as `, debug-location !7`. */
-export function annotationsOf({ text, operandsEnd, memory }: ParsedInstr): string {
+function annotationsOf({ text, operandsEnd, memory }: ParsedInstr): string {
   return text.slice(operandsEnd, memory[0]!.start).replace(/\s*::\s*$/, '');
 }
 

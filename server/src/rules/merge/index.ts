@@ -1,12 +1,13 @@
+import { buildFix } from '../../fixes/fix.ts';
 import { defineRule } from '../define.ts';
 import { findPairs } from './pairs.ts';
-import { mergeEdits } from './rewrite.ts';
+import { mergePair } from './rewrite.ts';
 
 export const mergeableAccess = defineRule({
   code: 'merge/mergeable-access',
   explanation:
     'Two loads or two stores from one virtual base can be one instruction, and nothing between them is in the way. ' +
-    'The fix raises the later load, or sinks the earlier store.',
+    'The fix hoists the later load, or sinks the earlier store.',
   source: 'SILoadStoreOptimizer.cpp',
   appliesTo: () => true,
   isPerGpu: false,
@@ -23,7 +24,7 @@ export const mergeableAccess = defineRule({
         range: first.instruction.range(),
         message: `This ${noun} and the one at offset ${second.access.offset} can be one ${form.opcode.name}${rebased}`,
         related: [{ range: second.instruction.range(), message: `The other ${noun}` }],
-        fixes: [{ title: `Merge into ${form.opcode.name}`, edits: () => mergeEdits(fn, pair, targets) }],
+        fixes: [buildFix(`Merge into ${form.opcode.name}`, (fix) => mergePair(fix, fn, pair, targets))],
       });
     }
   },

@@ -1,52 +1,52 @@
-// The text of a merge.
+// The instructions that replace a pair of accesses.
 import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import {
-  deleteInstruction,
-  indentOf,
-  insertLinesAbove,
-  insertLinesBelow,
-  replaceSpan,
-  topLineOf,
-} from '../../frontend/mir/lines.ts';
-import { registersOf, removeFlag, sharesRegister } from '../../fixes/reorder.ts';
+import { dropFlag } from '../../fixes/flags.ts';
+import { unusedRegisterNumber } from '../../fixes/phis.ts';
+import type { FixBuilder } from '../../fixes/fix.ts';
+import { registersOf, sharesRegister } from '../../fixes/reorder.ts';
+import { buildMI, withFlags, virtualOperand, type OperandLike } from '../../mir/build-mi.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
-import { valueKeyOf, isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
-import type { RegisterClass } from '../../target/register.ts';
+import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';
+import type { OpcodeName } from '../../target/names.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Target } from '../../target/target.ts';
 import type { TextEdit } from '../../text/source.ts';
-import { annotationsOf, DATA_OPERANDS, type Access } from './accesses.ts';
+import { DATA_OPERANDS, type Access } from './accesses.ts';
 import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
 import type { Pair } from './pairs.ts';
 
-export function mergeEdits(fn: MachineFunction, pair: Pair, targets: readonly Target[]): TextEdit[] {
+export function mergePair(fix: FixBuilder, fn: MachineFunction, pair: Pair, targets: readonly Target[]): void {
   const { isStore } = pair.first.access;
   const [kept, moved] = isStore ? [pair.second, pair.first] : [pair.first, pair.second];
   const merge = new Merge(fn, pair, targets);
-  const text = merge.instruction(annotationsOf(kept.access.operation));
-  const { line, operation } = kept.instruction;
-  const indented = (texts: readonly string[]): string[] => texts.map((each) => indentOf(fn, line) + each);
-  return [
-    insertLinesAbove(topLineOf(fn, line), indented(merge.above)),
-    replaceSpan(line, operation, text),
-    insertLinesBelow(fn, line, indented(merge.below)),
-    ...(isStore ? reviveSources(pair) : []),
-  ]
-    .filter(({ newText, range }) => newText !== '' || range.start.character !== range.end.character)
-    .concat(deleteInstruction(fn, moved.instruction));
+  const merged = merge.instruction();
+  fix
+    .at(kept.instruction)
+    .insertBefore(...merge.above)
+    .replace(merged)
+    .write(kept.access.memory, merge.memoryOperands())
+    .insertAfter(...merge.below);
+  if (isStore) fix.add(...clearKillFlags(pair));
+  fix.at(moved.instruction).erase();
+}
+
+interface NewRegister {
+  def(flags?: number, subregister?: string): MachineOperand;
+  use(subregister?: string): MachineOperand;
 }
 
 /** Builds the merged instruction, and collects the instructions that it needs around it. */
 class Merge {
-  readonly above: string[] = [];
-  readonly below: string[] = [];
+  readonly above: ParsedInstr[] = [];
+  readonly below: ParsedInstr[] = [];
   private readonly fn: MachineFunction;
   private readonly pair: Pair;
   private readonly targets: readonly Target[];
   private readonly target: Target;
   private readonly low: Access;
   private readonly high: Access;
-  private nextNumber = 0;
+  private nextNumber: number;
 
   constructor(fn: MachineFunction, pair: Pair, targets: readonly Target[]) {
     this.fn = fn;
@@ -55,81 +55,81 @@ class Merge {
     this.target = targets[0]!;
     const [a, b] = [pair.first.access, pair.second.access];
     [this.low, this.high] = a.offset < b.offset ? [a, b] : [b, a];
-    for (const name of virtualRegistersOf(fn).keys()) {
-      if (/^\d+$/.test(name)) this.nextNumber = Math.max(this.nextNumber, Number(name) + 1);
-    }
+    this.nextNumber = unusedRegisterNumber(fn);
   }
 
-  instruction(annotations: string): string {
+  instruction(): ParsedInstr {
     const { opcode } = this.pair.form;
-    const operands = opcode.operands.slice(opcode.defCount).map(({ name }) => this.operand(name));
-    const implicit = opcode.implicitUses.map((register) => `implicit ${String(register)}`);
-    const result = this.low.isStore
-      ? ''
-      : `${opcode.operands[0]!.isEarlyClobber ? 'early-clobber ' : ''}${this.result()} = `;
-    return `${result}${opcode.name} ${[...operands, ...implicit].join(', ')}${annotations} :: ${this.memoryOperands()}`;
+    const sources = opcode.operands.slice(opcode.defCount).map(({ name }) => this.operand(name));
+    const results = this.low.isStore ? [] : [this.result(opcode.operands[0]!.isEarlyClobber)];
+    return buildMI(this.target, opcode.name as OpcodeName, [...results, ...sources]);
   }
 
-  private operand(name: string): string {
+  private operand(name: string): OperandLike {
     const { low, high } = this;
     const { offsets, rebase } = this.pair.form;
-    if (name in offsets) return String(offsets[name]);
+    if (name in offsets) return offsets[name]!;
     if (name === 'data0' || name === 'data1') return this.pairedData(name === 'data0' ? low : high);
     if (DATA_OPERANDS.includes(name)) return this.packedData();
-    const text = this.read(low, low.operation.named(name)!);
-    return name === 'addr' && rebase ? this.rebased(text, rebase) : text;
+    const operand = this.read(low.operation.named(name)!);
+    return name === 'addr' && rebase ? this.rebased(operand, rebase) : operand;
   }
 
-  private result(): string {
+  private result(isEarlyClobber: boolean): MachineOperand {
     const { low, high, pair } = this;
-    const [register, definition] = this.fresh(dataClassOf(low, low.dwords + high.dwords, this.targets));
+    const whole = this.createRegister(dataClassOf(low, low.dwords + high.dwords, this.targets).name);
     for (const { access } of [pair.first, pair.second]) {
-      const destination = access.operation.textOf(access.data).replace(/\bearly-clobber\s+/, '');
-      this.below.push(`${destination} = COPY ${register}.${this.partOf(access)}`);
+      const destination = withFlags(access.data, access.data.flags & ~RegisterFlag.earlyClobber);
+      this.below.push(buildMI(this.target, 'COPY', [destination, whole.use(this.partOf(access))]));
     }
-    return definition;
+    return whole.def(isEarlyClobber ? RegisterFlag.earlyClobber : 0);
   }
 
   /** The single store also takes AGPRs, which the paired one does not. */
-  private pairedData(access: Access): string {
+  private pairedData(access: Access): MachineOperand {
     const { isa } = this.target;
     const wanted = dataClassOf(access, access.dwords, this.targets);
     const own = isa.registerClass(virtualRegistersOf(this.fn).get(access.data.name)?.className ?? '');
     const part = access.data.subregister && isa.subregisterIndex(access.data.subregister.text);
-    if (own && (part ? own.partIsIn(part, wanted) : own.isSubclassOf(wanted))) return this.read(access, access.data);
-    const [register, definition] = this.fresh(wanted);
-    this.above.push(`${definition} = COPY ${this.read(access, access.data)}`);
-    return register;
+    if (own && (part ? own.partIsIn(part, wanted) : own.isSubclassOf(wanted))) return this.read(access.data);
+    const copy = this.createRegister(wanted.name);
+    this.addAbove('COPY', copy.def(), this.read(access.data));
+    return copy.use();
   }
 
-  private packedData(): string {
+  private packedData(): MachineOperand {
     const { low, high } = this;
-    const [register, definition] = this.fresh(dataClassOf(low, low.dwords + high.dwords, this.targets));
-    const [lowData, highData] = [this.read(low, low.data), this.read(high, high.data)];
-    const [lowPart, highPart] = [this.partOf(low), this.partOf(high)];
+    const whole = this.createRegister(dataClassOf(low, low.dwords + high.dwords, this.targets).name);
     if (isSsa(this.fn)) {
-      this.above.push(`${definition} = REG_SEQUENCE ${lowData}, %subreg.${lowPart}, ${highData}, %subreg.${highPart}`);
+      const parts = [low, high].flatMap((access): MachineOperand[] => [
+        this.read(access.data),
+        { kind: 'subreg', name: { text: this.partOf(access), start: 0, end: 0 }, offset: 0, start: 0, end: 0 },
+      ]);
+      this.addAbove('REG_SEQUENCE', whole.def(), ...parts);
     } else {
       // No pass is left that would lower a REG_SEQUENCE.
-      const part = (name: string): string => definition.replace(':', `.${name}:`);
-      this.above.push(`undef ${part(lowPart)} = COPY ${lowData}`, `${part(highPart)} = COPY ${highData}`);
+      this.addAbove('COPY', whole.def(RegisterFlag.undef, this.partOf(low)), this.read(low.data));
+      this.addAbove('COPY', whole.def(0, this.partOf(high)), this.read(high.data));
     }
-    return register;
+    return whole.use();
   }
 
-  private rebased(base: string, bytes: number): string {
-    const classOf = (name: string): RegisterClass => this.target.isa.registerClass(name)!;
-    const [constant, constantDefinition] = this.fresh(classOf('sreg_32'));
-    const [sum, sumDefinition] = this.fresh(classOf('vgpr_32'));
-    const add = addsWithoutCarry(this.target)
-      ? `${sumDefinition} = V_ADD_U32_e64`
-      : `${sumDefinition}, dead ${this.fresh(classOf('sreg_64'))[1]} = V_ADD_CO_U32_e64`;
-    this.above.push(`${constantDefinition} = S_MOV_B32 ${bytes}`, `${add} ${constant}, ${base}, 0, implicit $exec`);
-    return sum;
+  private rebased(base: MachineOperand, bytes: number): MachineOperand {
+    const [constant, sum] = [this.createRegister('sreg_32'), this.createRegister('vgpr_32')];
+    const sources = [constant.use(), base, 0];
+    this.addAbove('S_MOV_B32', constant.def(), bytes);
+    if (addsWithoutCarry(this.target)) this.addAbove('V_ADD_U32_e64', sum.def(), ...sources);
+    else
+      this.addAbove('V_ADD_CO_U32_e64', sum.def(), this.createRegister('sreg_64').def(RegisterFlag.dead), ...sources);
+    return sum.use();
+  }
+
+  private addAbove(name: OpcodeName, ...operands: readonly OperandLike[]): void {
+    this.above.push(buildMI(this.target, name, operands));
   }
 
   /** One operand for the whole range keeps only what holds for both halves, so alias metadata goes. */
-  private memoryOperands(): string {
+  memoryOperands(): string {
     const { low, high } = this;
     const textOf = ({ operation, memory }: Access): string => operation.textOf(memory);
     if (low.family === 'ds') return `${textOf(low)}, ${textOf(high)}`;
@@ -148,33 +148,37 @@ class Merge {
   }
 
   /** Without `killed`, which the move may make untrue, and with the class if no definition gives it. */
-  private read({ operation }: Access, operand: MachineOperand): string {
-    const text = isRegisterOperand(operand) ? valueKeyOf(operand) : operation.textOf(operand);
-    if (operand.kind !== 'virtual') return text;
+  private read(operand: MachineOperand): MachineOperand {
+    if (operand.kind !== 'virtual') return isRegisterOperand(operand) ? withFlags(operand, 0) : operand;
     const { declaration, defs, className } = virtualRegistersOf(this.fn).get(operand.name)!;
-    const needsClass = className && !declaration && !defs.some((each) => each.operand.registerClass);
-    return `${operand.isUndef ? 'undef ' : ''}${text}${needsClass ? `:${className}` : ''}`;
+    const needsClass = !declaration && !defs.some((each) => each.operand.registerClass);
+    return virtualOperand(operand.name, operand.flags & RegisterFlag.undef, {
+      subregister: operand.subregister?.text,
+      registerClass: needsClass ? className : undefined,
+    });
   }
 
   private partOf(access: Access): string {
     return partAt(access === this.low ? 0 : this.low.dwords, access.dwords, this.target).name;
   }
 
-  /** A new register, and its spelling as a result. */
-  private fresh({ name }: RegisterClass): [string, string] {
-    const register = `%${this.nextNumber++}`;
-    return [register, `${register}:${name}`];
+  private createRegister(registerClass: string): NewRegister {
+    const name = `${this.nextNumber++}`;
+    return {
+      def: (flags, subregister) => virtualOperand(name, flags, { subregister, registerClass }),
+      use: (subregister) => virtualOperand(name, 0, { subregister }),
+    };
   }
 }
 
-/** The sunken store reads its registers after the instructions that it passed. */
-function reviveSources({ first, second }: Pair): TextEdit[] {
+/** The store that moves down reads its registers after the instructions that it passed. */
+function clearKillFlags({ first, second }: Pair): TextEdit[] {
   const sources = registersOf(first.access.operation);
   return first.instruction.block.instructions
     .slice(first.instruction.index + 1, second.instruction.index)
     .flatMap((passed) =>
       registersOf(passed.operation)
-        .filter((operand) => sources.some((source) => sharesRegister(source, operand)))
-        .flatMap((operand) => removeFlag(passed, operand, 'killed')),
+        .filter((operand) => operand.isKilled && sources.some((source) => sharesRegister(source, operand)))
+        .map((operand) => dropFlag({ instruction: passed, operand }, 'killed')),
     );
 }

@@ -1,4 +1,5 @@
 // The IR names in `bb.1.name` and `%bb.1.name`, and a label's attributes.
+import type { Fix } from '../../fixes/fix.ts';
 import { replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineBasicBlock } from '../../mir/machine-function.ts';
 import { localNamesOf } from '../../ir/module.ts';
@@ -6,7 +7,7 @@ import { rangeOn, type Word } from '../../text/source.ts';
 import type { BlockReference } from '../../mir/operand.ts';
 import { eachBlock } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import type { Fix, FunctionContext, FunctionCheck } from '../rule.ts';
+import type { FunctionContext, FunctionCheck } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { undefinedIrName } from './references.ts';

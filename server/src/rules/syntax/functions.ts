@@ -1,10 +1,11 @@
 // How the file's machine functions and its IR fit together.
+import type { Fix } from '../../fixes/fix.ts';
 import { insertLinesBelow } from '../../frontend/mir/lines.ts';
 import { endOfSection } from '../../frontend/mir/sections.ts';
 import { rangeOn } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import type { FileContext, Fix } from '../rule.ts';
+import type { FileContext } from '../rule.ts';
 import { writing } from './header-rule.ts';
 
 const FACTS = { severity: 'error', source: 'MIRParser.cpp', certainty: 'llc' } as const;

@@ -1,12 +1,13 @@
 // What the header's rows declare and refer to.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import type { Fix } from '../../fixes/fix.ts';
 import { deleteLine } from '../../frontend/mir/lines.ts';
 import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts';
 import { localNamesOf } from '../../ir/module.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
-import type { Fix, FunctionContext, Rule } from '../rule.ts';
+import type { FunctionContext, Rule } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { undefinedIrName, undefinedObject } from './references.ts';
 import { missingClass } from './virtual-registers.ts';

@@ -1,4 +1,5 @@
 // The fixes for what reading a function found.
+import type { Fix } from '../../fixes/fix.ts';
 import {
   deleteStatement,
   indentOf,
@@ -12,7 +13,6 @@ import { isRegisterOperand } from '../../mir/operand.ts';
 import type { Target } from '../../target/target.ts';
 import type { LineError } from '../../mir/statements.ts';
 import { didYouMean } from '../nearest.ts';
-import type { Fix } from '../rule.ts';
 import { opcodeSuggestions, reasonForNoRegister, registerSuggestions } from './suggestions.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 

@@ -5,6 +5,7 @@ import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysi
 import { virtualFlowOf } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { referenceTo } from '../../../fixes/block-lists.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { setKey } from '../../../fixes/header.ts';
 import { replaceSpan } from '../../../frontend/mir/lines.ts';
@@ -15,7 +16,7 @@ import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../../m
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Span } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import type { Fix, FunctionCheck, FunctionContext } from '../../rule.ts';
+import type { FunctionCheck, FunctionContext } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 
 const SOURCE = 'MachineVerifier::checkPHIOps';

@@ -1,10 +1,11 @@
 import { blockEndOf, wrongEdgesOf, targetOf } from '../../../analysis/block-end.ts';
 import { setSuccessors, writeSuccessors } from '../../../fixes/block-lists.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
 import { rangeOn, type Range } from '../../../text/source.ts';
 import { eachBlock } from '../../block-check.ts';
 import { defineRule } from '../../define.ts';
-import type { Fix, FunctionContext, FunctionCheck } from '../../rule.ts';
+import type { FunctionContext, FunctionCheck } from '../../rule.ts';
 import { listOf } from '../../wording.ts';
 import { straysOf } from './terminators.ts';
 

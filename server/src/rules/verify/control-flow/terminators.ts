@@ -4,6 +4,7 @@ import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
 import { appendToList, referenceTo, statementIndent } from '../../../fixes/block-lists.ts';
+import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import {
   deleteStatement,
   indentOf,
@@ -13,13 +14,14 @@ import {
 } from '../../../frontend/mir/lines.ts';
 import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
+import { buildMI } from '../../../mir/build-mi.ts';
 import { isEntryFunction } from '../../../mir/calling-convention.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import type { Fix, FunctionContext } from '../../rule.ts';
+import type { FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
 export function straysOf({ tail, barrier }: BlockEnd): MachineInstr[] {
@@ -112,27 +114,30 @@ export const fallsOffFunction = defineRule({
     if (!block || !last || !block.fallsThrough || block.isBroken) return;
     const end = blockEndOf(fn, block);
     if (end.barrier || straysOf(end).length > 0) return;
-    const ending = `${statementIndent(fn, block)}${isCallable(context) ? 'SI_RETURN' : 'S_ENDPGM 0'}`;
-    const append = (title: string, lines: () => string[]): Fix[] => [
-      { title, edits: () => [insertLinesBelow(fn, block.lastLine, lines())] },
-    ];
-    const addBlock = append('Add a block that ends the function', () => {
-      return ['', `${indentOf(fn, block.line)}bb.${unusedBlockNumber(fn)}:`, ending];
-    });
+    const ending = isCallable(context)
+      ? buildMI(context.target, 'SI_RETURN')
+      : buildMI(context.target, 'S_ENDPGM', [0]);
+    const text = last.origin.print(ending);
     if (end.branches?.conditional) {
-      const list = block.successorLists.at(-1);
-      const link = (): TextEdit[] => (list ? appendToList(list, [referenceTo({ number: unusedBlockNumber(fn) })]) : []);
+      const edits = (): TextEdit[] => {
+        const [list, number] = [block.successorLists.at(-1), unusedBlockNumber(fn)];
+        const lines = ['', `${indentOf(fn, block.line)}bb.${number}:`, statementIndent(fn, block) + text];
+        return [
+          ...(list ? appendToList(list, [referenceTo({ number })]) : []),
+          insertLinesBelow(fn, block.lastLine, lines),
+        ];
+      };
       report({
         range: last.range(),
         message: `When this branch is not taken, control runs off the end of the function: no block follows ${block.name}`,
-        fixes: addBlock.map(({ title, edits }) => ({ title, edits: () => [...link(), ...edits()] })),
+        fixes: [{ title: 'Add a block that ends the function', edits }],
       });
     } else if (end.tail.length === 0 && shouldReturn(context, last)) {
       report({
         range: last.range(),
         severity: 'warning',
         message: `The function stops here without S_ENDPGM or a return, so the wave runs on into whatever follows it`,
-        fixes: append(`Add ${ending.trim()}`, () => [ending]),
+        fixes: [buildFix(`Add ${text}`, (fix) => fix.at(last).insertAfter(ending))],
       });
     }
   },

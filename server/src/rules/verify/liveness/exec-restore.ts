@@ -1,13 +1,13 @@
 import { blockEndOf, targetOf } from '../../../analysis/block-end.ts';
 import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
-import { buildFix } from '../../../fixes/fix.ts';
+import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import { insertAfter } from '../../../frontend/mir/lines.ts';
 import { isBundled, takeOut, textWithComment } from '../../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import { defineRule } from '../../define.ts';
-import type { Fix, FunctionContext } from '../../rule.ts';
+import type { FunctionContext } from '../../rule.ts';
 
 /** Register allocation puts few instructions above a restore; a longer stretch is the program's own code. */
 const LONGEST_PROLOGUE = 256;

@@ -1,7 +1,7 @@
 import { isEnteredWithoutBranch } from '../../../analysis/block-end.ts';
 import { firstPhiOf, hasPhis } from '../../../analysis/phis.ts';
 import { dropLiveIns } from '../../../fixes/block-lists.ts';
-import { buildFix } from '../../../fixes/fix.ts';
+import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
@@ -10,7 +10,7 @@ import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import type { Fix, FunctionContext } from '../../rule.ts';
+import type { FunctionContext } from '../../rule.ts';
 import { liveInsOf, reservedRegistersOf } from './physical-scan.ts';
 
 export const liveInWithPhis = defineRule({

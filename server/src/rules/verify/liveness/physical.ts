@@ -2,6 +2,7 @@ import { livenessOf } from '../../../analysis/liveness.ts';
 import { hasPhis } from '../../../analysis/phis.ts';
 import { closure, depthFirstOrder } from '../../../analysis/traversal.ts';
 import { addLiveIns, dropLiveIns } from '../../../fixes/block-lists.ts';
+import type { Fix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import type { LiveIn } from '../../../mir/statements.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
@@ -13,7 +14,7 @@ import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
-import type { Finding, Fix, FunctionCheck, FunctionContext } from '../../rule.ts';
+import type { Finding, FunctionCheck, FunctionContext } from '../../rule.ts';
 import {
   isKill,
   liveInsOf,

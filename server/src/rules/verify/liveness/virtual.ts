@@ -1,14 +1,14 @@
 import { bitsOfRegister, lanesOfOperand } from '../../../analysis/lanes.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
-import { buildFix } from '../../../fixes/fix.ts';
+import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { isVerified, tracksLiveness } from '../../../mir/properties.ts';
 import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../../../target/lane-bitmask.ts';
 import { defineRule } from '../../define.ts';
-import type { FunctionContext, Finding, Fix, FunctionCheck } from '../../rule.ts';
+import type { FunctionContext, Finding, FunctionCheck } from '../../rule.ts';
 
 const undefinedVirtualRegister = defineRule({
   code: 'verify/undefined-virtual-register',
