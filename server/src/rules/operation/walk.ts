@@ -8,10 +8,10 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isVerified } from '../../mir/properties.ts';
 import type { Opcode } from '../../target/opcode.ts';
-import type { Target, TargetSpec } from '../../target/target.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../../support/wording.ts';
+import { Target, type TargetSpec } from '../../target/target.ts';
 import { Scope } from './scope.ts';
 import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
 
@@ -73,7 +73,7 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
       let found = walk(context, verifier, valid);
       if (!isVerified(fn)) found = found.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');
       for (const spec of hasGpu || found.length === 0 ? [] : STAND_INS) {
-        const standIn = target.isa.target(spec) ?? target;
+        const standIn = Target.get(target.isa, spec) ?? target;
         const other = new InstrVerifier(scope, standIn, checksOn(standIn, false).of);
         found = found.filter(({ instruction, problem }) =>
           other

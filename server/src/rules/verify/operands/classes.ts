@@ -9,6 +9,7 @@ import { respelling } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
 import { listOf } from '../../../support/wording.ts';
+import { Target } from '../../../target/target.ts';
 import { legalizing, reencoding } from './rewrites.ts';
 import { describeRegister, isAmdgpuOpcode } from './slots.ts';
 
@@ -151,7 +152,7 @@ function reportClass(
   const own = operand.kind === 'virtual' ? verifier.classOf(operand) : undefined;
   const isWhole = operand.kind === 'virtual' && !operand.subregister;
   const found = `${verifier.nameOf(operand)} is ${isWhole ? `a ${own!.name}` : describeRegister(verifier, operand)}`;
-  const otherWave = isa.target({
+  const otherWave = Target.get(isa, {
     ...target.spec,
     mattr: `${target.spec.mattr ?? ''},+wavefrontsize${96 - target.waveSize}`,
   });
