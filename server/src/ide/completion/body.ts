@@ -3,7 +3,7 @@ import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import { encodeImmediate, readableValues } from '../../target/immediates/index.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
-import { plainClassNames } from '../../rules/operation/classes.ts';
+import { plainClassNames } from '../../target/register-classes.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';

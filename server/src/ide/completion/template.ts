@@ -5,7 +5,7 @@ import { tracksLiveness } from '../../mir/properties.ts';
 import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import { widestClass } from '../../rules/operation/classes.ts';
+import { widestClass } from '../../target/register-classes.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { genericOperandsOf, isType } from './generic.ts';
 import { needsSurroundings, neutralValue, requiredText, withAcceptedImmediates } from './operand-values.ts';

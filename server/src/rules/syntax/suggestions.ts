@@ -2,7 +2,7 @@
 import type { Isa } from '../../target/isa.ts';
 import type { Target } from '../../target/target.ts';
 import { nearestNames } from '../nearest.ts';
-import { plainClassNames } from '../operation/classes.ts';
+import { plainClassNames } from '../../target/register-classes.ts';
 
 const ENCODINGS = ['_e32', '_e64', '_fake16_e32', '_fake16_e64', '_t16_e32', '_t16_e64'];
 const MOST_REMEMBERED = 1000;

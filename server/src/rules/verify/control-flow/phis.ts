@@ -17,7 +17,7 @@ import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Span } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionCheck, FunctionContext } from '../../rule.ts';
-import { listOf } from '../../wording.ts';
+import { listOf } from '../../../support/wording.ts';
 
 const SOURCE = 'MachineVerifier::checkPHIOps';
 

@@ -6,7 +6,7 @@ import { rangeOn, type Range } from '../../../text/source.ts';
 import { eachBlock } from '../../block-check.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext, FunctionCheck } from '../../rule.ts';
-import { listOf } from '../../wording.ts';
+import { listOf } from '../../../support/wording.ts';
 import { straysOf } from './terminators.ts';
 
 const SOURCE = 'MachineVerifier::visitMachineBasicBlockBefore';

@@ -5,7 +5,7 @@ import { buildMI, virtualOperand, type OperandLike } from '../../../mir/build-mi
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import type { OpcodeName } from '../../../target/names.ts';
 import type { RegisterClass } from '../../../target/register.ts';
-import { widestClass } from '../../operation/classes.ts';
+import { widestClass } from '../../../target/register-classes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 
 /** In the order of their cost. */
