@@ -100,6 +100,15 @@ describe('hover', () => {
     await shows(mir(OVERWRITE, { mcpu: 'gfx1010' }), 'depctr_vm_vsrc(0)', 'Without it, on gfx1010:\n- line 8');
   });
 
+  it('says what a wait that guards no register is for', async () => {
+    const RETURN = 'S_SETPC_B64_return $sgpr30_sgpr31';
+    await shows(mir(`S_WAITCNT ‸0\n${RETURN}`), "The caller's loads may be outstanding");
+    const STORE = 'GLOBAL_STORE_DWORD $vgpr0_vgpr1, $vgpr2, 0, 0, implicit $exec';
+    await shows(mir(`${STORE}\nS_WAITCNT ‸3952\nS_BARRIER`), '`S_BARRIER` on line 8 needs `vmcnt(0)`');
+    const body = '$sgpr0 = S_MOV_B32 0\nS_WAITCNT_DEPCTR ‸65534\n$sgpr2 = S_MOV_B32 $sgpr0';
+    await shows(mir(body, { mcpu: 'gfx1200' }), '`S_MOV_B32` on line 8 needs `sa_sdst(0)`');
+  });
+
   it('finds what a wait protects in the middle of a long block', async () => {
     const filler = '$sgpr9 = S_MOV_B32 0\n'.repeat(500);
     await shows(mir(`${LOAD}\n${filler}S_WAITCNT ‸3952\n${DPP}\n${filler}`), 'line 6', 'line 508');

@@ -104,6 +104,45 @@ describe('spare/wait', () => {
     assert.deepEqual(messages(kernel(lines(load, 'S_WAITCNT 0', '$sgpr0 = S_MOV_B32 0'), 'gfx1010')), []);
   });
 
+  describe('asks the hazard rules', () => {
+    const LOAD = '$vgpr1 = GLOBAL_LOAD_DWORD_SADDR $sgpr0_sgpr1, $vgpr0, 0, 0, implicit $exec';
+    const SCALAR = '$sgpr9 = S_MOV_B32 0';
+    const OVERWRITE = '$sgpr0 = S_MOV_B32 0';
+    const count = (mcpu, ...body) => messages(kernel(lines(...body), mcpu)).length;
+
+    it('however far below the consumer is', () => {
+      const between = ['bb.1:', ...Array(300).fill(SCALAR)];
+      assert.equal(count('gfx1010', 'bb.0:', LOAD, 'S_WAITCNT 0', ...between, OVERWRITE), 0);
+      assert.equal(count('gfx1010', 'bb.0:', LOAD, 'S_WAITCNT 0', ...between, use(5), OVERWRITE), 1);
+      assert.equal(count('gfx1030', 'bb.0:', LOAD, 'S_WAITCNT 0', ...between, OVERWRITE), 1);
+    });
+
+    it('about a scalar load whose source a VALU overwrites', () => {
+      const around = (to) => [
+        '$sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0',
+        LGKM_0,
+        `$sgpr${to} = V_READFIRSTLANE_B32 $vgpr0, implicit $exec`,
+      ];
+      assert.equal(count('gfx1010', ...around(0)), 0);
+      assert.equal(count('gfx1010', ...around(5)), 1);
+    });
+
+    it('about a direct LDS load', () => {
+      const around = (to) => [
+        LOAD,
+        'S_WAITCNT 0',
+        SCALAR,
+        `$vgpr${to} = LDS_DIRECT_LOAD 0, implicit $m0, implicit $exec`,
+      ];
+      assert.equal(count('gfx1100', ...around(0)), 0);
+      assert.equal(count('gfx1100', ...around(7)), 1);
+    });
+
+    it('with the earlier hints taken', () => {
+      assert.equal(count('gfx1010', LOAD, 'S_WAITCNT 0', SCALAR, 'S_WAITCNT 0', OVERWRITE), 1);
+    });
+  });
+
   it('is silent while a wait is missing', () => {
     assert.deepEqual(messages(kernel(lines(read(1), use(1), LGKM_0, use(5)))), []);
   });

@@ -1,25 +1,28 @@
 // What a NOP or a wait protects.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
-import { counterName, isCounterWait } from '../../target/waitcnt.ts';
+import { counterName, describeCounts, isCounterWait } from '../../target/waitcnt.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
 import { isVectorNop } from '../../model/hazards/predicates.ts';
-import { NopJudge } from '../../model/hazards/protection.ts';
+import { WhatIf } from '../../model/what-if.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
+import { describeFields } from '../../model/hazards/fixes.ts';
+import { analyzeWaitcnt } from '../../model/waitcnt/analysis.ts';
+import { isEntryWait } from '../../model/waitcnt/entry.ts';
 import { awaitedBy, type Awaited } from '../../model/waitcnt/awaited.ts';
 import { counted, listOf } from '../../support/wording.ts';
-import type { MirDocument } from '../../workspace/document.ts';
 import type { Cursor } from '../cursor.ts';
 import { bulleted, code, paragraphs, plain } from '../markdown.ts';
 import { lineOf } from './lines.ts';
-import { consequencesOfRemoving, isWithinReach, REACH } from './without.ts';
 
 /** A test may have a dozen RUN lines. */
 const MOST_GPUS = 4;
 const MOST_CONSUMERS = 3;
+/** Hazards are looked for only so far on each side, so that a hover in a huge function stays quick. */
+const REACH = 200;
 
 /** Empty for any other instruction, and when no GPU is known. */
-export function describeProtection(document: MirDocument, cursor: Cursor, instruction: MachineInstr): string {
+export function describeProtection(cursor: Cursor, instruction: MachineInstr): string {
   const { context } = cursor;
   const { opcode } = instruction;
   const isWait = isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR' || isVectorNop(opcode);
@@ -29,13 +32,13 @@ export function describeProtection(document: MirDocument, cursor: Cursor, instru
     const own = context.on(subtarget);
     // Another wave size has its own parse of the function.
     const same = own.fn.blocks[instruction.block.index]!.instructions[instruction.index]!;
-    return isWait ? describeWait(document, cursor, own, same) : describeNop(cursor, own, same);
+    return isWait ? describeWait(cursor, own, same) : describeNop(cursor, own, same);
   });
   return paragraphs(...new Set(texts));
 }
 
 function describeNop(cursor: Cursor, context: FunctionContext, nop: MachineInstr): string {
-  const { present, needed, hazards, isUncertain } = new NopJudge(context).protectionOf(nop);
+  const { present, needed, hazards, isUncertain } = new WhatIf(context).protectionOf(nop);
   const head = `**${counted(present, 'wait state')}**`;
   if (hazards.length === 0) {
     const doubt = isUncertain ? ' Inline assembly, a call or a broken line nearby may.' : '';
@@ -45,25 +48,31 @@ function describeNop(cursor: Cursor, context: FunctionContext, nop: MachineInstr
   return bulleted(
     `${head}, of which ${context.target.name} needs ${needed}. It protects:`,
     hazards,
-    ({ rule, producer, consumer, needed: own }) =>
-      `${at(consumer)}${producer ? ` from ${at(producer)}` : ''}: ${code(`hazard/${rule.name}`)} needs ${own}`,
+    ({ rule, hazard: { hit }, consumer, needed: own }) =>
+      `${at(consumer)}${hit ? ` from ${at(hit.producer.anchor)}` : ''}: ${code(`hazard/${rule.name}`)} needs ${own}`,
   );
 }
 
-function describeWait(document: MirDocument, cursor: Cursor, context: FunctionContext, wait: MachineInstr): string {
+function describeWait(cursor: Cursor, context: FunctionContext, wait: MachineInstr): string {
   const { fn, target } = context;
   const awaited = isCounterWait(wait.opcode) && context.stage.waits.waitcnt !== 'early' ? awaitedBy(context, wait) : [];
   if (awaited.length > 0)
     return bulleted(`On ${target.name} it waits for:`, awaited, (each) => describeAwaited(cursor, target, each));
-  const consequences = consequencesOfRemoving(context, document.outline.surroundings.checks, wait);
-  if (consequences.length > 0) {
-    return bulleted(
-      `Without it, on ${target.name}:`,
-      consequences,
-      ({ line, message }) => `${lineOf(cursor, line)}: ${plain(message)}`,
-    );
-  }
-  const scope = isWithinReach(fn, fn.instructions.indexOf(wait)) ? '' : ` within ${REACH} instructions`;
+  const whatIf = new WhatIf(context);
+  const consequences = [
+    ...(isEntryWait(context, analyzeWaitcnt(context).model.info, wait)
+      ? ["The caller's loads may be outstanding"]
+      : []),
+    ...whatIf.waitsLostWith(wait).map((lost) => {
+      const counts = 'fields' in lost ? describeFields(lost.fields) : describeCounts(target, lost.counts);
+      return `${opcodeAt(cursor, lost.consumer)} needs ${code(counts)}`;
+    }),
+    ...whatIf
+      .protectionOf(wait, undefined, REACH)
+      .hazards.map(({ consumer, hazard }) => `${lineOf(cursor, consumer.line)}: ${plain(hazard.message(target.name))}`),
+  ];
+  if (consequences.length > 0) return bulleted(`Without it, on ${target.name}:`, consequences, (text) => text);
+  const scope = fn.instructions.length > REACH ? ` within ${REACH} instructions` : '';
   const doubt = isCounterWait(wait.opcode) ? ' It may still order memory for a fence or a barrier.' : '';
   return `No register or known hazard${scope} needs it on ${target.name}.${doubt}`;
 }

@@ -104,6 +104,11 @@ export function distanceRule(declaration: DistanceDeclaration): HazardRule {
     ...declaration,
     needsWaitStates: !declaration.fix,
     find,
+    expiresAt:
+      parts.measure === WAIT_STATES
+        ? undefined
+        : (operation, context) =>
+            parts.isExpired?.(operation, { consumer: operation, use: undefined, context }, 0) ?? false,
     probes: (consumer, context) =>
       usesOf(consumer, context).map((use) => new DistanceProbe(parts, consumer, use, context)),
   });

@@ -106,6 +106,8 @@ export interface HazardRule extends Declaration {
   /** The declaration says which LLVMs have the rule. Otherwise we claim nothing about llc. */
   readonly isLlcKnown: boolean;
   find(consumer: Step, context: HazardContext): Hazard | undefined;
+  /** Of a distance rule that wait states do not end: whether the instruction ends it. */
+  readonly expiresAt?: ((operation: ParsedInstr, context: HazardContext) => boolean) | undefined;
   /** Of a distance rule: its search for each of the consumer's registers. */
   readonly probes?: ((consumer: ParsedInstr, context: HazardContext) => readonly RegisterProbe[]) | undefined;
 }
@@ -130,16 +132,18 @@ export const DECLARED: HazardRule[] = [];
 
 /** Declares a rule that finds its hazards in a way of its own. Most rules are a `distanceRule`. */
 export function hazardRule(
-  declaration: Declaration & Pick<HazardRule, 'find'> & Partial<Pick<HazardRule, 'needsWaitStates' | 'probes'>>,
+  declaration: Declaration &
+    Pick<HazardRule, 'find'> &
+    Partial<Pick<HazardRule, 'needsWaitStates' | 'probes' | 'expiresAt'>>,
 ): HazardRule {
   const { name, explanation, recognizer, source, since, until, gpus, isConsumer, onlyWith } = declaration;
-  const { needsWholeFunction, mayConsume, mayProduce, needsWaitStates = false, find, probes } = declaration;
+  const { needsWholeFunction, mayConsume, mayProduce, needsWaitStates = false, find, probes, expiresAt } = declaration;
   const isLlcKnown = recognizer !== undefined || since !== undefined;
   // One layout for all rules keeps the recognizer's calls fast.
   // prettier-ignore
   const rule = {
     name, explanation, recognizer, source, since: isLlcKnown ? since : LATEST, until, gpus, isConsumer, onlyWith,
-    needsWholeFunction, mayConsume, mayProduce, needsWaitStates, isLlcKnown, find, probes,
+    needsWholeFunction, mayConsume, mayProduce, needsWaitStates, isLlcKnown, find, probes, expiresAt,
   };
   DECLARED.push(rule);
   return rule;

@@ -13,7 +13,7 @@ export interface Consumers {
 export class RulesByOpcode {
   /** For `context.memo`. A segment that is clean under these rules need not be under others. */
   readonly newCache = (): SegmentCache => new SegmentCache();
-  private readonly rules: readonly HazardRule[];
+  readonly rules: readonly HazardRule[];
   private readonly target: Target;
   private readonly byOpcode: (Consumers | undefined)[] = [];
 

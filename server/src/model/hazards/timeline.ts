@@ -136,9 +136,28 @@ export class Timeline implements Overlay {
     return this.link(entry, undefined, new Step(operation, anchor, 'entry', this.target), this.first(entry));
   }
 
-  remove({ previous, next, anchor }: Step): void {
-    this.noteChange(anchor);
-    this.join(anchor.block, previous, next);
+  remove(step: Step): void {
+    this.replace(step, undefined);
+  }
+
+  replace(step: Step, operation: ParsedInstr | undefined): void {
+    this.noteChange(step.anchor);
+    this.relink(step, operation);
+  }
+
+  /** Makes that change only while `ask` runs. */
+  whileReplaced(step: Step, operation: ParsedInstr | undefined, ask: () => void): void {
+    const { previous, next, anchor } = step;
+    this.relink(step, operation);
+    ask();
+    this.join(anchor.block, previous, step);
+    this.join(anchor.block, step, next);
+  }
+
+  private relink({ previous, next, anchor, side }: Step, operation: ParsedInstr | undefined): void {
+    const step = operation && new Step(operation, anchor, side, this.target);
+    this.join(anchor.block, previous, step ?? next);
+    if (step) this.join(anchor.block, step, next);
   }
 
   private chainOf({ index }: MachineBasicBlock): Chain {

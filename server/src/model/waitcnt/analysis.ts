@@ -1,11 +1,14 @@
 // The counter analysis of one function on one GPU, made once for each version of the function.
-import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import type { ModelContext } from '../context.ts';
 import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { isCallable } from './entry.ts';
 import { FlowSolver, type Flow } from './flow.ts';
-import { WaitcntModel } from './model.ts';
+import type { Waitcnt } from '../../target/waitcnt.ts';
+import type { WaitcntBrackets } from './brackets.ts';
+import type { RequiredWait } from './required-waits.ts';
+import { WaitcntModel, type MissingWait } from './model.ts';
 import { findPreheaderFlushes, type PreheaderFlush } from './preheader.ts';
 
 export interface WaitcntAnalysis extends Flow {
@@ -34,8 +37,26 @@ export function analyzeWaitcnt(context: ModelContext): WaitcntAnalysis {
   let flow = solver.solve(fn, callable);
   const flushes = findPreheaderFlushes(fn, solver.model.info, flow);
   if (flushes.size > 0) {
-    flow = solver.solve(fn, callable, new Map(Array.from(flushes, ([block, { counts }]) => [block, counts])));
+    flow = solver.solve(fn, callable, countsByBlock(flushes));
   }
   memo.fn = fn;
   return (memo.analysis = { ...flow, model: solver.model, flushes });
+}
+
+/** The waits that would be missing without this one, and are not missing now. */
+export function requiredWithout(context: ModelContext, wait: MachineInstr): RequiredWait[] {
+  const { model, missingWaits, flushes } = analyzeWaitcnt(context);
+  class WithoutWait extends WaitcntModel {
+    override step(state: WaitcntBrackets, instruction: MachineInstr): MissingWait | undefined {
+      return instruction === wait ? undefined : super.step(state, instruction);
+    }
+  }
+  const solver = new FlowSolver(new WithoutWait(model.info, rulesOf(context.settings)), false);
+  const flow = solver.solve(context.fn, isCallable(context), countsByBlock(flushes));
+  const known = new Set(missingWaits.flatMap(({ needs }) => needs.map(({ consumer }) => consumer)));
+  return flow.missingWaits.flatMap(({ needs }) => needs.filter(({ consumer }) => !known.has(consumer)));
+}
+
+function countsByBlock(flushes: WaitcntAnalysis['flushes']): Map<MachineBasicBlock, Waitcnt> {
+  return new Map(Array.from(flushes, ([block, { counts }]) => [block, counts]));
 }

@@ -60,3 +60,10 @@ export function entryWaitsOf(info: WaitcntInfo, entry: MachineBasicBlock): Entry
 function touchesRegisters({ operation: { reads, writes } }: MachineInstr): boolean {
   return [...reads, ...writes].some(({ register }) => register.file !== 'other');
 }
+
+/** Whether it is one of the waits with which a callable function must start. */
+export function isEntryWait(context: ModelContext, info: WaitcntInfo, wait: MachineInstr): boolean {
+  const counts = info.countsOf(wait.operation);
+  const isFirst = entryWaitsOf(info, context.fn.blocks[0]!).waits.includes(wait);
+  return isFirst && isCallable(context) && entryCounters(context.target).some((counter) => counts[counter] === 0);
+}

@@ -4,17 +4,16 @@ import { depctrWait, describeFields, shiftPcOffsets } from '../../model/hazards/
 import { HazardContext, type HazardFix } from '../../model/hazards/hazard.ts';
 import { describePath, nameOfRegister } from '../../model/hazards/phrases.ts';
 import { PlannedFix } from '../../model/hazards/planned-fix.ts';
-import type { Hit } from '../../model/hazards/search.ts';
 import { Timeline, type Step } from '../../model/hazards/timeline.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import { offerPlannedFix } from '../planned-fix.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { PhysicalOperand } from '../../mir/operand.ts';
 import { depctrNoWait, encodeDepctr } from '../../target/depctr.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { cullLength, missingSgprWaits } from '../../model/sgpr-wait/analysis.ts';
+import { nearestWrite } from '../../model/sgpr-wait/producers.ts';
 import { pendingAtTransfer, RULE_OF_CULL, RULE_OF_FIELD } from './rules.ts';
-import { sgprNumber, type SgprWait, type ScalarField } from '../../model/sgpr-wait/transfer.ts';
+import { sgprNumber, type SgprWait } from '../../model/sgpr-wait/transfer.ts';
 
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
@@ -71,29 +70,6 @@ function* findingsOf(
     };
     yield [operand ? RULE_OF_FIELD[field] : pendingAtTransfer, finding];
   }
-}
-
-/** The state keeps no producers, so that it is the same wherever the code stands. */
-function nearestWrite(
-  consumer: Step,
-  field: ScalarField,
-  read: PhysicalOperand | undefined,
-  hazards: HazardContext,
-): Hit | undefined {
-  const isProducer = ({ opcode, operation }: Step): boolean =>
-    (field === 'sa_sdst' ? opcode.isSALU : opcode.isVALU) &&
-    operation.writes.some((write) => {
-      const isVcc = write.register.family === 'vcc';
-      const isSame = read ? write.register.overlaps(read.register) || (isVcc && read.register.family === 'vcc') : true;
-      return isSame && sgprNumber(write, opcode) >= 0 && (field === 'sa_sdst' || isVcc === (field === 'va_vcc'));
-    });
-  return hazards.search.worstBefore(consumer, {
-    start: 0,
-    limit: 1,
-    needs: (step) => Number(isProducer(step)),
-    length: () => 0,
-    advance: () => 0,
-  });
 }
 
 function fixOf(consumer: Step, { waits, cull }: SgprWait, { target }: HazardContext): HazardFix {

@@ -8,11 +8,11 @@ import type { Target } from '../../target/target.ts';
 import { describeCounts, isCounterWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
-import { NopJudge, type Protection } from '../../model/hazards/protection.ts';
+import { WhatIf, type Protection } from '../../model/what-if.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { counted, listOf } from '../../support/wording.ts';
-import { canBeRemoved, findSpareNops } from './nops.ts';
-import { findSpareWaits } from '../../model/waitcnt/spare-waits.ts';
+import { findSpareNops } from '../../model/spare/nops.ts';
+import { findSpareWaits } from '../../model/spare/waits.ts';
 
 const spareNop = defineRule({
   certainty: 'inferred',
@@ -67,19 +67,12 @@ export const spareCheck: FunctionCheck = {
 
 function verdictsOf(context: FunctionContext): Verdicts {
   const { fn, target } = context;
-  let judge: NopJudge | undefined;
+  let changes: WhatIf | undefined;
+  const whatIf = (): WhatIf => (changes ??= new WhatIf(context));
   const hasNops = isWanted(context, spareNop, 'hazard') && fn.opcodes.some(isNop);
-  const nops = hasNops ? findSpareNops(context, (judge = new NopJudge(context))) : [];
+  const nops = hasNops ? findSpareNops(context, whatIf()) : [];
   const hasWaits = isWanted(context, spareWait, 'waitcnt') && fn.opcodes.some(isCounterWait);
-  const waits = [...(hasWaits ? findSpareWaits(context) : [])].filter(([wait, counts]) => {
-    if (Object.keys(counts).length > 0) return true;
-    if (!canBeRemoved(wait)) return false;
-    // A wait is also a wait state.
-    const { needed, isUncertain } = (judge ??= new NopJudge(context)).protectionOf(wait);
-    if (needed > 0 || isUncertain) return false;
-    judge.assume(wait, 0);
-    return true;
-  });
+  const waits = hasWaits ? findSpareWaits(context, whatIf) : [];
   return { target, nops: byLine(nops), waits: byLine(waits) };
 }
 

@@ -6,9 +6,9 @@ import { awaitedCounters, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts
 import type { IrFunction } from '../../ir/module.ts';
 import type { WaitcntInfo, Issue } from '../../analysis/counters/waitcnt-info.ts';
 import { WaitEventType, PENDING_FLAT, X_CNT } from '../../target/counter-events.ts';
-import { WaitcntModel } from './model.ts';
-import { readsVccz, type RequiredWait } from './required-waits.ts';
-import type { WaitcntBrackets } from './brackets.ts';
+import { WaitcntModel } from '../waitcnt/model.ts';
+import { readsVccz, type RequiredWait } from '../waitcnt/required-waits.ts';
+import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
 import type { Role } from '../../target/counter-roles.ts';
 import { fencedAccessesOf, synchronises, type FencedAccesses } from '../../analysis/counters/ordering.ts';
 

@@ -1,9 +1,11 @@
-// Tries a looser wait by following what it leaves outstanding until that makes no difference any more.
+// The counter model's part of a what-if: it follows what a looser wait leaves pending, until that makes no difference.
 import { firstInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
 import { isBackEdge, loopsOf } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Waitcnt } from '../../target/waitcnt.ts';
-import type { WaitcntBrackets } from './brackets.ts';
+import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
+import type { WhatIf } from '../what-if.ts';
 import type { ConservativeModel } from './conservative-model.ts';
 
 /** A looser wait that harms nothing. */
@@ -21,17 +23,23 @@ const STEPS_PER_INSTRUCTION = 16;
 
 /** Each trial assumes the loosenings accepted before it, so they are safe together and in any selection. */
 export class Trials {
-  readonly accepted = new Map<MachineInstr, Waitcnt>();
   /** Set when a trial looks past `horizon`. */
   hasLookedFar = false;
-  /** The end of the run in hand. Work within it is free, since a remembered run does none. */
+  /** The end of the segment in hand. Work within it is free, since a cached segment does none. */
   horizon = 0;
+  private readonly whatIf: WhatIf;
   private readonly fn: MachineFunction;
   private readonly model: ConservativeModel;
   private readonly entries: (WaitcntBrackets | undefined)[];
   private steps: number;
 
-  constructor(fn: MachineFunction, model: ConservativeModel, entries: readonly (WaitcntBrackets | undefined)[]) {
+  constructor(
+    whatIf: WhatIf,
+    fn: MachineFunction,
+    model: ConservativeModel,
+    entries: readonly (WaitcntBrackets | undefined)[],
+  ) {
+    this.whatIf = whatIf;
     this.fn = fn;
     this.model = model;
     this.entries = entries.slice();
@@ -63,8 +71,8 @@ export class Trials {
     return this.spread(loosening, loose, floor);
   }
 
-  accept({ wait, counts, grownEntries }: Loosening): void {
-    this.accepted.set(wait, counts);
+  accept({ wait, grownEntries }: Loosening, replacement: ParsedInstr | undefined): void {
+    this.whatIf.assume(wait, replacement);
     for (const [{ index }, entry] of grownEntries) this.entries[index] = entry;
   }
 
@@ -81,7 +89,7 @@ export class Trials {
       for (const instruction of block.instructions) {
         if (!this.spend(floor) || model.isHarmed(state, instruction)) return undefined;
         if (instruction === wait) above = state.copy();
-        const looser = instruction === wait ? counts : this.accepted.get(instruction);
+        const looser = instruction === wait ? counts : this.assumedCounts(instruction);
         if (looser) model.applyLoosened(state, model.trustedCounts(instruction.operation), looser);
         else model.step(state, instruction);
       }
@@ -104,6 +112,13 @@ export class Trials {
       },
     });
     return isHarmless ? { wait, counts, above, grownEntries } : undefined;
+  }
+
+  /** Undefined unless it is a wait that an earlier trial loosened. */
+  private assumedCounts(instruction: MachineInstr): Waitcnt | undefined {
+    if (this.model.info.roles.of(instruction.opcode) !== 'wait') return undefined;
+    const now = this.whatIf.operationOf(instruction);
+    return now === instruction.operation ? undefined : now ? this.model.trustedCounts(now) : {};
   }
 
   /** llc drains loads ahead of some loops on purpose. */

@@ -2,27 +2,31 @@
 import { ScanCache } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { ModelContext } from '../context.ts';
-import { analyzeWaitcnt } from './analysis.ts';
-import { entryWaitsOf, isCallableForLlc } from './entry.ts';
-import { DS_CNT, WaitEventType, RESULT_COUNTERS } from '../../target/counter-events.ts';
-import { FlowSolver } from './flow.ts';
-import { besideWait } from './neighbours.ts';
-import { BRACKETS, type WaitcntBrackets } from './brackets.ts';
+import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
+import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
+import { RESULT_COUNTERS } from '../../target/counter-events.ts';
+import { FlowSolver } from '../waitcnt/flow.ts';
+import { besideWait } from '../waitcnt/neighbours.ts';
+import { BRACKETS, type WaitcntBrackets } from '../waitcnt/brackets.ts';
+import { buildWaits } from '../../mir/waits.ts';
+import type { WhatIf } from '../what-if.ts';
+import { canBeRemoved } from './nops.ts';
 import { ConservativeModel } from './conservative-model.ts';
 import { synchronises } from '../../analysis/counters/ordering.ts';
 import { Trials, type Loosening } from './trial.ts';
 
 interface Memo {
   solver?: FlowSolver<ConservativeModel>;
-  readonly runs: ScanCache<WaitcntBrackets>;
+  readonly cache: ScanCache<WaitcntBrackets>;
 }
 
-const createMemo = (): Memo => ({ runs: new ScanCache(BRACKETS) });
+const createMemo = (): Memo => ({ cache: new ScanCache(BRACKETS) });
 
-/** What each spare wait could wait for instead; with no counts, it can go. Wait states are not considered. */
-export function findSpareWaits(context: ModelContext): ReadonlyMap<MachineInstr, Waitcnt> {
+/** What each spare wait could wait for instead; with no counts, it can go. */
+export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): ReadonlyMap<MachineInstr, Waitcnt> {
   const { fn, ir } = context;
   const { model, missingWaits, flushes, mayHaveSlack } = analyzeWaitcnt(context);
   const isMissingOne = flushes.size > 0 || missingWaits.some(({ needs }) => needs.length > 0);
@@ -32,18 +36,18 @@ export function findSpareWaits(context: ModelContext): ReadonlyMap<MachineInstr,
   const memo = context.memo(createMemo);
   const solver = (memo.solver ??= new FlowSolver(new ConservativeModel(model.info, ir), false));
   const isCallable = isCallableForLlc(context);
-  const trials = new Trials(fn, solver.model, solver.solve(fn, isCallable).entries);
+  const trials = new Trials(whatIf(), fn, solver.model, solver.solve(fn, isCallable).entries);
   const judge = new WaitJudge(
-    context,
+    whatIf(),
     solver.model,
     trials,
     isCallable ? entryWaitsOf(model.info, fn.blocks[0]!).waits : [],
   );
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
-    let run = 0;
-    memo.runs.scan(fn, block, trials.entryOf(block), (state, instruction) => {
-      while (block.segments[run]!.end <= instruction.index) run++;
-      trials.horizon = block.segments[run]!.end;
+    let position = 0;
+    memo.cache.scan(fn, block, trials.entryOf(block), (state, instruction) => {
+      while (block.segments[position]!.end <= instruction.index) position++;
+      trials.horizon = block.segments[position]!.end;
       return judge.visit(state, instruction);
     });
   }
@@ -52,19 +56,19 @@ export function findSpareWaits(context: ModelContext): ReadonlyMap<MachineInstr,
 
 class WaitJudge {
   readonly spare = new Map<MachineInstr, Waitcnt>();
-  private readonly context: ModelContext;
+  private readonly whatIf: WhatIf;
   private readonly model: ConservativeModel;
   private readonly trials: Trials;
   private readonly entryWaits: readonly MachineInstr[];
 
-  constructor(context: ModelContext, model: ConservativeModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
-    this.context = context;
+  constructor(whatIf: WhatIf, model: ConservativeModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
+    this.whatIf = whatIf;
     this.model = model;
     this.trials = trials;
     this.entryWaits = entryWaits;
   }
 
-  /** True when the verdict on the instruction cannot be remembered with its run. */
+  /** True when the verdict on the instruction cannot be cached with its segment. */
   visit(state: WaitcntBrackets, instruction: MachineInstr): boolean {
     const { model, trials } = this;
     if (model.info.roles.of(instruction.opcode) !== 'wait') {
@@ -73,10 +77,11 @@ class WaitJudge {
     }
     trials.hasLookedFar = false;
     const loosest = this.loosest(state, instruction);
-    if (!loosest || this.isKept(state, loosest)) {
+    const replacement = loosest && buildWaits(model.info.target, loosest.counts)[0];
+    if (!loosest || this.isKept(state, loosest) || this.endsHazard(instruction, replacement)) {
       model.step(state, instruction);
     } else {
-      trials.accept(loosest);
+      trials.accept(loosest, replacement);
       this.spare.set(instruction, loosest.counts);
       state.merge(loosest.above);
       model.applyLoosened(state, model.trustedCounts(instruction.operation), loosest.counts);
@@ -94,7 +99,7 @@ class WaitJudge {
       const name = COUNTERS[counter]!;
       const count = strict[name];
       if (count === undefined || needs?.some((need) => need.counter === counter && need.count === count)) continue;
-      if (model.hasOrdered(state, counter) || this.endsSmemHazard(state, counter)) continue;
+      if (model.hasOrdered(state, counter)) continue;
       const { [name]: _, ...others } = best?.counts ?? strict;
       // Past the oldest operation a count waits for nothing, which is the same as no wait.
       const none = 1 + Math.max(count, ...state.scores.filter((__, at) => state.pending[at]!.counter === counter));
@@ -110,34 +115,22 @@ class WaitJudge {
 
   /** Reasons that lie outside the counters. */
   private isKept(state: WaitcntBrackets, { wait, counts }: Loosening): boolean {
-    const { target, fn } = this.context;
     const { info } = this.model;
     const neighbours = [besideWait(this.model.info, wait, 'previous'), besideWait(this.model.info, wait, 'next')];
     if (this.entryWaits.includes(wait) || wait.opcode.nonSoft || wait.operation.immediate('simm16') === undefined)
       return true;
     if (neighbours.some((other) => other && synchronises(other.operation, info.roles.of(other.opcode)))) return true;
-    // S_WAITCNT 0 ends two hazards of RDNA, as any VALU instruction does.
-    const isRdna = target.generation === 10 || target.generation === 11;
-    if (isRdna && wait.operation.immediate(0) === 0 && !neighbours.some((other) => other?.opcode.isVALU)) return true;
     if (Object.keys(counts).length > 0) return false;
     // A field at its limit still waits for what has overflowed the counter.
-    if (
-      state.pending.some(
-        ({ counter }, at) =>
-          state.scores[at]! >= info.limits[counter]! && COUNTERS[counter]! in info.countsOf(wait.operation),
-      )
-    )
-      return true;
-    // On gfx10 any wait ends the hazard between an atomic and S_DENORM_MODE.
-    return target.generation === 10 && fn.opcodes.some(({ name }) => name === 'S_DENORM_MODE');
+    const named = info.countsOf(wait.operation);
+    const hasOverflow = state.pending.some(
+      ({ counter }, at) => state.scores[at]! >= info.limits[counter]! && COUNTERS[counter]! in named,
+    );
+    return hasOverflow || !canBeRemoved(wait);
   }
 
-  /** On gfx10.1 it keeps a VALU write of an SGPR away from a scalar load that reads it. */
-  private endsSmemHazard({ eventTypes }: WaitcntBrackets, counter: number): boolean {
-    return (
-      counter === DS_CNT &&
-      (eventTypes & WaitEventType.SMEM_ACCESS) !== 0 &&
-      this.context.target.has('smem-to-vector-write-hazard')
-    );
+  private endsHazard(wait: MachineInstr, replacement: ParsedInstr | undefined): boolean {
+    const { hazards, isUncertain } = this.whatIf.protectionOf(wait, replacement);
+    return hazards.length > 0 || isUncertain;
   }
 }

@@ -2,27 +2,28 @@
 import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Opcode } from '../../target/opcode.ts';
-import { isNop } from '../../model/hazards/timeline.ts';
-import type { NopJudge, Protection } from '../../model/hazards/protection.ts';
-import type { FunctionContext } from '../rule.ts';
+import { isNop } from '../hazards/timeline.ts';
+import type { WhatIf, Protection } from '../what-if.ts';
+import { buildMI } from '../../mir/build-mi.ts';
+import type { ModelContext } from '../context.ts';
 
 const createMemo = (): SegmentCache => new SegmentCache();
 
-/** The judge is left assuming every cut, so they are safe together. */
-export function findSpareNops(context: FunctionContext, judge: NopJudge): Map<MachineInstr, Protection> {
+/** `whatIf` is left assuming every cut, so they are safe together. */
+export function findSpareNops(context: ModelContext, whatIf: WhatIf): Map<MachineInstr, Protection> {
   const spare = new Map<MachineInstr, Protection>();
   const cache = context.memo(createMemo);
   const visit = (nop: MachineInstr): boolean => {
-    if (!isNop(nop.opcode) || judge.isPlainlyNeeded(nop)) return false;
+    if (!isNop(nop.opcode) || whatIf.isPlainlyNeeded(nop)) return false;
     if (nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) return false;
-    const protection = judge.protectionOf(nop);
+    const protection = whatIf.protectionOf(nop);
     const needed = Math.max(protection.needed, canBeRemoved(nop) ? 0 : 1);
     if (protection.isUncertain || needed >= protection.present) return false;
     spare.set(nop, { ...protection, needed });
-    judge.assume(nop, needed);
+    whatIf.assume(nop, needed > 0 ? buildMI(context.target, 'S_NOP', [needed - 1]) : undefined);
     return true;
   };
-  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit, judge.context.timeline);
+  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit, whatIf.timeline);
   return spare;
 }
 
