@@ -56,6 +56,11 @@ export class AsmTable {
     return this.file.keys('mnemonic');
   }
 
+  /** On any GPU, as a mnemonic or an alias. */
+  isMnemonic(name: string): boolean {
+    return (this.file.find('mnemonic', name) ?? this.file.find('alias', name)) !== undefined;
+  }
+
   /** The forms that this GPU has under a mnemonic or an alias, given in lower case and without a suffix. */
   formsOf(mnemonic: string, target: Target): AsmForm[] {
     const alias = this.file.find('alias', mnemonic);
@@ -65,7 +70,7 @@ export class AsmTable {
       .flatMap((each) => this.realsOf(each) ?? [])
       .filter((name) => gpu === undefined || this.byGpu.set(this.file.get('op', name).rest()[2]!).has(gpu))
       .flatMap((name) => target.isa.opcode(name) ?? [])
-      .filter((opcode) => target.supports(opcode))
+      .filter((opcode) => target.supports(opcode) && hasImageEncoding(target, opcode))
       .map((opcode) => this.formOf(opcode)!);
   }
 
@@ -90,9 +95,23 @@ export class AsmTable {
     if (!row) return undefined;
     const spelling = this.file.get('spelling', row.text());
     const words = this.file.get('syntax', row.text()).rest();
+    // The generator leaves the bit for op_sel_hi clear, so it shows only where it is set by default.
+    if (opcode.operandIndex('op_sel_hi') >= 0 && !words.some((word) => word.includes('op_sel_hi'))) {
+      const at = words.findIndex((word) => word.startsWith('$op_sel='));
+      if (at >= 0) words.splice(at + 1, 0, '$op_sel_hi=op_sel_hi:?');
+    }
     const syntax = words.map((word) => decodeWord(word, opcode));
     return { opcode, mnemonic: spelling.text(), suffix: spelling.text(), syntax };
   }
+}
+
+/** The generator tries one size of each image instruction, which does not tell the encodings apart. */
+function hasImageEncoding(target: Target, { image }: Opcode): boolean {
+  const { generation } = target;
+  if (!image || generation >= 12) return !image || /^gfx1[2-9]/.test(image.encoding);
+  const own =
+    generation < 8 ? 'gfx6' : generation >= 10 ? `gfx${generation}` : target.has('gfx90a-insts') ? 'gfx90a' : 'gfx8';
+  return image.encoding.startsWith(own);
 }
 
 function decodeWord(word: string, opcode: Opcode): AsmLiteral | AsmOperand {

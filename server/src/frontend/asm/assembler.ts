@@ -1,0 +1,158 @@
+// Reads one instruction for one GPU.
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { AsmForm, AsmTable } from '../../target/asm-table.ts';
+import { fieldRange } from '../../target/field-ranges.ts';
+import { memoize } from '../../target/table-file.ts';
+import type { Target } from '../../target/target.ts';
+import type { Word } from '../../text/source.ts';
+import { syntaxesOf, type Syntax } from './asm-syntax.ts';
+import { convertOperands } from './convert.ts';
+import type { SymbolLookup } from './expression.ts';
+import { countFitting, mismatchOf } from './match.ts';
+import type { MCInst } from './mc-inst.ts';
+import { raise, type RaiseOptions } from './pseudo.ts';
+import { RegisterNames } from './registers.ts';
+import { AsmError, attempt, Scanner } from './scanner.ts';
+import { withVgprMsb } from './vgpr-msb.ts';
+import { OperandReader, type WrittenOperand } from './written-operand.ts';
+
+const ENCODING_SUFFIX = /_(?:e32|e64|sdwa|dpp|e64_dpp|e32_dpp)$/;
+const NO_SYMBOLS: SymbolLookup = () => undefined;
+
+export interface ParseOptions extends RaiseOptions {
+  /** The column at which the statement starts. */
+  readonly start?: number;
+  readonly symbols?: SymbolLookup;
+  /** The operand of the last S_SET_VGPR_MSB. */
+  readonly vgprMsb?: number;
+}
+
+export class Assembler {
+  readonly table: AsmTable;
+  readonly target: Target;
+  private readonly names: RegisterNames;
+  /** In the assembler's order of preference. */
+  private readonly syntaxesOf: (mnemonic: string) => readonly Syntax[] | undefined;
+
+  /** Keep one for each target: it remembers what it has decoded. */
+  constructor(table: AsmTable, target: Target) {
+    this.table = table;
+    this.target = target;
+    this.names = new RegisterNames(target.isa);
+    this.syntaxesOf = memoize((mnemonic) => {
+      const suffix = ENCODING_SUFFIX.exec(mnemonic)?.[0] ?? '';
+      const forms = table.formsOf(mnemonic.slice(0, mnemonic.length - suffix.length), target);
+      const syntaxes = forms
+        .filter((form) => hasEncoding(form, suffix))
+        .flatMap((form) => syntaxesOf(form, table, target));
+      return syntaxes.length > 0 ? syntaxes.sort((a, b) => rankOf(a, target) - rankOf(b, target)) : undefined;
+    });
+  }
+
+  /** The instruction that MIR would have. `text` ends with the statement, and its comments are blanked. */
+  parse(text: string, options: ParseOptions = {}): ParsedInstr | AsmError {
+    const inst = this.match(text, options.start, options.symbols);
+    return inst instanceof AsmError ? inst : this.raise(inst, options);
+  }
+
+  /** The first half of `parse`, which needs the symbols. */
+  match(text: string, start = 0, symbols = NO_SYMBOLS): MCInst | AsmError {
+    return attempt(() => this.read(new Scanner(text, start), symbols));
+  }
+
+  /** The second half, which needs to know the code around it. */
+  raise(inst: MCInst, options: ParseOptions = {}): ParsedInstr {
+    const { target } = this;
+    return raise(withVgprMsb(inst, options.vgprMsb ?? 0, target.isa), this.table, target, options);
+  }
+
+  private read(scanner: Scanner, symbols: SymbolLookup): MCInst {
+    const { target } = this;
+    const start = scanner.position;
+    const first = scanner.identifier();
+    if (first === undefined) throw scanner.expected('an instruction');
+    const mnemonic = { text: first, start, end: scanner.tokenEnd };
+    let name = first.toLowerCase();
+    if (!name.startsWith('v_dual_') && !this.syntaxesOf(name)) throw this.unknown(name, mnemonic);
+
+    const reader = new OperandReader(scanner, this.names, symbols);
+    const inOrder: WrittenOperand[] = [];
+    reader.readInto(inOrder);
+    if (scanner.take('::')) {
+      name = `${name.replace(/_e32$/, '')}::${scanner.identifier()?.toLowerCase().replace(/_e32$/, '') ?? ''}`;
+      reader.readInto(inOrder);
+      if (!scanner.isAtEnd) throw scanner.expected('the end of the line');
+    }
+    const syntaxes = this.syntaxesOf(name);
+    if (!syntaxes) throw this.unknown(name, mnemonic);
+    const written = inOrder.sort((a, b) => Number(a.kind === 'keyword') - Number(b.kind === 'keyword'));
+
+    let fallback: MCInst | undefined;
+    for (const syntax of syntaxes) {
+      if (countFitting(syntax, written, target) <= written.length) continue;
+      const operands = convertOperands(syntax, written, mnemonic, target);
+      const inst = { form: syntax.form, operands, text: scanner.text, mnemonic, start, end: scanner.tokenEnd };
+      if (isPreferred(inst, syntax, target)) return inst;
+      fallback ??= inst;
+    }
+    if (fallback) return fallback;
+    const counts = syntaxes.map((syntax) => countFitting(syntax, written, target));
+    const most = Math.max(...counts);
+    throw mismatchOf(
+      syntaxes.filter((_, at) => counts[at] === most),
+      written,
+      mnemonic,
+      target,
+    );
+  }
+
+  private unknown(name: string, mnemonic: Word): AsmError {
+    const { table, target } = this;
+    if (table.isMnemonic(name.replace(ENCODING_SUFFIX, '')))
+      return new AsmError(`${target.name} has no ${name.replace('::', ' :: ')}`, mnemonic, 'unavailable');
+    const isDual = name.startsWith('v_dual_');
+    const problem = isDual ? `${name.replace('::', ' :: ')} is not a pair` : `${mnemonic.text} is not an instruction`;
+    return new AsmError(`${problem} of any GPU in LLVM ${target.isa.llvmVersion}`, mnemonic);
+  }
+}
+
+function isDpp({ opcode }: AsmForm): boolean {
+  return opcode.operandIndex('dpp_ctrl') >= 0 || opcode.operandIndex('dpp8') >= 0;
+}
+
+function isVop3({ opcode }: AsmForm): boolean {
+  return opcode.isVOP3 || opcode.isVOP3P;
+}
+
+function hasEncoding(form: AsmForm, suffix: string): boolean {
+  if (suffix === '') return true;
+  if (suffix === '_sdwa') return form.opcode.isSDWA;
+  if (suffix === '_dpp') return isDpp(form);
+  return isDpp(form) === suffix.endsWith('_dpp') && isVop3(form) === suffix.startsWith('_e64') && !form.opcode.isSDWA;
+}
+
+/** The shortest encoding first; among equals, one that MIR has, and the GPU's own. */
+function rankOf({ form, opcodes, slots }: Syntax, target: Target): number {
+  // `[v0, v1]` is also a way to write `v[0:1]`.
+  if (slots.some(({ kind }) => kind === 'list')) return -1;
+  const encoding = form.opcode.isSDWA ? 2 : Number(isVop3(form) || form.opcode.isVOPD3);
+  const { name } = form.opcode;
+  const isInherited = target.has('gfx1250-insts') && !name.endsWith('_gfx1250');
+  const isOtherMode = name.includes(target.has('real-true16') ? '_fake16' : '_t16');
+  return encoding * 8 + Number(opcodes[0] === form.opcode) * 4 + Number(isOtherMode) * 2 + Number(isInherited);
+}
+
+/** Settles what the operands' classes leave open. */
+function isPreferred({ form: { opcode }, operands }: MCInst, { opcodes }: Syntax, target: Target): boolean {
+  const pseudo = opcodes[0]!;
+  const valueOf = (name: string): number => Number(operands[opcode.operandIndex(name)]?.value ?? 0);
+  // One bit of the cache policy tells whether an atomic returns the old value.
+  if (opcode.operandIndex('cpol') >= 0 && (pseudo.isAtomicRet || pseudo.isAtomicNoRet))
+    return pseudo.isAtomicRet === ((valueOf('cpol') & 1) === 1);
+  // Before gfx9 every LDS access reads M0; since then only GDS does.
+  if (pseudo.isDS)
+    return pseudo.implicitUses.includes(target.isa.special.m0) === (target.generation < 9 || valueOf('gds') !== 0);
+  const offset = pseudo.isSMEM ? pseudo.operands[pseudo.operandIndex('offset')] : undefined;
+  const range = offset && fieldRange(pseudo, offset, target);
+  return !range || (valueOf('offset') <= range[1] && (!pseudo.name.endsWith('_ci') || valueOf('offset') > 0xff));
+}
