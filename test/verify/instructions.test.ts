@@ -132,7 +132,7 @@ describe('the rules on single instructions', () => {
         }),
       ),
       [
-        "info other-llvm-version [%vgpr6] A physical register with '%' is from an older LLVM than 22: it is checked as far as 22 knows it",
+        "info other-llvm-version [%vgpr6] A physical register with '%' is from an older LLVM than 22: it is checked against LLVM 22's tables",
       ],
     );
   });

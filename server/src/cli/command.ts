@@ -5,7 +5,7 @@ export type Command = (args: string[]) => Promise<number>;
 
 export const EXIT = { clean: 0, problems: 1, failed: 2 } as const;
 
-/** A reason not to go on that the user can mend. */
+/** An error that the user can correct. */
 export class Refusal extends Error {}
 
 /** In words for the user: "no such file or directory" instead of Node's "ENOENT: ..., open 'a.mir'". */

@@ -31,7 +31,7 @@ export interface Input {
   /** As the user wrote it. */
   readonly path: string;
   readonly text: string;
-  /** What stood before `text`: a byte order mark or nothing. */
+  /** What came before `text`: a byte order mark or nothing. */
   readonly mark: string;
   /** Undefined for standard input. */
   readonly stats: Stats | undefined;

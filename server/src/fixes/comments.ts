@@ -19,7 +19,7 @@ export function firstCommentAbove(fn: MachineFunction, line: number): number {
   return first;
 }
 
-/** A line for FileCheck, or llc's note on a block. `; LDS: the next tile` looks the same, but its word is no prefix. */
+/** A line for FileCheck, or llc's note on a block. `; LDS: the next tile` looks the same, but its word is not a prefix. */
 function staysInPlace(fn: MachineFunction, text: string): boolean {
   const word = FIRST_WORD.exec(text)?.[1];
   if (word === undefined) return false;

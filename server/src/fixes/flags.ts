@@ -8,7 +8,7 @@ export interface OperandPlace {
   readonly operand: RegisterOperand;
 }
 
-/** `flag` is spelt as in the text, such as `undef`. */
+/** `flag` is spelled as in the text, such as `undef`. */
 export function addFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
   return insertAt(instruction.line, operand.nameStart, `${flag} `);
 }

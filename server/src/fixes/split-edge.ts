@@ -6,7 +6,7 @@ import { referenceTo, statementIndent } from './block-lists.ts';
 import { indentOf, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
 import { deletePhiInputs, registerMaker } from './phis.ts';
 
-/** Whether each edge is known and named in the text, and a new block has somewhere to stand. */
+/** Whether each edge is known and named in the text, and a new block has a place. */
 export function canSplitEdges(
   fn: MachineFunction,
   sources: readonly MachineBasicBlock[],
@@ -24,7 +24,7 @@ export function canSplitEdges(
 }
 
 /**
- * Leads the edges from `sources` to `join` through one new block that holds `instructions`. Branches, successor
+ * Redirects the edges from `sources` to `join` through one new block that holds `instructions`. Branches, successor
  * lists, weights, PHIs, live-ins and fall-throughs all follow. Ask `canSplitEdges` first.
  */
 export function splitEdges(

@@ -1,4 +1,4 @@
-// Rewrites what earlier releases of LLVM spelt otherwise. An operand list changes only where its meaning is certain.
+// Rewrites what earlier releases of LLVM spelled differently. An operand list changes only where its meaning is certain.
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';

@@ -35,12 +35,12 @@ const DEFAULTS_OF_GROUP: Readonly<Record<Group, Partial<Rule>>> = {
 
 export type RuleDeclaration = Pick<Rule, 'code' | 'explanation'> & Partial<Rule>;
 
-type Report = (finding: Finding) => void;
+type ReportFinding = (finding: Finding) => void;
 
 interface OwnCheck extends Pick<FunctionCheck, 'isPerGpu'> {
-  checkFile(context: FileContext, report: Report): void;
-  checkFunction(context: FunctionContext, report: Report): void;
-  checkBlock(context: FunctionContext, block: MachineBasicBlock, report: Report): void;
+  checkFile(context: FileContext, report: ReportFinding): void;
+  checkFunction(context: FunctionContext, report: ReportFinding): void;
+  checkBlock(context: FunctionContext, block: MachineBasicBlock, report: ReportFinding): void;
 }
 
 const defined: Rule[] = [];

@@ -1,5 +1,5 @@
 import { defineRule } from './define.ts';
-import type { Finding, Rule } from './rule.ts';
+import { groupOf, type Finding, type Rule } from './rule.ts';
 import type { Range } from '../text/source.ts';
 
 export const internalError = defineRule({
@@ -13,10 +13,10 @@ export const internalError = defineRule({
 
 export function findingOfFailure(rules: readonly Rule[], error: unknown, range: Range): Finding {
   const cause = error instanceof Error ? error.message : String(error);
-  const name = `${rules[0]?.code}${rules.length > 1 ? ' and its kin' : ''}`;
+  const name = rules.length > 1 ? `the ${groupOf(rules[0]!.code)} checks` : `the check for ${rules[0]?.code}`;
   return {
     range,
-    identity: name,
-    message: `The check for ${name} failed (${cause}). This is a bug in amdgpu-mir; please report it`,
+    identity: rules[0]?.code,
+    message: `Internal error in ${name} (${cause}). This is a bug in amdgpu-mir; please report it`,
   };
 }

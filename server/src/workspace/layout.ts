@@ -1,4 +1,4 @@
-// Where the parts of one version of a file stand.
+// Where the parts of one version of a file are.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { Misplaced } from '../rules/syntax/framing.ts';
 import { parseRunLines, type RunComment } from '../frontend/mir/lit.ts';
@@ -188,7 +188,7 @@ class PartCutter {
   }
 
   private noteUnread(section: Section, start: number): void {
-    // What a test expects, in a part of its own, is no code to check.
+    // What a test expects, in a part of its own, is not code to check.
     const line =
       this.isSplit && section.kind !== 'module' && !this.part.name?.endsWith('.mir') ? -1 : lineOfCode(section);
     if (line >= 0) this.misplaced.push({ kind: 'unread', line: start + line });

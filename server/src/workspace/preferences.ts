@@ -12,7 +12,7 @@ import type { SourceText } from '../text/source.ts';
 import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings } from './findings.ts';
 
-/** With the start of the function that it stands in or directly above. */
+/** With the start of the function that it is in or directly above. */
 export interface PlacedSilencer extends Silencer {
   readonly sectionStart: number;
 }

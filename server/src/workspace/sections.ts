@@ -56,7 +56,7 @@ export function updateSections(old: readonly Section[], before: LineList, after:
   return [...old.slice(0, first), ...reuseOrRead(fresh, old.slice(first, last)), ...old.slice(last)];
 }
 
-/** An old section serves once, as it is or as the earlier version: a new version takes its IR over. */
+/** An old section is used once, as it is or as the earlier version: a new version takes its IR over. */
 function reuseOrRead(fresh: readonly (readonly string[])[], replaced: readonly Section[]): Section[] {
   const free = new Set(replaced);
   const take = (old: Section | undefined): Section | undefined => (old && free.delete(old) ? old : undefined);

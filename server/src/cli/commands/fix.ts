@@ -16,7 +16,7 @@ export async function run(args: string[]): Promise<number> {
   const failures = await forEachInput(positionals, chosen.isExcluded, async (input) => {
     const document = chosen.open(input.path, input.text);
     requireUnderstood(document, input);
-    // A project's `only` narrows what is reported. It is no request for fixes that change the meaning.
+    // A project's `only` narrows what is reported. It is not a request for fixes that change the meaning.
     const isPlain = !chosen.flags.only?.length;
     const reason = isPlain ? whyLeftAlone(document) : undefined;
     const applied = reason ? 0 : finish(applyFixes(document, isPlain ? safeFixes : () => true));

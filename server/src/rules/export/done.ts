@@ -133,7 +133,7 @@ function reportMissingDone(context: FunctionContext, { kind, exports, open, endi
   }
 }
 
-/** The empty export with which llc ends a wave whose pixels were all killed, wherever the kill stands. */
+/** The empty export with which llc ends a wave whose pixels were all killed, wherever the kill is. */
 function isKillExit(instruction: MachineInstr): boolean {
   const { operation, block } = instruction;
   const setsExec = (each: MachineInstr): boolean =>

@@ -8,7 +8,7 @@ export const exportOrder = defineRule({
   code: 'export/export-order',
   severity: 'hint',
   explanation:
-    'Rasterisation can start only when the positions are out, so they are best exported first. The fix sinks the ' +
+    'Rasterisation can start only when the positions are exported, so they are best exported first. The fix sinks the ' +
     'other exports below the last position and moves nothing else; the hint appears only where that is legal.',
   source: 'AMDGPUExportClustering.cpp',
   checkFunction(context, report) {

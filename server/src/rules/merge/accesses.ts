@@ -47,7 +47,7 @@ export function accessOf(operation: ParsedInstr, target: Target): Access | undef
   return getOrCreate(known, operation, () => describe(operation, target));
 }
 
-/** What stands between the operands and the memory operands, such as `, debug-location !7`. */
+/** What is written between the operands and the memory operands, such as `, debug-location !7`. */
 function annotationsOf({ text, operandsEnd, memory }: ParsedInstr): string {
   return text.slice(operandsEnd, memory[0]!.start).replace(/\s*::\s*$/, '');
 }

@@ -19,7 +19,7 @@ function countRedeclarations(): (fn: MachineFunction) => number {
   });
 }
 
-/** What a verdict on an operation may draw on in one version of its function. */
+/** What a check of an instruction may read in one version of its function. */
 export class Scope {
   readonly context: FunctionContext;
   readonly fn: MachineFunction;
@@ -32,7 +32,7 @@ export class Scope {
     this.redeclarations = context.memo(countRedeclarations);
   }
 
-  /** For their classes and types: a cached verdict does not depend on their uses and definitions. */
+  /** For their classes and types: a cached result does not depend on their uses and definitions. */
   get registers(): ReadonlyMap<string, VirtualRegister> {
     this.redeclarations(this.fn);
     return (this.knownRegisters ??= recording(undefined, () => virtualRegistersOf(this.fn)));

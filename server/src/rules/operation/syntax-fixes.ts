@@ -6,7 +6,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Span } from '../../text/source.ts';
 import type { InstrVerifier } from './verifier.ts';
 
-/** The operands that stand right of the opcode. */
+/** The operands right of the opcode. */
 function argumentsOf({ operands, opcodeWord }: ParsedInstr): MachineOperand[] {
   return operands.filter(({ start }) => start >= opcodeWord.end);
 }

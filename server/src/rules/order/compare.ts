@@ -92,7 +92,7 @@ function reportUnmatched({ before, after, matching, successors }: Comparison, re
   }
   const gone = new Set(lost);
   for (const block of new Set(lost.map((each) => each.block))) {
-    // A loss is shown at what stood above it.
+    // A loss is shown at the instruction above it.
     let range = after.fn.blockByNumber.get(block.number)?.range ?? after.nameRange;
     for (const instruction of block.instructions) {
       range = successors.get(instruction)?.range() ?? range;

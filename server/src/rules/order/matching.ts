@@ -83,43 +83,44 @@ function matchBlock(
   const middle = current.slice(prefix, current.length - suffix);
   const oldByKey = groupBy(old.slice(prefix, old.length - suffix), ({ operation }) => keyOf(operation, before));
   const uneven: [MachineInstr[], MachineInstr[]][] = [];
-  for (const [key, twins] of groupBy(middle, ({ operation }) => keyOf(operation, after))) {
-    const oldTwins = oldByKey.get(key) ?? [];
+  for (const [key, copies] of groupBy(middle, ({ operation }) => keyOf(operation, after))) {
+    const oldCopies = oldByKey.get(key) ?? [];
     // Equal instructions keep their order among themselves.
-    if (oldTwins.length === twins.length) twins.forEach((twin, at) => originals.set(twin, oldTwins[at]!));
-    else if (oldTwins.length > 0) uneven.push([oldTwins, twins]);
+    if (oldCopies.length === copies.length) copies.forEach((copy, at) => originals.set(copy, oldCopies[at]!));
+    else if (oldCopies.length > 0) uneven.push([oldCopies, copies]);
   }
-  // Where one of several twins came or went, their neighbours tell which.
+  // Where one of several equal instructions was added or removed, their neighbours tell which.
   const expected = new Map<MachineInstr, number>();
   let index = old[prefix - 1]?.index ?? -1;
   for (const instruction of middle) expected.set(instruction, (index = originals.get(instruction)?.index ?? index + 1));
-  for (const [oldTwins, twins] of uneven) {
-    const distance = (was: number, now: number): number => Math.abs(oldTwins[was]!.index - expected.get(twins[now]!)!);
-    for (let was = 0, now = 0; was < oldTwins.length && now < twins.length;) {
-      const surplus = oldTwins.length - was - (twins.length - now);
+  for (const [oldCopies, copies] of uneven) {
+    const distance = (was: number, now: number): number =>
+      Math.abs(oldCopies[was]!.index - expected.get(copies[now]!)!);
+    for (let was = 0, now = 0; was < oldCopies.length && now < copies.length;) {
+      const surplus = oldCopies.length - was - (copies.length - now);
       if (surplus > 0 && distance(was + 1, now) < distance(was, now)) was++;
       else if (surplus < 0 && distance(was, now + 1) < distance(was, now)) now++;
-      else originals.set(twins[now++]!, oldTwins[was++]!);
+      else originals.set(copies[now++]!, oldCopies[was++]!);
     }
   }
 }
 
-const verdicts = new WeakMap<Opcode, boolean>();
+const results = new WeakMap<Opcode, boolean>();
 
 function counts({ operation }: MachineInstr): boolean {
   return isCompared(operation);
 }
 
-/** False for what computes nothing. A wait is judged by what it covers, unless its count cannot be read. */
+/** False for what computes nothing. A wait is compared by what it covers, unless its count cannot be read. */
 export function isCompared(operation: ParsedInstr): boolean {
   const { opcode, partial: remains } = operation;
   const own = remains?.opcode ?? opcode;
   const count = own.isSOPK && operation.physical('sdst');
   if ((remains || (count && count.register.name !== 'sgpr_null')) && isWait(own)) return true;
-  let verdict = verdicts.get(own);
-  if (verdict === undefined) {
-    verdict = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !computesNothing(own);
-    verdicts.set(own, verdict);
+  let result = results.get(own);
+  if (result === undefined) {
+    result = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !computesNothing(own);
+    results.set(own, result);
   }
-  return verdict;
+  return result;
 }

@@ -30,15 +30,15 @@ export const ORDER_RULES = {
   barrier: defineRule({
     code: 'order/barrier-crossed',
     explanation:
-      'An instruction passed one that holds it in place: a barrier, fence, call, volatile or atomic access, an export ' +
+      'An instruction moved across one that orders it: a barrier, fence, call, volatile or atomic access, an export ' +
       'of its own kind, S_SET_VGPR_MSB, a switch of GPR index mode, an unknown opcode, a PHI or a terminator. Scheduling ' +
-      'hints and S_SETPRIO hold nothing.',
+      'hints and S_SETPRIO order nothing.',
     source: SOURCE,
   }),
   waitWeakened: defineRule({
     code: 'order/wait-weakened',
     explanation:
-      'In the baseline a wait saw an operation finished before a barrier, an access to its memory or the end of the ' +
+      'In the baseline a wait made an operation complete before a barrier, an access to its memory or the end of the ' +
       'function, and on some path it no longer does: the wait was deleted, loosened or moved, or what it counts was ' +
       "reordered. si-insert-waitcnts does not put an author's wait back.",
     source: 'SIInsertWaitcnts.cpp',
@@ -56,7 +56,7 @@ export const ORDER_RULES = {
     code: 'order/pc-relative-offset',
     explanation:
       'The offset of a relocation after S_GETPC_B64 counts the bytes between the two. An instruction there was added, ' +
-      'deleted or moved, be it only a NOP, so the address is now wrong.',
+      'deleted or moved, even a NOP, so the address is now wrong.',
     source: 'SIInstrInfo::expandPostRAPseudo',
   }),
   lost: defineRule({
@@ -72,7 +72,7 @@ export const ORDER_RULES = {
   otherBlock: defineRule({
     code: 'order/moved-between-blocks',
     explanation:
-      'An instruction now stands in another block. It may run on other paths or lanes, and its dependences are not checked.',
+      'An instruction is now in another block. It may run on other paths or lanes, and its dependences are not checked.',
   }),
   notCompared: defineRule({
     code: 'order/not-compared',

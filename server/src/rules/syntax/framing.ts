@@ -1,4 +1,4 @@
-// Text that stands where llc takes none, or where it is not read.
+// Text that is where llc takes none, or where it is not read.
 import type { LineList } from '../../text/line-list.ts';
 import { rangeOn, type LineRange } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
@@ -15,7 +15,7 @@ export const notRead = defineRule({
   severity: 'warning',
   explanation:
     "A function's body is read only from a block that starts with `body: |`, in the function's own YAML document. " +
-    'This one is a string, or stands among other text, so nothing in it is checked.',
+    'This one is a string, or is among other text, so nothing in it is checked.',
   source: 'amdgpu-mir',
 });
 
@@ -41,7 +41,7 @@ export function reportMisplaced(misplaced: Misplaced, lines: LineList, report: R
       return report(notRead, {
         range,
         message:
-          "This code stands among other text, and is not checked. Put a '---' line above it, and remove any prefix from its lines",
+          "This code is among other text, and is not checked. Put a '---' line above it, and remove any prefix from its lines",
       });
     case 'trailer': {
       const last = lines.length - 1;

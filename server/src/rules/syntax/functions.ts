@@ -9,7 +9,7 @@ import type { FileContext } from '../rule.ts';
 import { writing } from './header-rule.ts';
 
 const FACTS = { severity: 'error', source: 'MIRParser.cpp', certainty: 'llc' } as const;
-/** More than this are no typos, and each search reads every name. */
+/** More than this are not typos, and each search reads every name. */
 const MOST_ADVISED = 20;
 
 export const functionNotInIr = defineRule({
@@ -62,7 +62,7 @@ export const duplicateFunction = defineRule({
       if (!earlier) first.set(each.name, each);
       else if (each.name !== '') {
         const related = [{ range: earlier.nameRange, message: 'The first one' }];
-        report({ range: each.nameRange, message: `There is a function ${each.name} already`, related });
+        report({ range: each.nameRange, message: `A function ${each.name} is already defined`, related });
       }
     }
   },

@@ -52,7 +52,7 @@ function checkIds(context: FunctionContext, rule: Rule, path: readonly string[],
     if (!earlier) continue;
     context.report(rule, {
       range: id.range,
-      message: `${prefix}${id.value} is declared already`,
+      message: `${prefix}${id.value} is already declared`,
       related: [{ range: earlier.range, message: 'The first declaration' }],
       fixes: removingLine(context, id, /^\s*-\s*\{[^{}]*\}\s*$/),
     });

@@ -37,7 +37,7 @@ export const LINE_RULES: Record<SyntaxCode, Rule> = {
   }),
   'subregister-on-physical': defineRule({
     code: 'syntax/subregister-on-physical',
-    explanation: 'Only a virtual register takes a subregister index. The fix names the part.',
+    explanation: 'Only a virtual register takes a subregister index. The fix names the subregister itself.',
   }),
   'undefined-block': defineRule({
     code: 'syntax/undefined-block',

@@ -14,7 +14,7 @@ import { LINE_RULES } from './line-errors.ts';
 const missingImplicit = defineRule({
   code: 'syntax/missing-implicit-operand',
   explanation:
-    "Each implicit operand of the opcode's description must be written, with that very register: `$vcc` and `$exec` " +
+    "Each implicit operand of the opcode's MCInstrDesc must be written, with exactly that register: `$vcc` and `$exec` " +
     'in wave32 too, although llc prints `$vcc_lo`. The fix adds them, or widens every such `$vcc_lo` of the function.',
   concerns: ({ implicitDefs, implicitUses, isCall }) => !isCall && implicitDefs.length + implicitUses.length > 0,
   restsOn: 'tables',
@@ -111,7 +111,7 @@ function reportMisplacedEnd(verifier: InstrVerifier, operand: RegisterOperand): 
 const invalidTie = defineRule({
   code: 'syntax/invalid-tied-def',
   explanation:
-    '`(tied-def N)` stands on a use, and N is the position of a definition that has no other tie, counted from 0.',
+    '`(tied-def N)` goes on a use, and N is the position of a definition that has no other tie, counted from 0.',
   traits: Trait.rareFlag,
   checkInstr(verifier) {
     const { operation } = verifier;
@@ -138,7 +138,7 @@ function faultOfTie(
   if (use.isDef) return 'A tie is written on the use, not on the definition';
   if (!other) return `There is no operand ${position}; they count from 0 to ${operation.operands.length - 1}`;
   if (!isRegisterOperand(other) || !other.isDef) return `Operand ${position} is not a definition`;
-  return taken.has(position) ? `Operand ${position} is tied already` : undefined;
+  return taken.has(position) ? `Operand ${position} is already tied` : undefined;
 }
 
 const shortShuffle: InstrCheck = {

@@ -14,7 +14,7 @@ import { inlineAsm } from './operands/inline-asm.ts';
 import { memoryDirection, memoryMismatch } from './operands/memory.ts';
 import { SHAPE_RULES } from './operands/shape.ts';
 
-/** Every rule about a single instruction. The first to blame an operand wins, so errors come before warnings. */
+/** Every rule about a single instruction. The first to report an operand wins, so errors come before warnings. */
 export const VERIFY_INSTR_CHECKS: readonly InstrCheck[] = [
   ...SHAPE_RULES,
   ...GENERIC_RULES,

@@ -15,7 +15,7 @@ const sourcesOf = perOpcode((opcode) =>
   positionsOf(opcode, 'imm', 'src0', 'src1', 'src2', 'src0X', 'vsrc1X', 'src0Y', 'vsrc1Y'),
 );
 
-/** Whatever is no register and no inline constant. A frame index is still to become one or the other. */
+/** Neither a register nor an inline constant. A frame index is still to become one or the other. */
 export function isLiteral({ operation, opcode, target }: InstrVerifier, position: number): boolean {
   const operand = operation.explicit[position]!;
   if (operand.kind === 'immediate') return !isInlineConstant(operand.value, opcode.operands[position]!.type, target);
@@ -40,7 +40,7 @@ const literalNotAllowed = defineRule({
     for (const position of inlineOnlyPositions(verifier.opcode)) {
       const operand = verifier.operation.explicit[position]!;
       if (!isLiteral(verifier, position) && !isFrameIndex(operand)) continue;
-      const message = `${verifier.slotOf(position)} takes no literal, and ${verifier.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      const message = `${verifier.slotOf(position)} takes no literal, and ${verifier.nameOf(operand)} is not an inline constant (${INLINE_VALUES})`;
       verifier.report(operand, message, { fixes: () => movingOut(verifier, position) });
     }
   },
@@ -53,7 +53,7 @@ const vop3Literal: InstrCheck = {
     for (const position of sourcesOf(verifier.opcode)) {
       if (!isLiteral(verifier, position)) continue;
       const operand = verifier.operation.explicit[position]!;
-      const reason = `${verifier.nameOf(operand)} is no inline constant (${INLINE_VALUES})`;
+      const reason = `${verifier.nameOf(operand)} is not an inline constant (${INLINE_VALUES})`;
       const { name } = verifier.opcode;
       verifier.report(operand, (gpus) => `${name} takes no literal on ${gpus}, and ${reason}`, {
         fixes: () => legalizing(verifier, position),

@@ -113,7 +113,7 @@ const dppControl = defineRule({
   code: 'verify/dpp-control',
   source: 'SIInstrInfo::verifyInstruction',
   explanation:
-    '`dpp_ctrl` is no control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
+    '`dpp_ctrl` is not a DPP control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
     'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
   concerns: hasOperand('dpp_ctrl'),
   appliesToAssembly: true,
@@ -123,7 +123,7 @@ const dppControl = defineRule({
     if (value === undefined) return;
     const operand = operation.named('dpp_ctrl')!;
     const control = DPP_CONTROLS.find(([first, last]) => value >= first && value <= last);
-    if (!control) verifier.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is no DPP control`);
+    if (!control) verifier.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is not a DPP control`);
     else if (!control[3](target)) verifier.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
     else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(verifier)) {
       verifier.report(

@@ -86,7 +86,7 @@ function checkRegions(fn: MachineFunction, fail: Fail): void {
         if (!own)
           fail(
             instruction,
-            "This token's region is not open here: a use of an outer token has closed it, or a path goes round it",
+            "This token's region is not open here: a use of an outer token has closed it, or a path bypasses it",
           );
         else if (isFromOutside && !(instruction.opcode.name === LOOP && block === loop.header)) {
           fail(

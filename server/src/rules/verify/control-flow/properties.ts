@@ -15,7 +15,7 @@ interface Evidence {
 const EVIDENCE_AGAINST: Readonly<Record<string, (fn: MachineFunction) => Evidence | undefined>> = {
   isSSA(fn) {
     const def = ssaViolationOf(fn);
-    const fault = def?.operand.subregister ? 'is defined in parts' : 'is defined twice';
+    const fault = def?.operand.subregister ? 'is defined through a subregister' : 'is defined twice';
     return def && { message: `%${def.operand.name} ${fault}`, range: def.instruction.range(def.operand) };
   },
   noPhis(fn) {

@@ -39,21 +39,21 @@ export const nonTerminatorAfterTerminator = defineRule({
     const { fn } = context;
     const end = blockEndOf(fn, block);
     if (end.tail.length < 2 || block.isBroken) return;
-    const strays = straysOf(end);
-    const [first, terminator] = [strays[0], end.tail[0]!];
+    const nonTerminators = straysOf(end);
+    const [first, terminator] = [nonTerminators[0], end.tail[0]!];
     if (!first) return;
     const canMove =
       !end.tail.some(isBundled) &&
-      !strays.some(({ opcode }) => opcode.isPhi) &&
-      new DependenceGraph(block, context).canRiseAbove(strays, end.tail);
-    const title = `Move ${strays.length > 1 ? `the ${strays.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
+      !nonTerminators.some(({ opcode }) => opcode.isPhi) &&
+      new DependenceGraph(block, context).canRiseAbove(nonTerminators, end.tail);
+    const title = `Move ${nonTerminators.length > 1 ? `the ${nonTerminators.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
     report({
       range: first.range(),
       message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
       related: [{ range: terminator.range(), message: "The block's first terminator" }],
       fixes: [
         ...splitBlockFix(fn, end, first),
-        ...(canMove ? [{ title, edits: () => moveBefore(fn, strays, terminator) }] : []),
+        ...(canMove ? [{ title, edits: () => moveBefore(fn, nonTerminators, terminator) }] : []),
       ],
     });
   },
@@ -103,7 +103,7 @@ export const fallsOffFunction = defineRule({
   code: 'verify/falls-off-function',
   explanation:
     'The last block can run past its end. llc rejects a lone conditional branch there. A block that just stops is a ' +
-    'warning, in a function that tracks liveness and is no test of a pass. The fix ends the program.',
+    'warning, in a function that tracks liveness and is not a test of a pass. The fix ends the program.',
   source: 'MachineVerifier::visitMachineBasicBlockBefore',
   needs: ['whole-function', 'verifier'],
   appliesToAssembly: true,

@@ -25,10 +25,10 @@ const unsupportedOpcode = defineRule({
   appliesToAssembly: true,
   checkInstr(verifier) {
     const { opcode, target, isa } = verifier;
-    const twin = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
-    const advice = twin ? `; it is ${twin} there` : '';
+    const alternative = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
+    const advice = alternative ? `; it is ${alternative} there` : '';
     verifier.report(verifier.operation.opcodeWord, (gpus) => `There is no ${opcode.name} on ${gpus}${advice}`, {
-      fixes: () => reencoding(verifier, twin),
+      fixes: () => reencoding(verifier, alternative),
       cause: opcode.name,
     });
   },
@@ -117,7 +117,7 @@ const noRegisterSource = defineRule({
   severity: 'warning',
   certainty: 'documented',
   explanation:
-    '`$noreg` stands where the encoding needs a register. For a value that does not matter, write `undef` and any register.',
+    '`$noreg` is written where the encoding needs a register. For a value that does not matter, write `undef` and any register.',
   source: SOURCE,
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && (!opcode.isPseudo || target.encoding(opcode) !== opcode),
   traits: Trait.noRegister,
@@ -125,7 +125,7 @@ const noRegisterSource = defineRule({
   checkInstr(verifier) {
     for (const [position, operand] of verifier.operation.explicit.entries()) {
       if (operand.kind !== 'no-register' || operand.isDef || !verifier.slotClass(position)) continue;
-      verifier.report(operand, `${verifier.slotOf(position)} needs a register, and $noreg is none`);
+      verifier.report(operand, `${verifier.slotOf(position)} needs a register, not $noreg`);
     }
   },
 });

@@ -114,21 +114,21 @@ export const genericTypeMismatch = defineRule({
       const [first, second] = group;
       const odd = group.find(({ text }) => text !== first!.text);
       if (!odd) continue;
-      // Where all the sources agree, the result is the odd one.
-      const blamesResult =
+      // Where all the sources agree, the result is reported.
+      const isResultWrong =
         first!.operand.isDef && group.length > 2 && group.slice(1).every(({ text }) => text === second!.text);
-      const [blamed, model] = blamesResult ? [first!, second!] : [odd, first!];
-      const canConvert = isScalar(blamed) && isScalar(model) && !verifier.opcode.isPhi;
+      const [wrong, model] = isResultWrong ? [first!, second!] : [odd, first!];
+      const canConvert = isScalar(wrong) && isScalar(model) && !verifier.opcode.isPhi;
       verifier.report(
-        blamed.operand,
-        `${verifier.opcode.name} needs ${blamed.label} to have the type of ${model.label}`,
+        wrong.operand,
+        `${verifier.opcode.name} needs ${wrong.label} to have the type of ${model.label}`,
         {
           fixes: () =>
-            blamed.operand.isDef
-              ? retyping(verifier, blamed, model.text)
+            wrong.operand.isDef
+              ? retyping(verifier, wrong, model.text)
               : canConvert
-                ? (blamed.bits > model.bits ? (['G_TRUNC'] as const) : (['G_ZEXT', 'G_SEXT'] as const)).flatMap(
-                    (name) => converting(verifier, blamed, name, model.text),
+                ? (wrong.bits > model.bits ? (['G_TRUNC'] as const) : (['G_ZEXT', 'G_SEXT'] as const)).flatMap((name) =>
+                    converting(verifier, wrong, name, model.text),
                   )
                 : [],
         },

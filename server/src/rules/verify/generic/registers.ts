@@ -145,11 +145,13 @@ function copying(verifier: InstrVerifier, physical: readonly PhysicalOperand[]):
       buildMI(verifier.target, 'COPY', [to, from]);
     for (const [index, operand] of physical.entries()) {
       const { file, bits } = operand.register;
-      const twin = operation.explicit.find((other) => other.kind === 'virtual' && slotOf(other) === slotOf(operand));
+      const sameType = operation.explicit.find(
+        (other) => other.kind === 'virtual' && slotOf(other) === slotOf(operand),
+      );
       const use = virtualOperand(`${first + index}`);
       const definition = virtualOperand(use.name, RegisterFlag.def, {
         registerClass: hasBanks ? (file === 'scalar' ? 'sgpr' : file) : '_',
-        type: typedOf(verifier, twin)?.text ?? `s${bits}`,
+        type: typedOf(verifier, sameType)?.text ?? `s${bits}`,
       });
       if (operand.isDef) fix.setOperand(operand, definition).insertAfter(copy(operand, use));
       else fix.insertBefore(copy(definition, operand)).setOperand(operand, use);

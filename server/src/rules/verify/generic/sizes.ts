@@ -44,7 +44,7 @@ function isVector(verifier: InstrVerifier, type: Typed, wanted = true): boolean 
     verifier,
     (type.count !== undefined) === wanted,
     type.operand,
-    () => `${wanted ? 'needs' : 'cannot take'} a vector, and ${type.label} is ${wanted ? 'none' : 'one'}`,
+    () => `${wanted ? 'needs' : 'cannot take'} a vector, and ${type.label} is ${wanted ? 'not one' : 'one'}`,
   );
 }
 
@@ -165,14 +165,14 @@ const shuffle: Shape = (verifier, [result, source]) => {
   }
 };
 
-const GATHERERS: readonly OpcodeName[] = [
+const MERGE_LIKE: readonly OpcodeName[] = [
   'G_MERGE_VALUES',
   'G_BUILD_VECTOR',
   'G_CONCAT_VECTORS',
   'G_BUILD_VECTOR_TRUNC',
 ];
 
-/** Each of the gathering opcodes is for one pairing of vectors and scalars. */
+/** Each of the merge-like opcodes is for one pairing of vectors and scalars. */
 const gather =
   (
     makesVector: boolean,
@@ -183,7 +183,7 @@ const gather =
     const isRight = (whole!.count !== undefined) === makesVector && (parts[0]!.count !== undefined) === takesVectors;
     const message = (): string =>
       `makes a ${makesVector ? 'vector' : 'scalar'} of ${takesVectors ? 'vectors' : 'scalars'}, not ${whole!.text} of ${parts[0]!.text}`;
-    if (demand(verifier, isRight, whole!.operand, message, () => otherOpcode(verifier, ...GATHERERS)))
+    if (demand(verifier, isRight, whole!.operand, message, () => otherOpcode(verifier, ...MERGE_LIKE)))
       rest(verifier, whole!, parts);
   };
 

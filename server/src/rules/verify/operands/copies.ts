@@ -38,7 +38,7 @@ const regSequence = defineRule({
       const [value, place] = [operands[position]!, operands[position + 1]];
       const index = indexOperand(verifier, place);
       if (!isRegisterOperand(value))
-        return verifier.report(value, 'REG_SEQUENCE takes pairs of a register and an index; a register is due here');
+        return verifier.report(value, 'REG_SEQUENCE takes pairs of a register and an index; expected a register here');
       if (!index && place?.kind !== 'subreg') {
         return verifier.report(
           place ?? value,
@@ -50,7 +50,7 @@ const regSequence = defineRule({
         index.offset + index.bits > bits
           ? `lies outside the ${bits}-bit result`
           : lanes & laneMaskOf(index)
-            ? 'is filled already'
+            ? 'is already defined'
             : undefined;
       if (fault && place!.kind === 'immediate') {
         // The numbers change between versions, so one stale index means that all are.
@@ -130,7 +130,7 @@ const copySize = defineRule({
   checkInstr(verifier) {
     const [result, source] = verifier.operation.explicit as readonly [MachineOperand, MachineOperand];
     const [to, from] = [copiedBits(verifier, result), copiedBits(verifier, source)];
-    // A 16-bit value may stand in the low half of a 32-bit register.
+    // A 16-bit value may be in the low half of a 32-bit register.
     if (to === undefined || from === undefined || Math.max(to, 32) === Math.max(from, 32)) return;
     verifier.report(
       source,

@@ -12,7 +12,7 @@ import type { InstrCheck, InstrVerifier, ProblemDetails } from '../../operation/
 const tiedOperands = defineRule({
   code: 'verify/tied-operands',
   explanation:
-    'Two operands that the description ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
+    'Two operands that the MCInstrDesc ties are different physical registers, or `tied-def` is written where it has no such tie. ' +
     'Different virtual registers are fine.',
   concerns: ({ operands }) => operands.some(({ tiedTo }) => tiedTo >= 0),
   checkInstr(verifier) {
@@ -77,7 +77,7 @@ const undefFullDef = defineRule({
 
 const noConvergent = defineRule({
   code: 'verify/instruction-flag',
-  explanation: '`noconvergent` is for opcodes that are convergent by their description.',
+  explanation: '`noconvergent` is for opcodes that are convergent in their MCInstrDesc.',
   concerns: ({ isConvergent }) => !isConvergent,
   traits: Trait.instructionFlag,
   checkInstr(verifier) {
@@ -88,7 +88,7 @@ const noConvergent = defineRule({
     const fixes = (): Fix[] => [
       { ...verifier.fix("Remove 'noconvergent'", (fix) => fix.write(span, '')), isSafe: true },
     ];
-    verifier.report(flag, `${verifier.opcode.name} is not convergent to begin with`, { fixes });
+    verifier.report(flag, `${verifier.opcode.name} is not a convergent opcode`, { fixes });
   },
 });
 
@@ -167,7 +167,7 @@ const strayInternal = defineRule({
   severity: 'warning',
   certainty: 'documented',
   explanation:
-    '`internal` says that the value comes from the same bundle. Outside one it hides the read from liveness.',
+    '`internal` says that the value comes from the same bundle. Outside a bundle it hides the read from liveness.',
   source: 'MachineOperand.h',
   traits: Trait.rareFlag,
   needs: ['whole-function'],

@@ -13,7 +13,7 @@ import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
 const operandCount = defineRule({
   code: 'verify/operand-count',
   explanation:
-    "The explicit operands differ in number from the opcode's description. The fix adds zeros for modifiers, or drops the extra ones.",
+    "The explicit operands differ in number from the opcode's MCInstrDesc. The fix adds zeros for modifiers, or drops the extra ones.",
   concerns: ({ isPhi }) => !isPhi,
   isStructural: true,
   restsOn: 'tables',
@@ -128,7 +128,7 @@ function reportTooMany(verifier: InstrVerifier): void {
 const defUseMismatch = defineRule({
   code: 'verify/def-use-mismatch',
   explanation:
-    "An operand stands on the wrong side of `=`: the description's results come first, and no other explicit operand is a definition.",
+    "An operand is on the wrong side of `=`: the MCInstrDesc's definitions come first, and no other explicit operand is a definition.",
   concerns: ({ isPhi, operands }) => !isPhi && operands.length > 0,
   isStructural: true,
   restsOn: 'tables',
@@ -140,7 +140,7 @@ const defUseMismatch = defineRule({
       const operand = explicit[position]!;
       if ((isRegisterOperand(operand) && operand.isDef) === position < defCount) continue;
       const role =
-        position < defCount ? "is a result: a register left of '='" : 'is read, so it stands right of the opcode';
+        position < defCount ? "is a result: a register left of '='" : 'is a use, so it belongs right of the opcode';
       return verifier.report(operand, `${verifier.slotOf(position)} ${role}`, { fixes: () => movingEquals(verifier) });
     }
   },
@@ -184,7 +184,7 @@ const wantedKinds = perOpcode((opcode) => {
 const operandKind = defineRule({
   code: 'verify/operand-kind',
   explanation:
-    'An immediate stands where only a register may, a register where an immediate must, or a floating-point constant where its bit pattern must.',
+    'An operand is of the wrong kind: an immediate in place of a register, a register in place of an immediate, or a floating-point constant in place of its bit pattern.',
   concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
   restsOn: 'tables',
   checkInstr(verifier) {
