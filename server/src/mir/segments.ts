@@ -2,7 +2,7 @@ import { commonEnds } from '../text/line-list.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction, Segment } from './machine-function.ts';
 
 /** Long enough that the bookkeeping is cheap, short enough that analysing one again is. */
-const SEGMENT_LENGTH = 128;
+export const SEGMENT_LENGTH = 128;
 const NONE_KEPT: ReadonlyMap<MachineInstr, Segment> = new Map();
 
 /** Fills in `block.segments`. A segment that the edit left alone keeps the identity that it had in `previous`. */
