@@ -227,13 +227,13 @@ describe('spare fixes', () => {
   const SAFETY = { only: ['waitcnt', 'hazard', 'sgpr-wait'] };
   const problems = (text) => diagnose(text, SAFETY).map(({ code, message }) => `${code}: ${message}`);
   /** Code with nothing missing, and a seed that picks among the fixes. */
-  const mended = fc
+  const complete = fc
     .tuple(programs, fc.infiniteStream(fc.noBias(fc.nat(999))))
     .map(([program, picks]) => ({ text: fixed(mir(program.body, program), SAFETY), picks }));
 
   it('never bring about a hazard or a missing wait, one by one in any order', () => {
     let applied = 0;
-    const property = fc.property(mended, ({ text, picks }) => {
+    const property = fc.property(complete, ({ text, picks }) => {
       for (let found = diagnose(text, SPARE); found.length > 0; found = diagnose(text, SPARE), applied++) {
         text = open(text)
           .source.applyEdits(found[picks.next().value % found.length]!.fixes[0]!.edits())
@@ -246,7 +246,7 @@ describe('spare fixes', () => {
   });
 
   it('nor does any selection of those offered at once', () => {
-    const property = fc.property(mended, fc.integer({ min: 1, max: 4 }), ({ text, picks }, share) => {
+    const property = fc.property(complete, fc.integer({ min: 1, max: 4 }), ({ text, picks }, share) => {
       const chosen = diagnose(text, SPARE).filter(() => picks.next().value % 4 < share);
       const edits = chosen.flatMap(({ fixes }) => fixes[0]!.edits());
       assert.deepEqual(problems(open(text).source.applyEdits(edits).toString()), []);

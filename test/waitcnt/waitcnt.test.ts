@@ -11,7 +11,7 @@ const kernel = (body: string, mcpu = 'gfx942', rest = {}) =>
   mir(`${body}\nS_ENDPGM 0`, { mcpu, header: KERNEL, ...rest });
 
 /** A line that starts with `+` is missing: the fix must insert it, and then nothing is left. `-` marks one that goes. */
-function mends(body: string, mcpu?: string, settings = WAITS, rest = {}) {
+function assertFixed(body: string, mcpu?: string, settings = WAITS, rest = {}) {
   const before = kernel(
     body
       .replace(/^\+.*\n?/gm, '')
@@ -82,11 +82,11 @@ describe('a missing counter wait', () => {
   it('is found on the worst path, with that path', () => {
     const body = (wait) =>
       lines('bb.0:', read(1), 'S_CBRANCH_SCC1 %bb.2, implicit $scc', 'bb.1:', read(2), 'bb.2:', read(3), wait, use(1));
-    mends(body(`+${LGKM_1}`));
+    assertFixed(body(`+${LGKM_1}`));
     assert.deepEqual(diagnose(kernel(body('')), WAITS)[0]!.path, [0, 2]);
   });
 
-  const cases: Record<string, Parameters<typeof mends>> = {
+  const cases: Record<string, Parameters<typeof assertFixed>> = {
     'tightens the wait above, past a NOP': [lines(read(1), `-${VM_0}`, '+S_WAITCNT 112', 'S_NOP 0', use(1))],
     'tightens a soft wait': [lines(read(1), '-S_WAITCNT_soft 49535', `+${LGKM_0}`, use(1))],
     'counts a soft wait': [lines(read(1), 'S_WAITCNT_soft 49279', use(1))],
@@ -192,7 +192,7 @@ describe('a missing counter wait', () => {
     ],
     'goes inside another memory bundle': [lines(read(28), 'BUNDLE {', load(1), `+${LGKM_0}`, STORE, '}')],
   };
-  for (const [what, parameters] of Object.entries(cases)) it(what, () => mends(...parameters));
+  for (const [what, parameters] of Object.entries(cases)) it(what, () => assertFixed(...parameters));
 
   it('lets alias scopes part a read from a DMA load', () => {
     const dma = DMA.replace(
@@ -201,8 +201,8 @@ describe('a missing counter wait', () => {
     );
     const scoped = (own, other) =>
       read(1).replace(', addrspace', ` from %ir.b, !alias.scope ${own}, !noalias ${other}, addrspace`);
-    mends(lines(dma, scoped('!1', '!0')));
-    mends(lines(dma, `+${VM_0}`, scoped('!0', '!1')));
+    assertFixed(lines(dma, scoped('!1', '!0')));
+    assertFixed(lines(dma, `+${VM_0}`, scoped('!0', '!1')));
   });
 
   it("gets one fix for all of the file's GPUs", () => {

@@ -8,7 +8,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import { onlyTakesTime } from '../../target/padding.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import { isCounterWait } from '../../target/waitcnt.ts';
+import { isWaitcnt } from '../../target/waitcnt.ts';
 import { asmFactsOf, type AsmFacts } from './inline-asm.ts';
 import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
 
@@ -62,14 +62,9 @@ export function sharesLanes(a: LaneRange, b: LaneRange): boolean {
   return a.first < b.end && b.first < a.end && a.space === b.space;
 }
 
-/** It waits for memory operations. */
-export function isWait(opcode: Opcode): boolean {
-  return isCounterWait(opcode) || opcode.name === 'S_WAITCNT_lds_direct' || opcode.name === 'S_WAIT_IDLE';
-}
-
 /** NOPs, waits and scheduling hints. They compute nothing, so two versions of a function need not have the same. */
 export function computesNothing(opcode: Opcode): boolean {
-  return onlyTakesTime(opcode) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWait(opcode);
+  return onlyTakesTime(opcode) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWaitcnt(opcode);
 }
 
 /** llc's schedulers move nothing across it. It changes no value, so a user may. */
@@ -143,7 +138,7 @@ function orderingOf(operation: ParsedInstr, asm: AsmFacts | undefined, target: T
   const maySetMsbs = opcode.name.startsWith('S_SETREG') && target.has('1024-addressable-vgprs');
   if (SETS_VECTOR_MODE.test(opcode.name) || maySetMsbs) return 'mode';
   const isAsmBarrier = asm && (asm.hasSideEffects || mayHaveAsmEffect(operation, ASM_TOUCHES_MEMORY));
-  const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWait(opcode);
+  const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWaitcnt(opcode);
   return hasSideEffects || operation.memory.some(isOrdered) ? 'side-effect' : 'none';
 }
 

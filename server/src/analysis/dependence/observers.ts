@@ -4,7 +4,8 @@ import { ASYNC_CNT, EXP_CNT, TENSOR_CNT, X_CNT } from '../../target/counter-even
 import { AddressSpace } from '../counters/memory.ts';
 import { synchronises } from '../counters/ordering.ts';
 import { type Counting, type Step } from './counting.ts';
-import { effectsOf, isWait, sharesLanes, type LaneRange } from './effects.ts';
+import { effectsOf, sharesLanes, type LaneRange } from './effects.ts';
+import { isWaitcnt } from '../../target/waitcnt.ts';
 import { isOrdered, memoryAccessOf } from './memory.ts';
 
 /** What an outstanding operation may still do. Operations with equal keys have the same observers. */
@@ -48,7 +49,7 @@ export function pendingOf(
 
 export function observes(operation: ParsedInstr, pending: Pending, { effects: { target, roles } }: Counting): boolean {
   const { ordering, memory, reads, writes } = effectsOf(operation, target);
-  if (ordering === 'padding' || isWait(operation.opcode)) return false;
+  if (ordering === 'padding' || isWaitcnt(operation.opcode)) return false;
   if (pending.results.some((result) => [...reads, ...writes].some((each) => sharesLanes(each, result)))) return true;
   if (memory && pending.isOrdered) return true;
   const isInert = !memory && ordering !== 'side-effect' && ordering !== 'boundary';

@@ -4,7 +4,8 @@ import { pointAfter, startAt, walkPaths, whenShorter } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';
 import { countingOf, gpusOfWaits, UNORDERED, type Step } from './counting.ts';
 import { Coverage, type Counterparts } from './coverage.ts';
-import { effectsOf, isWait, sharesLanes } from './effects.ts';
+import { effectsOf, sharesLanes } from './effects.ts';
+import { isWaitcnt } from '../../target/waitcnt.ts';
 import { Timeline } from './timeline.ts';
 
 const UNCHANGED: Counterparts = { instruction: (each) => each, block: (each) => each };
@@ -16,7 +17,7 @@ export class WaitEdges {
 
   constructor(context: GraphContext) {
     this.context = context;
-    const hasWaits = context.fn.opcodes.some((opcode) => isWait(opcode) || opcode.isInlineAsm);
+    const hasWaits = context.fn.opcodes.some((opcode) => isWaitcnt(opcode) || opcode.isInlineAsm);
     this.timelines = hasWaits ? gpusOfWaits(context).map((gpu) => new Timeline(countingOf(gpu, context.ir))) : [];
   }
 
@@ -52,7 +53,7 @@ export class WaitEdges {
 
   /** llc does not know that a result of inline assembly arrives late. */
   private guardsAssemblyResult({ counting }: Timeline, wait: MachineInstr, user: MachineInstr): boolean {
-    if (!isWait(wait.opcode) && !wait.opcode.isInlineAsm) return false;
+    if (!isWaitcnt(wait.opcode) && !wait.opcode.isInlineAsm) return false;
     const { target } = counting.effects;
     const { reads, writes } = effectsOf(user.operation, target);
     return assemblyOf(this.context.fn).some(

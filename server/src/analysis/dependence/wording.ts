@@ -1,5 +1,5 @@
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import { isWait } from './effects.ts';
+import { isWaitcnt } from '../../target/waitcnt.ts';
 import type { Dependence } from './graph.ts';
 
 /** Why `earlier` must stay above `later`, as a clause. `name` says how to refer to each. */
@@ -48,7 +48,7 @@ function modeOf({ opcode }: MachineInstr): string {
 
 function sideEffectOf({ opcode }: MachineInstr): string {
   if (opcode.isCall) return 'is a call, which may touch any memory and clobbers registers';
-  if (isWait(opcode)) return 'is a wait, which orders the accesses around it';
+  if (isWaitcnt(opcode)) return 'is a wait, which orders the accesses around it';
   const isAccess = !opcode.hasSideEffects && (opcode.mayLoad || opcode.mayStore);
   return isAccess ? 'is a volatile or atomic access' : 'has side effects';
 }

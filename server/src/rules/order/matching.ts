@@ -1,5 +1,6 @@
 // Pairs the instructions of two versions of a function.
-import { computesNothing, isWait } from '../../analysis/dependence/effects.ts';
+import { computesNothing } from '../../analysis/dependence/effects.ts';
+import { isWaitcnt } from '../../target/waitcnt.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
@@ -116,7 +117,7 @@ export function isCompared(operation: ParsedInstr): boolean {
   const { opcode, partial: remains } = operation;
   const own = remains?.opcode ?? opcode;
   const count = own.isSOPK && operation.physical('sdst');
-  if ((remains || (count && count.register.name !== 'sgpr_null')) && isWait(own)) return true;
+  if ((remains || (count && count.register.name !== 'sgpr_null')) && isWaitcnt(own)) return true;
   let result = results.get(own);
   if (result === undefined) {
     result = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !computesNothing(own);

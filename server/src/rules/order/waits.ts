@@ -1,11 +1,11 @@
 // Reports the waits of the baseline that no longer cover what they covered.
 import { countingOf, gpusOfWaits } from '../../analysis/dependence/counting.ts';
 import { Coverage, type Counterparts, type Loss } from '../../analysis/dependence/coverage.ts';
-import { effectsOf, isWait } from '../../analysis/dependence/effects.ts';
+import { effectsOf } from '../../analysis/dependence/effects.ts';
 import { Timeline } from '../../analysis/dependence/timeline.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
-import { counterName, COUNTERS } from '../../target/waitcnt.ts';
+import { counterName, COUNTERS, isWaitcnt } from '../../target/waitcnt.ts';
 import type { Finding, Reporter } from '../rule.ts';
 import { lineOf, nameOf, type Comparison } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
@@ -13,7 +13,7 @@ import { ORDER_RULES } from './rules.ts';
 export function reportWeakenedWaits(comparison: Comparison, report: Reporter['report']): void {
   const { before, after, matching, successors } = comparison;
   const hasAssembly = before.fn.opcodes.some(({ isInlineAsm }) => isInlineAsm);
-  if (!hasAssembly && (!before.fn.opcodes.some(isWait) || keepsAccessesAndWaits(comparison))) return;
+  if (!hasAssembly && (!before.fn.opcodes.some(isWaitcnt) || keepsAccessesAndWaits(comparison))) return;
   const counterparts: Counterparts = {
     instruction: (old) => successors.get(old),
     block: (old) => matching.blocks.get(old),
@@ -37,7 +37,7 @@ function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
     opcode.isDS ||
     (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
   const isSame = (old: MachineInstr, now: MachineInstr): boolean =>
-    isWait(old.opcode) ? old.operation.text === now.operation.text : matching.originals.get(now) === old;
+    isWaitcnt(old.opcode) ? old.operation.text === now.operation.text : matching.originals.get(now) === old;
   const isKept = ([block, counterpart]: [MachineBasicBlock, MachineBasicBlock]): boolean => {
     const [old, now] = [block.instructions.filter(isRelevant), counterpart.instructions.filter(isRelevant)];
     return old.length === now.length && old.every((each, at) => isSame(each, now[at]!));
