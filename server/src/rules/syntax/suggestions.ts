@@ -13,18 +13,18 @@ export function opcodeSuggestions(word: string, operandCount: number, target: Ta
   let known = opcodesByTarget.get(target);
   if (!known || known.size > MOST_REMEMBERED) opcodesByTarget.set(target, (known = new Map()));
   if (!known.has(word)) known.set(word, searchOpcodes(word, target.isa));
-  const misfit = (name: string): number => {
+  const penalty = (name: string): number => {
     const opcode = target.isa.opcode(name)!;
     return 2 * Number(!target.supports(opcode)) + Number(opcode.operands.length !== operandCount);
   };
-  const ranked = known.get(word)!.toSorted((a, b) => misfit(a) - misfit(b));
-  return ranked.filter((name) => misfit(name) === misfit(ranked[0]!)).slice(0, 3);
+  const ranked = known.get(word)!.toSorted((a, b) => penalty(a) - penalty(b));
+  return ranked.filter((name) => penalty(name) === penalty(ranked[0]!)).slice(0, 3);
 }
 
 function searchOpcodes(word: string, isa: Isa): string[] {
   const base = word.toUpperCase().replace(/_E(?:32|64)$/, '');
-  const spelt = [word.toUpperCase().replace(/_(?:E32|E64|DPP|SDWA)$/, (suffix) => suffix.toLowerCase()), base];
-  const exact = [...new Set([...spelt, ...ENCODINGS.map((suffix) => base + suffix)])].filter((name) =>
+  const spelled = [word.toUpperCase().replace(/_(?:E32|E64|DPP|SDWA)$/, (suffix) => suffix.toLowerCase()), base];
+  const exact = [...new Set([...spelled, ...ENCODINGS.map((suffix) => base + suffix)])].filter((name) =>
     isa.opcode(name),
   );
   if (exact.length > 0) return exact;
@@ -72,8 +72,8 @@ export function isClassOrBank(name: string, isa: Isa): boolean {
 export function classSuggestions(name: string, isa: Isa): string[] {
   const allocatable = plainClassNames(isa).filter((each) => isa.registerClass(each)!.isAllocatable);
   // One register is a `vgpr_32`, but two are a `vreg_64`.
-  const twin = name
+  const alternative = name
     .toLowerCase()
     .replace(/^([va])(gpr|reg)/, (_, file: string, stem) => file + (stem === 'gpr' ? 'reg' : 'gpr'));
-  return allocatable.includes(twin) ? [twin] : nearestNames(name, [...allocatable, ...isa.registerBanks]);
+  return allocatable.includes(alternative) ? [alternative] : nearestNames(name, [...allocatable, ...isa.registerBanks]);
 }

@@ -56,9 +56,9 @@ export const missingClass = defineRule({
     if (className !== undefined || isUncertain || declaration || verifier.scope.fn.info.isBroken) return;
     const message = `%${name} has no register class${defs.length === 0 ? ', and nothing defines it' : ''}`;
     const names = defs.length === 0 && /\D/.test(name) ? nearestNames(name, classedNames(verifier)) : [];
-    const spelt = names.map((other) => `%${other}`);
-    verifier.report(operand, message + didYouMean(spelt), {
-      fixes: () => [...respelling(verifier, operand.nameSpan, spelt), ...annotating(verifier, operand)],
+    const spelled = names.map((other) => `%${other}`);
+    verifier.report(operand, message + didYouMean(spelled), {
+      fixes: () => [...respelling(verifier, operand.nameSpan, spelled), ...annotating(verifier, operand)],
       cause: name,
     });
   }),

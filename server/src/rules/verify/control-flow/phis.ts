@@ -23,7 +23,7 @@ const SOURCE = 'MachineVerifier::checkPHIOps';
 
 const position = defineRule({
   code: 'verify/phi-position',
-  explanation: 'PHIs must stand before every other instruction of their block. The fix moves this one up.',
+  explanation: 'PHIs must come before every other instruction of their block. The fix moves this one up.',
   source: SOURCE,
   needs: ['verifier'],
 });
@@ -93,8 +93,8 @@ function checkPosition(
   const title = `Move ${late.length > 1 ? 'the PHIs' : 'the PHI'} up`;
   context.report(position, {
     range: late[0].range(),
-    message: `PHIs must come first in ${name}, but ${other.opcode.name} stands above this one`,
-    related: [{ range: other.range(), message: 'The first instruction that is no PHI' }],
+    message: `PHIs must come first in ${name}, but ${other.opcode.name} is above this one`,
+    related: [{ range: other.range(), message: 'The first instruction that is not a PHI' }],
     fixes: late.some(isBundled) ? [] : [{ title, edits: () => moveBefore(context.fn, late, other) }],
   });
 }

@@ -7,7 +7,7 @@ import { eachBlock } from '../../block-check.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext, FunctionCheck } from '../../rule.ts';
 import { listOf } from '../../../support/wording.ts';
-import { straysOf } from './terminators.ts';
+import { nonTerminatorsOf } from './terminators.ts';
 
 const SOURCE = 'MachineVerifier::visitMachineBasicBlockBefore';
 
@@ -39,7 +39,7 @@ const checkBlocks = eachBlock((context, block) => {
   const { fn } = context;
   const end = blockEndOf(fn, block);
   if (block.successors.length === 0 && !end.tail.some(({ operation }) => operation.blocks.length > 0)) return;
-  if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || straysOf(end).length > 0) return;
+  if (block.isBroken || block.hasUnknownEdges || end.dead.length > 0 || nonTerminatorsOf(end).length > 0) return;
   if (end.tail.every(({ operation }) => operation.blocks.every(({ number }) => fn.blockByNumber.has(number)))) {
     checkDuplicates(context, block);
     checkAgainstBranches(context, block);
@@ -86,7 +86,7 @@ function checkAgainstBranches(context: FunctionContext, block: MachineBasicBlock
     context.report(missingSuccessor, {
       range: rangeOn(list.line, list.item),
       severity: branches ? 'error' : 'warning',
-      message: `${block.name} can go on to ${names(missing)}, but its successors do not say so${instead}`,
+      message: `${block.name} can continue to ${names(missing)}, but its successors do not say so${instead}`,
       related: [
         { range: (branch ?? tail.at(-1)!).range(), message: branch ? 'It branches here' : 'It falls through here' },
       ],

@@ -24,7 +24,7 @@ import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
-export function straysOf({ tail, barrier }: BlockEnd): MachineInstr[] {
+export function nonTerminatorsOf({ tail, barrier }: BlockEnd): MachineInstr[] {
   return tail.slice(0, barrier && tail.indexOf(barrier)).filter((head) => !isTerminator(head));
 }
 
@@ -39,7 +39,7 @@ export const nonTerminatorAfterTerminator = defineRule({
     const { fn } = context;
     const end = blockEndOf(fn, block);
     if (end.tail.length < 2 || block.isBroken) return;
-    const nonTerminators = straysOf(end);
+    const nonTerminators = nonTerminatorsOf(end);
     const [first, terminator] = [nonTerminators[0], end.tail[0]!];
     if (!first) return;
     const canMove =
@@ -113,7 +113,7 @@ export const fallsOffFunction = defineRule({
     const last = block?.instructions.at(-1);
     if (!block || !last || !block.fallsThrough || block.isBroken) return;
     const end = blockEndOf(fn, block);
-    if (end.barrier || straysOf(end).length > 0) return;
+    if (end.barrier || nonTerminatorsOf(end).length > 0) return;
     const ending = isCallable(context)
       ? buildMI(context.target, 'SI_RETURN')
       : buildMI(context.target, 'S_ENDPGM', [0]);

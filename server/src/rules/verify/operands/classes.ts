@@ -15,7 +15,7 @@ import { describeRegister, isAmdgpuOpcode } from './slots.ts';
 
 export const invalidSubregister = defineRule({
   code: 'verify/invalid-subregister',
-  explanation: "Not every register of the virtual register's class has this part.",
+  explanation: "Not every register of the virtual register's class has this subregister.",
   traits: Trait.virtual,
   checkInstr(verifier) {
     for (const operand of verifier.operation.operands) {
@@ -30,7 +30,9 @@ export const invalidSubregister = defineRule({
         .map(({ name }) => name);
       const hint = alike.length > 0 ? `; it has ${listOf(alike.toSorted())}` : '';
       const fixes = (): Fix[] => respelling(verifier, operand.subregister!, alike);
-      verifier.report(operand, `%${operand.name} is a ${own.name}, which has no part ${index.name}${hint}`, { fixes });
+      verifier.report(operand, `%${operand.name} is a ${own.name}, which has no subregister ${index.name}${hint}`, {
+        fixes,
+      });
     }
   },
 });
@@ -99,7 +101,7 @@ function checkVirtualAlignment(
   if (isAligned || !isOnlyMisaligned(verifier, operand, position)) return;
   const better = isOdd ? undefined : verifier.isa.registerClass(`${own.name}_align2`);
   const reason = isOdd
-    ? `${index.name} is at an odd place`
+    ? `${index.name} starts at an odd register`
     : better
       ? `it needs ${better.name}, not ${own.name}`
       : `a ${own.name} may be odd`;
