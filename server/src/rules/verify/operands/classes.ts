@@ -4,7 +4,8 @@ import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../../m
 import type { Isa } from '../../../target/isa.ts';
 import type { RegisterClass, SubregisterIndex } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
-import { reclassing, widestClass } from '../../operation/classes.ts';
+import { reclassing } from '../../operation/classes.ts';
+import { widestClass } from '../../../target/register-classes.ts';
 import { respelling } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
