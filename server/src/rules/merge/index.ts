@@ -1,7 +1,7 @@
 import { buildFix } from '../../fixes/fix.ts';
 import { defineRule } from '../define.ts';
-import { findPairs } from './pairs.ts';
-import { mergePair } from './rewrite.ts';
+import { findPairs } from '../../fixes/merge/pairs.ts';
+import { mergePair } from '../../fixes/merge/rewrite.ts';
 
 export const mergeableAccess = defineRule({
   code: 'merge/mergeable-access',

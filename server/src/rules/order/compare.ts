@@ -5,7 +5,7 @@ import type { MachineInstr, MachineFunction } from '../../mir/machine-function.t
 import { rangeOn } from '../../text/source.ts';
 import type { Finding, Reporter, Rule } from '../rule.ts';
 import { nameOf, type Comparison, type Version } from './comparison.ts';
-import { isCompared } from './matching.ts';
+import { isCompared } from '../../analysis/matching/matching.ts';
 import { reportShiftedRelocations } from './pc-relative.ts';
 import { ORDER_RULES } from './rules.ts';
 import { reportDiscards } from './undef.ts';

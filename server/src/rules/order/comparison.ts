@@ -1,7 +1,7 @@
 import type { GraphContext } from '../../analysis/dependence/context.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Range } from '../../text/source.ts';
-import { matchInstructions, type Matching } from './matching.ts';
+import { matchInstructions, type Matching } from '../../analysis/matching/matching.ts';
 
 /** One version of a function. */
 export interface Version extends GraphContext {

@@ -2,7 +2,7 @@
 import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { isOrdered } from '../../analysis/dependence/memory.ts';
-import { hasOwnLine } from '../../fixes/reorder.ts';
+import { hasOwnLine } from '../reorder.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
 import { accessOf, type Access } from './accesses.ts';

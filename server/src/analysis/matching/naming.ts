@@ -1,6 +1,6 @@
 // llc renumbers registers, blocks and stack objects when it prints a function, so two versions may spell one
 // instruction differently. Every naming here is one to one: a wrong guess can fail to match, but hides nothing.
-import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import { virtualRegistersOf } from '../virtual-registers.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';

@@ -1,10 +1,10 @@
 // The instructions that replace a pair of accesses.
 import { isSsa } from '../../analysis/ssa.ts';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
-import { dropFlag } from '../../fixes/flags.ts';
-import { unusedRegisterNumber } from '../../fixes/phis.ts';
-import type { FixBuilder } from '../../fixes/fix.ts';
-import { registersOf, sharesRegister } from '../../fixes/reorder.ts';
+import { dropFlag } from '../flags.ts';
+import { unusedRegisterNumber } from '../phis.ts';
+import type { FixBuilder } from '../fix.ts';
+import { registersOf, sharesRegister } from '../reorder.ts';
 import { buildMI, withFlags, virtualOperand, type OperandLike } from '../../mir/build-mi.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';

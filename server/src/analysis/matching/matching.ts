@@ -1,5 +1,5 @@
 // Pairs the instructions of two versions of a function.
-import { computesNothing } from '../../analysis/dependence/effects.ts';
+import { computesNothing } from '../dependence/effects.ts';
 import { isWaitcnt } from '../../target/waitcnt.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
