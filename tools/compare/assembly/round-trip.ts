@@ -10,7 +10,7 @@ import { counterpart } from '../../../server/src/frontend/asm/pseudo.ts';
 import { AsmError } from '../../../server/src/frontend/asm/scanner.ts';
 import type { AsmForm } from '../../../server/src/target/asm-table.ts';
 import { Register, type RegisterClass } from '../../../server/src/target/register.ts';
-import type { Target } from '../../../server/src/target/target.ts';
+import { Target } from '../../../server/src/target/target.ts';
 import { isCounterWait } from '../../../server/src/target/waitcnt.ts';
 import { llvmMc } from '../../llvm.mjs';
 import { seededRandom } from '../mutate/mutations.mjs';
@@ -216,5 +216,5 @@ function check(target: Target): number {
 const specs = process.argv.length > 2 ? process.argv.slice(2) : GPUS;
 const wrong = specs
   .map((spec) => spec.split(':'))
-  .map(([mcpu, mattr = '']) => check(isa.target({ mcpu: mcpu!, mattr })!));
+  .map(([mcpu, mattr = '']) => check(Target.get(isa, { mcpu: mcpu!, mattr })!));
 process.exitCode = Number(wrong.some((count) => count > 0));
