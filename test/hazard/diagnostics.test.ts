@@ -32,6 +32,15 @@ describe('a hazard diagnostic', () => {
     assert.equal(diagnose(mir(`${CMPX}\n${DPP}\n${DPP.replaceAll('$vgpr0', '$vgpr5')}`), { only }).length, 1);
   });
 
+  it("is not reported for an XNACK clause that another hazard's S_NOP ends", () => {
+    const text = mir(`
+      $sgpr8 = V_READFIRSTLANE_B32 $vgpr0, implicit $exec
+      $vgpr10 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec
+      $vgpr11 = BUFFER_LOAD_DWORD_OFFSET $sgpr4_sgpr5_sgpr6_sgpr7, $sgpr8, 0, 0, 0, implicit $exec
+      $vgpr2 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec`);
+    assert.deepEqual(diagnose(text, { only }).map(({ code }) => code), ['hazard/vmem-after-valu-sgpr-write']);
+  });
+
   it('tells the wait states in the text from those that an earlier fix adds', () => {
     const load = '$vgpr3 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec';
     const getreg = '$sgpr1 = S_GETREG_B32 1, implicit $mode';

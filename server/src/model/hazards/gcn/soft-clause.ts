@@ -68,7 +68,7 @@ class Clause {
 }
 
 /** By its last member. */
-const openClauses = new Notes<Clause>();
+const openClauses = new Notes<{ readonly clause: Clause; readonly version: number }>();
 
 function findReplayHazard(
   consumer: Step,
@@ -78,15 +78,18 @@ function findReplayHazard(
   const neighbour = context.search.emittedBefore(consumer);
   if (!neighbour || !isMember(neighbour.opcode)) return undefined;
   const open = openClauses.of(context);
-  const clause = open.get(neighbour)?.value ?? clauseEndingAt(neighbour, isMember, context);
+  const { version } = context.timeline;
+  const known = open.get(neighbour)?.value;
+  // A fix since then may have ended that clause.
+  const clause = known?.version === version ? known.clause : clauseEndingAt(neighbour, isMember, context);
   open.delete(neighbour);
   const { firstWrite } = clause;
   clause.add(consumer);
   const isStore = consumer.opcode.mayStore;
-  const isHazard = firstWrite !== undefined && (isStore || clause.conflict !== undefined);
-  // The wait state that a hazard gets starts a new clause.
-  if (!isHazard) open.set(consumer, new Recorded(clause));
-  if (!isHazard) return undefined;
+  if (!firstWrite || !(isStore || clause.conflict)) {
+    open.set(consumer, new Recorded({ clause, version }));
+    return undefined;
+  }
 
   const { write = firstWrite, read } = clause.conflict ?? {};
   const [own, other] = write.step === consumer ? [write, read] : [read, write];
