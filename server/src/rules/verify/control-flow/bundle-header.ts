@@ -1,9 +1,11 @@
 import { insertAt } from '../../../frontend/mir/lines.ts';
 import { withMembers } from '../../../mir/bundles.ts';
-import type { MachineInstr } from '../../../mir/machine-function.ts';
+import { perFunction, type MachineInstr } from '../../../mir/machine-function.ts';
 import type { MachineOperand } from '../../../mir/operand.ts';
 import { defineRule } from '../../define.ts';
 import { listOf } from '../../../support/wording.ts';
+
+const hasBundles = perFunction((fn) => fn.bundleEnds.size > 0);
 
 export const bundleHeader = defineRule({
   code: 'verify/bundle-header',
@@ -15,12 +17,12 @@ export const bundleHeader = defineRule({
   certainty: 'inferred',
   needs: ['whole-function', 'whole-program'],
   checkBlock({ fn }, block, report) {
-    if (fn.bundleEnds.size === 0) return;
+    if (!hasBundles(fn)) return;
     for (const header of block.instructions) {
       const { operation, opcode, line } = header;
       const omitted =
-        opcode.isBundle && fn.bundleEnds.has(header) && operation.operands.length > 0 ? omittedBy(header) : [];
-      if (omitted.length === 0) continue;
+        opcode.isBundle && operation.opensBundle && operation.operands.length > 0 ? omittedBy(header) : [];
+      if (omitted.length === 0 || !fn.bundleEnds.has(header)) continue;
       const text = omitted.map((name) => `, implicit-def ${name}`).join('');
       report({
         range: header.range(),
