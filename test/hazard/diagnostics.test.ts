@@ -38,7 +38,10 @@ describe('a hazard diagnostic', () => {
       $vgpr10 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 0, 0, implicit $exec
       $vgpr11 = BUFFER_LOAD_DWORD_OFFSET $sgpr4_sgpr5_sgpr6_sgpr7, $sgpr8, 0, 0, 0, implicit $exec
       $vgpr2 = GLOBAL_LOAD_DWORD $vgpr4_vgpr5, 0, 0, implicit $exec`);
-    assert.deepEqual(diagnose(text, { only }).map(({ code }) => code), ['hazard/vmem-after-valu-sgpr-write']);
+    assert.deepEqual(
+      diagnose(text, { only }).map(({ code }) => code),
+      ['hazard/vmem-after-valu-sgpr-write'],
+    );
   });
 
   it('tells the wait states in the text from those that an earlier fix adds', () => {

@@ -4,6 +4,9 @@ import type { Hit } from './search.ts';
 
 const MOST_BLOCKS_NAMED = 6;
 
+/** Ends an explanation whose numbers are in the generated tables. */
+export const SEE_TABLES = 'The numbers are in `docs/matrix-hazards.md`.';
+
 /** As the text spells it, but a long tuple in the assembler's short form. */
 export function nameOfRegister(register: Register): string {
   return register.bits > 64 ? register.shortName : register.toString();

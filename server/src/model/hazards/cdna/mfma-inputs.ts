@@ -5,6 +5,7 @@ import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import { distanceRule, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import type { HazardRule } from '../hazard.ts';
+import { SEE_TABLES } from '../phrases.ts';
 import { isAgpr, isVgpr, operandNamed, results, withFeature } from '../predicates.ts';
 import { LONGEST_MFMA_WAIT, untilAccumulated, untilResultRead } from './mfma-timing.ts';
 
@@ -86,8 +87,7 @@ export const mfmaAfterMfmaRules = [
     {
       name: 'mfma-srcab-after-mfma-write',
       explanation:
-        "An MFMA that takes another's result as A, B, index or scale needs 4 wait states on gfx908. From gfx90a it " +
-        'needs as many as a VALU read: see `hazard/read-after-mfma-write`.',
+        "An MFMA that takes another's result as A, B, index or scale needs 4 to 20 wait states. " + SEE_TABLES,
       recognizer: 'checkMAIHazards908, checkMAIHazards90A',
       source: 'LLVM pull request 222040',
       consumer: "An MFMA's A or B",
@@ -100,11 +100,9 @@ export const mfmaAfterMfmaRules = [
     {
       name: 'mfma-srcc-after-mfma-write',
       explanation:
-        "An MFMA whose accumulator overlaps another's result needs 2 wait states on gfx908. From gfx90a it needs the " +
-        "producer's passes, plus 1 into a DGEMM on gfx90a, plus 1 after a 16x16 DGEMM, plus 1 after an XDL on gfx942 and " +
-        'mostly 2 on gfx950; an XDL after an SGEMM or DGEMM needs none. The very same tuple is forwarded for free, but ' +
-        'for 4 between two 4x4 DGEMMs and, from gfx942, 2 after a 2-pass MFMA. Later LLVM grants that from gfx942 ' +
-        'only between forms of one opcode.',
+        "An MFMA whose accumulator overlaps another's result needs up to 18 wait states. The very same tuple is " +
+        'forwarded and mostly needs none; from gfx942, LLVM after 22 grants that only between forms of one opcode. ' +
+        SEE_TABLES,
       recognizer: 'checkMAIHazards908, checkMAIHazards90A',
       source: 'LLVM pull request 218363',
       consumer: "An MFMA's accumulator",

@@ -2,6 +2,7 @@
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
+import { SEE_TABLES } from '../phrases.ts';
 import { isValu, isVector, oneOf, results } from '../predicates.ts';
 import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
 import { isXdl, LONGEST_MFMA_WAIT, passesOf, untilResultOverwrite, untilResultRead } from './mfma-timing.ts';
@@ -22,9 +23,7 @@ const common = {
 const readAfterMfma = distanceRule({
   ...common,
   name: 'read-after-mfma-write',
-  explanation:
-    "A read of an MFMA's result needs the MFMA's passes plus 3 wait states; plus 4 on gfx950 above 2 passes; plus 2 " +
-    'after an SGEMM. After a 4x4 DGEMM a VALU needs 6 and memory 9; after a 16x16 DGEMM, 11 (19 on gfx950) and 18.',
+  explanation: "A read of an MFMA's result needs 4 to 20 wait states, by the MFMA's kind and passes. " + SEE_TABLES,
   recognizer: 'checkMAIVALUHazards',
   source: 'LLVM pull request 222040',
   consumerOperands: vectorSources,
@@ -42,8 +41,8 @@ const writeAfterMfma = distanceRule({
   ...common,
   name: 'write-after-mfma-write',
   explanation:
-    "A VALU or a load that overwrites an MFMA's result needs as many wait states as a read of it, but 6 after a 4x4 " +
-    'DGEMM and 11 after a 16x16 one. Another MFMA needs none.',
+    "A VALU or a load that overwrites an MFMA's result needs 4 to 20 wait states. Another MFMA needs none. " +
+    SEE_TABLES,
   consumerOperands: vectorResults,
   producer: 'an MFMA write of',
   onlyWith: (opcode) => opcode.isMFMA,

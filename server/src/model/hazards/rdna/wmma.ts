@@ -6,6 +6,7 @@ import { hasFormatOperands } from '../cdna/mfma-timing.ts';
 import { distanceRule, VALUS, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import { fixedBy, vectorNop, vectorNops } from '../fixes.ts';
 import type { HazardContext } from '../hazard.ts';
+import { SEE_TABLES } from '../phrases.ts';
 import { isResult, isValu, operandNamed, results, withFeature } from '../predicates.ts';
 
 const isMatrix = (opcode: Opcode): boolean => opcode.isWMMA || opcode.isSWMMAC;
@@ -63,8 +64,7 @@ const coexecution = {
 distanceRule({
   ...coexecution,
   name: 'wmma-coexecution-wmma',
-  explanation:
-    "A WMMA that takes another's result as A, B or index needs one VALU more between them than `hazard/wmma-coexecution-valu` asks for.",
+  explanation: "A WMMA that takes another's result as A, B or index needs 2 to 17 VALUs between them. " + SEE_TABLES,
   recognizer: 'checkWMMACoexecutionHazards',
   isConsumer: (opcode) => opcode.isXdlWMMA,
   consumerOperands: (consumer) => inputsOf(consumer),
@@ -77,10 +77,9 @@ distanceRule({
   ...coexecution,
   name: 'wmma-coexecution-valu',
   explanation:
-    "A VALU that uses a WMMA's result or overwrites one of its inputs needs 4 VALUs between them, 8 after IU8, and " +
-    'half that after an SWMMAC. After 16x16x64 FP8 or BF8, or F8F6F4 with two F4 inputs, it needs 1; on gfx1251, 8 or ' +
-    '16 throughout. LLVM 22 asks for 4 in all those cases and for 8 after F8F6F4 with an 8-bit input, and overlooks ' +
-    'transcendental consumers, second results and the accumulator.',
+    "A VALU that uses a WMMA's result or overwrites one of its inputs needs 1 to 16 VALUs between them. LLVM 22 " +
+    'overlooks transcendental consumers, second results and the accumulator. ' +
+    SEE_TABLES,
   recognizer: 'checkWMMACoexecutionHazards',
   source: 'LLVM pull requests 183573, 186269 and 203145; issue 222932',
   isConsumer: (opcode) => opcode.isVALU && !isMatrix(opcode),

@@ -1,0 +1,141 @@
+import assert from 'node:assert/strict';
+import { BlockCache, SegmentCache } from '../../server/src/analysis/check-cache.ts';
+import { perFunction } from '../../server/src/mir/machine-function.ts';
+import { Recorded } from '../../server/src/mir/reads.ts';
+import { mir, open } from '../support/analyse.ts';
+
+const FILLER = '$sgpr0 = S_MOV_B32 0\n';
+/** bb.0 has four segments, which start at 0, 128, 256 and 384. */
+const TEXT = mir(`bb.0:\n${FILLER.repeat(512)}bb.1:\n${FILLER.repeat(2)}S_ENDPGM 0`);
+
+/** Runs `check` before and after an edit of one instruction. */
+function afterEdit(check, [block, index], text = '$sgpr1 = S_MOV_B32 1') {
+  const document = open(TEXT);
+  const current = () => document.contextOf(document.outline.functions[0]).fn;
+  check(current());
+  const line = document.outline.functions[0].start + current().blocks[block].instructions[index].line;
+  document.source = document.source.replaceLines(line, line + 1, `    ${text}\n`);
+  return check(current());
+}
+
+/** The starts of the segments of bb.0 that are visited again, when each visit does `read`. */
+function revisited(read, place, text?) {
+  const cache = new SegmentCache();
+  const check = (fn) => {
+    const starts: number[] = [];
+    const visit = (instruction) => {
+      if (instruction.index % 128 === 0) starts.push(instruction.index);
+      read(instruction, fn);
+      return false;
+    };
+    cache.visit(fn, fn.blocks[0], visit);
+    return starts;
+  };
+  return afterEdit(check, place, text);
+}
+
+describe('a cached check of each instruction runs again', () => {
+  const ALL = [0, 128, 256, 384];
+  const [MIDDLE, OTHER_BLOCK] = [
+    [0, 200],
+    [1, 0],
+  ];
+  const hasNop = perFunction((fn) => fn.opcodes.some(({ name }) => name === 'S_NOP'));
+
+  it('only on the edited segment, if it reads nothing else', () => {
+    assert.deepEqual(
+      revisited(() => 0, MIDDLE),
+      [128],
+    );
+  });
+
+  it('where it read a neighbour in that segment', () => {
+    assert.deepEqual(
+      revisited(({ previous }) => previous, MIDDLE),
+      [128, 256],
+    );
+    assert.deepEqual(
+      revisited(({ next }) => next, MIDDLE),
+      [0, 128],
+    );
+  });
+
+  it('where it read the edited block', () => {
+    assert.deepEqual(
+      revisited(({ block }) => block.next.instructions, OTHER_BLOCK),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(({ block }) => block.next.isBroken, OTHER_BLOCK),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(({ block }) => block.next.instructions, MIDDLE),
+      [128],
+    );
+  });
+
+  it('where it read the edges, if they changed', () => {
+    assert.deepEqual(
+      revisited(({ block }) => block.predecessors, OTHER_BLOCK),
+      [],
+    );
+    assert.deepEqual(
+      revisited(({ block }) => block.predecessors, OTHER_BLOCK, 'S_BRANCH %bb.0'),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(() => 0, OTHER_BLOCK, 'S_BRANCH %bb.0'),
+      [],
+    );
+  });
+
+  it('where it read a fact of the function, if its value changed', () => {
+    assert.deepEqual(
+      revisited((_, fn) => hasNop(fn), OTHER_BLOCK),
+      [],
+    );
+    assert.deepEqual(
+      revisited((_, fn) => hasNop(fn), OTHER_BLOCK, 'S_NOP 0'),
+      ALL,
+    );
+  });
+
+  it('after any edit, if it read the whole function', () => {
+    for (const key of ['instructions', 'opcodes', 'lines', 'errors', 'hasVirtualRegisters'])
+      assert.deepEqual(
+        revisited((_, fn) => fn[key], OTHER_BLOCK),
+        ALL,
+        key,
+      );
+  });
+
+  it('where it took over a result from the edited segment', () => {
+    let note;
+    const read = ({ index }) => (index === 130 ? (note = new Recorded(1)) : index === 400 && note.value);
+    assert.deepEqual(revisited(read, MIDDLE), [128, 384]);
+  });
+});
+
+describe('a cached check of each block', () => {
+  const checked = (read) => {
+    const cache = new BlockCache(() => true);
+    const check = (fn) => {
+      const indices: number[] = [];
+      for (const block of fn.blocks) cache.get(fn, block, () => read(block, indices.push(block.index)));
+      return indices;
+    };
+    return afterEdit(check, [1, 0]);
+  };
+
+  it('runs again on the edited block, and on those that read it', () => {
+    assert.deepEqual(
+      checked((block) => block.instructions),
+      [1],
+    );
+    assert.deepEqual(
+      checked((block) => block.next?.instructions),
+      [0, 1],
+    );
+  });
+});
