@@ -1,5 +1,5 @@
 // The words of the status bar and of its pickers.
-import type { Assumptions } from '@amdgpu-mir/shared';
+import { RELEASES, type Assumptions } from '@amdgpu-mir/shared';
 import type { Choices } from './file-store.ts';
 
 export const CHOSEN = 'chosen for this file';
@@ -14,26 +14,26 @@ export interface Change {
   readonly choices?: Choices;
 }
 
-export function summaryOf({ gpus, stage, isStageAssumed }: Assumptions): string {
+export function summaryOf({ gpus, stage, isStageAssumed, llvm }: Assumptions): string {
   const names = [...new Set(gpus.map(({ name, waveSize }) => `${name} wave${waveSize}`))];
   const more = names.length > MOST_NAMED ? ` +${names.length - MOST_NAMED}` : '';
-  return `${names.slice(0, MOST_NAMED).join(', ') || 'No GPU'}${more} · ${stage}${isStageAssumed ? ' (assumed)' : ''}`;
+  return `${names.slice(0, MOST_NAMED).join(', ') || 'No GPU'}${more} · ${stage}${isStageAssumed ? ' (assumed)' : ''} · LLVM ${llvm}`;
 }
 
 /** A plain string, so that nothing from the file is taken for Markdown. */
-export function reasonsOf({ gpus, stage, stageReason, notes }: Assumptions): string {
+export function reasonsOf({ gpus, stage, stageReason, llvm, llvmReason, notes }: Assumptions): string {
   const lines = gpus.map(
     ({ name, mattr, reason, waveSize, waveSizeReason }) =>
       `${name}${mattr && ` with ${mattr}`}, because ${reason}. Wave${waveSize}, because ${waveSizeReason}.`,
   );
   if (gpus.length === 0) lines.push('Nothing names a GPU, so hazards and waits are not checked.');
-  lines.push(`Stage: ${stage}, because ${stageReason}.`, ...notes);
+  lines.push(`Stage: ${stage}, because ${stageReason}.`, `LLVM ${llvm}, because ${llvmReason}.`, ...notes);
   return [...lines, 'Click to change these for this file.'].join('\n');
 }
 
 /** What can be chosen for a file. Each says whether it is chosen, and whether it is in effect. */
 export function changesFor(assumptions: Assumptions | null, chosen: Choices): Change[] {
-  const { gpus = [], notes = [], stage, stageReason } = assumptions ?? {};
+  const { gpus = [], notes = [], stage, stageReason, llvm, llvmReason } = assumptions ?? {};
   const join = (parts: readonly (string | false | undefined)[]): string =>
     [...new Set(parts.filter(Boolean))].join('; ');
   const waves = (['32', '64'] as const).flatMap((waveSize): Change[] => {
@@ -44,8 +44,13 @@ export function changesFor(assumptions: Assumptions | null, chosen: Choices): Ch
     const description = join([...reasons, isOverridden && `${CHOSEN}, but not in effect`]);
     return [{ label: `Wave${waveSize}`, description, choices: { waveSize } }];
   });
-  const made = [chosen.mcpu, chosen.waveSize && `wave${chosen.waveSize}`, chosen.stage && `stage ${chosen.stage}`];
-  const forget = { mcpu: undefined, waveSize: undefined, stage: undefined };
+  const made = [
+    chosen.mcpu,
+    chosen.waveSize && `wave${chosen.waveSize}`,
+    chosen.stage && `stage ${chosen.stage}`,
+    chosen.llvm && `LLVM ${chosen.llvm}`,
+  ];
+  const forget = { mcpu: undefined, waveSize: undefined, stage: undefined, llvm: undefined };
   return [
     {
       label: 'Choose a GPU…',
@@ -66,6 +71,16 @@ export function changesFor(assumptions: Assumptions | null, chosen: Choices): Ch
         stage !== undefined && stage !== 'final' && `now ${stage}, because ${stageReason}`,
       ]),
       choices: { stage: 'auto' },
+    },
+    ...RELEASES.map((major) => ({
+      label: `LLVM ${major}`,
+      description: major === String(llvm) ? `current, because ${llvmReason}` : 'whatever it refuses is an error',
+      choices: { llvm: major },
+    })),
+    {
+      label: 'LLVM: auto',
+      description: join(['told from the file', chosen.llvm === 'auto' && CHOSEN]),
+      choices: { llvm: 'auto' },
     },
     ...(made.some(Boolean) ? [{ label: 'Forget these choices', description: join(made), choices: forget }] : []),
   ];

@@ -7,7 +7,7 @@ export const LIST_GPUS = 'amdgpuMir/listGpus';
 export const SET_FILE_SETTINGS = 'amdgpuMir/setFileSettings';
 export interface SetFileSettingsParams {
   readonly uri: string;
-  readonly settings: Partial<Pick<Settings, 'mcpu' | 'mattr' | 'waveSize' | 'stage'>>;
+  readonly settings: Partial<Pick<Settings, 'mcpu' | 'mattr' | 'waveSize' | 'stage' | 'llvm'>>;
 }
 
 /** Command that a client may implement; its argument is the file's URI. */

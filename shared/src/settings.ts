@@ -5,8 +5,10 @@ export const SETTINGS_FILE = '.amdgpu-mir.json';
 
 export const STAGES = ['auto', 'final'] as const;
 export const WAVE_SIZES = ['auto', '32', '64'] as const;
-export const RULE_SETS = ['latest', 'llvm-22'] as const;
-export const LLVM_VERSIONS = ['auto', '22', 'other'] as const;
+/** The releases of LLVM whose tables are shipped, oldest first. */
+export const RELEASES = ['22', '23'] as const;
+export const RULE_SETS = ['latest', ...RELEASES.map((major) => `llvm-${major}` as const)] as const;
+export const LLVM_VERSIONS = ['auto', ...RELEASES, 'other'] as const;
 export const SEVERITY_LEVELS = ['error', 'warning', 'info', 'hint', 'off'] as const;
 
 /** What the analysis can be told, by a flag or by a setting of the same name. */
@@ -25,9 +27,9 @@ export interface Settings {
   readonly only: readonly string[];
   /** By group or code. */
   readonly severity: Readonly<Record<string, (typeof SEVERITY_LEVELS)[number]>>;
-  /** Which LLVM the files are from. With `other`, what 22 lacks is no error. */
+  /** Which LLVM the files are from. With `other`, what the nearest release lacks is not an error. */
   readonly llvm: (typeof LLVM_VERSIONS)[number];
-  /** The path of instruction tables made from the user's own LLVM. Empty: those of LLVM 22. */
+  /** The path of instruction tables made from the user's own LLVM. Empty: those that are shipped. */
   readonly tables: string;
 }
 

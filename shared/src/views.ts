@@ -12,6 +12,9 @@ export const GET_ASSUMPTIONS = 'amdgpuMir/assumptions';
 export interface Assumptions {
   /** Empty when nothing names a GPU. */
   readonly gpus: readonly AssumedGpu[];
+  /** The release that the file is read as. */
+  readonly llvm: number;
+  readonly llvmReason: string;
   /** A few words, such as `final` or `before allocation`. */
   readonly stage: string;
   /** Completes "because ...", as does a GPU's reason. */

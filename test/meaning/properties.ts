@@ -4,7 +4,6 @@ import { moveInstruction } from '../../server/src/ide/move.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { open } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 import { judgeOf } from './interpreter/compare.ts';
 import { MUTATIONS, type Random } from './mutations.ts';
 
@@ -102,7 +101,7 @@ export class Trial {
   }
 
   diffs(times: number) {
-    const baseline = new Baseline(SourceText.of(this.text), isa);
+    const baseline = new Baseline(SourceText.of(this.text));
     for (let time = 0; time < times; time++) {
       const { name, text } = this.mutate();
       const difference = text === this.text ? undefined : this.judge(text);

@@ -2,7 +2,6 @@ import assert from 'node:assert/strict';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { open } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 import { cli, folderWith } from '../support/cli.ts';
 import { compare, done, dsRead, dsWrite, exp, file, globalLoad, globalStore, valu } from './support.ts';
 
@@ -141,7 +140,7 @@ describe('comparing two versions', () => {
 
   it('obeys severities and silencing comments', () => {
     const [write, read] = [valu('%0'), valu('%1', '%0')];
-    const baseline = new Baseline(SourceText.of(file([write, read])), isa);
+    const baseline = new Baseline(SourceText.of(file([write, read])));
     const severities = (lines: string[], severity = {}) =>
       baseline.compare(open(file(lines), { severity })).map((each) => each.severity);
     assert.deepEqual(severities([read, write], { order: 'error' }), ['error']);

@@ -3,7 +3,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { fixed, open } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 
 const CASES = new URL('../cases/', import.meta.url);
 const read = (path: string) => readFileSync(new URL(path, CASES), 'utf8');
@@ -16,7 +15,7 @@ describe('diff on the schedule', () => {
     const isSame = after.includes('# MEANING: same');
     it(`${name} ${isSame ? 'passes' : 'fails'}`, () => {
       const before = read(`schedules/${name.replace('.after', '.before')}`);
-      assert.equal(problems(new Baseline(SourceText.of(before), isa), after).length === 0, isSame);
+      assert.equal(problems(new Baseline(SourceText.of(before)), after).length === 0, isSame);
     });
   }
 });
@@ -38,7 +37,7 @@ describe('deleting one S_WAITCNT of a Triton dump', () => {
   ] as const) {
     it(`fails for each of ${name} that covers something`, () => {
       const lines = read(`triton/${name}.txt`).split('\n');
-      const baseline = new Baseline(SourceText.of(lines.join('\n')), isa);
+      const baseline = new Baseline(SourceText.of(lines.join('\n')));
       const waits = lines.flatMap((line, at) => (line.includes('S_WAITCNT') ? [at] : []));
       const verdicts = waits.map((at) => problems(baseline, lines.toSpliced(at, 1).join('\n')).map(({ code }) => code));
       assert.ok(waits.length >= 5);

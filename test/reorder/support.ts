@@ -1,7 +1,6 @@
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { mir, open } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 
 export const file = (lines: string[], rest = {}) => mir(lines.join('\n'), rest);
 
@@ -14,7 +13,7 @@ export const bodyOf = (text: string) =>
 
 export const lineOf = (text: string, needle: string) => text.split('\n').findIndex((line) => line.includes(needle));
 
-export const compare = (before: string, after: string) => new Baseline(SourceText.of(before), isa).compare(open(after));
+export const compare = (before: string, after: string) => new Baseline(SourceText.of(before)).compare(open(after));
 
 export const valu = (to: string, from = '0') => `${to} = V_MOV_B32_e32 ${from}, implicit $exec`;
 

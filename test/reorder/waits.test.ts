@@ -2,11 +2,10 @@ import assert from 'node:assert/strict';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { diagnose, open } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 import { dsRead, dsWrite, file, globalLoad, globalStore, valu } from './support.ts';
 
 const diff = (mcpu: string | undefined, before: string[], after: string[]) =>
-  new Baseline(SourceText.of(file(before, { mcpu })), isa).diff(open(file(after, { mcpu })));
+  new Baseline(SourceText.of(file(before, { mcpu }))).diff(open(file(after, { mcpu })));
 const codes = (...args: Parameters<typeof diff>) => diff(...args).map(({ code }) => code);
 
 const vm = (count: number) => `S_WAITCNT ${3952 + count}`;

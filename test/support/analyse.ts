@@ -2,12 +2,12 @@ import assert from 'node:assert/strict';
 import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
 import { finish, MirDocument } from '../../server/src/workspace/document.ts';
 import { applyFixes, safeFixes } from '../../server/src/workspace/fix-all.ts';
-import { isa } from './isa.ts';
+import { releases } from './isa.ts';
 
 export { mir } from './mir-file.ts';
 
 export const open = (text: string, settings: Partial<Settings> = {}) =>
-  new MirDocument(text, isa, { ...DEFAULT_SETTINGS, ...settings });
+  new MirDocument(text, releases, { ...DEFAULT_SETTINGS, ...settings });
 
 export const diagnose = (text: string, settings?: Partial<Settings>) => open(text, settings).diagnostics();
 

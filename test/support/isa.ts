@@ -1,5 +1,6 @@
 import { readFileSync } from 'node:fs';
-import { Isa } from '../../server/src/target/isa.ts';
+import { releases } from '../../tools/tables/shipped.ts';
 
+export { releases };
 export const tablesText = readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1');
-export const isa = new Isa(tablesText);
+export const isa = releases.find(({ major }) => major === 22)!.isa;

@@ -2,7 +2,6 @@
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { open } from './analyse.ts';
-import { isa } from './isa.ts';
 
 export { diffOf } from '../../server/src/ide/rule-reference.ts';
 export { ALL_RULES } from '../../server/src/rules/index.ts';
@@ -11,6 +10,6 @@ export { ALL_RULES } from '../../server/src/rules/index.ts';
 export function findingsOf(text: string, baseline?: string) {
   const document = open(text);
   const diagnostics =
-    baseline === undefined ? document.diagnostics() : new Baseline(SourceText.of(baseline), isa).compare(document);
+    baseline === undefined ? document.diagnostics() : new Baseline(SourceText.of(baseline)).compare(document);
   return { source: document.source, diagnostics };
 }

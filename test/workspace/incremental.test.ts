@@ -5,7 +5,7 @@ import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { fixed, mir, open } from '../support/analyse.ts';
 import { runsIn } from '../support/hazard-cases.ts';
-import { isa } from '../support/isa.ts';
+import { releases } from '../support/isa.ts';
 import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
 
 const plain = (diagnostics) =>
@@ -121,7 +121,7 @@ describe('the document', () => {
     const seen: string[] = [];
     const spy = { rules: ALL_CHECKS.functionChecks[0].rules, run: ({ fn }) => void seen.push(fn.name) };
     const checks = { ...ALL_CHECKS, functionChecks: [...extra, ...ALL_CHECKS.functionChecks, spy] };
-    const document = new MirDocument(text, isa, DEFAULT_SETTINGS, checks);
+    const document = new MirDocument(text, releases, DEFAULT_SETTINGS, checks);
     return { document, seen };
   }
 

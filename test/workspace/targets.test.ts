@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
 import { readSettings } from '../../server/src/workspace/settings.ts';
-import { isa } from '../support/isa.ts';
+import { releases } from '../support/isa.ts';
 import { contextOf, diagnose, mir } from '../support/analyse.ts';
 import { DPP, NO_GPU, WRITE } from '../support/samples.ts';
 
@@ -74,7 +74,7 @@ describe('a chosen GPU', () => {
       assert.ok(!diagnose(NO_GPU, { [key]: 'gfx942:xnack-' }).some(({ code }) => code.endsWith('-gpu')));
     }
     assert.equal(contextOf(withRuns('-mcpu=gfx90a -mattr=+xnack'), { mcpu: 'gfx942:xnack-' }).target.xnack, false);
-    const problem = (mcpu: string) => readSettings({ mcpu }, isa).problems[0]?.message;
+    const problem = (mcpu: string) => readSettings({ mcpu }, releases).problems[0]?.message;
     assert.equal(problem('amdgcn-amd-amdhsa--gfx90a:xnack+'), undefined);
     assert.match(problem('gfx1100:xnack+'), /gfx1100 has no xnack/);
     assert.match(problem('gfx942:xnack'), /not a target ID such as/);

@@ -5,7 +5,7 @@ import { readFileSync } from 'node:fs';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { wavesAllowed } from '../../server/src/analysis/occupancy.ts';
 import { allocatedRegisters } from '../../server/src/analysis/pressure.ts';
-import { Isa } from '../../server/src/target/isa.ts';
+import { releases } from '../tables/shipped.ts';
 import { Target } from '../../server/src/target/target.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { llc, outputOf } from '../llvm.mjs';
@@ -14,7 +14,6 @@ const GPUS = 'gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030 g
   ' ',
 );
 
-const isa = new Isa(readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
 const paths = process.argv.slice(2);
 const texts = paths.length > 0 ? paths.map((path) => readFileSync(path, 'utf8')) : GPUS.map(probesFor);
 const verdicts = texts.flatMap(compare);
@@ -28,7 +27,7 @@ function probesFor(mcpu: string): string {
   const probes = [
     ...steps(255, 3).map((index) => `~{v${index}}`),
     ...steps(95, 1).flatMap((index) => [`~{s${index}}`, `~{s${index}},~{vcc}`]),
-    ...(Target.get(isa, { mcpu })!.has('mai-insts')
+    ...(Target.get(releases, { mcpu })!.has('mai-insts')
       ? steps(240, 5).map((index) => `~{v${(index * 7) % 240}},~{a${index}}`)
       : []),
   ];
@@ -42,7 +41,7 @@ function probesFor(mcpu: string): string {
 
 /** For each kernel that calls nothing: empty, or what differs. llc's figure is lower where LDS limits it. */
 function compare(text: string): string[] {
-  const document = new MirDocument(text, isa, DEFAULT_SETTINGS);
+  const document = new MirDocument(text, releases, DEFAULT_SETTINGS);
   const contexts = document.outline.functions.map((placed) => document.contextOf(placed));
   const { name: mcpu, spec } = contexts[0]!.target;
   const assembly = compile(
@@ -56,7 +55,7 @@ function compare(text: string): string[] {
     if (ir?.callingConvention !== 'amdgpu_kernel' || fn.opcodes.some(({ isCall }) => isCall)) return [];
     const theirs = /; Occupancy: (\d+)/.exec(assembly.slice(assembly.indexOf(`\n${fn.name}:`)))?.[1];
     const counts = allocatedRegisters(fn);
-    const usesVcc = fn.instructions.some(({ operation }) => operation.writesRegister(isa.special.vcc));
+    const usesVcc = fn.instructions.some(({ operation }) => operation.writesRegister(releases.special.vcc));
     const ours = wavesAllowed(target, counts, usesVcc);
     return String(ours) === theirs
       ? ''

@@ -7,7 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { moveInstruction } from '../../server/src/ide/move.ts';
-import { Isa } from '../../server/src/target/isa.ts';
+import { releases } from '../tables/shipped.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
@@ -35,7 +35,6 @@ const files = positionals.flatMap((path) =>
         .map((name) => join(path, name))
     : [path],
 );
-const isa = new Isa(readFileSync(new URL('../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
 let state = Number(values.seed);
 
 const read = (file: string): string => readFileSync(file, 'utf8');
@@ -144,8 +143,8 @@ function swaps(): void {
     if (!swap) continue;
     const [definition, use] = swap;
     const swapped = lines.with(definition, lines[use]!).with(use, lines[definition]!);
-    const found = new Baseline(SourceText.of(lines.join('\n')), isa).compare(
-      new MirDocument(swapped.join('\n'), isa, DEFAULT_SETTINGS),
+    const found = new Baseline(SourceText.of(lines.join('\n'))).compare(
+      new MirDocument(swapped.join('\n'), releases, DEFAULT_SETTINGS),
     );
     made++;
     if (found.some(({ code, range }) => code === 'order/register-dependence' && range.start.line === definition))
@@ -160,8 +159,8 @@ function moves(): void {
   const inputs = ['.ssa.mir', '.pre-ra.mir', '.final.mir'].flatMap(ending);
   let [made, right] = [0, 0];
   for (const file of inputs) {
-    const document = new MirDocument(read(file), isa, DEFAULT_SETTINGS);
-    const baseline = new Baseline(document.source, isa);
+    const document = new MirDocument(read(file), releases, DEFAULT_SETTINGS);
+    const baseline = new Baseline(document.source);
     const { functions } = document.outline;
     for (let attempt = 0; attempt < MOVES_PER_FILE; attempt++) {
       const { start, end, unit } = functions[below(functions.length)]!;

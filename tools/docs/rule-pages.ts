@@ -1,5 +1,5 @@
 import { describeRule, GROUP_TOPICS, type RuleDescription } from '../../server/src/ide/rule-reference.ts';
-import type { Isa } from '../../server/src/target/isa.ts';
+import type { Releases } from '../../server/src/release/release.ts';
 import { ALL_RULES } from '../../server/src/rules/index.ts';
 import { groupOf, GROUPS, type Group } from '../../server/src/rules/rule.ts';
 import { readExamples } from '../../test/fixtures/format.mjs';
@@ -18,18 +18,18 @@ const SEVERITY_TABLE = `| Severity | Means |
 | \`hint\` | An improvement, or a wait that llc will still insert |`;
 
 /** The rule reference, by path: an index and a page for each group. */
-export function rulePages(isa: Isa): Map<string, string> {
+export function rulePages(releases: Releases): Map<string, string> {
   const rows = GROUPS.map((group) => `| [\`${group}\`](rules/${group}.md) | ${GROUP_TOPICS[group]} |`);
   const index = ['# Rules', INTRODUCTION, ['| Group | About |', '|---|---|', ...rows].join('\n'), SEVERITY_TABLE];
   return new Map([
     ['docs/rules.md', page(index)],
-    ...GROUPS.map((group) => [`docs/rules/${group}.md`, groupPage(group, isa)] as const),
+    ...GROUPS.map((group) => [`docs/rules/${group}.md`, groupPage(group, releases)] as const),
   ]);
 }
 
-function groupPage(group: Group, isa: Isa): string {
+function groupPage(group: Group, releases: Releases): string {
   const rules = ALL_RULES.filter(({ code }) => groupOf(code) === group).sort((a, b) => (a.code < b.code ? -1 : 1));
-  const entries = rules.flatMap((rule) => entryOf(describeRule(rule, isa, EXAMPLES[rule.code])));
+  const entries = rules.flatMap((rule) => entryOf(describeRule(rule, releases, EXAMPLES[rule.code])));
   return page([
     `# The \`${group}\` rules`,
     `${GROUP_TOPICS[group]}. See also [the other groups](../rules.md).`,

@@ -1,6 +1,7 @@
 // The tables in server/tables.
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
+import { shippedReleases } from '../../server/src/release/release.ts';
 import { Isa } from '../../server/src/target/isa.ts';
 
 export const TABLES = join(import.meta.dirname, '../../server/tables');
@@ -9,7 +10,8 @@ export function readIsa(path: string): Isa {
   return new Isa(readFileSync(path, 'latin1'));
 }
 
+export const releases = shippedReleases((name) => readFileSync(join(TABLES, name), 'latin1'));
+
 export function shippedIsas(): Isa[] {
-  const files = readdirSync(TABLES).filter((name) => /^llvm-\d+\.txt$/.test(name));
-  return files.map((name) => readIsa(join(TABLES, name)));
+  return releases.map(({ isa }) => isa).reverse();
 }

@@ -1,4 +1,6 @@
-export const HELP = `Checks and mends LLVM's AMDGPU Machine IR.
+import { RELEASES } from '@amdgpu-mir/shared';
+
+export const HELP = `Checks and fixes LLVM's AMDGPU Machine IR.
 
 Usage:
   amdgpu-mir check [options] FILE_OR_FOLDER...            report problems; - is standard input
@@ -13,11 +15,11 @@ Options:
   --wave-size=auto|32|64     replace only their wave size
   --default-mcpu=GPU         the GPU of a file that names none
   --stage=auto|final         final: every missing wait is a warning
-  --rules=latest|llvm-22     llvm-22 leaves out the rules that LLVM 22 lacks
+  --rules=latest|llvm-N      llvm-N leaves out the rules that LLVM N lacks; N is ${RELEASES.join(' or ')}
   --only=GROUP_OR_CODE,...   report only these, hints too; fix applies all their fixes
                              (without it, only those that add safety and keep the meaning)
   --severity=CODE=LEVEL,...  error, warning, info, hint or off, for a code or a group
-  --llvm=auto|22|other       other: opcodes, operands and keys that LLVM 22 lacks are no errors
+  --llvm=auto|N|other        the LLVM that the files are from; other: what it has added is not an error
   --tables=FILE              instruction tables made from your own LLVM
   --format=text|json|sarif   the form of the report
   --help, --version

@@ -6,8 +6,8 @@ import { reasonOf, Refusal } from './command.ts';
 
 export const RULE_PAGES = join(import.meta.dirname, 'rules');
 
-export function readTables(): string {
-  const path = join(import.meta.dirname, 'llvm-22.txt');
+export function readTables(name: string): string {
+  const path = join(import.meta.dirname, name);
   try {
     return readFileSync(path, 'latin1');
   } catch (error) {

@@ -1,6 +1,6 @@
 import { join, relative, resolve } from 'node:path';
 import type { Settings } from '@amdgpu-mir/shared';
-import { Isa } from '../target/isa.ts';
+import { shippedReleases } from '../release/release.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { MirDocument } from '../workspace/document.ts';
@@ -42,8 +42,7 @@ export class Options {
 
   /** Refuses a bad flag. `first` is the first file or folder, whose project's tables may have a GPU that ours lack. */
   constructor(values: SettingValues, first = '.') {
-    let builtIn: Isa | undefined;
-    this.projects = new Projects(() => (builtIn ??= new Isa(readTables())));
+    this.projects = new Projects(shippedReleases(readTables));
     this.layer = { given: givenBy(values), folder: '.' };
     const { settings, setBy, problems } = this.resolve(join(resolve(first), '-'));
     const problem = problems.find(({ layer }) => layer === this.layer);
@@ -59,7 +58,7 @@ export class Options {
   open(path: string, text: string): MirDocument {
     const file = this.projects.settingsFileOf(resolve(path));
     if (file?.problems[0]) throw new Refusal(`${relative('.', file.path)}: ${file.problems.join('; ')}`);
-    const { settings, isa, problems } = this.resolve(resolve(path));
+    const { settings, releases, problems } = this.resolve(resolve(path));
     for (const problem of problems) {
       const { layer, entry, key, message } = problem;
       const name = layer.path ? `${relative('.', layer.path)}: ${nameOfSetting(problem)}` : flagOf(key);
@@ -67,7 +66,7 @@ export class Options {
       if (!this.warnings.has(name)) tell(`amdgpu-mir: ${name} is ignored: ${message}`);
       this.warnings.add(name);
     }
-    return new MirDocument(text, isa, settings);
+    return new MirDocument(text, releases, settings);
   }
 
   /** Files with equal settings share one object, and so what is cached for it. */

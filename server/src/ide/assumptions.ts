@@ -19,6 +19,9 @@ export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sou
   return {
     // RUN lines that differ only in llc's other options are one entry.
     gpus: [...new Map(gpus.map((gpu) => [`${gpu.name} ${gpu.mattr}`, gpu])).values()],
+    llvm: document.release.major,
+    llvmReason:
+      document.reasonForRelease + (settings.llvm === String(document.release.major) ? ` ${where('llvm')}` : ''),
     stage: nameOfStage(stage),
     stageReason: stage.isChosen ? `${stage.reason} ${where('stage')}` : stage.reason,
     isStageAssumed: stage.assumed.length > 0,

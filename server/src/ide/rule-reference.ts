@@ -1,5 +1,6 @@
 // What `explain`, the rule pages and a diagnostic's link say about a rule.
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import type { Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
 import type { Certainty, Group, Rule } from '../rules/rule.ts';
 import { Target } from '../target/target.ts';
@@ -23,7 +24,7 @@ export const GROUP_TOPICS: Readonly<Record<Group, string>> = {
 };
 
 const CERTAINTIES: Readonly<Record<Certainty, string>> = {
-  llc: 'llc 22 does the same',
+  llc: 'llc does the same',
   documented: "stated by later LLVM, a public report or AMD's manuals",
   inferred: 'inferred from a known rule, and not confirmed',
   heuristic: 'a heuristic: usually a mistake',
@@ -55,15 +56,22 @@ interface WorkedExample {
   readonly fix: { readonly title: string; readonly diff: readonly string[] } | undefined;
 }
 
-export function describeRule(rule: Rule, isa: Isa, example?: Example): RuleDescription {
+export function describeRule(rule: Rule, releases: Releases, example?: Example): RuleDescription {
   const facts: [string, string][] = [
     ['Severity', rule.severity],
-    ['GPUs', gpusOf(rule, isa)],
+    ['GPUs', gpusOf(rule, releases[0].isa)],
   ];
   // A rule about our own working has no outside source to be certain of.
   if (rule.source !== 'amdgpu-mir') facts.push(['Source', rule.source], ['Certainty', CERTAINTIES[rule.certainty]]);
-  if (rule.isAfterLlvm22) facts.push(['LLVM 22', 'lacks this rule, so --rules=llvm-22 leaves it out']);
-  return { code: rule.code, explanation: rule.explanation, facts, example: example && workExample(rule, example, isa) };
+  for (const release of releases.toReversed())
+    if (rule.isAfterLlvm22 || !release.has(rule))
+      facts.push([`LLVM ${release.major}`, `lacks this rule, so --rules=llvm-${release.major} leaves it out`]);
+  return {
+    code: rule.code,
+    explanation: rule.explanation,
+    facts,
+    example: example && workExample(rule, example, releases),
+  };
 }
 
 function gpusOf({ appliesTo }: Rule, isa: Isa): string {
@@ -83,9 +91,9 @@ function gpusOf({ appliesTo }: Rule, isa: Isa): string {
   return parts.join('; ') || 'none by default';
 }
 
-function workExample({ code }: Rule, example: Example, isa: Isa): WorkedExample | undefined {
-  const document = new MirDocument(example.text, isa, DEFAULT_SETTINGS);
-  const baseline = example.baseline === undefined ? undefined : new Baseline(SourceText.of(example.baseline), isa);
+function workExample({ code }: Rule, example: Example, releases: Releases): WorkedExample | undefined {
+  const document = new MirDocument(example.text, releases, DEFAULT_SETTINGS);
+  const baseline = example.baseline === undefined ? undefined : new Baseline(SourceText.of(example.baseline));
   const diagnostic = (baseline?.compare(document) ?? document.diagnostics()).find((each) => each.code === code);
   if (!diagnostic) return undefined;
   const [fix] = diagnostic.fixes;

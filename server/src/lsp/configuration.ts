@@ -11,7 +11,7 @@ import {
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { SettingSources } from '../ide/assumptions.ts';
-import type { Isa } from '../target/isa.ts';
+import type { Releases } from '../release/release.ts';
 import { placesOfSettings, Projects, type Layer } from '../project/project.ts';
 import { GROUPS } from '../rules/rule.ts';
 import { isMapping, nameOfSetting } from '../workspace/settings.ts';
@@ -27,7 +27,7 @@ export interface FileConfiguration {
   readonly settings: Settings;
   readonly sources: SettingSources;
   readonly editor: EditorSettings;
-  readonly isa: Isa;
+  readonly releases: Releases;
 }
 
 type NamedLayer = Layer & { readonly where: string };
@@ -46,11 +46,11 @@ export class Configuration {
   private folderUris: string[];
   private pushed: unknown;
 
-  constructor(connection: Connection, isa: Isa, client: InitializeParams, listener: Listener) {
+  constructor(connection: Connection, releases: Releases, client: InitializeParams, listener: Listener) {
     this.connection = connection;
     this.client = client;
     this.listener = listener;
-    this.projects = new Projects(() => isa);
+    this.projects = new Projects(releases);
     this.folderUris = client.workspaceFolders?.map(({ uri }) => uri) ?? [];
     this.watcher = new FileWatcher(() => {
       this.projects.forgetTables();
@@ -95,7 +95,7 @@ export class Configuration {
       ...(file ? this.projectLayers(file) : []),
       { given: this.byFile.get(uri), folder, where: 'for this file' },
     ];
-    const { isa, setBy, problems, ...resolved } = this.projects.resolve(layers);
+    const { releases, setBy, problems, ...resolved } = this.projects.resolve(layers);
     let { settings } = resolved;
     for (const problem of problems) {
       const { key, value, layer, message } = problem;
@@ -108,7 +108,7 @@ export class Configuration {
     const project = file ? this.projects.settingsFileOf(file) : undefined;
     const excludedBy = project?.excludes(file!) ? project.path : undefined;
     return {
-      isa,
+      releases,
       settings: excludedBy ? { ...settings, severity: ALL_OFF } : settings,
       sources: { ...Object.fromEntries(Object.entries(setBy).map(([key, { where }]) => [key, where])), excludedBy },
       editor: [...sent, this.byFile.get(uri)].reduce<EditorSettings>(

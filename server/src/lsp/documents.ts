@@ -8,7 +8,7 @@ import {
   type TextDocumentIdentifier,
   type TextDocumentItem,
 } from 'vscode-languageserver';
-import type { Isa } from '../target/isa.ts';
+import type { Releases } from '../release/release.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { Configuration } from './configuration.ts';
 import { nameOf, OpenDocument } from './open-document.ts';
@@ -19,7 +19,7 @@ export const TEXT_SYNC = { openClose: true, change: TextDocumentSyncKind.Increme
 export class Documents {
   readonly configuration: Configuration;
   private readonly connection: Connection;
-  private readonly isa: Isa;
+  private readonly releases: Releases;
   private readonly byUri = new Map<string, OpenDocument>();
   private readonly edited = new Emitter<OpenDocument>();
   private readonly closed = new Emitter<OpenDocument>();
@@ -31,10 +31,10 @@ export class Documents {
   /** Answers may differ though no text changed, as after a change of settings. */
   readonly onDidRefresh = this.refreshed.event;
 
-  constructor(connection: Connection, isa: Isa, client: InitializeParams) {
+  constructor(connection: Connection, releases: Releases, client: InitializeParams) {
     this.connection = connection;
-    this.isa = isa;
-    this.configuration = new Configuration(connection, isa, client, {
+    this.releases = releases;
+    this.configuration = new Configuration(connection, releases, client, {
       warn: (message) => this.warn(message),
       changed: () => {
         for (const document of this.all()) this.configure(document);
@@ -70,7 +70,7 @@ export class Documents {
   private open({ uri, version, text }: TextDocumentItem): void {
     if (text.length > MAX_FILE_SIZE) return this.refuse(uri);
     this.close(uri);
-    const document = new OpenDocument(uri, version, text, this.isa);
+    const document = new OpenDocument(uri, version, text, this.releases);
     this.byUri.set(uri, document);
     this.configure(document);
     this.edited.fire(document);
@@ -94,10 +94,10 @@ export class Documents {
   private configure(document: OpenDocument): void {
     const configured: Promise<void> = this.configuration
       .settingsOf(document.uri)
-      .then(({ settings, sources, editor, isa }) => {
+      .then(({ settings, sources, editor, releases }) => {
         // A later question overtook this one.
         if (document.configured !== configured) return document.configured;
-        document.useTables(isa);
+        document.useTables(releases);
         document.mir.settings = settings;
         document.settingSources = sources;
         document.editor = editor;

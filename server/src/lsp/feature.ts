@@ -7,7 +7,7 @@ import type {
   InitializeParams,
   ServerCapabilities,
 } from 'vscode-languageserver';
-import type { Isa } from '../target/isa.ts';
+import type { Releases } from '../release/release.ts';
 import type { Range, TextEdit } from '../text/source.ts';
 import type { Documents } from './documents.ts';
 import type { OpenDocument } from './open-document.ts';
@@ -28,7 +28,7 @@ export interface Feature {
 export interface Session {
   readonly connection: Connection;
   readonly client: InitializeParams;
-  readonly isa: Isa;
+  readonly releases: Releases;
   readonly documents: Documents;
   readonly features: readonly Feature[];
   /** The folder that holds a page for each rule. */

@@ -3,7 +3,7 @@ import { DEFAULT_EDITOR_SETTINGS, DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { SettingSources } from '../ide/assumptions.ts';
-import type { Isa } from '../target/isa.ts';
+import type { Releases } from '../release/release.ts';
 import { SourceText } from '../text/source.ts';
 import { MirDocument } from '../workspace/document.ts';
 
@@ -27,11 +27,11 @@ export class OpenDocument {
   /** Settles once `mir` has the file's settings. */
   configured: Promise<void> = Promise.resolve();
 
-  constructor(uri: string, version: number, text: string, isa: Isa) {
+  constructor(uri: string, version: number, text: string, releases: Releases) {
     this.uri = uri;
     this.version = version;
     this.size = text.length;
-    this.mir = new MirDocument(text, isa, DEFAULT_SETTINGS);
+    this.mir = new MirDocument(text, releases, DEFAULT_SETTINGS);
   }
 
   get name(): string {
@@ -45,10 +45,10 @@ export class OpenDocument {
   }
 
   /** Nothing that was worked out with other tables holds. */
-  useTables(isa: Isa): void {
+  useTables(releases: Releases): void {
     const { source, settings } = this.mir;
-    if (isa === this.mir.isa) return;
-    this.mir = new MirDocument('', isa, settings);
+    if (releases === this.mir.releases) return;
+    this.mir = new MirDocument('', releases, settings);
     this.mir.source = source;
   }
 

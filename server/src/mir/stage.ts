@@ -1,5 +1,6 @@
 // No field of a function records how far through llc's pipeline it is, so this weighs the evidence.
 import type { Settings } from '@amdgpu-mir/shared';
+import type { Release } from '../release/release.ts';
 import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Banner } from './function-info.ts';
@@ -38,34 +39,12 @@ export interface Stage {
   readonly assumed: readonly WaitGroup[];
 }
 
-const LATE_PASSES: readonly string[] = [
-  WAIT_PASSES.waitcnt,
-  'si-mode-register',
-  'si-insert-hard-clauses',
-  'si-late-branch-lowering',
-  'amdgpu-set-wave-priority',
-  'si-pre-emit-peephole',
-  WAIT_PASSES.hazard,
-  WAIT_PASSES['sgpr-wait'],
-  'amdgpu-lower-vgpr-encoding',
-  'amdgpu-insert-delay-alu',
-  'branch-relaxation',
-  'RegUsageInfoCollector',
-  'remove-loads-into-fake-uses',
-  'livedebugvalues',
-  'machine-sanmd',
-  'amdgpu-preload-kern-arg-prolog',
-  'stack-frame-layout',
-  'amdgpu-resource-usage',
-  'amdgpu-asm-printer',
-];
-
 /** Pseudo instructions that are gone before the counter waits are inserted. */
 const EARLY_PSEUDOS = opcodeSet(
   'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN',
 );
 
-export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage']): Stage {
+export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage'], { latePasses }: Release): Stage {
   const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
   const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
   const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);
@@ -73,10 +52,10 @@ export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], se
 
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
   if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
-  if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner);
+  if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner, latePasses);
   if (named.length + starts.length > 0) {
     const isDue = (pass: string): boolean =>
-      isNamed(pass) || [...starts, ...firsts].some((start) => hasRun(pass, start));
+      isNamed(pass) || [...starts, ...firsts].some((start) => latePasses.indexOf(start) >= latePasses.indexOf(pass));
     return stage(`${commands[0]!.isOfLog ? 'the command line' : 'a RUN line'} names ${named[0] ?? starts[0]}`, (pass) =>
       isDue(pass) ? 'due' : 'pending',
     );
@@ -84,19 +63,14 @@ export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], se
   return stageFromCode(fn);
 }
 
-function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner): Stage {
+function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner, latePasses: readonly string[]): Stage {
   // The new pass manager's banners have `SIInsertWaitcntsPass`.
   const plain = (name: string): string => name.replaceAll('-', '').toLowerCase();
-  const place = LATE_PASSES.findIndex((late) => plain(pass).startsWith(plain(late)));
+  const place = latePasses.findIndex((late) => plain(pass).startsWith(plain(late)));
   // A fork's own pass has no known place.
   const isLast = place < 0 && holds(fn, 'S_DELAY_ALU');
-  const isDue = (wait: string): boolean => isLast || LATE_PASSES.indexOf(wait) <= place - Number(isBefore);
+  const isDue = (wait: string): boolean => isLast || latePasses.indexOf(wait) <= place - Number(isBefore);
   return stage(`it was dumped ${isBefore ? 'before' : 'after'} ${pass}`, (wait) => (isDue(wait) ? 'due' : 'pending'));
-}
-
-/** Whether `pass` is done once `last` is. */
-function hasRun(pass: string, last: string): boolean {
-  return LATE_PASSES.indexOf(last) >= LATE_PASSES.indexOf(pass);
 }
 
 const stageFromCode = perFunction((fn): Stage => {

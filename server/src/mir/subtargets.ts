@@ -1,7 +1,7 @@
 // Decides which GPUs a function is checked for.
 import type { Settings } from '@amdgpu-mir/shared';
 import { parseMattr, withoutWaveSize } from '../target/features.ts';
-import type { Isa } from '../target/isa.ts';
+import type { Release } from '../release/release.ts';
 import { parseTargetId } from '../target/target-id.ts';
 import type { Target } from '../target/target.ts';
 import type { IrFunction, IrModule } from '../ir/module.ts';
@@ -10,7 +10,7 @@ import { gpuOfTriple, isAmdgcn } from '../target/triple.ts';
 
 /** What a file says outside its functions, and what the user chose. */
 export interface FileFacts {
-  readonly isa: Isa;
+  readonly release: Release;
   readonly settings: Settings;
   readonly commands: readonly LlcCommand[];
   readonly module: IrModule | undefined;
@@ -65,17 +65,17 @@ export function subtargetsOf(file: FileFacts, ir: IrFunction | undefined): Subta
     const moduleCpu = namesGpu ? undefined : gpuOfTriple(file.module?.triple);
     const origin = ownCpu ? 'function-attribute' : moduleCpu ? 'triple' : request.origin;
     const spec = { triple: command?.triple ?? file.module?.triple, mcpu: ownCpu || moduleCpu || request.mcpu };
-    const plain = file.isa.target(spec);
+    const plain = file.release.isa.target(spec);
     if (!plain) continue;
     const mattr = featuresOf(request, own.get('target-features') ?? '', plain, file.settings);
-    const target = file.isa.target({ ...spec, mattr })!;
+    const target = file.release.isa.target({ ...spec, mattr })!;
     const options = Object.entries(command?.options ?? {}).filter(([name]) => name in ATTRIBUTE_OPTIONS);
     const key = target.key + options.join();
     const commands = [...(byKey.get(key)?.commands ?? []), ...(command ? [command] : [])];
     byKey.set(key, { target, origin, commands, attributes: withOptions(own, options) });
   }
   if (byKey.size > 0) return [...byKey.values()];
-  return [{ target: file.isa.target({})!, origin: 'none', commands: file.commands, attributes: own }];
+  return [{ target: file.release.isa.target({})!, origin: 'none', commands: file.commands, attributes: own }];
 }
 
 /** The wave size that a list of features turns on, if any. */
@@ -128,7 +128,7 @@ function requestsOf(file: FileFacts): Request[] {
 }
 
 /** The RUN lines whose features and passes go with the GPU that the user chose: those that are most like the choice. */
-function commandsForChoice({ isa, settings }: FileFacts, commands: LlcCommand[]): LlcCommand[] {
+function commandsForChoice({ release: { isa }, settings }: FileFacts, commands: LlcCommand[]): LlcCommand[] {
   const chosen = parseTargetId(settings.mcpu).mcpu;
   const hasWave32 = (mcpu: string | undefined): boolean | undefined => isa.target({ mcpu })?.waveSizes.includes(32);
   const naming = commands.filter(({ mcpu }) => mcpu?.name === chosen);

@@ -3,6 +3,7 @@ import { getOrCreate } from '../support/get-or-create.ts';
 import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, join, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
+import { releasesOfTables, type Releases } from '../release/release.ts';
 import { Isa } from '../target/isa.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
@@ -20,7 +21,7 @@ export interface Layer {
 
 export interface Resolved<Source extends Layer> {
   readonly settings: Settings;
-  readonly isa: Isa;
+  readonly releases: Releases;
   /** The strongest layer that sets each setting. */
   readonly setBy: Partial<Record<keyof Settings, Source>>;
   readonly problems: readonly (SettingProblem & { readonly layer: Source })[];
@@ -28,12 +29,12 @@ export interface Resolved<Source extends Layer> {
 
 /** Reads settings files and instruction tables from the disk, each once. */
 export class Projects {
-  private readonly builtIn: () => Isa;
+  private readonly shipped: Releases;
   private readonly files = new Map<string, SettingsFile | undefined>();
-  private readonly tables = new Map<string, Isa>();
+  private readonly tables = new Map<string, Releases>();
 
-  constructor(builtIn: () => Isa) {
-    this.builtIn = builtIn;
+  constructor(shipped: Releases) {
+    this.shipped = shipped;
   }
 
   /** The nearest one above a file. Its path must be absolute. */
@@ -60,22 +61,21 @@ export class Projects {
     // The tables decide which GPUs and features the other settings may name.
     const naming = layers.findLast((layer) => tablesOf(layer) !== undefined);
     const path = naming && tablesOf(naming);
-    let isa: Isa | undefined;
+    let releases = this.shipped;
     try {
-      if (path) isa = this.tablesAt(resolve(naming.folder, path));
+      if (path) releases = this.tablesAt(resolve(naming.folder, path));
     } catch (error) {
       const message = (error as Error).message.replace(/\.$/, '');
       problems.push({ key: 'tables', value: path, message, layer: naming! });
     }
-    isa ??= this.builtIn();
     let settings = DEFAULT_SETTINGS;
     for (const layer of layers) {
-      const read = readSettings(layer.given, isa);
+      const read = readSettings(layer.given, releases);
       problems.push(...read.problems.map((problem) => ({ ...problem, layer })));
       settings = overlay(settings, read.valid);
       for (const key of Object.keys(read.valid)) setBy[key as keyof Settings] = layer;
     }
-    return { settings, isa, setBy, problems };
+    return { settings, releases, setBy, problems };
   }
 
   forgetSettingsFiles(): void {
@@ -86,8 +86,8 @@ export class Projects {
     this.tables.clear();
   }
 
-  private tablesAt(path: string): Isa {
-    return getOrCreate(this.tables, path, () => new Isa(readRegularFile(path).toString('latin1')));
+  private tablesAt(path: string): Releases {
+    return getOrCreate(this.tables, path, () => releasesOfTables(new Isa(readRegularFile(path).toString('latin1'))));
   }
 }
 

@@ -3,6 +3,7 @@ import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Stage, WaitGroup } from '../mir/stage.ts';
 import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
 import type { Lifetime } from '../release/lifetime.ts';
+import type { Release } from '../release/release.ts';
 import type { Target } from '../target/target.ts';
 import type { IrFunction } from '../frontend/mir/llvm-module.ts';
 import type { Range, TextEdit } from '../text/source.ts';
@@ -27,7 +28,7 @@ export const GROUPS = [
 export type Group = (typeof GROUPS)[number];
 
 /**
- * `llc`: llc 22 does the same. `documented`: stated by later LLVM, a public report or AMD's manuals.
+ * `llc`: llc does the same. `documented`: stated by later LLVM, a public report or AMD's manuals.
  * `inferred`: follows from a known rule, with no confirmation. `heuristic`: usually a mistake.
  */
 export type Certainty = 'llc' | 'documented' | 'inferred' | 'heuristic';
@@ -46,7 +47,10 @@ export type Need =
   /** It is not a test of a pass, which leaves out what the pass ignores. */
   | 'whole-program';
 
-/** Made by `defineRule`, which has defaults for most fields. */
+/**
+ * Made by `defineRule`, which has defaults for most fields. Its lifetime is that of llc's own rule: `--rules` leaves it
+ * out for the other releases.
+ */
 export interface Rule extends Lifetime {
   readonly code: `${Group}/${string}`;
   /** A finding may have another. */
@@ -67,6 +71,8 @@ export interface Rule extends Lifetime {
   readonly appliesToAssembly?: boolean;
   /** What differs between LLVMs. In a file from another LLVM, a finding may only show that difference. */
   readonly restsOn?: 'tables' | 'header-schema';
+  /** Its finding is a key or a flag, of which each new LLVM adds some. */
+  readonly namesSomethingNew?: boolean;
   /** Nothing is concluded from a line with this finding, so a hazard that involves it is missed. */
   readonly leavesLineUnchecked?: boolean;
   /** What it says of one function it tends to say of all, so each message is shown once. */
@@ -120,6 +126,7 @@ export interface Reporter {
 
 export interface FunctionContext extends Reporter {
   readonly fn: MachineFunction;
+  readonly release: Release;
   readonly target: Target;
   /** False when nothing names a GPU; `target` is then a stand-in. */
   readonly hasGpu: boolean;

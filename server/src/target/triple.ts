@@ -2,8 +2,8 @@ export function isAmdgcn(triple: string | undefined): boolean {
   return triple === undefined || /^amd(?:gcn|gpu)/.test(triple);
 }
 
-/** LLVM after 22 writes `amdgpu` for `amdgcn`. */
-export function isNewerTriple(triple: string | undefined): boolean {
+/** The later spelling of `amdgcn`. */
+export function isAmdgpuTriple(triple: string | undefined): boolean {
   return triple?.startsWith('amdgpu') ?? false;
 }
 

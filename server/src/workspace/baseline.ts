@@ -1,6 +1,4 @@
-import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { groupBy } from '../support/group-by.ts';
-import type { Isa } from '../target/isa.ts';
 import { compareVersions } from '../rules/order/compare.ts';
 import { comparisonOf, type Version } from '../rules/order/comparison.ts';
 import { ORDER_RULES } from '../rules/order/rules.ts';
@@ -15,16 +13,10 @@ import { applyPreferences } from './preferences.ts';
 /** An earlier version of a file, against which reorderings are checked. */
 export class Baseline {
   readonly source: SourceText;
-  private readonly document: MirDocument;
+  private document: MirDocument | undefined;
 
-  constructor(source: SourceText, isa: Isa) {
+  constructor(source: SourceText) {
     this.source = source;
-    this.document = new MirDocument('', isa, DEFAULT_SETTINGS);
-    this.document.source = source;
-  }
-
-  get hasFunctions(): boolean {
-    return this.document.outline.functions.length > 0;
   }
 
   /** The `order` diagnostics of `current`, for an editor that shows its other diagnostics anyway. */
@@ -37,10 +29,21 @@ export class Baseline {
     return this.changes(current, true);
   }
 
+  /** Opcodes and registers compare only within one release's tables. */
+  private readLike(current: MirDocument): MirDocument {
+    const release = current.chooseRelease();
+    if (this.document?.releases[0] !== release) {
+      this.document = new MirDocument('', [release], current.settings);
+      this.document.source = this.source;
+    }
+    this.document.settings = current.settings;
+    return this.document;
+  }
+
   /** Functions are paired by name, and an unchanged one costs nearly nothing. */
   private changes(current: MirDocument, findsMissingWaits: boolean): Diagnostic[] {
     const { settings } = current;
-    this.document.settings = settings;
+    const earlier = this.readLike(current);
     const gather = (name: string, start: number, find: (report: Reporter['report']) => void): Diagnostic[] => {
       const findings = new Findings();
       find((rule, finding) => {
@@ -52,7 +55,7 @@ export class Baseline {
     const notCompared = (name: string, start: number, finding: Finding): Diagnostic[] =>
       gather(name, start, (report) => report(ORDER_RULES.notCompared, finding));
 
-    const unpaired = groupBy(this.document.outline.functions, ({ unit }) => unit.text.name);
+    const unpaired = groupBy(earlier.outline.functions, ({ unit }) => unit.text.name);
     const changes = current.outline.functions.flatMap((placed) => {
       const { start, unit } = placed;
       const { name, lines } = unit.text;
@@ -61,14 +64,14 @@ export class Baseline {
         return notCompared(name, start, { range: unit.nameRange, message: `The baseline has no function '${name}'` });
       const oldLines = old.unit.text.lines;
       if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
-      const comparison = comparisonOf(versionOf(this.document, old), versionOf(current, placed));
+      const comparison = comparisonOf(versionOf(earlier, old), versionOf(current, placed));
       const found = gather(name, start, (report) => compareVersions(comparison, report));
       if (!findsMissingWaits || !needsOwnWaits(comparison.after)) return found;
       if (!comparison.after.hasGpu) {
         const message = 'No GPU is named, so the waits and NOPs that this order needs are not checked; give --mcpu';
         return found.concat(notCompared(name, start, { range: unit.nameRange, severity: 'info', message }));
       }
-      const findOld = (): Diagnostic[] => this.document.diagnosticsOf(old);
+      const findOld = (): Diagnostic[] => earlier.diagnosticsOf(old);
       return found.concat(newlyMissingWaits(comparison, current.diagnosticsOf(placed), findOld));
     });
     const losses = [...unpaired.values()].flat().flatMap(({ unit: { text } }) =>

@@ -1,6 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { upgrade } from '../fixes/upgrade.ts';
 import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
+import type { Release, Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
@@ -9,8 +10,9 @@ import { SourceText, type TextEdit } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
-import { outlineOf, type Outline, type PlacedFunction } from './outline.ts';
+import { outlineOf, runCommandsOf, type Outline, type PlacedFunction } from './outline.ts';
 import { applyPreferences, checkSilencers } from './preferences.ts';
+import { candidatesOf, misfitOf, type Candidates } from './release-choice.ts';
 import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
@@ -23,21 +25,26 @@ export interface Progress {
 
 /** One file and its caches. After an edit, only the functions that it touched are analysed again. */
 export class MirDocument {
-  readonly isa: Isa;
+  readonly releases: Releases;
   private readonly checks: RuleSet;
   private readonly fileChecker: FileChecker;
   private text: SourceText;
   private chosen: Settings;
-  private readonly readers = new Map<string, LineReader>();
+  private readers = new Map<string, LineReader>();
+  private candidates: Candidates | undefined;
+  /** The candidate that the last analysis found to fit best. */
+  private bestFit: Release | undefined;
+  /** The same text as each candidate's parser and verifier see it. */
+  private readonly trials = new Map<Release, MirDocument>();
   private sections: readonly Section[] = [];
   private sectionedLines = LineList.of([]);
   private lastOutline: Outline | undefined;
   private isOutlineStale = true;
   private finished: readonly Diagnostic[] | undefined;
 
-  constructor(text: string, isa: Isa, settings: Settings, checks: RuleSet = ALL_CHECKS) {
+  constructor(text: string, releases: Releases, settings: Settings, checks: RuleSet = ALL_CHECKS) {
     this.text = SourceText.of(text);
-    this.isa = isa;
+    this.releases = releases;
     this.chosen = settings;
     this.checks = checks;
     this.fileChecker = new FileChecker(checks.fileChecks);
@@ -67,6 +74,27 @@ export class MirDocument {
     if (this.isOutlineStale) this.lastOutline = this.readOutline();
     this.isOutlineStale = false;
     return this.lastOutline!;
+  }
+
+  /** Where the text shows no release, `analyse` may still find that another fits better. */
+  get release(): Release {
+    return this.outline.surroundings.release;
+  }
+
+  /** Completes "because ...". */
+  get reasonForRelease(): string {
+    const [release, { releases, reason }] = [this.release, this.candidates!];
+    return release === releases[0] ? reason : `the file does not fit LLVM ${releases[0].major}`;
+  }
+
+  get isa(): Isa {
+    return this.release.isa;
+  }
+
+  /** The release that `analyse` ends with. It analyses the file only if the text leaves a choice. */
+  chooseRelease(): Release {
+    if (this.outline && this.candidates!.releases.length > 1) this.diagnostics();
+    return this.release;
   }
 
   functionAt(line: number): PlacedFunction | undefined {
@@ -101,11 +129,50 @@ export class MirDocument {
    * stay cached. After an edit between two steps it starts over, so the result is always for the current text.
    */
   *analyse(): Generator<Progress, readonly Diagnostic[]> {
-    while (!this.finished) yield* this.analyseVersion(this.outline);
+    while (!this.finished) {
+      const { outline, release } = this;
+      const found = yield* this.analyseVersion(outline);
+      const best = found && (yield* this.findBestFit(outline, found));
+      if (!best || this.isStale(outline)) continue;
+      this.bestFit = best;
+      if (best === release) this.finished = this.settle(found);
+      else this.invalidate();
+    }
     return this.finished;
   }
 
-  private *analyseVersion(outline: Outline): Generator<Progress, void> {
+  private isStale(outline: Outline): boolean {
+    return this.isOutlineStale || this.lastOutline !== outline;
+  }
+
+  /** `found` is what the outline's release finds. A file that fits the first candidate costs nothing more. */
+  private *findBestFit(outline: Outline, found: readonly Diagnostic[]): Generator<Progress, Release | undefined> {
+    const { releases } = this.candidates!;
+    let [best, least] = [releases[0], Infinity];
+    for (const release of releases.length > 1 ? releases : []) {
+      const isKnown = release === outline.surroundings.release && this.chosen.only.length === 0;
+      const trial = isKnown ? undefined : this.trialOf(release);
+      const own = trial ? yield* trial.analyseVersion(trial.outline) : found;
+      if (!own || this.isStale(outline)) return undefined;
+      const misfit = misfitOf(own);
+      if (misfit < least) [best, least] = [release, misfit];
+      if (least === 0) break;
+    }
+    return best;
+  }
+
+  private trialOf(release: Release): MirDocument {
+    const settings = { ...this.chosen, only: ['syntax', 'verify'] };
+    const trial = this.trials.get(release) ?? new MirDocument('', [release], settings, this.checks);
+    this.trials.set(release, trial);
+    trial.readers = this.readers;
+    trial.settings = settings;
+    if (trial.text !== this.text) trial.source = this.text;
+    return trial;
+  }
+
+  /** Undefined after an edit between two steps. */
+  private *analyseVersion(outline: Outline): Generator<Progress, Diagnostic[] | undefined> {
     const { functions } = outline;
     const all: Diagnostic[] = [];
     const said = new Set<string>();
@@ -118,14 +185,14 @@ export class MirDocument {
         const step = steps!.next();
         if (step.done) own = step.value;
         yield { done, total: functions.length };
-        if (this.isOutlineStale || this.lastOutline !== outline) return;
+        if (this.isStale(outline)) return undefined;
       }
       for (const diagnostic of own) {
         if (diagnostic.rule.isOncePerFile && said.size === said.add(diagnostic.message).size) continue;
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
-    this.finished = this.settle(all.concat(this.checkFile(outline)));
+    return all.concat(this.checkFile(outline));
   }
 
   private checkFile(outline: Outline): Diagnostic[] {
@@ -134,7 +201,9 @@ export class MirDocument {
 
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
-    const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, this.isa, () => this.editsOfUpgrade());
+    const [release, { mayBeNewer }] = [this.release, this.candidates!];
+    const upgradeAll = (): TextEdit[] => this.editsOfUpgrade();
+    const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, release, mayBeNewer, upgradeAll);
     return applyPreferences(reconciled, this.chosen, this.outline, this.text.list);
   }
 
@@ -154,18 +223,23 @@ export class MirDocument {
     this.sectionedLines = lines;
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
 
+    const layout = layOut(this.sections);
+    const commands = runCommandsOf(layout, this.lastOutline);
+    this.candidates = candidatesOf(this.releases, layout, commands, this.chosen);
+    const { releases } = this.candidates;
+    const release = releases.find((each) => each === this.bestFit) ?? releases[0];
     const environment = {
-      isa: this.isa,
+      release,
       settings: this.chosen,
       checks: this.checks.functionChecks,
-      readerFor: (dialect: Dialect): LineReader => this.readerFor(dialect),
+      readerFor: (dialect: Dialect): LineReader => this.readerFor(release, dialect),
     };
-    return outlineOf(layOut(this.sections), lines, environment, this.lastOutline);
+    return outlineOf(layout, commands, lines, environment, this.lastOutline);
   }
 
-  private readerFor(dialect: Dialect): LineReader {
-    const key = Object.values(dialect).join();
-    if (!this.readers.has(key)) this.readers.set(key, new LineReader(this.isa, dialect));
+  private readerFor({ major, isa }: Release, dialect: Dialect): LineReader {
+    const key = [major, ...Object.values(dialect)].join();
+    if (!this.readers.has(key)) this.readers.set(key, new LineReader(isa, dialect));
     return this.readers.get(key)!;
   }
 }

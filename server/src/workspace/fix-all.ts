@@ -41,10 +41,10 @@ export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: Ed
 
 /** What `applyFixes` would do, as small edits. The document stays as it is. */
 export function* editsOfFixes(
-  { source, isa, settings }: MirDocument,
+  { source, releases, settings }: MirDocument,
   isWanted: FixFilter,
 ): Generator<Progress, TextEdit[]> {
-  const copy = new MirDocument('', isa, settings);
+  const copy = new MirDocument('', releases, settings);
   copy.source = source;
   const log = new EditLog(source);
   yield* applyFixes(copy, isWanted, log);

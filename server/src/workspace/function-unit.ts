@@ -75,6 +75,11 @@ export class FunctionUnit {
     return scalarAt(this.text.header, 'name')?.range ?? rangeOn(0, { start: 0, end: this.lines[0]!.length });
   }
 
+  get hasPercentRegisters(): boolean {
+    const { lines, body } = this.text;
+    return (this.percentRegisters ??= usesPercentRegisters(lines, body.start, body.end));
+  }
+
   subtargets(surroundings: Surroundings): readonly Subtarget[] {
     return this.setUp(surroundings).subtargets;
   }
@@ -140,8 +145,7 @@ export class FunctionUnit {
 
   private functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
     const { text } = this;
-    this.percentRegisters ??= usesPercentRegisters(text.lines, text.body.start, text.body.end);
-    const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.percentRegisters });
+    const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.hasPercentRegisters });
     return lookUp(this.built, reader, () => {
       const { built, ends } = this.inherited ?? {};
       const previous = built?.get(reader);
@@ -159,9 +163,10 @@ export class FunctionUnit {
     const isEnabled = ruleFilter(settings, hasGpu ? target : undefined);
     const context: FunctionContext = {
       fn,
+      release: surroundings.release,
       target,
       hasGpu,
-      stage: stageOf(fn, subtarget.commands, settings.stage),
+      stage: stageOf(fn, subtarget.commands, settings.stage, surroundings.release),
       subtargets,
       settings,
       ir,
@@ -196,7 +201,7 @@ function inDump(diagnostics: readonly Diagnostic[], { header, lines }: FunctionT
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {
   const digest = ({ commands, module }: Surroundings): string =>
     JSON.stringify([module?.triple, commands.map((command) => ({ ...command, line: 0, mcpu: command.mcpu?.name }))]);
-  if (a.isa !== b.isa || a.settings !== b.settings || !a.module !== !b.module) return false;
+  if (a.release !== b.release || a.settings !== b.settings || !a.module !== !b.module) return false;
   if (a.globals !== b.globals || a.metadata !== b.metadata) return false;
   return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
 }

@@ -27,16 +27,20 @@ export interface Outline extends Layout {
 }
 
 /** What all parts share. */
-export type Environment = Pick<Surroundings, 'isa' | 'settings' | 'checks' | 'readerFor'>;
+export type Environment = Pick<Surroundings, 'release' | 'settings' | 'checks' | 'readerFor'>;
+
+/** Of all the RUN lines. The same object as before while they stay the same. */
+export function runCommandsOf({ runComments }: Layout, old: Outline | undefined): readonly LlcCommand[] {
+  return old && isSameJson(old.runComments, runComments) ? old.commands : parseLlcCommands(runComments);
+}
 
 export function outlineOf(
   layout: Layout,
+  commands: readonly LlcCommand[],
   lines: LineList,
   environment: Environment,
   old: Outline | undefined,
 ): Outline {
-  const commands =
-    old && isSameJson(old.runComments, layout.runComments) ? old.commands : parseLlcCommands(layout.runComments);
   const parts = layout.parts.map((part, index): OutlinePart => {
     const before = old?.parts[index];
     const isSameRun =
@@ -73,7 +77,12 @@ function surroundingsOf(
   old: Surroundings | undefined,
 ): Surroundings {
   const module = ir?.module;
-  const isSame = old && old.commands === commands && old.module === module && old.settings === environment.settings;
+  const isSame =
+    old &&
+    old.commands === commands &&
+    old.module === module &&
+    old.settings === environment.settings &&
+    old.release === environment.release;
   if (isSame && module) return old;
   const names = module ? module.globals.keys() : units.map(({ unit }) => unit.text.name);
   const globals = keptIfEqual(old?.globals, new Set(names));

@@ -1,5 +1,6 @@
 import { LLVM_VERSIONS, RULE_SETS, SEVERITY_LEVELS, STAGES, WAVE_SIZES, type Settings } from '@amdgpu-mir/shared';
 import { parseMattr } from '../target/features.ts';
+import type { Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
 import { parseTargetId } from '../target/target-id.ts';
 import { ALL_RULES } from '../rules/index.ts';
@@ -7,13 +8,19 @@ import { GROUPS, isSelected } from '../rules/rule.ts';
 import { listOf } from '../rules/wording.ts';
 
 /** Says what is wrong with a value, if anything. */
-type Validator = (value: unknown, isa: Isa) => string | undefined;
+type Validator = (value: unknown, releases: Releases) => string | undefined;
+
+/** A name is right if any release has it. An empty one needs no tables. */
+function inAnyRelease(problemIn: (value: unknown, isa: Isa) => string | undefined): Validator {
+  return (value, releases) =>
+    value === '' || releases.some(({ isa }) => !problemIn(value, isa)) ? undefined : problemIn(value, releases[0].isa);
+}
 
 const VALIDATORS: Record<keyof Settings, Validator> = {
-  mcpu: gpuProblem,
-  mattr: featuresProblem,
+  mcpu: inAnyRelease(gpuProblem),
+  mattr: inAnyRelease(featuresProblem),
   waveSize: (value) => choiceProblem(value, WAVE_SIZES),
-  defaultMcpu: gpuProblem,
+  defaultMcpu: inAnyRelease(gpuProblem),
   stage: (value) => choiceProblem(value, STAGES),
   rules: (value) => choiceProblem(value, RULE_SETS),
   only: selectionProblem,
@@ -36,7 +43,7 @@ export interface ReadSettings {
 }
 
 /** Sorts what flags or an editor sent into usable values and complaints. Null and absent values are unset. */
-export function readSettings(given: unknown, isa: Isa): ReadSettings {
+export function readSettings(given: unknown, releases: Releases): ReadSettings {
   const valid: Record<string, unknown> = {};
   const problems: SettingProblem[] = [];
   for (const key of Object.keys(VALIDATORS) as (keyof Settings)[]) {
@@ -52,7 +59,7 @@ export function readSettings(given: unknown, isa: Isa): ReadSettings {
       });
       value = Object.fromEntries(entries);
     }
-    const message = VALIDATORS[key](value, isa);
+    const message = VALIDATORS[key](value, releases);
     if (message) problems.push({ key, value, message });
     else valid[key] = value;
   }

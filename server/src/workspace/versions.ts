@@ -1,6 +1,6 @@
-// Folds all that says "this is not LLVM 22" into one note.
+// Folds all that says "this is not from the release that it is read as" into one note.
 import type { Settings } from '@amdgpu-mir/shared';
-import type { Isa } from '../target/isa.ts';
+import type { Release } from '../release/release.ts';
 import { suggestsName } from '../rules/nearest.ts';
 import { isSelected, type Fix } from '../rules/rule.ts';
 import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
@@ -9,44 +9,49 @@ import type { Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;
 
-/** `diagnostics` are in the order of the text. `upgradeAll` widens a function's upgrade to the whole file. */
+/**
+ * `diagnostics` are in the order of the text. With `mayBeNewer`, a key or flag that no release has is itself a sign.
+ * `upgradeAll` widens a function's upgrade to the whole file.
+ */
 export function reconcileVersions(
   diagnostics: readonly Diagnostic[],
   { llvm, only }: Settings,
-  isa: Isa,
+  { major, isKnown }: Release,
+  mayBeNewer: boolean,
   upgradeAll: Fix['edits'],
 ): readonly Diagnostic[] {
+  const isStrict = isKnown && llvm === String(major);
   const sign = diagnostics.find(({ rule }) => rule === otherVersion);
-  const hasOwnTables = !isa.llvmVersion.startsWith('22.');
-  if (!sign && llvm !== 'other' && !hasOwnTables) return diagnostics;
+  const novelty = mayBeNewer
+    ? diagnostics.find(({ rule, message }) => rule.namesSomethingNew && !suggestsName(message))
+    : undefined;
+  if (!sign && !novelty && llvm !== 'other' && isKnown) return diagnostics;
   const isSure =
     llvm === 'other' || diagnostics.some(({ rule, message }) => rule === otherVersion && !isWeakSign(message));
   const isTypo = ({ code, message }: Diagnostic): boolean =>
     !isSure && code.startsWith('syntax/unknown-') && suggestsName(message);
   const isMisfit = (each: Diagnostic): boolean =>
-    llvm !== '22' &&
-    (each.rule.restsOn === 'header-schema' || (!hasOwnTables && each.rule.restsOn === 'tables' && !isTypo(each)));
+    !isStrict &&
+    (each.rule.restsOn === 'header-schema' || (isKnown && each.rule.restsOn === 'tables' && !isTypo(each)));
   const misfits = diagnostics.filter(isMisfit);
-  const first = (hasOwnTables && llvm !== '22' ? undefined : sign) ?? misfits[0];
+  const first = (isKnown ? (sign ?? novelty) : undefined) ?? misfits[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {
     if (diagnostic !== first) return diagnostic.rule === otherVersion || isMisfit(diagnostic) ? [] : [diagnostic];
     if (!isSelected(otherVersion.code, only)) return [];
-    const cause = first === sign ? sign.message : 'The settings say that this file is from another LLVM than 22';
-    const places = `${counted(misfits.length, 'place')} that LLVM 22 would refuse ${misfits.length > 1 ? 'are' : 'is'}`;
-    const outcome =
-      misfits.length > 0 ? `${places} passed over, and the rest is checked` : 'it is checked as far as 22 knows it';
+    const cause =
+      first === sign
+        ? sign.message
+        : first === novelty
+          ? `${novelty.message}, so this file may be from a newer LLVM than ${major}`
+          : `The settings say that this file is from another LLVM than release ${major}`;
+    const unread = new Set(misfits.filter(({ rule }) => rule.leavesLineUnchecked).map(({ range }) => range.start.line));
     return [
       {
         ...first,
         rule: otherVersion,
         code: otherVersion.code,
-        severity:
-          llvm === '22'
-            ? 'error'
-            : misfits.some(({ rule }) => rule.leavesLineUnchecked)
-              ? 'warning'
-              : otherVersion.severity,
-        message: llvm === '22' ? cause : `${cause}: ${outcome}`,
+        severity: isStrict ? 'error' : unread.size > 0 ? 'warning' : otherVersion.severity,
+        message: isStrict ? cause : `${cause}: ${outcomeOf(major, misfits.length, unread.size)}`,
         function: undefined,
         sectionStart: 0,
         gpus: [],
@@ -55,4 +60,11 @@ export function reconcileVersions(
       },
     ];
   });
+}
+
+function outcomeOf(major: number, errors: number, unread: number): string {
+  if (errors === 0) return `it is checked as far as ${major} knows it`;
+  const suppressed = `${counted(errors, 'error')} specific to LLVM ${major} ${errors > 1 ? 'are' : 'is'} suppressed`;
+  if (unread === 0) return `${suppressed}, and the rest is checked`;
+  return `${suppressed}. Hazards and waits are not checked for ${counted(unread, 'line')} with an unknown opcode or register`;
 }

@@ -15,7 +15,8 @@ export async function run(args: string[]): Promise<number> {
     tuneFor(text);
     const document = chosen.open(path, text);
     requireUnderstood(document, input);
-    await report.add({ path, lines: document.source.lines, diagnostics: document.diagnostics() });
+    const diagnostics = document.diagnostics();
+    await report.add({ path, lines: document.source.lines, diagnostics, llvm: document.release.major });
     return report.isSettled ? 'stop' : undefined;
   });
   return report.finish(failures);

@@ -20,9 +20,10 @@ export async function run(args: string[]): Promise<number> {
 
   const earlier = await documentOf(before, chosen);
   const document = await documentOf(after, chosen);
-  const baseline = new Baseline(earlier.source, document.isa);
-  if (!baseline.hasFunctions) throw new Refusal(`${before}: it holds no machine function to compare with`);
-  await report.add({ path: after, lines: document.source.lines, diagnostics: baseline.diff(document) });
+  if (earlier.outline.functions.length === 0)
+    throw new Refusal(`${before}: it holds no machine function to compare with`);
+  const diagnostics = new Baseline(earlier.source).diff(document);
+  await report.add({ path: after, lines: document.source.lines, diagnostics, llvm: document.release.major });
   return report.finish([]);
 }
 

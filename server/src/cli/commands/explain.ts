@@ -1,6 +1,6 @@
 import { parseArgs } from 'node:util';
 import { describeRule, GROUP_TOPICS, type RuleDescription } from '../../ide/rule-reference.ts';
-import { Isa } from '../../target/isa.ts';
+import { shippedReleases } from '../../release/release.ts';
 import { ALL_RULES } from '../../rules/index.ts';
 import { groupOf, GROUPS, isSelected, type Group } from '../../rules/rule.ts';
 import { EXIT, Refusal } from '../command.ts';
@@ -22,11 +22,11 @@ function explain(name: string): string[] {
     const advice = similar.length > 0 ? `similar: ${similar.join(', ')}` : "'amdgpu-mir explain' lists them";
     throw new Refusal(`unknown group or code '${name}'; ${advice}`);
   }
-  const isa = new Isa(readTables());
+  const releases = shippedReleases(readTables);
   const examples = readExamples();
   return [
     ...(group ? [listGroup(group)] : []),
-    ...rules.map((rule) => textOf(describeRule(rule, isa, examples[rule.code]))),
+    ...rules.map((rule) => textOf(describeRule(rule, releases, examples[rule.code]))),
   ];
 }
 

@@ -7,6 +7,6 @@ export async function run(args: string[]): Promise<number> {
   parseArgs({ args, options: { stdio: { type: 'boolean' }, clientProcessId: { type: 'string' } } });
   // The build makes the server a bundle of its own, which the other commands never read.
   const { serve } = await import('../../lsp/server.ts');
-  serve(readTables(), RULE_PAGES);
+  serve(readTables, RULE_PAGES);
   return EXIT.clean;
 }

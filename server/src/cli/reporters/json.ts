@@ -6,8 +6,8 @@ export function jsonReporter(): Reporter {
   const head = '{"files":[';
   let count = 0;
   return {
-    file: ({ path, diagnostics }) =>
-      `${count++ === 0 ? head : ','}\n${JSON.stringify({ path, diagnostics: diagnostics.map(toJson) })}`,
+    file: ({ path, llvm, diagnostics }) =>
+      `${count++ === 0 ? head : ','}\n${JSON.stringify({ path, llvm, diagnostics: diagnostics.map(toJson) })}`,
     end: (failures) => `${count === 0 ? head : ''}\n],"failures":${JSON.stringify(failures)}}\n`,
   };
 }

@@ -4,6 +4,8 @@ import type { Failure } from '../inputs.ts';
 
 export interface CheckedFile {
   readonly path: string;
+  /** The release that it was read as. */
+  readonly llvm: number;
   readonly lines: readonly string[];
   readonly diagnostics: readonly Diagnostic[];
 }

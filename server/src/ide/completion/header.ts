@@ -1,6 +1,6 @@
 // The keys and values of a function's header, by the schema.
 import type { FunctionContext } from '../../rules/rule.ts';
-import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend/mir/function-schema.ts';
+import { type MappingSchema, type Schema } from '../../release/function-schema.ts';
 import { nodeAt } from '../../frontend/mir/header.ts';
 import { suggestClasses } from './body.ts';
 import { suggestAll, type Suggestion } from './suggestion.ts';
@@ -12,7 +12,10 @@ const KEY = /^([\s-]*)([\w-]+)\s*:/;
 export function completeInHeader(context: FunctionContext, line: number, before: string): Suggestion[] {
   const { lines, header } = asMir(context.fn);
   const path = [...keysAbove(lines, line, /^[\s-]*/.exec(before)![0].length), ...openKeys(before)];
-  const schema = path.reduce<Schema | undefined>((outer, key) => mappingOf(outer)?.keys.get(key), FUNCTION_SCHEMA);
+  const schema = path.reduce<Schema | undefined>(
+    (outer, key) => mappingOf(outer)?.keys.get(key),
+    context.release.schema,
+  );
   if (/:\s*['"]?$/.test(before)) return schema ? valuesOf(schema, context) : [];
   const present = nodeAt(header, ...path);
   return [...(mappingOf(schema)?.keys ?? [])]

@@ -3,7 +3,7 @@ import { gfxNames } from '../../workspace/settings.ts';
 import type { Feature } from '../feature.ts';
 
 export const gpuList: Feature = {
-  register({ connection, isa }) {
-    connection.onRequest(LIST_GPUS, () => gfxNames(isa));
+  register({ connection, releases }) {
+    connection.onRequest(LIST_GPUS, () => gfxNames(releases[0].isa));
   },
 };

@@ -1,6 +1,6 @@
 // Holds a function's YAML keys against the schema.
 import type { Isa } from '../../target/isa.ts';
-import { FUNCTION_SCHEMA, type MappingSchema, type Schema } from '../../frontend/mir/function-schema.ts';
+import { type MappingSchema, type Schema } from '../../release/function-schema.ts';
 import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
@@ -19,6 +19,7 @@ const unknownKey = defineRule({
   explanation: 'A machine function has no such key here.',
   source: 'MIRParser.cpp',
   restsOn: 'header-schema',
+  namesSomethingNew: true,
 });
 const badValue = defineRule({
   code: 'syntax/yaml-bad-value',
@@ -74,11 +75,11 @@ class SchemaWalk {
   readonly reports: Report[] = [];
   private readonly isa: Isa;
 
-  constructor({ fn, target }: FunctionContext) {
+  constructor({ fn, target, release }: FunctionContext) {
     this.isa = target.isa;
     const { header, lines } = fn;
     // A broken key is left out of the tree, and may be the one that seems to be missing.
-    const schema = header.errors.length > 0 ? { ...FUNCTION_SCHEMA, required: [] } : FUNCTION_SCHEMA;
+    const schema = header.errors.length > 0 ? { ...release.schema, required: [] } : release.schema;
     const first = Math.min(fn.body.key, lines.length - 1);
     this.checkMapping(header, schema, rangeOn(first, { start: 0, end: lines[first]!.length }));
   }

@@ -1,22 +1,27 @@
-// The signs that a file is not from LLVM 22, and the findings that then prove nothing.
+// The signs that a file is not from the release that it is read as.
 import { upgrade } from '../../fixes/upgrade.ts';
+import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isPrintedByLlc } from '../../mir/pass-traces.ts';
-import { FUNCTION_SCHEMA, type Schema } from '../../frontend/mir/function-schema.ts';
-import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
-import { rangeOn, type Range } from '../../text/source.ts';
-import { isNewerTriple } from '../../frontend/mir/triple.ts';
+import { SPELLINGS } from '../../release/dialect.ts';
+import type { Schema } from '../../release/function-schema.ts';
+import type { Lifetime } from '../../release/lifetime.ts';
+import type { Release } from '../../release/release.ts';
+import { isAmdgpuTriple } from '../../target/triple.ts';
+import { rangeOn, type Range, type TextEdit } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { nearestNames } from '../nearest.ts';
-import type { FileCheck, Finding, FunctionCheck } from '../rule.ts';
+import type { FileCheck, Finding, FunctionCheck, FunctionContext } from '../rule.ts';
 import { tritonTrailer } from './framing.ts';
 
 export const otherVersion = defineRule({
   code: 'syntax/other-llvm-version',
   severity: 'info',
   explanation:
-    'The file is from an older or newer LLVM than 22. Opcodes, operand lists and keys that 22 lacks then draw this one ' +
-    'note instead of errors, and the rest is checked. For an older file, the fix writes what LLVM 22 expects.',
+    'The file is from an older or newer LLVM than the release that it is read as. The opcodes, operand lists, flags ' +
+    'and keys which that release lacks are reported in this one note instead of as errors, and the rest is checked. ' +
+    'For an older file, the fix writes what the release expects.',
   source: 'amdgpu-mir',
 });
 
@@ -27,87 +32,105 @@ export const notAmdgpu = defineRule({
   source: 'amdgpu-mir',
 });
 
-const KEY_SIGN = 'The key ';
+const ANOTHER = 'is from another LLVM';
 
-/** A fork of LLVM 22 may add a key and nothing else, so that sign alone does not excuse a misspelt name. */
+/** A fork may add a key and nothing else, so that sign alone does not excuse a misspelt name. */
 export function isWeakSign(message: string): boolean {
-  return message.startsWith(KEY_SIGN);
+  return message.includes(ANOTHER);
 }
 
-const sign = (range: Range, what: string, age: string): Finding => ({
-  range,
-  message: `${what} is from ${age} LLVM than 22`,
-});
+/** A spelling that only some releases read. */
+interface Sign {
+  readonly range: Range;
+  readonly what: string;
+  /** Undefined when no release that we know has it. */
+  readonly lifetime: Lifetime | undefined;
+}
 
-const oldSign = (fn: MachineFunction, range: Range, what: string): Finding => ({
-  ...sign(range, what, 'an older'),
-  fixes: [{ title: "Rewrite the file in LLVM 22's spelling", edits: () => upgrade(fn) }],
-});
+function findingOf({ range, what, lifetime }: Sign, { major }: Release, edits?: () => TextEdit[]): Finding {
+  if (!lifetime) return { range, message: `${what} ${ANOTHER} than ${major}` };
+  const isNewer = (lifetime.since ?? 0) > major;
+  return {
+    range,
+    message: `${what} is from ${isNewer ? 'a newer' : 'an older'} LLVM than ${major}`,
+    fixes: edits && !isNewer ? [{ title: `Rewrite the file in LLVM ${major}'s spelling`, edits }] : [],
+  };
+}
 
 export const versionOfFunction: FunctionCheck = {
   rules: [otherVersion],
   run(context) {
-    const { fn } = context;
-    const found = fn.banner
-      ? undefined
-      : (oldRegister(fn) ?? oldSavePoint(fn) ?? newOperand(fn) ?? context.memo(createCache).signOf(fn));
-    if (found) context.report(otherVersion, found);
+    const { fn, release } = context;
+    const isLacking = (sign: Sign | undefined): boolean => sign !== undefined && !release.has(sign.lifetime!);
+    const sign =
+      [oldRegister(fn), oldSavePoint(fn)].find(isLacking) ??
+      newOperand(context) ??
+      (context.memo(createCache).sign ??= [signInHeader(context)])[0];
+    const edits = (): TextEdit[] => upgrade(fn);
+    if (sign) context.report(otherVersion, findingOf(sign, release, edits));
   },
 };
 
 export const versionOfFile: FileCheck = {
   rules: [otherVersion, notAmdgpu, tritonTrailer],
   run(context) {
-    const { commands, module, moduleStart, lines } = context;
-    const command = commands.find(({ triple }) => isNewerTriple(triple));
-    if (!command && !isNewerTriple(module?.triple)) return;
+    const { commands, module, moduleStart, lines, release } = context;
+    const lifetime = SPELLINGS.amdgpuTriple;
+    const command = commands.find(({ triple }) => isAmdgpuTriple(triple));
+    if (release.has(lifetime) || (!command && !isAmdgpuTriple(module?.triple))) return;
     let line = command?.line ?? moduleStart;
     if (!command) while (!lines[line]!.includes('target triple')) line++;
     const range = rangeOn(line, { start: lines[line]!.search(/\S/), end: lines[line]!.length });
-    context.report(otherVersion, sign(range, `The triple ${command?.triple ?? module!.triple!}`, 'a newer'));
+    const what = `The triple ${command?.triple ?? module!.triple!}`;
+    context.report(otherVersion, findingOf({ range, what, lifetime }, release));
   },
 };
 
-function oldRegister(fn: MachineFunction): Finding | undefined {
-  const { reader, instructions } = fn;
-  for (const instruction of reader.dialect.percentRegisters ? instructions : []) {
+function oldRegister(fn: MachineFunction): Sign | undefined {
+  const [what, lifetime] = ["A physical register with '%'", SPELLINGS.percentRegisters];
+  for (const instruction of asMir(fn).reader.dialect.percentRegisters ? fn.instructions : []) {
     const operand = instruction.operation.operands.find((each) => each.kind === 'physical');
-    if (operand) return oldSign(fn, instruction.range(operand.nameSpan), "A physical register with '%'");
+    if (operand) return { range: instruction.range(operand.nameSpan), what, lifetime };
   }
   return undefined;
 }
 
-function oldSavePoint(fn: MachineFunction): Finding | undefined {
-  const range = scalarAt(fn.header, 'frameInfo', 'savePoint')?.range;
+function oldSavePoint(fn: MachineFunction): Sign | undefined {
+  const range = scalarAt(asMir(fn).header, 'frameInfo', 'savePoint')?.range;
   const isOld = range && /savePoint\s*:\s*['"](?:%bb\.|['"])/.test(fn.lines[range.start.line]!);
-  return isOld ? oldSign(fn, range, "A 'savePoint' that is no list") : undefined;
+  return isOld ? { range, what: "A 'savePoint' that is not a list", lifetime: SPELLINGS.singleSavePoint } : undefined;
 }
 
-function newOperand({ hasOperandsInWords, instructions }: MachineFunction): Finding | undefined {
-  const instruction = hasOperandsInWords ? instructions.find(({ operation }) => operation.hasWords) : undefined;
-  const operand = instruction?.operation.operands.find((each) => each.kind === 'mnemonic' || 'isInWords' in each);
-  return operand && sign(instruction!.range(operand), `'${instruction!.operation.textOf(operand)}'`, 'a newer');
+function newOperand({ fn, release }: FunctionContext): Sign | undefined {
+  const lifetime = SPELLINGS.operandsInWords;
+  if (!fn.hasOperandsInWords || release.has(lifetime)) return undefined;
+  const instruction = fn.instructions.find(({ operation }) => operation.hasWords)!;
+  const operand = instruction.operation.operands.find((each) => each.kind === 'mnemonic' || 'isInWords' in each)!;
+  return { range: instruction.range(operand), what: `'${instruction.operation.textOf(operand)}'`, lifetime };
 }
 
 /** The header's verdict lasts as long as the header. */
-function createCache(): { signOf(fn: MachineFunction): Finding | undefined } {
-  let found: [Finding | undefined] | undefined;
-  return { signOf: (fn) => (found ??= [signInHeader(fn)])[0] };
-}
+const createCache = (): { sign?: [Sign | undefined] } => ({});
 
-function signInHeader(fn: MachineFunction): Finding | undefined {
+function signInHeader({ fn, release }: FunctionContext): Sign | undefined {
+  const keys = [...unknownKeys(asMir(fn).header, release.schema)];
   // People misspell keys, and llc does not.
-  const key = isPrintedByLlc(fn) ? unknownKey(fn.header, FUNCTION_SCHEMA) : undefined;
-  return key && sign(key.range, `${KEY_SIGN}'${key.value}'`, 'another');
+  const found = keys.find(({ lifetime }) => lifetime) ?? keys.find(({ isTypo }) => !isTypo && isPrintedByLlc(fn));
+  return found && { range: found.key.range, what: `The key '${found.key.value}'`, lifetime: found.lifetime };
 }
 
-function unknownKey(node: YamlNode, schema: Schema): YamlScalar | undefined {
-  if (node.kind !== 'mapping' || schema.kind !== 'mapping') return undefined;
+function* unknownKeys(
+  node: YamlNode,
+  schema: Schema,
+): Generator<{ key: YamlScalar; lifetime: Lifetime | undefined; isTypo: boolean }> {
+  if (node.kind === 'sequence' && schema.kind === 'sequence' && node.items[0])
+    yield* unknownKeys(node.items[0], schema.item);
+  if (node.kind !== 'mapping' || schema.kind !== 'mapping') return;
   for (const { key, value } of node.entries) {
     const inner = schema.keys.get(key.value);
-    const absent = (): string[] => [...schema.keys.keys()].filter((name) => !nodeAt(node, name));
-    const found = inner ? unknownKey(value, inner) : nearestNames(key.value, absent()).length === 0 ? key : undefined;
-    if (found) return found;
+    if (inner && value.kind !== 'scalar') yield* unknownKeys(value, inner);
+    if (inner) continue;
+    const absent = [...schema.keys.keys()].filter((name) => !nodeAt(node, name));
+    yield { key, lifetime: schema.lifetimes.get(key.value), isTypo: nearestNames(key.value, absent).length > 0 };
   }
-  return undefined;
 }

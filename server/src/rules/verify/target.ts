@@ -39,7 +39,7 @@ export const unknownGpu = defineRule({
   explanation: 'A RUN line, an attribute or a setting names a GPU that the tables lack, so nothing is checked for it.',
   source: 'GCNProcessors.td',
   appliesToAssembly: true,
-  checkFile({ isa, settings, commands, module, functions }, report) {
+  checkFile({ release: { isa }, settings, commands, module, functions }, report) {
     const said = new Set<string>();
     const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {
       if (!mcpu || !range || said.has(mcpu) || Target.get(isa, { mcpu })) return;

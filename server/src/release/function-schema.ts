@@ -1,4 +1,5 @@
-// The YAML keys of a machine function in LLVM 22.
+// The YAML keys of a machine function.
+import { isIn, type Lifetime } from './lifetime.ts';
 
 export type Schema =
   | { readonly kind: 'boolean' | 'unsigned' | 'integer' | 'string' }
@@ -20,6 +21,8 @@ export interface MappingSchema {
   /** In the order in which llc prints them. */
   readonly keys: ReadonlyMap<string, Schema>;
   readonly required: readonly string[];
+  /** Of the keys that only some releases have, those that this one lacks too. */
+  readonly lifetimes: ReadonlyMap<string, Lifetime>;
 }
 
 const boolean: Schema = { kind: 'boolean' };
@@ -37,10 +40,15 @@ const choice = (choices: string): Schema => ({ kind: 'choice', choices: choices.
 const list = (item: Schema): Schema => ({ kind: 'sequence', item });
 
 /** A key may hold several names that share a schema. */
-function mapping(groups: Record<string, Schema>, ...required: readonly string[]): MappingSchema {
+function mapping(groups: Record<string, Schema | [Schema, Lifetime]>, ...required: readonly string[]): MappingSchema {
   const keys = new Map<string, Schema>();
-  for (const [names, schema] of Object.entries(groups)) for (const name of names.split(' ')) keys.set(name, schema);
-  return { kind: 'mapping', keys, required };
+  const lifetimes = new Map<string, Lifetime>();
+  for (const [names, value] of Object.entries(groups))
+    for (const name of names.split(' ')) {
+      keys.set(name, Array.isArray(value) ? value[0] : value);
+      if (Array.isArray(value)) lifetimes.set(name, value[1]);
+    }
+  return { kind: 'mapping', keys, required, lifetimes };
 }
 
 function record(groups: Record<string, Schema>): MappingSchema {
@@ -66,6 +74,7 @@ const frameInfo = mapping({
   offsetAdjustment: integer,
   maxAlignment: unsigned,
   'adjustsStack hasCalls': boolean,
+  framePointerPolicy: [choice('none non-leaf all reserved non-leaf-no-reserve'), { since: 23 }],
   'stackProtector functionContext': string,
   'maxCallFrameSize cvBytesOfCalleeSavedRegisters': unsigned,
   'hasOpaqueSPAdjustment hasVAStart hasMustTailInVarArgFunc hasTailCall isCalleeSavedInfoValid': boolean,
@@ -87,8 +96,9 @@ const machineFunctionInfo = mapping({
   maxKernArgAlign: alignment,
   'ldsSize gdsSize': unsigned,
   dynLDSAlign: alignment,
-  'isEntryFunction isChainFunction noSignedZerosFPMath memoryBound waveLimiter hasSpilledSGPRs hasSpilledVGPRs':
-    boolean,
+  'isEntryFunction isChainFunction': boolean,
+  noSignedZerosFPMath: [boolean, { until: 23 }],
+  'memoryBound waveLimiter hasSpilledSGPRs hasSpilledVGPRs': boolean,
   'numWaveDispatchSGPRs numWaveDispatchVGPRs': unsigned,
   scratchRSrcReg: { kind: 'physical', className: 'sgpr_128', placeholder: 'private_rsrc_reg' },
   frameOffsetReg: { kind: 'physical', className: 'sgpr_32', placeholder: 'fp_reg' },
@@ -108,9 +118,11 @@ const machineFunctionInfo = mapping({
   hasInitWholeWave: boolean,
   'dynamicVGPRBlockSize scratchReservedForDynamicVGPRs numKernargPreloadSGPRs': unsigned,
   isWholeWaveFunction: boolean,
+  minNumAGPRs: [unsigned, { since: 23 }],
 });
 
-export const FUNCTION_SCHEMA: MappingSchema = mapping(
+/** With the keys of every release. */
+export const ANY_FUNCTION: MappingSchema = mapping(
   {
     name: string,
     alignment: optionalAlignment,
@@ -124,6 +136,8 @@ export const FUNCTION_SCHEMA: MappingSchema = mapping(
           class: { kind: 'register-class' },
           'preferred-register': string,
           flags: list(choice('WWM_REG')),
+          'split-from': [{ kind: 'virtual' }, { since: 23 }],
+          'assigned-phys': [optionalPhysical, { since: 23 }],
         },
         'id',
         'class',
@@ -179,7 +193,18 @@ export const FUNCTION_SCHEMA: MappingSchema = mapping(
     ),
     machineMetadataNodes: list(string),
     calledGlobals: list(record({ 'bb offset': unsigned, callee: string, flags: unsigned })),
+    'prefetch-targets': [list(string), { since: 23 }],
     body: string,
   },
   'name',
 );
+
+export function functionSchemaOf(major: number): MappingSchema {
+  const narrow = (schema: Schema): Schema => {
+    if (schema.kind === 'sequence') return list(narrow(schema.item));
+    if (schema.kind !== 'mapping') return schema;
+    const kept = [...schema.keys].filter(([name]) => isIn(major, schema.lifetimes.get(name) ?? {}));
+    return { ...schema, keys: new Map(kept.map(([name, inner]) => [name, narrow(inner)])) };
+  };
+  return narrow(ANY_FUNCTION) as MappingSchema;
+}

@@ -1,0 +1,53 @@
+import { RELEASES } from '@amdgpu-mir/shared';
+import { Isa } from '../target/isa.ts';
+import { functionSchemaOf, type MappingSchema } from './function-schema.ts';
+import { isIn, type Lifetime } from './lifetime.ts';
+import { latePassesOf } from './passes.ts';
+
+/** What differs between versions of LLVM. A file is read as from one of them. */
+export class Release {
+  readonly major: number;
+  /** False for a user's tables of a version that we do not ship, whose keys and spellings may be any. */
+  readonly isKnown: boolean;
+  /** From si-insert-waitcnts on, in llc's order. */
+  readonly latePasses: readonly string[];
+  private keys: MappingSchema | undefined;
+  private tables: Isa | (() => Isa);
+
+  constructor(major: number, tables: Isa | (() => Isa), isKnown = true) {
+    this.major = major;
+    this.isKnown = isKnown;
+    this.latePasses = latePassesOf(major);
+    this.tables = tables;
+  }
+
+  /** The tables are read when first asked for. */
+  get isa(): Isa {
+    return typeof this.tables === 'function' ? (this.tables = this.tables()) : this.tables;
+  }
+
+  get schema(): MappingSchema {
+    return (this.keys ??= functionSchemaOf(this.major));
+  }
+
+  has(lifetime: Lifetime): boolean {
+    return isIn(this.major, lifetime);
+  }
+}
+
+/** Those that a file may be read as, the newest first. */
+export type Releases = readonly [Release, ...Release[]];
+
+/** `read` gives the text of a file in server/tables. */
+export function shippedReleases(read: (name: string) => string): Releases {
+  const [newest, ...older] = RELEASES.toReversed().map(
+    (major) => new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`))),
+  );
+  return [newest!, ...older];
+}
+
+/** With a user's own tables, every file is read by them. */
+export function releasesOfTables(isa: Isa): Releases {
+  const isKnown = RELEASES.some((major) => Number(major) === isa.major) && !isa.llvmVersion.endsWith('git');
+  return [new Release(isa.major, isa, isKnown)];
+}
