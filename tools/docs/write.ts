@@ -1,5 +1,5 @@
 // Writes the rule reference: `npm run docs`.
-import { mkdirSync, readFileSync, writeFileSync } from 'node:fs';
+import { mkdirSync, writeFileSync } from 'node:fs';
 import { releases } from '../tables/shipped.ts';
 import { rulePages } from './rule-pages.ts';
 

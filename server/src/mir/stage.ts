@@ -44,7 +44,12 @@ const EARLY_PSEUDOS = opcodeSet(
   'COPY ATOMIC_FENCE SI_RETURN SI_IF SI_ELSE SI_LOOP SI_END_CF ADJCALLSTACKUP ADJCALLSTACKDOWN',
 );
 
-export function stageOf(fn: MachineFunction, commands: readonly LlcCommand[], setting: Settings['stage'], { latePasses }: Release): Stage {
+export function stageOf(
+  fn: MachineFunction,
+  commands: readonly LlcCommand[],
+  setting: Settings['stage'],
+  { latePasses }: Release,
+): Stage {
   const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
   const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
   const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);

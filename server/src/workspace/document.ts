@@ -12,7 +12,7 @@ import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
 import { outlineOf, runCommandsOf, type Outline, type PlacedFunction } from './outline.ts';
 import { applyPreferences, checkSilencers } from './preferences.ts';
-import { candidatesOf, misfitOf, type Candidates } from './release-choice.ts';
+import { candidatesOf, FITTING_GROUPS, misfitOf, type Candidates } from './release-choice.ts';
 import { updateSections, type Section } from './sections.ts';
 import { reconcileVersions } from './versions.ts';
 
@@ -129,14 +129,18 @@ export class MirDocument {
    * stay cached. After an edit between two steps it starts over, so the result is always for the current text.
    */
   *analyse(): Generator<Progress, readonly Diagnostic[]> {
+    let switchedTo: Outline | undefined;
     while (!this.finished) {
       const { outline, release } = this;
       const found = yield* this.analyseVersion(outline);
-      const best = found && (yield* this.findBestFit(outline, found));
+      const best = found && (outline === switchedTo ? release : yield* this.findBestFit(outline, found));
       if (!best || this.isStale(outline)) continue;
       this.bestFit = best;
       if (best === release) this.finished = this.settle(found);
-      else this.invalidate();
+      else {
+        this.invalidate();
+        switchedTo = this.outline;
+      }
     }
     return this.finished;
   }
@@ -162,7 +166,7 @@ export class MirDocument {
   }
 
   private trialOf(release: Release): MirDocument {
-    const settings = { ...this.chosen, only: ['syntax', 'verify'] };
+    const settings = { ...this.chosen, only: FITTING_GROUPS };
     const trial = this.trials.get(release) ?? new MirDocument('', [release], settings, this.checks);
     this.trials.set(release, trial);
     trial.readers = this.readers;

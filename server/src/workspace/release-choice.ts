@@ -7,6 +7,7 @@ import { OPTION_NAMES, SPELLINGS } from '../release/dialect.ts';
 import { ANY_FUNCTION, type Schema } from '../release/function-schema.ts';
 import { rulesOf, type Lifetime } from '../release/lifetime.ts';
 import type { Release, Releases } from '../release/release.ts';
+import { isSelected } from '../rules/rule.ts';
 import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
 import { unknownGpu } from '../rules/verify/target.ts';
 import { isAmdgpuTriple } from '../target/triple.ts';
@@ -64,13 +65,16 @@ export function candidatesOf(
   };
 }
 
+/** The groups that say whether a release's parser and verifier accept a file. */
+export const FITTING_GROUPS = ['syntax', 'verify'];
+
 /** How badly a file fits the release that found these. A GPU or a spelling that it lacks outweighs any errors. */
 export function misfitOf(found: readonly Diagnostic[]): number {
   let misfit = 0;
   for (const { rule, severity, message } of found) {
     if (rule === unknownGpu) misfit += 1e12;
     else if (rule === otherVersion) misfit += isWeakSign(message) ? 1 : 1e6;
-    else if (severity === 'error') misfit++;
+    else if (severity === 'error' && isSelected(rule.code, FITTING_GROUPS)) misfit++;
   }
   return misfit;
 }
