@@ -27,8 +27,7 @@ export function inProcess(args: string[]) {
     });
     const [path, document] = [paths.at(-1)!, documents.at(-1)!];
     if (command === 'fix') return { status: 0, stdout: fixed(document.source.toString(), settings) };
-    const diagnostics =
-      command === 'diff' ? new Baseline(documents[0]!.source, document.isa).diff(document) : document.diagnostics();
+    const diagnostics = command === 'diff' ? new Baseline(documents[0]!.source).diff(document) : document.diagnostics();
     const reporter = jsonReporter();
     return {
       status: diagnostics.some(({ severity }) => severity === 'error' || severity === 'warning') ? 1 : 0,

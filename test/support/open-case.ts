@@ -7,7 +7,7 @@ export { SEGMENT_LENGTH } from '../../server/src/mir/segments.ts';
 /** An open file. Its findings are what `check` reports, or what `diff` does where there is a baseline. */
 export function openCase(text: string, baseline?: string) {
   const document = open(text);
-  const pinned = baseline === undefined ? undefined : new Baseline(SourceText.of(baseline), document.isa);
+  const pinned = baseline === undefined ? undefined : new Baseline(SourceText.of(baseline));
   return {
     findings: () => ({ source: document.source, diagnostics: pinned?.compare(document) ?? document.diagnostics() }),
     replaceLines(line: number, count: number, newText: string) {

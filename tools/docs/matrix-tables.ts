@@ -1,4 +1,5 @@
 // The distances after MFMA and WMMA, found by asking the hazard rules about each pair of instructions.
+import { releasesOfTables } from '../../server/src/release/release.ts';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { buildMI } from '../../server/src/mir/build-mi.ts';
 import { hasFormatOperands, isXdl, passesOf } from '../../server/src/model/hazards/cdna/mfma-timing.ts';
@@ -13,7 +14,7 @@ import { MirDocument } from '../../server/src/workspace/document.ts';
 
 /** Asks about built instructions on one GPU. Only overlap and equality of registers matter, not their widths. */
 function probeOf(isa: Isa, mcpu: string, rules = 'latest') {
-  const document = new MirDocument('name: f\nbody: |\n  bb.0:\n    S_NOP 0\n', isa, {
+  const document = new MirDocument('name: f\nbody: |\n  bb.0:\n    S_NOP 0\n', releasesOfTables(isa), {
     ...DEFAULT_SETTINGS,
     mcpu,
     rules,
