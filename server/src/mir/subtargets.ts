@@ -3,8 +3,8 @@ import type { Settings } from '@amdgpu-mir/shared';
 import { parseMattr, withoutWaveSize } from '../target/features.ts';
 import type { Release } from '../release/release.ts';
 import { parseTargetId } from '../target/target-id.ts';
-import type { Target } from '../target/target.ts';
 import type { IrFunction, IrModule } from '../ir/module.ts';
+import { Target } from '../target/target.ts';
 import type { LlcCommand } from './llc-command.ts';
 import { gpuOfTriple, isAmdgcn } from '../target/triple.ts';
 
@@ -65,17 +65,17 @@ export function subtargetsOf(file: FileFacts, ir: IrFunction | undefined): Subta
     const moduleCpu = namesGpu ? undefined : gpuOfTriple(file.module?.triple);
     const origin = ownCpu ? 'function-attribute' : moduleCpu ? 'triple' : request.origin;
     const spec = { triple: command?.triple ?? file.module?.triple, mcpu: ownCpu || moduleCpu || request.mcpu };
-    const plain = file.release.isa.target(spec);
+    const plain = Target.get(file.release.isa, spec);
     if (!plain) continue;
     const mattr = featuresOf(request, own.get('target-features') ?? '', plain, file.settings);
-    const target = file.release.isa.target({ ...spec, mattr })!;
+    const target = Target.get(file.release.isa, { ...spec, mattr })!;
     const options = Object.entries(command?.options ?? {}).filter(([name]) => name in ATTRIBUTE_OPTIONS);
     const key = target.key + options.join();
     const commands = [...(byKey.get(key)?.commands ?? []), ...(command ? [command] : [])];
     byKey.set(key, { target, origin, commands, attributes: withOptions(own, options) });
   }
   if (byKey.size > 0) return [...byKey.values()];
-  return [{ target: file.release.isa.target({})!, origin: 'none', commands: file.commands, attributes: own }];
+  return [{ target: Target.get(file.release.isa, {})!, origin: 'none', commands: file.commands, attributes: own }];
 }
 
 /** The wave size that a list of features turns on, if any. */
@@ -130,7 +130,8 @@ function requestsOf(file: FileFacts): Request[] {
 /** The RUN lines whose features and passes go with the GPU that the user chose: those that are most like the choice. */
 function commandsForChoice({ release: { isa }, settings }: FileFacts, commands: LlcCommand[]): LlcCommand[] {
   const chosen = parseTargetId(settings.mcpu).mcpu;
-  const hasWave32 = (mcpu: string | undefined): boolean | undefined => isa.target({ mcpu })?.waveSizes.includes(32);
+  const hasWave32 = (mcpu: string | undefined): boolean | undefined =>
+    Target.get(isa, { mcpu })?.waveSizes.includes(32);
   const naming = commands.filter(({ mcpu }) => mcpu?.name === chosen);
   const exact = naming.filter(({ mattr }) => mattr === settings.mattr);
   const similar = commands.filter(({ mcpu }) => hasWave32(mcpu?.name) === hasWave32(chosen));

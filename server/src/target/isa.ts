@@ -5,7 +5,6 @@ import type { Opcode } from './opcode.ts';
 import { RegisterTable } from './register-table.ts';
 import type { Register, RegisterClass, RegisterMask, SubregisterIndex } from './register.ts';
 import { memoize, TableFile } from './table-file.ts';
-import { Target, type TargetSpec } from './target.ts';
 
 export type SpecialRegisters = Readonly<
   Record<'exec' | 'execLo' | 'execHi' | 'vcc' | 'vccLo' | 'vccHi' | 'm0' | 'scc' | 'mode' | 'null', Register>
@@ -152,10 +151,5 @@ export class Isa {
 
   featureNames(): readonly FeatureName[] {
     return this.keys('feature') as FeatureName[];
-  }
-
-  /** Undefined for an unknown GPU. Unknown features are ignored. */
-  target(spec: TargetSpec): Target | undefined {
-    return Target.get(this, spec);
   }
 }

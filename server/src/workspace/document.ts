@@ -5,6 +5,7 @@ import type { Release, Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
 import { ALL_CHECKS, type RuleSet } from '../rules/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { LineList } from '../text/line-list.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
@@ -243,8 +244,7 @@ export class MirDocument {
 
   private readerFor({ major, isa }: Release, dialect: Dialect): LineReader {
     const key = [major, ...Object.values(dialect)].join();
-    if (!this.readers.has(key)) this.readers.set(key, new LineReader(isa, dialect));
-    return this.readers.get(key)!;
+    return getOrCreate(this.readers, key, () => new LineReader(isa, dialect));
   }
 }
 

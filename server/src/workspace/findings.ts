@@ -6,6 +6,7 @@ import { ALL_RULES } from '../rules/index.ts';
 import { otherVersion } from '../rules/syntax/other-version.ts';
 import { GPU_RULES } from '../rules/verify/target.ts';
 import { listOf } from '../rules/wording.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 interface Report {
@@ -59,9 +60,9 @@ const verdicts = new WeakMap<Settings, Map<Target | undefined, Map<Rule, boolean
 
 /** Tells which rules are enabled. `target` is undefined when no GPU is known. */
 export function ruleFilter(settings: Settings, target: Target | undefined): (rule: Rule) => boolean {
-  const byTarget = verdicts.get(settings) ?? verdicts.set(settings, new Map()).get(settings)!;
-  const known = byTarget.get(target) ?? byTarget.set(target, new Map()).get(target)!;
-  return (rule) => known.get(rule) ?? known.set(rule, isRuleEnabled(rule, settings, target)).get(rule)!;
+  const byTarget = getOrCreate(verdicts, settings, () => new Map());
+  const known = getOrCreate(byTarget, target, () => new Map());
+  return (rule) => getOrCreate(known, rule, () => isRuleEnabled(rule, settings, target));
 }
 
 function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {

@@ -14,6 +14,7 @@ import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { CommonEnds } from '../text/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../frontend/mir/llvm-module.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { rangeOn, type Range } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
@@ -146,7 +147,7 @@ export class FunctionUnit {
   private functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
     const { text } = this;
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.hasPercentRegisters });
-    return lookUp(this.built, reader, () => {
+    return getOrCreate(this.built, reader, () => {
       const { built, ends } = this.inherited ?? {};
       const previous = built?.get(reader);
       built?.delete(reader);
@@ -181,8 +182,8 @@ export class FunctionUnit {
       },
       on: (other) => this.contextOf(setup, other, sink),
       memo: <T>(create: () => T): T =>
-        lookUp(
-          lookUp(setup.memos, subtarget, () => new Map()),
+        getOrCreate(
+          getOrCreate(setup.memos, subtarget, () => new Map()),
           create,
           create,
         ) as T,
@@ -204,9 +205,4 @@ function isSameSetting(a: Surroundings, b: Surroundings): boolean {
   if (a.release !== b.release || a.settings !== b.settings || !a.module !== !b.module) return false;
   if (a.globals !== b.globals || a.metadata !== b.metadata) return false;
   return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
-}
-
-function lookUp<Key, Value>(map: Map<Key, Value>, key: Key, create: () => Value): Value {
-  if (!map.has(key)) map.set(key, create());
-  return map.get(key) as Value;
 }

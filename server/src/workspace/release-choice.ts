@@ -10,6 +10,7 @@ import type { Release, Releases } from '../release/release.ts';
 import { isSelected } from '../rules/rule.ts';
 import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
 import { unknownGpu } from '../rules/verify/target.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import { isAmdgpuTriple } from '../target/triple.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import type { FunctionUnit } from './function-unit.ts';
@@ -96,10 +97,9 @@ const signsByHeader = new WeakMap<YamlNode, readonly Sign[]>();
 function signsOfFunction(unit: FunctionUnit): readonly Sign[] {
   const { header, banner, lines } = unit.text;
   if (unit.hasPercentRegisters) return [{ ...SPELLINGS.percentRegisters, reason: "physical registers start with '%'" }];
-  let signs = signsByHeader.get(header);
-  if (!signs)
-    signsByHeader.set(header, (signs = banner?.pass ? signsOfDump(lines) : signsOfKeys(header, ANY_FUNCTION)));
-  return signs;
+  return getOrCreate(signsByHeader, header, () =>
+    banner?.pass ? signsOfDump(lines) : signsOfKeys(header, ANY_FUNCTION),
+  );
 }
 
 function signsOfKeys(node: YamlNode, schema: Schema): Sign[] {

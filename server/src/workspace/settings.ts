@@ -6,6 +6,7 @@ import { parseTargetId } from '../target/target-id.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { GROUPS, isSelected } from '../rules/rule.ts';
 import { listOf } from '../rules/wording.ts';
+import { Target } from '../target/target.ts';
 
 /** Says what is wrong with a value, if anything. */
 type Validator = (value: unknown, releases: Releases) => string | undefined;
@@ -81,7 +82,7 @@ export function gfxNames(isa: Isa): string[] {
 function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
   if (typeof mcpu !== 'string') return `${quoted(mcpu)} is not a GPU's name`;
   const id = parseTargetId(mcpu);
-  const target = isa.target({ mcpu: id.mcpu });
+  const target = Target.get(isa, { mcpu: id.mcpu });
   if (target) {
     const lacking = parseMattr(id.mattr).find(
       ({ feature }) => !target.has(feature === 'xnack' ? 'xnack-support' : 'sramecc-support'),
