@@ -56,7 +56,14 @@ const STRUCTURE = [
   '  define amdgpu_kernel void @example() { ret void }',
 ];
 
-/** Long blocks dealt from the GPU's hazard cases and then mended, so that most runs are clean and get reused. */
+/** One GPU for each set of hazards. */
+const GPU_FAMILIES = [
+  ...'gfx600 gfx700 gfx803 gfx900 gfx908 gfx90a gfx942 gfx950 gfx1010 gfx1030'.split(' ').map((mcpu) => [mcpu, '']),
+  ...'gfx1100 gfx1150 gfx1200 gfx1250'.split(' ').map((mcpu) => [mcpu, '']),
+  ['gfx1100', '+wavefrontsize64'],
+];
+
+/** Long blocks dealt from the GPU's hazard cases and then fixed, so that most segments are clean and get reused. */
 function longFile(mcpu: string, mattr: string, seed: number) {
   const texts = runsIn('hazards').filter(({ settings }) => settings.mcpu === mcpu && settings.mattr === mattr);
   const lines = texts.flatMap(({ text }) => text.match(/^ {4}[$A-Ze][^%@{\n]*$/gm));
@@ -76,14 +83,7 @@ function longFile(mcpu: string, mattr: string, seed: number) {
 }
 
 describe('after any sequence of edits the result equals a fresh one', () => {
-  for (const [mcpu, mattr] of [
-    ['gfx908', ''],
-    ['gfx942', ''],
-    ['gfx1010', ''],
-    ['gfx1100', '+wavefrontsize64'],
-    ['gfx1200', ''],
-    ['gfx1250', ''],
-  ]) {
+  for (const [mcpu, mattr] of GPU_FAMILIES) {
     it(`on ${mcpu}`, () => {
       const { pool, text } = longFile(mcpu, mattr, 1);
       const line = fc.oneof(
@@ -111,7 +111,38 @@ describe('after any sequence of edits the result equals a fresh one', () => {
           }
         }
       });
-      fc.assert(property, { seed: 8, numRuns: Number(process.env.EDIT_RUNS ?? 4), endOnFailure: true });
+      fc.assert(property, { seed: 8, numRuns: Number(process.env.EDIT_RUNS ?? 2), endOnFailure: true });
+    });
+  }
+});
+
+describe('a hazard that a distant edit brings about', () => {
+  const FILLER = '$sgpr40 = S_MOV_B32 0\n'.repeat(300);
+  const EXPORT = 'EXP_DONE 0, $vgpr0, $vgpr0, $vgpr0, $vgpr0, 1, 0, 15, implicit $exec\nS_SETPRIO 0\nS_NOP 0\nS_NOP 0';
+  const SHIFT = '$vgpr0_vgpr1 = V_LSHLREV_B64_e64 $vgpr7, $vgpr2_vgpr3, implicit $exec';
+  const USE = '$vgpr8 = V_MOV_B32_e32 0, implicit $exec';
+  const LOAD = '$sgpr0 = S_LOAD_DWORD_IMM $sgpr2_sgpr3, 0, 0\n';
+  const BUFFER = '$vgpr1 = BUFFER_LOAD_DWORD_OFFSET $sgpr0_sgpr1_sgpr2_sgpr3, $sgpr40, 0, 0, 0, implicit $exec';
+  const CLAUSE = `$sgpr8 = S_LOAD_DWORD_IMM $sgpr4_sgpr5, 0, 0\nS_NOP 0\n${LOAD.repeat(400)}${LOAD.replace('0', '4')}`;
+  const MASK =
+    '$vgpr0 = V_CNDMASK_B32_e64 0, $vgpr1, 0, $vgpr2, $sgpr2_sgpr3, implicit $exec\n$sgpr2_sgpr3 = S_MOV_B64 0';
+  const WAIT = 'S_WAITCNT_DEPCTR 65534';
+
+  for (const [name, mcpu, deleted, body] of [
+    ['export-priority-entry', 'gfx1150', 'S_SETPRIO 2', `S_SETPRIO 2\n${FILLER}${EXPORT}\nS_ENDPGM 0`],
+    ['shift64-high-register', 'gfx90a', USE, `${SHIFT}\n${FILLER}${USE}`],
+    ['smem-soft-clause', 'gfx900', 'S_NOP 0', CLAUSE],
+    ['vmem-read-then-sgpr-write', 'gfx1010', USE, `${BUFFER}\n${USE}\n${FILLER}${FILLER}$sgpr0 = S_MOV_B32 0`],
+    ['mask-read-then-sgpr-write', 'gfx1100', WAIT, `${MASK}\n${FILLER}${WAIT}`],
+  ]) {
+    it(`is found: ${name}`, () => {
+      const document = open(mir(body, { mcpu, mattr: '+wavefrontsize64' }), { only: ['hazard'] });
+      assert.deepEqual(document.diagnostics(), []);
+      const line = document.source.lines.findIndex((text) => text.trim() === deleted);
+      document.source = document.source.replaceLines(line, line + 1, '');
+      const fresh = open(document.source.toString(), { only: ['hazard'] }).diagnostics();
+      assert.equal(fresh.at(-1).code, `hazard/${name}`);
+      assert.deepEqual(plain(document.diagnostics()), plain(fresh));
     });
   }
 });

@@ -1,5 +1,4 @@
 // The distances after MFMA and WMMA, found by asking the hazard rules about each pair of instructions.
-import { releasesOfTables } from '../../server/src/release/release.ts';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { buildMI } from '../../server/src/mir/build-mi.ts';
 import { hasFormatOperands, isXdl, passesOf } from '../../server/src/model/hazards/cdna/mfma-timing.ts';
@@ -9,18 +8,19 @@ import { hazardRulesFor } from '../../server/src/model/hazards/index.ts';
 import { Step, Timeline } from '../../server/src/model/hazards/timeline.ts';
 import { rulesOf } from '../../server/src/release/lifetime.ts';
 import { groupBy } from '../../server/src/support/group-by.ts';
-import type { Isa } from '../../server/src/target/isa.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 
 /** Asks about built instructions on one GPU. Only overlap and equality of registers matter, not their widths. */
-function probeOf(isa: Isa, mcpu: string, rules = 'latest') {
-  const document = new MirDocument('name: f\nbody: |\n  bb.0:\n    S_NOP 0\n', releasesOfTables(isa), {
+function probeOf(releases, mcpu: string, rules = 'latest') {
+  const document = new MirDocument('name: f\nbody: |\n  bb.0:\n    S_NOP 0\n', releases, {
     ...DEFAULT_SETTINGS,
     mcpu,
     rules,
+    llvm: '22',
   });
   const scope = document.contextOf(document.outline.functions[0]);
   const { fn, target } = scope;
+  const { isa } = target;
   const context = new HazardContext(scope, new Timeline(fn, target), rulesOf(scope.settings));
   const hazards = hazardRulesFor(scope);
   const build = (name, values) => {
@@ -50,8 +50,8 @@ const RESULT = 'agpr0_agpr1_agpr2_agpr3';
 const OVERLAP = 'agpr2_agpr3_agpr4_agpr5';
 const OTHER = 'agpr8_agpr9_agpr10_agpr11';
 
-function mfmaTable(isa: Isa, mcpu: string) {
-  const { target, build, distance, opcodes } = probeOf(isa, mcpu);
+function mfmaTable(releases, mcpu: string) {
+  const { target, build, distance, opcodes } = probeOf(releases, mcpu);
   const mfma = (name, values) => build(name, { vdst: RESULT, src0: 'vgpr0', src1: 'vgpr1', src2: OTHER, ...values });
   const producers = opcodes(/^V_S?MFMAC?_.*(?<!_mac|_vgprcd)_e64$/).flatMap((name) => {
     const wide = mfma(name, {});
@@ -83,11 +83,11 @@ function mfmaTable(isa: Isa, mcpu: string) {
 
 const FORMATS = { 'with an 8-bit input': 0, 'with a 6-bit and no 8-bit input': 2, 'with two 4-bit inputs': 4 };
 
-function wmmaTable(isa: Isa) {
-  const probes = [probeOf(isa, 'gfx1250'), probeOf(isa, 'gfx1251'), probeOf(isa, 'gfx1250', 'llvm-22')];
-  const { build, opcodes } = probes[0];
+function wmmaTable(releases) {
+  const probes = [probeOf(releases, 'gfx1250'), probeOf(releases, 'gfx1251'), probeOf(releases, 'gfx1250', 'llvm-22')];
+  const { target, build, opcodes } = probes[0];
   const wmma = (name, values) => build(name, { vdst: 'vgpr0', src0: 'vgpr1', src1: 'vgpr2', src2: 'vgpr3', ...values });
-  const names = opcodes(/^V_S?WMMAC?_.*_twoaddr$/).filter((name) => isa.opcode(name).isXdlWMMA);
+  const names = opcodes(/^V_S?WMMAC?_.*_twoaddr$/).filter((name) => target.isa.opcode(name).isXdlWMMA);
   const consumers = [build('V_MOV_B32_e32', { vdst: 'vgpr4', src0: 'vgpr0' }), wmma(names[0], { src0: 'vgpr0' })];
   const producers = names.flatMap((name) => {
     const shape = name
@@ -112,7 +112,7 @@ function wmmaTable(isa: Isa) {
 }
 
 /** The paragraphs of docs/matrix-hazards.md. */
-export function matrixTables(isa: Isa): string[] {
+export function matrixTables(releases): string[] {
   return [
     '# Distances after MFMA and WMMA',
     'Each number is what the [hazard rules](rules/hazard.md) ask for between a matrix instruction and a later user of its registers.',
@@ -120,10 +120,10 @@ export function matrixTables(isa: Isa): string[] {
     `In wait states, for a use of the result unless the column says otherwise. XDL runs on the matrix core; SGEMM (f32
 inputs, from gfx942) and DGEMM (f64) do not. The hover of an opcode gives its passes. "Same SrcC" is the same MFMA
 accumulating into the same tuple; from gfx942, another opcode needs at least the overlapped number.`,
-    ...['gfx908', 'gfx90a', 'gfx942', 'gfx950'].flatMap((mcpu) => [`### ${mcpu}`, mfmaTable(isa, mcpu)]),
+    ...['gfx908', 'gfx90a', 'gfx942', 'gfx950'].flatMap((mcpu) => [`### ${mcpu}`, mfmaTable(releases, mcpu)]),
     '## WMMA',
     `In VALU instructions. The first number is for a VALU that uses the result or overwrites an input, the second for a
 WMMA that takes the result as A, B or index.`,
-    wmmaTable(isa),
+    wmmaTable(releases),
   ];
 }

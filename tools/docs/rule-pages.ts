@@ -3,6 +3,7 @@ import type { Releases } from '../../server/src/release/release.ts';
 import { ALL_RULES } from '../../server/src/rules/index.ts';
 import { groupOf, GROUPS, type Group } from '../../server/src/rules/rule.ts';
 import { readExamples } from '../../test/fixtures/format.mjs';
+import { matrixTables } from './matrix-tables.ts';
 
 const EXAMPLES = readExamples();
 const NOTICE = '<!-- Generated from the rules and their fixtures by `npm run docs`. -->';
@@ -23,6 +24,7 @@ export function rulePages(releases: Releases): Map<string, string> {
   const index = ['# Rules', INTRODUCTION, ['| Group | About |', '|---|---|', ...rows].join('\n'), SEVERITY_TABLE];
   return new Map([
     ['docs/rules.md', page(index)],
+    ['docs/matrix-hazards.md', page(matrixTables(releases))],
     ...GROUPS.map((group) => [`docs/rules/${group}.md`, groupPage(group, releases)] as const),
   ]);
 }
@@ -39,7 +41,7 @@ function groupPage(group: Group, releases: Releases): string {
 
 function entryOf({ code, explanation, facts, example }: RuleDescription): string[] {
   const list = facts.map(([name, value]) => `- **${name}:** ${prose(value)}`);
-  const paragraphs = [`## ${code}`, prose(explanation), list.join('\n')];
+  const paragraphs = [`## ${code}`, prose(explanation).replace(/`docs\/([\w-]+\.md)`/, '[$1](../$1)'), list.join('\n')];
   if (example?.baseline) paragraphs.push('Baseline:', fenced('mir', example.baseline), 'Now:');
   if (example) paragraphs.push(fenced('mir', example.lines), `> ${prose(example.finding)}`);
   if (example?.fix) paragraphs.push(`Fix: ${prose(example.fix.title)}`, fenced('diff', example.fix.diff));
