@@ -11,10 +11,10 @@ import { RegisterFlag } from '../../server/src/mir/operand.ts';
 import { Target } from '../../server/src/target/target.ts';
 import { rangeOn, SourceText } from '../../server/src/text/source.ts';
 import { contextOf, mir } from '../support/analyse.ts';
-import { isa } from '../support/isa.ts';
 
-const [v0, v1, scc] = ['vgpr0', 'vgpr1', 'scc'].map((name) => isa.register(name));
 const { fn: empty, target } = contextOf(mir('S_ENDPGM 0'));
+const { isa } = target;
+const [v0, v1, scc] = ['vgpr0', 'vgpr1', 'scc'].map((name) => isa.register(name));
 const nop = buildMI(target, 'S_NOP', [1]);
 
 describe('buildMI', () => {

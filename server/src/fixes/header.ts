@@ -5,8 +5,8 @@ import type { TextEdit } from '../text/source.ts';
 import { deleteStatement, insertLinesAbove, replaceSpan } from '../frontend/mir/lines.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 
-export function entryOf({ header }: MachineFunction, name: string): YamlEntry | undefined {
-  return header.entries.find(({ key }) => key.value === name);
+export function entryOf(fn: MachineFunction, name: string): YamlEntry | undefined {
+  return asMir(fn).header.entries.find(({ key }) => key.value === name);
 }
 
 /** For a key with a plain value on its line. A comment stays. */

@@ -129,7 +129,7 @@ function nameRegister(
   const declared = mentions.find(({ place }) => place === 'value');
   if (!declared) return edits;
 
-  const row = declarationOf(fn, 'virtual', named.mention.text);
+  const row = declarationOf(asMir(fn), 'virtual', named.mention.text);
   const span = /-\s*\{[^{}]*\}/.exec(document.source.lines[declared.line]!);
   const holdsMore = scalarAt(row, 'preferred-register')?.value || itemsAt(row, 'flags').length > 0;
   if (!span || holdsMore || inBody.length === 0) return needsNumber(declared.line);

@@ -174,20 +174,7 @@ export interface FunctionSource {
 }
 
 /** What a FunctionBuilder makes. */
-export type FunctionCode = Omit<
-  MachineFunction,
-  | keyof FunctionSource
-  | 'isa'
-  | 'supersede'
-  | 'assertCurrent' /*T*/
-  | 'header'
-  | 'reader'
-  | 'body'
-  | 'bodyLines'
-  | 'banner'
-  | 'hasOperandsInWords'
-  | 'leastIndent' /*E*/
->;
+export type FunctionCode = Omit<MachineFunction, keyof FunctionSource | 'isa' | 'supersede' | 'assertCurrent'>;
 
 /**
  * One version of a function. What an edit of the body can change is behind accessors that record the read, and that
@@ -314,4 +301,3 @@ export function firstFrom(items: readonly { readonly line: number }[], line: num
 export function instructionsWith(fn: MachineFunction, isWanted: (opcode: Opcode) => boolean): MachineInstr[] {
   return fn.opcodes.some(isWanted) ? fn.instructions.filter(({ opcode }) => isWanted(opcode)) : [];
 }
-/*T*/ export type { FunctionText } from '../frontend/mir/function-text.ts'; /*E*/

@@ -5,7 +5,7 @@ import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
 import type { Lifetime } from '../release/lifetime.ts';
 import type { Release } from '../release/release.ts';
 import type { Target } from '../target/target.ts';
-import type { IrFunction } from '../frontend/mir/llvm-module.ts';
+import type { IrFunction } from '../ir/module.ts';
 import type { Range, TextEdit } from '../text/source.ts';
 
 /** Worst first. */

@@ -213,7 +213,7 @@ export class MirDocument {
   }
 
   private editsOfUpgrade(): TextEdit[] {
-    const written = this.outline.functions.filter(({ unit }) => !unit.text.banner);
+    const written = this.outline.functions.filter(({ unit }) => !unit.text.info.banner);
     return written.flatMap((placed) => this.text.placeEdits(upgrade(this.contextOf(placed).fn), placed.start));
   }
 

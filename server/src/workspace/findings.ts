@@ -5,7 +5,7 @@ import { groupOf, isSelected, SEVERITIES, type Finding, type Group, type Rule, t
 import { ALL_RULES } from '../rules/index.ts';
 import { otherVersion } from '../rules/syntax/other-version.ts';
 import { GPU_RULES } from '../rules/verify/target.ts';
-import { listOf } from '../rules/wording.ts';
+import { listOf } from '../support/wording.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import type { Diagnostic } from './diagnostic.ts';
 

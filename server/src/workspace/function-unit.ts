@@ -1,23 +1,24 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { buildFunction } from '../frontend/mir/build.ts';
-import { readFunctionText } from '../frontend/mir/function-text.ts';
+import { readFunctionText, type FunctionText } from '../frontend/mir/function-text.ts';
 import { usesPercentRegisters, type Dialect, type LineReader } from '../frontend/mir/line-reader.ts';
-import type { FunctionText, MachineFunction } from '../mir/machine-function.ts';
 import { patchFunction } from '../frontend/mir/patch.ts';
 import { stageOf } from '../mir/stage.ts';
 import { subtargetsOf, type Subtarget, type FileFacts } from '../mir/subtargets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import { holdsIn, isPending } from '../rules/needs.ts';
-import type { FunctionCheck, FunctionContext } from '../rules/rule.ts';
+import type { FunctionCheck, FunctionContext, Finding } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
 import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { CommonEnds } from '../text/line-list.ts';
-import { isSameIrFunction, type IrFunction } from '../frontend/mir/llvm-module.ts';
+import { isSameIrFunction, type IrFunction } from '../ir/module.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { rangeOn, type Range } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
+import type { MirFunction } from '../frontend/mir/mir-function.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
 
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
@@ -34,7 +35,7 @@ interface Inheritance {
   /** What the lines of `text` share with the new ones. */
   readonly ends: CommonEnds;
   /** Each serves once, since the new version may be made within it. */
-  readonly built: Map<LineReader, MachineFunction>;
+  readonly built: Map<LineReader, MirFunction>;
   readonly setup: Setup | undefined;
 }
 
@@ -50,7 +51,7 @@ export class FunctionUnit {
   private readonly lines: readonly string[];
   private inherited: Inheritance | undefined;
   private cut: FunctionText | undefined;
-  private readonly built = new Map<LineReader, MachineFunction>();
+  private readonly built = new Map<LineReader, MirFunction>();
   private percentRegisters: boolean | undefined;
   private setup: Setup | undefined;
   private diagnostics: readonly Diagnostic[] | undefined;
@@ -103,7 +104,9 @@ export class FunctionUnit {
     const findings = new Findings();
     for (const [round, subtarget] of setup.subtargets.entries()) {
       let gpu: string | undefined;
-      const context = this.contextOf(setup, subtarget, (rule, finding) => findings.add(rule, finding, gpu, round));
+      const context: FunctionContext = this.contextOf(setup, subtarget, (rule, finding) =>
+        findings.add(rule, tiedTo(context.fn, finding), gpu, round),
+      );
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
         if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule) && holdsIn(rule, context)))
@@ -125,7 +128,7 @@ export class FunctionUnit {
         });
     }
     const found = findings.toDiagnostics(this.text.name);
-    const diagnostics = this.text.banner ? inDump(found, this.text) : found;
+    const diagnostics = this.text.info.banner ? inDump(found, this.text) : found;
     if (this.setup?.memos === setup.memos) this.diagnostics = diagnostics;
     this.inherited = undefined;
     return diagnostics;
@@ -133,8 +136,8 @@ export class FunctionUnit {
 
   private setUp(surroundings: Surroundings): Setup {
     if (this.setup?.surroundings === surroundings) return this.setup;
-    const { name, banner, lines } = this.text;
-    const ir = surroundings.module?.functions.get(name) ?? (banner && impliedIrOf(lines));
+    const { name, info, lines } = this.text;
+    const ir = surroundings.module?.functions.get(name) ?? (info.banner && impliedIrOf(lines));
     const old = this.setup ?? (this.inherited?.text.header === this.text.header ? this.inherited.setup : undefined);
     if (old && isSameSetting(old.surroundings, surroundings) && isSameIrFunction(old.ir, ir)) {
       return (this.setup = { ...old, surroundings });
@@ -144,7 +147,7 @@ export class FunctionUnit {
     return (this.setup = { surroundings, ir, subtargets, memos: new Map() });
   }
 
-  private functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
+  private functionFor({ target }: Subtarget, surroundings: Surroundings): MirFunction {
     const { text } = this;
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.hasPercentRegisters });
     return getOrCreate(this.built, reader, () => {
@@ -193,10 +196,22 @@ export class FunctionUnit {
 }
 
 /** llc never reads a dump, so nothing in one is fixed. */
-function inDump(diagnostics: readonly Diagnostic[], { header, lines }: FunctionText): Diagnostic[] {
+function inDump(diagnostics: readonly Diagnostic[], { info, lines }: FunctionText): Diagnostic[] {
   return diagnostics
-    .filter(({ range }) => !header.isExcerpt || !isGap(lines[range.start.line]!))
+    .filter(({ range }) => !info.isExcerpt || !isGap(lines[range.start.line]!))
     .map((diagnostic) => ({ ...diagnostic, fixes: [] }));
+}
+
+/** A fix reads lines and instructions that the next version moves, so it must not outlive its own. */
+function tiedTo(fn: MachineFunction, finding: Finding): Finding {
+  const fixes = finding.fixes?.map((fix) => ({
+    ...fix,
+    edits: () => {
+      fn.assertCurrent();
+      return fix.edits();
+    },
+  }));
+  return fixes ? { ...finding, fixes } : finding;
 }
 
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {

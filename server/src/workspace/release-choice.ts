@@ -95,10 +95,10 @@ function signsOf({ parts }: Layout, commands: readonly LlcCommand[]): Sign[] {
 const signsByHeader = new WeakMap<YamlNode, readonly Sign[]>();
 
 function signsOfFunction(unit: FunctionUnit): readonly Sign[] {
-  const { header, banner, lines } = unit.text;
+  const { header, info, lines } = unit.text;
   if (unit.hasPercentRegisters) return [{ ...SPELLINGS.percentRegisters, reason: "physical registers start with '%'" }];
   return getOrCreate(signsByHeader, header, () =>
-    banner?.pass ? signsOfDump(lines) : signsOfKeys(header, ANY_FUNCTION),
+    info.banner?.pass ? signsOfDump(lines) : signsOfKeys(header, ANY_FUNCTION),
   );
 }
 

@@ -5,7 +5,7 @@ import type { Isa } from '../target/isa.ts';
 import { parseTargetId } from '../target/target-id.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { GROUPS, isSelected } from '../rules/rule.ts';
-import { listOf } from '../rules/wording.ts';
+import { listOf } from '../support/wording.ts';
 import { Target } from '../target/target.ts';
 
 /** Says what is wrong with a value, if anything. */

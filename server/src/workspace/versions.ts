@@ -4,7 +4,7 @@ import type { Release } from '../release/release.ts';
 import { suggestsName } from '../rules/nearest.ts';
 import { isSelected, type Fix } from '../rules/rule.ts';
 import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
-import { counted } from '../rules/wording.ts';
+import { counted } from '../support/wording.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;

@@ -1,21 +1,16 @@
 import { FunctionBuilder } from '../../mir/function-builder.ts';
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Label, LiveInList, SuccessorList, SyntaxCode } from '../../mir/statements.ts';
 import type { Span } from '../../text/source.ts';
 import { LineTally, readBodyLines } from './body-lines.ts';
 import type { FunctionText } from './function-text.ts';
 import type { Line, LineReader } from './line-reader.ts';
-import { asMir, MirFunction } from './mir-function.ts';
+import { MirFunction } from './mir-function.ts';
 import { MirOrigin } from './origin.ts';
 
 /** Groups a body's lines into blocks and bundles, and links the blocks. Supersedes `previous`. */
-export function buildFunction(
-  text: FunctionText,
-  reader: LineReader,
-  /*T*/ before?: MachineFunction /*E*/,
-): MirFunction {
-  /*T*/ const previous = before && asMir(before); /*E*/
+export function buildFunction(text: FunctionText, reader: LineReader, previous?: MirFunction): MirFunction {
   const lines = readBodyLines(text, reader, previous?.reader === reader ? previous : undefined);
   const origin = new MirOrigin(text.lines);
   const builder = new FunctionBuilder(origin, origin.bundleEnds);

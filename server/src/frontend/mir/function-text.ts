@@ -9,7 +9,6 @@ import { readFunctionInfo } from './function-info.ts';
 export interface FunctionText extends FunctionSource {
   readonly header: Header;
   readonly body: BodyExtent;
-  /*T*/ readonly banner: FunctionSource['info']['banner'] /*E*/;
 }
 
 /** Cuts a function's section into header and body. `ends` is what its lines share with those of `previous`. */
@@ -21,10 +20,9 @@ export function readFunctionText(lines: readonly string[], previous?: FunctionTe
     return {
       lines: dump.lines,
       name: scalarAt(header, 'name')?.value ?? '',
-      header: /*T*/ { ...header, isAbridged: true, isExcerpt, mayReserveVgprs } /*E*/,
+      header,
       body,
-      info /*T*/,
-      banner /*E*/,
+      info,
     };
   }
   if (previous && ends && isEditOfBody(lines, previous, ends)) {
@@ -41,8 +39,7 @@ export function readFunctionText(lines: readonly string[], previous?: FunctionTe
     name: scalarAt(header, 'name')?.value ?? '',
     header,
     body,
-    info: readFunctionInfo(header) /*T*/,
-    banner: undefined /*E*/,
+    info: readFunctionInfo(header),
   };
 }
 

@@ -36,12 +36,6 @@ export interface HeaderError {
 export interface Header extends YamlMapping {
   /** A key that has an error is left out of `entries`, so its absence proves nothing. */
   readonly errors: readonly HeaderError[];
-  /** It stands for a dump's, which is silent on the frame and the reserved registers. */
-  readonly isAbridged?: boolean;
-  /** It stands for that of a dump which lacks some of its lines, or of pasted code. */
-  readonly isExcerpt?: boolean;
-  /** That dump has whole-wave code, for which any VGPR may be reserved. */
-  readonly mayReserveVgprs?: boolean;
 }
 
 /** Parses lines that stand at `firstLine` of their section. A broken key costs one error and spares the others. */

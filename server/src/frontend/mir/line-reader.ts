@@ -183,5 +183,3 @@ export function usesPercentRegisters(lines: readonly string[], start: number, en
   }
   return found;
 }
-
-export type { LiveIn, LiveInList };

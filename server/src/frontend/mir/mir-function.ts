@@ -18,8 +18,8 @@ export interface MirBody {
 
 /** A function that was read from MIR, with the syntax that only MIR's own rules and editor features need. */
 export class MirFunction extends MachineFunction {
-  /*T*/ override readonly /*E*/ header: Header;
-  /*T*/ override readonly /*E*/ reader: LineReader;
+  readonly header: Header;
+  readonly reader: LineReader;
   private readonly extent: BodyExtent;
   private readonly parsed: MirBody;
 
@@ -31,12 +31,12 @@ export class MirFunction extends MachineFunction {
     this.parsed = parsed;
   }
 
-  /*T*/ override get /*E*/ body(): BodyExtent {
+  get body(): BodyExtent {
     return readAll(this.extent);
   }
 
   /** The parse of each body line; the first is that of line `body.start`. */
-  /*T*/ override get /*E*/ bodyLines(): readonly Line[] {
+  get bodyLines(): readonly Line[] {
     return this.currentBody.lines;
   }
 
@@ -55,18 +55,6 @@ export class MirFunction extends MachineFunction {
     this.assertCurrent();
     return readAll(this.parsed);
   }
-
-  // TRANSITION
-  /*T*/ override get /*E*/ banner(): FunctionText['info']['banner'] {
-    return this.info.banner;
-  }
-  /*T*/ override get /*E*/ hasOperandsInWords(): boolean {
-    return this.tally.hasOperandsInWords;
-  }
-  /*T*/ override get /*E*/ leastIndent(): number {
-    return this.tally.leastIndent;
-  }
-  // END
 }
 
 /** For code that serves MIR only. */
@@ -74,16 +62,3 @@ export function asMir(fn: MachineFunction): MirFunction {
   if (fn instanceof MirFunction) return fn;
   throw new Error(`${fn.name} was not read from MIR`);
 }
-// TRANSITION
-declare module '../../mir/machine-function.ts' {
-  interface MachineFunction {
-    readonly header: Header;
-    readonly reader: LineReader;
-    readonly body: BodyExtent;
-    readonly bodyLines: readonly Line[];
-    readonly banner: FunctionText['info']['banner'];
-    readonly hasOperandsInWords: boolean;
-    readonly leastIndent: number;
-  }
-}
-// END

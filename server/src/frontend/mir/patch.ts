@@ -3,15 +3,10 @@ import { firstFrom, type Located, type MachineBasicBlock, type MachineFunction }
 import { replaceItems, type CommonEnds } from '../../text/line-list.ts';
 import type { FunctionText } from './function-text.ts';
 import type { Line } from './line-reader.ts';
-import { asMir, MirFunction } from './mir-function.ts';
+import { MirFunction } from './mir-function.ts';
 
 /** Supersedes `old`. Undefined, with `old` untouched, for an edit that needs the whole body built again. */
-export function patchFunction(
-  /*T*/ before: MachineFunction /*E*/,
-  text: FunctionText,
-  ends: CommonEnds,
-): MirFunction | undefined {
-  /*T*/ const old = asMir(before); /*E*/
+export function patchFunction(old: MirFunction, text: FunctionText, ends: CommonEnds): MirFunction | undefined {
   const { body, reader } = old;
   const [first, end] = [ends.prefix, old.lines.length - ends.suffix];
   if (text.header !== old.header || old.tally.hasBlockComments || first < body.start || end > body.end)

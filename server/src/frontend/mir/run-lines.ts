@@ -67,5 +67,3 @@ function read(command: ShellCommand, isOfLog: boolean): LlcCommand[] {
     expectsFailure,
   }));
 }
-
-export type { LlcCommand };

@@ -1,6 +1,5 @@
 // The syntax of one line of a function body. Columns are within the line, so a tree is valid wherever
 // its text stands.
-import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import type { PlainOperand, RegisterParts } from '../../mir/operand.ts';
 import type { InstrParts } from '../../mir/parsed-instr.ts';
 import type { Span, Word } from '../../text/source.ts';
@@ -48,19 +47,3 @@ export interface LineSyntax {
   /** Where a block comment starts that the line does not close. */
   readonly openComment: number | undefined;
 }
-
-export { RegisterFlag } from '../../mir/operand.ts';
-export type {
-  RegisterSuffixes,
-  Integer,
-  Immediate,
-  Constant,
-  BlockReference,
-  ObjectReference,
-  NamedReference,
-  Form,
-  Text,
-  PlainOperand,
-} from '../../mir/operand.ts';
-export type { MemoryOperand };
-export type { Label, Successor, SuccessorList, LineError, SyntaxCode } from '../../mir/statements.ts';

@@ -36,8 +36,8 @@ export function complete(document: MirDocument, position: Position): Suggestions
   const snippets = span.start === 0 && span.end === text.length && !isInIr ? SNIPPETS : [];
   if (!cursor) return { span, items: snippets };
   const { context, line } = cursor;
-  const { body, banner } = asMir(context.fn);
-  if (banner || /^\s*#/.test(text)) return undefined;
+  const { body, info } = asMir(context.fn);
+  if (info.banner || /^\s*#/.test(text)) return undefined;
   if (body.start <= line && line < body.end && snippets.length === 0) {
     const typing = typingAt(text, column);
     return typing && completeInBody(cursor, typing);

@@ -8,6 +8,7 @@ import { scalarAt } from '../../frontend/mir/header.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { instructionsBetween } from '../cursor.ts';
 import { declarationOf } from '../mentions.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const FAMILY_ORDER = ['vgpr', 'agpr', 'sgpr'];
 /** What people use next was written not long ago, and a whole function would take too long to read. */
@@ -55,7 +56,7 @@ export interface Definition {
 export function definitionsAbove(fn: MachineFunction, line: number): Definition[] {
   const definitions = new Map<string, Definition>();
   const classOf = ({ registerClass, name }: VirtualOperand): string | undefined =>
-    registerClass?.text ?? scalarAt(declarationOf(fn, 'virtual', name), 'class')?.value;
+    registerClass?.text ?? scalarAt(declarationOf(asMir(fn), 'virtual', name), 'class')?.value;
   for (const instruction of instructionsBetween(fn, line - RECENT_LINES, line).toReversed()) {
     for (const operand of instruction.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.isDef || definitions.has(operand.name)) continue;

@@ -11,6 +11,7 @@ import { describeImmediate } from './immediate.ts';
 import { describeOpcode } from './opcode.ts';
 import { describePhysical, describeSlot, describeVirtual } from './register.ts';
 import { describeProtection } from './wait.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export interface Hover {
   readonly range: Range;
@@ -56,7 +57,7 @@ function describeName(document: MirDocument, cursor: Cursor | undefined, named: 
     const block = cursor.statement?.kind === 'label' ? cursor.block : fn.blockByNumber.get(Number(text));
     return block && describeBlock(fn, block);
   }
-  const row = declarationOf(fn, kind, text);
+  const row = declarationOf(asMir(fn), kind, text);
   const facts = ['name', 'type', 'size', 'offset', 'alignment', 'stack-id', 'value'].flatMap((key) => {
     const value = scalarAt(row, key)?.value;
     return value && value !== 'default' ? [`${key} ${code(value)}`] : [];

@@ -12,6 +12,7 @@ import { bulleted, code, paragraphs } from '../markdown.ts';
 import { declarationOf } from '../mentions.ts';
 import { definitionsOf, isEntry, type PhysicalUse } from '../physical-register.ts';
 import { describeInstruction } from './lines.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 export function describePhysical(cursor: Cursor, use: PhysicalUse): string {
   const { register } = use;
@@ -38,7 +39,7 @@ export function describeVirtual(cursor: Cursor, name: string): string {
   const { fn, target } = cursor.context;
   const occurrences = occurrencesOf(fn, name);
   const className =
-    scalarAt(declarationOf(fn, 'virtual', name), 'class')?.value ??
+    scalarAt(declarationOf(asMir(fn), 'virtual', name), 'class')?.value ??
     occurrences.find(({ operand }) => operand.registerClass)?.operand.registerClass!.text;
   const type = occurrences.find(({ operand }) => operand.type)?.operand.type!.text;
   const bits = target.isa.registerClass(className ?? '')?.bits;

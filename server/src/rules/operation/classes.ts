@@ -6,4 +6,3 @@ import type { InstrVerifier } from './verifier.ts';
 export function reclassing({ scope }: InstrVerifier, name: string, { name: className }: RegisterClass): Fix {
   return { title: `Make %${name} a ${className}`, edits: () => setClass(scope.fn, name, className) };
 }
-export { allocatableWithin, widestClass } from '../../target/register-classes.ts';

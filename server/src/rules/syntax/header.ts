@@ -5,14 +5,15 @@ import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } fr
 import { rangeOn, type Range } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
-import { allocatableWithin } from '../operation/classes.ts';
+import { allocatableWithin } from '../../target/register-classes.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
-import { listOf } from '../wording.ts';
+import { listOf } from '../../support/wording.ts';
 import { writing } from './header-rule.ts';
 import { checkRows, ROW_RULES } from './header-rows.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { classSuggestions, isClassOrBank, registerSuggestions } from './suggestions.ts';
 import { unallocatableClass, unknownClass } from './virtual-registers.ts';
+import { asMir } from '../../frontend/mir/mir-function.ts';
 
 const unknownKey = defineRule({
   code: 'syntax/yaml-unknown-key',
@@ -63,7 +64,7 @@ export const headerErrors: FunctionCheck = {
     LINE_RULES['unknown-register'],
   ],
   run(context) {
-    if (context.fn.reader.dialect.percentRegisters) return;
+    if (asMir(context.fn).reader.dialect.percentRegisters) return;
     const cache = context.memo(createCache);
     cache.reports ??= new SchemaWalk(context).reports;
     for (const [rule, finding] of cache.reports) context.report(rule, finding);
@@ -77,10 +78,10 @@ class SchemaWalk {
 
   constructor({ fn, target, release }: FunctionContext) {
     this.isa = target.isa;
-    const { header, lines } = fn;
+    const { header, lines } = asMir(fn);
     // A broken key is left out of the tree, and may be the one that seems to be missing.
     const schema = header.errors.length > 0 ? { ...release.schema, required: [] } : release.schema;
-    const first = Math.min(fn.body.key, lines.length - 1);
+    const first = Math.min(asMir(fn).body.key, lines.length - 1);
     this.checkMapping(header, schema, rangeOn(first, { start: 0, end: lines[first]!.length }));
   }
 

@@ -103,7 +103,7 @@ function oldSavePoint(fn: MachineFunction): Sign | undefined {
 
 function newOperand({ fn, release }: FunctionContext): Sign | undefined {
   const lifetime = SPELLINGS.operandsInWords;
-  if (!fn.hasOperandsInWords || release.has(lifetime)) return undefined;
+  if (!asMir(fn).tally.hasOperandsInWords || release.has(lifetime)) return undefined;
   const instruction = fn.instructions.find(({ operation }) => operation.hasWords)!;
   const operand = instruction.operation.operands.find((each) => each.kind === 'mnemonic' || 'isInWords' in each)!;
   return { range: instruction.range(operand), what: `'${instruction.operation.textOf(operand)}'`, lifetime };
