@@ -1,3 +1,4 @@
+import { LATEST } from '../../release/lifetime.ts';
 import { defineRule } from '../define.ts';
 
 export const resultRead = defineRule({
@@ -78,6 +79,6 @@ export const ldsWriteAtBarrier = defineRule({
     'That is intended only when nothing reads the data until after a later barrier.',
   source: 'A public report of a lost fence on a back edge',
   certainty: 'heuristic',
-  isAfterLlvm22: true,
+  since: LATEST,
   appliesTo: () => true,
 });
