@@ -121,7 +121,7 @@ describe('the server', () => {
 describe('a diagnostic', () => {
   it('is tagged only when its code can go', () => {
     const [found] = diagnose(HAZARD);
-    const converted = toLspDiagnostics([found, { ...found, isUnnecessary: true }], '', {
+    const converted = toLspDiagnostics([found, Object.assign({}, found, { isUnnecessary: true })], '', {
       client: { capabilities: FULL_CAPABILITIES },
       rulePages: '.',
     });

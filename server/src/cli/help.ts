@@ -24,7 +24,7 @@ Options:
   --format=text|json|sarif   the form of the report
   --help, --version
 
-Options beat the settings in the nearest .amdgpu-mir.json above each file.
+Options override the settings in the nearest .amdgpu-mir.json above each file.
 
 Exit status: 0 no error or warning (fix: it ran), 1 some, 2 could not run.
 `;

@@ -1,4 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
+import type { Fix } from '../fixes/fix.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Stage, WaitGroup } from '../mir/stage.ts';
 import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
@@ -6,7 +7,7 @@ import type { Lifetime } from '../release/lifetime.ts';
 import type { Release } from '../release/release.ts';
 import type { Target } from '../target/target.ts';
 import type { IrFunction } from '../ir/module.ts';
-import type { Range, TextEdit } from '../text/source.ts';
+import type { Range } from '../text/source.ts';
 
 /** Worst first. */
 export const SEVERITIES = ['error', 'warning', 'info', 'hint'] as const;
@@ -79,18 +80,6 @@ export interface Rule extends Lifetime {
   readonly isOncePerFile?: boolean;
 }
 
-export interface Fix {
-  readonly title: string;
-  /** Computed only when asked for. The lines are the function's own. */
-  readonly edits: () => readonly TextEdit[];
-  /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
-  readonly isSafe?: boolean;
-  /** It stays right beside the other such fixes of its group. Otherwise the function is analysed again after it. */
-  readonly isIndependent?: boolean;
-  /** Fixes of one function that share a key are one fix, offered by several findings. */
-  readonly key?: string;
-}
-
 export interface Related {
   readonly range: Range;
   readonly message: string;
@@ -102,7 +91,7 @@ export interface Finding {
   readonly message: string | ((gpus: string) => string);
   readonly severity?: Severity;
   readonly related?: readonly Related[];
-  /** The best first; `fix` applies only that one. */
+  /** The best first; `fix` applies only that one. It is read only when they are asked for, so it may be a getter. */
   readonly fixes?: readonly Fix[];
   /** Where GPUs differ on one finding, the one of most weight gives the range and the fixes. */
   readonly weight?: number;

@@ -3,7 +3,9 @@ import { aboveSilencers } from '../frontend/mir/lines.ts';
 import type { Related, Rule, Severity } from '../rules/rule.ts';
 import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 
-export interface Diagnostic {
+export type Diagnostic = DiagnosticData & LazyFixes;
+
+interface DiagnosticData {
   readonly rule: Rule;
   readonly code: Rule['code'];
   readonly severity: Severity;
@@ -16,8 +18,6 @@ export interface Diagnostic {
   /** The GPUs that it holds for; empty when it does not depend on one. */
   readonly gpus: readonly string[];
   readonly related: readonly Related[];
-  /** The best first. */
-  readonly fixes: readonly Fix[];
   readonly isUnnecessary: boolean;
   /** The blocks, by their numbers, that lead from the cause to the finding. */
   readonly path: readonly number[] | undefined;
@@ -27,15 +27,40 @@ export interface Diagnostic {
   readonly round: number;
 }
 
+/** The getter is on the prototype, so copying a diagnostic does not build its fixes. */
+class LazyFixes {
+  #fixes: readonly Fix[] | (() => readonly Fix[]);
+
+  constructor(build: () => readonly Fix[]) {
+    this.#fixes = build;
+  }
+
+  /** The best first. They must be asked for before the function's next edit. */
+  get fixes(): readonly Fix[] {
+    return typeof this.#fixes === 'function' ? (this.#fixes = this.#fixes()) : this.#fixes;
+  }
+}
+
+export function withFixes(
+  data: DiagnosticData,
+  build: () => readonly Fix[],
+  changes?: Partial<DiagnosticData>,
+): Diagnostic {
+  return Object.assign(new LazyFixes(build), data, changes);
+}
+
 /** Moves a diagnostic from its function's lines to the file's, and gives its fixes the file's line ends. */
 export function placeDiagnostic(diagnostic: Diagnostic, start: number, source: SourceText): Diagnostic {
-  return {
-    ...diagnostic,
+  const placed = {
     sectionStart: start,
     range: shiftRange(diagnostic.range, start),
     related: diagnostic.related.map(({ range, message }) => ({ range: shiftRange(range, start), message })),
-    fixes: diagnostic.fixes.map((fix) => ({ ...fix, edits: () => placeFix(fix, start, source) })),
   };
+  return withFixes(
+    diagnostic,
+    () => diagnostic.fixes.map((fix) => ({ ...fix, edits: () => placeFix(fix, start, source) })),
+    placed,
+  );
 }
 
 function placeFix(fix: Fix, start: number, source: SourceText): TextEdit[] {

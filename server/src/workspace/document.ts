@@ -159,8 +159,8 @@ export class MirDocument {
       const trial = isKnown ? undefined : this.trialOf(release);
       const own = trial ? yield* trial.analyseVersion(trial.outline) : found;
       if (!own || this.isStale(outline)) return undefined;
-      const misfit = misfitOf(own);
-      if (misfit < least) [best, least] = [release, misfit];
+      const penalty = misfitOf(own);
+      if (penalty < least) [best, least] = [release, penalty];
       if (least === 0) break;
     }
     return best;

@@ -7,9 +7,9 @@ import { otherVersion } from '../rules/syntax/other-version.ts';
 import { GPU_RULES } from '../rules/verify/target.ts';
 import { listOf } from '../support/wording.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
-import type { Diagnostic } from './diagnostic.ts';
+import { withFixes, type Diagnostic } from './diagnostic.ts';
 
-interface Report {
+interface GpuFinding {
   readonly finding: Finding;
   readonly gpu: string | undefined;
   readonly round: number;
@@ -17,7 +17,7 @@ interface Report {
 
 /** Gathers findings, and makes one diagnostic of those that several GPUs share. */
 export class Findings {
-  private readonly byCause = new Map<string, { rule: Rule; reports: Report[] }>();
+  private readonly byCause = new Map<string, { rule: Rule; reports: GpuFinding[] }>();
 
   add(rule: Rule, finding: Finding, gpu?: string, round = 0): void {
     const { start, end } = finding.range;
@@ -36,7 +36,7 @@ export class Findings {
       const ranked = reports.toSorted((a, b) => (b.finding.weight ?? 0) - (a.finding.weight ?? 0));
       const { finding } = ranked[0]!;
       const severities = reports.map((report): Severity => report.finding.severity ?? rule.severity);
-      return {
+      const data = {
         rule,
         code: rule.code,
         severity: SEVERITIES.find((severity) => severities.includes(severity))!,
@@ -46,21 +46,21 @@ export class Findings {
         sectionStart: 0,
         gpus: gpusOf(reports),
         related: finding.related ?? [],
-        fixes: finding.fixes ?? [],
         isUnnecessary: finding.isUnnecessary ?? false,
         path: finding.path,
         sequence,
         round: reports[0]!.round,
       };
+      return withFixes(data, () => finding.fixes ?? []);
     });
   }
 }
 
-const verdicts = new WeakMap<Settings, Map<Target | undefined, Map<Rule, boolean>>>();
+const results = new WeakMap<Settings, Map<Target | undefined, Map<Rule, boolean>>>();
 
 /** Tells which rules are enabled. `target` is undefined when no GPU is known. */
 export function ruleFilter(settings: Settings, target: Target | undefined): (rule: Rule) => boolean {
-  const byTarget = getOrCreate(verdicts, settings, () => new Map());
+  const byTarget = getOrCreate(results, settings, () => new Map());
   const known = getOrCreate(byTarget, target, () => new Map());
   return (rule) => getOrCreate(known, rule, () => isRuleEnabled(rule, settings, target));
 }
@@ -72,18 +72,18 @@ function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefine
   if (settings.rules !== 'latest' && !isIn(rulesOf(settings), rule)) return false;
   if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
   if (isSelected(rule.code, settings.only)) return true;
-  // Whoever asks for a rule that needs a GPU must hear that there is none.
+  // A user who selects a rule that needs a GPU must be told that there is none.
   return GPU_RULES.includes(rule) && ALL_RULES.some((each) => each.appliesTo && isSelected(each.code, settings.only));
 }
 
-function gpusOf(reports: readonly Report[]): string[] {
+function gpusOf(reports: readonly GpuFinding[]): string[] {
   return [...new Set(reports.flatMap(({ gpu }) => gpu ?? []))];
 }
 
-function messageOf(reports: readonly Report[]): string {
-  const textFor = ({ finding: { message } }: Report, gpus: string): string =>
+function messageOf(reports: readonly GpuFinding[]): string {
+  const textFor = ({ finding: { message } }: GpuFinding, gpus: string): string =>
     typeof message === 'string' ? message : message(gpus);
-  const byWording = new Map<string, Report[]>();
+  const byWording = new Map<string, GpuFinding[]>();
   for (const report of reports) {
     const wording = reports.length > 1 ? textFor(report, '') : '';
     byWording.set(wording, [...(byWording.get(wording) ?? []), report]);

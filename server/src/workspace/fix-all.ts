@@ -1,4 +1,5 @@
-import { GROUPS, groupOf, type Fix } from '../rules/rule.ts';
+import type { Fix } from '../fixes/fix.ts';
+import { GROUPS, groupOf } from '../rules/rule.ts';
 import { expectationOf } from '../frontend/mir/lit.ts';
 import { comparePositions, type TextEdit } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';

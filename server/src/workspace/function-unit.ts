@@ -15,7 +15,7 @@ import type { CommonEnds } from '../text/line-list.ts';
 import { isSameIrFunction, type IrFunction } from '../ir/module.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { rangeOn, type Range } from '../text/source.ts';
-import type { Diagnostic } from './diagnostic.ts';
+import { withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
 import type { MirFunction } from '../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
@@ -34,7 +34,7 @@ interface Inheritance {
   readonly text: FunctionText;
   /** What the lines of `text` share with the new ones. */
   readonly ends: CommonEnds;
-  /** Each serves once, since the new version may be made within it. */
+  /** Each is used once, since the new version may patch it in place. */
   readonly built: Map<LineReader, MirFunction>;
   readonly setup: Setup | undefined;
 }
@@ -199,7 +199,7 @@ export class FunctionUnit {
 function inDump(diagnostics: readonly Diagnostic[], { info, lines }: FunctionText): Diagnostic[] {
   return diagnostics
     .filter(({ range }) => !info.isExcerpt || !isGap(lines[range.start.line]!))
-    .map((diagnostic) => ({ ...diagnostic, fixes: [] }));
+    .map((diagnostic) => withFixes(diagnostic, () => []));
 }
 
 /** A fix reads lines and instructions that the next version moves, so it must not outlive its own. */

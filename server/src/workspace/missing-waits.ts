@@ -9,7 +9,7 @@ export function needsOwnWaits({ stage }: Version): boolean {
   return Object.values(stage.waits).includes('due');
 }
 
-/** The new version's diagnostics of the wait passes that the baseline has not for the same instructions. */
+/** The new version's diagnostics of the wait passes that the baseline lacks for the same instructions. */
 export function newlyMissingWaits(
   { before, after, matching, successors }: Comparison,
   current: readonly Diagnostic[],

@@ -1,6 +1,7 @@
 // What the user said of diagnostics: in comments that silence them, in the setting of their severity, and in a lit
 // test's RUN lines.
 import type { Settings } from '@amdgpu-mir/shared';
+import type { Fix } from '../fixes/fix.ts';
 import { groupBy } from '../support/group-by.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { groupOf, isSelected } from '../rules/rule.ts';
@@ -9,7 +10,7 @@ import { isCommentLine, type Silencer } from '../frontend/mir/directives.ts';
 import type { LineList } from '../text/line-list.ts';
 import { expectationOf, type RunComment } from '../frontend/mir/lit.ts';
 import type { SourceText } from '../text/source.ts';
-import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
+import { placeDiagnostic, withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings } from './findings.ts';
 
 /** With the start of the function that it is in or directly above. */
@@ -37,8 +38,9 @@ export function applyPreferences(
     const severity = levels[code] ?? levels[code.split('/')[1]!] ?? levels[groupOf(code)] ?? diagnostic.severity;
     if (severity === 'off' || isSilenced(diagnostic)) return [];
     if (severity === diagnostic.severity && !isTest) return [diagnostic];
-    const fixes = isTest ? diagnostic.fixes.map((fix) => ({ ...fix, isSafe: false })) : diagnostic.fixes;
-    return [{ ...diagnostic, severity, fixes }];
+    const fixes = (): readonly Fix[] =>
+      isTest ? diagnostic.fixes.map((fix) => ({ ...fix, isSafe: false })) : diagnostic.fixes;
+    return [withFixes(diagnostic, fixes, { severity })];
   });
 }
 

@@ -71,13 +71,13 @@ export const FITTING_GROUPS = ['syntax', 'verify'];
 
 /** How badly a file fits the release that found these. A GPU or a spelling that it lacks outweighs any errors. */
 export function misfitOf(found: readonly Diagnostic[]): number {
-  let misfit = 0;
+  let penalty = 0;
   for (const { rule, severity, message } of found) {
-    if (rule === unknownGpu) misfit += 1e12;
-    else if (rule === otherVersion) misfit += isWeakSign(message) ? 1 : 1e6;
-    else if (severity === 'error' && isSelected(rule.code, FITTING_GROUPS)) misfit++;
+    if (rule === unknownGpu) penalty += 1e12;
+    else if (rule === otherVersion) penalty += isWeakSign(message) ? 1 : 1e6;
+    else if (severity === 'error' && isSelected(rule.code, FITTING_GROUPS)) penalty++;
   }
-  return misfit;
+  return penalty;
 }
 
 /** Those of the triples, and of the first function that has any. */

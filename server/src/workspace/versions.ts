@@ -1,11 +1,12 @@
 // Folds all that says "this is not from the release that it is read as" into one note.
 import type { Settings } from '@amdgpu-mir/shared';
+import type { Fix } from '../fixes/fix.ts';
 import type { Release } from '../release/release.ts';
 import { suggestsName } from '../rules/nearest.ts';
-import { isSelected, type Fix } from '../rules/rule.ts';
+import { isSelected } from '../rules/rule.ts';
 import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
 import { counted } from '../support/wording.ts';
-import type { Diagnostic } from './diagnostic.ts';
+import { withFixes, type Diagnostic } from './diagnostic.ts';
 
 const MOST_RELATED = 50;
 
@@ -30,13 +31,13 @@ export function reconcileVersions(
     llvm === 'other' || diagnostics.some(({ rule, message }) => rule === otherVersion && !isWeakSign(message));
   const isTypo = ({ code, message }: Diagnostic): boolean =>
     !isSure && code.startsWith('syntax/unknown-') && suggestsName(message);
-  const isMisfit = (each: Diagnostic): boolean =>
+  const isSuppressed = (each: Diagnostic): boolean =>
     !isStrict &&
     (each.rule.restsOn === 'header-schema' || (isKnown && each.rule.restsOn === 'tables' && !isTypo(each)));
-  const misfits = diagnostics.filter(isMisfit);
-  const first = (isKnown ? (sign ?? novelty) : undefined) ?? misfits[0];
+  const suppressed = diagnostics.filter(isSuppressed);
+  const first = (isKnown ? (sign ?? novelty) : undefined) ?? suppressed[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {
-    if (diagnostic !== first) return diagnostic.rule === otherVersion || isMisfit(diagnostic) ? [] : [diagnostic];
+    if (diagnostic !== first) return diagnostic.rule === otherVersion || isSuppressed(diagnostic) ? [] : [diagnostic];
     if (!isSelected(otherVersion.code, only)) return [];
     const cause =
       first === sign
@@ -44,26 +45,27 @@ export function reconcileVersions(
         : first === novelty
           ? `${novelty.message}, so this file may be from a newer LLVM than ${major}`
           : `The settings say that this file is from another LLVM than release ${major}`;
-    const unread = new Set(misfits.filter(({ rule }) => rule.leavesLineUnchecked).map(({ range }) => range.start.line));
+    const unread = new Set(
+      suppressed.filter(({ rule }) => rule.leavesLineUnchecked).map(({ range }) => range.start.line),
+    );
+    const note = {
+      rule: otherVersion,
+      code: otherVersion.code,
+      severity: isStrict ? 'error' : unread.size > 0 ? 'warning' : otherVersion.severity,
+      message: isStrict ? cause : `${cause}: ${outcomeOf(major, suppressed.length, unread.size)}`,
+      function: undefined,
+      sectionStart: 0,
+      gpus: [],
+      related: suppressed.slice(0, MOST_RELATED).map(({ range, message }) => ({ range, message })),
+    } as const;
     return [
-      {
-        ...first,
-        rule: otherVersion,
-        code: otherVersion.code,
-        severity: isStrict ? 'error' : unread.size > 0 ? 'warning' : otherVersion.severity,
-        message: isStrict ? cause : `${cause}: ${outcomeOf(major, misfits.length, unread.size)}`,
-        function: undefined,
-        sectionStart: 0,
-        gpus: [],
-        related: misfits.slice(0, MOST_RELATED).map(({ range, message }) => ({ range, message })),
-        fixes: first === sign ? sign.fixes.map((fix) => ({ ...fix, edits: upgradeAll })) : [],
-      },
+      withFixes(first, () => (first === sign ? sign.fixes.map((fix) => ({ ...fix, edits: upgradeAll })) : []), note),
     ];
   });
 }
 
 function outcomeOf(major: number, errors: number, unread: number): string {
-  if (errors === 0) return `it is checked as far as ${major} knows it`;
+  if (errors === 0) return `it is checked against LLVM ${major}'s tables`;
   const suppressed = `${counted(errors, 'error')} specific to LLVM ${major} ${errors > 1 ? 'are' : 'is'} suppressed`;
   if (unread === 0) return `${suppressed}, and the rest is checked`;
   return `${suppressed}. Hazards and waits are not checked for ${counted(unread, 'line')} with an unknown opcode or register`;

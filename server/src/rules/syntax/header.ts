@@ -1,6 +1,6 @@
 // Holds a function's YAML keys against the schema.
 import type { Isa } from '../../target/isa.ts';
-import { type MappingSchema, type Schema } from '../../release/function-schema.ts';
+import type { MappingSchema, Schema } from '../../release/function-schema.ts';
 import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
@@ -47,9 +47,9 @@ const infoRegister = defineRule({
 const BOOLEAN = /^(?:[yYnN]|[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF)$/;
 const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
 
-type Report = readonly [Rule, Finding];
+type RuleFinding = readonly [Rule, Finding];
 
-const createCache = (): { reports?: readonly Report[] } => ({});
+const createCache = (): { reports?: readonly RuleFinding[] } => ({});
 
 export const headerErrors: FunctionCheck = {
   rules: [
@@ -73,7 +73,7 @@ export const headerErrors: FunctionCheck = {
 };
 
 class SchemaWalk {
-  readonly reports: Report[] = [];
+  readonly reports: RuleFinding[] = [];
   private readonly isa: Isa;
 
   constructor({ fn, target, release }: FunctionContext) {

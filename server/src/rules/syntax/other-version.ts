@@ -109,7 +109,7 @@ function newOperand({ fn, release }: FunctionContext): Sign | undefined {
   return { range: instruction.range(operand), what: `'${instruction.operation.textOf(operand)}'`, lifetime };
 }
 
-/** The header's verdict lasts as long as the header. */
+/** The header's result lasts as long as the header. */
 const createCache = (): { sign?: [Sign | undefined] } => ({});
 
 function signInHeader({ fn, release }: FunctionContext): Sign | undefined {
