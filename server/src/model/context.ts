@@ -1,6 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { IrFunction } from '../ir/module.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { Target } from '../target/target.ts';
 
 /** One function on one GPU, as the models see it. */
@@ -13,9 +14,16 @@ export interface ModelContext {
   readonly ir: IrFunction | undefined;
   /** The IR function's, after the RUN line's options of the same names. */
   readonly attributes: ReadonlyMap<string, string>;
-  /**
-   * State that lasts across edits of the body, one for each `create` function and GPU. It is dropped when
-   * the header, the IR, the RUN lines or the settings change.
-   */
-  memo<T>(create: () => T): T;
+  /** The store of `perSubtarget`. */
+  readonly caches: Map<unknown, unknown>;
+}
+
+/**
+ * Declares state, such as a cache, that each function has for each GPU. It lasts across edits of the body, and is
+ * dropped when the header, the IR, the RUN lines or the settings change.
+ */
+export function perSubtarget<T, Context extends ModelContext = ModelContext>(
+  create: (context: Context) => T,
+): (context: Context) => T {
+  return (context) => getOrCreate(context.caches, create, () => create(context)) as T;
 }

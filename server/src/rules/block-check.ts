@@ -1,12 +1,13 @@
 import { BlockCache } from '../analysis/check-cache.ts';
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
+import { perSubtarget } from '../model/context.ts';
 import type { FunctionCheck, FunctionContext } from './rule.ts';
 
 /** A check of each block. After an edit it skips those that were clean, unless it read something that changed. */
 export function eachBlock(check: (context: FunctionContext, block: MachineBasicBlock) => void): FunctionCheck['run'] {
-  const createCache = (): BlockCache<boolean> => new BlockCache((isClean) => isClean);
+  const cacheOf = perSubtarget(() => new BlockCache<boolean>((isClean) => isClean));
   return (context) => {
-    const cache = context.memo(createCache);
+    const cache = cacheOf(context);
     let isClean = true;
     const watched: FunctionContext = {
       ...context,

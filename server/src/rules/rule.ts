@@ -133,11 +133,8 @@ export interface FunctionContext extends Reporter {
   readonly metadata: ReadonlySet<string>;
   /** The same function and stage for another of the `subtargets`. */
   on(subtarget: Subtarget): FunctionContext;
-  /**
-   * State that lasts across edits of the body, one for each `create` function and GPU. It is dropped when
-   * the header, the IR, the RUN lines or the settings change.
-   */
-  memo<T>(create: () => T): T;
+  /** The store of `perSubtarget`. */
+  readonly caches: Map<unknown, unknown>;
 }
 
 /** Finds the problems of one or more rules in one function. */

@@ -116,7 +116,7 @@ export class FunctionUnit {
           check.run(context);
         } catch (error) {
           findings.add(internalError, findingOfFailure(check.rules, error, this.nameRange));
-          setup.memos.clear();
+          for (const caches of setup.memos.values()) caches.clear();
         }
         yield;
       }
@@ -184,12 +184,7 @@ export class FunctionUnit {
           sink(rule, isPending(rule, context) ? { ...finding, severity: 'hint' } : finding);
       },
       on: (other) => this.contextOf(setup, other, sink),
-      memo: <T>(create: () => T): T =>
-        getOrCreate(
-          getOrCreate(setup.memos, subtarget, () => new Map()),
-          create,
-          create,
-        ) as T,
+      caches: getOrCreate(setup.memos, subtarget, () => new Map()),
     };
     return context;
   }

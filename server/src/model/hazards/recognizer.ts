@@ -32,7 +32,7 @@ export function findHazards(
   targets: readonly Target[],
 ): readonly FoundHazard[] {
   const rules = RulesByOpcode.of(wanted, scope);
-  const cache = scope.memo(rules.newCache);
+  const cache = rules.cacheOf(scope);
   const recognizer = new Recognizer(scope, rules, Math.min(...targets.map(nopCapacity)));
   for (const block of scope.fn.blocks) recognizer.checkBlock(block, cache);
   return recognizer.found;

@@ -1,7 +1,7 @@
 import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
-import type { ModelContext } from '../context.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
 import type { HazardRule } from './hazard.ts';
 
 export interface Consumers {
@@ -11,8 +11,8 @@ export interface Consumers {
 
 /** Finds, once for each opcode, the rules that take it as their consumer. */
 export class RulesByOpcode {
-  /** For `context.memo`. A segment that is clean under these rules need not be under others. */
-  readonly newCache = (): SegmentCache => new SegmentCache();
+  /** A segment that is clean under these rules need not be under others. */
+  readonly cacheOf = perSubtarget(() => new SegmentCache());
   readonly rules: readonly HazardRule[];
   private readonly target: Target;
   private readonly byOpcode: (Consumers | undefined)[] = [];

@@ -6,7 +6,7 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
 import type { Target } from '../../target/target.ts';
-import type { ModelContext } from '../context.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
 import { HAZARD_STATES, HazardState } from './state.ts';
 import { transfer, type Options, type SgprWait } from './transfer.ts';
 
@@ -14,6 +14,7 @@ const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
 const MOST_COPIES = 200;
 
 const createCache = (): ScanCache<HazardState> => new ScanCache(HAZARD_STATES);
+const cacheOf = perSubtarget(createCache);
 
 export function hasSgprHazards(target: Target): boolean {
   return target.generation === 12 && !target.has('gfx1250-insts');
@@ -39,7 +40,7 @@ export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<
   const missing = new Map<MachineInstr, SgprWait>();
   if (!hasSgprHazards(target) || attributes.get('amdgpu-sgpr-hazard-wait') === '0') return missing;
   const options = optionsOf(context, variant?.major ?? rulesOf(settings));
-  const cache = variant ? createCache() : context.memo(createCache);
+  const cache = variant ? createCache() : cacheOf(context);
   const step = (state: HazardState, instruction: MachineInstr): SgprWait | undefined =>
     instruction === variant?.without ? undefined : transfer(state, instruction.operation, options);
 

@@ -5,14 +5,14 @@ import type { Opcode } from '../../target/opcode.ts';
 import { isNop } from '../hazards/timeline.ts';
 import type { WhatIf, Protection } from '../what-if.ts';
 import { buildMI } from '../../mir/build-mi.ts';
-import type { ModelContext } from '../context.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
 
-const createMemo = (): SegmentCache => new SegmentCache();
+const cacheOf = perSubtarget(() => new SegmentCache());
 
 /** `whatIf` is left assuming every cut, so they are safe together. */
 export function findSpareNops(context: ModelContext, whatIf: WhatIf): Map<MachineInstr, Protection> {
   const spare = new Map<MachineInstr, Protection>();
-  const cache = context.memo(createMemo);
+  const cache = cacheOf(context);
   const visit = (nop: MachineInstr): boolean => {
     if (!isNop(nop.opcode) || whatIf.isPlainlyNeeded(nop)) return false;
     if (nop.operation.immediate(0) === undefined || isPartOfSequence(nop)) return false;

@@ -4,7 +4,7 @@ import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
-import type { ModelContext } from '../context.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
 import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
 import { RESULT_COUNTERS } from '../../target/counter-events.ts';
@@ -23,7 +23,7 @@ interface Memo {
   readonly cache: ScanCache<WaitcntBrackets>;
 }
 
-const createMemo = (): Memo => ({ cache: new ScanCache(BRACKETS) });
+const memoOf = perSubtarget((): Memo => ({ cache: new ScanCache(BRACKETS) }));
 
 /** What each spare wait could wait for instead; with no counts, it can go. */
 export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): ReadonlyMap<MachineInstr, Waitcnt> {
@@ -33,7 +33,7 @@ export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): Rea
   // In expert scheduling mode these waits also stand in for those on vm_vsrc.
   if (!mayHaveSlack || isMissingOne || context.attributes.get('amdgpu-expert-scheduling-mode') === 'true')
     return new Map();
-  const memo = context.memo(createMemo);
+  const memo = memoOf(context);
   const solver = (memo.solver ??= new FlowSolver(new ConservativeModel(model.info, ir), false));
   const isCallable = isCallableForLlc(context);
   const trials = new Trials(whatIf(), fn, solver.model, solver.solve(fn, isCallable).entries);

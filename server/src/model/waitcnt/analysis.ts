@@ -1,7 +1,7 @@
 // The counter analysis of one function on one GPU, made once for each version of the function.
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
-import type { ModelContext } from '../context.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
 import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { isCallable } from './entry.ts';
 import { FlowSolver, type Flow } from './flow.ts';
@@ -23,11 +23,11 @@ interface Memo {
   analysis?: WaitcntAnalysis;
 }
 
-const createMemo = (): Memo => ({});
+const memoOf = perSubtarget((): Memo => ({}));
 
 export function analyzeWaitcnt(context: ModelContext): WaitcntAnalysis {
   const { fn, target, ir, settings } = context;
-  const memo = context.memo(createMemo);
+  const memo = memoOf(context);
   if (memo.analysis && memo.fn === fn) return memo.analysis;
   const solver = (memo.solver ??= new FlowSolver(
     new WaitcntModel(new WaitcntInfo(target, ir), rulesOf(settings)),

@@ -2,10 +2,11 @@ import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual
 import { perFunction, type MachineFunction } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
 import { localNamesOf, type LocalNames } from '../../ir/module.ts';
+import { perSubtarget } from '../../model/context.ts';
 import type { FunctionContext } from '../rule.ts';
 
 /** A number that rises when a virtual register's class or type changes. A new register leaves it as it is. */
-function countRedeclarations(): (fn: MachineFunction) => number {
+const redeclarationsOf = perSubtarget(() => {
   const known = new Map<string, Pick<VirtualRegister, 'className' | 'type' | 'isUncertain'>>();
   let count = 0;
   return perFunction((fn) => {
@@ -17,7 +18,7 @@ function countRedeclarations(): (fn: MachineFunction) => number {
     }
     return count;
   });
-}
+});
 
 /** What a check of an instruction may read in one version of its function. */
 export class Scope {
@@ -29,7 +30,7 @@ export class Scope {
   constructor(context: FunctionContext) {
     this.context = context;
     this.fn = context.fn;
-    this.redeclarations = context.memo(countRedeclarations);
+    this.redeclarations = redeclarationsOf(context);
   }
 
   /** For their classes and types: a cached result does not depend on their uses and definitions. */

@@ -2,6 +2,7 @@
 import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
+import { perSubtarget } from '../../model/context.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
@@ -52,7 +53,7 @@ class ChecksByOpcode {
     (this.byOpcode[opcode.id] ??= this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
 }
 
-const createCache = (): SegmentCache => new SegmentCache();
+const cacheOf = perSubtarget(() => new SegmentCache());
 
 /** Earlier checks take precedence over later ones. */
 export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
@@ -87,7 +88,7 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
 }
 
 function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<ParsedInstr>): Occurrence[] {
-  const cache = context.memo(createCache);
+  const cache = cacheOf(context);
   const found: Occurrence[] = [];
   const visit = (instruction: MachineInstr): boolean => {
     const { operation } = instruction;

@@ -1,4 +1,5 @@
 // Holds a function's YAML keys against the schema.
+import { perSubtarget } from '../../model/context.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { MappingSchema, Schema } from '../../release/function-schema.ts';
 import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
@@ -49,7 +50,7 @@ const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
 
 type RuleFinding = readonly [Rule, Finding];
 
-const createCache = (): { reports?: readonly RuleFinding[] } => ({});
+const reportsOf = perSubtarget((context: FunctionContext) => new SchemaWalk(context).reports);
 
 export const headerErrors: FunctionCheck = {
   rules: [
@@ -65,9 +66,7 @@ export const headerErrors: FunctionCheck = {
   ],
   run(context) {
     if (asMir(context.fn).reader.dialect.percentRegisters) return;
-    const cache = context.memo(createCache);
-    cache.reports ??= new SchemaWalk(context).reports;
-    for (const [rule, finding] of cache.reports) context.report(rule, finding);
+    for (const [rule, finding] of reportsOf(context)) context.report(rule, finding);
     checkRows(context);
   },
 };

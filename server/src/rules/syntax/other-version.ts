@@ -4,6 +4,7 @@ import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isPrintedByLlc } from '../../mir/pass-traces.ts';
+import { perSubtarget } from '../../model/context.ts';
 import { SPELLINGS } from '../../release/dialect.ts';
 import type { Schema } from '../../release/function-schema.ts';
 import type { Lifetime } from '../../release/lifetime.ts';
@@ -62,10 +63,7 @@ export const versionOfFunction: FunctionCheck = {
   run(context) {
     const { fn, release } = context;
     const isLacking = (sign: Sign | undefined): boolean => sign !== undefined && !release.has(sign.lifetime!);
-    const sign =
-      [oldRegister(fn), oldSavePoint(fn)].find(isLacking) ??
-      newOperand(context) ??
-      (context.memo(createCache).sign ??= [signInHeader(context)])[0];
+    const sign = [oldRegister(fn), oldSavePoint(fn)].find(isLacking) ?? newOperand(context) ?? signOfHeader(context);
     const edits = (): TextEdit[] => upgrade(fn);
     if (sign) context.report(otherVersion, findingOf(sign, release, edits));
   },
@@ -110,7 +108,7 @@ function newOperand({ fn, release }: FunctionContext): Sign | undefined {
 }
 
 /** The header's result lasts as long as the header. */
-const createCache = (): { sign?: [Sign | undefined] } => ({});
+const signOfHeader = perSubtarget(signInHeader);
 
 function signInHeader({ fn, release }: FunctionContext): Sign | undefined {
   const keys = [...unknownKeys(asMir(fn).header, release.schema)];

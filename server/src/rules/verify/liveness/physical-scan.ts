@@ -6,6 +6,7 @@ import { callingConventionOf } from '../../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
+import { perSubtarget } from '../../../model/context.ts';
 import type { Isa } from '../../../target/isa.ts';
 import type { Register } from '../../../target/register.ts';
 import { withMembers } from '../../../mir/bundles.ts';
@@ -140,11 +141,7 @@ function coversLiveIns({ successors }: MachineBasicBlock, live: RegUnitSet): boo
   return true;
 }
 
-const createSlot = (): { scanner?: Scanner } => ({});
-
-function scannerOf(context: FunctionContext): Scanner {
-  return (context.memo(createSlot).scanner ??= new Scanner(context));
-}
+const scannerOf = perSubtarget((context: FunctionContext) => new Scanner(context));
 
 export function reservedRegistersOf(context: FunctionContext): ReservedRegisters {
   return scannerOf(context).reserved;

@@ -1,1 +1,0 @@
-export { counted, listOf } from '../support/wording.ts';
