@@ -28,8 +28,10 @@ export function writeRegisters(table, dump, complain) {
   }
   for (const register of unwritten) {
     const { name, first, end, bits, group } = register;
+    // LLVM 23 has tuples of SGPRs that end in VCC, which stays a family of its own.
+    const isTuple = (other) => /^sgpr\d/.test(other.name) && !/^sgpr\d/.test(name);
     const widest = group
-      .filter((other) => other.first <= first && end <= other.end)
+      .filter((other) => other.first <= first && end <= other.end && !isTuple(other))
       .reduce((best, other) => (other.bits > best.bits ? other : best));
     // The null register has one name for each width.
     const family = widest.name.replace(/^(sgpr_null)\d+$/, '$1');

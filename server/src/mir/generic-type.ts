@@ -1,6 +1,6 @@
 import { getOrCreate } from '../support/get-or-create.ts';
 
-/** A GlobalISel type: `s32`, `p1` or `<2 x s16>`. */
+/** A GlobalISel type: `s32`, `f32`, `p1` or `<2 x s16>`. */
 export interface GenericType {
   /** In llc's spelling, so that equal types have equal texts. */
   readonly text: string;
@@ -16,7 +16,7 @@ export interface GenericType {
 
 /** AMDGPU's data layout, by address space; all others have 64 bits. */
 const POINTER_BITS: Readonly<Record<number, number>> = { 2: 32, 3: 32, 5: 32, 6: 32, 7: 160, 8: 128, 9: 192 };
-const TYPE = /^(?:<\s*(\d+)\s*x\s*)?([sp])(\d+)\s*>?$/;
+const TYPE = /^(?:<\s*(\d+)\s*x\s*)?([spif]|bf)(\d+)\s*>?$/;
 const MOST_REMEMBERED = 4096;
 const known = new Map<string, GenericType | undefined>();
 
@@ -24,6 +24,17 @@ const known = new Map<string, GenericType | undefined>();
 export function parseType(text: string): GenericType | undefined {
   if (known.size > MOST_REMEMBERED) known.clear();
   return getOrCreate(known, text, () => readType(text.trim()));
+}
+
+/** As LLT's `==`: `s32` is any scalar of 32 bits, and so equals `i32` and `f32`, which differ from each other. */
+export function isSameType(a: GenericType, b: GenericType): boolean {
+  return a.count === b.count && isSameElement(a, b);
+}
+
+export function isSameElement(a: GenericType, b: GenericType): boolean {
+  if (a.elementText === b.elementText) return true;
+  const isAny = a.elementText.startsWith('s') || b.elementText.startsWith('s');
+  return isAny && a.elementBits === b.elementBits && a.addressSpace === b.addressSpace;
 }
 
 /** The width of a type such as `s32` or `<2 x p3>`, or of an IR type such as `i32`. */

@@ -1,5 +1,6 @@
 // The spellings of MIR that only some releases read. The parser reads them all.
-import type { Lifetime } from './lifetime.ts';
+import type { ByOpcode, OpcodeName } from '../target/names.ts';
+import { isIn, type Lifetime } from './lifetime.ts';
 
 export const SPELLINGS = {
   /** `%vgpr0` for `$vgpr0`. */
@@ -23,6 +24,23 @@ export const INSTRUCTION_FLAGS: ReadonlyMap<string, Lifetime> = new Map([
             unpredictable noconvergent nneg disjoint samesign inbounds`),
   ...words('lr-split', { since: 23 }),
 ]);
+
+export function instructionFlagsOf(major: number): string[] {
+  return [...INSTRUCTION_FLAGS].filter(([, lifetime]) => isIn(major, lifetime)).map(([flag]) => flag);
+}
+
+/** What may stand before `load` or `store` without quotes. */
+export const MEMORY_FLAGS = ['volatile', 'non-temporal', 'dereferenceable', 'invariant'];
+
+/** By the earlier name. */
+export const RENAMED_OPCODES: ByOpcode<OpcodeName> = {
+  G_CTLZ_ZERO_UNDEF: 'G_CTLZ_ZERO_POISON',
+  G_CTTZ_ZERO_UNDEF: 'G_CTTZ_ZERO_POISON',
+  TENSOR_LOAD_TO_LDS: 'TENSOR_LOAD_TO_LDS_d4',
+  TENSOR_LOAD_TO_LDS_D2: 'TENSOR_LOAD_TO_LDS_d2',
+  TENSOR_STORE_FROM_LDS: 'TENSOR_STORE_FROM_LDS_d4',
+  TENSOR_STORE_FROM_LDS_D2: 'TENSOR_STORE_FROM_LDS_d2',
+};
 
 /** Features, attributes and options of llc that only some releases have, for GPUs that all of them have. */
 export const OPTION_NAMES: Readonly<Record<string, Lifetime>> = {

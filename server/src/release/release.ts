@@ -11,10 +11,13 @@ export class Release {
   readonly isKnown: boolean;
   /** From si-insert-waitcnts on, in llc's order. */
   readonly latePasses: readonly string[];
+  /** The shipped release before it, whose files a fix can upgrade. */
+  readonly previous: Release | undefined;
   private keys: MappingSchema | undefined;
   private tables: Isa | (() => Isa);
 
-  constructor(major: number, tables: Isa | (() => Isa), isKnown = true) {
+  constructor(major: number, tables: Isa | (() => Isa), isKnown: boolean, previous?: Release) {
+    this.previous = previous;
     this.major = major;
     this.isKnown = isKnown;
     this.latePasses = latePassesOf(major);
@@ -40,10 +43,10 @@ export type Releases = readonly [Release, ...Release[]];
 
 /** `read` gives the text of a file in server/tables. */
 export function shippedReleases(read: (name: string) => string): Releases {
-  const [newest, ...older] = RELEASES.toReversed().map(
-    (major) => new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`))),
-  );
-  return [newest!, ...older];
+  const releases: Release[] = [];
+  for (const major of RELEASES)
+    releases.unshift(new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`)), true, releases[0]));
+  return releases as [Release, ...Release[]];
 }
 
 /** With a user's own tables, every file is read by them. */

@@ -42,7 +42,8 @@ export function readFunctionInfo(header: Header): FunctionInfo {
     calleeSavedRegisters: calleeSaved && registersIn(calleeSaved),
     isBroken: header.errors.length > 0,
     // People write a few keys. llc prints dozens.
-    isPrintedByLlc: ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
+    // -simplify-mir leaves out most keys, but not framePointerPolicy.
+    isPrintedByLlc: nodeAt(header, 'frameInfo', 'framePointerPolicy') !== undefined || ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
   };
 }
 

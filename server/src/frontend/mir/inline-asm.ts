@@ -1,4 +1,4 @@
-// LLVM after 22 spells the numbers of INLINEASM in words, as logs always have.
+// The numbers of INLINEASM in words, as later releases and all logs spell them.
 import type { Scanner } from './scanner.ts';
 import type { Immediate } from '../../mir/operand.ts';
 import { ASM_EFFECTS, encodeAsmFlag, type AsmEffect } from '../../target/inline-asm.ts';

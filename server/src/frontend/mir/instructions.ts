@@ -1,3 +1,4 @@
+import { INSTRUCTION_FLAGS } from '../../release/dialect.ts';
 import { parseAsmWords } from './inline-asm.ts';
 import { parseMemoryOperand } from './memory-operands.ts';
 import { OperandPool } from './operand-pool.ts';
@@ -8,11 +9,8 @@ import type { Word } from '../../text/source.ts';
 import type { InstructionSyntax, OperandSyntax } from './tree.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
-export const INSTRUCTION_FLAGS: ReadonlySet<string> = new Set(
-  `frame-setup frame-destroy nnan ninf nsz arcp contract afn reassoc nuw nsw nusw exact nofpexcept
-   unpredictable noconvergent nneg disjoint samesign inbounds`.split(/\s+/),
-);
-
+/** The rest of the flags, and an opcode. A word before that is a flag even if no release that we know has it. */
+const BEFORE_OPCODE = /(?:[ \t]+[a-z][a-z\d-]*){0,32}[ \t]+[A-Z]/y;
 const ANNOTATION =
   /(?:(?:pre|post)-instr-symbol|heap-alloc-marker|pcsections|mmra|cfi-type|deactivation-symbol|debug-instr-number|debug-location)\b/y;
 const CFI_ARGUMENTS = /(?:[ \t,]*(?!debug-location)[^ \t,;]+){0,4096}/y;
@@ -70,7 +68,7 @@ export class InstructionParser implements InstructionSyntax {
 
   private parseOpcode(scanner: Scanner): void {
     let word = scanner.expectWord(IDENTIFIER, 'an opcode');
-    while (word.text >= 'a' && INSTRUCTION_FLAGS.has(word.text)) {
+    while (word.text >= 'a' && isFlag(word, scanner.text)) {
       this.flags = [...this.flags, word].slice(-INSTRUCTION_FLAGS.size);
       word = scanner.expectWord(IDENTIFIER, 'an opcode');
     }
@@ -99,6 +97,11 @@ export class InstructionParser implements InstructionSyntax {
       if (!scanner.eat(',') && scanner.peek() !== END && !scanner.sees('{')) expectComma(scanner);
     }
   }
+}
+
+function isFlag({ text, end }: Word, line: string): boolean {
+  BEFORE_OPCODE.lastIndex = end;
+  return INSTRUCTION_FLAGS.has(text) || (!text.includes('_') && BEFORE_OPCODE.test(line));
 }
 
 function endsOperands(scanner: Scanner): boolean {

@@ -1,3 +1,4 @@
+import { MEMORY_FLAGS } from '../../release/dialect.ts';
 import { parseMetadata, parseOffset, parsePlainOperand } from './operands.ts';
 import { parseType } from './registers.ts';
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
@@ -6,7 +7,11 @@ import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import type { PlainOperand } from '../../mir/operand.ts';
 import { bitsOfType } from '../../mir/generic-type.ts';
 
-const FLAG = /(?:volatile|non-temporal|dereferenceable|invariant)\b/y;
+/** Also one that no release that we know has, where `load` or `store` follows. */
+const FLAG = new RegExp(
+  `(?:${MEMORY_FLAGS.join('|')})\\b|(?!(?:load|store)\\b)[a-z][a-z-]*(?=(?: +[a-z"-]+){0,8}? +(?:load|store)\\b)`,
+  'y',
+);
 const ORDERING = /(?:unordered|monotonic|acquire|release|acq_rel|seq_cst)\b/y;
 const UNTYPED_SIZE = /\d+|unknown-size/y;
 const PSEUDO_SOURCE = /(?:stack|got|jump-table|constant-pool|unknown-address)\b/y;

@@ -7,7 +7,7 @@ import { plainClassNames } from '../../target/register-classes.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
-import { INSTRUCTION_FLAGS } from '../../frontend/mir/instructions.ts';
+import { instructionFlagsOf } from '../../release/dialect.ts';
 import { localNamesOf } from '../../ir/module.ts';
 import { REGISTER_FLAGS } from '../../frontend/mir/registers.ts';
 import type { Cursor } from '../cursor.ts';
@@ -55,10 +55,10 @@ function itemsAtWord(cursor: Cursor, typing: Typing): Suggestion[] {
   const registerFlags = suggestAll('keyword', REGISTER_FLAGS.keys());
   if (!typing.opcode) {
     const lists = before.trim() === '' ? suggestAll('keyword', ['successors: ', 'liveins: ']) : [];
-    const flags = before.includes('=') ? suggestAll('keyword', INSTRUCTION_FLAGS) : registerFlags;
+    const flags = before.includes('=') ? suggestAll('keyword', instructionFlagsOf(context.release.major)) : registerFlags;
     return [...suggestOpcodes(cursor, typing), ...lists, ...flags];
   }
-  if (word.start < typing.opcode.start && before.includes('=')) return suggestAll('keyword', INSTRUCTION_FLAGS);
+  if (word.start < typing.opcode.start && before.includes('=')) return suggestAll('keyword', instructionFlagsOf(context.release.major));
   if (slot && !slotClass && slot.type === 'immediate') return readableImmediates(context, opcode!, position);
   const registers = slotClass && prefix === '' ? operandsFor(cursor, slotClass) : [];
   return [...registers, ...registerFlags, ...(slot ? [] : suggestAll('name', target.isa.registerMaskNames()))];

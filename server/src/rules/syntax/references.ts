@@ -5,6 +5,9 @@ import type { MachineFunction } from '../../mir/machine-function.ts';
 import type { MachineOperand, NamedReference, ObjectReference } from '../../mir/operand.ts';
 import { itemsAt } from '../../frontend/mir/header.ts';
 import type { Span, TextEdit, Word } from '../../text/source.ts';
+import { INSTRUCTION_FLAGS, instructionFlagsOf, MEMORY_FLAGS, SPELLINGS } from '../../release/dialect.ts';
+import { isIn, LATEST } from '../../release/lifetime.ts';
+import { problemInWords } from '../../target/wait-words.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
@@ -131,13 +134,20 @@ const PREDICATES: Record<string, readonly string[]> = {
 const unknownName = defineRule({
   code: 'syntax/unknown-name',
   explanation:
-    'There is no target flag, target index, intrinsic or predicate of this name. ' +
+    'There is no flag, target index, intrinsic, predicate, counter or type of this name. ' +
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
-  traits: Trait.reference | Trait.memoryName,
+  traits: Trait.reference | Trait.memoryName | Trait.instructionFlag | Trait.virtual,
   restsOn: 'tables',
+  namesSomethingNew: true,
   checkInstr(verifier) {
     const { isa, operation } = verifier;
+    for (const flag of operation.flags)
+      if (!isIn(isa.major, INSTRUCTION_FLAGS.get(flag.text) ?? { since: LATEST }))
+        checkName(verifier, flag, flag.text, 'instruction flag', instructionFlagsOf(isa.major));
     for (const operand of operation.operands) {
+      if (operand.kind === 'virtual' && operand.type) checkType(verifier, operand.type);
+      const problem = operand.kind === 'mnemonic' && problemInWords(verifier.target, operation.opcode, operand.text);
+      if (problem) verifier.report(operand, problem);
       if ('targetFlags' in operand)
         for (const flag of operand.targetFlags ?? []) checkTargetFlag(verifier, operand, flag);
       if (operand.kind !== 'form') continue;
@@ -157,8 +167,8 @@ const unknownName = defineRule({
     }
     for (const { flags } of operation.memory) {
       for (const flag of flags) {
-        if (operation.text[flag.start] !== '"') continue;
-        checkName(
+        if (operation.text[flag.start] !== '"') checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
+        else checkName(
           verifier,
           flag,
           `"${flag.text}"`,
@@ -169,6 +179,11 @@ const unknownName = defineRule({
     }
   },
 });
+
+function checkType(verifier: InstrVerifier, type: Word): void {
+  if (isIn(verifier.isa.major, SPELLINGS.integerAndFloatTypes) || !/[if]\d/.test(type.text)) return;
+  checkName(verifier, type, type.text, 'type', [type.text.replace(/(?:i|b?f)(?=\d)/, 's')]);
+}
 
 function checkTargetFlag(verifier: InstrVerifier, operand: Span, flag: Word): void {
   if (!flag.text.startsWith('<'))

@@ -2,6 +2,7 @@
 import type { MachineOperand } from '../../../mir/operand.ts';
 import { getOrCreate } from '../../../support/get-or-create.ts';
 import type { ByOpcode } from '../../../target/names.ts';
+import { isSameType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } from './typed.ts';
@@ -112,11 +113,11 @@ export const genericTypeMismatch = defineRule({
     });
     for (const group of groups.values()) {
       const [first, second] = group;
-      const odd = group.find(({ text }) => text !== first!.text);
+      const odd = group.find((each) => !isSameType(each, first!));
       if (!odd) continue;
       // Where all the sources agree, the result is reported.
       const isResultWrong =
-        first!.operand.isDef && group.length > 2 && group.slice(1).every(({ text }) => text === second!.text);
+        first!.operand.isDef && group.length > 2 && group.slice(1).every((each) => isSameType(each, second!));
       const [wrong, model] = isResultWrong ? [first!, second!] : [odd, first!];
       const canConvert = isScalar(wrong) && isScalar(model) && !verifier.opcode.isPhi;
       verifier.report(

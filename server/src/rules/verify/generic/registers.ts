@@ -8,6 +8,7 @@ import { RegisterFlag, type MachineOperand, type PhysicalOperand, type VirtualOp
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Register } from '../../../target/register.ts';
 import { booleanAt } from '../../../frontend/mir/header.ts';
+import { isSameType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import { droppingFlag } from '../../operation/syntax-fixes.ts';
 import { Trait } from '../../operation/traits.ts';
@@ -171,7 +172,7 @@ export const copyTypeMismatch = defineRule({
     const [result, source] = verifier.operation.explicit;
     const [to, from] = [typedOf(verifier, result), typedOf(verifier, source)];
     if (to && from) {
-      if (to.text === from.text) return;
+      if (isSameType(to, from)) return;
       return verifier.report(from.operand, `COPY cannot turn ${from.label} into ${to.text}`, {
         fixes: () => retyping(verifier, to, from.text),
       });

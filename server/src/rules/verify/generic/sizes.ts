@@ -2,6 +2,7 @@
 import type { OpcodeName } from '../../../target/names.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import type { Span } from '../../../text/source.ts';
+import { isSameElement } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { byOpcode, isScalar, retyping, type Shape, type Typed } from './typed.ts';
@@ -51,7 +52,7 @@ function isVector(verifier: InstrVerifier, type: Typed, wanted = true): boolean 
 function sameElements(verifier: InstrVerifier, a: Typed, b: Typed): boolean {
   return demand(
     verifier,
-    a.elementText === b.elementText,
+    isSameElement(a, b),
     b.operand,
     () => `needs the elements of ${a.label} in ${b.label}`,
   );
