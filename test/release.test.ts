@@ -31,7 +31,12 @@ describe('the release of a file', () => {
   it('follows the operand lists, whatever is reported, and from edit to edit', () => {
     assert.equal(majorOf(file([dma('0')]), { only: ['hazard'] }), 22);
     const document = open('');
-    for (const [last, major, errors] of [['0', 22, 0], ['0, 0', 23, 0], ['0', 22, 0], ['0, 0, 0', 23, 1]] as const) {
+    for (const [last, major, errors] of [
+      ['0', 22, 0],
+      ['0, 0', 23, 0],
+      ['0', 22, 0],
+      ['0, 0, 0', 23, 1],
+    ] as const) {
       document.source = SourceText.of(file([dma(last)]));
       assert.equal(document.diagnostics().filter(({ severity }) => severity === 'error').length, errors);
       assert.equal(document.release.major, major);
@@ -64,7 +69,10 @@ describe('the release of a file', () => {
   it("is that of the user's tables", () => {
     const own = releasesOfTables(new Isa(tablesText.replace(/llvm 22\S+/, 'llvm 24.0.0git')));
     const document = new MirDocument(file([dma('0')], { header: 'newKey: 1\n' }), own, DEFAULT_SETTINGS);
-    assert.deepEqual(document.diagnostics().filter(({ severity }) => severity === 'error'), []);
+    assert.deepEqual(
+      document.diagnostics().filter(({ severity }) => severity === 'error'),
+      [],
+    );
     assert.equal(document.release.major, 24);
   });
 });
@@ -128,7 +136,10 @@ describe('small outputs of llc 23', () => {
   for (const name of ['wmma-simplified.mir', 'lds-dma.log'])
     it(`${name} is read whole, with no error`, () => {
       const document = open(readFileSync(`test/cases/llvm-23-output/${name}`, 'utf8'));
-      assert.deepEqual(document.diagnostics().filter(({ code }) => /^(?:syntax|verify)\//.test(code)), []);
+      assert.deepEqual(
+        document.diagnostics().filter(({ code }) => /^(?:syntax|verify)\//.test(code)),
+        [],
+      );
       assert.equal(document.release.major, 23);
       assert.ok(document.outline.functions.length > 0);
     });

@@ -76,7 +76,11 @@ function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
   return [replaceSpan(line, span, value.value === '' ? '[]' : `[ { point: '${value.value}' } ]`)];
 }
 
-function upgradeLine(fn: MachineFunction, { operation, opcode, line }: MachineInstr, earlier: Isa | undefined): TextEdit[] {
+function upgradeLine(
+  fn: MachineFunction,
+  { operation, opcode, line }: MachineInstr,
+  earlier: Isa | undefined,
+): TextEdit[] {
   const { isa } = fn;
   if (operation.isBroken) {
     const renamed = RENAMED_OPCODES[operation.opcodeWord.text as OpcodeName];
@@ -98,7 +102,10 @@ function hasOldSigil({ text }: ParsedInstr, operand: MachineOperand): boolean {
   return isRegisterOperand(operand) && operand.kind !== 'virtual' && text[operand.nameStart] === '%';
 }
 
-function upgradeOperands(operation: ParsedInstr, earlier: Opcode | undefined): Record<'results' | 'sources' | 'implicit', string[]> {
+function upgradeOperands(
+  operation: ParsedInstr,
+  earlier: Opcode | undefined,
+): Record<'results' | 'sources' | 'implicit', string[]> {
   const { opcode, opcodeWord, explicit, operands, text } = operation;
   const isLeft = ({ start }: MachineOperand): boolean => start < opcodeWord.start;
   const spell = (operand: MachineOperand): string =>

@@ -38,7 +38,8 @@ export function problemInWords(target: Target, opcode: Opcode, words: string): s
     const field = fields.find((each) => each.word === word);
     // The limits and HoldCnt depend on the GPU.
     if (!target.spec.mcpu && (field || word === DEPCTR_WORDS.hold_cnt) && /^\d+$/.test(count)) continue;
-    if (!field) return `${opcode.name} has no counter ${word}; did you mean one of ${fields.map((each) => each.word).join(', ')}?`;
+    if (!field)
+      return `${opcode.name} has no counter ${word}; did you mean one of ${fields.map((each) => each.word).join(', ')}?`;
     if (!/^\d+$/.test(count) || Number(count) >= field.limit)
       return `${word} takes a count below ${field.limit}; did you mean ${word}_0?`;
   }

@@ -43,7 +43,9 @@ export function readFunctionInfo(header: Header): FunctionInfo {
     isBroken: header.errors.length > 0,
     // People write a few keys. llc prints dozens.
     // -simplify-mir leaves out most keys, but not framePointerPolicy.
-    isPrintedByLlc: nodeAt(header, 'frameInfo', 'framePointerPolicy') !== undefined || ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
+    isPrintedByLlc:
+      nodeAt(header, 'frameInfo', 'framePointerPolicy') !== undefined ||
+      ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
   };
 }
 

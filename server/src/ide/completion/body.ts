@@ -55,10 +55,13 @@ function itemsAtWord(cursor: Cursor, typing: Typing): Suggestion[] {
   const registerFlags = suggestAll('keyword', REGISTER_FLAGS.keys());
   if (!typing.opcode) {
     const lists = before.trim() === '' ? suggestAll('keyword', ['successors: ', 'liveins: ']) : [];
-    const flags = before.includes('=') ? suggestAll('keyword', instructionFlagsOf(context.release.major)) : registerFlags;
+    const flags = before.includes('=')
+      ? suggestAll('keyword', instructionFlagsOf(context.release.major))
+      : registerFlags;
     return [...suggestOpcodes(cursor, typing), ...lists, ...flags];
   }
-  if (word.start < typing.opcode.start && before.includes('=')) return suggestAll('keyword', instructionFlagsOf(context.release.major));
+  if (word.start < typing.opcode.start && before.includes('='))
+    return suggestAll('keyword', instructionFlagsOf(context.release.major));
   if (slot && !slotClass && slot.type === 'immediate') return readableImmediates(context, opcode!, position);
   const registers = slotClass && prefix === '' ? operandsFor(cursor, slotClass) : [];
   return [...registers, ...registerFlags, ...(slot ? [] : suggestAll('name', target.isa.registerMaskNames()))];

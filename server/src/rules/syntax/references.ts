@@ -168,13 +168,14 @@ const unknownName = defineRule({
     for (const { flags } of operation.memory) {
       for (const flag of flags) {
         if (operation.text[flag.start] !== '"') checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
-        else checkName(
-          verifier,
-          flag,
-          `"${flag.text}"`,
-          'memory flag',
-          isa.memoryTargetFlags.map((each) => `"${each}"`),
-        );
+        else
+          checkName(
+            verifier,
+            flag,
+            `"${flag.text}"`,
+            'memory flag',
+            isa.memoryTargetFlags.map((each) => `"${each}"`),
+          );
       }
     }
   },

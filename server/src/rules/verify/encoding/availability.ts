@@ -145,8 +145,7 @@ const dualIssue = defineRule({
     const halves = verifier.opcode.forms.components ?? [];
     const hasOwnPort = verifier.target.generation >= 12 || verifier.target.has('gfx11-7-insts');
     // From gfx1170 the second of two moves reads through another port.
-    if (!hasOwnPort || halves.some((half) => half !== 'V_MOV_B32_e32'))
-      checkBanks(verifier, 'src0', 4);
+    if (!hasOwnPort || halves.some((half) => half !== 'V_MOV_B32_e32')) checkBanks(verifier, 'src0', 4);
     if (!halves.includes('V_FMAMK_F32')) checkBanks(verifier, 'vsrc1', 4);
   },
 });

@@ -50,12 +50,7 @@ function isVector(verifier: InstrVerifier, type: Typed, wanted = true): boolean 
 }
 
 function sameElements(verifier: InstrVerifier, a: Typed, b: Typed): boolean {
-  return demand(
-    verifier,
-    isSameElement(a, b),
-    b.operand,
-    () => `needs the elements of ${a.label} in ${b.label}`,
-  );
+  return demand(verifier, isSameElement(a, b), b.operand, () => `needs the elements of ${a.label} in ${b.label}`);
 }
 
 function otherOpcode(verifier: InstrVerifier, ...names: readonly OpcodeName[]): Fix[] {
