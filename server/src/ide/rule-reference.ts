@@ -64,7 +64,7 @@ export function describeRule(rule: Rule, releases: Releases, example?: Example):
   // A rule about our own working has no outside source to be certain of.
   if (rule.source !== 'amdgpu-mir') facts.push(['Source', rule.source], ['Certainty', CERTAINTIES[rule.certainty]]);
   for (const release of releases.toReversed())
-    if (rule.isAfterLlvm22 || !release.has(rule))
+    if (!release.has(rule))
       facts.push([`LLVM ${release.major}`, `lacks this rule, so --rules=llvm-${release.major} leaves it out`]);
   return {
     code: rule.code,

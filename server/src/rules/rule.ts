@@ -61,8 +61,6 @@ export interface Rule extends Lifetime {
   /** Where the fact comes from, such as a function of LLVM. */
   readonly source: string;
   readonly certainty: Certainty;
-  /** `--rules=llvm-22` leaves it out. */
-  readonly isAfterLlvm22?: boolean;
   /** Makes the rule GPU-specific: it is then off when no GPU is known. */
   readonly appliesTo?: (target: Target) => boolean;
   /** The pass that inserts what the rule finds missing. Before it a finding is a hint, and before allocation none. */
