@@ -22,3 +22,20 @@ export function startsLikeAmdgpuMir(head: string): boolean {
   const isMir = MIR_START.test(head.replace(/^\uFEFF?(?:#.*\r?\n|\r?\n)+/, ''));
   return (isMir || DUMP_BANNER.test(head)) && (AMDGPU_IR.test(head) || hasAmdgpuCode(head));
 }
+
+const ASSEMBLY_HEADER =
+  /^[ \t]*\.(?:amdgcn_target|amdhsa_|amdgpu_(?:hsa_kernel|(?:pal_)?metadata)|hsa_code_object|amd_kernel_code_t)|^\S+:\s+file format elf\d+-amdgpu/;
+/** MIR has the same names in upper case, so those need a register of assembly. */
+const ASSEMBLY_CODE =
+  /^[ \t]*(?:[\w.$]+:[ \t]*)?(?:s_(?:endpgm|waitcnt|nop)\b|(?:[svSV]|ds|DS|buffer|BUFFER|global|GLOBAL|flat|FLAT)_\w+[ \t]+(?:[svaSVA](?:\d+\b|\[)|vcc|exec))/;
+
+/** Whether a line is a directive or an instruction that only AMDGPU assembly has. */
+export function isAmdgpuAssemblyLine(line: string): boolean {
+  return ASSEMBLY_HEADER.test(line) || ASSEMBLY_CODE.test(line);
+}
+
+/** Whether a text that begins like this is AMDGPU assembly or a listing. Prose may quote code, so it `needsHeader`. */
+export function startsLikeAmdgpuAssembly(head: string, needsHeader = false): boolean {
+  const lines = head.replace(/^\uFEFF/, '').split(/[\r\n]+/);
+  return lines.some((line) => (needsHeader ? ASSEMBLY_HEADER.test(line) : isAmdgpuAssemblyLine(line)));
+}

@@ -10,7 +10,7 @@ import {
 } from 'node:fs';
 import { join, resolve } from 'node:path';
 import type { Readable } from 'node:stream';
-import { SETTINGS_FILE, SIGNATURE_LENGTH, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
+import { SETTINGS_FILE, SIGNATURE_LENGTH, startsLikeAmdgpuAssembly, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { reasonOf, Refusal } from './command.ts';
 import { complain, showStatus, tell } from './terminal.ts';
@@ -100,7 +100,7 @@ function filesOf(
   try {
     if (path === STDIN || !statSync(path).isDirectory()) return [path];
     const found = below(path).sort();
-    if (found.length === 0) throw new Refusal('no .mir file in this folder');
+    if (found.length === 0) throw new Refusal('no .mir file or AMDGPU assembly in this folder');
     const files = found.filter((file) => !isExcluded(file));
     if (files.length === 0) throw new Refusal(`${SETTINGS_FILE} excludes every MIR file in this folder`);
     return files;
@@ -110,13 +110,20 @@ function filesOf(
   }
 }
 
-/** A .mir file, or a dump named .txt as Triton's are. One that cannot be read counts, so that it is reported. */
+/** A .mir file, a dump named .txt as Triton's are, or AMDGPU assembly. One that cannot be read counts, so that it is reported. */
 function isMirFile(path: string): boolean {
   const isMir = path.endsWith('.mir');
-  if (!isMir && !path.endsWith('.txt')) return false;
+  if (!isMir && !/\.(?:txt|s|S|amdgcn|asm|isa|lst|dis|objdump)$/.test(path)) return false;
   try {
     // Opening a FIFO waits for a writer.
-    if (statSync(path).isFile()) return isMir || startsLikeAmdgpuMir(headOf(path));
+    if (statSync(path).isFile()) {
+      const head = isMir ? '' : headOf(path);
+      return (
+        isMir ||
+        (path.endsWith('.txt') && startsLikeAmdgpuMir(head)) ||
+        startsLikeAmdgpuAssembly(head, path.endsWith('.txt'))
+      );
+    }
     if (isMir) tell(`amdgpu-mir: ${path}: skipped, since it is not a regular file`);
     return false;
   } catch (error) {

@@ -1,6 +1,7 @@
-import { join, relative, resolve } from 'node:path';
+import { dirname, join, relative, resolve } from 'node:path';
 import type { Settings } from '@amdgpu-mir/shared';
 import { shippedReleases } from '../release/release.ts';
+import { includeReaderOf } from '../project/includes.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { MirDocument } from '../workspace/document.ts';
@@ -66,7 +67,9 @@ export class Options {
       if (!this.warnings.has(name)) tell(`amdgpu-mir: ${name} is ignored: ${message}`);
       this.warnings.add(name);
     }
-    return new MirDocument(text, releases, settings);
+    const document = new MirDocument(text, releases, settings);
+    document.include = includeReaderOf(resolve(path), file ? [dirname(file.path)] : []);
+    return document;
   }
 
   /** Files with equal settings share one object, and so what is cached for it. */

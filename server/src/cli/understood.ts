@@ -12,6 +12,7 @@ import { tell } from './terminal.ts';
 export function requireUnderstood({ outline, source }: MirDocument, { path, text, isNamed }: Input): void {
   const { functions, parts, hasForeignDumps } = outline;
   if (functions.length > 0 || hasForeignDumps || parts.some(({ foreignness }) => foreignness?.isMir)) return;
+  if (outline.surroundings.assembly?.problems.length) return;
   const foreignness = parts.find((part) => part.foreignness)?.foreignness;
   const isEmpty = text.trim() === '';
   const cause = foreignness

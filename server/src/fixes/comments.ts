@@ -8,11 +8,12 @@ const FIRST_WORD = /^\s*;+\s*([\w-]+)[:{]/;
 
 /** The first of the comments directly above an instruction's line that speak of it; without any, that line. */
 export function firstCommentAbove(fn: MachineFunction, line: number): number {
-  const { lines, body } = asMir(fn);
+  const { lines } = fn;
+  const top = fn.info.isAssembly ? 0 : asMir(fn).body.start;
   let first = line;
-  for (let above = line - 1; above >= body.start; above--) {
+  for (let above = line - 1; above >= top; above--) {
     const text = lines[above]!;
-    if (!text.trimStart().startsWith(';') || text.includes('*/')) break;
+    if (!/^\s*(?:;(?! %bb\.)|\/\/)/.test(text) || text.includes('*/')) break;
     // A silencing comment holds across the others. Left behind, it would silence another instruction.
     if (silencerOn(text, above)?.scope === 'line' || (first === above + 1 && !staysInPlace(fn, text))) first = above;
   }

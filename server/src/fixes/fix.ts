@@ -13,6 +13,8 @@ export interface FixOptions {
   readonly isSafe?: boolean;
   /** It stays right beside the other such fixes of its group. Otherwise the function is analysed again after it. */
   readonly isIndependent?: boolean;
+  /** It changes text that other functions, or other places in this one, are made from. So it is applied alone. */
+  readonly isFileWide?: boolean;
   /** Fixes of one function that share a key are one fix, offered by several findings. */
   readonly key?: string;
 }

@@ -2,6 +2,7 @@ import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { firstCommentAbove } from './comments.ts';
 import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from '../frontend/mir/lines.ts';
+import { AsmFunction } from '../frontend/asm/build.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** An instruction's text with the comments above and after it, where it has the line to itself. */
@@ -61,7 +62,9 @@ function linesOf(fn: MachineFunction, { line }: MachineInstr): number[] {
   return Array.from({ length: line - first + 1 }, (_, at) => first + at);
 }
 
-function ownsLine(fn: MachineFunction, { line, operation }: MachineInstr): boolean {
+function ownsLine(fn: MachineFunction, instruction: MachineInstr): boolean {
+  if (fn instanceof AsmFunction) return fn.asmOrigin.requireOwnLine(instruction);
+  const { line, operation } = instruction;
   const { statements, openComment } = asMir(fn).bodyLines[line - asMir(fn).body.start]!;
   return statements.length === 1 && openComment === undefined && fn.lines[line]!.search(/\S/) === operation.start;
 }

@@ -5,6 +5,7 @@ import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '..
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { SourceText, type Position, type TextEdit } from '../text/source.ts';
 import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
+import { AsmFunction } from '../frontend/asm/build.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 import { dropFlag } from './flags.ts';
 
@@ -17,7 +18,9 @@ export interface LineRange {
 }
 
 /** Nothing but a comment, or the brace that it opens, shares its line. */
-export function hasOwnLine(fn: MachineFunction, { line }: MachineInstr): boolean {
+export function hasOwnLine(fn: MachineFunction, instruction: MachineInstr): boolean {
+  if (fn instanceof AsmFunction) return fn.asmOrigin.hasOwnLine(instruction);
+  const { line } = instruction;
   const own = asMir(fn).bodyLines[line - asMir(fn).body.start];
   return own?.statements.length === 1 && own.openComment === undefined && !/\*\/|body:/.test(beforeCode(fn, line));
 }

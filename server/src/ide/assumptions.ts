@@ -15,7 +15,7 @@ export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sou
   const context = document.contextOf(placed);
   const { subtargets, stage, settings } = context;
   const where: Where = (key) => sources[key] ?? 'in the settings';
-  const gpus = subtargets.filter(({ origin }) => origin !== 'none').map((each) => describe(each, settings, where));
+  const gpus = subtargets.filter(({ origin }) => origin !== 'none').map((each) => describe(each, context, where));
   return {
     // RUN lines that differ only in llc's other options are one entry.
     gpus: [...new Map(gpus.map((gpu) => [`${gpu.name} ${gpu.mattr}`, gpu])).values()],
@@ -31,13 +31,13 @@ export function assumptionsOf(document: MirDocument, placed: PlacedFunction, sou
   };
 }
 
-function describe(subtarget: Subtarget, settings: Settings, where: Where): AssumedGpu {
+function describe(subtarget: Subtarget, context: FunctionContext, where: Where): AssumedGpu {
   const { name, waveSize, waveSizes, spec } = subtarget.target;
   return {
     name,
     reason: reasonForGpu(subtarget, where),
     waveSize,
-    waveSizeReason: reasonForWaveSize(subtarget, settings, where),
+    waveSizeReason: reasonForWaveSize(subtarget, context, where),
     waveSizes,
     mattr: spec.mattr ?? '',
   };
@@ -47,16 +47,24 @@ function reasonForGpu({ origin, target }: Subtarget, where: Where): string {
   if (origin === 'function-attribute') return 'the function has a "target-cpu" attribute';
   if (origin === 'user') return `it is chosen ${where('mcpu')}`;
   if (origin === 'default-setting') return `it is the default ${where('defaultMcpu')}`;
+  if (origin === 'directive') return 'a directive or the metadata names it';
   if (origin === 'triple') return "the IR's triple names it";
   if (origin === 'command-line') return "the log's command line names it";
   return target.spec.mcpu ? 'a RUN line names it' : 'a RUN line has no -mcpu';
 }
 
-function reasonForWaveSize({ target, attributes, commands }: Subtarget, settings: Settings, where: Where): string {
+function reasonForWaveSize(
+  { target, attributes, commands }: Subtarget,
+  { settings, fn }: FunctionContext,
+  where: Where,
+): string {
   const { waveSize, waveSizes, name, spec } = target;
+  const { isAssembly } = fn.info;
   if (waveSizes.length === 1 && waveSizes[0] === waveSize) return `${name} has no other`;
   if (waveSizeIn(attributes.get('target-features')) === waveSize)
-    return 'the function has it in its "target-features" attribute';
+    return isAssembly
+      ? 'the kernel descriptor, the metadata or the code shows it'
+      : 'the function has it in its "target-features" attribute';
   if (Number(settings.waveSize) === waveSize) return `it is chosen ${where('waveSize')}`;
   if (waveSizeIn(settings.mattr) === waveSize) return `it is among the features chosen ${where('mattr')}`;
   if (waveSizeIn(spec.mattr) !== waveSize) return `it is the default of ${name}`;

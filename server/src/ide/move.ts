@@ -152,8 +152,9 @@ function pieceOf(fn: MachineFunction, from: MachineInstr, to = from): Piece {
 /** The first of its instructions or bundles that shares a line with something else. */
 function crowdedIn(fn: MachineFunction, { instructions }: Piece): MachineInstr | undefined {
   const isClosed = (head: MachineInstr): boolean =>
+    fn.info.isAssembly === true ||
     asMir(fn).bodyLines[(fn.bundleEnds.get(head) ?? -1) - asMir(fn).body.start]?.statements.at(-1)?.kind ===
-    'bundle-end';
+      'bundle-end';
   return instructions
     .filter(({ bundle }) => bundle === instructions[0]!.bundle)
     .find((each) => !hasOwnLine(fn, each) || (each.operation.opensBundle && !isClosed(each)));

@@ -11,6 +11,8 @@ export interface IrFunction {
   readonly attributes: ReadonlyMap<string, string>;
   /** It names an attribute group that the text lacks, as a log's dump of one function does. */
   readonly lacksAttributes: boolean;
+  /** It is made up from an assembly file's directives, and has no code. */
+  readonly isOfAssembly?: boolean;
   /** From `define` to the closing brace; one line for a declaration. */
   readonly lines: readonly string[];
   readonly definitions: ModuleDefinitions;

@@ -1,4 +1,4 @@
-import { resolve, sep } from 'node:path';
+import { dirname, resolve, sep } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import {
   DEFAULT_EDITOR_SETTINGS,
@@ -11,6 +11,8 @@ import {
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { SettingSources } from '../ide/assumptions.ts';
+import type { IncludeReader } from '../frontend/asm/expander.ts';
+import { includeReaderOf, isWithin } from '../project/includes.ts';
 import type { Releases } from '../release/release.ts';
 import { placesOfSettings, Projects, type Layer } from '../project/project.ts';
 import { GROUPS } from '../rules/rule.ts';
@@ -28,6 +30,7 @@ export interface FileConfiguration {
   readonly sources: SettingSources;
   readonly editor: EditorSettings;
   readonly releases: Releases;
+  readonly include: IncludeReader | undefined;
 }
 
 type NamedLayer = Layer & { readonly where: string };
@@ -109,6 +112,7 @@ export class Configuration {
     const excludedBy = project?.excludes(file!) ? project.path : undefined;
     return {
       releases,
+      include: file === undefined ? undefined : this.includeReader(uri, file, project?.path),
       settings: excludedBy ? { ...settings, severity: ALL_OFF } : settings,
       sources: { ...Object.fromEntries(Object.entries(setBy).map(([key, { where }]) => [key, where])), excludedBy },
       editor: [...sent, this.byFile.get(uri)].reduce<EditorSettings>(
@@ -121,6 +125,22 @@ export class Configuration {
   /** The file was closed. */
   release(uri: string): void {
     this.watcher.watch(uri, []);
+  }
+
+  /** A file that it reads is watched from then on. */
+  private includeReader(uri: string, file: string, settingsFile: string | undefined): IncludeReader {
+    const folders = [...this.folderUris, this.client.rootUri].flatMap((each) => pathOf(each) ?? []);
+    const read = includeReaderOf(file, [
+      ...(settingsFile ? [dirname(settingsFile)] : []),
+      ...folders.filter((each) => isWithin(each, file)),
+    ]);
+    const watched = new Set(placesOfSettings(file));
+    return (name, from) => {
+      const found = read(name, from);
+      if (typeof found !== 'string' && watched.size < watched.add(found.path).size)
+        this.watcher.watch(uri, [...watched]);
+      return found;
+    };
   }
 
   private async ask(scopeUri: string): Promise<unknown> {

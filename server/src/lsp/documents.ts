@@ -94,10 +94,11 @@ export class Documents {
   private configure(document: OpenDocument): void {
     const configured: Promise<void> = this.configuration
       .settingsOf(document.uri)
-      .then(({ settings, sources, editor, releases }) => {
+      .then(({ settings, sources, editor, releases, include }) => {
         // A later question overtook this one.
         if (document.configured !== configured) return document.configured;
         document.useTables(releases);
+        document.mir.include = include;
         document.mir.settings = settings;
         document.settingSources = sources;
         document.editor = editor;

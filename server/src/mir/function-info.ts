@@ -66,6 +66,10 @@ export interface FunctionInfo extends Readonly<Partial<Record<Property, boolean 
   /** Part of it could not be read, so the absence of anything proves nothing. */
   readonly isBroken?: boolean;
   readonly isPrintedByLlc?: boolean;
+  /** It was read from assembly: finished code, without flags, liveness or memory operands. */
+  readonly isAssembly?: boolean;
+  /** A kernel descriptor's `next_free_vgpr`, `next_free_sgpr` and `accum_offset`. */
+  readonly declaredRegisters?: Readonly<Record<'vgpr' | 'sgpr' | 'accumOffset', number | undefined>>;
   /** Set for a dump in a log, which is silent on the frame and the reserved registers. */
   readonly banner?: Banner | undefined;
   /** A dump that lacks some of its lines, or pasted code. */

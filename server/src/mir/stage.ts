@@ -55,6 +55,7 @@ export function stageOf(
   const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);
   const isNamed = (pass: string): boolean => named.some((name) => name.toLowerCase() === pass.toLowerCase());
 
+  if (fn.info.isAssembly) return stage('it is assembly, which no pass changes', () => 'due');
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
   if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
   if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner, latePasses);

@@ -21,6 +21,7 @@ export type TargetOrigin =
   | 'user'
   | 'run-line'
   | 'command-line'
+  | 'directive'
   | 'triple'
   | 'default-setting'
   | 'none';

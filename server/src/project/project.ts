@@ -1,9 +1,10 @@
 // Works out a file's settings from all their sources, in one way for the command line and the server.
 import { getOrCreate } from '../support/get-or-create.ts';
 import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, join, resolve } from 'node:path';
+import { dirname, format, join, parse, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
 import { releasesOfTables, type Releases } from '../release/release.ts';
+import { AsmTable } from '../target/asm-table.ts';
 import { Isa } from '../target/isa.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
@@ -87,7 +88,14 @@ export class Projects {
   }
 
   private tablesAt(path: string): Releases {
-    return getOrCreate(this.tables, path, () => releasesOfTables(new Isa(readRegularFile(path).toString('latin1'))));
+    const read = (file: string): string => readRegularFile(file).toString('latin1');
+    return getOrCreate(this.tables, path, () => {
+      const isa = new Isa(read(path));
+      const beside = format({ ...parse(path), base: undefined, ext: '.asm.txt' });
+      // Tables of format 1 came without that file.
+      const nearest = this.shipped.find(({ major }) => major <= isa.major) ?? this.shipped.at(-1)!;
+      return releasesOfTables(isa, () => (existsSync(beside) ? new AsmTable(read(beside)) : nearest.asmTable));
+    });
   }
 }
 

@@ -1,4 +1,5 @@
 import { RELEASES } from '@amdgpu-mir/shared';
+import { AsmTable } from '../target/asm-table.ts';
 import { Isa } from '../target/isa.ts';
 import { functionSchemaOf, type MappingSchema } from './function-schema.ts';
 import { isIn, type Lifetime } from './lifetime.ts';
@@ -15,18 +16,30 @@ export class Release {
   readonly previous: Release | undefined;
   private keys: MappingSchema | undefined;
   private tables: Isa | (() => Isa);
+  private assembly: AsmTable | (() => AsmTable);
 
-  constructor(major: number, tables: Isa | (() => Isa), isKnown: boolean, previous?: Release) {
+  constructor(
+    major: number,
+    tables: Isa | (() => Isa),
+    assembly: () => AsmTable,
+    isKnown: boolean,
+    previous?: Release,
+  ) {
     this.previous = previous;
     this.major = major;
     this.isKnown = isKnown;
     this.latePasses = latePassesOf(major);
     this.tables = tables;
+    this.assembly = assembly;
   }
 
   /** The tables are read when first asked for. */
   get isa(): Isa {
     return typeof this.tables === 'function' ? (this.tables = this.tables()) : this.tables;
+  }
+
+  get asmTable(): AsmTable {
+    return typeof this.assembly === 'function' ? (this.assembly = this.assembly()) : this.assembly;
   }
 
   get schema(): MappingSchema {
@@ -44,13 +57,15 @@ export type Releases = readonly [Release, ...Release[]];
 /** `read` gives the text of a file in server/tables. */
 export function shippedReleases(read: (name: string) => string): Releases {
   const releases: Release[] = [];
-  for (const major of RELEASES)
-    releases.unshift(new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`)), true, releases[0]));
+  for (const major of RELEASES) {
+    const assembly = (): AsmTable => new AsmTable(read(`llvm-${major}.asm.txt`));
+    releases.unshift(new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`)), assembly, true, releases[0]));
+  }
   return releases as [Release, ...Release[]];
 }
 
 /** With a user's own tables, every file is read by them. */
-export function releasesOfTables(isa: Isa): Releases {
+export function releasesOfTables(isa: Isa, assembly: () => AsmTable): Releases {
   const isKnown = RELEASES.some((major) => Number(major) === isa.major) && !isa.llvmVersion.endsWith('git');
-  return [new Release(isa.major, isa, isKnown)];
+  return [new Release(isa.major, isa, assembly, isKnown)];
 }

@@ -10,6 +10,7 @@ import { ORDER_RULES } from './order/rules.ts';
 import type { FileCheck, FunctionCheck, Rule } from './rule.ts';
 import { sgprWaitCheck } from './sgpr-wait/index.ts';
 import { syntaxChecks, syntaxFileChecks, SYNTAX_INSTR_CHECKS } from './syntax/index.ts';
+import { registerBeyondDescriptor } from './verify/allocation.ts';
 import { assumedStage } from './verify/assumed-stage.ts';
 import { misspeltSilencer } from './syntax/silencers.ts';
 import { controlFlowChecks } from './verify/control-flow/index.ts';
@@ -31,6 +32,7 @@ export const ALL_CHECKS: RuleSet = {
   functionChecks: [
     ...syntaxChecks,
     instrCheck(INSTR_CHECKS),
+    registerBeyondDescriptor,
     ...controlFlowChecks,
     ...livenessChecks,
     ...flowChecks,

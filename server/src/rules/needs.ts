@@ -12,7 +12,8 @@ const IS_MET: Readonly<Record<Need, (context: FunctionContext) => boolean>> = {
   'whole-program': (context) => !isPassTest(context),
 };
 
-export function holdsIn({ needs = [], stage }: Rule, context: FunctionContext): boolean {
+export function holdsIn({ needs = [], stage, appliesToAssembly }: Rule, context: FunctionContext): boolean {
+  if (context.fn.info.isAssembly && !appliesToAssembly) return false;
   return !(stage && context.stage.waits[stage] === 'early') && needs.every((need) => IS_MET[need](context));
 }
 

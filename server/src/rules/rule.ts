@@ -1,5 +1,6 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Fix } from '../fixes/fix.ts';
+import type { ExpandedFile } from '../frontend/asm/expander.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Stage, WaitGroup } from '../mir/stage.ts';
 import type { Subtarget, FileFacts } from '../mir/subtargets.ts';
@@ -149,6 +150,7 @@ export interface FileContext extends Reporter, FileFacts {
   readonly moduleStart: number;
   /** It is a log of llc's passes, with many dumps of each function. */
   readonly isLog: boolean;
+  readonly assembly?: ExpandedFile;
   readonly functions: readonly {
     /** The line at which its section starts. */
     readonly start: number;

@@ -40,6 +40,7 @@ export class AsmTable {
   private readonly byGpu: GpuValues;
   private readonly realsOf: (mnemonic: string) => readonly string[] | undefined;
   private readonly forms = new WeakMap<Opcode, AsmForm | undefined>();
+  private readonly pseudos = new WeakMap<Target, Map<Opcode, readonly Opcode[]>>();
 
   /** Throws if the text is not such a file. */
   constructor(text: string) {
@@ -83,11 +84,17 @@ export class AsmTable {
    * The pseudo opcodes that this GPU encodes as `real`, the shortest name first. There are none where MIR itself has
    * real opcodes (images, VOPD) or lacks the form (DPP8). Match operands by name: the lists may differ.
    */
-  pseudosOf(real: Opcode, target: Target): Opcode[] {
-    const [, , , ...edits] = this.file.find('op', real.name)?.rest() ?? [];
-    return edits
-      .flatMap((edit) => target.isa.opcode(editName(real.name, edit)!) ?? [])
-      .filter((pseudo) => target.encoding(pseudo) === real);
+  pseudosOf(real: Opcode, target: Target): readonly Opcode[] {
+    return getOrCreate(
+      getOrCreate(this.pseudos, target, () => new Map<Opcode, readonly Opcode[]>()),
+      real,
+      () => {
+        const [, , , ...edits] = this.file.find('op', real.name)?.rest() ?? [];
+        return edits
+          .flatMap((edit) => target.isa.opcode(editName(real.name, edit)!) ?? [])
+          .filter((pseudo) => target.encoding(pseudo) === real);
+      },
+    );
   }
 
   private decodeForm(opcode: Opcode): AsmForm | undefined {

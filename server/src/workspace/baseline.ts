@@ -35,6 +35,7 @@ export class Baseline {
     if (this.document?.releases[0] !== release) {
       this.document = new MirDocument('', [release], current.settings);
       this.document.source = this.source;
+      this.document.include = current.include;
     }
     this.document.settings = current.settings;
     return this.document;
@@ -63,7 +64,9 @@ export class Baseline {
       if (!old)
         return notCompared(name, start, { range: unit.nameRange, message: `The baseline has no function '${name}'` });
       const oldLines = old.unit.text.lines;
-      if (lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index])) return [];
+      const isSame = lines.length === oldLines.length && lines.every((line, index) => line === oldLines[index]);
+      // Macros and symbols stand outside the function.
+      if (isSame && !unit.text.info.isAssembly) return [];
       const comparison = comparisonOf(versionOf(earlier, old), versionOf(current, placed));
       const found = gather(name, start, (report) => compareVersions(comparison, report));
       if (!findsMissingWaits || !needsOwnWaits(comparison.after)) return found;

@@ -1,5 +1,6 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { upgrade } from '../fixes/upgrade.ts';
+import type { IncludeReader } from '../frontend/asm/expander.ts';
 import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
 import type { Release, Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
@@ -8,6 +9,7 @@ import type { FunctionContext } from '../rules/rule.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { LineList } from '../text/line-list.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
+import { assemblyOutlineOf, isAssembly } from './assembly.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
@@ -30,6 +32,7 @@ export class MirDocument {
   private readonly checks: RuleSet;
   private readonly fileChecker: FileChecker;
   private text: SourceText;
+  private includeReader: IncludeReader | undefined;
   private chosen: Settings;
   private readers = new Map<string, LineReader>();
   private candidates: Candidates | undefined;
@@ -69,6 +72,16 @@ export class MirDocument {
     if (JSON.stringify(settings) === JSON.stringify(this.chosen)) return;
     this.chosen = settings;
     this.invalidate();
+  }
+
+  get include(): IncludeReader | undefined {
+    return this.includeReader;
+  }
+
+  /** How assembly's `.include` finds its files. Set it again when one of them has changed. */
+  set include(include: IncludeReader | undefined) {
+    if (include !== this.includeReader && this.lastOutline?.surroundings.assembly) this.invalidate();
+    this.includeReader = include;
   }
 
   get outline(): Outline {
@@ -172,6 +185,7 @@ export class MirDocument {
     this.trials.set(release, trial);
     trial.readers = this.readers;
     trial.settings = settings;
+    trial.include = this.includeReader;
     if (trial.text !== this.text) trial.source = this.text;
     return trial;
   }
@@ -224,12 +238,13 @@ export class MirDocument {
 
   private readOutline(): Outline {
     const lines = this.text.list;
-    this.sections = updateSections(this.sections, this.sectionedLines, lines);
-    this.sectionedLines = lines;
+    const isMir = !isAssembly(lines);
+    this.sections = isMir ? updateSections(this.sections, this.sectionedLines, lines) : [];
+    this.sectionedLines = isMir ? lines : LineList.of([]);
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
 
     const layout = layOut(this.sections);
-    const commands = runCommandsOf(layout, this.lastOutline);
+    const commands = runCommandsOf(layout, this.lastOutline?.surroundings.assembly ? undefined : this.lastOutline);
     this.candidates = candidatesOf(this.releases, layout, commands, this.chosen);
     const { releases } = this.candidates;
     const release = releases.find((each) => each === this.bestFit) ?? releases[0];
@@ -239,7 +254,9 @@ export class MirDocument {
       checks: this.checks.functionChecks,
       readerFor: (dialect: Dialect): LineReader => this.readerFor(release, dialect),
     };
-    return outlineOf(layout, commands, lines, environment, this.lastOutline);
+    if (!isMir) return assemblyOutlineOf(lines.all, this.includeReader, environment);
+    const old = this.lastOutline?.surroundings.assembly ? undefined : this.lastOutline;
+    return outlineOf(layout, commands, lines, environment, old);
   }
 
   private readerFor({ major, isa }: Release, dialect: Dialect): LineReader {

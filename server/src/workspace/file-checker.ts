@@ -65,6 +65,7 @@ export class FileChecker {
       })),
     };
     for (const check of this.checks) {
+      if (surroundings.assembly && !check.rules.some((rule) => rule.appliesToAssembly)) continue;
       try {
         check.run(context);
       } catch (error) {

@@ -42,11 +42,12 @@ export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: Ed
 
 /** What `applyFixes` would do, as small edits. The document stays as it is. */
 export function* editsOfFixes(
-  { source, releases, settings }: MirDocument,
+  { source, releases, settings, include }: MirDocument,
   isWanted: FixFilter,
 ): Generator<Progress, TextEdit[]> {
   const copy = new MirDocument('', releases, settings);
   copy.source = source;
+  copy.include = include;
   const log = new EditLog(source);
   yield* applyFixes(copy, isWanted, log);
   return log.editsTo(copy.source);
@@ -64,8 +65,11 @@ function chooseBatch(fixable: readonly Diagnostic[]): (readonly TextEdit[])[] {
   }
   const rank = ({ code }: Diagnostic): number => GROUPS.indexOf(groupOf(code));
   const byTurn = (a: Diagnostic, b: Diagnostic): number => rank(a) - rank(b) || a.round - b.round;
+  for (const own of byFunction.values()) own.sort((a, b) => byTurn(a, b) || a.sequence - b.sequence);
+  const fileWide = [...byFunction.values()].map(([first]) => first!.fixes[0]!).find(({ isFileWide }) => isFileWide);
+  if (fileWide) return [fileWide.edits()];
   return [...byFunction.values()].flatMap((own) => {
-    const [first] = own.sort((a, b) => byTurn(a, b) || a.sequence - b.sequence);
+    const [first] = own;
     if (!first!.fixes[0]!.isIndependent) return [first!.fixes[0]!.edits()];
     const together = own.filter((other) => byTurn(first!, other) === 0).map(({ fixes }) => fixes[0]!);
     return withoutConflicts(together.filter(({ isIndependent }) => isIndependent));

@@ -23,7 +23,7 @@ const OTHER_KINDS: readonly (readonly [(line: string) => boolean, string])[] = [
     (line) => /^(?:define|declare) .*@|^target triple = /.test(line),
     "LLVM IR, not the Machine IR that llc's -stop-after=PASS writes",
   ],
-  [(line) => /^\s*(?:\.amdgcn_target|s_endpgm|[sv]_[a-z]\w+ +[sva]\[?\d)/.test(line), 'assembly, not Machine IR'],
+  [(line) => /^\s*\.(?:text|globl|section)\b/.test(line), "assembly without AMDGPU's instructions"],
 ];
 const NOT_MIR = "not LLVM's Machine IR, which has a 'name:' and a 'body:' for each function";
 

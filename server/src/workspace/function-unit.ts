@@ -1,4 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
+import type { ExpandedFile } from '../frontend/asm/expander.ts';
 import { buildFunction } from '../frontend/mir/build.ts';
 import { readFunctionText, type FunctionText } from '../frontend/mir/function-text.ts';
 import { usesPercentRegisters, type Dialect, type LineReader } from '../frontend/mir/line-reader.ts';
@@ -7,7 +8,7 @@ import { stageOf } from '../mir/stage.ts';
 import { subtargetsOf, type Subtarget, type FileFacts } from '../mir/subtargets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import { holdsIn, isPending } from '../rules/needs.ts';
-import type { FunctionCheck, FunctionContext, Finding } from '../rules/rule.ts';
+import type { FunctionCheck, FunctionContext, Finding, Rule } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
 import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
@@ -27,6 +28,8 @@ export interface Surroundings extends FileFacts {
   readonly metadata: ReadonlySet<string>;
   readonly checks: readonly FunctionCheck[];
   readerFor(dialect: Dialect): LineReader;
+  /** Set for an assembly file. */
+  readonly assembly?: ExpandedFile;
 }
 
 /** What one version of a function hands on to the next. */
@@ -104,9 +107,10 @@ export class FunctionUnit {
     const findings = new Findings();
     for (const [round, subtarget] of setup.subtargets.entries()) {
       let gpu: string | undefined;
-      const context: FunctionContext = this.contextOf(setup, subtarget, (rule, finding) =>
-        findings.add(rule, tiedTo(context.fn, finding), gpu, round),
-      );
+      const context: FunctionContext = this.contextOf(setup, subtarget, (rule, finding) => {
+        const adapted = this.adapt(rule, finding, context);
+        if (adapted) findings.add(rule, tiedTo(context.fn, adapted), gpu, round);
+      });
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
         if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule) && holdsIn(rule, context)))
@@ -134,20 +138,33 @@ export class FunctionUnit {
     return diagnostics;
   }
 
+  protected irOf({ module }: Surroundings): IrFunction | undefined {
+    const { name, info, lines } = this.text;
+    return module?.functions.get(name) ?? (info.banner && impliedIrOf(lines));
+  }
+
+  protected subtargetsFor(surroundings: Surroundings, ir: IrFunction | undefined): Subtarget[] {
+    return subtargetsOf(surroundings, ir);
+  }
+
+  /** The finding as this kind of file shows it, if it does. */
+  protected adapt(_rule: Rule, finding: Finding, _context: FunctionContext): Finding | undefined {
+    return finding;
+  }
+
   private setUp(surroundings: Surroundings): Setup {
     if (this.setup?.surroundings === surroundings) return this.setup;
-    const { name, info, lines } = this.text;
-    const ir = surroundings.module?.functions.get(name) ?? (info.banner && impliedIrOf(lines));
+    const ir = this.irOf(surroundings);
     const old = this.setup ?? (this.inherited?.text.header === this.text.header ? this.inherited.setup : undefined);
     if (old && isSameSetting(old.surroundings, surroundings) && isSameIrFunction(old.ir, ir)) {
       return (this.setup = { ...old, surroundings });
     }
     this.diagnostics = undefined;
-    const subtargets = subtargetsOf(surroundings, ir);
+    const subtargets = this.subtargetsFor(surroundings, ir);
     return (this.setup = { surroundings, ir, subtargets, memos: new Map() });
   }
 
-  private functionFor({ target }: Subtarget, surroundings: Surroundings): MirFunction {
+  protected functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
     const { text } = this;
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.hasPercentRegisters });
     return getOrCreate(this.built, reader, () => {

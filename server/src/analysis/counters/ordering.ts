@@ -44,6 +44,8 @@ export type FencedAccesses = 'none' | 'stores' | 'all';
 export function fencedAccessesOf(ir: IrFunction | undefined): FencedAccesses {
   if (!ir) return 'stores';
   const { lines } = ir;
+  // Assembly does not show which of its waits stand for a fence.
+  if (ir.isOfAssembly) return 'all';
   const isAtBarrier = (at: number): boolean =>
     [lines[at - 1], lines[at + 1]].some((line) => line?.includes('.barrier'));
   return lines.some((line, at) => /^\s*fence\b/.test(line) && !isAtBarrier(at)) ? 'all' : 'none';

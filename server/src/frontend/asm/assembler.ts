@@ -1,7 +1,9 @@
 // Reads one instruction for one GPU.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import type { AsmForm, AsmTable } from '../../target/asm-table.ts';
 import { fieldRange } from '../../target/field-ranges.ts';
+import type { Opcode } from '../../target/opcode.ts';
 import { memoize } from '../../target/table-file.ts';
 import type { Target } from '../../target/target.ts';
 import type { Word } from '../../text/source.ts';
@@ -19,6 +21,8 @@ import { OperandReader, type WrittenOperand } from './written-operand.ts';
 const ENCODING_SUFFIX = /_(?:e32|e64|sdwa|dpp|e64_dpp|e32_dpp)$/;
 const NO_SYMBOLS: SymbolLookup = () => undefined;
 
+const assemblers = new WeakMap<Target, Assembler>();
+
 export interface ParseOptions extends RaiseOptions {
   /** The column at which the statement starts. */
   readonly start?: number;
@@ -34,7 +38,14 @@ export class Assembler {
   /** In the assembler's order of preference. */
   private readonly syntaxesOf: (mnemonic: string) => readonly Syntax[] | undefined;
 
-  /** Keep one for each target: it remembers what it has decoded. */
+  /** Any opcode of a mnemonic on this GPU, for the flags that all of them share. */
+  readonly opcodeOf: (mnemonic: string) => Opcode | undefined;
+
+  /** There is one for each target, which remembers what it has decoded. */
+  static get(table: AsmTable, target: Target): Assembler {
+    return getOrCreate(assemblers, target, () => new Assembler(table, target));
+  }
+
   constructor(table: AsmTable, target: Target) {
     this.table = table;
     this.target = target;
@@ -47,6 +58,11 @@ export class Assembler {
         .flatMap((form) => syntaxesOf(form, table, target));
       return syntaxes.length > 0 ? syntaxes.sort((a, b) => rankOf(a, target) - rankOf(b, target)) : undefined;
     });
+    this.opcodeOf = memoize((mnemonic) => this.syntaxesOf(mnemonic.toLowerCase())?.[0]!.opcodes[0]);
+  }
+
+  pseudoOf({ opcode }: AsmForm): Opcode {
+    return this.table.pseudosOf(opcode, this.target)[0] ?? opcode;
   }
 
   /** The instruction that MIR would have. `text` ends with the statement, and its comments are blanked. */

@@ -8,6 +8,7 @@ import {
 } from '../../mir/operand.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { AsmTable } from '../../target/asm-table.ts';
+import type { OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -18,6 +19,8 @@ import { SDWA_DWORD, SDWA_PRESERVE } from './modifiers.ts';
 export interface RaiseOptions {
   /** The number of the block that a branch goes to. Without it the label stays a symbol. */
   readonly block?: number | undefined;
+  /** What MIR has in its place, where that depends on the code around it: a return, a tail call, a local call. */
+  readonly opcode?: OpcodeName | undefined;
 }
 
 const NONE: readonly never[] = [];
@@ -29,14 +32,28 @@ export function counterpart(to: Opcode, position: number, from: Opcode): number 
   return index >= 0 || (name !== '' && from.operands[position]?.name !== '') ? index : position;
 }
 
-export function raise(inst: MCInst, table: AsmTable, target: Target, { block }: RaiseOptions): ParsedInstr {
+export function raise(
+  inst: MCInst,
+  table: AsmTable,
+  target: Target,
+  { block, opcode: name }: RaiseOptions,
+): ParsedInstr {
   const { mnemonic, start, end } = inst;
-  const opcode = choosePseudo(inst, table.pseudosOf(inst.form.opcode, target));
+  const own = choosePseudo(inst, table.pseudosOf(inst.form.opcode, target));
+  const opcode = (name && target.isa.opcode(name)) || own;
+  // A call that is followed as a jump still writes the return address.
+  const dropped = opcode === own ? 0 : own.defCount;
   const operands = opcode.operands.map(({ type }, position): MachineOperand => {
-    const operand = operandAt(inst, opcode, position);
+    const operand =
+      opcode === own ? operandAt(inst, own, position) : (inst.operands[position + dropped] ?? unwritten(inst));
     if (block === undefined || type !== 'pc-relative') return machineOperand(operand, position < opcode.defCount);
     return { kind: 'block', start: operand.start, end: operand.end, number: block, irName: undefined };
   });
+  for (const result of inst.operands.slice(0, dropped))
+    if (result.value instanceof Register)
+      operands.push(
+        new PhysicalOperand(partsAt(result, RegisterFlag.implicit | RegisterFlag.def), result.value, result.value),
+      );
   const { vcc, vccLo } = target.isa.special;
   const addImplicit = (written: Register, flags: number): void => {
     const register = written === vcc && target.waveSize === 32 ? vccLo : written;
@@ -61,9 +78,14 @@ export function raise(inst: MCInst, table: AsmTable, target: Target, { block }: 
   return new ParsedInstr(inst.text, parts, opcode, operands);
 }
 
-function operandAt({ form, operands, mnemonic }: MCInst, opcode: Opcode, position: number): MCOperand {
+function operandAt(inst: MCInst, opcode: Opcode, position: number): MCOperand {
+  const { form, operands } = inst;
   const own = operands[opcode === form.opcode ? position : counterpart(opcode, position, form.opcode)];
-  return own ?? { value: 0, start: mnemonic.start, end: mnemonic.end };
+  return own ?? unwritten(inst);
+}
+
+function unwritten({ mnemonic: { start, end } }: MCInst): MCOperand {
+  return { value: 0, start, end };
 }
 
 /** Of those that differ in their ties, such as `_mac` or `_twoaddr`, the one whose ties hold. */

@@ -24,8 +24,8 @@ export const SILENCING_KEYWORDS: ReadonlyMap<string, Scope> = new Map([
 
 export type Directive = RunComment | Silencer;
 
-const COMMENT_LINE = /^\s*[#;]/;
-const SILENCER = /[#;]\s*amdgpu-mir:\s*(ig[\w-]*)(?:\s+([\w/-]+(?:\s*,\s*[\w/-]+)*))?/d;
+const COMMENT_LINE = /^\s*(?:[#;]|\/\/)/;
+const SILENCER = /(?:[#;]|\/[/*])\s*amdgpu-mir:\s*(ig[\w-]*)(?:\s+([\w/-]+(?:\s*,\s*[\w/-]+)*))?/d;
 
 export function findDirectives(lines: readonly string[]): Directive[] {
   const directives: Directive[] = [];

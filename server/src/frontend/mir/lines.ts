@@ -96,7 +96,7 @@ export function deleteStatement(fn: Lines, line: number, span: Span): TextEdit {
 }
 
 /** Its silencing comments go with it, or they would silence the next instruction. */
-export function deleteInstruction(fn: Lines, { line, operation }: MachineInstr): TextEdit {
+export function deleteInstruction(fn: Lines, { line, operation }: Pick<MachineInstr, 'line' | 'operation'>): TextEdit {
   const text = fn.lines[line]!;
   const rest = text.slice(operation.end);
   const ownsLine = text.search(/\S/) === operation.start && (rest.trim() === '' || isCommentLine(rest));

@@ -36,7 +36,7 @@ export interface RunLine {
 /** A word as written, or an operator. */
 type Token = Argument;
 
-const KEYWORD = /^\s*[#;]+\s*(?:(RUN|DEFINE|REDEFINE|XFAIL):|END\.\s*$)/;
+const KEYWORD = /^\s*(?:[#;]+|\/\/)\s*(?:(RUN|DEFINE|REDEFINE|XFAIL):|END\.\s*$)/;
 const TOKEN = /\|\||&&|[|;]|(?:"[^"]*"|'[^']*'|[^\s"'|;])+/g;
 const OPERATOR = /^(?:\|\|?|&&|;)$/;
 const SUBSTITUTION = /%\{[\w:-]+\}/g;

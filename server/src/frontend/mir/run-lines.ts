@@ -17,6 +17,12 @@ export function parseLlcCommands(comments: readonly RunComment[]): LlcCommand[] 
   );
 }
 
+/** For an assembly file: the commands that name a GPU, such as llvm-mc's and clang's. */
+export function parseAssemblerCommands(comments: readonly RunComment[]): LlcCommand[] {
+  const commands = parseRunLines(comments).flatMap((each) => each.commands);
+  return commands.flatMap((command) => (isFileCheck(command) ? [] : read(command, false))).filter(({ mcpu }) => mcpu);
+}
+
 /** The commands that read one part of a file that `split-file` cuts. All of them, if none is seen to. */
 export function commandsOfPart(commands: readonly LlcCommand[], part: string): readonly LlcCommand[] {
   const own = commands.filter(({ paths }) => paths.some((path) => `/${path}`.endsWith(`/${part}`)));

@@ -30,7 +30,7 @@ export function analyzeWaitcnt(context: ModelContext): WaitcntAnalysis {
   const memo = memoOf(context);
   if (memo.analysis && memo.fn === fn) return memo.analysis;
   const solver = (memo.solver ??= new FlowSolver(
-    new WaitcntModel(new WaitcntInfo(target, ir), rulesOf(settings)),
+    new WaitcntModel(new WaitcntInfo(target, ir), rulesOf(settings), fn.info.isAssembly),
     true,
   ));
   const callable = isCallable(context);

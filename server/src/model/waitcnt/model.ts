@@ -33,7 +33,7 @@ export interface MissingWait {
   readonly needs: readonly RequiredWait[];
   /** A branch on VCCZ that needs VCC written again. */
   readonly needsFreshVccz: boolean;
-  /** An LDS write that is outstanding at this barrier. */
+  /** What may need no wait: an LDS write at this barrier, or in assembly a DMA load at this access to LDS. */
   readonly ldsWrite: RequiredWait | undefined;
 }
 
@@ -47,9 +47,14 @@ export class WaitcntModel {
   private readonly barrierWaits: boolean;
   private readonly isMemoryPrecise: boolean;
   private readonly hasVcczBugs: boolean;
+  private readonly doubtsLdsDma: boolean;
 
-  /** `major` is the LLVM to follow, faults included, or `LATEST` for the hardware. */
-  constructor(info: WaitcntInfo, major: number) {
+  /**
+   * `major` is the LLVM to follow, faults included, or `LATEST` for the hardware. With `doubtsLdsDma`, a wait for a DMA
+   * load is reported but not assumed, or it would hide the waits that are surely missing.
+   */
+  constructor(info: WaitcntInfo, major: number, doubtsLdsDma = false) {
+    this.doubtsLdsDma = doubtsLdsDma;
     this.info = info;
     this.major = major;
     this.stallsOnFullLgkmcnt = !hasFault(major, 'waitcnt-ignores-full-lgkmcnt');
@@ -67,12 +72,14 @@ export class WaitcntModel {
     if (operation.isBroken) state.clear();
     if (operation.isBroken || (role !== 'plain' && this.applyOwnWait(state, operation, role))) return undefined;
 
+    const ldsDma = this.doubtsLdsDma && role !== 'plain' ? this.finder.findLdsDma(state, instruction) : undefined;
+    if (ldsDma) state.drop(({ reason }) => reason === 'lds-dma');
     const needs = state.eventTypes === 0 ? undefined : this.generateWaitcntBefore(state, instruction, role);
     state.forcedWaits = 0;
     const needsFreshVccz = role === 'vccz-branch' && state.isVcczStale && readsVccz(operation);
     if (needsFreshVccz) state.isVcczStale = false;
     else if (this.hasVcczBugs) this.trackVccz(state, operation);
-    const ldsWrite = role === 'plain' ? undefined : this.takeLdsWrite(state, instruction, role);
+    const ldsWrite = role === 'plain' ? undefined : (ldsDma ?? this.takeLdsWrite(state, instruction, role));
     if (role !== 'plain') this.updateEventWaitcntAfter(state, operation, role);
     return needs || needsFreshVccz || ldsWrite
       ? { place: instruction, needs: needs ?? [], needsFreshVccz, ldsWrite }

@@ -99,6 +99,19 @@ export class WaitFinder {
     return this.found?.[0];
   }
 
+  /** Without memory operands, any access to LDS may be to what a DMA load fills. */
+  findLdsDma(state: WaitcntBrackets, instruction: MachineInstr): RequiredWait | undefined {
+    const { opcode } = instruction;
+    if (
+      !(opcode.isDS || (opcode.isFLAT && opcode.usesLgkmCnt && !opcode.isLdsDma)) ||
+      !accessesMemory(instruction.operation)
+    )
+      return undefined;
+    this.start(state, instruction);
+    this.checkMemory('lds-dma', ({ reason }) => reason === 'lds-dma');
+    return this.found?.[0];
+  }
+
   findForced(state: WaitcntBrackets, last: MachineInstr): RequiredWait[] | undefined {
     this.start(state, last);
     this.drain('forced', state.forcedWaits);

@@ -67,7 +67,7 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
     run(context) {
       const { fn, target, hasGpu } = context;
       // Today's operand lists say nothing about a function from before 2018.
-      if (asMir(fn).reader.dialect.percentRegisters) return;
+      if (!fn.info.isAssembly && asMir(fn).reader.dialect.percentRegisters) return;
       const scope = new Scope(context);
       const { of, valid } = checksOn(target, hasGpu);
       const verifier = new InstrVerifier(scope, target, of);

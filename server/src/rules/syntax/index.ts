@@ -1,5 +1,6 @@
 import type { InstrCheck } from '../operation/verifier.ts';
 import type { FileCheck, FunctionCheck } from '../rule.ts';
+import { assemblyErrors, expansionErrors } from './assembly.ts';
 import { blockNames } from './block-names.ts';
 import { bodyBlock } from './body-block.ts';
 import { duplicateFunction, emptyFeature, functionNotInIr } from './functions.ts';
@@ -13,12 +14,19 @@ import { VIRTUAL_REGISTER_RULES } from './virtual-registers.ts';
 export const syntaxChecks: readonly FunctionCheck[] = [
   versionOfFunction,
   lineErrors,
+  assemblyErrors,
   bodyBlock,
   headerErrors,
   blockNames,
 ];
 
-export const syntaxFileChecks: readonly FileCheck[] = [functionNotInIr, duplicateFunction, emptyFeature, versionOfFile];
+export const syntaxFileChecks: readonly FileCheck[] = [
+  functionNotInIr,
+  duplicateFunction,
+  emptyFeature,
+  versionOfFile,
+  expansionErrors,
+];
 
 export const SYNTAX_INSTR_CHECKS: readonly InstrCheck[] = [
   ...VIRTUAL_REGISTER_RULES,

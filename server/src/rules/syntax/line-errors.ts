@@ -12,7 +12,6 @@ export const LINE_RULES: Record<SyntaxCode, Rule> = {
     explanation:
       'The line does not follow the grammar of MIR or YAML. Nothing is concluded from it; the rest is still checked.',
     needs: [],
-    appliesToAssembly: true,
   }),
   'invalid-register-flag': defineRule({
     code: 'syntax/invalid-register-flag',
@@ -24,7 +23,6 @@ export const LINE_RULES: Record<SyntaxCode, Rule> = {
     needs: [],
     restsOn: 'tables',
     leavesLineUnchecked: true,
-    appliesToAssembly: true,
   }),
   'unknown-register': defineRule({
     code: 'syntax/unknown-register',
@@ -33,7 +31,6 @@ export const LINE_RULES: Record<SyntaxCode, Rule> = {
     needs: [],
     restsOn: 'tables',
     leavesLineUnchecked: true,
-    appliesToAssembly: true,
   }),
   'subregister-on-physical': defineRule({
     code: 'syntax/subregister-on-physical',

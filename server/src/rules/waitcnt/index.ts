@@ -125,7 +125,17 @@ class Reporter {
     if (ldsWrite && this.isDue) {
       const own = this.fixAt(place, countsOfNeeds([ldsWrite]), [], '', true);
       const offer = typeof own === 'string' ? own : { ...own, isIndependent: needs.length === 0 };
-      this.report(rules.ldsWriteAtBarrier, this.describe([ldsWrite], below), offer);
+      const finding = this.describe([ldsWrite], below);
+      if (ldsWrite.cause !== 'lds-dma') return this.report(rules.ldsWriteAtBarrier, finding, offer);
+      // A plain `fix` must not serialize a kernel that fills one buffer while it reads another.
+      const { message } = finding;
+      const doubted = (gpus: string): string =>
+        `${typeof message === 'string' ? message : message(gpus)}, unless it is to other bytes of LDS`;
+      this.report(
+        rules.ldsDma,
+        { ...finding, message: doubted, severity: 'info' },
+        typeof offer === 'string' ? offer : { ...offer, isSafe: false },
+      );
     }
   }
 

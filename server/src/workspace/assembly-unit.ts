@@ -1,0 +1,105 @@
+import type { Fix } from '../fixes/fix.ts';
+import { Assembler } from '../frontend/asm/assembler.ts';
+import { buildAsmFunction, type AsmFunction, type AsmFunctionSource } from '../frontend/asm/build.ts';
+import { factsOf, featuresOf } from '../frontend/asm/facts.ts';
+import type { OpcodeLookup } from '../frontend/asm/functions.ts';
+import { EditRefused, EXPANDED_AT, isShared } from '../frontend/asm/origin.ts';
+import { rangeAt, shownPlaceOf } from '../frontend/asm/statement.ts';
+import { inAssemblyTerms } from '../frontend/asm/style.ts';
+import type { FunctionText } from '../frontend/mir/function-text.ts';
+import type { IrFunction } from '../ir/module.ts';
+import { subtargetsOf, waveSizeIn, type Subtarget } from '../mir/subtargets.ts';
+import { noFixBecause } from '../rules/availability.ts';
+import { groupOf, type Finding, type FunctionContext, type Rule } from '../rules/rule.ts';
+import { withExpansions } from '../rules/syntax/assembly.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import { shiftRange, type Range } from '../text/source.ts';
+import { FunctionUnit, type Surroundings } from './function-unit.ts';
+
+interface Parts extends Pick<AsmFunctionSource, 'file' | 'cut' | 'fileLines' | 'start'> {
+  readonly end: number;
+  readonly opcodeOf: OpcodeLookup;
+  /** Reads the text where no GPU is named. */
+  readonly standIn: Assembler | undefined;
+}
+
+/** A function of an assembly file. Its `text` has an empty header, and a body of all its lines. */
+export class AssemblyUnit extends FunctionUnit {
+  private readonly source: AsmFunctionSource & FunctionText & Parts;
+  private readonly ir: IrFunction;
+  private readonly functions = new Map<Assembler, AsmFunction>();
+
+  constructor(parts: Parts) {
+    const { file, cut, fileLines, start, end, opcodeOf } = parts;
+    const lines = fileLines.slice(start, end);
+    super(lines, undefined, { prefix: 0, suffix: 0 });
+    const { info, ir } = factsOf(file, cut, opcodeOf);
+    const header = { kind: 'mapping', entries: [], errors: [] } as const;
+    const body = { key: 0, start: 0, end: lines.length };
+    this.source = { ...parts, name: cut.name, info, lines, header, body };
+    this.ir = ir;
+  }
+
+  override get text(): FunctionText {
+    return this.source;
+  }
+
+  override get nameRange(): Range {
+    const shown = shownPlaceOf(this.source.cut.statements[0]!);
+    return shiftRange(rangeAt(shown, shown), -this.source.start);
+  }
+
+  protected override irOf(): IrFunction {
+    return this.ir;
+  }
+
+  protected override subtargetsFor(surroundings: Surroundings): Subtarget[] {
+    const { file, cut } = this.source;
+    const { settings, commands } = surroundings;
+    const isWaveSizeChosen =
+      Number(settings.waveSize) > 0 || [settings, ...commands].some(({ mattr }) => waveSizeIn(mattr));
+    const attributes = new Map(this.ir.attributes).set('target-features', featuresOf(file, cut, isWaveSizeChosen));
+    return subtargetsOf(surroundings, { ...this.ir, attributes }).map((each) =>
+      each.origin === 'command-line' ? { ...each, origin: 'directive' } : each,
+    );
+  }
+
+  protected override functionFor({ target }: Subtarget, { release }: Surroundings): AsmFunction {
+    const assembler = this.source.standIn ?? Assembler.get(release.asmTable, target);
+    return getOrCreate(this.functions, assembler, () => buildAsmFunction(this.source, assembler));
+  }
+
+  /** Shows the macros behind a finding, and keeps the fixes that can be written. */
+  protected override adapt(rule: Rule, finding: Finding, context: FunctionContext): Finding | undefined {
+    const group = groupOf(rule.code);
+    if (group === 'syntax') return finding;
+    const statement = EXPANDED_AT.get(finding.range);
+    // What one use of a line can spare, another may need.
+    if (group === 'spare' && statement && isShared(statement)) return undefined;
+    const { range, message, severity, related, weight, isUnnecessary, path, identity } = finding;
+    // The verifier's fixes rewrite MIR, and are not even asked for.
+    const fn = context.fn as AsmFunction;
+    const offered = group === 'verify' ? [] : (finding.fixes ?? []).map((fix) => this.tried(fix, fn));
+    const fixes = offered.filter((each) => typeof each !== 'string');
+    const reason =
+      fixes.length === 0 && !this.source.file.isListing ? offered.find((each) => typeof each === 'string') : undefined;
+    const noted = (gpus: string): string =>
+      inAssemblyTerms(typeof message === 'string' ? message : message(gpus), fn.asmOrigin.assembler) +
+      noFixBecause(reason);
+    const own = { range, message: noted, severity, related, weight, isUnnecessary, path, identity, fixes };
+    return withExpansions(own as Finding, statement, this.source.start);
+  }
+
+  /** The fix with its edits worked out, or why there are none. */
+  private tried(fix: Fix, { asmOrigin }: AsmFunction): Fix | string {
+    try {
+      const edits = fix.edits();
+      const isFileWide = edits.some((edit) => asmOrigin.sharedEdits.has(edit));
+      const title = inAssemblyTerms(fix.title, asmOrigin.assembler);
+      return { ...fix, title, edits: () => edits, ...(isFileWide && { isFileWide, isIndependent: false }) };
+    } catch (error) {
+      if (error instanceof EditRefused) return error.message;
+      throw error;
+    }
+  }
+}
