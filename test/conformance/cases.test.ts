@@ -16,6 +16,11 @@ const CASES = {
   plain: [
     'files/body-folded.mir',
     'files/body-indented-with-tabs.mir',
+    'files/flag-of-a-newer-llvm.mir',
+    'llvm-23/new-gpu-gfx1170.mir',
+    'llvm-23/simplified-dump.mir',
+    'llvm-23/tensor-load-renamed.mir',
+    'llvm-23/wmma-without-source-modifiers.mir',
     'files/hash-in-column-one.mir',
     'files/header-indented-with-tabs.mir',
     'files/kernarg-preload-prolog.mir',
