@@ -80,7 +80,7 @@ describe('check', () => {
     '--default-mcpu=x': /--default-mcpu: unknown GPU 'x'/,
     '--mattr=+xnack,+warp': /--mattr: unknown feature 'warp'/,
     '--stage=late': /--stage: 'late' is not auto or final/,
-    '--rules=23': /--rules: '23' is not latest or llvm-22/,
+    '--rules=23': /--rules: '23' is not latest, llvm-22 or llvm-23/,
     '--only=hazard,hazzard': /--only: unknown group or code 'hazzard'/,
     '--format=xml': /--format: 'xml' is not text, json or sarif/,
     '-mcpu=gfx900': /write --mcpu=gfx900, with two dashes/,

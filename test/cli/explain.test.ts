@@ -8,7 +8,7 @@ import { DPP_CODE } from '../support/samples.ts';
 describe('explain', () => {
   it("gives a rule's GPUs, source, certainty, example and fix", () => {
     const { stdout, status } = cli(['explain', DPP_CODE]);
-    assert.match(stdout, /^GPUs: .*gfx900.*\nSource: .+\nCertainty: llc 22/m);
+    assert.match(stdout, /^GPUs: .*gfx900.*\nSource: .+\nCertainty: llc does/m);
     assert.doesNotMatch(stdout, /gfx1100/);
     assert.match(stdout, /^Example:[^]*^Line \d+: [^]*^Fix: [^]*^ {4}\+ +S_NOP 1$/m);
     assert.equal(status, 0);

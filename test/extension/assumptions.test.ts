@@ -23,7 +23,16 @@ describe("the status bar's words", () => {
 
   it('offers only the wave sizes of the GPU, and nothing to forget before a choice', async () => {
     const { menu } = await shown('-mcpu=gfx900');
-    assert.deepEqual(Object.keys(menu), ['Choose a GPU…', 'Wave64', 'Stage: final', 'Stage: auto']);
+    assert.deepEqual(Object.keys(menu), [
+      'Choose a GPU…',
+      'Wave64',
+      'Stage: final',
+      'Stage: auto',
+      'LLVM 22',
+      'LLVM 23',
+      'LLVM: auto',
+    ]);
+    assert.equal(menu['LLVM 23'], 'current, because it is the newest that the file fits');
   });
 
   it('says what is current, and where it came from', async () => {

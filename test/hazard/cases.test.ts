@@ -37,7 +37,8 @@ describe('where llc 22 is wrong', () => {
   const total = (digest: string) => digest.split(' ').reduce((sum, word) => sum + (Number(word) || 0), 0);
   const count = (digest: string, opcode: string) => digest.split(' ').filter((word) => word.startsWith(opcode)).length;
 
-  for (const { name, text, settings } of runsIn('beyond-llc')) {
+  for (const { name, text, settings: ofRun } of runsIn('beyond-llc')) {
+    const settings = { ...ofRun, llvm: '22' as const };
     for (const [, answer, fn] of text.matchAll(/^# Right answer: (.*)\n[^]*?^name: +(\S+)/gm)) {
       it(`${name} ${fn}: ${answer.slice(0, 50)}`, () => {
         const [before, after] = [text, fixed(text, settings)].map((version) => digests(version)[fn]);

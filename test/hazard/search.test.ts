@@ -43,7 +43,7 @@ describe('the hazard search', () => {
         expected > 0 ? [`Insert S_NOP ${expected - 1}`] : [],
       );
       hazards += found.length;
-      missedByLlc += found.filter(({ message }) => message.includes('llc 22')).length;
+      missedByLlc += found.filter(({ message }) => /llc \d+ /.test(message)).length;
     });
     fc.assert(property, { seed: 22, numRuns: 2000 });
     assert.ok(hazards > 500 && missedByLlc > 20, `the graphs are too tame: ${hazards}, ${missedByLlc}`);

@@ -61,7 +61,7 @@ describe('a file from an older LLVM', () => {
       header: "hasEHCatchret: false\nframeInfo:\n  savePoint:  '%bb.0'\n  restorePoint: '' # none",
     });
     const after = mir(
-      `${store('0, 0')} ; stays\n${store('0, 1, 0')}\n$sgpr0 = S_GETREG_B32 1, implicit $mode\n${asm(1245194)}`,
+      `${store('0, 0')} ; stays\n${store('0, 1, 0')}\n$sgpr0 = S_GETREG_B32 1, implicit $mode\n${asm(1114122)}`,
       {
         header: "hasEHContTarget: false\nframeInfo:\n  savePoint:  [ { point: '%bb.0' } ]\n  restorePoint: [] # none",
       },
@@ -75,16 +75,18 @@ describe('a file from an older LLVM', () => {
 describe('a file from a newer LLVM', () => {
   const body = `S_WAITCNT .Lgkmcnt_0\nS_NEW_OPCODE 1\nS_NOP 0, 0\n${WRITE}\n${DPP}`;
 
-  it('draws one note for all that LLVM 22 lacks, and is still checked', () => {
+  it('has one note for all that LLVM 23 lacks, and is still checked', () => {
     const [note, hazard, ...rest] = diagnose(mir(body, { header: 'brandNewKey: 1' })).filter(
       ({ severity }) => severity !== 'hint',
     );
     assert.equal(
       note.message,
-      "'.Lgkmcnt_0' is from a newer LLVM than 22: 3 places that LLVM 22 would refuse are passed over, and the rest is checked",
+      "Unknown key 'brandNewKey', so this file may be from a newer LLVM than 23: 3 errors specific to LLVM 23 are suppressed. " +
+        'Hazards and waits are not checked for 1 line with an unknown opcode or register',
     );
     assert.deepEqual([note.related.length, hazard.code, rest], [3, 'hazard/dpp-after-vgpr-write', []]);
-    assert.deepEqual(found(mir(body), { only: ['verify'] }), []);
+    assert.deepEqual(found(mir(body), { only: ['verify'] }), ['8 error verify/operand-count']);
+    assert.deepEqual(found(mir(body, { header: 'brandNewKey: 1' }), { only: ['verify'] }), []);
   });
 
   it('has errors where the setting insists on LLVM 22', () => {
@@ -106,7 +108,7 @@ describe('a file from a newer LLVM', () => {
   it('is known by a key in a header that llc printed, but not by a typo there', () => {
     const printed = (key: string) =>
       mir('S_ENDPGM 0', { header: `exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  ${key}: 1` });
-    assert.deepEqual(found(printed('framePointerPolicy')), [`7 ${NOTE}`]);
+    assert.deepEqual(found(printed('somethingElse')), [`7 ${NOTE}`]);
     assert.deepEqual(found(printed('stackSiz')), ['7 error syntax/yaml-unknown-key']);
   });
 
@@ -126,7 +128,7 @@ describe('a file from a newer LLVM', () => {
       [1, 2, 4, 6].map((position) => operation.immediate(position)),
       [9, 10, 2147483657, 13],
     );
-    assert.deepEqual(found(text), [`6 ${NOTE}`]);
+    assert.deepEqual(found(text), []);
   });
 
   it('takes its GPU from the triple', () => {
@@ -135,10 +137,7 @@ describe('a file from a newer LLVM', () => {
       versions.map((version) => gpuOfTriple(`amdgpu${version}-amd-amdhsa`)),
       ['gfx90a', 'gfx1250', 'gfx10-3-generic', 'gfx9-generic', 'gfx600', undefined],
     );
-    assert.deepEqual(found(mir(`${WRITE}\n${DPP}`).replace('amdgcn -mcpu=gfx900', 'amdgpu9.00')), [
-      `1 ${NOTE}`,
-      `7 ${HAZARD}`,
-    ]);
+    assert.deepEqual(found(mir(`${WRITE}\n${DPP}`).replace('amdgcn -mcpu=gfx900', 'amdgpu9.00')), [`7 ${HAZARD}`]);
     const ir = 'target triple = "amdgpu9.42-amd-amdhsa"\ndefine void @example() { ret void }';
     assert.equal(contextOf(mir('S_ENDPGM 0', { mcpu: undefined, ir })).target.name, 'gfx942');
   });

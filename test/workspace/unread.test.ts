@@ -82,15 +82,15 @@ describe('code that is not checked is a warning', () => {
 });
 
 describe('one unknown key in a printed header', () => {
-  const header = 'exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  framePointerPolicy: 1';
+  const header = 'exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  somethingElse: 1';
 
   it('does not hide a misspelt opcode', () => {
     assert.deepEqual(problems(mir('S_NOPP 0\nS_ENDPGM 0', { header })), ['10 syntax/unknown-opcode']);
   });
 
   it('excuses it beside another sign, though the line is then unread', () => {
-    assert.deepEqual(problems(mir('S_WAITCNT .Lgkmcnt_0\nS_NOPP 0\nS_ENDPGM 0', { header })), [
-      '10 syntax/other-llvm-version',
+    assert.deepEqual(problems(mir('S_NOPP 0\nS_ENDPGM 0', { header: `${header}\n  savePoint: ''` })), [
+      '8 syntax/other-llvm-version',
     ]);
   });
 });

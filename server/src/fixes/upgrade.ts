@@ -2,6 +2,11 @@
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { RENAMED_OPCODES } from '../release/dialect.ts';
+import type { Schema } from '../release/function-schema.ts';
+import type { Release } from '../release/release.ts';
+import type { OpcodeName } from '../target/names.ts';
+import type { Opcode } from '../target/opcode.ts';
 import type { Isa } from '../target/isa.ts';
 import type { Register } from '../target/register.ts';
 import { nodeAt, type YamlEntry, type YamlNode } from '../frontend/mir/header.ts';
@@ -10,10 +15,13 @@ import { deleteKey } from './header.ts';
 import { replaceSpan } from '../frontend/mir/lines.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 
+/** The source modifier of a packed operand that is read as it is. */
+const OP_SEL_1 = '8';
 const RENAMED_KEYS = new Map([['hasEHCatchret', 'hasEHContTarget']]);
 const DROPPED_KEYS = ['scratchWaveOffsetReg'];
 
-export function upgrade(fn: MachineFunction): TextEdit[] {
+/** `fn` was read by `release`. */
+export function upgrade(fn: MachineFunction, release: Release): TextEdit[] {
   const liveIns = fn.blocks.flatMap(({ liveInLists }) =>
     liveInLists.flatMap(({ line, item }) =>
       item.entries.filter(({ start }) => fn.lines[line]![start] === '%').map(({ start }) => toDollar(line, start)),
@@ -21,9 +29,26 @@ export function upgrade(fn: MachineFunction): TextEdit[] {
   );
   return [
     ...upgradeHeader(fn, asMir(fn).header),
+    ...expiredKeys(asMir(fn).header, release.schema, release).map((entry) => dropEntry(fn, entry)),
     ...liveIns,
-    ...fn.instructions.flatMap((each) => upgradeLine(fn, each)),
+    ...fn.instructions.flatMap((each) => upgradeLine(fn, each, release.previous?.isa)),
   ];
+}
+
+function expiredKeys(node: YamlNode, schema: Schema | undefined, release: Release): YamlEntry[] {
+  if (node.kind !== 'mapping' || schema?.kind !== 'mapping') return [];
+  return node.entries.flatMap((entry) => {
+    const { until = Infinity } = schema.lifetimes.get(entry.key.value) ?? {};
+    return until <= release.major ? [entry] : expiredKeys(entry.value, schema.keys.get(entry.key.value), release);
+  });
+}
+
+/** On a line of its own, or among others in braces. */
+function dropEntry(fn: MachineFunction, entry: YamlEntry): TextEdit {
+  const { line, character: start } = entry.key.range.start;
+  const [before, rest] = [fn.lines[line]!.slice(0, start), fn.lines[line]!.slice(start)];
+  if (before.trim() === '' && !/^[^#]*[,}]/.test(rest)) return deleteKey(fn, entry);
+  return replaceSpan(line, { start, end: start + /^[^,}#]*(?:,\s*)?/.exec(rest)![0].length }, '');
 }
 
 function toDollar(line: number, start: number): TextEdit {
@@ -51,15 +76,22 @@ function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
   return [replaceSpan(line, span, value.value === '' ? '[]' : `[ { point: '${value.value}' } ]`)];
 }
 
-function upgradeLine(fn: MachineFunction, { operation, opcode, line }: MachineInstr): TextEdit[] {
-  if (operation.isBroken) return [];
+function upgradeLine(
+  fn: MachineFunction,
+  { operation, opcode, line }: MachineInstr,
+  earlier: Isa | undefined,
+): TextEdit[] {
   const { isa } = fn;
+  if (operation.isBroken) {
+    const renamed = RENAMED_OPCODES[operation.opcodeWord.text as OpcodeName];
+    return renamed && isa.opcode(renamed) ? [replaceSpan(line, operation.opcodeWord, renamed)] : [];
+  }
   const span = { start: operation.start, end: operation.operandsEnd };
   if (opcode.isInlineAsm || operation.textOf(span).includes('/*')) {
     const sigils = operation.operands.filter((each): each is RegisterOperand => hasOldSigil(operation, each));
     return [...sigils.map(({ nameStart }) => toDollar(line, nameStart)), ...renumberAsmClasses(isa, operation, line)];
   }
-  const { results, sources, implicit } = upgradeOperands(operation);
+  const { results, sources, implicit } = upgradeOperands(operation, earlier?.opcode(opcode.name as string));
   const words = [...operation.flags.map(({ text }) => text), opcode.name, [...sources, ...implicit].join(', ')];
   const text = `${results.length > 0 ? `${results.join(', ')} = ` : ''}${words.join(' ')}`.trimEnd();
   const isSame = text.replace(/\s/g, '') === operation.textOf(span).replace(/\s/g, '');
@@ -70,7 +102,10 @@ function hasOldSigil({ text }: ParsedInstr, operand: MachineOperand): boolean {
   return isRegisterOperand(operand) && operand.kind !== 'virtual' && text[operand.nameStart] === '%';
 }
 
-function upgradeOperands(operation: ParsedInstr): Record<'results' | 'sources' | 'implicit', string[]> {
+function upgradeOperands(
+  operation: ParsedInstr,
+  earlier: Opcode | undefined,
+): Record<'results' | 'sources' | 'implicit', string[]> {
   const { opcode, opcodeWord, explicit, operands, text } = operation;
   const isLeft = ({ start }: MachineOperand): boolean => start < opcodeWord.start;
   const spell = (operand: MachineOperand): string =>
@@ -84,15 +119,28 @@ function upgradeOperands(operation: ParsedInstr): Record<'results' | 'sources' |
     wanted
       .filter((register) => !opcode.isCall && !present.some(({ written }) => written.overlaps(register)))
       .map((register) => `${flag} ${register.toString()}`);
+  const written = explicit.filter((operand) => !isLeft(operand)).map(spell);
+  const isEarlier = earlier?.operands.length === explicit.length && explicit.length !== opcode.operands.length;
   return {
     results: explicit.filter(isLeft).map(spell),
-    sources: fitted(operation, explicit.filter((operand) => !isLeft(operand)).map(spell)),
+    sources: isEarlier ? byName(earlier, opcode, written) : fitted(operation, written),
     implicit: [
       ...missing(opcode.implicitDefs, operation.writes, 'implicit-def'),
       ...missing(opcode.implicitUses, operation.reads, 'implicit'),
       ...implicit,
     ],
   };
+}
+
+/** An operand that is new becomes 0. One that is gone must have had no effect, or the list stays as it is. */
+function byName(earlier: Opcode, opcode: Opcode, written: readonly string[]): string[] {
+  // Its operands have no names. The first said what the rest of the register holds.
+  if (opcode.name === 'SUBREG_TO_REG') return written.slice(1);
+  const old = new Map(earlier.operands.slice(earlier.defCount).map(({ name }, at) => [name, written[at]!]));
+  const isLost = ([name, text]: [string, string]): boolean =>
+    opcode.operandIndex(name) < 0 && text !== '0' && !(name.endsWith('_modifiers') && text === OP_SEL_1);
+  if (old.size < written.length || [...old].some(isLost)) return [...written];
+  return opcode.operands.slice(opcode.defCount).map(({ name }) => old.get(name) ?? '0');
 }
 
 /** Modifiers have come, gone and been merged, which changes nothing as long as they are 0. */

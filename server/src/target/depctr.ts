@@ -18,7 +18,7 @@ export function depctrMask(field: DepctrField): number {
   return ((1 << width) - 1) << shift;
 }
 
-/** The value that waits for nothing. Unused bits are 0, as llc 22 writes them; gfx10.1 has no hold_cnt. */
+/** The value that waits for nothing. Unused bits are 0, as llc writes them; gfx10.1 has no hold_cnt. */
 export function depctrNoWait(target: Target): number {
   return target.has('gfx10_b-encoding') ? 0xff9f : 0xff1f;
 }
@@ -28,7 +28,7 @@ export function encodeDepctr(target: Target, fields: readonly DepctrField[]): nu
   return fields.reduce((value, field) => value & ~depctrMask(field), depctrNoWait(target));
 }
 
-/** LLVM after 22 writes `.VaVdst_0_VmVsrc_1`, and `.AllOff` for no wait. */
+/** Later releases write `.VaVdst_0_VmVsrc_1`, and `.AllOff` for no wait. */
 export function depctrOfMnemonic(mnemonic: string): number {
   let value = 0xff9f;
   for (const [, name, count] of mnemonic.matchAll(/([A-Za-z]+)_(\d+)/g)) {

@@ -28,8 +28,8 @@ export function waitInWords(target: Target, opcode: Opcode, value: number): stri
   return awaited && `.${awaited.map(({ word, count }) => `${word}_${count}`).join('_') || 'AllOff'}`;
 }
 
-/** Why llc cannot read the words of a wait, if it cannot. */
-export function problemInWords(target: Target, opcode: Opcode, words: string): string | undefined {
+/** Why llc cannot read the words of a wait, if it cannot, and a word that it can. */
+export function problemInWords(target: Target, opcode: Opcode, words: string): [string, string] | undefined {
   const fields = fieldsOf(target, opcode, 0);
   if (!fields || words === '.AllOff') return undefined;
   const parts = words.slice(1).split('_');
@@ -38,10 +38,9 @@ export function problemInWords(target: Target, opcode: Opcode, words: string): s
     const field = fields.find((each) => each.word === word);
     // The limits and HoldCnt depend on the GPU.
     if (!target.spec.mcpu && (field || word === DEPCTR_WORDS.hold_cnt) && /^\d+$/.test(count)) continue;
-    if (!field)
-      return `${opcode.name} has no counter ${word}; did you mean one of ${fields.map((each) => each.word).join(', ')}?`;
+    if (!field) return [`${opcode.name} has no counter ${word}`, fields.map((each) => each.word).join(' or ')];
     if (!/^\d+$/.test(count) || Number(count) >= field.limit)
-      return `${word} takes a count below ${field.limit}; did you mean ${word}_0?`;
+      return [`${word} takes a count below ${field.limit}`, `${word}_0`];
   }
   return undefined;
 }

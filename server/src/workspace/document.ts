@@ -1,6 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { upgrade } from '../fixes/upgrade.ts';
 import type { IncludeReader } from '../frontend/asm/expander.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
 import type { Release, Releases } from '../release/release.ts';
 import type { Isa } from '../target/isa.ts';
@@ -220,15 +221,22 @@ export class MirDocument {
 
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
-    const [release, { mayBeNewer }] = [this.release, this.candidates!];
-    const upgradeAll = (): TextEdit[] => this.editsOfUpgrade();
+    const { release } = this;
+    const hasWords = (placed: PlacedFunction): boolean => asMir(this.contextOf(placed).fn).tally.hasOperandsInWords;
+    const mayBeNewer = (): boolean =>
+      this.candidates!.mayBeNewer || (release === this.releases[0] && this.outline.functions.some(hasWords));
+    const upgradeAll = (): TextEdit[] => this.editsOfUpgrade(release);
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, release, mayBeNewer, upgradeAll);
     return applyPreferences(reconciled, this.chosen, this.outline, this.text.list);
   }
 
-  private editsOfUpgrade(): TextEdit[] {
+  /** Rewrites the file for a release, which need not be the one that it is read as. */
+  editsOfUpgrade(release: Release): TextEdit[] {
+    if (release !== this.release) return this.trialOf(release).editsOfUpgrade(release);
     const written = this.outline.functions.filter(({ unit }) => !unit.text.info.banner);
-    return written.flatMap((placed) => this.text.placeEdits(upgrade(this.contextOf(placed).fn), placed.start));
+    return written.flatMap((placed) =>
+      this.text.placeEdits(upgrade(this.contextOf(placed).fn, this.release), placed.start),
+    );
   }
 
   private invalidate(): void {

@@ -66,8 +66,8 @@ export function ruleFilter(settings: Settings, target: Target | undefined): (rul
 }
 
 function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {
-  // It decides which other findings count, whatever is selected.
-  if (rule === otherVersion) return true;
+  // These decide which other findings count, whatever is selected.
+  if (rule === otherVersion || rule.namesSomethingNew) return true;
   if (settings.rules !== 'latest' && !isIn(rulesOf(settings), rule)) return false;
   if (rule.appliesTo && !(target && rule.appliesTo(target))) return false;
   if (isSelected(rule.code, settings.only)) return true;

@@ -8,6 +8,9 @@ import { stageOf } from '../mir/stage.ts';
 import { subtargetsOf, type Subtarget, type FileFacts } from '../mir/subtargets.ts';
 import { findingOfFailure, internalError } from '../rules/internal-error.ts';
 import { holdsIn, isPending } from '../rules/needs.ts';
+import { withWaitsInWords } from '../fixes/wait-words.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
+import { SPELLINGS } from '../release/dialect.ts';
 import type { FunctionCheck, FunctionContext, Finding, Rule } from '../rules/rule.ts';
 import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-stage.ts';
 import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
@@ -198,13 +201,19 @@ export class FunctionUnit {
       isEnabled,
       report: (rule, finding) => {
         if (isEnabled(rule) && holdsIn(rule, context))
-          sink(rule, isPending(rule, context) ? { ...finding, severity: 'hint' } : finding);
+          sink(rule, spell(isPending(rule, context) ? { ...finding, severity: 'hint' } : finding, context));
       },
       on: (other) => this.contextOf(setup, other, sink),
       caches: getOrCreate(setup.memos, subtarget, () => new Map()),
     };
     return context;
   }
+}
+
+function spell(finding: Finding, { fn, target, release }: FunctionContext): Finding {
+  if (!finding.fixes?.length || !release.has(SPELLINGS.operandsInWords)) return finding;
+  if (!fn.info.isPrintedByLlc && !asMir(fn).tally.hasOperandsInWords) return finding;
+  return { ...finding, fixes: finding.fixes.map((fix) => withWaitsInWords(fix, fn, target)) };
 }
 
 /** llc never reads a dump, so nothing in one is fixed. */

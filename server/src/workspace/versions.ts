@@ -18,15 +18,15 @@ export function reconcileVersions(
   diagnostics: readonly Diagnostic[],
   { llvm, only }: Settings,
   { major, isKnown }: Release,
-  mayBeNewer: boolean,
+  mayBeNewer: () => boolean,
   upgradeAll: Fix['edits'],
 ): readonly Diagnostic[] {
   const isStrict = isKnown && llvm === String(major);
   const sign = diagnostics.find(({ rule }) => rule === otherVersion);
-  const novelty = mayBeNewer
-    ? diagnostics.find(({ rule, message }) => rule.namesSomethingNew && !suggestsName(message))
-    : undefined;
-  if (!sign && !novelty && llvm !== 'other' && isKnown) return diagnostics;
+  const unknown = diagnostics.find(({ rule, message }) => rule.namesSomethingNew && !suggestsName(message));
+  const novelty = unknown && !isStrict && mayBeNewer() ? unknown : undefined;
+  const isShown = ({ rule, code }: Diagnostic): boolean => !rule.namesSomethingNew || isSelected(code, only);
+  if (!sign && !novelty && llvm !== 'other' && isKnown) return diagnostics.filter(isShown);
   const isSure =
     llvm === 'other' || diagnostics.some(({ rule, message }) => rule === otherVersion && !isWeakSign(message));
   const isTypo = ({ code, message }: Diagnostic): boolean =>

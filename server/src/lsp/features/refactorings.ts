@@ -28,10 +28,21 @@ export const refactorings: Feature = {
     return [
       ...encoded,
       ...actions(CodeActionKind.RefactorRewrite, () => [...edgeSplits(cursor), ...functionRewrites(mir, cursor)]),
+      ...(isOfKind(CodeActionKind.RefactorRewrite, only) ? upgrades(mir) : []),
       ...(isOfKind(SILENCE_KIND, only) ? silencings(mir, cursor) : []),
     ];
   },
 };
+
+function upgrades(mir: MirDocument): Action[] {
+  return mir.releases
+    .filter(({ previous }) => previous === mir.release)
+    .map((release) => ({
+      title: `Upgrade the file to LLVM ${release.major}`,
+      kind: CodeActionKind.RefactorRewrite,
+      edits: () => mir.editsOfUpgrade(release),
+    }));
+}
 
 function silencings(mir: MirDocument, { placed, context, line: ownLine }: Cursor): Action[] {
   const { source } = mir;

@@ -64,7 +64,7 @@ export const versionOfFunction: FunctionCheck = {
     const { fn, release } = context;
     const isLacking = (sign: Sign | undefined): boolean => sign !== undefined && !release.has(sign.lifetime!);
     const sign = [oldRegister(fn), oldSavePoint(fn)].find(isLacking) ?? newOperand(context) ?? signOfHeader(context);
-    const edits = (): TextEdit[] => upgrade(fn);
+    const edits = (): TextEdit[] => upgrade(fn, release);
     if (sign) context.report(otherVersion, findingOf(sign, release, edits));
   },
 };

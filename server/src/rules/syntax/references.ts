@@ -147,7 +147,7 @@ const unknownName = defineRule({
     for (const operand of operation.operands) {
       if (operand.kind === 'virtual' && operand.type) checkType(verifier, operand.type);
       const problem = operand.kind === 'mnemonic' && problemInWords(verifier.target, operation.opcode, operand.text);
-      if (problem) verifier.report(operand, problem);
+      if (problem) verifier.report(operand, problem[0] + didYouMean([problem[1]]));
       if ('targetFlags' in operand)
         for (const flag of operand.targetFlags ?? []) checkTargetFlag(verifier, operand, flag);
       if (operand.kind !== 'form') continue;
