@@ -37,7 +37,8 @@ export function reconcileVersions(
   const suppressed = diagnostics.filter(isSuppressed);
   const first = (isKnown ? (sign ?? novelty) : undefined) ?? suppressed[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {
-    if (diagnostic !== first) return diagnostic.rule === otherVersion || isSuppressed(diagnostic) ? [] : [diagnostic];
+    if (diagnostic !== first)
+      return diagnostic.rule === otherVersion || isSuppressed(diagnostic) || !isShown(diagnostic) ? [] : [diagnostic];
     if (!isSelected(otherVersion.code, only)) return [];
     const cause =
       first === sign
