@@ -6,13 +6,15 @@ const WORD = /\/\*.*?\*\/|\{.*?\}|(?:[^\s,[\]()]|(?<=[\w:])\[[^\]]*\]|\([^)]*\)(
 /** The values that print something, where that is not 1. The modifiers are neg, abs and op_sel. */
 const SHOWING_VALUES = { en: 15, compr: 0, format: 0 };
 const ALL_SOURCE_MODIFIERS = 7;
+/** Its default differs between opcodes, so one source has it and the others do not. */
+const OP_SEL_HI = 8;
 
 const isSourceModifier = (name) => name.endsWith('_modifiers');
 
 /** The input line for dump.cpp. */
 export function requestFor(opcode, operandNames) {
   const values = operandNames.map((name) =>
-    isSourceModifier(name) ? ALL_SOURCE_MODIFIERS : (SHOWING_VALUES[name] ?? 1),
+    isSourceModifier(name) ? ALL_SOURCE_MODIFIERS | (name === 'src1_modifiers' ? OP_SEL_HI : 0) : (SHOWING_VALUES[name] ?? 1),
   );
   return `${opcode} ${values.join(' ')}\n`;
 }

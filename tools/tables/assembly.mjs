@@ -44,10 +44,11 @@ function decideEncodings(opcodes, trials, pseudos) {
   const byGpu = new Map();
   for (const { gpus, tried, byWaveSize } of trials) {
     const results = byWaveSize.flat().filter((verdict) => verdict >= 0);
-    // Such as a form that only the disassembler makes.
+    // Such as a form that only the disassembler makes. VOPD3 is chosen only for operands that VOPD cannot take.
     const duplicates = tried.filter(
       (real, at) =>
         !pseudos.has(real) &&
+        !opcodes[real].name.includes('_e96') &&
         byWaveSize.some((verdicts) => verdicts[at] >= 0) &&
         byWaveSize.every((verdicts) => verdicts[at] !== real),
     );

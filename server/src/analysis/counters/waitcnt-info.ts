@@ -75,8 +75,11 @@ export class WaitcntInfo {
   readonly pool = new PendingEventPool();
   private readonly issues = new WeakMap<ParsedInstr, readonly Issue[]>();
   private readonly waits: Shared['waits'];
+  private readonly isFlatGlobal: boolean;
 
-  constructor(target: Target, ir: IrFunction | undefined) {
+  /** `isFlatGlobal`: a FLAT access without memory operands is taken not to go to LDS. */
+  constructor(target: Target, ir: IrFunction | undefined, isFlatGlobal = false) {
+    this.isFlatGlobal = isFlatGlobal;
     if (!byTarget.has(target)) {
       const limits = COUNTERS.map((counter) => counterLimit(target, counter));
       byTarget.set(target, { roles: new Roles(), limits, eventMasks: waitEventMasks(target), waits: new WeakMap() });
@@ -201,7 +204,7 @@ export class WaitcntInfo {
       opcode.isFLAT &&
       opcode.usesLgkmCnt &&
       !target.has('tgsplit') &&
-      (memory.length === 0 || memory.some((each) => mayBeLocal(this.spaces.of(each))));
+      (memory.length === 0 ? !this.isFlatGlobal : memory.some((each) => mayBeLocal(this.spaces.of(each))));
     const leavesEarly = usesVmem && usesLds && !opcode.isLdsDma && target.generation < 10;
 
     const issues: Issue[] = [];

@@ -4,6 +4,7 @@ import { getOrCreate } from '../../support/get-or-create.ts';
 import type { AsmForm, AsmTable } from '../../target/asm-table.ts';
 import { fieldRange } from '../../target/field-ranges.ts';
 import type { Opcode } from '../../target/opcode.ts';
+import type { Register } from '../../target/register.ts';
 import { memoize } from '../../target/table-file.ts';
 import type { Target } from '../../target/target.ts';
 import type { Word } from '../../text/source.ts';
@@ -162,6 +163,8 @@ function rankOf({ form, opcodes, slots }: Syntax, target: Target): number {
 function isPreferred({ form: { opcode }, operands }: MCInst, { opcodes }: Syntax, target: Target): boolean {
   const pseudo = opcodes[0]!;
   const valueOf = (name: string): number => Number(operands[opcode.operandIndex(name)]?.value ?? 0);
+  // Only VOPD3 can write two even or two odd registers.
+  if (opcode.isVOPD && !opcode.isVOPD3) return operands.slice(0, 2).filter(({ value }) => (value as Register).index % 2 === 1).length === 1;
   // One bit of the cache policy tells whether an atomic returns the old value.
   if (opcode.operandIndex('cpol') >= 0 && (pseudo.isAtomicRet || pseudo.isAtomicNoRet))
     return pseudo.isAtomicRet === ((valueOf('cpol') & 1) === 1);

@@ -69,10 +69,17 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
   if (kind === 'calls') return parseCalls(operand, syntax.opcodes[0]!, slot.position, target);
   const { type } = slot.info!;
   if (value === undefined) return type === 'register' ? undefined : operand.text;
+  if (syntax.form.opcode.isSOPK && slot.info!.name === 'simm16' && type === 'immediate') return sopkValue(Number(value), syntax.opcodes[0]!);
   if (kind !== 'float') return isSourceType(type) ? bitsOfInteger(value, type, target) : value;
   if (slot.modifiers >= 0) return bitsOfFloat(Number(value), type);
   const size = modifiers & SrcMods.abs ? Math.abs(Number(value)) : Number(value);
   return bitsOfFloat(modifiers & SrcMods.neg ? -size : size, type);
+}
+
+/** The assembler takes 16 bits with or without a sign. MIR has the number that the instruction sees. */
+function sopkValue(value: number, { name, forms }: Opcode): number {
+  if (value < -0x8000 || value > 0xffff || /REG_|WAIT|VERSION/.test(name)) return value;
+  return forms.sopkIsZext ? value & 0xffff : (value << 16) >> 16;
 }
 
 /** `en` has a bit for each source that is not `off`. With `compr`, each of two registers is written twice. */

@@ -24,13 +24,15 @@ interface Memo {
 }
 
 const memoOf = perSubtarget((): Memo => ({}));
+const globalMemoOf = perSubtarget((): Memo => ({}));
 
-export function analyzeWaitcnt(context: ModelContext): WaitcntAnalysis {
+/** With `isFlatGlobal`, it finds what is missing even if no FLAT access goes to LDS. */
+export function analyzeWaitcnt(context: ModelContext, isFlatGlobal = false): WaitcntAnalysis {
   const { fn, target, ir, settings } = context;
-  const memo = memoOf(context);
+  const memo = (isFlatGlobal ? globalMemoOf : memoOf)(context);
   if (memo.analysis && memo.fn === fn) return memo.analysis;
   const solver = (memo.solver ??= new FlowSolver(
-    new WaitcntModel(new WaitcntInfo(target, ir), rulesOf(settings), fn.info.isAssembly),
+    new WaitcntModel(new WaitcntInfo(target, ir, isFlatGlobal), rulesOf(settings), fn.info.isAssembly),
     true,
   ));
   const callable = isCallable(context);

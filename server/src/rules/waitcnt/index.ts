@@ -12,6 +12,7 @@ import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
 import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';
 import type { MissingWait } from '../../model/waitcnt/model.ts';
 import { countsOfNeeds, type Cause, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
+import { reportWithFlat } from './flat.ts';
 import { OtherGpu } from './other-gpu.ts';
 import { ProducerFinder } from '../../model/waitcnt/producers.ts';
 import * as rules from './rules.ts';
@@ -38,7 +39,11 @@ export const waitcntChecks: readonly FunctionCheck[] = [
   {
     rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry],
     run(context) {
-      if (context.fn.blocks.length > 0) new Reporter(context).reportAll();
+      const { fn } = context;
+      if (fn.blocks.length === 0) return;
+      const isUndecided = fn.info.isAssembly && fn.opcodes.some((opcode) => opcode.isFLAT && opcode.usesLgkmCnt);
+      if (isUndecided) reportWithFlat(context, (each, isFlatGlobal) => new Reporter(each, isFlatGlobal).reportAll());
+      else new Reporter(context, false).reportAll();
     },
   },
 ];
@@ -55,9 +60,9 @@ class Reporter {
   private readonly isDue: boolean;
   private readonly others: readonly OtherGpu[];
 
-  constructor(context: FunctionContext) {
+  constructor(context: FunctionContext, isFlatGlobal: boolean) {
     this.context = context;
-    this.analysis = analyzeWaitcnt(context);
+    this.analysis = analyzeWaitcnt(context, isFlatGlobal);
     this.producers = new ProducerFinder(context.fn, this.analysis.model);
     this.isDue = context.stage.waits.waitcnt === 'due';
     this.others = context.subtargets
