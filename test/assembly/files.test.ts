@@ -11,10 +11,14 @@ import { contextOf, diagnose, fixed, open } from '../support/analyse.ts';
 const kernel = (code, gpu = 'gfx942') =>
   `.amdgcn_target "amdgcn-amd-amdhsa--${gpu}"\nk:\n${code.replace(/^\n/, '').replace(/^ {6}/gm, '').trimEnd()}\n`;
 const summary = (diagnostics) =>
-  diagnostics.filter(({ severity }) => severity !== 'hint').map(({ range, severity, code }) => `${range.start.line + 1} ${severity} ${code}`);
+  diagnostics
+    .filter(({ severity }) => severity !== 'hint')
+    .map(({ range, severity, code }) => `${range.start.line + 1} ${severity} ${code}`);
 const found = (text, settings?) => summary(diagnose(text, settings));
-const texts = (text, settings?) => contextOf(text, settings).fn.instructions.map(({ operation }) => operation.textOf(operation));
-const values = (code) => contextOf(kernel(code)).fn.instructions.map(({ operation }) => operation.immediate(operation.explicit.length - 1));
+const texts = (text, settings?) =>
+  contextOf(text, settings).fn.instructions.map(({ operation }) => operation.textOf(operation));
+const values = (code) =>
+  contextOf(kernel(code)).fn.instructions.map(({ operation }) => operation.immediate(operation.explicit.length - 1));
 
 const LOAD = 'ds_read_b32 v1, v0';
 const USE = 'v_add_f32 v2, v1, v1';
@@ -22,14 +26,20 @@ const UNWAITED = 'warning waitcnt/result-read';
 
 describe('an assembly file', () => {
   it('is checked whatever its line ends, comments and letter case', () => {
-    const text = kernel(`${LOAD} // a\n/* s_waitcnt 0\n s_waitcnt 0 */ # b\n# s_waitcnt 0\n${USE.toUpperCase()} ; c\ns_endpgm`);
-    for (const each of [text, text.replaceAll('\n', '\r\n'), text.trimEnd()]) assert.deepEqual(found(each), [`7 ${UNWAITED}`]);
+    const text = kernel(
+      `${LOAD} // a\n/* s_waitcnt 0\n s_waitcnt 0 */ # b\n# s_waitcnt 0\n${USE.toUpperCase()} ; c\ns_endpgm`,
+    );
+    for (const each of [text, text.replaceAll('\n', '\r\n'), text.trimEnd()])
+      assert.deepEqual(found(each), [`7 ${UNWAITED}`]);
   });
 
   it("leaves another target's assembly alone", () => {
     const document = open('\t.text\n\t.globl main\nmain:\n\tmovl $0, %eax\n\tret\n');
     assert.equal(document.outline.functions.length, 0);
-    assert.deepEqual(summary(document.diagnostics()).filter((each) => !each.includes('info')), []);
+    assert.deepEqual(
+      summary(document.diagnostics()).filter((each) => !each.includes('info')),
+      [],
+    );
   });
 
   it('is silenced by a comment of either style', () => {
@@ -43,7 +53,10 @@ describe('an assembly file', () => {
       const warnings = (each) => found(each).filter((line) => !line.endsWith('info waitcnt/lds-dma'));
       assert.deepEqual(warnings(text), []);
       assert.equal(fixed(text), text);
-      for (const [wait, code] of [[/^\ts_waitcnt.*\n/gm, UNWAITED], [/^\ts_nop.*\n/gm, 'warning hazard/']] as const) {
+      for (const [wait, code] of [
+        [/^\ts_waitcnt.*\n/gm, UNWAITED],
+        [/^\ts_nop.*\n/gm, 'warning hazard/'],
+      ] as const) {
         const damaged = text.replace(wait, '');
         assert.ok(warnings(damaged).some((line) => line.includes(code)));
         assert.deepEqual(warnings(fixed(damaged)), []);
@@ -57,14 +70,22 @@ describe('an assembly file', () => {
     };
     it('from a directive, the descriptor, metadata or a RUN line', () => {
       assert.equal(targetOf(kernel('s_endpgm', 'gfx1100')), 'gfx1100 32');
-      assert.equal(targetOf(kernel('s_endpgm\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 1 - 1\n.end_amdhsa_kernel', 'gfx1100')), 'gfx1100 64');
-      const metadata = '.amdgpu_metadata\n---\n  - .wavefront_size: 64\namdhsa.target: amdgcn-amd-amdhsa--gfx1030\n...\n.end_amdgpu_metadata';
+      assert.equal(
+        targetOf(kernel('s_endpgm\n.amdhsa_kernel k\n.amdhsa_wavefront_size32 1 - 1\n.end_amdhsa_kernel', 'gfx1100')),
+        'gfx1100 64',
+      );
+      const metadata =
+        '.amdgpu_metadata\n---\n  - .wavefront_size: 64\namdhsa.target: amdgcn-amd-amdhsa--gfx1030\n...\n.end_amdgpu_metadata';
       assert.equal(targetOf(`k:\ns_endpgm\n${metadata}`), 'gfx1030 64');
-      assert.equal(targetOf('// RUN: llvm-mc -triple=amdgcn -mcpu=gfx1010 -mattr=+wavefrontsize64 %s\ns_endpgm'), 'gfx1010 64');
+      assert.equal(
+        targetOf('// RUN: llvm-mc -triple=amdgcn -mcpu=gfx1010 -mattr=+wavefrontsize64 %s\ns_endpgm'),
+        'gfx1010 64',
+      );
       assert.equal(targetOf(kernel('s_endpgm'), { mcpu: 'gfx950' }), 'gfx950 64');
       assert.equal(contextOf(kernel('s_endpgm', 'gfx90a:xnack-')).target.xnack, false);
     });
-    it('with the wave size that its code shows', () => assert.equal(targetOf('v_cmp_eq_u32 vcc, 0, v0\ns_endpgm', { mcpu: 'gfx1100' }), 'gfx1100 64'));
+    it('with the wave size that its code shows', () =>
+      assert.equal(targetOf('v_cmp_eq_u32 vcc, 0, v0\ns_endpgm', { mcpu: 'gfx1100' }), 'gfx1100 64'));
     it('or else a warning', () => assert.deepEqual(found(`k:\n${LOAD}\n${USE}\n`), ['1 warning verify/no-gpu']));
   });
 
@@ -75,15 +96,21 @@ describe('an assembly file', () => {
       'a label': ['s_cbranch_scc0 done', 'done:'],
       'a numeric label': ['1: s_cbranch_scc0 1f', '1:'],
       'a count of words': ['s_cbranch_scc0 1', ''],
-      'a long branch': [`${getpc}.Lpc:\ns_add_u32 s4, s4, (done-.Lpc)&4294967295\ns_addc_u32 s5, s5, (done-.Lpc)>>32\ns_setpc_b64 s[4:5]`, 'done:'],
+      'a long branch': [
+        `${getpc}.Lpc:\ns_add_u32 s4, s4, (done-.Lpc)&4294967295\ns_addc_u32 s5, s5, (done-.Lpc)>>32\ns_setpc_b64 s[4:5]`,
+        'done:',
+      ],
       'an address in a register': ['s_mov_b32 s4, done@abs32@lo\ns_setpc_b64 s[4:5]', 'done:'],
       'a local call': ['s_call_b64 s[4:5], done', 'done:'],
     };
     for (const [title, [jump, label]] of Object.entries(JUMPS))
-      it(`through ${title}`, () => assert.deepEqual(found(skipping(jump, label)), [`${5 + jump.split('\n').length} ${UNWAITED}`]));
+      it(`through ${title}`, () =>
+        assert.deepEqual(found(skipping(jump, label)), [`${5 + jump.split('\n').length} ${UNWAITED}`]));
 
     it('back from a local call', () =>
-      assert.deepEqual(found(kernel(`s_call_b64 s[4:5], load\n${USE}\ns_endpgm\nload: ${LOAD}\ns_setpc_b64 s[4:5]`)), [`4 ${UNWAITED}`]));
+      assert.deepEqual(found(kernel(`s_call_b64 s[4:5], load\n${USE}\ns_endpgm\nload: ${LOAD}\ns_setpc_b64 s[4:5]`)), [
+        `4 ${UNWAITED}`,
+      ]));
     it('or is told that one is not', () => {
       assert.deepEqual(found(kernel('s_setpc_b64 s[4:5]\ns_endpgm')), ['3 warning syntax/not-evaluated']);
       assert.deepEqual(found(kernel('s_branch nowhere\ns_endpgm')), ['3 warning syntax/not-evaluated']);
@@ -104,12 +131,19 @@ describe('an assembly file', () => {
         '\ts_endpgm                  // 000000000100: BF810000',
       ].join('\n');
       const document = open(listing, { mcpu: 'gfx942' });
-      assert.deepEqual(document.outline.functions.map(({ unit }) => unit.text.name), ['first', 'second']);
+      assert.deepEqual(
+        document.outline.functions.map(({ unit }) => unit.text.name),
+        ['first', 'second'],
+      );
       assert.deepEqual(summary(document.diagnostics()), [`7 ${UNWAITED}`]);
       assert.equal(fixed(listing, { mcpu: 'gfx942' }), listing);
     });
     it('for the mode of s_set_vgpr_msb', () => {
-      const code = (mode) => kernel(`s_set_vgpr_msb 0x40\nds_load_b32 v1, v0\ns_set_vgpr_msb ${mode}\ns_branch 1f\n1: v_mov_b32 v2, v1\ns_endpgm`, 'gfx1250');
+      const code = (mode) =>
+        kernel(
+          `s_set_vgpr_msb 0x40\nds_load_b32 v1, v0\ns_set_vgpr_msb ${mode}\ns_branch 1f\n1: v_mov_b32 v2, v1\ns_endpgm`,
+          'gfx1250',
+        );
       const waits = (mode) => found(code(mode)).filter((line) => line.includes('waitcnt/'));
       assert.deepEqual([waits(0), waits(1)], [[], [`7 ${UNWAITED}`]]);
     });
@@ -117,19 +151,33 @@ describe('an assembly file', () => {
 
   describe('is evaluated', () => {
     it('with the value that each symbol has at the time', () =>
-      assert.deepEqual(values('.set n, 1\ns_nop n\nn = n * 3\ns_nop n\n.equ m, later + 1\ns_nop m\nlater = 4'), [1, 3, 5]));
+      assert.deepEqual(
+        values('.set n, 1\ns_nop n\nn = n * 3\ns_nop n\n.equ m, later + 1\ns_nop m\nlater = 4'),
+        [1, 3, 5],
+      ));
     it('with defaults, keywords, blanks and varargs in macros', () => {
-      const code = '.macro m a:req, b=7, c:vararg\ns_nop \\a\ns_nop \\b\n.ifnb \\c\ns_mov_b32 \\c\n.endif\n.endm\nm 1\nm 1 + 1 3\nm b=4, a=5\nm 1, 2, s0, 9';
+      const code =
+        '.macro m a:req, b=7, c:vararg\ns_nop \\a\ns_nop \\b\n.ifnb \\c\ns_mov_b32 \\c\n.endif\n.endm\nm 1\nm 1 + 1 3\nm b=4, a=5\nm 1, 2, s0, 9';
       assert.deepEqual(values(code), [1, 7, 2, 3, 5, 4, 1, 2, 9]);
     });
     it('with recursion, .exitm and counters', () => {
-      assert.deepEqual(values('.macro down n\n.ifeq \\n\n.exitm\n.endif\ns_nop \\n\ndown (\\n-1)\n.endm\ndown 3'), [3, 2, 1]);
-      assert.deepEqual(texts(kernel('.macro m op\nl\\@: s_\\op\\()_b32 s0, \\@\n.endm\nm mov\nm not')), ['s_mov_b32 s0, 0', 's_not_b32 s0, 1']);
+      assert.deepEqual(
+        values('.macro down n\n.ifeq \\n\n.exitm\n.endif\ns_nop \\n\ndown (\\n-1)\n.endm\ndown 3'),
+        [3, 2, 1],
+      );
+      assert.deepEqual(texts(kernel('.macro m op\nl\\@: s_\\op\\()_b32 s0, \\@\n.endm\nm mov\nm not')), [
+        's_mov_b32 s0, 0',
+        's_not_b32 s0, 1',
+      ]);
       assert.deepEqual(values('.altmacro\n.macro m n\ns_nop 1\\n\n.endm\nx = 2\nm %x+1'), [13]);
     });
     it('with repeats and conditions', () => {
-      assert.deepEqual(values('i = 0\n.rept 2\n.irp j, 1, 2\ns_nop i + \\j\n.endr\ni = i + 4\n.endr\n.irpc c, 78\ns_nop \\c\n.endr'), [1, 2, 5, 6, 7, 8]);
-      const code = '.if .amdgcn.gfx_generation_number > 9\ns_nop 1\n.elseif 1\n.ifdef none\ns_nop 2\n.else\ns_nop 3\n.endif\n.else\ns_nop 4\n.endif';
+      assert.deepEqual(
+        values('i = 0\n.rept 2\n.irp j, 1, 2\ns_nop i + \\j\n.endr\ni = i + 4\n.endr\n.irpc c, 78\ns_nop \\c\n.endr'),
+        [1, 2, 5, 6, 7, 8],
+      );
+      const code =
+        '.if .amdgcn.gfx_generation_number > 9\ns_nop 1\n.elseif 1\n.ifdef none\ns_nop 2\n.else\ns_nop 3\n.endif\n.else\ns_nop 4\n.endif';
       assert.deepEqual(values(code), [3]);
     });
 
@@ -142,10 +190,13 @@ describe('an assembly file', () => {
       'an endless repeat': '.rept 1 << 60\n.endr',
     };
     for (const [title, code] of Object.entries(UNEVALUATED))
-      it(`or warns of ${title}`, () => assert.deepEqual(found(kernel(`${code}\ns_endpgm`)), ['3 warning syntax/not-evaluated']));
+      it(`or warns of ${title}`, () =>
+        assert.deepEqual(found(kernel(`${code}\ns_endpgm`)), ['3 warning syntax/not-evaluated']));
     it('up to a limit on recursion and on growth', () => {
       for (const argument of ['\\a', '\\a\\a\\a\\a'])
-        assert.deepEqual(found(kernel(`.macro m a\ns_nop 0\nm ${argument}\nm 1\n.endm\nm x\ns_endpgm`)), ['8 warning syntax/not-evaluated']);
+        assert.deepEqual(found(kernel(`.macro m a\ns_nop 0\nm ${argument}\nm 1\n.endm\nm x\ns_endpgm`)), [
+          '8 warning syntax/not-evaluated',
+        ]);
     });
   });
 
@@ -155,7 +206,8 @@ describe('an assembly file', () => {
       root = mkdtempSync(join(tmpdir(), 'includes-'));
       mkdirSync(join(root, 'src/inc'), { recursive: true });
       writeFileSync(join(root, 'src/inc/a.inc'), '.include "b.inc"\n');
-      for (const path of ['src/inc/b.inc', 'outside.inc']) writeFileSync(join(root, path), `.macro use\n${LOAD}\n${USE}\n.endm\n`);
+      for (const path of ['src/inc/b.inc', 'outside.inc'])
+        writeFileSync(join(root, path), `.macro use\n${LOAD}\n${USE}\n.endm\n`);
       symlinkSync(join(root, 'outside.inc'), join(root, 'src/link.inc'));
     });
     after(() => rmSync(root, { recursive: true }));
@@ -172,7 +224,10 @@ describe('an assembly file', () => {
     });
     it('nothing beyond it but the workspace', () => {
       for (const name of ['../outside.inc', 'link.inc', join(root, 'outside.inc')]) {
-        assert.deepEqual(summary(including(name)), ['3 warning syntax/not-evaluated', '4 warning syntax/not-evaluated']);
+        assert.deepEqual(summary(including(name)), [
+          '3 warning syntax/not-evaluated',
+          '4 warning syntax/not-evaluated',
+        ]);
         assert.deepEqual(summary(including(name, [root])), [`4 ${UNWAITED}`]);
       }
     });
@@ -188,13 +243,17 @@ describe('an assembly file', () => {
       assertFixed(waiting('lgkmcnt(1 - 1) & vmcnt(1)'), waiting('lgkmcnt(1 - 1) & vmcnt(0)'));
     });
     it('above a call whose first instruction needs it', () =>
-      assertFixed(`.macro use\n${USE}\n.endm\nuse\n${LOAD}\nuse`, `.macro use\n${USE}\n.endm\nuse\n${LOAD}\ns_waitcnt lgkmcnt(0)\nuse`));
+      assertFixed(
+        `.macro use\n${USE}\n.endm\nuse\n${LOAD}\nuse`,
+        `.macro use\n${USE}\n.endm\nuse\n${LOAD}\ns_waitcnt lgkmcnt(0)\nuse`,
+      ));
     it('once in a body that several calls need it in', () => {
       const code = (wait) => `.macro m r\nds_read_b32 \\r, v0\n${wait}v_mov_b32 v9, \\r\n.endm\nm v1\nm v2\nm v3`;
       assertFixed(code(''), code('s_waitcnt lgkmcnt(0)\n'));
     });
     it("without loosening another call's wait", () => {
-      const code = (wait) => `.macro m n\nds_read_b32 v5, v0\n${wait}s_waitcnt lgkmcnt(\\n)\n${USE}\n.endm\n${LOAD}\nm 0\n${LOAD}\nm 2`;
+      const code = (wait) =>
+        `.macro m n\nds_read_b32 v5, v0\n${wait}s_waitcnt lgkmcnt(\\n)\n${USE}\n.endm\n${LOAD}\nm 0\n${LOAD}\nm 2`;
       assertFixed(code(''), code('s_waitcnt lgkmcnt(1)\n'));
     });
     it('not where a distance is a number of bytes', () => {
@@ -210,17 +269,25 @@ describe('an assembly file', () => {
 
   describe('without memory operands', () => {
     it('has a note on LDS that a DMA load may fill, which hides no warning', () => {
-      const text = kernel('global_load_dword v3, v[4:5], off\nglobal_load_lds_dword v[4:5], off\nds_read_b32 v1, v0\nv_mov_b32 v2, v3\ns_endpgm', 'gfx942:xnack-');
+      const text = kernel(
+        'global_load_dword v3, v[4:5], off\nglobal_load_lds_dword v[4:5], off\nds_read_b32 v1, v0\nv_mov_b32 v2, v3\ns_endpgm',
+        'gfx942:xnack-',
+      );
       assert.deepEqual(found(text), ['5 info waitcnt/lds-dma', `6 ${UNWAITED}`]);
     });
     it('has a note where a flat access would need more if it went to LDS', () => {
       const flat = (wait) => found(kernel(`flat_load_dword v1, v[4:5]\ns_waitcnt ${wait}\n${USE}\ns_endpgm`, 'gfx803'));
-      assert.deepEqual(['vmcnt(1)', 'vmcnt(0)', '0'].map(flat), [[`5 ${UNWAITED}`], ['5 info waitcnt/result-read'], []]);
+      assert.deepEqual(['vmcnt(1)', 'vmcnt(0)', '0'].map(flat), [
+        [`5 ${UNWAITED}`],
+        ['5 info waitcnt/result-read'],
+        [],
+      ]);
     });
   });
 
   it('is compared with an earlier version, also where only a symbol changed', () => {
-    const changes = (before, after) => new Baseline(SourceText.of(before)).diff(open(after)).map(({ code }) => code.split('/')[0]);
+    const changes = (before, after) =>
+      new Baseline(SourceText.of(before)).diff(open(after)).map(({ code }) => code.split('/')[0]);
     const [a, b, c] = ['v_mov_b32 v1, 0', 'v_mov_b32 v2, v1', 'v_mov_b32 v3, 1'];
     const order = (...lines) => kernel([...lines, 's_endpgm'].join('\n'));
     assert.deepEqual(changes(order(a, b, c), order(c, a, b)), []);
@@ -230,7 +297,9 @@ describe('an assembly file', () => {
 
   it('gives after an edit what a fresh start gives', () => {
     const second = `.globl b\nb:\nds_read_b32 v[n], v0\ns_cbranch_scc0 1f\ns_nop 0\n1: ${USE}\ns_endpgm`;
-    const versions = ['n = 1', 'n = 1\n\ns_nop 0', 'n = 3\n\ns_nop 0', 'n = 1'].map((head) => kernel(`${head}\ns_endpgm\n${second}`));
+    const versions = ['n = 1', 'n = 1\n\ns_nop 0', 'n = 3\n\ns_nop 0', 'n = 1'].map((head) =>
+      kernel(`${head}\ns_endpgm\n${second}`),
+    );
     const document = open('');
     const all = (diagnostics) => diagnostics.map(({ range, message }) => [range, message]);
     for (const text of versions) {

@@ -14,7 +14,9 @@ const isSourceModifier = (name) => name.endsWith('_modifiers');
 /** The input line for dump.cpp. */
 export function requestFor(opcode, operandNames) {
   const values = operandNames.map((name) =>
-    isSourceModifier(name) ? ALL_SOURCE_MODIFIERS | (name === 'src1_modifiers' ? OP_SEL_HI : 0) : (SHOWING_VALUES[name] ?? 1),
+    isSourceModifier(name)
+      ? ALL_SOURCE_MODIFIERS | (name === 'src1_modifiers' ? OP_SEL_HI : 0)
+      : (SHOWING_VALUES[name] ?? 1),
   );
   return `${opcode} ${values.join(' ')}\n`;
 }

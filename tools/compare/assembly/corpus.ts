@@ -29,7 +29,13 @@ function valueOf(operand: MachineOperand | undefined, name: string, { opcode }: 
   if (operand?.kind === 'physical') return operand.isUndef && opcode.isEXP ? 'off' : operand.register.name;
   if (operand?.kind !== 'immediate') return operand?.kind === 'no-register' ? 'off' : 'symbolic';
   const type = opcode.operands[opcode.operandIndex(name)]?.type ?? '';
-  const bits = /^(?:bound_ctrl|clamp|vm|compr|unorm|da|d16|a16|r128|gds)$/.test(name) ? 1 : type.endsWith('64') ? 64 : /(?<!v2\w+)16$/.test(type) || name === 'simm16' ? 16 : 32;
+  const bits = /^(?:bound_ctrl|clamp|vm|compr|unorm|da|d16|a16|r128|gds)$/.test(name)
+    ? 1
+    : type.endsWith('64')
+      ? 64
+      : /(?<!v2\w+)16$/.test(type) || name === 'simm16'
+        ? 16
+        : 32;
   const unused = name.endsWith('_modifiers') && opcode.isVOP3P && opcode.operandIndex('op_sel_hi') < 0 ? 8n : 0n;
   // A true16 source has its half in its register.
   const half = name.endsWith('_modifiers') && opcode.name.includes('_t16') ? 12n : 0n;
@@ -56,7 +62,11 @@ for (const path of process.argv.slice(2)) {
   const contexts = mir.outline.functions.map((placed) => mir.contextOf(placed));
   const { triple = 'amdgcn', mcpu, mattr = '' } = contexts[0]!.target.spec;
   const flags = [`-mtriple=${triple}`, `-mcpu=${mcpu}`, `-mattr=${mattr}`, '-start-before=branch-relaxation'];
-  const assembly = new MirDocument(outputOf(llcOnMir(flags, text)), [release], { ...DEFAULT_SETTINGS, mcpu: mcpu!, mattr });
+  const assembly = new MirDocument(outputOf(llcOnMir(flags, text)), [release], {
+    ...DEFAULT_SETTINGS,
+    mcpu: mcpu!,
+    mattr,
+  });
   const byName = new Map(assembly.outline.functions.map((placed) => [placed.unit.text.name, placed]));
   const problems: string[] = [];
   let count = 0;

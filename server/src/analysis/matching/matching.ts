@@ -73,7 +73,7 @@ function matchBlock(
   originals: Map<MachineInstr, MachineInstr>,
 ): void {
   // Equal text saves working out the keys, unless it may name different things.
-  const isVerbatim = before.isAsWritten && after.isAsWritten;
+  const isVerbatim = before.isAsWritten && after.isAsWritten && !after.fn.info.isAssembly;
   const isSame = ({ operation: a }: MachineInstr, { operation: b }: MachineInstr): boolean =>
     (isVerbatim && a.text === b.text && a.start === b.start && !a.text.includes('%fixed-stack')) ||
     keyOf(a, before) === keyOf(b, after);

@@ -164,7 +164,8 @@ function isPreferred({ form: { opcode }, operands }: MCInst, { opcodes }: Syntax
   const pseudo = opcodes[0]!;
   const valueOf = (name: string): number => Number(operands[opcode.operandIndex(name)]?.value ?? 0);
   // Only VOPD3 can write two even or two odd registers.
-  if (opcode.isVOPD && !opcode.isVOPD3) return operands.slice(0, 2).filter(({ value }) => (value as Register).index % 2 === 1).length === 1;
+  if (opcode.isVOPD && !opcode.isVOPD3)
+    return operands.slice(0, 2).filter(({ value }) => (value as Register).index % 2 === 1).length === 1;
   // One bit of the cache policy tells whether an atomic returns the old value.
   if (opcode.operandIndex('cpol') >= 0 && (pseudo.isAtomicRet || pseudo.isAtomicNoRet))
     return pseudo.isAtomicRet === ((valueOf('cpol') & 1) === 1);

@@ -248,6 +248,7 @@ export class ExpandedFile {
         : splitArguments(list).map(({ text }) => unquoted(text));
     const count = isCounted ? readAbsolute(new Scanner(place.text, at), this.lookUp) : Math.max(1, items.length);
     if (count < 0) throw new AsmError(`The count is ${count}`, place);
+    if (count > LIMITS.lines) this.stop(`The file expands to more than ${LIMITS.lines} lines`, place);
     for (let round = 0; round < count; round++) {
       const values = new Map([['+', String(round)]]);
       if (!isCounted) values.set(name, items[round] ?? '').set('@', String(this.macroCalls));

@@ -1,4 +1,5 @@
 // Reports the waits of the baseline that no longer cover what they covered.
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { countingOf, gpusOfWaits } from '../../analysis/dependence/counting.ts';
 import { Coverage, type Counterparts, type Loss } from '../../analysis/dependence/coverage.ts';
 import { effectsOf } from '../../analysis/dependence/effects.ts';
@@ -36,8 +37,11 @@ function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
     opcode.mayStore ||
     opcode.isDS ||
     (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
+  // In assembly, equal text may name symbols that differ.
+  const isSameWait = (a: ParsedInstr, b: ParsedInstr): boolean =>
+    a.text === b.text && a.immediate('simm16') === b.immediate('simm16');
   const isSame = (old: MachineInstr, now: MachineInstr): boolean =>
-    isWaitcnt(old.opcode) ? old.operation.text === now.operation.text : matching.originals.get(now) === old;
+    isWaitcnt(old.opcode) ? isSameWait(old.operation, now.operation) : matching.originals.get(now) === old;
   const isKept = ([block, counterpart]: [MachineBasicBlock, MachineBasicBlock]): boolean => {
     const [old, now] = [block.instructions.filter(isRelevant), counterpart.instructions.filter(isRelevant)];
     return old.length === now.length && old.every((each, at) => isSame(each, now[at]!));

@@ -22,7 +22,9 @@ export function reportWithFlat(
   if (!first) return;
   const [rule, finding] = first;
   const { message, related = [], fixes: [fix] = [] } = finding;
-  const fixes = [first, ...rest].flatMap(([, each]) => each.fixes?.[0] ?? []).filter((each) => each === fix || each.isIndependent);
+  const fixes = [first, ...rest]
+    .flatMap(([, each]) => each.fixes?.[0] ?? [])
+    .filter((each) => each === fix || each.isIndependent);
   const edits = (): TextEdit[] => fixes.flatMap((each) => each.edits());
   const more = rest.length > 0 ? ` (and ${counted(rest.length, 'more place')} in this function)` : '';
   context.report(rule, {
