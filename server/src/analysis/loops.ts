@@ -50,3 +50,19 @@ export const loopsOf = perShape((fn): ReadonlyMap<MachineBasicBlock, Loop> => {
   for (const loop of loops.reverse()) loop.depth = (loop.parent?.depth ?? 0) + 1;
   return innermost;
 });
+
+/** The header, then the others in the order of the text, with those of inner loops. */
+export function blocksOfLoop(fn: MachineFunction, loop: Loop): readonly MachineBasicBlock[] {
+  return blocksByLoop(fn).get(loop)!;
+}
+
+const blocksByLoop = perShape((fn) => {
+  const blocks = new Map<Loop, MachineBasicBlock[]>();
+  for (const block of fn.blocks) {
+    for (let loop = loopsOf(fn).get(block); loop; loop = loop.parent) {
+      if (!blocks.has(loop)) blocks.set(loop, [loop.header]);
+      if (block !== loop.header) blocks.get(loop)!.push(block);
+    }
+  }
+  return blocks;
+});

@@ -1,6 +1,6 @@
 // A wait inside a loop for a load from before it also drains the loop's own accesses, on every trip. llc then
 // waits once, before the loop, and so does the fix.
-import { loopsOf, type Loop } from '../../analysis/loops.ts';
+import { blocksOfLoop, loopsOf, type Loop } from '../../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import { RegUnitSet } from '../../target/reg-units.ts';
@@ -34,7 +34,7 @@ export function findPreheaderFlushes(
       const preheader = preheaderOf(loop);
       const above = preheader && flow.exits[preheader.index];
       if (!preheader || !above?.pending.includes(need.event)) continue;
-      const counts = countsByLoop.get(loop) ?? countsWorthFlushing(info, blocksOf(fn, loop), above);
+      const counts = countsByLoop.get(loop) ?? countsWorthFlushing(info, blocksOfLoop(fn, loop), above);
       countsByLoop.set(loop, counts);
       if (COUNTERS[need.counter]! in counts) outermost = [preheader, { need, counts }];
     }
@@ -47,15 +47,6 @@ function preheaderOf({ header, latches }: Loop): MachineBasicBlock | undefined {
   if (header.predecessors.length !== latches.length + 1) return undefined;
   const outside = header.predecessors.find((block) => !latches.includes(block))!;
   return outside.successors.length === 1 ? outside : undefined;
-}
-
-function blocksOf(fn: MachineFunction, loop: Loop): MachineBasicBlock[] {
-  const others = fn.blocks.filter((block) => {
-    let around = loopsOf(fn).get(block);
-    while (around && around.depth > loop.depth) around = around.parent;
-    return around === loop && block !== loop.header;
-  });
-  return [loop.header, ...others];
 }
 
 const isVectorOperand = ({ register }: PhysicalOperand): boolean => isVector(register);

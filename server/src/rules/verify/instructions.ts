@@ -6,6 +6,7 @@ import { AGPR_RULES, REGISTER_RULES } from './amdgpu/registers.ts';
 import { SDWA_RULES } from './amdgpu/sdwa.ts';
 import { AVAILABILITY_RULES } from './encoding/availability.ts';
 import { IMMEDIATE_RULES } from './encoding/immediates.ts';
+import { READ_ONLY_RULES } from './encoding/read-only.ts';
 import { GENERIC_RULES } from './generic/index.ts';
 import { invalidSubregister, registerClass, vgprAlignment } from './operands/classes.ts';
 import { COPY_ERRORS, COPY_WARNINGS } from './operands/copies.ts';
@@ -34,6 +35,7 @@ export const VERIFY_INSTR_CHECKS: readonly InstrCheck[] = [
 
   ...AVAILABILITY_RULES,
   ...IMMEDIATE_RULES,
+  ...READ_ONLY_RULES,
   ...COPY_WARNINGS,
   ...FLAG_WARNINGS,
   memoryMismatch,

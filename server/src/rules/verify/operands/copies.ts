@@ -3,6 +3,7 @@ import { isSsa } from '../../../analysis/ssa.ts';
 import { physicalOperand } from '../../../mir/build-mi.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../../mir/operand.ts';
+import { LATEST } from '../../../release/lifetime.ts';
 import { laneMaskOf } from '../../../target/lane-bitmask.ts';
 import type { OpcodeName } from '../../../target/names.ts';
 import type { SubregisterIndex } from '../../../target/register.ts';
@@ -71,17 +72,22 @@ const insertSubregSize = defineRule({
     const [result, , value, place] = verifier.operation.explicit;
     const [index, bits] = [indexOperand(verifier, place), verifier.bitsOf(value)];
     if (!index || bits === undefined || bits <= index.bits) return;
-    const room = verifier.bitsOf(result) ?? 0;
-    const wider = verifier.isa
-      .subregisterIndices()
-      .find((each) => each.offset === index.offset && each.bits === bits && each.offset + bits <= room);
-    const fixes = (): Fix[] =>
-      wider ? [verifier.fix(`Write '${wider.name}'`, (fix) => fix.write(place!, `%subreg.${wider.name}`))] : [];
+    const fixes = (): Fix[] => resizing(verifier, place!, bits, result!);
     verifier.report(place!, `${verifier.nameOf(value!)} has ${bits} bits, and ${index.name} only ${index.bits}`, {
       fixes,
     });
   },
 });
+
+/** Takes the index of `bits` that starts where the one at `place` does, if `whole` has room for it. */
+function resizing(verifier: InstrVerifier, place: MachineOperand, bits: number, whole: MachineOperand): Fix[] {
+  const { offset } = indexOperand(verifier, place)!;
+  const resized = verifier.isa.subregisterIndices().find((each) => each.offset === offset && each.bits === bits);
+  if (!resized || offset + bits > (verifier.bitsOf(whole) ?? 0)) return [];
+  const others = verifier.operation.operands.flatMap((each) => (each !== place && indexOperand(verifier, each)) || []);
+  if (others.some((other) => laneMaskOf(other) & laneMaskOf(resized))) return [];
+  return [verifier.fix(`Write '${resized.name}'`, (fix) => fix.write(place, `%subreg.${resized.name}`))];
+}
 
 const vectorToScalar = defineRule({
   code: 'verify/vector-to-scalar-copy',
@@ -130,14 +136,18 @@ const copySize = defineRule({
   checkInstr(verifier) {
     const [result, source] = verifier.operation.explicit as readonly [MachineOperand, MachineOperand];
     const [to, from] = [copiedBits(verifier, result), copiedBits(verifier, source)];
-    // A 16-bit value may be in the low half of a 32-bit register.
-    if (to === undefined || from === undefined || Math.max(to, 32) === Math.max(from, 32)) return;
+    if (!differInSize(to, from)) return;
     verifier.report(
       source,
       `This copies the ${from} bits of ${verifier.nameOf(source)} to the ${to} of ${verifier.nameOf(result)}`,
     );
   },
 });
+
+/** A 16-bit value may be in the low half of a 32-bit register. */
+function differInSize(a: number | undefined, b: number | undefined): boolean {
+  return a !== undefined && b !== undefined && Math.max(a, 32) !== Math.max(b, 32);
+}
 
 /** Undefined for SCC and `vreg_1`, which convert to and from lane masks, and for typed registers, which llc checks. */
 function copiedBits(verifier: InstrVerifier, operand: MachineOperand): number | undefined {
@@ -157,4 +167,55 @@ const copiedConstant: InstrCheck = {
   },
 };
 
-export const COPY_WARNINGS: readonly InstrCheck[] = [copySize, copiedConstant];
+const subregisterSize = defineRule({
+  code: 'verify/subregister-size',
+  severity: 'warning',
+  certainty: 'documented',
+  since: LATEST,
+  explanation:
+    'A value of a REG_SEQUENCE, INSERT_SUBREG or EXTRACT_SUBREG is not the size of its subregister index, or the index lies ' +
+    'outside the register. llc accepts it and makes a COPY of the wrong size. The fix takes the index that fits.',
+  source: "LLVM's TargetOpcodes.def",
+  concerns: ({ name }) => name === 'REG_SEQUENCE' || name === 'INSERT_SUBREG' || name === 'EXTRACT_SUBREG',
+  checkInstr(verifier) {
+    const { operands } = verifier.operation;
+    const [result, source] = operands as readonly [MachineOperand, MachineOperand];
+    if (verifier.opcode.name === 'EXTRACT_SUBREG') return checkPart(verifier, result, operands[2], source);
+    if (verifier.opcode.name === 'REG_SEQUENCE') {
+      for (let at = 1; at < operands.length; at += 2) checkPart(verifier, operands[at]!, operands[at + 1], result);
+      return;
+    }
+    checkPart(verifier, operands[2]!, operands[3], result);
+    const [to, from] = [copiedBits(verifier, result), copiedBits(verifier, source)];
+    if (differInSize(to, from))
+      verifier.report(source, `${verifier.nameOf(source)} has ${from} bits, and ${verifier.nameOf(result)} has ${to}`);
+  },
+});
+
+/** `part` goes into, or comes from, the subregister of `whole` that `place` names. */
+function checkPart(
+  verifier: InstrVerifier,
+  part: MachineOperand,
+  place: MachineOperand | undefined,
+  whole: MachineOperand,
+): void {
+  const index = indexOperand(verifier, place);
+  if (!place || !index) return;
+  const [bits, room] = [copiedBits(verifier, part), copiedBits(verifier, whole) ?? Infinity];
+  const isNumbered = place.kind === 'immediate';
+  const name = isNumbered
+    ? `index ${index.id}, which is ${index.name} in LLVM ${verifier.isa.llvmVersion},`
+    : index.name;
+  const cause = isNumbered ? { cause: 'numbered' } : {};
+  if (differInSize(bits, index.bits)) {
+    const fixes = (): Fix[] => (isNumbered ? [] : resizing(verifier, place, bits!, whole));
+    verifier.report(place, `${verifier.nameOf(part)} has ${bits} bits, and ${name} has ${index.bits}`, {
+      fixes,
+      ...cause,
+    });
+  } else if (index.offset + index.bits > room && verifier.opcode.name !== 'REG_SEQUENCE') {
+    verifier.report(place, `${verifier.nameOf(whole)} has ${room} bits, and ${name} lies outside them`, cause);
+  }
+}
+
+export const COPY_WARNINGS: readonly InstrCheck[] = [copySize, copiedConstant, subregisterSize];
