@@ -3,3 +3,4 @@ export * from './reorder.ts';
 export * from './settings.ts';
 export * from './signature.ts';
 export * from './views.ts';
+export * from './timeline.ts';

@@ -31,6 +31,12 @@ export interface Settings {
   readonly llvm: (typeof LLVM_VERSIONS)[number];
   /** The path of instruction tables made from the user's own LLVM. Empty: those that are shipped. */
   readonly tables: string;
+  /** The bytes of LDS that a work-group is given at launch, on top of the kernel's own. */
+  readonly dynamicLds: number;
+  /** The cycles from an access to its result, in the timing model. */
+  readonly vmemLatency: number;
+  readonly ldsLatency: number;
+  readonly smemLatency: number;
 }
 
 export const DEFAULT_SETTINGS: Settings = {
@@ -44,6 +50,10 @@ export const DEFAULT_SETTINGS: Settings = {
   severity: {},
   llvm: 'auto',
   tables: '',
+  dynamicLds: 0,
+  vmemLatency: 790,
+  ldsLatency: 69,
+  smemLatency: 69,
 };
 
 export const OPERAND_NAME_MODES = ['off', 'immediates', 'all'] as const;
@@ -71,6 +81,7 @@ export interface InlayHintSettings extends Readonly<Record<ImmediateKind, boolea
   readonly operandNames: (typeof OPERAND_NAME_MODES)[number];
   readonly registerTuples: boolean;
   readonly registerPressure: boolean;
+  readonly stalls: boolean;
 }
 
 /** What an editor shows. The analysis never sees these, so a change of them costs none of its results. */
@@ -80,6 +91,6 @@ export interface EditorSettings {
 }
 
 export const DEFAULT_EDITOR_SETTINGS: EditorSettings = {
-  inlayHints: { ...IMMEDIATE_HINTS, operandNames: 'off', registerTuples: false, registerPressure: false },
+  inlayHints: { ...IMMEDIATE_HINTS, operandNames: 'off', registerTuples: false, registerPressure: false, stalls: true },
   codeLens: true,
 };

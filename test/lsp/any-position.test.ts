@@ -1,7 +1,7 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_EDITOR_SETTINGS } from '@amdgpu-mir/shared';
 import fc from 'fast-check';
-import { costOf } from '../../server/src/ide/cost.ts';
+import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../server/src/ide/cost.ts';
 import { foldsOfFunction, foldsOutsideFunctions } from '../../server/src/ide/folding.ts';
 import { hover } from '../../server/src/ide/hover/index.ts';
 import { inlayHints } from '../../server/src/ide/inlay-hints.ts';
@@ -86,7 +86,11 @@ function checkEverywhere(text: string, stride: number) {
       start: position,
       end: position,
     }));
-    answers.push(tokens, hints, costOf(document, placed));
+    const lenses = lensPlacesOf(document, placed).map(({ range, header }) => ({
+      range,
+      title: header === undefined ? functionLens(document, placed) : loopLens(document, placed, header),
+    }));
+    answers.push(tokens, hints, lenses, peakOf(document, placed));
   }
   assert.ok(folds.every(({ first, last }) => first >= 0 && first < last && last < lines.length));
   // VS Code drops the whole outline for one symbol whose name lies outside it.

@@ -35,7 +35,7 @@ async function rendered(file: OpenFile, range = rangeOf(0, 0, 9999, 0)) {
 describe('inlay hints', () => {
   const server = useServer();
   const check = async (text: string, inlayHints = {}) => {
-    server.client.settings = { inlayHints };
+    server.client.settings = { inlayHints: { stalls: false, ...inlayHints } };
     assert.equal(await rendered(server.client.open(bare(text))), text);
   };
 
@@ -44,13 +44,20 @@ describe('inlay hints', () => {
   it('has a setting for each kind', async () => {
     const onByDefault = Object.entries(DEFAULT_EDITOR_SETTINGS.inlayHints).filter(([, value]) => value === true);
     assert.deepEqual(
-      Object.keys(SHOWN),
+      [...Object.keys(SHOWN), 'stalls'],
       onByDefault.map(([key]) => key),
     );
     for (const off of Object.keys(SHOWN)) {
       const lines = Object.entries(SHOWN).map(([kind, line]) => (kind === off ? bare(line) : line));
       await check(mir(lines.join('\n')), { [off]: false });
     }
+  });
+
+  it('marks stalls, and before allocation what llc will insert', async () => {
+    const load = '%1:vgpr_32 = GLOBAL_LOAD_DWORD undef %0:vreg_64, 0, 0, implicit $exec';
+    const use = '%2:vgpr_32 = V_NOT_B32_e32«stall 788 +vmcnt(0)» %1, implicit $exec';
+    const dpp = '%3:vgpr_32 = V_MOV_B32_dpp«+S_NOP 1» undef %3, %2, 273«row_shr:1», 15, 15, 0, implicit $exec';
+    await check(mir([load, use, dpp].join('\n')), { stalls: true });
   });
 
   it('decodes for each GPU of the RUN lines, and for none without one', async () => {

@@ -1,6 +1,6 @@
 // Keeps the results of checks across edits, for as long as all that they read stays the same; see mir/reads.ts.
 // A check must reach the code through its arguments or the function, not through a value worked out beforehand.
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr, Segment } from '../mir/machine-function.ts';
 import { readAll, Reads, recording, type Fact, type StampedBlock } from '../mir/reads.ts';
 
 /** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
@@ -190,5 +190,43 @@ export class ScanCache<State> {
       this.isMarked ||= wasMarked;
     }
     return states.copy(state);
+  }
+}
+
+/** For a forward scan whose result is wanted for every segment. Neither it nor a state holds instructions or lines. */
+export class ResultScanCache<State, Result> {
+  private readonly states: StateOperations<State>;
+  private readonly transfers = new WeakMap<object, (Omit<Transfer<State>, 'isMarked'> & { result: Result })[]>();
+
+  constructor(states: StateOperations<State>) {
+    this.states = states;
+  }
+
+  /** `run` changes the state. The caller must change neither `entry` nor the exit. */
+  scan(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    entry: State,
+    run: (state: State, segment: Segment) => Result,
+  ): { exit: State; results: Result[] } {
+    const { states } = this;
+    let exit = entry;
+    const results = block.segments.map((segment, position) => {
+      const before = exit;
+      const transfers = this.transfers.get(segment.identity) ?? [];
+      const known = transfers.find(
+        (each) =>
+          (each.entry === before || states.equals(each.entry, before)) &&
+          each.dependencies.areCurrent(fn, block, position),
+      );
+      exit = known?.exit ?? states.copy(before);
+      if (known) return known.result;
+      const reads = new Reads(block, segment.start, segment.end - 1);
+      const result = recording(reads, () => run(exit, segment));
+      const transfer = { entry: before, exit, result, dependencies: new Dependencies(fn, block, position, reads) };
+      if (!reads.hasAll) this.transfers.set(segment.identity, [transfer, ...transfers].slice(0, TRANSFERS_PER_SEGMENT));
+      return result;
+    });
+    return { exit, results };
   }
 }

@@ -10,7 +10,7 @@ import type { Register, RegisterFile } from '../target/register.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import type { LaneBitmask } from '../target/lane-bitmask.ts';
 import { inSweeps, solveDataFlow } from './data-flow.ts';
-import { forEachWordOfRange, laneNumberingOf, type LaneNumbering } from './lanes.ts';
+import { forEachWordOfRange, laneNumberingOf, type LaneNumbering, type WordVisitor } from './lanes.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
 import { changeWord, forEachWord, heightFor, unite, type WordTrie } from './word-trie.ts';
@@ -53,6 +53,10 @@ export class LiveSet {
     return registers;
   }
 
+  forEachWord(visit: WordVisitor): void {
+    this.words.forEach((bits, key) => visit(key, bits));
+  }
+
   /** The live lanes by name. */
   virtualRegisters(): Map<string, LaneBitmask> {
     const registers = new Map<string, LaneBitmask>();
@@ -78,7 +82,7 @@ export class LiveSet {
 }
 
 /** One bit, the lower, for each pair of lanes that has a live one. */
-function dwordsOf(word: number): number {
+export function dwordsOf(word: number): number {
   return (word | (word >>> 1)) & 0x55555555;
 }
 

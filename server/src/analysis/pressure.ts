@@ -40,22 +40,6 @@ export class Pressure {
 
 export const pressureOf = perFunction((fn) => new Pressure(fn));
 
-/** Up to the highest register that the code names, which is what a wave is given. */
-export function allocatedRegisters(fn: MachineFunction): RegisterCounts {
-  const counts = { vgpr: 0, agpr: 0, sgpr: 0 };
-  for (const { operation, opcode } of fn.instructions) {
-    if (opcode.isDebug) continue;
-    for (const operand of operation.operands) {
-      if (operand.kind !== 'physical') continue;
-      const { family, index, bits } = operand.register;
-      if (family === 'vgpr' || family === 'agpr' || family === 'sgpr') {
-        counts[family] = Math.max(counts[family], index + Math.ceil(bits / 32));
-      }
-    }
-  }
-  return counts;
-}
-
 function countsOf({ instructions }: MachineBasicBlock, live: LiveSet): Int32Array {
   const counts = new Int32Array(3 * (instructions.length + 1));
   for (let passed = instructions.length; passed >= 0; passed--) {

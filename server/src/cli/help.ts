@@ -6,6 +6,7 @@ Usage:
   amdgpu-mir check [options] FILE_OR_FOLDER...            report problems; - is standard input
   amdgpu-mir fix [options] [--stdout] FILE_OR_FOLDER...   apply fixes, in place by default
   amdgpu-mir diff [options] BEFORE AFTER                  report reorderings that break a dependence
+  amdgpu-mir cost [options] FILE [AFTER]                  registers, occupancy and modelled cycles; their change
   amdgpu-mir explain [CODE_OR_GROUP]                      describe a rule, or list the rules
   amdgpu-mir lsp [--stdio]                                run the language server
 
@@ -23,6 +24,10 @@ Options:
   --tables=FILE              instruction tables made from your own LLVM
   --format=text|json|sarif   the form of the report
   --help, --version
+
+Options of cost:
+  --dynamic-lds=BYTES        the LDS that a work-group is given at launch
+  --vmem-latency=CYCLES, --lds-latency=CYCLES, --smem-latency=CYCLES
 
 Options override the settings in the nearest .amdgpu-mir.json above each file.
 

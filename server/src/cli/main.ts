@@ -8,6 +8,7 @@ const COMMANDS = new Map<string, () => Promise<{ run: Command }>>([
   ['check', () => import('./commands/check.ts')],
   ['fix', () => import('./commands/fix.ts')],
   ['diff', () => import('./commands/diff.ts')],
+  ['cost', () => import('./commands/cost.ts')],
   ['explain', () => import('./commands/explain.ts')],
   ['lsp', () => import('./commands/lsp.ts')],
 ]);

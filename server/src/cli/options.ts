@@ -24,7 +24,15 @@ export const SETTING_OPTIONS = {
   tables: { type: 'string' },
 } as const;
 
-interface SettingValues {
+/** Those that only `cost` has. */
+export const COST_OPTIONS = {
+  'dynamic-lds': { type: 'string' },
+  'vmem-latency': { type: 'string' },
+  'lds-latency': { type: 'string' },
+  'smem-latency': { type: 'string' },
+} as const;
+
+interface SettingValues extends Partial<Record<keyof typeof COST_OPTIONS, string>> {
   readonly mattr?: string[];
   readonly 'wave-size'?: string;
   readonly 'default-mcpu'?: string;
@@ -84,8 +92,13 @@ function givenBy(values: SettingValues): unknown {
   const itemsOf = (lists: string[] | undefined): string[] | undefined =>
     lists?.flatMap((list) => list.split(',')).map((item) => item.trim());
   const levels = itemsOf(values.severity)?.map((item) => [item.split('=')[0], item.split('=')[1] ?? '']);
+  const numberOf = (text: string | undefined): unknown => (text && /^\d+$/.test(text) ? Number(text) : text);
   return {
     ...values,
+    dynamicLds: numberOf(values['dynamic-lds']),
+    vmemLatency: numberOf(values['vmem-latency']),
+    ldsLatency: numberOf(values['lds-latency']),
+    smemLatency: numberOf(values['smem-latency']),
     mattr: values.mattr?.join(),
     waveSize: values['wave-size'],
     defaultMcpu: values['default-mcpu'],

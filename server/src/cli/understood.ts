@@ -1,7 +1,8 @@
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
 import type { MirDocument } from '../workspace/document.ts';
-import { Refusal } from './command.ts';
-import type { Input } from './inputs.ts';
+import { reasonOf, Refusal } from './command.ts';
+import { readInput, type Input } from './inputs.ts';
+import type { Options } from './options.ts';
 import { tell } from './terminal.ts';
 
 /**
@@ -21,4 +22,16 @@ export function requireUnderstood({ outline, source }: MirDocument, { path, text
   const isCode = (line: string): boolean => !/^\s*[#;](?! \|)/.test(line) && hasAmdgpuCode(line);
   if (isNamed || isEmpty || text.includes('\0') || source.lines.some(isCode)) throw new Refusal(cause);
   if (!foreignness) tell(`amdgpu-mir: ${path}: ${cause}`);
+}
+
+/** For a command that names its one or two files. A refusal names the file. */
+export async function openUnderstood(path: string, chosen: Options): Promise<MirDocument> {
+  try {
+    const input = await readInput(path);
+    const document = chosen.open(path, input.text);
+    requireUnderstood(document, input);
+    return document;
+  } catch (error) {
+    throw new Refusal(`${path}: ${reasonOf(error)}`);
+  }
 }

@@ -1,54 +1,141 @@
-// What a function costs in registers and wait states: the text of its code lens.
-import { wavesAllowed } from '../analysis/occupancy.ts';
-import { allocatedRegisters, FAMILIES, pressureOf } from '../analysis/pressure.ts';
+// The code lenses: registers and occupancy on each function, and cycles on each loop.
+import { loopsOf } from '../analysis/loops.ts';
+import { pressureOf } from '../analysis/pressure.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
-import type { Target } from '../target/target.ts';
-import { isNop, nopCapacity } from '../model/hazards/timeline.ts';
+import type { RegisterCounts } from '../mir/register-budget.ts';
+import type { Resources } from '../model/cost/resources.ts';
+import { timingOf, type LoopTiming } from '../model/cost/timing.ts';
 import { isVectorNop } from '../model/hazards/predicates.ts';
+import { isNop, waitStatesOf } from '../model/hazards/timeline.ts';
+import type { FunctionContext } from '../rules/rule.ts';
 import { counted } from '../support/wording.ts';
-import { rangeOn, type Range } from '../text/source.ts';
+import { rangeOn, shiftRange, type Range } from '../text/source.ts';
+import { describeChange, describeLimit, describeRegisters, describeShares } from '../workspace/cost-wording.ts';
+import { allLoopsOf, contextsOf, resourcesIn } from '../workspace/cost.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 
-export interface Cost {
-  readonly summary: string;
-  /** Within the file. Undefined when the function has no block. */
-  readonly peak: Range | undefined;
+export interface LensPlace {
+  /** Within the file. */
+  readonly range: Range;
+  /** The index of a loop's header; undefined for the function's own lens. */
+  readonly header: number | undefined;
 }
 
-export function costOf(document: MirDocument, placed: PlacedFunction): Cost {
-  const { fn, target, hasGpu, subtargets } = document.contextOf(placed);
-  const { peak, peakLine } = pressureOf(fn);
-  const registers = FAMILIES.filter((family) => family !== 'agpr' || peak.agpr > 0);
-  const parts = [
-    `Peak: ${registers.map((family) => counted(peak[family], family.toUpperCase())).join(', ')}`,
-    ...new Set(hasGpu ? subtargets.map((each) => describeOccupancy(fn, each.target)) : []),
-    !fn.hasVirtualRegisters && `${counted(waitStatesOfNops(fn, hasGpu ? target : undefined), 'wait state')} in NOPs`,
-    fn.blocks.some(({ isBroken }) => isBroken) && 'broken lines left out',
+interface Version {
+  readonly document: MirDocument;
+  readonly placed: PlacedFunction;
+}
+
+/** It builds the function, but models nothing. */
+export function lensPlacesOf(document: MirDocument, placed: PlacedFunction): LensPlace[] {
+  const { unit, start } = placed;
+  if (unit.text.body.start >= unit.text.body.end) return [];
+  const { fn, hasGpu } = document.contextOf(placed);
+  const loops = hasGpu && !fn.opcodes.some(({ isGeneric }) => isGeneric) ? allLoopsOf(fn) : [];
+  return [
+    { range: shiftRange(unit.nameRange, start), header: undefined },
+    ...loops.map(({ header }) => ({ range: shiftRange(header.range, start), header: header.index })),
   ];
-  const text = peakLine === undefined ? undefined : fn.lines[peakLine]!;
-  const column = Math.max(0, text?.search(/\S/) ?? 0);
-  return {
-    summary: parts.filter(Boolean).join(' · '),
-    peak: peakLine === undefined ? undefined : rangeOn(placed.start + peakLine, { start: column, end: column }),
-  };
 }
 
-function describeOccupancy(fn: MachineFunction, target: Target): string {
-  const { vcc } = target.isa.special;
-  const usesVcc = fn.instructions.some(({ operation }) => operation.writesRegister(vcc));
-  const byPeak = wavesAllowed(target, pressureOf(fn).peak, usesVcc);
-  if (byPeak === 0) return `more than a wave has on ${target.name}`;
-  const asAllocated = fn.hasVirtualRegisters ? byPeak : wavesAllowed(target, allocatedRegisters(fn), usesVcc);
-  const gap = asAllocated < byPeak ? ` (${asAllocated} as allocated)` : '';
-  return `occupancy ${byPeak} of ${target.limits.maxWavesPerEU} on ${target.name}${gap}`;
+export function functionLens(document: MirDocument, placed: PlacedFunction, baseline?: MirDocument): string {
+  const context = document.contextOf(placed);
+  const { fn } = context;
+  const old = versionIn(baseline, document, placed);
+  const gpus = contextsOf(document, placed).map((each) => ({
+    target: each.target,
+    now: resourcesIn(document, placed, each),
+    before: resourcesOn(old, each),
+  }));
+  const [first] = gpus;
+  const parts = [
+    first
+      ? `${first.now.isEstimate ? 'Estimate: ' : ''}${describeRegisters(named(first.now.registers), first.before && named(first.before.registers))}`
+      : `Peak: ${describeRegisters(named(pressureOf(fn).peak))}`,
+    ...new Set(
+      gpus.map(({ target, now: { occupancy, registers, maySpill }, before }) => {
+        if (!occupancy) return '';
+        const waves = describeChange(before?.occupancy?.waves, occupancy.waves);
+        const limit = describeLimit(occupancy, registers.agpr > 0);
+        return `occupancy ${waves} of ${target.limits.maxWavesPerEU} on ${target.name}${limit && `, ${limit}`}${maySpill ? ', may spill' : ''}`;
+      }),
+    ),
+    first?.now.lacksDynamicLds && 'dynamic LDS not counted',
+    first?.now.hasUnknownCallee && 'unknown callees not counted',
+    !fn.hasVirtualRegisters && `${counted(waitStatesOfNops(context), 'wait state')} in NOPs`,
+    hasBrokenLines(fn) && 'broken lines left out',
+  ];
+  return parts.filter(Boolean).join(' · ');
 }
 
-function waitStatesOfNops(fn: MachineFunction, target: Target | undefined): number {
-  const capacity = target ? nopCapacity(target) : 16;
+/** For the function's first GPU. Empty when the block is no longer a loop's header. */
+export function loopLens(
+  document: MirDocument,
+  placed: PlacedFunction,
+  header: number,
+  baseline?: MirDocument,
+): string {
+  const context = document.contextOf(placed);
+  const name = context.fn.blocks[header]?.name;
+  const now = loopNamed(context, name);
+  if (!now) return '';
+  const old = versionIn(baseline, document, placed);
+  const before = old && loopNamed(old.document.contextOf(old.placed), name);
+  const waves = before && resourcesIn(document, placed, context).occupancy?.waves;
+  const occupancy = waves ? `, occupancy ${describeChange(resourcesOn(old, context)?.occupancy?.waves, waves)}` : '';
+  const parts = [
+    `Model: ${describeChange(before?.cycles, now.cycles)} cycles${occupancy}`,
+    describeShares(now),
+    hasBrokenLines(context.fn) && 'broken lines left out',
+  ];
+  return parts.filter(Boolean).join(' · ');
+}
+
+/** Within the file: the line at which the most registers are live. */
+export function peakOf(document: MirDocument, placed: PlacedFunction): Range | undefined {
+  const { fn } = document.contextOf(placed);
+  const { peakLine } = pressureOf(fn);
+  if (peakLine === undefined) return undefined;
+  const column = Math.max(0, fn.lines[peakLine]!.search(/\S/));
+  return rangeOn(placed.start + peakLine, { start: column, end: column });
+}
+
+function loopNamed(context: FunctionContext, name: string | undefined): LoopTiming | undefined {
+  const header = context.fn.blocks.find((block) => block.name === name);
+  const loop = header && loopsOf(context.fn).get(header);
+  return loop?.header === header && loop ? timingOf(context)?.loop(loop) : undefined;
+}
+
+/** Functions of one name are paired in their order, as by `diff`. */
+function versionIn(
+  baseline: MirDocument | undefined,
+  document: MirDocument,
+  placed: PlacedFunction,
+): Version | undefined {
+  if (!baseline) return undefined;
+  const namesakes = ({ outline }: MirDocument): PlacedFunction[] =>
+    outline.functions.filter(({ unit }) => unit.text.name === placed.unit.text.name);
+  const old = namesakes(baseline)[namesakes(document).indexOf(placed)];
+  return old && { document: baseline, placed: old };
+}
+
+function resourcesOn(version: Version | undefined, { target }: FunctionContext): Resources | undefined {
+  const context =
+    version && contextsOf(version.document, version.placed).find((each) => each.target.name === target.name);
+  return context && resourcesIn(version.document, version.placed, context);
+}
+
+function named({ vgpr, agpr, sgpr }: RegisterCounts): Record<'vgprs' | 'agprs' | 'sgprs', number> {
+  return { vgprs: vgpr, agprs: agpr, sgprs: sgpr };
+}
+
+function hasBrokenLines(fn: MachineFunction): boolean {
+  return fn.blocks.some(({ isBroken }) => isBroken);
+}
+
+function waitStatesOfNops({ fn, target }: FunctionContext): number {
   let total = 0;
-  for (const { opcode, operation } of fn.instructions) {
-    if (isNop(opcode)) total += ((operation.immediate(0) ?? 0) & (capacity - 1)) + 1;
-    else if (isVectorNop(opcode)) total++;
-  }
+  for (const { opcode, operation } of fn.instructions)
+    if (isNop(opcode) || isVectorNop(opcode)) total += waitStatesOf(operation, target);
   return total;
 }

@@ -10,12 +10,14 @@ import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
 import { meaningsOf } from './immediates.ts';
+import { stallHints } from './stall-hints.ts';
 
 export interface InlayHint {
   readonly position: Position;
   readonly label: string;
   /** A name stands before its operand, and a meaning after it. */
   readonly role: 'name' | 'meaning';
+  readonly tooltip?: string;
 }
 
 interface Hint extends Omit<InlayHint, 'position'> {
@@ -37,13 +39,16 @@ export function inlayHints(
   const hints = instructionsBetween(context.fn, from, to).flatMap(({ line, operation }) =>
     hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
   );
+  const stalls = settings.stalls ? stallHints(context, placed.start, from, to) : [];
   return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])
-    .concat(hints)
+    .concat(
+      hints,
+      stalls.map((hint) => ({ ...hint, role: 'meaning' })),
+    )
     .sort((a, b) => a.line - b.line || a.column - b.column)
-    .map(({ line, column, label, role }) => ({
+    .map(({ line, column, ...rest }) => ({
       position: { line: placed.start + line, character: column },
-      label,
-      role,
+      ...rest,
     }));
 }
 

@@ -59,6 +59,13 @@ export interface FunctionInfo extends Readonly<Partial<Record<Property, boolean 
   readonly isCalleeSavedInfoValid?: boolean | undefined;
   readonly maxAlignment?: number;
   readonly isEntryFunction?: boolean | undefined;
+  /** The bytes of LDS that are known when it is compiled. */
+  readonly ldsSize?: number | undefined;
+  readonly usesDynamicLds?: boolean;
+  /** The registers that the hardware fills when it starts a wave, whether or not the code reads them. */
+  readonly waveDispatchRegisters?: { readonly sgpr: number; readonly vgpr: number };
+  /** Of assembly, which has no IR to say so. */
+  readonly maxFlatWorkGroupSize?: number | undefined;
   readonly registerRoles: Readonly<Partial<Record<RegisterRole, string | undefined>>>;
   readonly wwmReservedRegs: readonly string[];
   /** In place of the calling convention's. */

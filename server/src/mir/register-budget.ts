@@ -13,17 +13,25 @@ export interface RegisterBudget {
 
 const LARGEST_WORKGROUP = 1024;
 const AGPR_COUNT = 256;
-const TRAP_HANDLER_SGPRS = 16;
+export const TRAP_HANDLER_SGPRS = 16;
 /** VCC always comes out of the SGPRs; before gfx10, FLAT_SCRATCH and XNACK_MASK may too. */
 const [FEWEST_SPECIAL_SGPRS, MOST_SPECIAL_SGPRS] = [2, 6];
 
+/** Of an attribute such as `"amdgpu-waves-per-eu"="2,4"`. */
+export function numbersOf(ir: IrFunction | undefined, attribute: string): number[] {
+  return ir?.attributes.get(attribute)?.split(',').map(Number) ?? [];
+}
+
+export function flatWorkGroupSizes(target: Target, ir: IrFunction | undefined): [smallest: number, largest: number] {
+  const [smallest = 0, largest = 0] = numbersOf(ir, 'amdgpu-flat-work-group-size');
+  if (smallest >= 1 && smallest <= largest && largest <= LARGEST_WORKGROUP) return [smallest, largest];
+  return [1, /^amdgpu_[pvghel]s$/.test(callingConventionOf(ir)) ? target.waveSize : LARGEST_WORKGROUP];
+}
+
 export function registerBudgetOf(target: Target, ir: IrFunction | undefined): RegisterBudget {
-  const numbers = (name: string): number[] => ir?.attributes.get(name)?.split(',').map(Number) ?? [];
+  const numbers = (name: string): number[] => numbersOf(ir, name);
   const { eusPerCU, maxWavesPerEU } = target.limits;
-  const isOneWave = /^amdgpu_[pvghel]s$/.test(callingConventionOf(ir));
-  const [smallest = 0, largest = 0] = numbers('amdgpu-flat-work-group-size');
-  const isSizeValid = smallest >= 1 && smallest <= largest && largest <= LARGEST_WORKGROUP;
-  const workgroup = isSizeValid ? largest : isOneWave ? target.waveSize : LARGEST_WORKGROUP;
+  const [, workgroup] = flatWorkGroupSizes(target, ir);
   const needed = Math.ceil(Math.ceil(workgroup / target.waveSize) / eusPerCU);
   const [asked = 0, askedAtMost = maxWavesPerEU] = numbers('amdgpu-waves-per-eu');
   const waves = asked > needed && asked <= askedAtMost && askedAtMost <= maxWavesPerEU ? asked : needed;

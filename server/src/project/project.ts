@@ -94,7 +94,11 @@ export class Projects {
       const beside = format({ ...parse(path), base: undefined, ext: '.asm.txt' });
       // Tables of format 1 came without that file.
       const nearest = this.shipped.find(({ major }) => major <= isa.major) ?? this.shipped.at(-1)!;
-      return releasesOfTables(isa, () => (existsSync(beside) ? new AsmTable(read(beside)) : nearest.asmTable));
+      return releasesOfTables(
+        isa,
+        () => (existsSync(beside) ? new AsmTable(read(beside)) : nearest.asmTable),
+        () => nearest.schedTable,
+      );
     });
   }
 }

@@ -1,6 +1,7 @@
 import { RELEASES } from '@amdgpu-mir/shared';
 import { AsmTable } from '../target/asm-table.ts';
 import { Isa } from '../target/isa.ts';
+import { SchedTable } from '../target/sched-table.ts';
 import { functionSchemaOf, type MappingSchema } from './function-schema.ts';
 import { isIn, type Lifetime } from './lifetime.ts';
 import { latePassesOf } from './passes.ts';
@@ -16,12 +17,14 @@ export class Release {
   readonly previous: Release | undefined;
   private keys: MappingSchema | undefined;
   private tables: Isa | (() => Isa);
+  private scheduling: SchedTable | (() => SchedTable);
   private assembly: AsmTable | (() => AsmTable);
 
   constructor(
     major: number,
     tables: Isa | (() => Isa),
     assembly: () => AsmTable,
+    scheduling: () => SchedTable,
     isKnown: boolean,
     previous?: Release,
   ) {
@@ -30,6 +33,7 @@ export class Release {
     this.isKnown = isKnown;
     this.latePasses = latePassesOf(major);
     this.tables = tables;
+    this.scheduling = scheduling;
     this.assembly = assembly;
   }
 
@@ -40,6 +44,11 @@ export class Release {
 
   get asmTable(): AsmTable {
     return typeof this.assembly === 'function' ? (this.assembly = this.assembly()) : this.assembly;
+  }
+
+  /** Read only when a cost is asked for. */
+  get schedTable(): SchedTable {
+    return typeof this.scheduling === 'function' ? (this.scheduling = this.scheduling()) : this.scheduling;
   }
 
   get schema(): MappingSchema {
@@ -59,13 +68,16 @@ export function shippedReleases(read: (name: string) => string): Releases {
   const releases: Release[] = [];
   for (const major of RELEASES) {
     const assembly = (): AsmTable => new AsmTable(read(`llvm-${major}.asm.txt`));
-    releases.unshift(new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`)), assembly, true, releases[0]));
+    const scheduling = (): SchedTable => new SchedTable(read(`llvm-${major}.sched.txt`));
+    releases.unshift(
+      new Release(Number(major), () => new Isa(read(`llvm-${major}.txt`)), assembly, scheduling, true, releases[0]),
+    );
   }
   return releases as [Release, ...Release[]];
 }
 
 /** With a user's own tables, every file is read by them. */
-export function releasesOfTables(isa: Isa, assembly: () => AsmTable): Releases {
+export function releasesOfTables(isa: Isa, assembly: () => AsmTable, scheduling: () => SchedTable): Releases {
   const isKnown = RELEASES.some((major) => Number(major) === isa.major) && !isa.llvmVersion.endsWith('git');
-  return [new Release(isa.major, isa, assembly, isKnown)];
+  return [new Release(isa.major, isa, assembly, scheduling, isKnown)];
 }

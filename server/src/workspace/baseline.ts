@@ -30,7 +30,7 @@ export class Baseline {
   }
 
   /** Opcodes and registers compare only within one release's tables. */
-  private readLike(current: MirDocument): MirDocument {
+  readLike(current: MirDocument): MirDocument {
     const release = current.chooseRelease();
     if (this.document?.releases[0] !== release) {
       this.document = new MirDocument('', [release], current.settings);

@@ -17,6 +17,15 @@ function inAnyRelease(problemIn: (value: unknown, isa: Isa) => string | undefine
     value === '' || releases.some(({ isa }) => !problemIn(value, isa)) ? undefined : problemIn(value, releases[0].isa);
 }
 
+const LARGEST_COUNT = 1_000_000;
+
+function countProblem(unit: string): Validator {
+  return (value) =>
+    typeof value === 'number' && Number.isInteger(value) && value >= 0 && value <= LARGEST_COUNT
+      ? undefined
+      : `${quoted(value)} is not a whole number of ${unit} from 0 to ${LARGEST_COUNT}`;
+}
+
 const VALIDATORS: Record<keyof Settings, Validator> = {
   mcpu: inAnyRelease(gpuProblem),
   mattr: inAnyRelease(featuresProblem),
@@ -28,6 +37,10 @@ const VALIDATORS: Record<keyof Settings, Validator> = {
   severity: (value) => (isMapping(value) ? undefined : `${quoted(value)} does not map codes to severities`),
   llvm: (value) => choiceProblem(value, LLVM_VERSIONS),
   tables: (value) => (typeof value === 'string' ? undefined : `${quoted(value)} is not a path`),
+  dynamicLds: countProblem('bytes'),
+  vmemLatency: countProblem('cycles'),
+  ldsLatency: countProblem('cycles'),
+  smemLatency: countProblem('cycles'),
 };
 
 export interface SettingProblem {

@@ -1,11 +1,9 @@
 import { parseArgs } from 'node:util';
 import { Baseline } from '../../workspace/baseline.ts';
-import type { MirDocument } from '../../workspace/document.ts';
-import { reasonOf, Refusal } from '../command.ts';
-import { readInput } from '../inputs.ts';
+import { Refusal } from '../command.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
-import { requireUnderstood } from '../understood.ts';
+import { openUnderstood } from '../understood.ts';
 
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
@@ -18,22 +16,11 @@ export async function run(args: string[]): Promise<number> {
   const chosen = new Options(values, after);
   const report = new Report(values.format, chosen.flags);
 
-  const earlier = await documentOf(before, chosen);
-  const document = await documentOf(after, chosen);
+  const earlier = await openUnderstood(before, chosen);
+  const document = await openUnderstood(after, chosen);
   if (earlier.outline.functions.length === 0)
     throw new Refusal(`${before}: it holds no machine function to compare with`);
   const diagnostics = new Baseline(earlier.source).diff(document);
   await report.add({ path: after, lines: document.source.lines, diagnostics, llvm: document.release.major });
   return report.finish([]);
-}
-
-async function documentOf(path: string, chosen: Options): Promise<MirDocument> {
-  try {
-    const input = await readInput(path);
-    const document = chosen.open(path, input.text);
-    requireUnderstood(document, input);
-    return document;
-  } catch (error) {
-    throw new Refusal(`${path}: ${reasonOf(error)}`);
-  }
 }

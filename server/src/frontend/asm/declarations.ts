@@ -31,6 +31,13 @@ export class Declarations {
   private descriptor: Descriptor | undefined;
   private previousSection = '.text';
   private readonly pushedSections: string[] = [];
+  /** Metadata gives each kernel one of each, in either order. */
+  private readonly kernelSymbols = new Map<string, number>();
+  private readonly workGroupSizes: number[] = [];
+
+  maxFlatWorkGroupSizeOf(kernel: string): number | undefined {
+    return this.workGroupSizes[this.kernelSymbols.get(`${kernel}.kd`) ?? -1];
+  }
 
   /** True if the line belongs to a block of metadata. */
   readMetadata(place: Place): boolean {
@@ -40,6 +47,9 @@ export class Declarations {
     const size = Number(/\bwavefront_size\s*[:=]\s*(\w+)/.exec(text)?.[1] ?? NaN);
     // amd_kernel_code_t has its logarithm.
     if (size > 0) this.waveSize ??= size < 32 ? 2 ** size : size;
+    const [, key, value = ''] = /^[\s-]*\.(symbol|max_flat_workgroup_size):\s*['"]?([^\s'"]+)/.exec(text) ?? [];
+    if (key === 'symbol') this.kernelSymbols.set(value, this.kernelSymbols.size);
+    else if (key) this.workGroupSizes.push(Number(value));
     if (text.includes('amdhsa.target:')) this.nameTarget(text, place);
     return true;
   }

@@ -30,6 +30,8 @@ export function factsOf(
     isEntryFunction,
     hasCalls: opcodes.some(({ isCall }) => isCall),
     isExcerpt: !opcodes.some((opcode) => opcode.isBarrier && opcode.name !== 'S_BRANCH'),
+    ldsSize: fieldOf(file, cut, 'group_segment_fixed_size'),
+    maxFlatWorkGroupSize: file.declarations.maxFlatWorkGroupSizeOf(name),
     declaredRegisters: { vgpr, sgpr, accumOffset },
   };
   const callingConvention = isEntryFunction

@@ -2,14 +2,20 @@
 import { REORDER_ACTIONS, REORDER_COMMANDS, SET_BASELINE, type SetBaselineParams } from '@amdgpu-mir/shared';
 import { SourceText } from '../../text/source.ts';
 import { Baseline } from '../../workspace/baseline.ts';
+import type { MirDocument } from '../../workspace/document.ts';
 import { worstOf } from '../../workspace/limits.ts';
 import { toLspDiagnostics } from '../convert.ts';
 import type { Action, Feature } from '../feature.ts';
+import type { OpenDocument } from '../open-document.ts';
 
 const MAX_SHOWN = 500;
 
 /** By URI. */
 const pins = new Map<string, Baseline>();
+
+export function pinnedVersionOf({ uri, mir }: OpenDocument): MirDocument | undefined {
+  return pins.get(uri)?.readLike(mir);
+}
 
 export const baseline: Feature = {
   register({ connection, documents }) {

@@ -1,38 +1,45 @@
-import { CodeLensRefreshRequest, Range, type CodeLens } from 'vscode-languageserver';
-import { costOf } from '../../ide/cost.ts';
-import { shiftRange } from '../../text/source.ts';
+import { SHOW_TIMELINE_COMMAND, type InitializationOptions } from '@amdgpu-mir/shared';
+import { CodeLensRefreshRequest, type CodeLens } from 'vscode-languageserver';
+import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../ide/cost.ts';
 import type { Feature } from '../feature.ts';
+import { mapFunctions } from '../map-functions.ts';
+import { pinnedVersionOf } from './baseline.ts';
 
-/** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a range. */
+/** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a line. */
 const REVEAL_COMMAND = 'amdgpuMir.reveal';
 
 export const codeLens: Feature = {
   commands: {
-    [REVEAL_COMMAND]: ({ uri }, { connection, client }, selection) =>
-      client.capabilities.window?.showDocument?.support &&
-      connection.window.showDocument({ uri, selection: Range.is(selection) ? selection : undefined, takeFocus: true }),
+    [REVEAL_COMMAND]({ uri, mir }, { connection, client }, line) {
+      const placed = client.capabilities.window?.showDocument?.support ? mir.functionAt(Number(line)) : undefined;
+      return placed && connection.window.showDocument({ uri, selection: peakOf(mir, placed), takeFocus: true });
+    },
   },
-  register({ connection, documents, client }) {
-    const canReveal = client.capabilities.window?.showDocument?.support;
-    // Only a lens on the screen is resolved, and only that costs an analysis.
-    connection.onCodeLens(async ({ textDocument }): Promise<CodeLens[]> => {
+  register(session) {
+    const { connection, documents, client } = session;
+    const options = client.initializationOptions as InitializationOptions | null | undefined;
+    const ofFunction = client.capabilities.window?.showDocument?.support ? REVEAL_COMMAND : '';
+    const ofLoop = options?.commands?.includes(SHOW_TIMELINE_COMMAND) ? SHOW_TIMELINE_COMMAND : '';
+    // Only a lens on the screen is resolved, and only that runs the model.
+    connection.onCodeLens(async ({ textDocument }, token): Promise<CodeLens[]> => {
       const document = await documents.get(textDocument);
       if (!document?.editor.codeLens) return [];
-      return document.mir.outline.functions
-        .filter(({ unit }) => unit.text.body.start < unit.text.body.end)
-        .map(({ start, unit }) => ({ range: shiftRange(unit.nameRange, start), data: { uri: document.uri } }));
+      const places = await mapFunctions(session, document, token, (placed) => lensPlacesOf(document.mir, placed));
+      return places.map(({ range, header }) => ({ range, data: { uri: document.uri, header } }));
     });
     connection.onCodeLensResolve(async (lens) => {
-      const { uri } = lens.data as { uri: string };
+      const { uri, header } = lens.data as { uri: string; header?: number };
+      const { line } = lens.range.start;
       const document = await documents.get({ uri });
-      const placed = document?.mir.functionAt(lens.range.start.line);
+      const placed = document?.mir.functionAt(line);
       if (!document || !placed) return { ...lens, command: { title: '', command: '' } };
-      const { summary: title, peak } = costOf(document.mir, placed);
-      return {
-        ...lens,
-        command:
-          peak && canReveal ? { title, command: REVEAL_COMMAND, arguments: [uri, peak] } : { title, command: '' },
-      };
+      const { mir } = document;
+      const pinned = pinnedVersionOf(document);
+      const [title, command] =
+        header === undefined
+          ? [functionLens(mir, placed, pinned), ofFunction]
+          : [loopLens(mir, placed, header, pinned), ofLoop];
+      return { ...lens, command: { title, command, ...(command && { arguments: [uri, line] }) } };
     });
     if (client.capabilities.workspace?.codeLens?.refreshSupport) {
       documents.onDidRefresh(() => void connection.sendRequest(CodeLensRefreshRequest.type).catch(() => undefined));

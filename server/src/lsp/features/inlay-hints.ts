@@ -17,10 +17,10 @@ export const inlayHints: Feature = {
         (placed) => hintsIn(document.mir, placed, lines, document.editor.inlayHints),
         lines,
       );
-      return hints.map(({ position, label, role }) =>
+      return hints.map(({ position, label, role, tooltip }) =>
         role === 'name'
           ? { position, label, kind: InlayHintKind.Parameter, paddingRight: true }
-          : { position, label, kind: InlayHintKind.Type, paddingLeft: true },
+          : { position, label, tooltip, kind: InlayHintKind.Type, paddingLeft: true },
       );
     });
     if (client.capabilities.workspace?.inlayHint?.refreshSupport) {

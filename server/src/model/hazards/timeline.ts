@@ -189,7 +189,7 @@ export function nopCapacity(target: Target): number {
 }
 
 /** Inline assembly counts nothing, since it may be empty. */
-function waitStatesOf(operation: ParsedInstr, target: Target): number {
+export function waitStatesOf(operation: ParsedInstr, target: Target): number {
   const { opcode } = operation;
   if (isNop(opcode)) return ((operation.immediate(0) ?? 0) & (nopCapacity(target) - 1)) + 1;
   return opcode.isMeta || opcode.isInlineAsm || opcode.isBundle ? 0 : 1;

@@ -2,7 +2,7 @@
 import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { BlockCache, ScanCache } from '../../../analysis/check-cache.ts';
-import { callingConventionOf } from '../../../mir/calling-convention.ts';
+import { calleeSavedMaskOf } from '../../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
@@ -197,7 +197,7 @@ function pristineUnits({ fn: { info }, target, ir }: FunctionContext): RegUnitSe
   const objects = [...info.objects.stack.values(), ...info.objects['fixed-stack'].values()];
   const saved = objects.flatMap((object) => registerIn(object.calleeSavedRegister));
   if (saved.length === 0 && !info.isCalleeSavedInfoValid) return pristine;
-  const mask = isa.registerMask(calleeSavedMaskName(callingConventionOf(ir), target.has('gfx90a-insts')));
+  const mask = calleeSavedMaskOf(target, ir);
   if (info.calleeSavedRegisters) {
     for (const register of info.calleeSavedRegisters.flatMap(registerIn)) pristine.add(register);
   } else if (mask) {
@@ -206,11 +206,4 @@ function pristineUnits({ fn: { info }, target, ir }: FunctionContext): RegUnitSe
   }
   for (const register of saved) pristine.remove(register);
   return pristine;
-}
-
-function calleeSavedMaskName(convention: string, hasAgprs: boolean): string {
-  const suffix = hasAgprs ? '_gfx90ainsts' : '';
-  if (convention.startsWith('amdgpu_gfx')) return `csr_amdgpu_si_gfx${suffix}`;
-  if (convention === 'amdgpu_cs_chain_preserve') return 'csr_amdgpu_cs_chainpreserve';
-  return /^(?:c|fast|cold)cc$/.test(convention) ? `csr_amdgpu${suffix}` : 'csr_amdgpu_noregs';
 }

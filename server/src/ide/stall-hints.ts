@@ -1,0 +1,47 @@
+// Inlay hints from the timing model: where a wave stalls, and what llc will still insert.
+import { describeInserted, describeStall, stallsOf } from '../model/cost/stalls.ts';
+import { eventsOf, timingOf } from '../model/cost/timing.ts';
+import { isNop } from '../model/hazards/timeline.ts';
+import type { FunctionContext } from '../rules/rule.ts';
+import { groupBy } from '../support/group-by.ts';
+import { instructionsBetween } from './cursor.ts';
+
+export interface StallHint {
+  readonly line: number;
+  readonly column: number;
+  readonly label: string;
+  readonly tooltip: string;
+}
+
+/** From gfx10 most lines stall for a few cycles, which other waves fill. */
+const SHORTEST_SHOWN = 16;
+
+/** For the function's lines from `first` up to `end`; `start` is its line in the file. They stand after the opcode. */
+export function stallHints(context: FunctionContext, start: number, first: number, end: number): StallHint[] {
+  const { fn, target } = context;
+  const shown = instructionsBetween(fn, first, end);
+  const timing = shown.length > 0 ? timingOf(context) : undefined;
+  if (!timing) return [];
+  const stalls = [...groupBy(shown, ({ block }) => block)].flatMap(([block, own]) =>
+    stallsOf(eventsOf(timing.block(block), own[0]!.index, own.at(-1)!.index + 1)),
+  );
+  return stalls.flatMap((stall) => {
+    const { instruction, cycles } = stall;
+    // After allocation, a diagnostic names what is missing.
+    const inserted = fn.hasVirtualRegisters ? stall.inserted.map((each) => describeInserted(each, target)) : [];
+    const isLong = cycles >= SHORTEST_SHOWN && !isNop(instruction.opcode);
+    if (!isLong && inserted.length === 0) return [];
+    const label = [isLong && `stall ${cycles}`, inserted.length > 0 && `+${inserted.join(' +')}`]
+      .filter(Boolean)
+      .join(' ');
+    const tooltip = [
+      cycles > 0 &&
+        `In the timing model, a wave stalls here for ${cycles} cycles: ${describeStall(stall, target, start + 1)}.`,
+      inserted.length > 0 && `llc will likely insert ${inserted.join(' and ')} for this instruction.`,
+    ];
+    const { line } = instruction;
+    const place = instruction.range().end;
+    const column = place.line === line ? place.character : fn.lines[line]!.trimEnd().length;
+    return { line, column, label, tooltip: tooltip.filter(Boolean).join(' ') };
+  });
+}

@@ -1,0 +1,16 @@
+import { RegisterAssigner, type Assignment } from '../../analysis/register-assignment.ts';
+import type { Stage } from '../../mir/stage.ts';
+import type { Release } from '../../release/release.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
+
+export interface CostContext extends ModelContext {
+  readonly release: Release;
+  readonly stage: Stage;
+}
+
+const assignerOf = perSubtarget(({ target, ir }) => new RegisterAssigner(target, ir));
+
+/** Made once for each version of the function. Empty after allocation. */
+export function assignmentOf(context: CostContext): Assignment {
+  return assignerOf(context).assignmentOf(context.fn);
+}

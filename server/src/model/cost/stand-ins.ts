@@ -1,0 +1,152 @@
+// Gives virtual registers physical stand-ins, so that the hazard and counter models can read code before allocation.
+// The stand-ins lie beyond the real register files. Two values therefore never share one by chance, and an edit leaves
+// the others' as they are. Only registers that the forecast of allocation joins by a COPY share theirs.
+import { bitsOfRegister } from '../../analysis/lanes.ts';
+import { PAST_REGISTERS } from '../../analysis/counters/pending-event.ts';
+import { copyOf, type Assignment, type CopyOperand } from '../../analysis/register-assignment.ts';
+import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import { buildMI } from '../../mir/build-mi.ts';
+import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
+import { PhysicalOperand, type MachineOperand } from '../../mir/operand.ts';
+import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
+import type { OpcodeName } from '../../target/names.ts';
+import { Register } from '../../target/register.ts';
+import type { Target } from '../../target/target.ts';
+
+/** Stands for the physical registers, in a group that a COPY joins to one. */
+const PHYSICAL = '$';
+/** The widest register, in units. */
+const WIDEST = 64;
+
+export class StandIns {
+  private readonly target: Target;
+  private readonly byName = new Map<string, Register>();
+  /** By the name and size of a group's leader. */
+  private readonly bases = new Map<string, number>();
+  private readonly registers = new Map<string, Register>();
+  private lowered = new WeakMap<ParsedInstr, readonly ParsedInstr[]>();
+  private nextUnit = Infinity;
+
+  constructor(target: Target) {
+    this.target = target;
+  }
+
+  /** False when a register that was known has another stand-in now, so that earlier results do not hold. */
+  update(fn: MachineFunction, assignment: Assignment): boolean {
+    if (!fn.hasVirtualRegisters) return true;
+    const leaderOf = groupsOf(fn, assignment);
+    let isSame = true;
+    for (const register of virtualRegistersOf(fn).values()) {
+      const { name, className } = register;
+      const [assigned, leader] = [assignment.registers.get(name), leaderOf(name)];
+      let standIn = assigned;
+      if (!standIn || leader !== PHYSICAL) {
+        const units = 2 * Math.min(WIDEST / 2, Math.ceil((bitsOfRegister(fn.isa, register) || 32) / 32));
+        const offset = assigned ? assigned.firstUnit - assignment.registers.get(leader)!.firstUnit : 0;
+        const found = fn.isa.registerClass(className ?? '_');
+        const unassigned = !found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr';
+        const family = !assigned ? unassigned : assigned.file === 'scalar' ? 'sgpr' : assigned.family;
+        const first =
+          this.baseOf(leader, leader === name ? units : assignment.registers.get(leader)!.bits / 16) + offset;
+        standIn = this.registerAt(family, first, first + units);
+      }
+      isSame &&= (this.byName.get(name) ?? standIn) === standIn;
+      this.byName.set(name, standIn);
+    }
+    if (!isSame) this.lowered = new WeakMap();
+    return isSame;
+  }
+
+  /** The instructions that llc will emit for it, on stand-ins. */
+  lower(operation: ParsedInstr): readonly ParsedInstr[] {
+    return getOrCreate(this.lowered, operation, this.lowerAnew);
+  }
+
+  private readonly lowerAnew = (operation: ParsedInstr): readonly ParsedInstr[] => {
+    const { opcode } = operation;
+    if (opcode.isPhi || opcode.isBundle || opcode.isMeta || operation.isBroken) return [];
+    const physical = operation.hasVirtualRegisters ? this.withStandIns(operation) : operation;
+    const [to, from] = opcode.name === 'COPY' ? [physical.results[0], physical.sources[0]] : [];
+    return to && from ? this.movesFor(to.register, from.register) : [physical];
+  };
+
+  private withStandIns(operation: ParsedInstr): ParsedInstr {
+    const operands = operation.operands.map((operand): MachineOperand => {
+      if (operand.kind !== 'virtual') return operand;
+      const whole = this.byName.get(operand.name)!;
+      const index = operand.subregister && this.target.isa.subregisterIndex(operand.subregister.text);
+      const register = (index && whole.subregister(index)) ?? whole;
+      return new PhysicalOperand(operand, register, register);
+    });
+    const { text, start, end, opcodeWord, flags, operandsEnd, memory, opensBundle } = operation;
+    const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle };
+    return new ParsedInstr(text, parts, operation.opcode, operands);
+  }
+
+  /** As SIInstrInfo::copyPhysReg, without its 64-bit vector moves. */
+  private movesFor(to: Register, from: Register): ParsedInstr[] {
+    if (to === from) return [];
+    const { target } = this;
+    const isScalar = to.file !== 'vgpr' && to.file !== 'agpr';
+    const bits = isScalar && to.bits % 64 === 0 ? 64 : 32;
+    let name: OpcodeName = from.file === 'agpr' ? 'V_ACCVGPR_READ_B32_e64' : 'V_MOV_B32_e32';
+    if (to.file === 'agpr') name = from.file === 'agpr' ? 'V_ACCVGPR_MOV_B32' : 'V_ACCVGPR_WRITE_B32_e64';
+    if (isScalar) name = bits === 64 ? 'S_MOV_B64' : 'S_MOV_B32';
+    return Array.from({ length: Math.ceil(to.bits / bits) }, (_, at) => {
+      const part = { name: '', id: 0, offset: at * bits, bits, laneMask: 0n };
+      return buildMI(target, name, [to.subregister(part) ?? to, from.subregister(part) ?? from]);
+    });
+  }
+
+  /** The units are used again from the start when they run out, which takes thousands of registers. */
+  private baseOf(leader: string, units: number): number {
+    return getOrCreate(this.bases, `${leader} ${units}`, () => {
+      if (this.nextUnit > PAST_REGISTERS - 3 * WIDEST)
+        this.nextUnit = 2 * Math.ceil(this.target.isa.unitCount / 2) + 2 * WIDEST;
+      const base = this.nextUnit;
+      this.nextUnit += units;
+      return base;
+    });
+  }
+
+  private registerAt(family: string, firstUnit: number, endUnit: number): Register {
+    return getOrCreate(this.registers, `${family} ${firstUnit} ${endUnit}`, () => {
+      const file = family === 'vgpr' || family === 'agpr' ? family : 'scalar';
+      const facts = {
+        name: family,
+        shortName: family,
+        firstUnit,
+        endUnit,
+        bits: 16 * (endUnit - firstUnit),
+        family,
+        index: 0,
+      };
+      return new Register({ ...facts, file }, (first, end) => this.registerAt(family, first, end));
+    });
+  }
+}
+
+/** For a register's name, the widest of those that identity copies join it to. */
+function groupsOf(fn: MachineFunction, { registers }: Assignment): (name: string) => string {
+  const leaders = new Map<string, string>();
+  const leaderOf = (name: string): string => {
+    let leader = name;
+    while (leaders.has(leader)) leader = leaders.get(leader)!;
+    if (leader !== name) leaders.set(name, leader);
+    return leader;
+  };
+  const unitOf = ({ register, offset }: CopyOperand): number =>
+    ((typeof register === 'string' ? registers.get(register) : register)?.firstUnit ?? NaN) + offset;
+  const widthOf = (name: string): number => registers.get(name)?.bits ?? Infinity;
+  for (const { operation } of instructionsWith(fn, ({ name }) => name === 'COPY')) {
+    const copy = copyOf(fn.isa, operation);
+    if (!copy || unitOf(copy[0]) !== unitOf(copy[1])) continue;
+    const [a, b] = copy.map(({ register }) => (typeof register === 'string' ? leaderOf(register) : PHYSICAL)) as [
+      string,
+      string,
+    ];
+    if (a !== b) leaders.set(...(widthOf(a) > widthOf(b) ? ([b, a] as const) : ([a, b] as const)));
+  }
+  return leaderOf;
+}
