@@ -154,7 +154,8 @@ function checkBanks(verifier: InstrVerifier, name: string, banks: number): void 
   const [x, y] = [verifier.operation.physical(`${name}X`), verifier.operation.physical(`${name}Y`)];
   if (x?.register.file !== 'vgpr' || y?.register.file !== 'vgpr' || (x.register.index - y.register.index) % banks !== 0)
     return;
-  if (banks === 4 && x.register.index === y.register.index && verifier.target.has('gfx1250-insts')) return;
+  // From gfx12 both halves may read the same VGPR, as llc 23 pairs them.
+  if (banks === 4 && x.register.index === y.register.index && verifier.target.generation >= 12) return;
   const both = `${x.register.shortName} and ${y.register.shortName}`;
   verifier.report(
     y,
