@@ -37,6 +37,7 @@ const CASES = {
     'files/two-dumps-in-one-file.mir',
     'files/two-variables-in-one-stack-slot.mir',
     'files/virtual-register-reused.mir',
+    'hardware/load-inside-inline-asm.mir',
     'hardware/spare-wait-in-expert-mode.mir',
   ],
   schedules: ['schedules'],

@@ -25,7 +25,7 @@ const waitOn = (counter: string, count: number) =>
 const BRANCH = (to: number) => `S_CBRANCH_SCC1 %bb.${to}, implicit undef $scc`;
 const loop = (wait: string) => ['bb.0:', 'bb.1:', dma(), wait, BARRIER, BRANCH(1), 'bb.2:', vm(0), 'S_ENDPGM 0'];
 const diamond = (...arm: string[]) => ['bb.0:', WRITE, BRANCH(2), 'bb.1:', ...arm, 'bb.2:', BARRIER];
-const ASM_READ = asm('ds_read_b32 $0, $1', ', 10, def %2');
+const ASM_READ = asm('ds_read_b32 $0, $1', ', 10, def %2, 9, %0');
 
 // prettier-ignore
 const CASES: [string, string | undefined, boolean, string[], string[]][] = [

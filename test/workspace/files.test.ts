@@ -212,7 +212,7 @@ describe('a log of passes', () => {
   it('has slot indexes, masks, bundles and inline assembly read, and errors in their columns', () => {
     const early = `0B\tbb.0.entry:
 \t  successors: %bb.1(0x80000000); %bb.1(100.00%)
-16B\t  INLINEASM &"v_mov $0" [sideeffect] [attdialect], $0:[regdef:VGPR_32], def %0:vgpr_32, $1:[clobber], implicit-def $vgpr9, !7
+16B\t  INLINEASM &"v_mov_b32 $0, 0" [sideeffect] [attdialect], $0:[regdef:VGPR_32], def %0:vgpr_32, $1:[clobber], implicit-def $vgpr9, !7
 32B\t  BUNDLE implicit-def $sgpr4, debug-location !9; k.cl:8:33 {
 \t    $sgpr4 = S_MOV_B32 %stack.0
 \t  }

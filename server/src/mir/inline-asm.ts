@@ -1,6 +1,12 @@
 import { decodeAsmFlag } from '../target/inline-asm.ts';
+import type { Target } from '../target/target.ts';
 import type { MachineOperand } from './operand.ts';
-import type { ParsedInstr } from './parsed-instr.ts';
+import type { InlineAsmBody, ParsedInstr } from './parsed-instr.ts';
+
+/** For an operation whose opcode `isInlineAsm`. Each string is read once for each GPU. */
+export function inlineAsmBodyOf(operation: ParsedInstr, target: Target): InlineAsmBody {
+  return operation.readInlineAsm!(operation, target);
+}
 
 /** The lines of an INLINEASM's text that are more than a comment. */
 export function inlineAsmStatements({ explicit: [text] }: ParsedInstr): string[] {

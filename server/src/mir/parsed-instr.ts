@@ -1,6 +1,7 @@
 import { depctrOfMnemonic } from '../target/depctr.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
+import type { Target } from '../target/target.ts';
 import type { Span, Word } from '../text/source.ts';
 import type { MemoryOperand } from './memory-operand.ts';
 import { isRegisterOperand, type BlockReference, type MachineOperand, type PhysicalOperand } from './operand.ts';
@@ -24,7 +25,25 @@ export interface InstrParts extends Span {
   readonly operandsEnd: number;
   readonly memory: readonly MemoryOperand[];
   readonly opensBundle: boolean;
+  readonly readInlineAsm?: InlineAsmReader | undefined;
 }
+
+/** What the string of an INLINEASM assembles to on one GPU. */
+export interface InlineAsmBody {
+  /** In the order of the text. None for a comment, and when there is a problem. */
+  readonly instructions: readonly ParsedInstr[];
+  /** Some of them may run more than once, or not at all. */
+  readonly hasBranches: boolean;
+  /** Why it could not be read. It may then do anything. */
+  readonly problem: InlineAsmProblem | undefined;
+}
+
+export interface InlineAsmProblem {
+  readonly message: string;
+  readonly span: Span;
+}
+
+export type InlineAsmReader = (operation: ParsedInstr, target: Target) => InlineAsmBody;
 
 const NONE: readonly never[] = [];
 
@@ -67,6 +86,8 @@ export class ParsedInstr implements Span {
   readonly opensBundle: boolean;
   /** Set when the instruction is broken. It then has no operands, and may do anything. */
   readonly partial: PartialInstr | undefined;
+  /** Set for an INLINEASM; see `inlineAsmBodyOf`. */
+  readonly readInlineAsm: InlineAsmReader | undefined;
 
   constructor(
     text: string,
@@ -112,6 +133,7 @@ export class ParsedInstr implements Span {
     this.hasWords = hasWords && (opcode.isInlineAsm || opcode.name.startsWith('S_WAIT'));
     this.opensBundle = parts.opensBundle;
     this.partial = partial;
+    this.readInlineAsm = parts.readInlineAsm;
   }
 
   get isBroken(): boolean {
@@ -149,6 +171,17 @@ export class ParsedInstr implements Span {
   /** A call writes what its mask clobbers. */
   writesRegister(register: Register): boolean {
     return overlapsAny(this.writes, register) || (this.mask?.clobbers(register) ?? false);
+  }
+
+  /** The same instruction, in the same text, with other operands. */
+  withOperands(operands: readonly MachineOperand[]): ParsedInstr {
+    const { start, end, opcodeWord: opcode, flags, operandsEnd, memory, opensBundle } = this;
+    return new ParsedInstr(
+      this.text,
+      { start, end, opcode, flags, operandsEnd, memory, opensBundle },
+      this.opcode,
+      operands,
+    );
   }
 
   textOf(span: Span): string {

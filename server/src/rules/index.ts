@@ -2,6 +2,7 @@
 import { flowChecks } from './flow/index.ts';
 import { exportChecks } from './export/index.ts';
 import { hazardCheck } from './hazard/index.ts';
+import { withInlineAsm } from './inline-asm.ts';
 import { internalError } from './internal-error.ts';
 import { mergeableAccess } from './merge/index.ts';
 import type { InstrCheck } from './operation/verifier.ts';
@@ -36,11 +37,11 @@ export const ALL_CHECKS: RuleSet = {
     ...controlFlowChecks,
     ...livenessChecks,
     ...flowChecks,
-    ...waitcntChecks,
+    ...waitcntChecks.map(withInlineAsm),
     ...exportChecks,
     mergeableAccess,
     hazardCheck,
-    sgprWaitCheck,
+    withInlineAsm(sgprWaitCheck),
     spareCheck,
   ],
   fileChecks: [...syntaxFileChecks, noGpu, unknownGpu],

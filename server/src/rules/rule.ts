@@ -94,6 +94,8 @@ export interface Finding {
   readonly fixes?: readonly Fix[];
   /** Where GPUs differ on one finding, the one of most weight gives the range and the fixes. */
   readonly weight?: number;
+  /** Its cause is in the same string of inline assembly, so no pass that is still to run can fix it. */
+  readonly isBeyondLlc?: boolean;
   /** The code can go: editors fade it. */
   readonly isUnnecessary?: boolean;
   /** The blocks, by their numbers, that lead from the cause to the finding. */

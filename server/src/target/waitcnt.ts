@@ -72,13 +72,6 @@ function countsIn(target: Target, opcode: OpcodeName | '', value: number | strin
   return counts;
 }
 
-/** For a line of assembly in lower case, such as `s_waitcnt vmcnt(1) & lgkmcnt(0)` or `s_wait_dscnt 0x2`. */
-export function countsInAssembly(target: Target, statement: string): Waitcnt {
-  const [, mnemonic = '', operands = ''] = /^(s_wait\w+)\s+(?:null\s*,\s*)?(.*)/.exec(statement) ?? [];
-  const value = /^(?:0x[\da-f]+|\d+)$/.test(operands) ? Number(operands) : operands;
-  return countsIn(target, mnemonic.toUpperCase() as OpcodeName, value);
-}
-
 /** The immediate for an opcode, by its name. A counter that `counts` leaves out is not waited for. */
 export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Waitcnt): number {
   let immediate = 0;

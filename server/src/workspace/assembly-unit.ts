@@ -1,9 +1,10 @@
 import type { Fix } from '../fixes/fix.ts';
+import { editsOrRefusal } from '../fixes/refusal.ts';
 import { Assembler } from '../frontend/asm/assembler.ts';
 import { buildAsmFunction, type AsmFunction, type AsmFunctionSource } from '../frontend/asm/build.ts';
 import { factsOf, featuresOf } from '../frontend/asm/facts.ts';
 import type { OpcodeLookup } from '../frontend/asm/functions.ts';
-import { EditRefused, EXPANDED_AT, isShared } from '../frontend/asm/origin.ts';
+import { EXPANDED_AT, isShared } from '../frontend/asm/origin.ts';
 import { rangeAt, shownPlaceOf } from '../frontend/asm/statement.ts';
 import { inAssemblyTerms } from '../frontend/asm/style.ts';
 import type { FunctionText } from '../frontend/mir/function-text.ts';
@@ -92,14 +93,10 @@ export class AssemblyUnit extends FunctionUnit {
 
   /** The fix with its edits worked out, or why there are none. */
   private tried(fix: Fix, { asmOrigin }: AsmFunction): Fix | string {
-    try {
-      const edits = fix.edits();
-      const isFileWide = edits.some((edit) => asmOrigin.sharedEdits.has(edit));
-      const title = inAssemblyTerms(fix.title, asmOrigin.assembler);
-      return { ...fix, title, edits: () => edits, ...(isFileWide && { isFileWide, isIndependent: false }) };
-    } catch (error) {
-      if (error instanceof EditRefused) return error.message;
-      throw error;
-    }
+    const edits = editsOrRefusal(fix);
+    if (typeof edits === 'string') return edits;
+    const isFileWide = edits.some((edit) => asmOrigin.sharedEdits.has(edit));
+    const title = inAssemblyTerms(fix.title, asmOrigin.assembler);
+    return { ...fix, title, edits: () => edits, ...(isFileWide && { isFileWide, isIndependent: false }) };
   }
 }

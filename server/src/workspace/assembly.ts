@@ -3,6 +3,7 @@ import { isAmdgpuAssemblyLine } from '@amdgpu-mir/shared';
 import { Assembler } from '../frontend/asm/assembler.ts';
 import { ExpandedFile, type IncludeReader } from '../frontend/asm/expander.ts';
 import { cutFunctions } from '../frontend/asm/functions.ts';
+import { STAND_INS } from '../frontend/asm/stand-ins.ts';
 import { lineOf, rangeAt, shownPlaceOf } from '../frontend/asm/statement.ts';
 import { findDirectives } from '../frontend/mir/directives.ts';
 import { parseAssemblerCommands } from '../frontend/mir/run-lines.ts';
@@ -17,9 +18,6 @@ import { AssemblyUnit } from './assembly-unit.ts';
 import type { Surroundings } from './function-unit.ts';
 import type { PlacedUnit } from './layout.ts';
 import type { Environment, Outline } from './outline.ts';
-
-/** Where no GPU is named, the text is read for the one of these that has most of its mnemonics. */
-const STAND_INS = ['gfx950', 'gfx1100', 'gfx1200', 'gfx1250', 'gfx1030', 'gfx900', 'gfx700'];
 
 /** A line that only MIR, its IR, or a log of passes has. Metadata is YAML too, but has no such keys. */
 const OF_MIR =

@@ -267,9 +267,9 @@ export class MirDocument {
     return outlineOf(layout, commands, lines, environment, old);
   }
 
-  private readerFor({ major, isa }: Release, dialect: Dialect): LineReader {
-    const key = [major, ...Object.values(dialect)].join();
-    return getOrCreate(this.readers, key, () => new LineReader(isa, dialect));
+  private readerFor(release: Release, dialect: Dialect): LineReader {
+    const key = [release.major, ...Object.values(dialect)].join();
+    return getOrCreate(this.readers, key, () => new LineReader(release, dialect));
   }
 }
 

@@ -201,7 +201,13 @@ export class FunctionUnit {
       isEnabled,
       report: (rule, finding) => {
         if (isEnabled(rule) && holdsIn(rule, context))
-          sink(rule, spell(isPending(rule, context) ? { ...finding, severity: 'hint' } : finding, context));
+          sink(
+            rule,
+            spell(
+              isPending(rule, context) && !finding.isBeyondLlc ? { ...finding, severity: 'hint' } : finding,
+              context,
+            ),
+          );
       },
       on: (other) => this.contextOf(setup, other, sink),
       caches: getOrCreate(setup.memos, subtarget, () => new Map()),

@@ -4,7 +4,7 @@
 import { readFileSync } from 'node:fs';
 import { LineReader } from '../../../server/src/frontend/mir/line-reader.ts';
 import { decodeImmediate } from '../../../server/src/target/immediates/index.ts';
-import { Isa } from '../../../server/src/target/isa.ts';
+import { shippedReleases } from '../../../server/src/release/release.ts';
 import { Target } from '../../../server/src/target/target.ts';
 import { llcOnMir, llvmMc } from '../../llvm.mjs';
 import { casesFor, type Case } from './cases.ts';
@@ -25,8 +25,11 @@ interface Output {
   readonly errors: string;
 }
 
-const isa = new Isa(readFileSync(new URL('../../../server/tables/llvm-22.txt', import.meta.url), 'latin1'));
-const reader = new LineReader(isa, { waveSize: 64, percentRegisters: false });
+const release = shippedReleases((name) =>
+  readFileSync(new URL(`../../../server/tables/${name}`, import.meta.url), 'latin1'),
+).find(({ major }) => major === 22)!;
+const { isa } = release;
+const reader = new LineReader(release, { waveSize: 64, percentRegisters: false });
 const gpus = process.argv.length > 2 ? process.argv.slice(2) : GPUS.split(' ');
 let [total, wrong] = [0, 0];
 for (const mcpu of gpus) {

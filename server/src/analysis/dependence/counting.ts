@@ -1,24 +1,24 @@
 // The counters as the author of a wait sees them: by operation, whatever its registers.
+import { inlineAsmBodyOf } from '../../mir/inline-asm.ts';
+import { instructionsWith } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import {
   ASYNC_CNT,
   TENSOR_CNT,
   PENDING_FLAT,
   PENDING_SMEM,
-  DS_CNT,
   WaitEventType,
   EXP_CNT,
   LOAD_CNT,
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
-import { COUNTERS, countsInAssembly } from '../../target/waitcnt.ts';
+import { COUNTERS } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { Target } from '../../target/target.ts';
-import { boundsOf, WaitcntInfo, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/waitcnt-info.ts';
+import { WaitcntInfo, NO_BOUND, writesLdsByDma, type Bounds } from '../counters/waitcnt-info.ts';
 import type { GraphContext } from './context.ts';
-import { statementsOf } from './inline-asm.ts';
 
 /** One step up of one counter. */
 export interface Step {
@@ -33,6 +33,7 @@ export const UNORDERED = 0;
 /** Stands for what S_WAITCNT_lds_direct waits for. */
 const LDS_DMA = COUNTERS.length;
 const OUT_OF_ORDER = PENDING_SMEM | PENDING_FLAT;
+const UNKNOWN_STEPS: readonly Step[] = COUNTERS.map((_, counter) => ({ counter, kind: UNORDERED }));
 const ALL_ZERO: Bounds = COUNTERS.map(() => 0);
 
 /** One for each layout of the counters. A file is read as the first of each group that has its opcodes. */
@@ -45,10 +46,16 @@ const GENERATIONS = [
 ];
 
 /** The GPUs of the file. Where it names none, the waits must hold on every generation that could run it. */
-export function gpusOfWaits({ fn, target: { isa }, hasGpu, subtargets }: GraphContext): Target[] {
+export function gpusOfWaits({ fn, target, hasGpu, subtargets }: GraphContext): Target[] {
   if (hasGpu) return subtargets.map(({ target }) => target);
-  const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => Target.get(isa, { mcpu }) ?? []));
-  const possible = groups.flatMap((group) => group.find((gpu) => fn.opcodes.every((each) => gpu.supports(each))) ?? []);
+  const groups = GENERATIONS.map((names) => names.flatMap((mcpu) => Target.get(target.isa, { mcpu }) ?? []));
+  const assembly = instructionsWith(fn, ({ isInlineAsm }) => isInlineAsm).filter(
+    ({ operation }) => !inlineAsmBodyOf(operation, target).problem,
+  );
+  const canRun = (gpu: Target): boolean =>
+    fn.opcodes.every((each) => gpu.supports(each)) &&
+    assembly.every(({ operation }) => !inlineAsmBodyOf(operation, gpu).problem);
+  const possible = groups.flatMap((group) => group.find(canRun) ?? []);
   return possible.length > 0 ? possible : groups.flatMap((group) => group.slice(-1));
 }
 
@@ -88,13 +95,15 @@ export class Counting {
     if (role === 'wait') return effects.boundsOf(operation);
     if (role === 'wait-idle') return ALL_ZERO;
     if (role !== 'assembly') return undefined;
-    const all = statementsOf(operation).map((statement) => boundsOf(countsInAssembly(effects.target, statement)));
-    return COUNTERS.map((_, counter) => all.reduce((least, bounds) => Math.min(least, bounds[counter]!), NO_BOUND));
+    const all = inlineAsmBodyOf(operation, effects.target).instructions.map((each) => this.boundsOf(each));
+    return COUNTERS.map((_, counter) =>
+      all.reduce((least, bounds) => Math.min(least, bounds?.[counter] ?? NO_BOUND), NO_BOUND),
+    );
   }
 
   private findSteps(operation: ParsedInstr): readonly Step[] {
     const { opcode } = operation;
-    if (operation.isBroken) return COUNTERS.map((_, counter) => ({ counter, kind: UNORDERED }));
+    if (operation.isBroken) return UNKNOWN_STEPS;
     if (opcode.isCall) return this.acrossCalls;
     if (opcode.isInlineAsm) return this.stepsOfAssembly(operation);
     if (opcode.usesTensorCnt) return [{ counter: TENSOR_CNT, kind: WaitEventType.VMEM_ACCESS }];
@@ -122,31 +131,19 @@ export class Counting {
   }
 
   /** Those that the text does not wait for itself. */
-  private stepsOfAssembly(operation: ParsedInstr): Step[] {
-    const { target, scalarCounter } = this.effects;
+  private stepsOfAssembly(operation: ParsedInstr): readonly Step[] {
+    const { instructions, hasBranches, problem } = inlineAsmBodyOf(operation, this.effects.target);
+    if (problem) return UNKNOWN_STEPS;
+    // How often a loop steps is not known.
+    if (hasBranches)
+      return instructions.flatMap((each) => this.stepsOf(each)).map((step) => ({ ...step, kind: UNORDERED }));
     let steps: Step[] = [];
-    for (const statement of statementsOf(operation)) {
-      const bounds = boundsOf(countsInAssembly(target, statement));
-      steps = steps.filter(({ counter }) => bounds[counter] !== 0);
-      const [mnemonic = ''] = statement.split(/\s/, 1);
-      const isFlat = mnemonic.startsWith('flat_');
-      if (mnemonic.startsWith('tensor_')) steps.push({ counter: TENSOR_CNT, kind: WaitEventType.VMEM_ACCESS });
-      else if (mnemonic.includes('_async_'))
-        steps.push({
-          counter: ASYNC_CNT,
-          kind: mnemonic.includes('store') ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
-        });
-      else if (mnemonic.startsWith('ds_')) steps.push({ counter: DS_CNT, kind: WaitEventType.LDS_ACCESS });
-      else if (/^s_(?:buffer_)?(?:load|store|atomic)/.test(mnemonic))
-        steps.push({ counter: scalarCounter, kind: UNORDERED });
-      else if (/^(?:t?buffer|global|flat|scratch|image)_(?:load|store|atomic|sample|gather)/.test(mnemonic)) {
-        const isStore = mnemonic.includes('store') && target.has('vscnt');
-        steps.push({
-          counter: isStore ? STORE_CNT : LOAD_CNT,
-          kind: isFlat ? UNORDERED : isStore ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
-        });
-        if (isFlat) steps.push({ counter: DS_CNT, kind: UNORDERED });
-      }
+    for (const each of instructions) {
+      if (this.boundsOf(each))
+        steps = steps.filter(
+          ({ counter, alsoOn = counter }) => this.countOf(each, counter) !== 0 && this.countOf(each, alsoOn) !== 0,
+        );
+      steps.push(...this.stepsOf(each));
     }
     return steps;
   }

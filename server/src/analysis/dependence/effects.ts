@@ -1,5 +1,5 @@
 // What one instruction reads, writes and keeps in order, wherever it stands.
-import { mayHaveAsmEffect } from '../../mir/inline-asm.ts';
+import { inlineAsmBodyOf, mayHaveAsmEffect } from '../../mir/inline-asm.ts';
 import type { PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
@@ -9,7 +9,6 @@ import { onlyTakesTime } from '../../target/padding.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import { isWaitcnt } from '../../target/waitcnt.ts';
-import { asmFactsOf, type AsmFacts } from './inline-asm.ts';
 import { isOrdered, memoryAccessOf, type MemoryAccess } from './memory.ts';
 
 /** A range of 16-bit lanes: of one virtual register, or of the physical register units. */
@@ -94,13 +93,51 @@ function describe(operation: ParsedInstr, target: Target): Effects {
     else if (!operand.isUndef && !opcode.isPhi) reads.push(access);
   }
   if (runsUnderExec(operation, writes, target)) reads.push(physicalAccess(target.isa.special.exec, undefined));
-  const asm = opcode.isInlineAsm ? asmFactsOf(operation, target.isa) : undefined;
-  if (asm) {
-    reads.push(...[...asm.reads, ...asm.named].map((register) => physicalAccess(register, undefined)));
-    writes.push(...asm.named.map((register) => physicalAccess(register, undefined)));
-  }
-  const ordering = orderingOf(operation, asm, target);
-  return { reads, writes, ordering, memory: ordering === 'none' ? memoryAccessOf(operation, target) : undefined };
+  const ordering = orderingOf(operation, target);
+  const own = { reads, writes, ordering, memory: ordering === 'none' ? memoryAccessOf(operation, target) : undefined };
+  return opcode.isInlineAsm ? withBody(own, operation, target) : own;
+}
+
+/** The instructions of inline assembly may do more than its operands and flags declare. */
+function withBody(declared: Effects, operation: ParsedInstr, target: Target): Effects {
+  const { instructions, hasBranches, problem } = inlineAsmBodyOf(operation, target);
+  const { exec, mode } = target.isa.special;
+  const inner = instructions.map((each) => effectsOf(each, target));
+  // The operands of the instructions have no place in the line.
+  const outer = (access: RegisterAccess): RegisterAccess[] =>
+    access.space === ''
+      ? [{ ...access, operand: undefined }]
+      : [...declared.writes, ...declared.reads].filter(({ name }) => name === access.name).slice(0, 1);
+  const undeclared = (kind: 'reads' | 'writes'): RegisterAccess[] => {
+    const byName = new Map(inner.flatMap((each) => each[kind]).map((access) => [access.name, access]));
+    for (const { name } of declared[kind]) byName.delete(name);
+    return [...byName.values()].flatMap(outer);
+  };
+  const writes = undeclared('writes');
+  // A write that is skipped, or made for some lanes only, leaves the old value.
+  const mayKeep = hasBranches || instructions.some((each) => each.writesRegister(exec));
+  const reads = [...undeclared('reads').filter(({ space }) => space === ''), ...(mayKeep ? writes : [])];
+
+  const isBoundary =
+    problem !== undefined ||
+    instructions.some(
+      (each) => each.writesRegister(mode) || each.opcode.isReturn || each.opcode.name.startsWith('S_SETREG'),
+    ) ||
+    inner.some(({ ordering }) => ordering === 'boundary' || ordering === 'mode');
+  const hasSideEffects = inner.some(
+    ({ ordering, memory }) => memory ?? (ordering !== 'none' && ordering !== 'padding'),
+  );
+  const ordering = isBoundary
+    ? 'boundary'
+    : hasSideEffects && declared.ordering === 'none'
+      ? 'side-effect'
+      : declared.ordering;
+  return {
+    reads: [...declared.reads, ...reads],
+    writes: [...declared.writes, ...writes],
+    ordering,
+    memory: ordering === 'none' ? declared.memory : undefined,
+  };
 }
 
 function physicalAccess(register: Register, operand: PhysicalOperand | undefined): RegisterAccess {
@@ -127,9 +164,9 @@ function runsUnderExec({ opcode }: ParsedInstr, writes: readonly RegisterAccess[
   return writes.length === 0 ? opcode.mayStore || opcode.isInlineAsm : !writes.every(isScalar);
 }
 
-function orderingOf(operation: ParsedInstr, asm: AsmFacts | undefined, target: Target): Ordering {
+function orderingOf(operation: ParsedInstr, target: Target): Ordering {
   const { opcode } = operation;
-  if (operation.isBroken || asm?.setsMode || indexesUnnamedRegisters(operation)) return 'boundary';
+  if (operation.isBroken || indexesUnnamedRegisters(operation)) return 'boundary';
   if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
   if (opcode.isEXP) return 'export';
   if (onlyTakesTime(opcode)) return 'padding';
@@ -137,7 +174,7 @@ function orderingOf(operation: ParsedInstr, asm: AsmFacts | undefined, target: T
   // Where there are VGPR MSBs, they are a field of MODE.
   const maySetMsbs = opcode.name.startsWith('S_SETREG') && target.has('1024-addressable-vgprs');
   if (SETS_VECTOR_MODE.test(opcode.name) || maySetMsbs) return 'mode';
-  const isAsmBarrier = asm && (asm.hasSideEffects || mayHaveAsmEffect(operation, ASM_TOUCHES_MEMORY));
+  const isAsmBarrier = mayHaveAsmEffect(operation, ASM_TOUCHES_MEMORY);
   const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWaitcnt(opcode);
   return hasSideEffects || operation.memory.some(isOrdered) ? 'side-effect' : 'none';
 }

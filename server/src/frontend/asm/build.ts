@@ -12,6 +12,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { Assembler } from './assembler.ts';
 import { ControlFlow, type Node } from './control-flow.ts';
 import type { ExpandedFile } from './expander.ts';
+import type { SymbolLookup } from './expression.ts';
 import type { FunctionCut } from './functions.ts';
 import { AsmOrigin, type OriginFacts } from './origin.ts';
 import { AsmError } from './scanner.ts';
@@ -33,6 +34,8 @@ export class AsmFunction extends MachineFunction {
 export interface AsmFunctionSource extends FunctionSource, Pick<OriginFacts, 'fileLines' | 'start'> {
   readonly file: ExpandedFile;
   readonly cut: FunctionCut;
+  /** The virtual registers of inline assembly. */
+  readonly operands?: SymbolLookup;
 }
 
 const NONE: readonly never[] = [];
@@ -116,7 +119,7 @@ export function buildAsmFunction(source: AsmFunctionSource, assembler: Assembler
   return new AsmFunction(source, builder.finish(), origin, [...problems, ...flow.problems]);
 }
 
-function readNodes({ file, cut }: AsmFunctionSource, assembler: Assembler, problems: AsmProblem[]): Node[] {
+function readNodes({ file, cut, operands }: AsmFunctionSource, assembler: Assembler, problems: AsmProblem[]): Node[] {
   const nodes: Node[] = [];
   let labels: readonly Statement[] = NONE;
   const lastCode = cut.statements.findLast(({ kind }) => kind === 'instruction')!;
@@ -126,7 +129,9 @@ function readNodes({ file, cut }: AsmFunctionSource, assembler: Assembler, probl
       labels = [...labels, statement];
       continue;
     }
-    const result = kind === 'instruction' ? assembler.match(text, start, file.symbols.at(index)) : undefined;
+    const own = file.symbols.at(index);
+    const symbols: SymbolLookup = operands ? (word) => operands(word) ?? own(word) : own;
+    const result = kind === 'instruction' ? assembler.match(text, start, symbols) : undefined;
     if (result instanceof AsmError) {
       const { message, span } = result;
       problems.push({ kind: file.isIncomplete ? 'unevaluated' : result.kind, message, span, place: statement });

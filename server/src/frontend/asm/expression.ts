@@ -3,8 +3,9 @@ import type { Integer } from '../../mir/operand.ts';
 import type { Register } from '../../target/register.ts';
 import { AsmError, type Scanner } from './scanner.ts';
 
-/** What a name stands for at a statement; undefined for a label or an unknown name. Only inline assembly binds registers. */
-export type SymbolLookup = (name: string) => Integer | Register | undefined;
+/** What a name stands for at a statement; undefined for a label or an unknown name. Only inline assembly binds registers:
+ * a virtual one, to all that it may become. */
+export type SymbolLookup = (name: string) => Integer | readonly Register[] | undefined;
 
 /** Undefined when only the linker knows it, or nobody. */
 export type Value = Integer | undefined;

@@ -164,7 +164,7 @@ export class OperandReader {
     }
     const value = symbols(text);
     return typeof value === 'object'
-      ? this.make('register', start, { registers: [value] })
+      ? this.make('register', start, { registers: value })
       : this.make('word', start, { name, value });
   }
 

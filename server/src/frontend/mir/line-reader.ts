@@ -1,5 +1,7 @@
+import type { AsmTable } from '../../target/asm-table.ts';
 import type { Isa } from '../../target/isa.ts';
 import { OperandPools } from './instructions.ts';
+import { readInlineAsm } from '../inline-asm/body.ts';
 import { parseLine } from './line.ts';
 import type { Span } from '../../text/source.ts';
 import {
@@ -11,7 +13,7 @@ import {
 } from '../../mir/operand.ts';
 import type { BundleEnd, InstructionSyntax, LiveInListSyntax, OperandSyntax, RegisterSyntax } from './tree.ts';
 import type { Label, LineError, SuccessorList, SyntaxCode, LiveIn, LiveInList } from '../../mir/statements.ts';
-import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { ParsedInstr, type InlineAsmReader } from '../../mir/parsed-instr.ts';
 
 export type Statement = ParsedInstr | Label | SuccessorList | LiveInList | BundleEnd;
 
@@ -38,10 +40,12 @@ export class LineReader {
   private readonly cache = new Map<string, Line>();
   private pools = new OperandPools();
   private readonly registers = new Map<RegisterSyntax, MachineOperand>();
+  private readonly readInlineAsm: InlineAsmReader;
   private error: LineError | undefined;
 
-  constructor(isa: Isa, dialect: Dialect) {
-    this.isa = isa;
+  constructor(release: { readonly isa: Isa; readonly asmTable: AsmTable }, dialect: Dialect) {
+    this.isa = release.isa;
+    this.readInlineAsm = (operation, target) => readInlineAsm(operation, target, () => release.asmTable);
     this.dialect = dialect;
   }
 
@@ -89,7 +93,8 @@ export class LineReader {
       this.fail('unknown-opcode', `There is no opcode ${syntax.opcode.text}`, syntax.opcode);
     const isInlineAsm = opcode?.isInlineAsm === true;
     const operands = syntax.operands.map((operand) => this.bindOperand(operand, isInlineAsm));
-    if (opcode && !this.error) return new ParsedInstr(text, syntax, opcode, operands as MachineOperand[]);
+    const parts = isInlineAsm ? { ...syntax, readInlineAsm: this.readInlineAsm } : syntax;
+    if (opcode && !this.error) return new ParsedInstr(text, parts, opcode, operands as MachineOperand[]);
     const virtualNames = Array.from(
       text.slice(syntax.start, syntax.end).matchAll(/%(\d+|[\w$-]+)/g),
       (match) => match[1]!,

@@ -23,7 +23,7 @@ import {
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
-import { WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
+import { isUndecidedDma, WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
 import type { WaitcntBrackets } from './brackets.ts';
 import { isBarrier, type Role } from '../../target/counter-roles.ts';
 
@@ -73,7 +73,7 @@ export class WaitcntModel {
     if (operation.isBroken || (role !== 'plain' && this.applyOwnWait(state, operation, role))) return undefined;
 
     const ldsDma = this.doubtsLdsDma && role !== 'plain' ? this.finder.findLdsDma(state, instruction) : undefined;
-    if (ldsDma) state.drop(({ reason }) => reason === 'lds-dma');
+    if (ldsDma) state.drop((event) => isUndecidedDma(event, operation));
     const needs = state.eventTypes === 0 ? undefined : this.generateWaitcntBefore(state, instruction, role);
     state.forcedWaits = 0;
     const needsFreshVccz = role === 'vccz-branch' && state.isVcczStale && readsVccz(operation);

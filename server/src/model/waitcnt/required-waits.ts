@@ -108,7 +108,7 @@ export class WaitFinder {
     )
       return undefined;
     this.start(state, instruction);
-    this.checkMemory('lds-dma', ({ reason }) => reason === 'lds-dma');
+    this.checkMemory('lds-dma', (event) => isUndecidedDma(event, instruction.operation));
     return this.found?.[0];
   }
 
@@ -286,6 +286,11 @@ export class WaitFinder {
     if (earlier < 0) found.push(need);
     else if (count < found[earlier]!.count) found[earlier] = need;
   }
+}
+
+/** Assembly has no memory operands to tell which bytes of LDS it means. */
+export function isUndecidedDma({ reason, memory }: PendingEvent, access: ParsedInstr): boolean {
+  return reason === 'lds-dma' && (memory === undefined || access.memory.length === 0);
 }
 
 /** A branch whose VCC is `undef` may go either way. */

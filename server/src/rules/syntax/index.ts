@@ -5,6 +5,7 @@ import { blockNames } from './block-names.ts';
 import { bodyBlock } from './body-block.ts';
 import { duplicateFunction, emptyFeature, functionNotInIr } from './functions.ts';
 import { headerErrors } from './header.ts';
+import { opaqueInlineAsm } from './inline-asm.ts';
 import { lineErrors } from './line-errors.ts';
 import { OPERAND_SYNTAX_RULES } from './operands.ts';
 import { versionOfFile, versionOfFunction } from './other-version.ts';
@@ -15,6 +16,7 @@ export const syntaxChecks: readonly FunctionCheck[] = [
   versionOfFunction,
   lineErrors,
   assemblyErrors,
+  opaqueInlineAsm,
   bodyBlock,
   headerErrors,
   blockNames,
