@@ -87,7 +87,10 @@ describe('a hazard diagnostic', () => {
     const count = (rest) => diagnose(mir(clause, rest), { only }).length;
     assert.equal(count({}), 1);
     assert.equal(count({ mattr: '-xnack' }), 0);
-    assert.equal(count({ mcpu: 'gfx803', mattr: '+xnack' }), 0);
+    // LLVM 22 ignores XNACK where it is not supported, and 23 where it cannot be switched off.
+    const inBoth = (rest) => ['22', '23'].map((llvm) => diagnose(mir(clause, rest), { only, llvm }).length);
+    assert.deepEqual(inBoth({ mcpu: 'gfx803', mattr: '+xnack' }), [0, 1]);
+    assert.deepEqual(inBoth({ mcpu: 'gfx1250', mattr: '-xnack' }), [0, 1]);
     assert.equal(count({ ir: 'define void @example() "target-features"="-xnack" { ret void }' }), 0);
     assert.equal(count({ mcpu: 'gfx9-generic' }), 1);
   });

@@ -62,8 +62,6 @@ export const HAZARD_FAULTS = {
       'mfma-srcab-after-accvgpr-write': 18,
       'accvgpr-read-after-accvgpr-write': 18,
       'accvgpr-write-after-accvgpr-write': 18,
-      'wmma-coexecution-wmma': 9,
-      'wmma-coexecution-valu': 8,
     },
   },
   'short-mfma-window': {
@@ -85,8 +83,15 @@ export const HAZARD_FAULTS = {
     feature: 'gfx90a-insts',
     hazards: ['mfma-srcab-after-mfma-write', 'mfma-srcc-after-mfma-write'],
   },
-  'takes-first-wmma-class': {
+  'takes-nearest-wmma': {
+    since: 23,
     until: LATEST,
+    what: 'The search ends at the nearest WMMA that any operand meets, so a short one can hide an earlier long one.',
+    hazards: ['wmma-coexecution-wmma', 'wmma-coexecution-valu'],
+  },
+  'takes-first-wmma-class': {
+    until: 23,
+    windows: { 'wmma-coexecution-wmma': 9, 'wmma-coexecution-valu': 8 },
     what: 'It tries one class of WMMA after another, and stops at the first in range. We take that for the least need.',
     hazards: ['wmma-coexecution-wmma', 'wmma-coexecution-valu'],
   },

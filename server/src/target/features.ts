@@ -28,6 +28,10 @@ export class FeatureTable {
     return features;
   }
 
+  isDefined(feature: string): boolean {
+    return this.implied(feature) !== undefined;
+  }
+
   /** Whether each of these GPUs has the feature. */
   isCommonTo(gpus: ReadonlySet<number>, feature: string): boolean {
     const byGpu = (this.byGpu ??= new Map(

@@ -97,7 +97,9 @@ export class Target {
     this.waveSize = isWave32 && !features.has('wavefrontsize64') ? 32 : 64;
     this.features = features.add(`wavefrontsize${this.waveSize}`);
     const xnackRequest = parseMattr(mattr).findLast(({ feature }) => feature === 'xnack');
-    this.xnack = features.has('xnack-support') && (xnackRequest?.isOn ?? true);
+    this.xnack = this.hasOr('xnack-on-off-modes', true)
+      ? this.has('xnack-support') && (xnackRequest?.isOn ?? true)
+      : this.has('xnack-support') || this.has('xnack');
 
     const mode = file.get('mode', `${gpuRow.key}/${this.waveSize}/${features.has('cumode') ? 'cu' : 'wgp'}`);
     const firstSlot = file.get('count', 'classes').number();
@@ -117,6 +119,11 @@ export class Target {
   /** By the names of llc's `-mattr`. */
   has(feature: FeatureName): boolean {
     return this.features.has(feature);
+  }
+
+  /** For a feature that only some releases have: `otherwise` is the answer in the rest. */
+  hasOr(feature: FeatureName, otherwise: boolean): boolean {
+    return this.has(feature) || (otherwise && !this.tables.features.isDefined(feature));
   }
 
   /** Undefined also where the GPU has no such registers, as for an AGPR operand on gfx1250. */

@@ -33,9 +33,15 @@ export function missingForLlc(rule: HazardRule, consumer: Step, real: HazardCont
   if (faults.some(([name]) => SKIPS[name]?.(consumer, rule, context))) return 0;
   if (!rule.probes || !search.faults.has('enters-block-once')) return rule.find(consumer, context)?.missing ?? 0;
 
+  const probes = rule.probes(consumer.operation, context);
+  if (search.faults.has('takes-nearest-wmma')) {
+    const hits = probes.flatMap((probe) => search.nearestBefore(consumer, probe) ?? []);
+    const [nearest] = hits.sort((a, b) => a.distance - b.distance);
+    return nearest ? Math.max(0, nearest.needed - nearest.distance) : 0;
+  }
   const takesFirstClass = search.faults.has('takes-first-wmma-class');
   let [missing, needed] = [0, 0];
-  for (const probe of rule.probes(consumer.operation, context)) {
+  for (const probe of probes) {
     const hit = search.worstBefore(consumer, probe);
     if (!hit) continue;
     const byClass = takesFirstClass && missing > 0 ? needed - hit.needed : 0;
@@ -66,9 +72,14 @@ class LlcSearch extends Search {
   faults: ReadonlySet<FaultName> = new Set();
   window: number | undefined;
 
-  /** Depth first. A path ends at its first producer, and the shortest distance is paired with the need seen last. */
-  override worstBefore(consumer: Step, probe: Probe & Partial<RegisterProbe>): Hit | undefined {
+  override worstBefore(consumer: Step, probe: Probe): Hit | undefined {
     if (!this.faults.has('enters-block-once')) return super.worstBefore(consumer, probe);
+    const hit = this.nearestBefore(consumer, probe);
+    return hit && hit.needed > hit.distance ? hit : undefined;
+  }
+
+  /** Depth first. A path ends at its first producer, and the shortest distance is paired with the need seen last. */
+  nearestBefore(consumer: Step, probe: Probe & Partial<RegisterProbe>): Hit | undefined {
     let nearest: Omit<Hit, 'needed'> | undefined;
     let needed = 0;
     walkPaths([startAt(consumer.anchor, { distance: 0, state: probe.start })], {
@@ -93,7 +104,7 @@ class LlcSearch extends Search {
         return { distance, state };
       },
     });
-    return nearest && needed > nearest.distance ? { ...nearest, needed } : undefined;
+    return nearest && { ...nearest, needed };
   }
 
   override emittedRun(last: Step, isMember: (opcode: Opcode) => boolean): Step[] {

@@ -38,7 +38,8 @@ export interface Variant {
 export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<MachineInstr, SgprWait> {
   const { fn, ir, target, attributes, settings } = context;
   const missing = new Map<MachineInstr, SgprWait>();
-  if (!hasSgprHazards(target) || attributes.get('amdgpu-sgpr-hazard-wait') === '0') return missing;
+  const isSwitchedOff = target.isa.major < 23 && attributes.get('amdgpu-sgpr-hazard-wait') === '0';
+  if (!hasSgprHazards(target) || isSwitchedOff) return missing;
   const options = optionsOf(context, variant?.major ?? rulesOf(settings));
   const cache = variant ? createCache() : cacheOf(context);
   const step = (state: HazardState, instruction: MachineInstr): SgprWait | undefined =>

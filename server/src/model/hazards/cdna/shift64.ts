@@ -1,4 +1,4 @@
-// gfx90a reads a 64-bit shift's amount as a register pair. When the amount is the last VGPR of an allocation
+// From gfx90a, CDNA reads a 64-bit shift's amount as a register pair. When the amount is the last VGPR of an allocation
 // granule and the next granule is not allocated, that read is out of range and gives VGPR 0.
 import { buildMI, physicalOperand } from '../../../mir/build-mi.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
@@ -7,7 +7,7 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Register } from '../../../target/register.ts';
 import type { Target } from '../../../target/target.ts';
 import { hazardRule, type HazardContext, type HazardFix, type OperandChange } from '../hazard.ts';
-import { oneOf } from '../predicates.ts';
+import { oneOf, withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
 const GRANULE = 8;
@@ -16,11 +16,14 @@ hazardRule({
   name: 'shift64-high-register',
   explanation:
     'A 64-bit shift may not take its amount from the last VGPR of a group of 8 unless the function uses the next ' +
-    'VGPR. The fix moves the amount into the result, or swaps it with a low VGPR around a shift in place.',
+    'VGPR. The fix moves the amount into the result, or swaps it with a low VGPR around a shift in place. ' +
+    'LLVM 22 knows this only of gfx90a.',
   recognizer: 'fixShift64HighRegBug',
-  gpus: (target) => target.has('gfx90a-insts') && !target.has('gfx940-insts'),
+  source: 'LLVM pull request 183839',
+  gpus: withFeature('gfx90a-insts'),
   isConsumer: oneOf('V_LSHLREV_B64_e64 V_LSHRREV_B64_e64 V_ASHRREV_I64_e64'),
   find(shift, context) {
+    if (context.rules < 23 && context.target.has('gfx940-insts')) return undefined;
     const amount = shift.operation.physical('src0');
     const result = shift.operation.physical('vdst')?.register;
     if (amount?.register.file !== 'vgpr' || result?.file !== 'vgpr') return undefined;

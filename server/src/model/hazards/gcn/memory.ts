@@ -1,6 +1,5 @@
 // Scalar and memory operands, gfx6 to gfx9.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
-import { LATEST } from '../../../release/lifetime.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
 import { isGcn, isGfx8Or9, isSalu, isValu, isVector, operandNamed, reads } from '../predicates.ts';
 
@@ -70,5 +69,5 @@ function waitStatesAfterStore(store: ParsedInstr, { context }: Query): number {
   const full = context.target.has('gfx940-insts') ? 2 : 1;
   const offset = store.named('soffset');
   if (!offset || offset.kind === 'immediate') return full;
-  return context.rules >= LATEST ? full - 1 : 0;
+  return context.rules >= 23 ? full - 1 : 0;
 }

@@ -7,7 +7,7 @@ import { distanceRule, VALUS } from '../distance-rule.ts';
 import { fixedBy, fixedByWait, vectorNop, waitBefore } from '../fixes.ts';
 import { hazardRule } from '../hazard.ts';
 import { describePath, nameOfRegister } from '../phrases.ts';
-import { isResult, isValu, isVgpr, operandNamed, waitsForAllValus, withFeature } from '../predicates.ts';
+import { isGfx125x, isResult, isValu, isVgpr, operandNamed, waitsForAllValus, withFeature } from '../predicates.ts';
 import { EXPIRED, type Probe } from '../search.ts';
 import type { Step } from '../timeline.ts';
 
@@ -116,7 +116,7 @@ distanceRule({
     "A VALU that is not transcendental needs another VALU before it reads a transcendental's result or overwrites its " +
     "source. That a dual instruction's results count too is inferred, and reports as `info`.",
   recognizer: 'fixVALUTransCoexecutionHazards',
-  gpus: withFeature('gfx1250-insts'),
+  gpus: (target) => target.hasOr('trans-coexecution-hazard', isGfx125x(target)),
   onlyWith: (opcode) => opcode.isTRANS,
   isConsumer: (opcode) => opcode.isVALU && !opcode.isTRANS,
   consumerOperands: (consumer, { rules }) => [

@@ -11,16 +11,14 @@ import { hazardRule, operandOfUse, type HazardContext, type RegisterUse } from '
 import {
   hardwareRegisterOf,
   isGetreg,
+  isGfx125x,
   isScalar,
   isSetreg,
   isVectorNop,
   oneOf,
   useOf,
-  withFeature,
 } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
-
-const isGfx1250 = withFeature('gfx1250-insts');
 
 /** The neighbour in the machine code, within the block. */
 function neighbour(from: Step | undefined, side: Side): Step | undefined {
@@ -39,7 +37,7 @@ hazardRule({
   explanation:
     'An S_GETREG of STATUS, STATE_PRIV, EXCP_FLAG_PRIV or EXCP_FLAG_USER needs S_WAITCNT_DEPCTR 0 directly before it.',
   recognizer: 'fixGetRegWaitIdle',
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   isConsumer: isGetreg,
   find(getreg, { target }) {
     const name = STATUS_REGISTERS.get(hardwareRegisterOf(getreg.operation) ?? 0);
@@ -59,12 +57,12 @@ hazardRule({
   explanation:
     'DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64 needs a wait for vm_vsrc directly before it and another directly after.',
   recognizer: 'fixDsAtomicAsyncBarrierArriveB64',
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   isConsumer: oneOf('DS_ATOMIC_ASYNC_BARRIER_ARRIVE_B64'),
   find(arrive, context) {
     const [before, after] = (['previous', 'next'] as const).map((side) => {
       const step = neighbour(arrive, side);
-      // LLVM 22 gives two neighbouring arrivals a wait each.
+      // llc gives two neighbouring arrivals a wait each.
       const isThere =
         step?.operation.isBroken ||
         (waitsForDepctr(step?.operation, 'vm_vsrc') && (context.rules >= LATEST || !step!.isPlanned));
@@ -92,7 +90,7 @@ distanceRule({
     'A read of the flat scratch base needs one wait for both sa_sdst and va_sdst after a write of $sgpr102 or ' +
     '$sgpr103, unless 10 other scalar results lie between.',
   recognizer: 'fixScratchBaseForwardingHazard',
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   consumer: 'A read of the flat scratch base',
   isConsumer: () => true,
   when: (consumer) =>
@@ -119,13 +117,28 @@ function scratchBaseHalves(consumer: ParsedInstr, { target: { isa } }: HazardCon
 }
 
 const MODE = 1;
+/** hwreg(MODE, 25, 1) */
+const REPLAY_MODE = 1601;
+
+/** llc 23 starts every kernel with this write. The V_NOPs order it behind earlier VALUs, and there are none yet. */
+function isInPrologue(setreg: Step): boolean {
+  const { block } = setreg.anchor;
+  if (setreg.operation.immediate('simm16') !== REPLAY_MODE || block.index > 0 || block.predecessors.length > 0)
+    return false;
+  let above = neighbour(setreg, 'previous');
+  while (above && !above.opcode.isCall && !isSetreg(above.opcode) && (!above.opcode.isVALU || isVectorNop(above.opcode)))
+    above = neighbour(above, 'previous');
+  return above === undefined;
+}
 
 hazardRule({
   name: 'setreg-mode-padding',
-  explanation: 'An S_SETREG of MODE needs two V_NOPs directly before it. LLVM 22 pads only a write of bit 0 alone.',
+  explanation:
+    'An S_SETREG of MODE needs two V_NOPs directly before it. llc pads only a write of bit 0 alone. The write of the ' +
+    "replay mode ahead of a kernel's first VALU is not reported, although AMD pads that too for the A0 stepping.",
   recognizer: 'fixSetRegMode',
   source: 'ROCm/rocm-systems pull request 10208',
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   isConsumer: isSetreg,
   find(setreg, context) {
     const { operation } = setreg;
@@ -135,10 +148,10 @@ hazardRule({
       step !== undefined && (isVectorNop(step.opcode) || step.operation.isBroken);
     const above = neighbour(setreg, 'previous');
     const present = !isPadding(above) ? 0 : isPadding(neighbour(above, 'previous')) ? 2 : 1;
-    if (present === 2) return undefined;
+    if (present === 2 || (context.fn.info.isEntryFunction && isInPrologue(setreg))) return undefined;
     return {
       missing: 2 - present,
-      // LLVM 22 does not count a lone V_NOP.
+      // llc does not count a lone V_NOP.
       fix: vectorNops(context.target, context.rules >= LATEST ? 2 - present : 2),
       message: (gpus) => `A write of MODE needs 2 V_NOPs directly before it on ${gpus}; it has ${present}`,
     };
@@ -154,7 +167,7 @@ distanceRule({
   recognizer: 'fixTDM',
   source: 'LLVM pull request 214885',
   since: LATEST,
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   isConsumer: (opcode) => opcode.usesTensorCnt && !isTensorWait(opcode),
   producer: 'another tensor instruction',
   isProducer: ({ opcode }) => opcode.usesTensorCnt && !isTensorWait(opcode),
@@ -171,11 +184,11 @@ hazardRule({
   name: 'perm-pk16-follower',
   explanation:
     'V_PERM_PK16 must be followed at once by a VALU of a safe kind: not a scalar transcendental, nor slow 64-bit ' +
-    "arithmetic. LLVM 22's tables lack the issue cycles that decide it, so some unsafe VALUs pass.",
+    "arithmetic. LLVM's tables lack the issue cycles that decide it, so some unsafe VALUs pass.",
   recognizer: 'fixVPermPk16Hazard',
   source: 'LLVM pull request 214406',
   since: LATEST,
-  gpus: isGfx1250,
+  gpus: isGfx125x,
   isConsumer: oneOf('V_PERM_PK16_B4_U4_e64 V_PERM_PK16_B6_U4_e64 V_PERM_PK16_B8_U4_e64'),
   find(perm, context) {
     let follower = neighbour(perm, 'next');

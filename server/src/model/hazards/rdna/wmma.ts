@@ -7,7 +7,7 @@ import { distanceRule, VALUS, type DistanceDeclaration, type Query } from '../di
 import { fixedBy, vectorNop, vectorNops } from '../fixes.ts';
 import type { HazardContext } from '../hazard.ts';
 import { SEE_TABLES } from '../phrases.ts';
-import { isResult, isValu, operandNamed, results, withFeature } from '../predicates.ts';
+import { isGfx125x, isResult, isValu, operandNamed, results } from '../predicates.ts';
 
 const isMatrix = (opcode: Opcode): boolean => opcode.isWMMA || opcode.isSWMMAC;
 
@@ -35,26 +35,26 @@ distanceRule({
 const F8_FORMATS = 1;
 const F4_FORMAT = 4;
 
-/** The VALU slots in which the WMMA is still at work. Another WMMA waits one more. */
+/**
+ * The VALU slots in which the WMMA is still at work. Another WMMA waits one more. The latencies are those of the file's
+ * LLVM: the shorter ones of pull request 202522 hold only from gfx1250's B0 stepping, which `-mcpu` does not tell.
+ */
 function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): number {
   const { opcode } = wmma;
-  const formats = hasFormatOperands(wmma)
-    ? ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0)
-    : undefined;
-  const isInteger = !formats && target.latency(opcode) === 16;
-  const sparse = opcode.isSWMMAC;
-  if (rules < LATEST) return (isInteger || formats?.some((format) => format <= F8_FORMATS) ? 8 : 4) / (sparse ? 2 : 1);
-
-  // LLVM 22's scheduling model does not tell these shapes apart, so their names must.
-  const isAllF4 = formats?.every((format) => format === F4_FORMAT) ?? false;
-  const isShort = isAllF4 || (!sparse && /16X16X64_(?:FP|BF)8/.test(opcode.name));
-  // Of the gfx12.5 GPUs, only the slower gfx1251 has this feature.
-  if (target.has('dpp-64bit')) return isInteger || (!sparse && !isShort && opcode.name.includes('X128')) ? 16 : 8;
-  return isShort ? 1 : (isInteger ? 8 : 4) / (sparse ? 2 : 1);
+  const isLowestRate = target.hasOr('gfx125x-lowest-rate-wmma', rules >= 23 && target.has('dpp-64bit'));
+  let latency = target.latency(opcode);
+  // LLVM 22 gives gfx1251 the latencies of gfx1250, and so only the names tell its slowest shapes.
+  if (isLowestRate && !target.has('gfx125x-lowest-rate-wmma'))
+    latency = latency === 16 || (opcode.isWMMA && opcode.name.includes('X128')) ? 32 : 16;
+  if (hasFormatOperands(wmma)) {
+    const formats = ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0);
+    if (formats.every((format) => (latency === 16 ? format > F8_FORMATS : format === F4_FORMAT))) latency /= 2;
+  }
+  return latency / (latency === 4 || (opcode.isSWMMAC && !isLowestRate) ? 4 : 2);
 }
 
 const coexecution = {
-  gpus: withFeature('gfx1250-insts'),
+  gpus: (target) => target.hasOr('wmma-coexecution-hazards', isGfx125x(target)),
   onlyWith: (opcode) => opcode.isXdlWMMA,
   isProducer: ({ opcode }) => opcode.isXdlWMMA,
   measure: VALUS,
@@ -64,7 +64,7 @@ const coexecution = {
 distanceRule({
   ...coexecution,
   name: 'wmma-coexecution-wmma',
-  explanation: "A WMMA that takes another's result as A, B or index needs 2 to 17 VALUs between them. " + SEE_TABLES,
+  explanation: "A WMMA that takes another's result as A, B or index needs 3 to 17 VALUs between them. " + SEE_TABLES,
   recognizer: 'checkWMMACoexecutionHazards',
   isConsumer: (opcode) => opcode.isXdlWMMA,
   consumerOperands: (consumer) => inputsOf(consumer),
@@ -77,16 +77,17 @@ distanceRule({
   ...coexecution,
   name: 'wmma-coexecution-valu',
   explanation:
-    "A VALU that uses a WMMA's result or overwrites one of its inputs needs 1 to 16 VALUs between them. LLVM 22 " +
-    'overlooks transcendental consumers, second results and the accumulator. ' +
+    "A VALU that uses a WMMA's result or overwrites one of its inputs needs 2 to 16 VALUs between them. LLVM 22 " +
+    'overlooks transcendental consumers and second results, and LLVM 23 still the accumulator. As in LLVM 23, an LDS ' +
+    'DMA is not a consumer. ' +
     SEE_TABLES,
   recognizer: 'checkWMMACoexecutionHazards',
   source: 'LLVM pull requests 183573, 186269 and 203145; issue 222932',
   isConsumer: (opcode) => opcode.isVALU && !isMatrix(opcode),
-  when: ({ opcode }, { rules }) => (rules >= LATEST ? !opcode.isLdsDma : !opcode.isTRANS),
+  when: ({ opcode }, { rules }) => (rules >= 23 ? !opcode.isLdsDma : !opcode.isTRANS),
   consumerOperands: (consumer, { rules }) => [
     ...consumer.sources,
-    ...(rules >= LATEST ? consumer.results : operandNamed('vdst')(consumer)),
+    ...(rules >= 23 ? consumer.results : operandNamed('vdst')(consumer)),
   ],
   producer: "a WMMA's use of",
   producerOperands: (wmma, { consumer, use, context }: Query) =>
