@@ -84,7 +84,7 @@ function mfmaTable(releases, mcpu: string) {
 const FORMATS = { 'with an 8-bit input': 0, 'with a 6-bit and no 8-bit input': 2, 'with two 4-bit inputs': 4 };
 
 function wmmaTable(releases) {
-  const probes = [probeOf(releases, 'gfx1250'), probeOf(releases, 'gfx1251'), probeOf(releases, 'gfx1250', 'llvm-22')];
+  const probes = [probeOf(releases, 'gfx1250'), probeOf(releases, 'gfx1251')];
   const { target, build, opcodes } = probes[0];
   const wmma = (name, values) => build(name, { vdst: 'vgpr0', src0: 'vgpr1', src1: 'vgpr2', src2: 'vgpr3', ...values });
   const names = opcodes(/^V_S?WMMAC?_.*_twoaddr$/).filter((name) => target.isa.opcode(name).isXdlWMMA);
@@ -106,7 +106,7 @@ function wmmaTable(releases) {
     ].join(' | '),
   );
   return table(
-    ['Producer', 'gfx1250', 'gfx1251', '`--rules=llvm-22`'],
+    ['Producer', 'gfx1250', 'gfx1251'],
     [...new Set(rows)].sort().map((row) => [row]),
   );
 }

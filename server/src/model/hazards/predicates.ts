@@ -17,7 +17,7 @@ export const withFeature =
 export const isGcn = (target: Target): boolean => !target.has('no-data-dep-hazard');
 export const isGfx8Or9 = (target: Target): boolean => isGcn(target) && target.generation >= 8;
 export const isGfx9 = (target: Target): boolean => isGcn(target) && target.generation === 9;
-/** gfx13 has these instructions too, but not their hazards. */
+/** gfx13 has these instructions too, but few of their hazards. */
 export const isGfx125x = (target: Target): boolean => target.generation === 12 && target.has('gfx1250-insts');
 
 /** For the few rules that name their opcodes, since no flag of the tables sets them apart. */

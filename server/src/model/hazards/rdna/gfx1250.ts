@@ -17,6 +17,7 @@ import {
   isVectorNop,
   oneOf,
   useOf,
+  withFeature,
 } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
@@ -37,7 +38,7 @@ hazardRule({
   explanation:
     'An S_GETREG of STATUS, STATE_PRIV, EXCP_FLAG_PRIV or EXCP_FLAG_USER needs S_WAITCNT_DEPCTR 0 directly before it.',
   recognizer: 'fixGetRegWaitIdle',
-  gpus: isGfx125x,
+  gpus: withFeature('gfx1250-insts'),
   isConsumer: isGetreg,
   find(getreg, { target }) {
     const name = STATUS_REGISTERS.get(hardwareRegisterOf(getreg.operation) ?? 0);
