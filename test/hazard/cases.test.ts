@@ -8,35 +8,34 @@ import { changes, digests, recordingOf, runsIn } from '../support/hazard-cases.t
 const recorded = (major: number) => JSON.parse(readFileSync(recordingOf(major), 'utf8'));
 
 for (const major of [22, 23]) {
-describe(`the hazard cases in LLVM ${major}`, () => {
-  const recording = recorded(major);
-  const runs = runsIn('hazards', major).filter(({ name, isRelative }) => !isRelative || name in recording);
-const asLlc = (settings) => ({ ...settings, rules: `llvm-${major}` });
+  describe(`the hazard cases in LLVM ${major}`, () => {
+    const recording = recorded(major);
+    const runs = runsIn('hazards', major).filter(({ name, isRelative }) => !isRelative || name in recording);
+    const asLlc = (settings) => ({ ...settings, rules: `llvm-${major}` });
 
-  for (const { name, text, settings } of runs) {
-    it(`${name}: fix inserts what llc does, and a second fix nothing`, () => {
-      const once = fixed(text, asLlc(settings));
-      assert.deepEqual(changes(text, once, major), recording[name]);
-      assert.equal(fixed(once, asLlc(settings)), once);
+    for (const { name, text, settings } of runs) {
+      it(`${name}: fix inserts what llc does, and a second fix nothing`, () => {
+        const once = fixed(text, asLlc(settings));
+        assert.deepEqual(changes(text, once, major), recording[name]);
+        assert.equal(fixed(once, asLlc(settings)), once);
+      });
+    }
+
+    it('have every rule that llc is said to have, and none is said to be a fault of llc', () => {
+      const found = runs.flatMap(({ text, settings }) => diagnose(text, asLlc(settings)));
+      const rules = ALL_RULES.filter((rule) => /^(?:hazard|sgpr-wait)\//.test(rule.code) && isIn(major, rule));
+      assert.deepEqual(
+        new Set(found.map(({ code }) => code)),
+        new Set(rules.map(({ code }) => code)),
+        "A hazard that names a `recognizer` function needs a case with llc's recorded answer. If that llc lacks it, " +
+          'give it `since`, or cite it by `source` alone; see docs/hazards.md.',
+      );
+      assert.deepEqual(
+        found.filter(({ message }) => message.includes(`llc ${major}`)).map((each) => each.function),
+        [],
+      );
     });
-  }
-
-  it('have every rule that llc is said to have, and none is said to be a fault of llc', () => {
-    const found = runs.flatMap(({ text, settings }) => diagnose(text, asLlc(settings)));
-    const rules = ALL_RULES.filter((rule) => /^(?:hazard|sgpr-wait)\//.test(rule.code) && isIn(major, rule));
-    assert.deepEqual(
-      new Set(found.map(({ code }) => code)),
-      new Set(rules.map(({ code }) => code)),
-      "A hazard that names a `recognizer` function needs a case with llc's recorded answer. If that llc lacks it, " +
-        'give it `since`, or cite it by `source` alone; see docs/hazards.md.',
-    );
-    assert.deepEqual(
-      found.filter(({ message }) => message.includes(`llc ${major}`)).map((each) => each.function),
-      [],
-    );
   });
-});
-
 }
 
 describe('where llc 22 is wrong', () => {

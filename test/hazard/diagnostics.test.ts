@@ -212,7 +212,7 @@ describe('WMMA co-execution after LLVM 22', () => {
     $vgpr40 = V_MOV_B32_e32 $vgpr0, implicit $exec`;
   const title = (mcpu: string, rules) => diagnose(mir(body, { mcpu }), { only, rules })[0].fixes[0].title;
 
-  it('has llc\'s classes, and the slower ones of gfx1251', () => {
+  it("has llc's classes, and the slower ones of gfx1251", () => {
     assert.equal(title('gfx1250', 'llvm-22'), 'Insert 4 V_NOPs');
     assert.equal(title('gfx1250', 'latest'), 'Insert 4 V_NOPs');
     assert.equal(title('gfx1251', 'latest'), 'Insert 8 V_NOPs');

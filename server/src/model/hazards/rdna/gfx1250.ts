@@ -127,7 +127,12 @@ function isInPrologue(setreg: Step): boolean {
   if (setreg.operation.immediate('simm16') !== REPLAY_MODE || block.index > 0 || block.predecessors.length > 0)
     return false;
   let above = neighbour(setreg, 'previous');
-  while (above && !above.opcode.isCall && !isSetreg(above.opcode) && (!above.opcode.isVALU || isVectorNop(above.opcode)))
+  while (
+    above &&
+    !above.opcode.isCall &&
+    !isSetreg(above.opcode) &&
+    (!above.opcode.isVALU || isVectorNop(above.opcode))
+  )
     above = neighbour(above, 'previous');
   return above === undefined;
 }
