@@ -2,6 +2,7 @@
 // resulting MIR instruction must assemble to the same bytes.
 //   round-trip.ts [GPU[:MATTR]...]
 // The texts are an example of each opcode, and the disassembly of its encoding with some bits flipped.
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { Assembler } from '../../../server/src/frontend/asm/assembler.ts';
 import type { MCInst, MCValue } from '../../../server/src/frontend/asm/mc-inst.ts';
 import { defaultOf } from '../../../server/src/frontend/asm/modifiers.ts';
@@ -12,9 +13,10 @@ import type { AsmForm } from '../../../server/src/target/asm-table.ts';
 import { Register, type RegisterClass } from '../../../server/src/target/register.ts';
 import { Target } from '../../../server/src/target/target.ts';
 import { isCounterWait } from '../../../server/src/target/waitcnt.ts';
+import { MirDocument } from '../../../server/src/workspace/document.ts';
 import { llvmMc } from '../../llvm.mjs';
 import { seededRandom } from '../mutate/mutations.mjs';
-import { isa, major, table } from './tables.ts';
+import { isa, major, release, table } from './tables.ts';
 
 const GPUS = ['gfx803', 'gfx950', 'gfx1030', 'gfx1100', 'gfx1250'];
 const MUTANTS = Number(process.env.MUTANTS ?? 1);
@@ -154,6 +156,13 @@ function differenceOf({ form: { opcode }, operands }: MCInst, theirs: Assembled)
   return undefined;
 }
 
+/** What llvm-mc accepts must be no error of ours. */
+function errorsOn({ name, spec }: Target, lines: readonly string[]): string[] {
+  const settings = { ...DEFAULT_SETTINGS, mcpu: name, mattr: spec.mattr ?? '', only: ['verify', 'invalid-assembly'] };
+  const found = new MirDocument(['s_nop 0', ...lines].join('\n'), [release], settings).diagnostics();
+  return found.filter(({ severity }) => severity === 'error' || process.env.WARN).map(({ range, code, message }) => `${lines[range.start.line - 1]}: ${code}: ${message}`);
+}
+
 function check(target: Target): number {
   const assembler = new Assembler(table, target);
   const forms = table
@@ -199,6 +208,8 @@ function check(target: Target): number {
     if (ours?.bytes !== theirs.bytes && ours?.text !== theirs.text)
       problems.push(`${theirs.text}: is printed as ${text}`);
   });
+
+  problems.push(...errorsOn(target, printed.flatMap((each) => each?.text ?? [])));
 
   const mnemonics = new Set(examples.map(({ opcode }) => table.formOf(isa.opcode(opcode)!)?.mnemonic));
   const missed = [...new Set(forms.map(({ mnemonic }) => mnemonic))].filter(
