@@ -42,7 +42,9 @@ function assemble(target: Target, lines: readonly string[]): (Assembled | undefi
   return lines.map((_, at) => {
     if (refused.has(at)) return undefined;
     const [, text, bytes, opcode, rest] = results.next().value!;
-    const operands = Array.from(rest!.matchAll(/<MCOperand \w+:([^>]*)>/g), ([, value]) => value!);
+    const operands = Array.from(rest!.matchAll(/<MCOperand \w+:([^>]*)>/g), ([, value]) =>
+      value!.replace(/^lit(?:64)?\((.*)\)$/, (_, number) => String(BigInt(number))),
+    );
     return { text: text!.replace('  ', ' '), bytes: bytes!, opcode: opcode!, operands };
   });
 }
@@ -127,7 +129,7 @@ const UNCOMPARED = /^(?:op_sel|op_sel_hi|neg_lo|neg_hi|fi|vdst_in)$/;
 function differenceOf({ form: { opcode }, operands }: MCInst, theirs: Assembled): string | undefined {
   // These forms share an encoding, or their text. LLVM's assembler leaves an image atomic without glc a returning one.
   const stem = (name: string): string =>
-    name.replace(/_w(?:32|64)(?=_gfx)|(?<=^DS_.*)_gfx9|_NORTN/, '').replace('_alt_gfx9', '_vi');
+    name.replace(/_w(?:32|64)(?=_gfx)|(?<=^DS_.*)_gfx9|_NORTN|_(?:t|fake)16/g, '').replace('_alt_gfx9', '_vi');
   if (stem(opcode.name) !== stem(theirs.opcode)) return `${opcode.name}, not ${theirs.opcode}`;
   for (const [position, { name, type, tiedTo }] of opcode.operands.entries()) {
     const [{ value }, other] = [
@@ -160,7 +162,9 @@ function differenceOf({ form: { opcode }, operands }: MCInst, theirs: Assembled)
 function errorsOn({ name, spec }: Target, lines: readonly string[]): string[] {
   const settings = { ...DEFAULT_SETTINGS, mcpu: name, mattr: spec.mattr ?? '', only: ['verify', 'invalid-assembly'] };
   const found = new MirDocument(['s_nop 0', ...lines].join('\n'), [release], settings).diagnostics();
-  return found.filter(({ severity }) => severity === 'error' || process.env.WARN).map(({ range, code, message }) => `${lines[range.start.line - 1]}: ${code}: ${message}`);
+  return found
+    .filter(({ severity, code }) => severity === 'error' || code === 'verify/internal-error')
+    .map(({ range, code, message }) => `${lines[range.start.line - 1]}: ${code}: ${message}`);
 }
 
 function check(target: Target): number {
@@ -209,7 +213,12 @@ function check(target: Target): number {
       problems.push(`${theirs.text}: is printed as ${text}`);
   });
 
-  problems.push(...errorsOn(target, printed.flatMap((each) => each?.text ?? [])));
+  problems.push(
+    ...errorsOn(
+      target,
+      printed.flatMap((each) => each?.text ?? []),
+    ),
+  );
 
   const mnemonics = new Set(examples.map(({ opcode }) => table.formOf(isa.opcode(opcode)!)?.mnemonic));
   const missed = [...new Set(forms.map(({ mnemonic }) => mnemonic))].filter(

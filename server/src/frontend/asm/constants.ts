@@ -49,5 +49,6 @@ export function printConstant(value: Integer, type: string, target: Target): str
   }
   if (!isWide) return hex(BigInt.asUintN(/(?<!v2\w+)16$/.test(type) ? 16 : 32, bits));
   const isDouble = type.endsWith('fp64') || type === 'kimm64';
+  if (isDouble && bits > 0n && bits >> 32n === 0n && target.has('64-bit-literals')) return `lit64(${hex(bits)})`;
   return hex(BigInt.asUintN(64, bits) >> (isDouble && BigInt.asUintN(32, bits) === 0n ? 32n : 0n));
 }

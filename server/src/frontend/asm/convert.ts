@@ -71,6 +71,8 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
   if (value === undefined) return type === 'register' ? undefined : operand.text;
   if (syntax.form.opcode.isSOPK && slot.info!.name === 'simm16' && type === 'immediate')
     return sopkValue(Number(value), syntax.opcodes[0]!);
+  if (type.endsWith('64') && kind !== 'float' && /lit64\s*\(\s*$/.test(operand.source.slice(0, operand.start)))
+    return value;
   if (kind !== 'float') return isSourceType(type) ? bitsOfInteger(value, type, target) : value;
   if (slot.modifiers >= 0) return bitsOfFloat(Number(value), type);
   const size = modifiers & SrcMods.abs ? Math.abs(Number(value)) : Number(value);

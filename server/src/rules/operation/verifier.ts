@@ -128,6 +128,7 @@ export class InstrVerifier {
 
   /** Whether the changed instruction has no error, and the GPU has its opcode. */
   isValidAfter(build: BuildFix): boolean {
+    if (this.ownScope.fn.info.isAssembly) return false;
     let { text } = this.operation;
     const edits = editsOf((fix) => build(fix.at(this.instruction!)));
     for (const { range, newText } of edits.sort((a, b) => b.range.start.character - a.range.start.character))

@@ -60,16 +60,21 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
   const [withGpu, withoutGpu] = [new WeakMap<Target, ChecksByOpcode>(), new WeakMap<Target, ChecksByOpcode>()];
   const checksOn = (target: Target, hasGpu: boolean): ChecksByOpcode =>
     getOrCreate(hasGpu ? withGpu : withoutGpu, target, () => new ChecksByOpcode(checks, target, hasGpu));
+  const ofAssembly = new WeakMap<Target, ChecksByOpcode>();
+  const appliesToAssembly = ({ rules }: InstrCheck): boolean => rules.some((rule) => rule.appliesToAssembly);
+  const assemblyChecksOn = (target: Target): ChecksByOpcode =>
+    getOrCreate(ofAssembly, target, () => new ChecksByOpcode(checks.filter(appliesToAssembly), target, true));
 
   return {
     rules: checks.flatMap(({ rules }) => rules),
     isPerGpu: true,
     run(context) {
       const { fn, target, hasGpu } = context;
+      const { isAssembly } = fn.info;
       // Today's operand lists say nothing about a function from before 2018.
-      if (!fn.info.isAssembly && asMir(fn).reader.dialect.percentRegisters) return;
+      if (isAssembly ? !hasGpu : asMir(fn).reader.dialect.percentRegisters) return;
       const scope = new Scope(context);
-      const { of, valid } = checksOn(target, hasGpu);
+      const { of, valid } = isAssembly ? assemblyChecksOn(target) : checksOn(target, hasGpu);
       const verifier = new InstrVerifier(scope, target, of);
       let found = walk(context, verifier, valid);
       if (!isVerified(fn)) found = found.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');

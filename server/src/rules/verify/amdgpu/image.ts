@@ -12,7 +12,6 @@ const memoryOperand = defineRule({
   source: 'SIInstrInfo::verifyInstruction',
   explanation: 'An image instruction that loads or stores needs a memory operand. The fix adds one of unknown size.',
   concerns: ({ isImage, mayLoad, mayStore }) => isImage && (mayLoad || mayStore),
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     if (operation.memory.length > 0) return;

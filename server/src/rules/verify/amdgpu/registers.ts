@@ -71,7 +71,6 @@ const divScale = defineRule({
   explanation:
     'V_DIV_SCALE scales its denominator or its numerator, so src0 must be src1 or src2. Its encoding has no room for `abs`.',
   concerns: ({ name }) => /^V_DIV_SCALE_F\d+_e64$/.test(name),
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const names = ['src0', 'src1', 'src2'];
     const sources = names.map((name) => verifier.operation.named(name)!);
