@@ -17,7 +17,7 @@ const SHOWN = {
   cachePolicy: '$vgpr0 = GLOBAL_LOAD_DWORD $vgpr2_vgpr3, 16, 3«glc slc», implicit $exec',
   exportTarget: 'EXP 12«pos0», $vgpr0, $vgpr0, $vgpr0, $vgpr0, 0, 0, 15, implicit $exec',
   fence: 'ATOMIC_FENCE 5«release», 2«agent»',
-  inlineAsm: 'INLINEASM &"", 1«sideeffect», 13«imm», 9, 1245194«regdef:vgpr_32», def $vgpr0',
+  inlineAsm: 'INLINEASM &"", 1«sideeffect», 13«imm», 9, 1114122«regdef:vgpr_32», def $vgpr0',
   float: '$vgpr0 = V_MUL_F32_e32 1036831949«0.1», $vgpr1, implicit $mode, implicit $exec',
 };
 
@@ -74,10 +74,10 @@ describe('inlay hints', () => {
   });
 
   it('repeats neither a mnemonic nor a true comment, but corrects a stale one', async () => {
-    const asm = 'INLINEASM &"", 1 /* sideeffect attdialect */, 1245194 /* regdef:VGPR_32 */, def $vgpr0';
+    const asm = 'INLINEASM &"", 1 /* sideeffect attdialect */, 1114122 /* regdef:VGPR_32 */, def $vgpr0';
     await check(
       mir(
-        `S_DELAY_ALU .id0_VALU_DEP_1\n${asm}\nINLINEASM &"", 0, 1245194«regdef:vgpr_32» /* regdef:SReg_32 */, def $sgpr0`,
+        `S_DELAY_ALU .id0_VALU_DEP_1\n${asm}\nINLINEASM &"", 0, 1114122«regdef:vgpr_32» /* regdef:SReg_32 */, def $sgpr0`,
       ),
     );
   });

@@ -23,6 +23,8 @@ describe('the requests behind the views', () => {
       ],
       stage: 'before waits',
       stageReason: 'it holds COPY',
+      llvm: 23,
+      llvmReason: 'it is the newest that the file fits',
       isStageAssumed: false,
       notes: [],
     });

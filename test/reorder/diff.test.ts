@@ -244,7 +244,7 @@ describe('amdgpu-mir diff', () => {
     for (const [args, cause] of [
       [['a.mir'], /two files/],
       [['a.mir', 'none.mir'], /none\.mir: no such file/],
-      [['empty.mir', 'a.mir'], /empty\.mir: it holds no machine function/],
+      [['empty.mir', 'a.mir'], /empty\.mir: it is empty, and holds no machine function/],
     ] as const) {
       const { status, stderr } = run('diff', ...args);
       assert.equal(status, 2);
