@@ -55,6 +55,7 @@ FPType getFPDstSelType(unsigned Opcode);
 const MIMGInfo *getMIMGInfo(unsigned Opcode);
 const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned Opcode);
 bool getMAIIsDGEMM(unsigned Opcode);
+bool isDPMACCInstruction(unsigned Opcode);
 bool getMAIIsGFX940XDL(unsigned Opcode);
 bool getWMMAIsXDL(unsigned Opcode);
 bool getMUBUFIsBufferInv(unsigned Opcode);

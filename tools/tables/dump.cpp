@@ -45,6 +45,7 @@ Array flagsOf(const MCInstrDesc &D) {
       {"isRematerializable", Has(MCID::Rematerializable)},
       {"isConvergent", Has(MCID::Convergent)},
       {"isDGEMM", getMAIIsDGEMM(Opcode)},
+      {"isDPMACC", isDPMACCInstruction(Opcode)},
       {"isGfx940XDL", getMAIIsGFX940XDL(Opcode)},
       {"isXdlWMMA", getWMMAIsXDL(Opcode)},
       {"isBufferInvalidate", getMUBUFIsBufferInv(Opcode)},

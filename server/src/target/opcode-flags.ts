@@ -28,6 +28,8 @@ export class OpcodeFlags {
   readonly isRematerializable: boolean = false;
   readonly isConvergent: boolean = false;
   readonly isDGEMM: boolean = false;
+  /** It runs on the double-precision unit. */
+  readonly isDPMACC: boolean = false;
   /** XDL by the rules of gfx942 and later. Before them, every MFMA that is not DGEMM is XDL. */
   readonly isGfx940XDL: boolean = false;
   readonly isXdlWMMA: boolean = false;
