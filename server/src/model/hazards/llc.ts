@@ -1,5 +1,6 @@
 // Runs a rule with the faults of release/llc-faults.ts. It finds no hazard: it tells when llc would insert too little.
 import { oncePerBlock, startAt, walkPaths } from '../../analysis/path-walk.ts';
+import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import { perFunction } from '../../mir/machine-function.ts';
 import { isIn } from '../../release/lifetime.ts';
 import { HAZARD_FAULTS, type HazardFault } from '../../release/llc-faults.ts';
@@ -7,7 +8,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import { HazardContext, type HazardRule, type RegisterProbe } from './hazard.ts';
 import { isMaskRegister, isMemoryConsumerOfM0, memoryKindOf, readsMaskRegister } from './predicates.ts';
 import { EXPIRED, type Hit, type Probe, Search } from './search.ts';
-import { isNop, type Step } from './timeline.ts';
+import { isNop, Timeline, type Step } from './timeline.ts';
 
 type FaultName = keyof typeof HAZARD_FAULTS;
 const FAULTS = Object.entries(HAZARD_FAULTS) as [FaultName, HazardFault][];
@@ -17,6 +18,13 @@ export function missingForLlc(rule: HazardRule, consumer: Step, real: HazardCont
   const { fn, target, timeline } = real;
   const { major } = target.isa;
   if (!isIn(major, rule)) return 0;
+  if (fn instanceof ExpandedFunction) {
+    // llc sees one INLINEASM for all the instructions of a string.
+    const written = new Timeline(fn.written, target);
+    const host = written.stepOf(fn.hostOf(consumer.anchor));
+    const unexpanded = new HazardContext({ fn: fn.written, ir: real.ir, target }, written, real.rules);
+    return rule.isConsumer(host.opcode, target) ? missingForLlc(rule, host, unexpanded) : 0;
+  }
   const faults = FAULTS.filter(
     ([, fault]) =>
       isIn(major, fault) &&

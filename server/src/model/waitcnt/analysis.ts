@@ -1,4 +1,5 @@
 // The counter analysis of one function on one GPU, made once for each version of the function.
+import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import { perSubtarget, type ModelContext } from '../context.ts';
@@ -32,7 +33,11 @@ export function analyzeWaitcnt(context: ModelContext, isFlatGlobal = false): Wai
   const memo = (isFlatGlobal ? globalMemoOf : memoOf)(context);
   if (memo.analysis && memo.fn === fn) return memo.analysis;
   const solver = (memo.solver ??= new FlowSolver(
-    new WaitcntModel(new WaitcntInfo(target, ir, isFlatGlobal), rulesOf(settings), fn.info.isAssembly),
+    new WaitcntModel(
+      new WaitcntInfo(target, ir, isFlatGlobal),
+      rulesOf(settings),
+      fn.info.isAssembly === true || fn instanceof ExpandedFunction,
+    ),
     true,
   ));
   const callable = isCallable(context);
