@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
-import { finish, MirDocument } from '../../server/src/workspace/document.ts';
+import { MirDocument } from '../../server/src/workspace/document.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { applyFixes, safeFixes } from '../../server/src/workspace/fix-all.ts';
 import { releases } from './isa.ts';
 

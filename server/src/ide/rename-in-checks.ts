@@ -4,7 +4,7 @@ import { groupBy } from '../support/group-by.ts';
 import { replaceSpan } from '../frontend/mir/lines.ts';
 import type { Span, TextEdit } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
-import { checkLinesOf, type CheckLine } from './check-lines.ts';
+import { withOwners, type OwnedCheck } from '../workspace/lit/owners.ts';
 import { mentionsOf, mentionsOfKind, type Named } from './mentions.ts';
 
 export interface CheckChanges {
@@ -14,7 +14,7 @@ export interface CheckChanges {
 }
 
 /** The changes to one pattern. */
-type Rewrite = (check: CheckLine) => (Span & { readonly text: string })[];
+type Rewrite = (check: OwnedCheck) => (Span & { readonly text: string })[];
 
 const NUMBER = /^\d+$/;
 const DIGITS = String.raw`(?:\[0-9\]|\[\[:digit:\]\])+[+*]?`;
@@ -26,7 +26,7 @@ const REGISTER = /%\{\{.*?\}\}|\{\{%.*?\}\}|%?\[\[\w+(?::.*?)?\]\](?!\])|%[\w$-]
 export function renameInChecks(document: MirDocument, named: Named, name: string): CheckChanges {
   const { kind, text: old } = named.mention;
   const isInvisible = kind === 'block' || (NUMBER.test(old) && NUMBER.test(name));
-  const checks = isInvisible ? [] : checkLinesOf(document);
+  const checks = isInvisible ? [] : withOwners(document.lit.checks, document.outline.functions);
   if (checks.length === 0) return { edits: [], doubtful: [] };
   if (kind === 'global') return { edits: editsOf(checks, globalRewrite(document, old, name)), doubtful: [] };
 
@@ -48,10 +48,10 @@ function isInBody({ start, unit: { text } }: PlacedFunction, line: number): bool
   return start + text.body.start <= line && line < start + text.body.end;
 }
 
-function editsOf(checks: readonly CheckLine[], rewrite: Rewrite): TextEdit[] {
+function editsOf(checks: readonly OwnedCheck[], rewrite: Rewrite): TextEdit[] {
   return checks.flatMap((check) =>
     rewrite(check).map(({ start, end, text }) =>
-      replaceSpan(check.line, { start: check.column + start, end: check.column + end }, text),
+      replaceSpan(check.line, { start: check.directive.column + start, end: check.directive.column + end }, text),
     ),
   );
 }
@@ -74,7 +74,7 @@ function replacing(
 function globalRewrite(document: MirDocument, old: string, name: string): Rewrite {
   const symbol = /(?<=@|\bname:\s+|\bfunction:?\s+'?|\.(?:globl|type|size|amdhsa_kernel)\s+)[\w.$-]+|[\w.$-]+(?=@)/g;
   const isFunction = document.outline.functions.some(({ unit }) => unit.text.name === old);
-  return ({ pattern, label }) => {
+  return ({ directive: { pattern }, label }) => {
     const own = isFunction && label?.of.unit.text.name === old ? [{ ...label, text: name }] : [];
     const rest = replacing(pattern, symbol, ([word]) => (word === old ? name : undefined));
     return [...own, ...rest.filter(({ start }) => start !== own[0]?.start)];
@@ -83,15 +83,16 @@ function globalRewrite(document: MirDocument, old: string, name: string): Rewrit
 
 interface LocalRewrite {
   readonly rewrite: Rewrite;
-  readonly isBeyondUs: (check: CheckLine) => boolean;
+  readonly isBeyondUs: (check: OwnedCheck) => boolean;
 }
 
 /** `%ir.x`, `bb.1.x`, `%stack.0.x`, a stack object's `name: x`, and the assembly's comment `; %x`. */
 function irRewrite(old: string, name: string): LocalRewrite {
   const mention = /(?<=%ir(?:-block)?\.|(?:bb|stack)\.(?:\d+|\{\{.*?\}\}|\[\[.*?\]\])\.|, name: '?|; %)[\w.$-]+/g;
-  const rewrite: Rewrite = ({ pattern }) => replacing(pattern, mention, ([word]) => (word === old ? name : undefined));
+  const rewrite: Rewrite = ({ directive: { pattern } }) =>
+    replacing(pattern, mention, ([word]) => (word === old ? name : undefined));
   // It is a line of the IR, or a virtual register of the same name.
-  const isBeyondUs = ({ pattern }: CheckLine): boolean =>
+  const isBeyondUs = ({ directive: { pattern } }: OwnedCheck): boolean =>
     pattern.match(/(?<!; )%[\w.$-]+/g)?.includes(`%${old}`) === true || pattern.trim() === `${old}:`;
   return { rewrite, isBeyondUs };
 }
@@ -100,7 +101,7 @@ function registerRewrite(
   document: MirDocument,
   named: Named,
   placed: PlacedFunction,
-  own: readonly CheckLine[],
+  own: readonly OwnedCheck[],
   name: string,
 ): LocalRewrite {
   const old = named.mention.text;
@@ -111,16 +112,17 @@ function registerRewrite(
     mentions.flatMap(({ text, place }) => (text !== old ? text : place === 'body' || NUMBER.test(name) ? name : [])),
   );
   const changes = new Map(Array.from(before, ([text, printed]) => [printed, after.get(text === old ? name : text)]));
-  const literals: Rewrite = ({ pattern }) =>
+  const literals: Rewrite = ({ directive: { pattern } }) =>
     replacing(pattern, /(?<=%)(?:\d+|[\w$-]+)/g, ([printed]) => changes.get(printed));
-  if (!NUMBER.test(old)) return { rewrite: literals, isBeyondUs: ({ pattern }) => ANY_WORD.test(pattern) };
+  if (!NUMBER.test(old))
+    return { rewrite: literals, isBeyondUs: ({ directive: { pattern } }) => ANY_WORD.test(pattern) };
 
   const definitions = new Set(
     mentionsOf(document, named)
       .filter(({ isDefinition, place }) => isDefinition && place === 'body')
       .map(({ line }) => shapeOf(document.source.lines[line]!)),
   );
-  const isDefinition = ({ pattern }: CheckLine): boolean => definitions.has(shapeOf(pattern));
+  const isDefinition = ({ directive: { pattern } }: OwnedCheck): boolean => definitions.has(shapeOf(pattern));
   const { lines, body } = placed.unit.text;
   const shapesOf = (texts: readonly string[]): string =>
     texts
@@ -132,25 +134,25 @@ function registerRewrite(
   // Where a prefix shows the definitions and all their lookalikes as they are, a result that another variable
   // captures is another register.
   const variables = new Map<string, ReadonlySet<string>>();
-  for (const [prefix, shown] of groupBy(own.filter(isDefinition), (check) => check.prefix)) {
-    if (shapesOf(shown.map(({ pattern }) => pattern)) === written)
+  for (const [prefix, shown] of groupBy(own.filter(isDefinition), (check) => check.directive.prefix)) {
+    if (shapesOf(shown.map(({ directive: { pattern } }) => pattern)) === written)
       variables.set(prefix, new Set(shown.flatMap(capturesOf)));
   }
   const widened: Rewrite = (check) => {
-    const [ours, captures] = [variables.get(check.prefix), capturesOf(check)];
+    const [ours, captures] = [variables.get(check.directive.prefix), capturesOf(check)];
     const isOther = ours && captures.length > 0 && !captures.some((variable) => ours.has(variable));
-    const from = isOther ? check.pattern.indexOf(' = ') : -1;
-    return replacing(check.pattern, ANY_NUMBER, ({ 0: digits, index }) =>
+    const from = isOther ? check.directive.pattern.indexOf(' = ') : -1;
+    return replacing(check.directive.pattern, ANY_NUMBER, ({ 0: digits, index }) =>
       index > from ? `(${digits}|${name.replaceAll('$', '\\$')})` : undefined,
     );
   };
   return {
     rewrite: (check) => [...literals(check), ...widened(check)],
-    isBeyondUs: ({ pattern }) => /\bid: *\d+, class|\[\[#/.test(pattern),
+    isBeyondUs: ({ directive: { pattern } }) => /\bid: *\d+, class|\[\[#/.test(pattern),
   };
 }
 
-function capturesOf({ pattern }: CheckLine): string[] {
+function capturesOf({ directive: { pattern } }: OwnedCheck): string[] {
   return pattern.match(/(?<=\[\[)\w+(?=:)/g) ?? [];
 }
 

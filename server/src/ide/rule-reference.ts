@@ -21,6 +21,7 @@ export const GROUP_TOPICS: Readonly<Record<Group, string>> = {
   'sgpr-wait': 'Missing waits for SGPR writes, the job of amdgpu-wait-sgpr-hazards',
   spare: 'NOPs and waits that nothing needs',
   order: 'Reorderings that break a dependence',
+  lit: 'RUN and CHECK lines that do not fit the code',
 };
 
 const CERTAINTIES: Readonly<Record<Certainty, string>> = {

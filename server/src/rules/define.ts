@@ -31,6 +31,7 @@ const DEFAULTS_OF_GROUP: Readonly<Record<Group, Partial<Rule>>> = {
   'sgpr-wait': { stage: 'sgpr-wait', source: 'AMDGPUWaitSGPRHazards.cpp', appliesToAssembly: true },
   spare: { severity: 'hint', needs: ['whole-function'], appliesTo: () => true, appliesToAssembly: true },
   order: { appliesToAssembly: true },
+  lit: { source: 'FileCheck' },
 };
 
 export type RuleDeclaration = Pick<Rule, 'code' | 'explanation'> & Partial<Rule>;

@@ -4,6 +4,7 @@ import { exportChecks } from './export/index.ts';
 import { hazardCheck } from './hazard/index.ts';
 import { withInlineAsm } from './inline-asm.ts';
 import { internalError } from './internal-error.ts';
+import { LIT_RULES } from './lit/index.ts';
 import { mergeableAccess } from './merge/index.ts';
 import type { InstrCheck } from './operation/verifier.ts';
 import { instrCheck } from './operation/walk.ts';
@@ -48,7 +49,13 @@ export const ALL_CHECKS: RuleSet = {
 };
 
 /** Those that no check above reports: the workspace does. */
-const WORKSPACE_RULES: readonly Rule[] = [...Object.values(ORDER_RULES), assumedStage, misspeltSilencer, internalError];
+const WORKSPACE_RULES: readonly Rule[] = [
+  ...Object.values(ORDER_RULES),
+  ...Object.values(LIT_RULES),
+  assumedStage,
+  misspeltSilencer,
+  internalError,
+];
 
 export const ALL_RULES: readonly Rule[] = [
   ...new Set([...ALL_CHECKS.functionChecks, ...ALL_CHECKS.fileChecks].flatMap(({ rules }) => rules)),

@@ -26,6 +26,7 @@ export const GROUPS = [
   'sgpr-wait',
   'spare',
   'order',
+  'lit',
 ] as const;
 export type Group = (typeof GROUPS)[number];
 

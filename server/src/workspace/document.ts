@@ -14,10 +14,12 @@ import { assemblyOutlineOf, isAssembly } from './assembly.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
+import { LitCaches, LitChecker } from './lit/checker.ts';
 import { outlineOf, runCommandsOf, type Outline, type PlacedFunction } from './outline.ts';
 import { applyPreferences, checkSilencers } from './preferences.ts';
 import { candidatesOf, FITTING_GROUPS, misfitOf, type Candidates } from './release-choice.ts';
 import { updateSections, type Section } from './sections.ts';
+import { finish } from './steps.ts';
 import { reconcileVersions } from './versions.ts';
 
 export type { Outline, PlacedFunction };
@@ -45,6 +47,8 @@ export class MirDocument {
   private sectionedLines = LineList.of([]);
   private lastOutline: Outline | undefined;
   private isOutlineStale = true;
+  private readonly litCaches = new LitCaches((release, dialect) => this.readerFor(release, dialect));
+  private litChecker: LitChecker | undefined;
   private finished: readonly Diagnostic[] | undefined;
 
   constructor(text: string, releases: Releases, settings: Settings, checks: RuleSet = ALL_CHECKS) {
@@ -106,6 +110,18 @@ export class MirDocument {
     return this.release.isa;
   }
 
+  /** The file as a lit test. */
+  get lit(): LitChecker {
+    const { outline, release } = this;
+    if (this.litChecker?.outline !== outline) {
+      // The candidates before the best fit do not read the file.
+      const { releases } = this.candidates!;
+      const possible = releases.slice(releases.indexOf(release));
+      this.litChecker = new LitChecker(outline, this.text, this.sections, possible, this.litCaches);
+    }
+    return this.litChecker;
+  }
+
   /** The release that `analyse` ends with. It analyses the file only if the text leaves a choice. */
   chooseRelease(): Release {
     if (this.outline && this.candidates!.releases.length > 1) this.diagnostics();
@@ -132,7 +148,10 @@ export class MirDocument {
 
   /** The diagnostics that belong to no function. */
   fileDiagnostics(): Diagnostic[] {
-    return this.finished?.filter((each) => each.function === undefined) ?? this.settle(this.checkFile(this.outline));
+    return (
+      this.finished?.filter((each) => each.function === undefined) ??
+      this.settle(this.withLitFindings(this.checkFile(this.outline)))
+    );
   }
 
   diagnostics(): readonly Diagnostic[] {
@@ -149,9 +168,10 @@ export class MirDocument {
       const { outline, release } = this;
       const found = yield* this.analyseVersion(outline);
       const best = found && (outline === switchedTo ? release : yield* this.findBestFit(outline, found));
+      if (best === release && !this.isStale(outline)) yield* this.prepareLit(outline);
       if (!best || this.isStale(outline)) continue;
       this.bestFit = best;
-      if (best === release) this.finished = this.settle(found);
+      if (best === release) this.finished = this.settle(this.withLitFindings(found));
       else {
         this.invalidate();
         switchedTo = this.outline;
@@ -219,6 +239,18 @@ export class MirDocument {
     return [...this.fileChecker.check(outline, this.text), ...checkSilencers(outline, this.chosen, this.text)];
   }
 
+  private *prepareLit(outline: Outline): Generator<Progress, void> {
+    const total = outline.functions.length;
+    for (const _ of this.litCaches.isTest(outline) ? this.lit.prepare() : []) {
+      yield { done: total - 1, total };
+      if (this.isStale(outline)) return;
+    }
+  }
+
+  private withLitFindings(found: Diagnostic[]): Diagnostic[] {
+    return this.litCaches.isTest(this.outline) ? found.concat(this.lit.diagnostics()) : found;
+  }
+
   /** What the user sees of all that was found. */
   private settle(found: Diagnostic[]): Diagnostic[] {
     const { release } = this;
@@ -227,7 +259,8 @@ export class MirDocument {
       this.candidates!.mayBeNewer || (release === this.releases[0] && this.outline.functions.some(hasWords));
     const upgradeAll = (): TextEdit[] => this.editsOfUpgrade(release);
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, release, mayBeNewer, upgradeAll);
-    return applyPreferences(reconciled, this.chosen, this.outline, this.text.list);
+    const expected = this.litCaches.isTest(this.outline) ? this.lit.withExpectations(reconciled) : reconciled;
+    return applyPreferences(expected, this.chosen, this.outline, this.text.list);
   }
 
   /** Rewrites the file for a release, which need not be the one that it is read as. */
@@ -270,13 +303,5 @@ export class MirDocument {
   private readerFor(release: Release, dialect: Dialect): LineReader {
     const key = [release.major, ...Object.values(dialect)].join();
     return getOrCreate(this.readers, key, () => new LineReader(release, dialect));
-  }
-}
-
-/** Runs stepwise work to its end. */
-export function finish<Result>(steps: Generator<unknown, Result>): Result {
-  for (;;) {
-    const step = steps.next();
-    if (step.done) return step.value;
   }
 }

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
-import { finish, type MirDocument } from '../../workspace/document.ts';
+import type { MirDocument } from '../../workspace/document.ts';
+import { finish } from '../../workspace/steps.ts';
 import { applyFixes, safeFixes, whyLeftAlone } from '../../workspace/fix-all.ts';
 import { EXIT, reasonOf, Refusal } from '../command.ts';
 import { forEachInput, type Input } from '../inputs.ts';

@@ -7,6 +7,7 @@ import { declarationOf, moduleWith, namesAt, type Named } from '../mentions.ts';
 import { definitionsOfName } from '../navigation.ts';
 import { physicalAt } from '../physical-register.ts';
 import { describeBlock } from './block.ts';
+import { hoverInCheckLine } from './check-line.ts';
 import { describeImmediate } from './immediate.ts';
 import { describeOpcode } from './opcode.ts';
 import { describePhysical, describeSlot, describeVirtual } from './register.ts';
@@ -22,6 +23,8 @@ export function hover(document: MirDocument, position: Position): Hover | undefi
   const cursor = cursorAt(document, position);
   const at = (span: Span, markdown: string | undefined): Hover | undefined =>
     markdown ? { range: rangeOn(position.line, span), markdown } : undefined;
+  const inCheck = hoverInCheckLine(document, position);
+  if (inCheck) return at(inCheck.span, inCheck.markdown);
   const use = cursor && physicalAt(cursor);
   if (use) return at(use.span, describePhysical(cursor, use));
   const [named] = namesAt(document, position);

@@ -14,11 +14,15 @@ import { definitionsOf, isEntry, type PhysicalUse } from '../physical-register.t
 import { describeInstruction } from './lines.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 
+export function describeRegister(isa: Isa, register: Register): string {
+  const registerClass = classOf(isa, register);
+  const facts = [registerClass && code(registerClass.name), counted(register.bits, 'bit')].filter(Boolean);
+  return `**${code(register.shortName)}** · ${facts.join(', ')}`;
+}
+
 export function describePhysical(cursor: Cursor, use: PhysicalUse): string {
   const { register } = use;
-  const registerClass = classOf(cursor.context.target.isa, register);
-  const facts = [registerClass && code(registerClass.name), counted(register.bits, 'bit')].filter(Boolean);
-  const head = `**${code(register.shortName)}** · ${facts.join(', ')}`;
+  const head = describeRegister(cursor.context.target.isa, register);
   if (use.role === 'write') return paragraphs(head, describeSlot(cursor));
 
   const { accesses, entered } = definitionsOf(cursor, use);

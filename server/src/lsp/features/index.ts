@@ -1,5 +1,6 @@
 import type { Feature } from '../feature.ts';
 import { baseline } from './baseline.ts';
+import { checkLines } from './check-lines.ts';
 import { codeActions } from './code-actions.ts';
 import { codeLens } from './code-lens.ts';
 import { commands } from './commands.ts';
@@ -29,6 +30,7 @@ export const FEATURES: readonly Feature[] = [
   commands,
   reorder,
   baseline,
+  checkLines,
   refactorings,
   completion,
   signatureHelp,

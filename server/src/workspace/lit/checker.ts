@@ -1,0 +1,129 @@
+// All that a document does because it is a lit test. One without FileCheck or an expected failure stops at `isTest`.
+import type { Dialect, LineReader } from '../../frontend/mir/line-reader.ts';
+import { expectationOf } from '../../frontend/mir/lit.ts';
+import type { Release } from '../../release/release.ts';
+import { LIT_RULES } from '../../rules/lit/index.ts';
+import type { Reporter } from '../../rules/rule.ts';
+import { otherVersion } from '../../rules/syntax/other-version.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
+import type { SourceText } from '../../text/source.ts';
+import { placeDiagnostic, type Diagnostic } from '../diagnostic.ts';
+import { Findings, ruleFilter } from '../findings.ts';
+import type { Outline } from '../outline.ts';
+import type { Section } from '../sections.ts';
+import { finish } from '../steps.ts';
+import { reportDirectives } from './directive-findings.ts';
+import { applyExpectations, type Outcome } from './expectations.ts';
+import { findingsOfFailures } from './failure-findings.ts';
+import { Forecast } from './forecast.ts';
+import { LitTest, type CheckLine } from './test.ts';
+import type { TestVersion } from './write-checks.ts';
+
+/** What the versions of one document share. */
+export class LitCaches {
+  private readonly readerFor: (release: Release, dialect: Dialect) => LineReader;
+  private readonly tests = new WeakMap<Outline['commands'], LitTest>();
+  private readonly expectations = new WeakMap<Outline['commands'], boolean>();
+  private readonly forecasts = new Map<Release, Forecast>();
+
+  constructor(readerFor: (release: Release, dialect: Dialect) => LineReader) {
+    this.readerFor = readerFor;
+  }
+
+  isTest({ commands, runComments }: Outline): boolean {
+    if (runComments.length === 0) return false;
+    return getOrCreate(this.expectations, commands, () => expectationOf(runComments) !== undefined);
+  }
+
+  testOf(outline: Outline): LitTest {
+    return getOrCreate(this.tests, outline.commands, () => new LitTest(outline));
+  }
+
+  forecastOf(release: Release): Forecast {
+    return getOrCreate(
+      this.forecasts,
+      release,
+      () => new Forecast(release, (dialect) => this.readerFor(release, dialect)),
+    );
+  }
+}
+
+/** For one version of a document. */
+export class LitChecker implements TestVersion {
+  readonly test: LitTest;
+  readonly outline: Outline;
+  readonly source: SourceText;
+  readonly checks: readonly CheckLine[];
+  /** For each release that the file may be from, if we can predict its llc. */
+  readonly forecasts: readonly Forecast[];
+  private readonly sections: readonly Section[];
+  private best: { readonly outcome: Outcome | undefined } | undefined;
+
+  constructor(
+    outline: Outline,
+    source: SourceText,
+    sections: readonly Section[],
+    releases: readonly Release[],
+    caches: LitCaches,
+  ) {
+    this.outline = outline;
+    this.source = source;
+    this.sections = sections;
+    this.test = caches.testOf(outline);
+    this.checks = this.test.checkLinesIn(sections);
+    const { parts, misplaced, surroundings } = outline;
+    const isOneFile =
+      parts.length === 1 && !parts[0]!.invocation && parts[0]!.name === undefined && misplaced.length === 0;
+    const canPredict = isOneFile && this.test.waitRuns.length > 0 && surroundings.settings.llvm !== 'other';
+    this.forecasts = canPredict ? releases.filter(({ isKnown }) => isKnown).map((each) => caches.forecastOf(each)) : [];
+  }
+
+  /** Under the release that the CHECK lines fit best. */
+  get outcome(): Outcome | undefined {
+    return finish(this.prepare());
+  }
+
+  /** Works out `outcome` in small steps. A test that passes under the first release costs nothing more. */
+  *prepare(): Generator<void, Outcome | undefined> {
+    if (this.best) return this.best.outcome;
+    const { outline, test, checks } = this;
+    const ir = this.sections.find(({ kind }) => kind === 'module')?.lines;
+    let [outcome, least]: [Outcome | undefined, number] = [undefined, Infinity];
+    for (const forecast of this.forecasts) {
+      for (const placed of outline.functions) {
+        for (const run of test.waitRuns) forecast.predictionOf(placed, run);
+        yield;
+      }
+      const results = forecast.resultsOf(test.waitRuns, outline, checks, ir);
+      // Of two that fail in as many blocks, the one that gets further.
+      const misfit = [...(results?.values() ?? [])]
+        .flatMap(({ failures }) => failures)
+        .reduce((sum, { line }) => sum + 1 + 1 / (line + 2), 0);
+      if (results && misfit < least) [outcome, least] = [{ forecast, results }, misfit];
+      if (least === 0) break;
+    }
+    this.best = { outcome };
+    return outcome;
+  }
+
+  /** Those of the group `lit`. */
+  diagnostics(): Diagnostic[] {
+    const { test, checks, outline, source } = this;
+    if (test.fileChecks.length === 0 || outline.parts.some(({ foreignness }) => foreignness)) return [];
+    const findings = new Findings();
+    const isEnabled = ruleFilter(outline.surroundings.settings, undefined);
+    const report: Reporter['report'] = (rule, finding) => void (isEnabled(rule) && findings.add(rule, finding));
+    reportDirectives(test, checks, outline, report);
+    const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
+    for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.forecast) : [])
+      report(LIT_RULES.checkFails, finding);
+    return findings.toDiagnostics(undefined).map((diagnostic) => placeDiagnostic(diagnostic, 0, source));
+  }
+
+  withExpectations(found: readonly Diagnostic[]): Diagnostic[] {
+    // We cannot tell what another LLVM prints, and an llc that refuses the file prints nothing.
+    const isOutOfReach = found.some(({ rule, severity }) => rule === otherVersion || severity === 'error');
+    const kept = isOutOfReach ? found.filter(({ rule }) => rule !== LIT_RULES.checkFails) : found;
+    return applyExpectations(kept, this, found.some(({ rule }) => rule.stage) ? this.outcome : undefined);
+  }
+}
