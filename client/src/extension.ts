@@ -1,22 +1,22 @@
 import { join } from 'node:path';
 import type { ExtensionContext } from 'vscode';
-import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
+import { CHOOSE_GPU_COMMAND, SHOW_TIMELINE_COMMAND } from '@amdgpu-mir/shared';
 import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
 import { FileStates } from './file-states.ts';
 import { FileStore } from './file-store.ts';
-import { registerGraphView } from './graph-view.ts';
 import { registerPin } from './pin.ts';
 import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
 import { Server } from './server.ts';
 import { registerStatusBar } from './status-bar.ts';
 import { registerVersionedEdits } from './versioned-edits.ts';
+import { registerViews } from './views.ts';
 
 let server: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
-  server = new Server(context.extensionPath, { commands: [CHOOSE_GPU_COMMAND] });
+  server = new Server(context.extensionPath, { commands: [CHOOSE_GPU_COMMAND, SHOW_TIMELINE_COMMAND] });
   const states = new FileStates(server, new FileStore(join(context.globalStorageUri.fsPath, 'files')));
   context.subscriptions.push(
     states,
@@ -27,7 +27,7 @@ export function activate(context: ExtensionContext): void {
     registerReorder(server),
     registerPin(server, states),
     registerStatusBar(server, states),
-    registerGraphView(server, context.extensionUri),
+    registerViews(server, context.extensionUri),
     server.startOnFirstMirFile(),
   );
 }

@@ -3,6 +3,7 @@ export const REORDER_ACTIONS = {
   up: 'refactor.reorder.up',
   down: 'refactor.reorder.down',
   clusterExports: 'refactor.reorder.clusterExports',
+  shortenStall: 'refactor.reorder.shortenStall',
   reach: 'refactor.reorder.reach',
   pin: 'refactor.reorder.pin',
   unpin: 'refactor.reorder.unpin',

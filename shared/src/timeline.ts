@@ -9,6 +9,8 @@ export interface Timeline {
   readonly title: string;
   /** The figures, or why there are none. */
   readonly summary: string;
+  /** Of a loop whose whole trip is given: its cycles. */
+  readonly period?: number;
   /** In the order of issue. Of long code, only those around the line. */
   readonly issues: readonly TimelineIssue[];
 }
@@ -25,14 +27,7 @@ export interface TimelineIssue {
   /** It ends at `start`. */
   readonly stall?: { readonly cycles: number; readonly cause: string; readonly message: string };
   /** Of a memory access: when it is done, and when the wave gets past the wait for it. Both may lie in a later trip. */
-  readonly access?: { readonly done: number; readonly awaited?: number };
+  readonly access?: { readonly done: number; readonly awaited?: number | undefined };
   /** The VGPRs and AGPRs, and the SGPRs, that are live after it. */
   readonly live: readonly [vector: number, scalar: number];
-}
-
-/** From the extension to the page that draws the timeline. */
-export interface TimelineUpdate {
-  readonly answer: Timeline | null;
-  /** The cursor's. */
-  readonly line: number;
 }

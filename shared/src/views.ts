@@ -66,9 +66,9 @@ export interface GraphFinding {
   readonly path: readonly number[];
 }
 
-/** From the extension to the page that draws the graph. */
-export interface GraphUpdate {
-  readonly graph: Graph | null;
+/** From the extension to the page that draws a request's answer. */
+export interface ViewUpdate<Answer> {
+  readonly answer: Answer | null;
   /** The cursor's. */
   readonly line: number;
 }

@@ -40,7 +40,7 @@ const { metafile } = await build({
   metafile: true,
 });
 const page = await build({
-  entryPoints: ['client/webview/src/graph.ts', 'client/webview/src/graph.css'],
+  entryPoints: ['graph.ts', 'graph.css', 'timeline.ts', 'timeline.css'].map((name) => `client/webview/src/${name}`),
   outdir: 'dist',
   bundle: true,
   logLevel: 'warning',

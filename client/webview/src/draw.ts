@@ -1,8 +1,6 @@
-// Text from the file is only ever set as `textContent`.
 import type { Graph, GraphBlock } from '@amdgpu-mir/shared';
 import { BLOCK_HEIGHT, shortened, type Layout, type Point } from './layout.ts';
-
-type Attributes = Readonly<Record<string, string | number>>;
+import { classes, element } from './page.ts';
 
 export interface Marks {
   /** The place of the block that holds the cursor. */
@@ -86,15 +84,4 @@ function curve([start, ...rest]: readonly Point[]): string {
 
 function selfLoop({ x, y, width }: Point & { width: number }): string {
   return `M${x + width / 2} ${y + 10}c30 10 30 -30 0 -20`;
-}
-
-function classes(...names: readonly (string | false | undefined)[]): string {
-  return names.filter(Boolean).join(' ');
-}
-
-function element(name: string, attributes: Attributes, text = ''): SVGElement {
-  const made = document.createElementNS('http://www.w3.org/2000/svg', name);
-  for (const [key, value] of Object.entries(attributes)) made.setAttribute(key, String(value));
-  made.textContent = text;
-  return made;
 }

@@ -1,12 +1,9 @@
-import type { GraphUpdate } from '@amdgpu-mir/shared';
+import type { Graph, ViewUpdate } from '@amdgpu-mir/shared';
 import { draw } from './draw.ts';
 import { layOut, MOST_BLOCKS, type Layout } from './layout.ts';
-
-declare function acquireVsCodeApi(): { postMessage(line: number | null): void };
+import { find, host } from './page.ts';
 
 const ZOOM_STEP = 1.3;
-const host = acquireVsCodeApi();
-const find = (selector: string): HTMLElement => document.querySelector(selector)!;
 const canvas = find('main');
 
 let layout: Layout | undefined;
@@ -15,7 +12,7 @@ let scale = 1;
 let first = 0;
 let followed = '';
 
-function show({ graph, line }: GraphUpdate): void {
+function show({ answer: graph, line }: ViewUpdate<Graph>): void {
   find('h1').textContent = graph?.name ?? '';
   if (!graph?.blocks.length) {
     find('p').textContent = 'There are no blocks here.';
@@ -61,5 +58,5 @@ find('#larger').addEventListener('click', () => zoom(scale * ZOOM_STEP));
 find('#fit').addEventListener('click', () => {
   if (layout) zoom(Math.min(1, canvas.clientWidth / layout.width, canvas.clientHeight / layout.height));
 });
-window.addEventListener('message', ({ data }: MessageEvent<GraphUpdate>) => show(data));
+window.addEventListener('message', ({ data }: MessageEvent<ViewUpdate<Graph>>) => show(data));
 host.postMessage(null);

@@ -9,6 +9,7 @@ import {
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
 import { cursorAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
+import { bestMoveAt } from '../../ide/stall-move.ts';
 import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
 import type { Action, Feature } from '../feature.ts';
@@ -54,7 +55,15 @@ export const reorder: Feature = {
         moveInstruction(mir, line, direction, lastLine),
       ),
     );
-    return [...moves, ...cluster, ...(cursorAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : [])];
+    const kind = REORDER_ACTIONS.shortenStall;
+    const best = isOfKind(kind, only) ? bestMoveAt(mir, line) : undefined;
+    const shortening = best ? [{ title: best.title, kind, edits: () => best.edits }] : [];
+    return [
+      ...shortening,
+      ...moves,
+      ...cluster,
+      ...(cursorAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : []),
+    ];
   },
 };
 

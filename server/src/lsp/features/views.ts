@@ -1,10 +1,23 @@
-import { GET_ASSUMPTIONS, GET_GRAPH, type Assumptions, type Graph, type PlaceParams } from '@amdgpu-mir/shared';
+import {
+  GET_ASSUMPTIONS,
+  GET_GRAPH,
+  GET_TIMELINE,
+  type Assumptions,
+  type Graph,
+  type PlaceParams,
+  type Timeline,
+} from '@amdgpu-mir/shared';
 import { assumptionsOf } from '../../ide/assumptions.ts';
+import { timelineAt } from '../../ide/timeline.ts';
 import { graphOf } from '../../ide/views.ts';
 import type { Feature } from '../feature.ts';
 
 export const views: Feature = {
   register({ connection, documents }) {
+    connection.onRequest<Timeline | null, void>(GET_TIMELINE, async ({ uri, line }: PlaceParams) => {
+      const document = await documents.get({ uri });
+      return document ? timelineAt(document.mir, line) : null;
+    });
     for (const [method, answer] of [
       [GET_ASSUMPTIONS, assumptionsOf],
       [GET_GRAPH, graphOf],

@@ -75,6 +75,13 @@ export class FunctionTiming {
     return getOrCreate(this.loops, loop, () => this.runLoop(loop));
   }
 
+  /** The innermost loop, if its trip passes through the block. */
+  loopThrough(block: MachineBasicBlock): LoopTiming | undefined {
+    const loop = loopsOf(this.fn).get(block);
+    const timing = loop && this.loop(loop);
+    return timing?.trip.some((run) => run.block === block) ? timing : undefined;
+  }
+
   /** On its innermost loop's path, the run of that loop's trip. */
   block(block: MachineBasicBlock): BlockRun {
     const path: MachineBasicBlock[] = [];
