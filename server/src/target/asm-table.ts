@@ -102,11 +102,6 @@ export class AsmTable {
     if (!row) return undefined;
     const spelling = this.file.get('spelling', row.text());
     const words = this.file.get('syntax', row.text()).rest();
-    // The generator leaves the bit for op_sel_hi clear, so it shows only where it is set by default.
-    if (opcode.operandIndex('op_sel_hi') >= 0 && !words.some((word) => word.includes('op_sel_hi'))) {
-      const at = words.findIndex((word) => word.startsWith('$op_sel='));
-      if (at >= 0) words.splice(at + 1, 0, '$op_sel_hi=op_sel_hi:?');
-    }
     const syntax = words.map((word) => decodeWord(word, opcode));
     return { opcode, mnemonic: spelling.text(), suffix: spelling.text(), syntax };
   }
