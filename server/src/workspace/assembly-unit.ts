@@ -15,6 +15,8 @@ import { groupOf, type Finding, type FunctionContext, type Rule } from '../rules
 import { withExpansions } from '../rules/syntax/assembly.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { shiftRange, type Range } from '../text/source.ts';
+import type { Diagnostic } from './diagnostic.ts';
+import type { PlacedFunction } from './outline.ts';
 import { FunctionUnit, type Surroundings } from './function-unit.ts';
 
 interface Parts extends Pick<AsmFunctionSource, 'file' | 'cut' | 'fileLines' | 'start'> {
@@ -28,6 +30,8 @@ interface Parts extends Pick<AsmFunctionSource, 'file' | 'cut' | 'fileLines' | '
 export class AssemblyUnit extends FunctionUnit {
   private readonly source: AsmFunctionSource & FunctionText & Parts;
   private readonly ir: IrFunction;
+  private digest: readonly string[] | undefined;
+  private known: readonly Diagnostic[] | undefined;
   private readonly functions = new Map<Assembler, AsmFunction>();
 
   constructor(parts: Parts) {
@@ -39,6 +43,28 @@ export class AssemblyUnit extends FunctionUnit {
     const body = { key: 0, start: 0, end: lines.length };
     this.source = { ...parts, name: cut.name, info, lines, header, body };
     this.ir = ir;
+  }
+
+  /** Takes over the findings of its earlier version, if that had the same code in the same `context`. */
+  inherit(context: string, earlier: PlacedFunction | undefined): void {
+    const { file, cut, info, lines } = this.source;
+    if (cut.statements.some(({ expansion }) => expansion)) return;
+    const statements = cut.statements.map(({ kind, source }) => `${kind.charAt(0)}${source.line - this.source.start}`);
+    this.digest = [
+      context,
+      JSON.stringify([featuresOf(file, cut, false), info.declaredRegisters, statements.join(''), lines]),
+    ];
+    const { unit, part } = earlier ?? {};
+    if (!(unit instanceof AssemblyUnit) || !this.digest.every((each, at) => each === unit.digest?.[at])) return;
+    const found = unit.cachedDiagnostics(part!.surroundings);
+    // A block without a label is named by its line.
+    const isMoved = unit.source.start !== this.source.start;
+    if (!isMoved || !found?.some(({ message, fixes }) => /\bline \d/.test(message + fixes[0]?.title)))
+      this.known = found;
+  }
+
+  override cachedDiagnostics(surroundings: Surroundings): readonly Diagnostic[] | undefined {
+    return this.known ?? super.cachedDiagnostics(surroundings);
   }
 
   override get text(): FunctionText {

@@ -1,22 +1,22 @@
-// The outline of an assembly file. Macros and symbols tie its functions together, so an edit reads all of it again.
+// The outline of an assembly file. Macros and symbols tie its functions together, so an edit expands all of it again.
 import { isAmdgpuAssemblyLine } from '@amdgpu-mir/shared';
 import { Assembler } from '../frontend/asm/assembler.ts';
 import { ExpandedFile, type IncludeReader } from '../frontend/asm/expander.ts';
-import { cutFunctions } from '../frontend/asm/functions.ts';
 import { STAND_INS } from '../frontend/asm/stand-ins.ts';
+import { cutFunctions, type FunctionCut } from '../frontend/asm/functions.ts';
 import { lineOf, rangeAt, shownPlaceOf } from '../frontend/asm/statement.ts';
 import { findDirectives } from '../frontend/mir/directives.ts';
 import { parseAssemblerCommands } from '../frontend/mir/run-lines.ts';
 import type { LlcCommand } from '../mir/llc-command.ts';
 import { subtargetsOf } from '../mir/subtargets.ts';
 import type { Release } from '../release/release.ts';
+import { partitionPoint } from '../support/partition-point.ts';
 import { parseTargetId } from '../target/target-id.ts';
 import { Target } from '../target/target.ts';
 import { isAmdgcn } from '../target/triple.ts';
 import type { LineList } from '../text/line-list.ts';
 import { AssemblyUnit } from './assembly-unit.ts';
 import type { Surroundings } from './function-unit.ts';
-import type { PlacedUnit } from './layout.ts';
 import type { Environment, Outline } from './outline.ts';
 
 /** A line that only MIR, its IR, or a log of passes has. Metadata is YAML too, but has no such keys. */
@@ -40,6 +40,7 @@ export function assemblyOutlineOf(
   lines: readonly string[],
   include: IncludeReader | undefined,
   environment: Environment,
+  old: Outline | undefined,
 ): Outline {
   const { release, settings } = environment;
   const directives = findDirectives(lines);
@@ -64,10 +65,14 @@ export function assemblyOutlineOf(
   const { opcodeOf } = standIn ?? Assembler.get(release.asmTable, first!.target);
   const cuts = cutFunctions(file, opcodeOf);
   const starts = cuts.map(({ statements }) => lineOf(statements[0]!));
-  const units = cuts.map((cut, index): PlacedUnit => {
+  const units = cuts.map((cut, index) => {
     const [start, end] = [starts[index]!, lineOf(cut.statements.at(-1)!) + 1];
     return { start, end, unit: new AssemblyUnit({ file, cut, fileLines: lines, start, end, opcodeOf, standIn }) };
   });
+  const context = digestOf(file, cuts, commands);
+  const isSameSetting = old?.surroundings.release === release && old.surroundings.settings === settings;
+  const earlier = new Map((isSameSetting ? old.functions : []).map((each) => [each.unit.text.name, each]));
+  for (const { unit } of units) unit.inherit(context, earlier.get(unit.text.name));
   const part = { start: 0, units, ir: undefined, surroundings, foreignness: undefined };
   const silencers = directives
     .filter((each) => each.kind === 'silence')
@@ -86,6 +91,19 @@ export function assemblyOutlineOf(
     misplaced: [],
     hasForeignDumps: false,
   };
+}
+
+/** All that a function's findings depend on outside its own lines, unless it uses a macro. */
+function digestOf(file: ExpandedFile, cuts: readonly FunctionCut[], commands: readonly LlcCommand[]): string {
+  const { declarations, symbols, labels, isIncomplete, isListing } = file;
+  const functionAt = (from: number): number => partitionPoint(cuts, ({ statements }) => statements[0]!.index < from);
+  const values = Array.from(symbols.assignments, ([name, all]) => [
+    name,
+    all.map(({ from, value }) => `${functionAt(from)} ${value}`),
+  ]);
+  const { functions, namesInData } = declarations;
+  const targets = commands.map(({ triple, mcpu, mattr }) => [triple, mcpu?.name, mattr]);
+  return [isIncomplete, isListing, targets, values, [...functions], [...namesInData], [...labels.keys()]].join('\n');
 }
 
 /** `.amdgcn_target` says what a command's `-mcpu` would. */

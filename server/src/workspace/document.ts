@@ -295,7 +295,7 @@ export class MirDocument {
       checks: this.checks.functionChecks,
       readerFor: (dialect: Dialect): LineReader => this.readerFor(release, dialect),
     };
-    if (!isMir) return assemblyOutlineOf(lines.all, this.includeReader, environment);
+    if (!isMir) return assemblyOutlineOf(lines.all, this.includeReader, environment, this.lastOutline);
     const old = this.lastOutline?.surroundings.assembly ? undefined : this.lastOutline;
     return outlineOf(layout, commands, lines, environment, old);
   }

@@ -32,10 +32,21 @@ export interface ParseOptions extends RaiseOptions {
   readonly vgprMsb?: number;
 }
 
+/** Equal lines share one result, also across edits, while the symbols that they name keep their values. */
+interface KnownLine {
+  readonly start: number;
+  readonly lookups: readonly (readonly [name: string, value: ReturnType<SymbolLookup>])[];
+  readonly inst: MCInst;
+  operation: ParsedInstr | undefined;
+}
+
+const MOST_KNOWN = 100_000;
+
 export class Assembler {
   readonly table: AsmTable;
   readonly target: Target;
   private readonly names: RegisterNames;
+  private readonly known = new Map<string, KnownLine>();
   /** In the assembler's order of preference. */
   private readonly syntaxesOf: (mnemonic: string) => readonly Syntax[] | undefined;
 
@@ -74,12 +85,22 @@ export class Assembler {
 
   /** The first half of `parse`, which needs the symbols. */
   match(text: string, start = 0, symbols = NO_SYMBOLS): MCInst | AsmError {
-    return attempt(() => this.read(new Scanner(text, start), symbols));
+    const known = this.known.get(text);
+    if (known?.start === start && known.lookups.every(([name, value]) => symbols(name) === value)) return known.inst;
+    const lookups: [string, ReturnType<SymbolLookup>][] = [];
+    const noting: SymbolLookup = (name) => lookups[lookups.push([name, symbols(name)]) - 1]![1];
+    const inst = attempt(() => this.read(new Scanner(text, start), noting));
+    if (inst instanceof AsmError) return inst;
+    if (this.known.size === MOST_KNOWN) this.known.clear();
+    this.known.set(text, { start, lookups, inst, operation: undefined });
+    return inst;
   }
 
   /** The second half, which needs to know the code around it. */
   raise(inst: MCInst, options: ParseOptions = {}): ParsedInstr {
     const { target } = this;
+    const known = Object.values(options).some((each) => each !== undefined) ? undefined : this.known.get(inst.text);
+    if (known?.inst === inst) return (known.operation ??= raise(inst, this.table, target, options));
     return raise(withVgprMsb(inst, options.vgprMsb ?? 0, target.isa), this.table, target, options);
   }
 

@@ -97,7 +97,6 @@ const movrel = defineRule({
     'V_MOVRELS_B32 names the tuple that it indexes as an implicit use after its own; V_MOVRELD_B32 as an implicit definition and a use tied to it. ' +
     'The fix names the smallest tuple, which you should widen to all that M0 can reach.',
   concerns: ({ name }) => /^V_MOVREL[SD]_B32_e(?:32|64)$/.test(name),
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     const isWrite = opcode.defCount === 0;

@@ -68,7 +68,6 @@ const preserve = defineRule({
   explanation:
     'With `dst_unused` 2 the result keeps its other bits, so the old value must be an implicit use that is tied to the result.',
   concerns: isSdwa,
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation } = verifier;
     if (operation.immediate('dst_unused') !== UNUSED_PRESERVE) return;

@@ -123,7 +123,6 @@ export const registerClass = defineRule({
     'Lane masks follow the wave size. The fixes narrow the class, swap the sources, change the encoding or copy the value.',
   concerns: ({ operands }) => operands.some(({ classSlot }) => classSlot >= 0),
   restsOn: 'tables',
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation, opcode, target } = verifier;
     for (let position = 0; position < opcode.operands.length; position++) {
