@@ -1,23 +1,53 @@
 // Where llc differs from the hardware. A model asks for a fault by name, and only to follow that llc.
 import type { FeatureName } from '../target/names.ts';
+import type { Target } from '../target/target.ts';
 import { isIn, LATEST, type Lifetime } from './lifetime.ts';
 
-/** `until: LATEST` means that every release has it. */
+/**
+ * `until: LATEST` means that every release has it. Where leaving a fault out asks for less than llc does, `source` shows
+ * llc to be over-cautious.
+ */
 export const LLC_FAULTS = {
-  'waitcnt-counts-lds-dma-on-lgkmcnt': { until: 23, what: 'A GLOBAL_LOAD_LDS counts on lgkmcnt as well as on vmcnt.' },
+  'waitcnt-counts-lds-dma-on-lgkmcnt': {
+    until: 23,
+    what: 'A GLOBAL_LOAD_LDS counts on lgkmcnt as well as on vmcnt.',
+    source: 'LLVM pull request 179305',
+  },
+  'waitcnt-misses-buffer-wbl2': {
+    until: 23,
+    what: 'BUFFER_WBL2 does not count on vmcnt.',
+    source: 'LLVM pull request 178316',
+  },
+  'waitcnt-misses-buffer-inv': {
+    until: LATEST,
+    what: 'BUFFER_INV does not count on vmcnt.',
+    source: 'LLVM pull request 220694',
+  },
+  'waitcnt-ignores-xcnt-drains': {
+    until: 23,
+    what: 'It waits for xcnt again after a branch, a call, a barrier or a message.',
+    source: 'LLVM pull requests 198823 and 188527',
+  },
+  'waitcnt-widens-every-d16-access': {
+    until: 23,
+    what: 'Any access to half of a VGPR waits for the other half, not only that of a VALU.',
+    source: 'LLVM pull request 194477',
+  },
+  'waitcnt-skips-older-async-marks': {
+    until: LATEST,
+    what: 'WAIT_ASYNCMARK waits for the copies of one mark, and forgets those of the marks before it.',
+  },
   'waitcnt-misses-lds-dma-without-memoperand': {
     until: LATEST,
     what: 'An LDS access without memory operands does not wait for a DMA load.',
   },
-  'waitcnt-ignores-full-lgkmcnt': {
-    until: LATEST,
-    what: 'It waits for an LDS access that a full lgkmcnt has already stalled for.',
-  },
   'waitcnt-flat-affects-both-counters': {
     until: LATEST,
     what: 'vmcnt and lgkmcnt are both out of order until a flat access has left both.',
+    source: 'AMD\'s ISA manuals, "Data Dependency Resolution": accesses of one type finish in order',
   },
-  'waitcnt-ignores-auto-waitcnt': { until: LATEST, what: 'It waits again after a barrier that has waited by itself.' },
+  'waitcnt-ignores-auto-waitcnt': {
+ until: LATEST, what: 'It waits again after a barrier that has waited by itself.', source: 'The definition of auto-waitcnt-before-barrier in AMDGPU.td' },
   'waitcnt-entry-by-header': {
     until: LATEST,
     what: 'A function is callable unless isEntryFunction is set, whatever its IR says.',
@@ -26,12 +56,17 @@ export const LLC_FAULTS = {
     until: LATEST,
     what: 'An SALU read of VCC after a VALU write forgets an SALU write on another path.',
   },
-} satisfies Record<string, Lifetime & { readonly what: string }>;
+} satisfies Record<string, Lifetime & { readonly what: string; readonly source?: string }>;
 
 export type LlcFault = keyof typeof LLC_FAULTS;
 
 export function hasFault(major: number, fault: LlcFault): boolean {
   return isIn(major, LLC_FAULTS[fault]);
+}
+
+/** For a correction that is itself in doubt. It then holds only where the file's own llc has it too. */
+export function hasFaultInFile(major: number, { isa }: Target, fault: LlcFault): boolean {
+  return hasFault(Math.min(major, isa.major), fault);
 }
 
 /** A fault of post-RA-hazard-rec. model/hazards/llc.ts applies it. */

@@ -34,6 +34,8 @@ export const WaitEventType = {
   /** An address that is not translated yet. */
   VMEM_GROUP: 1 << 18,
   SMEM_GROUP: 1 << 19,
+  ASYNC_ACCESS: 1 << 20,
+  TENSOR_ACCESS: 1 << 21,
 } as const;
 
 const Type = WaitEventType;
@@ -48,6 +50,7 @@ export const READS_EXEC_LATE = Type.EXP_GPR_LOCK | Type.EXP_POS_ACCESS | Type.EX
 export function waitEventMasks(target: Target): number[] {
   const scalar = Type.SMEM_ACCESS | Type.SQ_MESSAGE | Type.SCC_WRITE;
   const hasKmcnt = target.generation >= 12;
+  const hasCopies = target.has('gfx1250-insts');
   const masks: Partial<Record<Counter, number>> = {
     load: Type.VMEM_ACCESS | Type.GLOBAL_INV_ACCESS | Type.FLAT_ON_LOAD_CNT,
     store: Type.VMEM_WRITE_ACCESS,
@@ -57,6 +60,8 @@ export function waitEventMasks(target: Target): number[] {
     bvh: Type.VMEM_BVH_READ_ACCESS,
     km: hasKmcnt ? scalar : 0,
     x: Type.VMEM_GROUP | Type.SMEM_GROUP,
+    async: hasCopies ? Type.ASYNC_ACCESS : 0,
+    tensor: hasCopies ? Type.TENSOR_ACCESS : 0,
   };
   return COUNTERS.map((counter) => masks[counter] ?? 0);
 }

@@ -10,6 +10,8 @@ export type Role =
   | 'wait'
   | 'wait-idle'
   | 'wait-lds-dma'
+  | 'async-mark'
+  | 'wait-async-mark'
   | 'bundle'
   | 'memory'
   | 'always-gds'
@@ -31,6 +33,8 @@ const NAMED: Readonly<Partial<Record<Role, ReadonlySet<string>>>> = {
   plain: opcodeSet('DS_NOP'),
   'wait-idle': opcodeSet('S_WAIT_IDLE'),
   'wait-lds-dma': opcodeSet('S_WAITCNT_lds_direct'),
+  'async-mark': opcodeSet('ASYNCMARK'),
+  'wait-async-mark': opcodeSet('WAIT_ASYNCMARK'),
   'always-gds': opcodeSet('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN'),
   invalidate: opcodeSet('BUFFER_WBINVL1 BUFFER_WBINVL1_SC BUFFER_WBINVL1_VOL BUFFER_GL0_INV BUFFER_GL1_INV'),
   message: opcodeSet('S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64'),
@@ -59,6 +63,17 @@ export class Roles {
 /** It tells the other waves that this one has arrived. */
 export function isBarrier(role: Role): boolean {
   return role === 'barrier' || role === 'barrier-signal' || role === 'barrier-scc';
+}
+
+/** S_SET_VGPR_MSB is not in llc's list, but the pass that inserts it removes the S_WAIT_XCNT beside it. */
+const XCNT_DRAINS = opcodeSet(`
+  S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0 S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0
+  S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64 S_TRAP S_GETREG_B32 S_SET_VGPR_MSB
+  S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode`);
+
+/** SIInstrInfo::isXcntDrain: the hardware finishes all address translations at it. */
+export function isXcntDrain(opcode: Opcode): boolean {
+  return opcode.isBranch || opcode.isCall || opcode.isReturn || XCNT_DRAINS.has(opcode.name);
 }
 
 function roleFromFlags(opcode: Opcode): Role {

@@ -5,6 +5,7 @@ import type { MemoryOperand } from '../../mir/memory-operand.ts';
 /**
  * Registers: the `result` that an operation will write, or a `source` that it has yet to read.
  * Memory: LDS that a DMA load will write, what a scalar load will read, and any LDS write or GDS operation.
+ * An `async` copy, which only a WAIT_ASYNCMARK asks for; it is then `awaited`.
  * For spare waits alone: an `ordered` operation, which a fence may wait for, and one that a looser wait has
  * `freed`, or `unfenced` where the wait was for zero.
  */
@@ -15,6 +16,8 @@ export type PendingReason =
   | 'scalar-read'
   | 'lds-write'
   | 'gds'
+  | 'async'
+  | 'awaited'
   | 'ordered'
   | 'freed'
   | 'unfenced';
@@ -27,7 +30,10 @@ export interface PendingEvent {
   /** `PAST_REGISTERS` for memory. */
   readonly firstUnit: number;
   readonly endUnit: number;
-  /** For a result of vector memory, its `VmemType` bits; on xcnt, its event type; for SCC, the barrier. */
+  /**
+   * For a result of vector memory, its `VmemType` bits; on xcnt, its event type; for SCC, the barrier; for an `async`
+   * copy, the number of ASYNCMARKs since.
+   */
   readonly kind: number;
   readonly memory: MemoryOperand | undefined;
   /** Unique, and rises with `firstUnit`. */
@@ -58,14 +64,18 @@ export class PendingEventPool {
     return event;
   }
 
+  onAsync(counter: number, marks = 0): PendingEvent {
+    return this.onMemory(counter, 'async', '', undefined, marks);
+  }
+
   /** `place` tells apart the pieces of memory, of which `memory` is one access. */
-  onMemory(counter: number, reason: PendingReason, place = '', memory?: MemoryOperand): PendingEvent {
-    const key = `${counter} ${reason} ${place}`;
+  onMemory(counter: number, reason: PendingReason, place = '', memory?: MemoryOperand, kind = 0): PendingEvent {
+    const key = `${counter} ${reason} ${place} ${kind}`;
     let event = this.others.get(key);
     if (!event) {
       const [firstUnit, endUnit] = [PAST_REGISTERS, PAST_REGISTERS];
       const order = PAST_REGISTERS * 128 * COUNTER_SLOTS * KINDS + this.others.size;
-      event = { counter, reason, register: undefined, firstUnit, endUnit, kind: 0, memory, order };
+      event = { counter, reason, register: undefined, firstUnit, endUnit, kind, memory, order };
       this.others.set(key, event);
     }
     return event;

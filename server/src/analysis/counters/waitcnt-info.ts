@@ -9,6 +9,7 @@ import type { Target } from '../../target/target.ts';
 import { counterLimit, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import {
+  ASYNC_CNT,
   BVH_CNT,
   DS_CNT,
   WaitEventType,
@@ -18,6 +19,7 @@ import {
   LOAD_CNT,
   SAMPLE_CNT,
   STORE_CNT,
+  TENSOR_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
 import { PendingEventPool, VmemType, type PendingEvent } from './pending-event.ts';
@@ -32,6 +34,8 @@ export interface Issue {
   readonly pending: readonly PendingEvent[];
   /** Only an llc with this fault counts it; the hardware does not. */
   readonly fault?: LlcFault | undefined;
+  /** The hardware counts it, but an llc with this fault does not. */
+  readonly missedBy?: LlcFault;
 }
 
 /** The `kind` of a write of SCC whose barrier is not known. */
@@ -73,6 +77,8 @@ export class WaitcntInfo {
   readonly scalarCounter: number;
   readonly spaces: AddressSpaces;
   readonly pool = new PendingEventPool();
+  /** The waves of a workgroup may run on several CUs, so it has no LDS. */
+  private readonly isTgSplit: boolean;
   private readonly issues = new WeakMap<ParsedInstr, readonly Issue[]>();
   private readonly waits: Shared['waits'];
   private readonly isFlatGlobal: boolean;
@@ -93,6 +99,7 @@ export class WaitcntInfo {
     this.target = target;
     this.counters = [...this.eventMasks.keys()].filter((counter) => this.eventMasks[counter] !== 0);
     this.scalarCounter = target.generation >= 12 ? KM_CNT : DS_CNT;
+    this.isTgSplit = target.has('tgsplit') || (target.has('tgsplit-support') && !!ir?.attributes.has('amdgpu-tg-split'));
     this.spaces = new AddressSpaces(ir);
   }
 
@@ -147,6 +154,8 @@ export class WaitcntInfo {
       default:
         return NONE;
     }
+    if (opcode.usesTensorCnt) return this.asyncIssues(TENSOR_CNT, WaitEventType.TENSOR_ACCESS);
+    if (opcode.usesAsyncCnt && opcode.isLdsDma) return this.asyncIssues(ASYNC_CNT, WaitEventType.ASYNC_ACCESS);
     if (opcode.isVMEM) return this.vmemIssues(operation);
     if (opcode.isSMEM) return this.smemIssues(operation);
     if (opcode.isLDSDIR)
@@ -160,6 +169,10 @@ export class WaitcntInfo {
     const pending = this.results(operation, DS_CNT);
     if (opcode.mayStore) pending.push(this.pool.onMemory(DS_CNT, 'lds-write'));
     return [{ counter: DS_CNT, eventTypes: WaitEventType.LDS_ACCESS, pending }];
+  }
+
+  private asyncIssues(counter: number, eventTypes: number): Issue[] {
+    return [{ counter, eventTypes, pending: [this.pool.onAsync(counter)] }];
   }
 
   private gdsIssues(operation: ParsedInstr): Issue[] {
@@ -198,12 +211,20 @@ export class WaitcntInfo {
     if (opcode.name === 'GLOBAL_WB' || opcode.name === 'GLOBAL_WBINV') {
       return [{ counter: STORE_CNT, eventTypes: WaitEventType.VMEM_WRITE_ACCESS, pending: NONE }];
     }
+    if (opcode.name === 'BUFFER_INV') {
+      const missedBy = 'waitcnt-misses-buffer-inv';
+      return [{ counter: LOAD_CNT, eventTypes: WaitEventType.GLOBAL_INV_ACCESS, pending: NONE, missedBy }];
+    }
+    if (opcode.name === 'BUFFER_WBL2') {
+      const missedBy = 'waitcnt-misses-buffer-wbl2';
+      return [{ counter: LOAD_CNT, eventTypes: WaitEventType.VMEM_ACCESS, pending: NONE, missedBy }];
+    }
     const usesVmem = this.accessesVmem(operation);
     const mayBeLocal = (space: number): boolean => space === AddressSpace.local || space === AddressSpace.flat;
     const usesLds =
       opcode.isFLAT &&
       opcode.usesLgkmCnt &&
-      !target.has('tgsplit') &&
+      !this.isTgSplit &&
       (memory.length === 0 ? !this.isFlatGlobal : memory.some((each) => mayBeLocal(this.spaces.of(each))));
     const leavesEarly = usesVmem && usesLds && !opcode.isLdsDma && target.generation < 10;
 
@@ -211,7 +232,8 @@ export class WaitcntInfo {
     if (usesVmem) {
       const [counter, eventType] = this.vmemCounter(opcode);
       const pending = this.results(operation, counter, vmemTypesOf(target, opcode));
-      if (writesLdsByDma(opcode)) {
+      if (operation.immediate('IsAsync')) pending.push(this.pool.onAsync(LOAD_CNT));
+      else if (writesLdsByDma(opcode)) {
         const store = memory.find((each) => each.stores && this.spaces.of(each) === AddressSpace.local);
         pending.push(this.pool.onMemory(LOAD_CNT, 'lds-dma', dmaPlaceOf(store), store));
       }
@@ -250,7 +272,7 @@ export class WaitcntInfo {
     const { scc, null: nowhere } = this.target.isa.special;
     const pending = operation.reads
       .filter(({ register }) => register.file !== 'other' && register !== scc && register !== nowhere)
-      .map(({ register }) => this.pool.onRegister(X_CNT, 'source', this.widened(register), eventType));
+      .map(({ register }) => this.pool.onRegister(X_CNT, 'source', register, eventType));
     return [{ counter: X_CNT, eventTypes: eventType, pending }];
   }
 
@@ -259,7 +281,7 @@ export class WaitcntInfo {
     const pending: PendingEvent[] = [];
     for (const { register, isImplicit } of writes) {
       if (isImplicit || register === this.target.isa.special.null) continue;
-      pending.push(this.pool.onRegister(counter, 'result', this.widened(register), kind));
+      pending.push(this.pool.onRegister(counter, 'result', register, kind));
     }
     return pending;
   }
@@ -267,14 +289,7 @@ export class WaitcntInfo {
   private sources(operands: readonly PhysicalOperand[]): PendingEvent[] {
     return operands
       .filter(({ register }) => isVector(register))
-      .map(({ register }) => this.pool.onRegister(EXP_CNT, 'source', this.widened(register)));
-  }
-
-  /** On some GPUs an access to half of a register occupies all of it. */
-  private widened(register: Register): Register {
-    if (register.bits !== 16 || !this.target.has('d16-write-vgpr32')) return register;
-    const first = register.firstUnit & ~1;
-    return this.target.isa.registerAt(first, first + 2) ?? register;
+      .map(({ register }) => this.pool.onRegister(EXP_CNT, 'source', register));
   }
 }
 

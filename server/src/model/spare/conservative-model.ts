@@ -102,7 +102,7 @@ export class ConservativeModel extends WaitcntModel {
   }
 
   protected override updateByEvent(state: WaitcntBrackets, issue: Issue): void {
-    if (issue.fault) state.eventTypes |= issue.eventTypes;
+    if (issue.fault ?? issue.missedBy) state.eventTypes |= issue.eventTypes;
     else super.updateByEvent(state, issue);
   }
 

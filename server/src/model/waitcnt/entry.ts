@@ -9,9 +9,9 @@ import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
 import type { ModelContext } from '../context.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 
-/** llc's counter pass goes by the header alone, even for a kernel. */
-export function isCallableForLlc({ fn }: ModelContext): boolean {
-  return fn.info.isEntryFunction !== true;
+/** llc's counter pass goes by the header alone, even for a kernel. LLVM 23 leaves a naked function to its author. */
+export function isCallableForLlc({ fn, ir, target }: ModelContext): boolean {
+  return fn.info.isEntryFunction !== true && !(target.isa.major >= 23 && ir?.attributes.has('naked'));
 }
 
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */

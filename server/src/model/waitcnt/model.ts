@@ -2,7 +2,7 @@
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import type { Point } from '../../analysis/path-walk.ts';
 import { LATEST } from '../../release/lifetime.ts';
-import { hasFault } from '../../release/llc-faults.ts';
+import { hasFault, hasFaultInFile } from '../../release/llc-faults.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Waitcnt } from '../../target/waitcnt.ts';
 import {
@@ -23,9 +23,11 @@ import {
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
-import { isUndecidedDma, WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
+import { AWAITS_MARK, isUndecidedDma, WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
 import type { WaitcntBrackets } from './brackets.ts';
-import { isBarrier, type Role } from '../../target/counter-roles.ts';
+import { isBarrier, isXcntDrain, type Role } from '../../target/counter-roles.ts';
+import { isPadding } from '../../target/padding.ts';
+import { awaitAsyncMark, recordAsyncMark } from './async-marks.ts';
 
 /** What is missing at one place. */
 export interface MissingWait {
@@ -43,7 +45,7 @@ export class WaitcntModel {
   readonly info: WaitcntInfo;
   protected readonly finder: WaitFinder;
   private readonly major: number;
-  private readonly stallsOnFullLgkmcnt: boolean;
+  private readonly drainsXcnt: boolean;
   private readonly barrierWaits: boolean;
   private readonly isMemoryPrecise: boolean;
   private readonly hasVcczBugs: boolean;
@@ -57,7 +59,7 @@ export class WaitcntModel {
     this.doubtsLdsDma = doubtsLdsDma;
     this.info = info;
     this.major = major;
-    this.stallsOnFullLgkmcnt = !hasFault(major, 'waitcnt-ignores-full-lgkmcnt');
+    this.drainsXcnt = info.target.has('wait-xcnt') && !hasFaultInFile(major, info.target, 'waitcnt-ignores-xcnt-drains');
     this.barrierWaits =
       info.target.has('auto-waitcnt-before-barrier') && !hasFault(major, 'waitcnt-ignores-auto-waitcnt');
     this.finder = new WaitFinder(info, major);
@@ -74,6 +76,8 @@ export class WaitcntModel {
 
     const ldsDma = this.doubtsLdsDma && role !== 'plain' ? this.finder.findLdsDma(state, instruction) : undefined;
     if (ldsDma) state.drop((event) => isUndecidedDma(event, operation));
+    // Later passes put padding between a WAIT_ASYNCMARK and its wait.
+    if (state.forcedWaits === AWAITS_MARK && isPadding(opcode)) return undefined;
     const needs = state.eventTypes === 0 ? undefined : this.generateWaitcntBefore(state, instruction, role);
     state.forcedWaits = 0;
     const needsFreshVccz = role === 'vccz-branch' && state.isVcczStale && readsVccz(operation);
@@ -81,6 +85,7 @@ export class WaitcntModel {
     else if (this.hasVcczBugs) this.trackVccz(state, operation);
     const ldsWrite = role === 'plain' ? undefined : (ldsDma ?? this.takeLdsWrite(state, instruction, role));
     if (role !== 'plain') this.updateEventWaitcntAfter(state, operation, role);
+    if (this.drainsXcnt && !opcode.isVALU && isXcntDrain(opcode)) this.applyWait(state, X_CNT, 0);
     return needs || needsFreshVccz || ldsWrite
       ? { place: instruction, needs: needs ?? [], needsFreshVccz, ldsWrite }
       : undefined;
@@ -89,7 +94,7 @@ export class WaitcntModel {
   /** A wait that must follow the block's last instruction belongs in the block. */
   finish(state: WaitcntBrackets, block: MachineBasicBlock): MissingWait | undefined {
     const needs = state.forcedWaits === 0 ? undefined : this.finder.findForced(state, block.instructions.at(-1)!);
-    for (const { counter } of needs ?? []) this.applyWait(state, counter, 0);
+    for (const { counter, count } of needs ?? []) this.applyWait(state, counter, count);
     state.forcedWaits = 0;
     return (
       needs && { place: { block, index: block.instructions.length }, needs, needsFreshVccz: false, ldsWrite: undefined }
@@ -134,8 +139,8 @@ export class WaitcntModel {
     );
   }
 
-  isCounted({ fault }: Issue): boolean {
-    return !fault || hasFault(this.major, fault);
+  isCounted({ fault, missedBy }: Issue): boolean {
+    return fault ? hasFault(this.major, fault) : !missedBy || !hasFault(this.major, missedBy);
   }
 
   protected applyWait(state: WaitcntBrackets, counter: number, count: number): void {
@@ -183,6 +188,7 @@ export class WaitcntModel {
       this.waitForAll(state, RESULT_COUNTERS);
       return this.crossCallBoundary(state);
     }
+    if (role === 'async-mark') recordAsyncMark(state, this.info.pool);
     for (const issue of this.info.issuesOf(operation)) this.updateByEvent(state, issue);
     if (role === 'always-gds') state.forcedWaits |= 1 << DS_CNT;
     const { mayLoad, mayStore, isAtomicRet } = operation.opcode;
@@ -201,8 +207,6 @@ export class WaitcntModel {
     state.advance(counter, limit + 1);
     // A full counter stalls the next operation until the oldest is done.
     if (counter === EXP_CNT) state.retire(EXP_CNT, limit);
-    if (counter === DS_CNT && this.stallsOnFullLgkmcnt && this.isInOrder(state, DS_CNT))
-      state.retire(DS_CNT, limit + 1);
     for (const event of pending) state.add(event, 0);
   }
 
@@ -211,10 +215,11 @@ export class WaitcntModel {
     if (role === 'wait') this.applyBounds(state, this.info.boundsOf(operation));
     else if (role === 'wait-idle') this.waitForAll(state, this.info.counters);
     else if (role === 'wait-lds-dma') this.waitForDma(state);
+    else if (role === 'wait-async-mark') awaitAsyncMark(state, this.info.pool, operation.immediate(0) ?? 0, this.major);
     else if (role === 'interpolate') this.applyWait(state, EXP_CNT, operation.immediate('waitexp') ?? Infinity);
     else if (role === 'barrier-wait') this.endSccWrite(state, barrierOf(operation));
     else if (role === 'barrier' && this.barrierWaits) this.waitForAll(state, this.info.counters);
-    return role === 'meta' || role === 'wait' || role === 'wait-idle' || role === 'wait-lds-dma';
+    return role === 'meta' || role === 'wait' || role === 'wait-idle' || role === 'wait-lds-dma' || role === 'wait-async-mark';
   }
 
   private applyBounds(state: WaitcntBrackets, bounds: Bounds): void {

@@ -54,7 +54,7 @@ export class ProducerFinder {
           if (count < limit) wait ??= { instruction, allows: count + score };
           const issue = info.issuesOf(operation).find((each) => each.counter === counter && model.isCounted(each));
           if (!issue) continue;
-          if (!event || issue.pending.includes(event)) {
+          if (!event || issue.pending.includes(event) || (event.reason === 'awaited' && score === wanted.score)) {
             const found = { producer: instruction, path: blocksOfPath(path), wait };
             if (score === wanted.score) exact = found;
             nearest ??= found;

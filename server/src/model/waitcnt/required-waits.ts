@@ -1,7 +1,7 @@
 // What must have finished before an instruction may issue.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
-import { hasFault } from '../../release/llc-faults.ts';
+import { hasFault, hasFaultInFile } from '../../release/llc-faults.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import { isVector, vmemTypesOf, writesLdsByDma, type WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
@@ -28,6 +28,7 @@ export type Cause =
   | 'source-overwritten'
   | 'exec-overwritten'
   | 'lds-dma'
+  | 'async-mark'
   | 'scalar-read'
   | 'return'
   | 'barrier'
@@ -60,6 +61,9 @@ export function countsOfNeeds(needs: readonly RequiredWait[]): Waitcnt {
 /** A bit for each counter. */
 export const RESULT_MASK = RESULT_COUNTERS.reduce((mask, counter) => mask | (1 << counter), 0);
 
+/** In `forcedWaits`, beside the counters' bits: a WAIT_ASYNCMARK has left events `awaited`. */
+export const AWAITS_MARK = 1 << 30;
+
 const GS_DONE = 3;
 
 export class WaitFinder {
@@ -67,6 +71,8 @@ export class WaitFinder {
   private readonly major: number;
   private readonly flatAffectsBoth: boolean;
   private readonly writesInOrder: boolean;
+  /** Which instructions wait for the other half of a 16-bit register too. */
+  private readonly widens: 'none' | 'valu' | 'all';
   /** The question at hand, kept here so that a clean instruction allocates nothing. */
   private state!: WaitcntBrackets;
   private consumer!: MachineInstr;
@@ -76,12 +82,15 @@ export class WaitFinder {
     this.info = info;
     this.major = major;
     this.flatAffectsBoth = hasFault(major, 'waitcnt-flat-affects-both-counters');
+    const widensAll = hasFaultInFile(major, info.target, 'waitcnt-widens-every-d16-access');
+    this.widens = !info.target.has('d16-write-vgpr32') ? 'none' : widensAll ? 'all' : 'valu';
     this.writesInOrder = info.target.has('vmem-write-vgpr-in-order');
   }
 
   /** At most one for each counter; undefined when there is none. */
   find(state: WaitcntBrackets, instruction: MachineInstr, role: Role): RequiredWait[] | undefined {
     this.start(state, instruction);
+    if (state.forcedWaits & AWAITS_MARK) this.checkAsyncMark(instruction);
     if (role === 'bundle') this.checkBundle(instruction);
     else if (role === 'call') this.checkCall(instruction.operation);
     else this.checkOperands(instruction.operation, true);
@@ -114,6 +123,7 @@ export class WaitFinder {
 
   findForced(state: WaitcntBrackets, last: MachineInstr): RequiredWait[] | undefined {
     this.start(state, last);
+    if (state.forcedWaits & AWAITS_MARK) this.checkAsyncMark(last);
     this.drain('forced', state.forcedWaits);
     return this.found;
   }
@@ -159,6 +169,14 @@ export class WaitFinder {
     this.state = before;
   }
 
+  /** The wait goes below the WAIT_ASYNCMARK, so the next instruction finds it missing. */
+  private checkAsyncMark(below: MachineInstr): void {
+    while (this.info.roles.of(this.consumer.opcode) !== 'wait-async-mark' && this.consumer.previous)
+      this.consumer = this.consumer.previous;
+    this.checkMemory('async-mark', ({ reason }) => reason === 'awaited');
+    this.consumer = below;
+  }
+
   /** The callee waits for everything else. */
   private checkCall({ explicit }: ParsedInstr): void {
     for (const operand of explicit) {
@@ -176,7 +194,11 @@ export class WaitFinder {
   }
 
   private checkRegister(operand: PhysicalOperand, onlyCounter?: number): void {
-    const { firstUnit, endUnit } = operand.register;
+    let { firstUnit, endUnit } = operand.register;
+    if (endUnit - firstUnit === 1 && (this.widens === 'all' || (this.widens === 'valu' && this.consumer.opcode.isVALU))) {
+      firstUnit &= ~1;
+      endUnit = firstUnit + 2;
+    }
     const { pending } = this.state;
     for (let at = 0; at < pending.length; at++) {
       const event = pending[at]!;

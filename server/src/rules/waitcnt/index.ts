@@ -24,6 +24,7 @@ const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
   'source-overwritten': rules.sourceOverwritten,
   'exec-overwritten': rules.sourceOverwritten,
   'lds-dma': rules.ldsDma,
+  'async-mark': rules.asyncMark,
   'scalar-read': rules.storeAfterScalarLoad,
   return: rules.functionReturn,
   barrier: rules.barrier,

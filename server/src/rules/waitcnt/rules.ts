@@ -29,6 +29,15 @@ export const ldsDma = defineRule({
     'Alias scopes on both memory operands can show that they do not meet.',
 });
 
+export const asyncMark = defineRule({
+  code: 'waitcnt/async-mark',
+  explanation:
+    'WAIT_ASYNCMARK N must be followed by a wait for the asynchronous copies above all but the last N ASYNCMARKs, on ' +
+    'vmcnt, asynccnt or tensorcnt. llc waits only for those since the mark before, and so misses an older copy ' +
+    'when that last group has none on its counter.',
+  since: 23,
+});
+
 export const storeAfterScalarLoad = defineRule({
   code: 'waitcnt/store-after-scalar-load',
   explanation:

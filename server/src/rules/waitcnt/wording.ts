@@ -55,6 +55,8 @@ function causeOf({ cause, counter, operand, event, consumer }: RequiredWait, ori
       return `${register} is overwritten while ${producer} may still ${counter === X_CNT ? 'be replayed with' : 'read'} it`;
     case 'lds-dma':
       return `LDS is accessed before ${producer} has written it`;
+    case 'async-mark':
+      return `WAIT_ASYNCMARK emits no code, and is passed before ${producer} has finished`;
     case 'scalar-read':
       return `This store may overtake ${producer}, which reads the same memory`;
     case 'return':
