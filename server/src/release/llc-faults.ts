@@ -47,7 +47,10 @@ export const LLC_FAULTS = {
     source: 'AMD\'s ISA manuals, "Data Dependency Resolution": accesses of one type finish in order',
   },
   'waitcnt-ignores-auto-waitcnt': {
- until: LATEST, what: 'It waits again after a barrier that has waited by itself.', source: 'The definition of auto-waitcnt-before-barrier in AMDGPU.td' },
+    until: LATEST,
+    what: 'It waits again after a barrier that has waited by itself.',
+    source: 'The definition of auto-waitcnt-before-barrier in AMDGPU.td',
+  },
   'waitcnt-entry-by-header': {
     until: LATEST,
     what: 'A function is callable unless isEntryFunction is set, whatever its IR says.',

@@ -99,7 +99,8 @@ export class WaitcntInfo {
     this.target = target;
     this.counters = [...this.eventMasks.keys()].filter((counter) => this.eventMasks[counter] !== 0);
     this.scalarCounter = target.generation >= 12 ? KM_CNT : DS_CNT;
-    this.isTgSplit = target.has('tgsplit') || (target.has('tgsplit-support') && !!ir?.attributes.has('amdgpu-tg-split'));
+    this.isTgSplit =
+      target.has('tgsplit') || (target.has('tgsplit-support') && !!ir?.attributes.has('amdgpu-tg-split'));
     this.spaces = new AddressSpaces(ir);
   }
 

@@ -23,7 +23,14 @@ import {
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
-import { AWAITS_MARK, isUndecidedDma, WaitFinder, readsVccz, RESULT_MASK, type RequiredWait } from './required-waits.ts';
+import {
+  AWAITS_MARK,
+  isUndecidedDma,
+  WaitFinder,
+  readsVccz,
+  RESULT_MASK,
+  type RequiredWait,
+} from './required-waits.ts';
 import type { WaitcntBrackets } from './brackets.ts';
 import { isBarrier, isXcntDrain, type Role } from '../../target/counter-roles.ts';
 import { isPadding } from '../../target/padding.ts';
@@ -59,7 +66,8 @@ export class WaitcntModel {
     this.doubtsLdsDma = doubtsLdsDma;
     this.info = info;
     this.major = major;
-    this.drainsXcnt = info.target.has('wait-xcnt') && !hasFaultInFile(major, info.target, 'waitcnt-ignores-xcnt-drains');
+    this.drainsXcnt =
+      info.target.has('wait-xcnt') && !hasFaultInFile(major, info.target, 'waitcnt-ignores-xcnt-drains');
     this.barrierWaits =
       info.target.has('auto-waitcnt-before-barrier') && !hasFault(major, 'waitcnt-ignores-auto-waitcnt');
     this.finder = new WaitFinder(info, major);
@@ -219,7 +227,13 @@ export class WaitcntModel {
     else if (role === 'interpolate') this.applyWait(state, EXP_CNT, operation.immediate('waitexp') ?? Infinity);
     else if (role === 'barrier-wait') this.endSccWrite(state, barrierOf(operation));
     else if (role === 'barrier' && this.barrierWaits) this.waitForAll(state, this.info.counters);
-    return role === 'meta' || role === 'wait' || role === 'wait-idle' || role === 'wait-lds-dma' || role === 'wait-async-mark';
+    return (
+      role === 'meta' ||
+      role === 'wait' ||
+      role === 'wait-idle' ||
+      role === 'wait-lds-dma' ||
+      role === 'wait-async-mark'
+    );
   }
 
   private applyBounds(state: WaitcntBrackets, bounds: Bounds): void {

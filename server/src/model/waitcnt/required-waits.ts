@@ -195,7 +195,10 @@ export class WaitFinder {
 
   private checkRegister(operand: PhysicalOperand, onlyCounter?: number): void {
     let { firstUnit, endUnit } = operand.register;
-    if (endUnit - firstUnit === 1 && (this.widens === 'all' || (this.widens === 'valu' && this.consumer.opcode.isVALU))) {
+    if (
+      endUnit - firstUnit === 1 &&
+      (this.widens === 'all' || (this.widens === 'valu' && this.consumer.opcode.isVALU))
+    ) {
       firstUnit &= ~1;
       endUnit = firstUnit + 2;
     }
