@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { check, diagnose, fixed, mir, open } from '../support/analyse.ts';
 import { KERNEL, programs } from '../waitcnt/programs.ts';
 
-const SPARE = { only: ['spare'] };
+// With a release given, no file is verified just to choose one.
+const SPARE = { only: ['spare'], llvm: '22' };
 const kernel = (body: string, mcpu = 'gfx942', rest = {}) =>
   mir(`${body}\nS_ENDPGM 0`, { mcpu, header: KERNEL, ...rest });
 const messages = (text: string) => diagnose(text, SPARE).map(({ message }) => message);
@@ -224,7 +225,7 @@ describe('spare/nop', () => {
 });
 
 describe('spare fixes', () => {
-  const SAFETY = { only: ['waitcnt', 'hazard', 'sgpr-wait'] };
+  const SAFETY = { only: ['waitcnt', 'hazard', 'sgpr-wait'], llvm: '22' };
   const problems = (text) => diagnose(text, SAFETY).map(({ code, message }) => `${code}: ${message}`);
   /** Code with nothing missing, and a seed that picks among the fixes. */
   const complete = fc
