@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { moveInstruction } from '../../server/src/ide/move.ts';
 import { includeReaderOf } from '../../server/src/project/includes.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
@@ -293,6 +294,18 @@ describe('an assembly file', () => {
     assert.deepEqual(changes(order(a, b, c), order(c, a, b)), []);
     assert.deepEqual(changes(order(a, b, c), order(b, a, c)), ['order']);
     assert.notDeepEqual(changes(`n = 1\n${order('v_mov_b32 v[n], 0')}`, `n = 2\n${order('v_mov_b32 v[n], 0')}`), []);
+  });
+
+  it('has a line moved with its comment, but not across a dependence or a directive', () => {
+    const moved = (code, line) => {
+      const document = open(kernel(code));
+      const move = moveInstruction(document, line - 1, 'down')!;
+      return 'refusal' in move ? 'refused' : document.source.applyEdits(move.edits()).toString();
+    };
+    const [a, b] = ['// on a\nv_mov_b32 v1, 0', 'v_mov_b32 v2, 0'];
+    assert.equal(moved(`${a}\n${b}\ns_endpgm`, 4), kernel(`${b}\n${a}\ns_endpgm`));
+    assert.equal(moved(`${a}\nv_mov_b32 v2, v1\ns_endpgm`, 4), 'refused');
+    assert.equal(moved(`n = 0\nv_mov_b32 v1, n\nn = 1\n${b}\ns_endpgm`, 4), 'refused');
   });
 
   it('gives after an edit what a fresh start gives', () => {

@@ -217,7 +217,7 @@ export class FunctionUnit {
 }
 
 function spell(finding: Finding, { fn, target, release }: FunctionContext): Finding {
-  if (!finding.fixes?.length || !release.has(SPELLINGS.operandsInWords)) return finding;
+  if (fn.info.isAssembly || !finding.fixes?.length || !release.has(SPELLINGS.operandsInWords)) return finding;
   if (!fn.info.isPrintedByLlc && !asMir(fn).tally.hasOperandsInWords) return finding;
   return { ...finding, fixes: finding.fixes.map((fix) => withWaitsInWords(fix, fn, target)) };
 }
