@@ -1,6 +1,7 @@
 import { Disposable, languages, type TextEditor, window, workspace } from 'vscode';
-import { LANGUAGE_ID, type PlaceParams } from '@amdgpu-mir/shared';
+import { type PlaceParams } from '@amdgpu-mir/shared';
 import type { Server } from './server.ts';
+import { isAmdgpuDocument } from './documents.ts';
 
 const DELAY_MS = 120;
 
@@ -15,7 +16,7 @@ export class CursorFollower<Answer> implements Disposable {
     this.ask = async () => {
       const { timer } = this;
       const editor = window.activeTextEditor;
-      if (editor?.document.languageId !== LANGUAGE_ID || !server.client.isRunning()) return show(null, undefined);
+      if (!editor || !isAmdgpuDocument(editor.document) || !server.client.isRunning()) return show(null, undefined);
       const place: PlaceParams = { uri: editor.document.uri.toString(), line: editor.selection.active.line };
       const answer = await server.client.sendRequest<Answer | null>(method, place).catch(() => null);
       if (timer === this.timer) show(answer, editor);
@@ -23,7 +24,7 @@ export class CursorFollower<Answer> implements Disposable {
     this.subscriptions = Disposable.from(
       window.onDidChangeActiveTextEditor(() => this.refresh()),
       window.onDidChangeTextEditorSelection(() => this.refresh()),
-      workspace.onDidChangeTextDocument(({ document }) => document.languageId === LANGUAGE_ID && this.refresh()),
+      workspace.onDidChangeTextDocument(({ document }) => isAmdgpuDocument(document) && this.refresh()),
       workspace.onDidChangeConfiguration(() => this.refresh()),
       languages.onDidChangeDiagnostics(() => this.refresh()),
       server.onDidStart(() => this.refresh()),

@@ -1,5 +1,5 @@
 import { CodeAction, CodeActionKind, commands, type Disposable, languages } from 'vscode';
-import { LANGUAGE_ID } from '@amdgpu-mir/shared';
+import { LANGUAGES } from './documents.ts';
 
 const KIND = CodeActionKind.Empty.append('amdgpuMir.message');
 
@@ -7,7 +7,7 @@ const KIND = CodeActionKind.Empty.append('amdgpuMir.message');
 export class CursorMessage implements Disposable {
   private reason = '';
   private readonly provider = languages.registerCodeActionsProvider(
-    LANGUAGE_ID,
+    LANGUAGES,
     {
       provideCodeActions: (_document, _range, { only }) =>
         only?.value === KIND.value

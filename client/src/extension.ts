@@ -1,6 +1,7 @@
 import { join } from 'node:path';
 import type { ExtensionContext } from 'vscode';
 import { CHOOSE_GPU_COMMAND, SHOW_TIMELINE_COMMAND } from '@amdgpu-mir/shared';
+import { registerAssemblyView } from './assembly-view.ts';
 import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
 import { FileStates } from './file-states.ts';
@@ -28,6 +29,7 @@ export function activate(context: ExtensionContext): void {
     registerPin(server, states),
     registerStatusBar(server, states),
     registerViews(server, context.extensionUri),
+    registerAssemblyView(server),
     server.startOnFirstMirFile(),
   );
 }

@@ -1,13 +1,12 @@
 import { basename } from 'node:path';
 import { Disposable, EventEmitter, RelativePattern, type TextDocument, Uri, window, workspace } from 'vscode';
 import {
-  LANGUAGE_ID,
   SET_BASELINE,
   SET_FILE_SETTINGS,
   type SetBaselineParams,
   type SetFileSettingsParams,
 } from '@amdgpu-mir/shared';
-import { onEachDocument } from './documents.ts';
+import { LANGUAGES, onEachDocument } from './documents.ts';
 import type { Choices, FileState, FileStore } from './file-store.ts';
 import type { Server } from './server.ts';
 
@@ -39,7 +38,7 @@ export class FileStates implements Disposable {
       onEachDocument((document) => this.load(document)),
       workspace.onDidCloseTextDocument(({ uri, isUntitled, languageId }) => {
         // The next new file takes its name.
-        if (isUntitled && languageId === LANGUAGE_ID) store.delete(uri.toString());
+        if (isUntitled && LANGUAGES.includes(languageId)) store.delete(uri.toString());
         this.put(uri.toString(), undefined);
       }),
       workspace.onDidRenameFiles(({ files }) => {
@@ -75,7 +74,7 @@ export class FileStates implements Disposable {
   }
 
   private load({ uri, languageId }: TextDocument): void {
-    if (languageId === LANGUAGE_ID) this.put(uri.toString(), this.store.find(uri.toString()));
+    if (LANGUAGES.includes(languageId)) this.put(uri.toString(), this.store.find(uri.toString()));
   }
 
   private put(uri: string, state: FileState | undefined): void {

@@ -1,7 +1,8 @@
 import { commands, Disposable, StatusBarAlignment, window, workspace } from 'vscode';
-import { LANGUAGE_ID, REORDER_COMMANDS } from '@amdgpu-mir/shared';
+import { REORDER_COMMANDS } from '@amdgpu-mir/shared';
 import type { FileStates } from './file-states.ts';
 import type { Server } from './server.ts';
+import { isAmdgpuDocument } from './documents.ts';
 
 const PIN_COMMAND = 'amdgpuMir.pinBaseline';
 const UNPIN_COMMAND = 'amdgpuMir.unpinBaseline';
@@ -51,5 +52,5 @@ export function registerPin(server: Server, states: FileStates): Disposable {
 
 function activeUri(): string | undefined {
   const document = window.activeTextEditor?.document;
-  return document?.languageId === LANGUAGE_ID ? document.uri.toString() : undefined;
+  return document && isAmdgpuDocument(document) ? document.uri.toString() : undefined;
 }

@@ -1,6 +1,7 @@
 import { type DecorationOptions, Disposable, Range, ThemeColor, window, workspace } from 'vscode';
-import { LANGUAGE_ID, type Reach, REORDER_COMMANDS } from '@amdgpu-mir/shared';
+import { type Reach, REORDER_COMMANDS } from '@amdgpu-mir/shared';
 import type { Server } from './server.ts';
+import { isAmdgpuDocument } from './documents.ts';
 
 const DELAY_MS = 60;
 
@@ -32,7 +33,7 @@ export class ReachView {
     this.listeners = Disposable.from(
       window.onDidChangeTextEditorSelection(() => this.schedule()),
       window.onDidChangeActiveTextEditor(() => this.schedule()),
-      workspace.onDidChangeTextDocument(({ document }) => document.languageId === LANGUAGE_ID && this.schedule()),
+      workspace.onDidChangeTextDocument(({ document }) => isAmdgpuDocument(document) && this.schedule()),
     );
     this.schedule();
   }
@@ -64,7 +65,7 @@ export class ReachView {
   private async draw(): Promise<void> {
     const { timer } = this;
     const editor = window.activeTextEditor;
-    if (editor?.document.languageId !== LANGUAGE_ID) return this.clear();
+    if (!editor || !isAmdgpuDocument(editor.document)) return this.clear();
     const reach = await this.server.client.sendRequest<Reach | null>('workspace/executeCommand', {
       command: REORDER_COMMANDS.reach,
       arguments: [editor.document.uri.toString(), editor.selection.active.line],

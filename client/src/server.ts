@@ -1,8 +1,8 @@
 import { join } from 'node:path';
 import { Disposable, window, workspace } from 'vscode';
 import { LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
-import { type InitializationOptions, LANGUAGE_ID, SETTINGS_SECTION } from '@amdgpu-mir/shared';
-import { onEachDocument } from './documents.ts';
+import { type InitializationOptions, SETTINGS_SECTION } from '@amdgpu-mir/shared';
+import { LANGUAGES, onEachDocument } from './documents.ts';
 import { provideDiagnostics } from './old-versions.ts';
 import { sendRequest } from './versioned-edits.ts';
 
@@ -24,7 +24,7 @@ export class Server {
         options: { cwd: extensionPath },
       },
       {
-        documentSelector: [{ language: LANGUAGE_ID }],
+        documentSelector: LANGUAGES.map((language) => ({ language })),
         synchronize: { configurationSection: SETTINGS_SECTION },
         // A channel of our own keeps its text over a restart.
         outputChannel: window.createOutputChannel(NAME, { log: true }),
@@ -49,7 +49,7 @@ export class Server {
   startOnFirstMirFile(): Disposable {
     let started = false;
     return onEachDocument(({ languageId }) => {
-      if (started || languageId !== LANGUAGE_ID) return;
+      if (started || !LANGUAGES.includes(languageId)) return;
       started = true;
       this.client.start().catch((error: unknown) => this.client.error('The server did not start.', error, false));
     });

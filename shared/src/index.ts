@@ -1,3 +1,4 @@
+export * from './assembly.ts';
 export * from './protocol.ts';
 export * from './reorder.ts';
 export * from './settings.ts';

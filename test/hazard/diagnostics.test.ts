@@ -195,7 +195,7 @@ describe('an MFMA in inline assembly', () => {
   });
 
   it('counts the s_nops of the assembly text', () => {
-    assert.deepEqual(titles(`${asm(`${MFMA}\\0A\\09s_nop 3`)}\n${READ}`), ['Insert S_NOP 2']);
+    assert.deepEqual(titles(`${asm(`${MFMA}\\0A\\09s_nop 3`)}\n${READ}`), ['Widen the S_NOP above to S_NOP 6']);
     assert.deepEqual(titles(`${asm(MFMA)}\nINLINEASM &"s_nop 6", 1\n${READ}`), []);
   });
 

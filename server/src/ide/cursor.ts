@@ -1,10 +1,12 @@
+import { AsmFunction } from '../frontend/asm/build.ts';
+import type { ExpandedFile } from '../frontend/asm/expander.ts';
 import type { Statement } from '../frontend/mir/line-reader.ts';
 import { firstFrom, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import type { Position, Span } from '../text/source.ts';
+import type { Position, Range, Span } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 
@@ -21,21 +23,54 @@ export interface Cursor {
   readonly operand: MachineOperand | undefined;
 }
 
+/** Undefined for MIR. */
+export function assemblyOf(document: MirDocument): ExpandedFile | undefined {
+  return document.outline.surroundings.assembly;
+}
+
 export function cursorAt(document: MirDocument, position: Position): Cursor | undefined {
   const placed = document.functionAt(position.line);
   if (!placed) return undefined;
   const context = document.contextOf(placed);
   const { fn } = context;
   const [line, column] = [position.line - placed.start, position.character];
-  const statement = spanAt(statementsOn(fn, line), column);
   const block = blockAt(fn, line);
+  if (fn instanceof AsmFunction) {
+    const instruction = instructionOfAssembly(fn, line);
+    const isVerbatim = instruction && instruction.operation.text === fn.asmOrigin.statementOf(instruction).source.text;
+    const operand = isVerbatim ? operandAt(instruction, column) : undefined;
+    return { placed, context, line, column, block, statement: instruction?.operation, instruction, operand };
+  }
+  const statement = spanAt(statementsOn(fn, line), column);
   const instruction = instructionsBetween(fn, line, line + 1).find(({ operation }) => operation === statement);
   const operand = instruction && spanAt(operandsOf(instruction.operation), column);
   return { placed, context, line, column, block, statement, instruction, operand };
 }
 
+/** One that is shown on its own line: of a repeat the first round, and none of a macro. */
+function instructionOfAssembly(fn: AsmFunction, line: number): MachineInstr | undefined {
+  const { instructions, asmOrigin } = fn;
+  const site = instructions[firstFrom(instructions, line + 1) - 1]?.line ?? line;
+  return instructionsBetween(fn, site, site + 1).find((each) => {
+    const { source } = asmOrigin.statementOf(each);
+    const isOwn = source.file === undefined && source.line === asmOrigin.start + line;
+    return isOwn && !each.opcode.isBundle && each.range().start.line === line;
+  });
+}
+
+/** Of an instruction of assembly. What is not written spans the mnemonic, and a source comes after its modifiers. */
+export function operandAt(instruction: MachineInstr, column: number): MachineOperand | undefined {
+  const { explicit, opcodeWord } = instruction.operation;
+  const here = explicit.filter((each) => each.start !== opcodeWord.start && covers(instruction.range(each), column));
+  return here.find(isRegisterOperand) ?? here.at(-1);
+}
+
+export function covers({ start, end }: Range, column: number): boolean {
+  return start.character <= column && column <= end.character;
+}
+
 export function blockAt(fn: MachineFunction, line: number): MachineBasicBlock | undefined {
-  return line < asMir(fn).body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
+  return fn.info.isAssembly || line < asMir(fn).body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
 }
 
 /** A cursor just after a span still counts as on it, unless another starts there. */
@@ -44,7 +79,9 @@ export function spanAt<T extends Span>(spans: readonly T[], column: number): T |
 }
 
 export function statementsOn(fn: MachineFunction, line: number): readonly Statement[] {
-  return line < asMir(fn).body.start ? [] : (asMir(fn).bodyLines[line - asMir(fn).body.start]?.statements ?? []);
+  return fn.info.isAssembly || line < asMir(fn).body.start
+    ? []
+    : (asMir(fn).bodyLines[line - asMir(fn).body.start]?.statements ?? []);
 }
 
 /** Those on the lines from `first` up to, but without, `end`. */

@@ -60,7 +60,7 @@ function foldsByIndent(lines: readonly string[], start: number, end: number): Fo
   return folds;
 }
 
-function commentFolds(lines: readonly string[], start: number, end: number): Fold[] {
+export function commentFolds(lines: readonly string[], start: number, end: number): Fold[] {
   const folds: Fold[] = [];
   const isComment = (line: number): boolean => line < end && /^\s*[#;]/.test(lines[line]!);
   for (let line = start; line < end; line++) {

@@ -36,8 +36,9 @@ export function inlayHints(
 ): InlayHint[] {
   const context = document.contextOf(placed);
   const [from, to] = [lines.start - placed.start, lines.end - placed.start];
-  const hints = instructionsBetween(context.fn, from, to).flatMap(({ line, operation }) =>
-    hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
+  // Assembly spells its operands out.
+  const hints = (context.fn.info.isAssembly ? [] : instructionsBetween(context.fn, from, to)).flatMap(
+    ({ line, operation }) => hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
   );
   const stalls = settings.stalls ? stallHints(context, placed.start, from, to) : [];
   return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])

@@ -35,7 +35,7 @@ const DECLARING_LISTS: Partial<Record<NameKind, readonly string[]>> = {
 
 /** On the `loop` of `%bb.1.loop` there are two: the block, and then the IR's name. */
 export function namesAt(document: MirDocument, { line, character }: Position): Named[] {
-  if (document.source.list.at(line) === undefined) return [];
+  if (document.source.list.at(line) === undefined || document.outline.surroundings.assembly) return [];
   let placed = document.functionAt(line);
   const module = moduleOf(document, line);
   let ir: LineRange | undefined;

@@ -1,21 +1,18 @@
 // Definition, references and highlights. All lines count within the file.
 import { comparePositions, rangeOn, shiftRange, type LineRange, type Position, type Range } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
+import { definitionsInAssembly, referencesInAssembly } from './assembly/names.ts';
 import { cursorAt } from './cursor.ts';
 import { mentionsOf, moduleOf, namesAt, type Mention, type Named, type Search } from './mentions.ts';
 import { definitionsOf, entryLiveIns, physicalAt, rangeOfAccess, valueOf } from './physical-register.ts';
-
-export interface Reference {
-  readonly range: Range;
-  /** `other` neither reads nor writes: a declaration in the header, or an entry of `liveins`. */
-  readonly access: 'read' | 'write' | 'other';
-  readonly isDefinition: boolean;
-}
+import type { Reference } from './reference.ts';
 
 /** An editor shows only those near the cursor, and `$exec` can have 100,000. */
 const MOST_HIGHLIGHTS = 200;
 
 export function findDefinitions(document: MirDocument, position: Position): Range[] {
+  const ofName = definitionsInAssembly(document, position);
+  if (ofName) return ofName;
   const cursor = cursorAt(document, position);
   const use = cursor && physicalAt(cursor);
   if (use) {
@@ -55,6 +52,8 @@ export function definitionsOfName(document: MirDocument, named: Named, within?: 
 }
 
 function referencesAt(document: MirDocument, position: Position, search: Search): Reference[] {
+  const ofName = referencesInAssembly(document, position);
+  if (ofName) return ofName;
   const cursor = cursorAt(document, position);
   const use = cursor && physicalAt(cursor);
   if (!use) {

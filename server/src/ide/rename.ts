@@ -92,6 +92,7 @@ function warningOf([first, ...rest]: readonly number[]): string | undefined {
 }
 
 function renameableAt(document: MirDocument, position: Position): Named | Refusal {
+  if (document.outline.surroundings.assembly) return { refusal: 'Nothing can be renamed in assembly.' };
   const cursor = cursorAt(document, position);
   const named = cursor && physicalAt(cursor) ? undefined : namesAt(document, position).at(-1);
   if (!named || !SPELLINGS[named.mention.kind]) {

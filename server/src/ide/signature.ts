@@ -15,6 +15,7 @@ export interface Signature {
 export function signatureAt(document: MirDocument, { line, character }: Position): Signature | undefined {
   const placed = document.functionAt(line);
   const { body } = placed?.unit.text ?? {};
+  if (placed?.unit.text.info.isAssembly) return undefined;
   if (!placed || !body || line < placed.start + body.start || line >= placed.start + body.end) return undefined;
   const typing = typingAt(document.source.list.at(line)!, character);
   const opcode = typing?.opcode && document.isa.opcode(typing.opcode.text);

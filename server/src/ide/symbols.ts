@@ -35,7 +35,8 @@ function functionSymbol(document: MirDocument, { start, end, unit }: PlacedFunct
 export function functionWithBlocks(document: MirDocument, placed: PlacedFunction): OutlineSymbol {
   const { fn, hasGpu, subtargets } = document.contextOf(placed);
   const children = fn.blocks.flatMap((block): OutlineSymbol[] => {
-    if (!block.label || block.number < 0) return [];
+    // In assembly a block may have no label, or the function's.
+    if (!block.label?.end || block.number < 0 || (fn.info.isAssembly && block.line === 0)) return [];
     const [first, last] = [placed.start + block.line, placed.start + block.lastLine];
     const name = fn.lines[block.line]!.slice(block.label.start, block.label.end);
     const [range, nameRange] = [rangeOfLines(document, first, last), rangeOn(first, block.label)];

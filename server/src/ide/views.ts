@@ -19,7 +19,7 @@ export function graphOf(document: MirDocument, placed: PlacedFunction): Graph {
   return {
     name: fn.name,
     blocks: fn.blocks.map((block) => ({
-      label: block.label ? fn.lines[block.line]!.slice(block.label.start, block.label.end) : block.name,
+      label: block.label?.end ? fn.lines[block.line]!.slice(block.label.start, block.label.end) : block.name,
       line: placed.start + block.line,
       lastLine: placed.start + block.lastLine,
       instructionCount: block.instructions.length,

@@ -1,7 +1,7 @@
 // The one list of what is checked. The command line's help, the docs and the tests follow it.
 import { flowChecks } from './flow/index.ts';
 import { exportChecks } from './export/index.ts';
-import { hazardCheck } from './hazard/index.ts';
+import { expandedHazardCheck } from './hazard/inline-asm.ts';
 import { withInlineAsm } from './inline-asm.ts';
 import { internalError } from './internal-error.ts';
 import { LIT_RULES } from './lit/index.ts';
@@ -41,7 +41,7 @@ export const ALL_CHECKS: RuleSet = {
     ...waitcntChecks.map(withInlineAsm),
     ...exportChecks,
     mergeableAccess,
-    hazardCheck,
+    expandedHazardCheck,
     withInlineAsm(sgprWaitCheck),
     spareCheck,
   ],

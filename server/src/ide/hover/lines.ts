@@ -1,11 +1,15 @@
+import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { operandsOf, type Cursor } from '../cursor.ts';
 import { code } from '../markdown.ts';
 
 /** "line 12: `v[0:1] = DS_READ_B64 v2, 0, 0`", with the block where it is not the cursor's. */
 export function describeInstruction(cursor: Cursor, instruction: MachineInstr): string {
+  const { fn } = cursor.context;
+  const { operation } = instruction;
+  const isOfAssembly = fn instanceof ExpandedFunction ? fn.isInString(instruction) : fn.info.isAssembly;
   const block = instruction.block === cursor.block ? '' : ` in ${instruction.block.name}`;
-  return `${lineOf(cursor, instruction.line)}${block}: ${code(shortened(instruction))}`;
+  return `${lineOf(cursor, instruction.line)}${block}: ${code(isOfAssembly ? operation.textOf(operation) : shortened(instruction))}`;
 }
 
 /** As the editor numbers it. */

@@ -8,7 +8,8 @@ import type { FunctionContext } from '../../rules/rule.ts';
 import { counted, listOf } from '../../support/wording.ts';
 import { Target } from '../../target/target.ts';
 import { gfxNames } from '../../workspace/settings.ts';
-import { code, codeList, paragraphs } from '../markdown.ts';
+import { linesOfAssembly } from '../assembly/listing.ts';
+import { bulleted, code, codeList, paragraphs } from '../markdown.ts';
 
 /** The first that fits is the opcode's kind. */
 const KINDS: readonly (readonly [keyof Opcode, string])[] = [
@@ -51,8 +52,10 @@ export function describeOpcode(opcode: Opcode, operation: ParsedInstr, context: 
   const lacking = namesOf(targets.filter((target) => !target.supports(opcode)));
   const implicit = implicitOperandsOf(opcode);
   const hazards = context.subtargets.map((each) => hazardsOfOperation(operation, context.on(each)));
+  const assembly = (context.hasGpu && linesOfAssembly(operation, context)) || [];
   return paragraphs(
     `**${code(opcode.name)}** · ${[kindOf(opcode), timingOf(opcode, targets)].filter(Boolean).join(' · ')}`,
+    assembly.length === 1 ? `Assembly: ${code(assembly[0]!)}` : bulleted('Assembly:', assembly, code, 16),
     lacking.length > 0 && `**Not on ${listOf(lacking)}.**`,
     operandTable(opcode, context.target),
     implicit.length > 0 && `Implicit: ${codeList(implicit)}`,

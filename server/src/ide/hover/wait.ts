@@ -1,10 +1,12 @@
 // What a NOP or a wait protects.
+import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
 import { counterName, describeCounts, isCounterWait } from '../../target/waitcnt.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
 import { isVectorNop } from '../../model/hazards/predicates.ts';
 import { WhatIf } from '../../model/what-if.ts';
+import { expandedContext } from '../../rules/inline-asm.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { describeFields } from '../../model/hazards/fixes.ts';
 import { analyzeWaitcnt } from '../../model/waitcnt/analysis.ts';
@@ -28,10 +30,13 @@ export function describeProtection(cursor: Cursor, instruction: MachineInstr): s
   const isWait = isCounterWait(opcode) || opcode.name === 'S_WAITCNT_DEPCTR' || isVectorNop(opcode);
   if (!context.hasGpu || !(isWait || isNop(opcode))) return '';
   if (context.fn.hasVirtualRegisters) return 'What it protects shows only once the registers are allocated.';
+  const { fn } = expandedContext(context);
+  const isCopied = fn instanceof ExpandedFunction && fn !== context.fn;
+  const { block, index } = isCopied ? fn.instructions.find((each) => fn.hostOf(each) === instruction)! : instruction;
   const texts = context.subtargets.slice(0, MOST_GPUS).map((subtarget) => {
-    const own = context.on(subtarget);
+    const own = expandedContext(context.on(subtarget));
     // Another wave size has its own parse of the function.
-    const same = own.fn.blocks[instruction.block.index]!.instructions[instruction.index]!;
+    const same = own.fn.blocks[block.index]!.instructions[index]!;
     return isWait ? describeWait(cursor, own, same) : describeNop(cursor, own, same);
   });
   return paragraphs(...new Set(texts));

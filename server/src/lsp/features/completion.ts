@@ -1,7 +1,9 @@
 import { CompletionItemKind, InsertTextFormat, InsertTextMode, type CompletionItem } from 'vscode-languageserver';
 import { indentOf, insertLinesAbove } from '../../frontend/mir/lines.ts';
+import { completeInAssembly } from '../../ide/assembly/completion.ts';
 import { complete } from '../../ide/completion/index.ts';
 import { plainText, type Suggestion, type Template } from '../../ide/completion/suggestion.ts';
+import { assemblyOf } from '../../ide/cursor.ts';
 import { withoutMarkup } from '../../ide/markdown.ts';
 import { signatureAt } from '../../ide/signature.ts';
 import { rangeOn } from '../../text/source.ts';
@@ -27,7 +29,8 @@ export const completion: Feature = {
     const insertTextMode = insertTextModeSupport?.valueSet.find((mode) => mode === InsertTextMode.asIs);
     connection.onCompletion(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
-      const found = document && position.line < document.mir.source.list.length && complete(document.mir, position);
+      if (!document || position.line >= document.mir.source.list.length) return null;
+      const found = (assemblyOf(document.mir) ? completeInAssembly : complete)(document.mir, position);
       if (!found) return null;
       const range = rangeOn(position.line, found.span);
       const { source } = document.mir;

@@ -1,4 +1,6 @@
 import { FoldingRangeKind } from 'vscode-languageserver';
+import { foldsOfAssemblyFunction, foldsOfDirectives } from '../../ide/assembly/structure.ts';
+import { assemblyOf } from '../../ide/cursor.ts';
 import { foldsOfFunction, foldsOutsideFunctions } from '../../ide/folding.ts';
 import type { Feature } from '../feature.ts';
 import { mapFunctions } from '../map-functions.ts';
@@ -10,8 +12,11 @@ export const folding: Feature = {
     session.connection.onFoldingRanges(async ({ textDocument }, token) => {
       const document = await session.documents.get(textDocument);
       if (!document) return [];
-      const outside = foldsOutsideFunctions(document.mir);
-      const inside = await mapFunctions(session, document, token, (placed) => foldsOfFunction(document.mir, placed));
+      const [foldsOutside, foldsOf] = assemblyOf(document.mir)
+        ? [foldsOfDirectives, foldsOfAssemblyFunction]
+        : [foldsOutsideFunctions, foldsOfFunction];
+      const outside = foldsOutside(document.mir);
+      const inside = await mapFunctions(session, document, token, (placed) => foldsOf(document.mir, placed));
       return outside
         .concat(inside)
         .sort((a, b) => a.first - b.first || b.last - a.last)

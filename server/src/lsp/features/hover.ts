@@ -1,3 +1,5 @@
+import { hoverInAssembly, hoverInString } from '../../ide/assembly/hover.ts';
+import { assemblyOf } from '../../ide/cursor.ts';
 import { hover as hoverAt } from '../../ide/hover/index.ts';
 import { toMarkup } from '../convert.ts';
 import type { Feature } from '../feature.ts';
@@ -7,7 +9,11 @@ export const hover: Feature = {
     const formats = client.capabilities.textDocument?.hover?.contentFormat;
     connection.onHover(async ({ textDocument, position }) => {
       const document = await documents.get(textDocument);
-      const found = document && hoverAt(document.mir, position);
+      if (!document) return null;
+      const { mir } = document;
+      const found = assemblyOf(mir)
+        ? hoverInAssembly(mir, position)
+        : (hoverInString(mir, position) ?? hoverAt(mir, position));
       return found ? { range: found.range, contents: toMarkup(found.markdown, formats) } : null;
     });
     return { hoverProvider: true };

@@ -1,4 +1,5 @@
 import type { Feature } from '../feature.ts';
+import { assemblyView } from './assembly-view.ts';
 import { baseline } from './baseline.ts';
 import { checkLines } from './check-lines.ts';
 import { codeActions } from './code-actions.ts';
@@ -45,4 +46,5 @@ export const FEATURES: readonly Feature[] = [
   semanticTokens,
   symbols,
   views,
+  assemblyView,
 ];

@@ -15,6 +15,8 @@ export const refactorings: Feature = {
     const cursor = cursorAt(mir, range.start);
     // llc never reads a log back.
     if (!cursor || cursor.context.fn.info.banner) return [];
+    const silencers = (): Action[] => (!isAutomatic && isOfKind(SILENCE_KIND, only) ? silencings(mir, cursor) : []);
+    if (cursor.context.fn.info.isAssembly) return silencers();
     const { source } = mir;
     const actions = (kind: string, find: () => readonly Refactoring[]): Action[] =>
       (isOfKind(kind, only) ? find() : []).map(({ title, edits }) => ({
@@ -29,7 +31,7 @@ export const refactorings: Feature = {
       ...encoded,
       ...actions(CodeActionKind.RefactorRewrite, () => [...edgeSplits(cursor), ...functionRewrites(mir, cursor)]),
       ...(isOfKind(CodeActionKind.RefactorRewrite, only) ? upgrades(mir) : []),
-      ...(isOfKind(SILENCE_KIND, only) ? silencings(mir, cursor) : []),
+      ...silencers(),
     ];
   },
 };
@@ -47,7 +49,8 @@ function upgrades(mir: MirDocument): Action[] {
 function silencings(mir: MirDocument, { placed, context, line: ownLine }: Cursor): Action[] {
   const { source } = mir;
   const { start, unit } = placed;
-  const { body } = asMir(context.fn);
+  // All of an assembly file takes the comments of a body.
+  const body = context.fn.info.isAssembly ? { start: -start, end: Infinity } : asMir(context.fn).body;
   const line = start + ownLine;
   const places = {
     line,

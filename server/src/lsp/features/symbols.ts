@@ -1,4 +1,6 @@
 import { SymbolKind, type DocumentSymbol, type SymbolInformation } from 'vscode-languageserver';
+import { definitionSymbols } from '../../ide/assembly/structure.ts';
+import { assemblyOf } from '../../ide/cursor.ts';
 import { functionWithBlocks, matchingSymbols, moduleSymbol, type OutlineSymbol } from '../../ide/symbols.ts';
 import type { Feature } from '../feature.ts';
 import { mapFunctions } from '../map-functions.ts';
@@ -22,7 +24,10 @@ export const symbols: Feature = {
       const functions = await mapFunctions(session, document, token, (placed) => [
         functionWithBlocks(document.mir, placed),
       ]);
-      const all = module ? [module, ...functions] : functions;
+      const all = [
+        ...(assemblyOf(document.mir) ? definitionSymbols(document.mir) : module ? [module] : []),
+        ...functions,
+      ];
       if (isNested) return all.map(toDocumentSymbol);
       return all.flatMap((symbol) => [
         toInformation(document.uri, symbol),
