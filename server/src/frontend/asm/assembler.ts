@@ -64,7 +64,10 @@ export class Assembler {
     this.names = new RegisterNames(target.isa);
     this.syntaxesOf = memoize((mnemonic) => {
       const suffix = ENCODING_SUFFIX.exec(mnemonic)?.[0] ?? '';
-      const forms = table.formsOf(mnemonic.slice(0, mnemonic.length - suffix.length), target);
+      const name = mnemonic.slice(0, mnemonic.length - suffix.length);
+      const forms = [
+        ...new Set([name, ...mfmaSpellingsOf(name, target)].flatMap((each) => table.formsOf(each, target))),
+      ];
       const syntaxes = forms
         .filter((form) => hasEncoding(form, suffix))
         .flatMap((form) => syntaxesOf(form, table, target));
@@ -152,6 +155,14 @@ export class Assembler {
     const problem = isDual ? `${name.replace('::', ' :: ')} is not a pair` : `${mnemonic.text} is not an instruction`;
     return new AsmError(`${problem} of any GPU in LLVM ${target.isa.llvmVersion}`, mnemonic);
   }
+}
+
+/** Since gfx942 an MFMA may be written without the `_` and the count of blocks ahead of its type, as on gfx90a. */
+function mfmaSpellingsOf(mnemonic: string, target: Target): string[] {
+  const [, shape, type] = /^(v_mfma_\w+x\d+)(b?f16|i8)$/.exec(mnemonic) ?? [];
+  return shape && target.has('gfx940-insts')
+    ? ['', '2b_', '4b_', '16b_'].map((blocks) => `${shape}_${blocks}${type}`)
+    : [];
 }
 
 function isDpp({ opcode }: AsmForm): boolean {

@@ -49,14 +49,25 @@ export function cutFunctions(file: ExpandedFile, opcodeOf: OpcodeLookup): Functi
     if (kind !== 'instruction') continue;
     const opcode = opcodeOf(name);
     hasCode = true;
-    if (opcode?.name !== 'S_NOP' && opcode?.name !== 'S_CODE_END') fallsThrough = !opcode?.isBarrier;
+    if (!isPadding(opcode)) fallsThrough = !opcode?.isBarrier;
   }
   return cuts
     .filter((statements) => statements.some(({ kind }) => kind === 'instruction'))
     .map((statements) => {
       const name = statements[0]!.kind === 'label' ? statements[0]!.name : '';
-      return { name, statements, descriptor: kernels.get(name) };
+      return { name, statements: withoutPadding(statements, opcodeOf), descriptor: kernels.get(name) };
     });
+}
+
+function isPadding(opcode: Opcode | undefined): boolean {
+  return opcode?.name === 'S_NOP' || opcode?.name === 'S_CODE_END';
+}
+
+/** A listing shows what aligns the next function. */
+function withoutPadding(statements: readonly Statement[], opcodeOf: OpcodeLookup): readonly Statement[] {
+  const last = statements.findLastIndex(({ kind, name }) => kind !== 'instruction' || !isPadding(opcodeOf(name)));
+  const { kind, name = '' } = statements[last] ?? {};
+  return kind === 'instruction' && opcodeOf(name)?.isBarrier ? statements.slice(0, last + 1) : statements;
 }
 
 /** For each direct branch, the indices of it and its target, the lower first; sorted. */
