@@ -8,7 +8,7 @@ import { parseArgs } from 'node:util';
 import { isMainThread, Worker, workerData } from 'node:worker_threads';
 import { llc, outputOf, run } from '../../tools/llvm.mjs';
 import { complaintOf, refusalOf } from './lib/llc.mjs';
-import { dropEveryThird, makeReadable, runLine } from './lib/mir-text.mjs';
+import { dropEveryThird, makeReadable, runLine, withoutSchedMode } from './lib/mir-text.mjs';
 
 const {
   values: options,
@@ -17,7 +17,7 @@ const {
   allowPositionals: true,
   options: {
     bitcode: { type: 'string' },
-    stages: { type: 'string', default: 'gisel,ssa,pre-ra,final,hazard,waitcnt' },
+    stages: { type: 'string', default: 'gisel,ssa,pre-ra,final,hazard,waitcnt,expert' },
     every: { type: 'string', default: '200' },
     offset: { type: 'string', default: '0' },
     gpus: {
@@ -55,6 +55,15 @@ const STAGES = [
     pass: 'si-insert-waitcnts',
     edit: (text) => dropEveryThird(WAIT, text),
   },
+  {
+    folder: 'expert',
+    name: 'expert',
+    flags: ['-stop-after=si-insert-waitcnts'],
+    pass: 'si-insert-waitcnts',
+    options: ['-amdgpu-expert-scheduling-mode'],
+    only: /^gfx1[23]/,
+    edit: (text) => dropEveryThird(/^ +S_WAITCNT_DEPCTR .*\n/gm, dropEveryThird(WAIT, withoutSchedMode(text))),
+  },
 ].filter(({ name }) => options.stages.split(',').includes(name));
 
 const gpus = options.gpus.split(',');
@@ -71,10 +80,11 @@ if (isMainThread) {
 }
 
 function emit(source, ir, mcpu) {
-  for (const { folder, name, flags, pass = 'none', edit = (text) => text } of STAGES) {
-    const target = { triple: TRIPLE, mcpu, pass };
+  for (const { folder, name, flags, pass = 'none', options = [], only = /./, edit = (text) => text } of STAGES) {
+    if (!only.test(mcpu)) continue;
+    const target = { triple: TRIPLE, mcpu, pass, options };
     const file = join(out, folder, `${source}.${mcpu}.${name}.mir`);
-    const dump = llc([`-mtriple=${TRIPLE}`, `-mcpu=${mcpu}`, ...flags], ir);
+    const dump = llc([`-mtriple=${TRIPLE}`, `-mcpu=${mcpu}`, ...options, ...flags], ir);
     const text = runLine(target) + edit(makeReadable(dump.stdout));
     const refusal = dump.status === 0 ? refusalOf(target, text) : complaintOf(dump) || 'llc crashes';
     if (refusal) {

@@ -1,7 +1,14 @@
 // What a wait instruction waits for, whether its counts are a number or the words of later LLVM.
-import { depctrMask, type DepctrField } from '../target/depctr.ts';
+import { DEPCTR_FIELDS, depctrMask, type DepctrField } from '../target/depctr.ts';
 import type { Target } from '../target/target.ts';
-import { decodeWait, isCounterWait, waitsFor, type Waitcnt, type WaitInstruction } from '../target/waitcnt.ts';
+import {
+  decodeWait,
+  EXPERT_COUNTERS,
+  isCounterWait,
+  waitsFor,
+  type Waitcnt,
+  type WaitInstruction,
+} from '../target/waitcnt.ts';
 import { buildMI, physicalOperand } from './build-mi.ts';
 import { RegisterFlag } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
@@ -42,6 +49,14 @@ export function isWaitcntZero(instr: ParsedInstr): boolean {
 export function depctrOf(instr: ParsedInstr): number | undefined {
   const { opcode } = instr;
   return opcode.isSOPP && opcode.name === 'S_WAITCNT_DEPCTR' ? (instr.immediate(0) ?? 0) : undefined;
+}
+
+/** What an S_WAITCNT_DEPCTR asks of the counters of expert scheduling mode. Empty for another instruction. */
+export function expertCountsOf(instr: ParsedInstr): Waitcnt {
+  const value = depctrOf(instr);
+  if (value === undefined) return NO_COUNTS;
+  const awaited = EXPERT_COUNTERS.filter((field) => (value & depctrMask(field)) !== depctrMask(field));
+  return Object.fromEntries(awaited.map((field) => [field, (value & depctrMask(field)) >> DEPCTR_FIELDS[field].shift]));
 }
 
 /** Whether it waits until all the fields are 0. Other bits do not matter: older LLVM sets the unused ones. */

@@ -55,6 +55,19 @@ export const LLC_FAULTS = {
     until: LATEST,
     what: 'A function is callable unless isEntryFunction is set, whatever its IR says.',
   },
+  'waitcnt-misses-valu-sources': {
+    until: LATEST,
+    what: 'In expert scheduling mode, a load may overwrite a VGPR that a VALU instruction has yet to read.',
+  },
+  'waitcnt-any-wait-implies-vm-vsrc': {
+    until: LATEST,
+    what: 'In expert scheduling mode, a wait for any memory counter stands for one on vm_vsrc at the same place, and only there.',
+  },
+  'waitcnt-takes-lds-dma-for-valu': {
+    until: 23,
+    what: 'In expert scheduling mode, a copy between memory and LDS counts on va_vdst and not on vm_vsrc.',
+  },
+  'waitcnt-counts-vop3px2-once': { until: 23, what: 'A scaled WMMA counts once on va_vdst, and not twice.' },
   'sgpr-wait-forgets-salu-vcc-write': {
     until: LATEST,
     what: 'An SALU read of VCC after a VALU write forgets an SALU write on another path.',

@@ -4,7 +4,7 @@ import { COUNTERS, type Counter } from './waitcnt.ts';
 
 /** LLVM's InstCounterType: positions in `COUNTERS`. */
 export const [LOAD_CNT, STORE_CNT, EXP_CNT, DS_CNT, SAMPLE_CNT, BVH_CNT, KM_CNT] = [0, 1, 2, 3, 4, 5, 6] as const;
-export const [X_CNT, ASYNC_CNT, TENSOR_CNT] = [7, 8, 9] as const;
+export const [X_CNT, ASYNC_CNT, TENSOR_CNT, VA_VDST, VM_VSRC] = [7, 8, 9, 10, 11] as const;
 
 /** A callee waits for these. The others guard no result, so a wait on them may be there for a fence or a hazard. */
 export const RESULT_COUNTERS: readonly number[] = [LOAD_CNT, EXP_CNT, DS_CNT, SAMPLE_CNT, BVH_CNT, KM_CNT];
@@ -36,6 +36,14 @@ export const WaitEventType = {
   SMEM_GROUP: 1 << 19,
   ASYNC_ACCESS: 1 << 20,
   TENSOR_ACCESS: 1 << 21,
+  /** In expert scheduling mode: the units of the VALU, and the paths by which memory instructions read VGPRs. */
+  VGPR_CSMACC_WRITE: 1 << 23,
+  VGPR_DPMACC_WRITE: 1 << 24,
+  VGPR_TRANS_WRITE: 1 << 25,
+  VGPR_XDL_WRITE: 1 << 26,
+  VGPR_LDS_READ: 1 << 27,
+  VGPR_FLAT_READ: 1 << 28,
+  VGPR_VMEM_READ: 1 << 29,
 } as const;
 
 const Type = WaitEventType;
@@ -62,6 +70,10 @@ export function waitEventMasks(target: Target): number[] {
     x: Type.VMEM_GROUP | Type.SMEM_GROUP,
     async: hasCopies ? Type.ASYNC_ACCESS : 0,
     tensor: hasCopies ? Type.TENSOR_ACCESS : 0,
+    ...(hasKmcnt && {
+      va_vdst: Type.VGPR_CSMACC_WRITE | Type.VGPR_DPMACC_WRITE | Type.VGPR_TRANS_WRITE | Type.VGPR_XDL_WRITE,
+      vm_vsrc: Type.VGPR_LDS_READ | Type.VGPR_FLAT_READ | Type.VGPR_VMEM_READ,
+    }),
   };
   return COUNTERS.map((counter) => masks[counter] ?? 0);
 }

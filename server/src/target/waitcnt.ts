@@ -1,10 +1,15 @@
 // The counters of outstanding memory operations, and the instructions that wait for them.
+import { DEPCTR_FIELDS, depctrMask, depctrNoWait } from './depctr.ts';
 import type { ByOpcode, OpcodeName } from './names.ts';
 import type { Opcode } from './opcode.ts';
 import type { Target } from './target.ts';
 
 /** By gfx12's names. Before it, `load` is vmcnt, `ds` is lgkmcnt and `store` is vscnt. */
-export const COUNTERS = ['load', 'store', 'exp', 'ds', 'sample', 'bvh', 'km', 'x', 'async', 'tensor'] as const;
+const MEMORY_COUNTERS = ['load', 'store', 'exp', 'ds', 'sample', 'bvh', 'km', 'x', 'async', 'tensor'] as const;
+type MemoryCounter = (typeof MEMORY_COUNTERS)[number];
+/** The fields of S_WAITCNT_DEPCTR that expert scheduling mode leaves to the program. */
+export const EXPERT_COUNTERS = ['va_vdst', 'vm_vsrc'] as const;
+export const COUNTERS = [...MEMORY_COUNTERS, ...EXPERT_COUNTERS] as const;
 export type Counter = (typeof COUNTERS)[number];
 
 /** AMDGPU::Waitcnt: how many operations may stay outstanding on each counter that a wait names. */
@@ -28,18 +33,24 @@ const FIXED_LAYOUTS: ByOpcode<Layout> = {
   S_WAITCNT_LGKMCNT: { ds: WHOLE },
   S_WAIT_LOADCNT_DSCNT: { load: [[8, 6]], ds: [[0, 6]] },
   S_WAIT_STORECNT_DSCNT: { store: [[8, 6]], ds: [[0, 6]] },
-  ...Object.fromEntries(COUNTERS.map((counter) => [singleWait(counter), { [counter]: WHOLE }])),
+  ...Object.fromEntries(MEMORY_COUNTERS.map((counter) => [singleWait(counter), { [counter]: WHOLE }])),
 };
 
 const OLD_NAMES: Partial<Record<Counter, string>> = { load: 'vmcnt', ds: 'lgkmcnt', store: 'vscnt' };
 
+function isExpertCounter(counter: Counter): counter is (typeof EXPERT_COUNTERS)[number] {
+  return counter === 'va_vdst' || counter === 'vm_vsrc';
+}
+
 /** As in assembly: `lgkmcnt` on gfx942, `dscnt` on gfx1200. */
 export function counterName(target: Target, counter: Counter): string {
+  if (isExpertCounter(counter)) return counter;
   return (target.generation < 12 && OLD_NAMES[counter]) || `${counter}cnt`;
 }
 
 /** The most that the counter holds. A wait for this count waits for nothing. */
 export function counterLimit({ generation }: Target, counter: Counter): number {
+  if (isExpertCounter(counter)) return (1 << DEPCTR_FIELDS[counter].width) - 1;
   if (counter === 'exp' || counter === 'bvh') return 7;
   if (counter === 'km') return 31;
   return (counter === 'load' && generation < 9) || (counter === 'ds' && generation < 10) ? 15 : 63;
@@ -74,6 +85,7 @@ function countsIn(target: Target, opcode: OpcodeName | '', value: number | strin
 
 /** The immediate for an opcode, by its name. A counter that `counts` leaves out is not waited for. */
 export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Waitcnt): number {
+  if (opcode === 'S_WAITCNT_DEPCTR') return tightenDepctr(depctrNoWait(target), counts);
   let immediate = 0;
   for (const [counter, field] of fieldsOf(target, opcode)) {
     let rest = Math.min(counts[counter] ?? Infinity, counterLimit(target, counter));
@@ -83,6 +95,14 @@ export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Wait
     }
   }
   return immediate;
+}
+
+/** The immediate of an S_WAITCNT_DEPCTR that also waits for `counts`. */
+export function tightenDepctr(immediate: number, counts: Waitcnt): number {
+  return EXPERT_COUNTERS.reduce((value, counter) => {
+    const field = Math.min(value & depctrMask(counter), (counts[counter] ?? 15) << DEPCTR_FIELDS[counter].shift);
+    return (value & ~depctrMask(counter)) | field;
+  }, immediate);
 }
 
 /** The counters that are really waited for. */
@@ -104,7 +124,8 @@ export interface WaitInstruction {
 
 /** The fewest instructions that wait for `counts`, in llc's order. */
 export function waitsFor(target: Target, counts: Waitcnt): WaitInstruction[] {
-  const left = new Set(awaitedCounters(target, counts));
+  const awaited = awaitedCounters(target, counts);
+  const left = new Set(MEMORY_COUNTERS.filter((counter) => awaited.includes(counter)));
   const opcodes: OpcodeName[] = [];
   if (target.generation < 12) {
     const hasStore = left.delete('store');
@@ -119,12 +140,13 @@ export function waitsFor(target: Target, counts: Waitcnt): WaitInstruction[] {
     }
     const first = (['load', 'ds', 'exp'] as const).filter((counter) => left.delete(counter));
     opcodes.push(...[...first, ...left].map(singleWait));
+    if (awaited.some(isExpertCounter)) opcodes.push('S_WAITCNT_DEPCTR');
   }
   return opcodes.map((opcode) => ({ opcode, immediate: encodeWait(target, opcode, counts) }));
 }
 
-function singleWait(counter: Counter): OpcodeName {
-  return `S_WAIT_${counter.toUpperCase() as Uppercase<Counter>}CNT`;
+function singleWait(counter: MemoryCounter): OpcodeName {
+  return `S_WAIT_${counter.toUpperCase() as Uppercase<MemoryCounter>}CNT`;
 }
 
 function fieldsOf({ generation }: Target, opcode: OpcodeName | ''): [Counter, Field][] {

@@ -2,10 +2,13 @@
 import { readFileSync } from 'node:fs';
 import { basename } from 'node:path';
 import { llcOnMir } from '../../../tools/llvm.mjs';
-import { bodies, firstLine, GROUP_OF_PASS, runLines, targetFlags } from './mir-text.mjs';
+import { bodies, firstLine, GROUP_OF_PASS, runLines, targetFlags, withoutSchedMode } from './mir-text.mjs';
 
 export const runPass = (target, pass, text, more = []) =>
-  llcOnMir([`-mtriple=${target.triple}`, ...targetFlags(target), `-run-pass=${pass}`, ...more], text);
+  llcOnMir(
+    [`-mtriple=${target.triple}`, ...targetFlags(target), ...(target.options ?? []), `-run-pass=${pass}`, ...more],
+    text,
+  );
 
 export const complaintOf = ({ stderr }) =>
   stderr.match(/(?:error|ERROR|Bad machine code): .*/)?.[0] ?? firstLine(stderr);
@@ -16,12 +19,15 @@ export function refusalOf(target, text) {
   return verdict.status === 0 ? undefined : complaintOf(verdict) || 'it crashes';
 }
 
-/** Function bodies after `pass`, less memory operands and the VGPR release that llc's counter pass adds on every run. */
+/** Function bodies after `pass`, less memory operands and what llc's counter pass adds on every run. */
 export function bodiesAfter(target, pass, text) {
   const printed = runPass(target, pass, text);
   const release = /^( +S_NOP 0\n)? +S_SENDMSG 3,.*\n/gm;
   const plain = printed.stdout.replace(/ :: .*?( \{)?$/gm, '$1');
-  return { printed, found: bodies(target.pass === 'si-insert-waitcnts' ? plain.replace(release, '') : plain) };
+  return {
+    printed,
+    found: bodies(target.pass === 'si-insert-waitcnts' ? withoutSchedMode(plain.replace(release, '')) : plain),
+  };
 }
 
 /** Every RUN line that names one of the passes that insert waits. */

@@ -43,10 +43,14 @@ export const runLines = (text) =>
       mcpu: line.match(/-mcpu[= ](\S+)/)?.[1],
       mattr: [...line.matchAll(/-mattr[= ]["']?([^\s"']+)/g)].map((match) => match[1]).join(','),
       pass: line.match(/-run-pass[= ](\S+)/)?.[1],
+      options: line.match(/-amdgpu-expert-scheduling-mode\S*/g) ?? [],
     }));
 
-export const runLine = ({ triple, mcpu, mattr, pass }) =>
-  `# RUN: llc -mtriple=${triple} -mcpu=${mcpu}${mattr ? ` -mattr=${mattr}` : ''} -run-pass=${pass} %s -o -\n`;
+export const runLine = ({ triple, mcpu, mattr, pass, options = [] }) =>
+  `# RUN: llc -mtriple=${triple} -mcpu=${mcpu}${mattr ? ` -mattr=${mattr}` : ''} ${[...options, `-run-pass=${pass}`].join(' ')} %s -o -\n`;
+
+/** With expert scheduling mode, llc's counter pass switches it on and off on every run. */
+export const withoutSchedMode = (text) => text.replace(/^ +S_SETREG_IMM32_B32 [02], 2074,.*\n/gm, '');
 
 /** llc 22 prints two things that it cannot read back: a stale scavengeFI, and $vcc_lo as a fixed implicit operand. */
 export const makeReadable = (text) =>

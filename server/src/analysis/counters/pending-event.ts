@@ -6,6 +6,7 @@ import type { MemoryOperand } from '../../mir/memory-operand.ts';
  * Registers: the `result` that an operation will write, or a `source` that it has yet to read.
  * Memory: LDS that a DMA load will write, what a scalar load will read, and any LDS write or GDS operation.
  * An `async` copy, which only a WAIT_ASYNCMARK asks for; it is then `awaited`.
+ * In expert scheduling mode, the `access` whose end shows that it has read a source.
  * For spare waits alone: an `ordered` operation, which a fence may wait for, and one that a looser wait has
  * `freed`, or `unfenced` where the wait was for zero.
  */
@@ -16,6 +17,7 @@ export type PendingReason =
   | 'scalar-read'
   | 'lds-write'
   | 'gds'
+  | 'access'
   | 'async'
   | 'awaited'
   | 'ordered'

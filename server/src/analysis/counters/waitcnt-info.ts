@@ -2,7 +2,7 @@
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { waitcntOf } from '../../mir/waits.ts';
-import type { LlcFault } from '../../release/llc-faults.ts';
+import { hasFault, type LlcFault } from '../../release/llc-faults.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -75,6 +75,8 @@ export class WaitcntInfo {
   readonly counters: readonly number[];
   /** Where scalar loads and messages count. */
   readonly scalarCounter: number;
+  /** llc's flag or the attribute turns expert scheduling mode on for the whole function. */
+  readonly isExpertMode: boolean;
   readonly spaces: AddressSpaces;
   readonly pool = new PendingEventPool();
   /** The waves of a workgroup may run on several CUs, so it has no LDS. */
@@ -84,7 +86,8 @@ export class WaitcntInfo {
   private readonly isFlatGlobal: boolean;
 
   /** `isFlatGlobal`: a FLAT access without memory operands is taken not to go to LDS. */
-  constructor(target: Target, ir: IrFunction | undefined, isFlatGlobal = false) {
+  constructor(target: Target, ir: IrFunction | undefined, isFlatGlobal = false, isExpertMode = false) {
+    this.isExpertMode = isExpertMode;
     this.isFlatGlobal = isFlatGlobal;
     if (!byTarget.has(target)) {
       const limits = COUNTERS.map((counter) => counterLimit(target, counter));
@@ -298,6 +301,13 @@ const NONE: readonly never[] = [];
 
 export function isVector({ file }: Register): boolean {
   return file === 'vgpr' || file === 'agpr';
+}
+
+/** LLVM marks copies into LDS as VALU. */
+export function countsAsValu(opcode: Opcode, major: number): boolean {
+  return (
+    opcode.isVALU && (!(opcode.isLdsDma || opcode.usesTensorCnt) || hasFault(major, 'waitcnt-takes-lds-dma-for-valu'))
+  );
 }
 
 export function writesLdsByDma(opcode: Opcode): boolean {

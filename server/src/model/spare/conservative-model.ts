@@ -5,7 +5,9 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { awaitedCounters, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import type { WaitcntInfo, Issue } from '../../analysis/counters/waitcnt-info.ts';
-import { WaitEventType, PENDING_FLAT, X_CNT } from '../../target/counter-events.ts';
+import { WaitEventType, PENDING_FLAT, VA_VDST, X_CNT } from '../../target/counter-events.ts';
+import { LATEST } from '../../release/lifetime.ts';
+import { ExpertMode } from '../waitcnt/expert-mode.ts';
 import { WaitcntModel } from '../waitcnt/model.ts';
 import { readsVccz, type RequiredWait } from '../waitcnt/required-waits.ts';
 import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
@@ -20,6 +22,7 @@ export class ConservativeModel extends WaitcntModel {
 
   constructor(info: WaitcntInfo, ir: IrFunction | undefined) {
     super(info, MOST_CAUTIOUS_LLVM);
+    this.expertMode &&= new ExpertMode(this, LATEST, false);
     this.fenced = fencedAccessesOf(ir);
   }
 
@@ -77,7 +80,7 @@ export class ConservativeModel extends WaitcntModel {
   /** Code that we cannot see may have left anything outstanding. */
   private leaveUnknown(state: WaitcntBrackets): void {
     for (const counter of this.info.counters) {
-      const eventTypes = counter === X_CNT ? 0 : this.info.eventMasks[counter]!;
+      const eventTypes = counter === X_CNT || counter >= VA_VDST ? 0 : this.info.eventMasks[counter]!;
       state.eventTypes |= eventTypes & ~PENDING_FLAT;
       if (eventTypes !== 0) state.add(this.info.pool.onMemory(counter, 'ordered'), 0);
     }

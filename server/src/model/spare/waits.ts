@@ -30,9 +30,7 @@ export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): Rea
   const { fn, ir } = context;
   const { model, missingWaits, flushes, mayHaveSlack } = analyzeWaitcnt(context);
   const isMissingOne = flushes.size > 0 || missingWaits.some(({ needs }) => needs.length > 0);
-  // In expert scheduling mode these waits also stand in for those on vm_vsrc.
-  if (!mayHaveSlack || isMissingOne || context.attributes.get('amdgpu-expert-scheduling-mode') === 'true')
-    return new Map();
+  if (!mayHaveSlack || isMissingOne) return new Map();
   const memo = memoOf(context);
   const solver = (memo.solver ??= new FlowSolver(new ConservativeModel(model.info, ir), false));
   const isCallable = isCallableForLlc(context);

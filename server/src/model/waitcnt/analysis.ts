@@ -32,9 +32,10 @@ export function analyzeWaitcnt(context: ModelContext, isFlatGlobal = false): Wai
   const { fn, target, ir, settings } = context;
   const memo = (isFlatGlobal ? globalMemoOf : memoOf)(context);
   if (memo.analysis && memo.fn === fn) return memo.analysis;
+  const isExpertMode = context.attributes.get('amdgpu-expert-scheduling-mode') === 'true';
   const solver = (memo.solver ??= new FlowSolver(
     new WaitcntModel(
-      new WaitcntInfo(target, ir, isFlatGlobal),
+      new WaitcntInfo(target, ir, isFlatGlobal, isExpertMode),
       rulesOf(settings),
       fn.info.isAssembly === true || fn instanceof ExpandedFunction,
     ),

@@ -39,7 +39,7 @@ export function awaitedBy(context: ModelContext, wait: MachineInstr): Awaited[] 
   const producers = new ProducerFinder(context.fn, model);
   return above.pending
     .map((event, at) => ({ event, counter: event.counter, score: above.scores[at]! }))
-    .filter(({ event }) => !below.pending.includes(event))
+    .filter(({ event }) => !below.pending.includes(event) && event.reason !== 'access')
     .sort((a, b) => a.counter - b.counter || b.score - a.score)
     .map(({ event, counter, score }) => ({
       counter: COUNTERS[counter]!,

@@ -17,6 +17,10 @@ export class WaitcntBrackets {
   forcedWaits = 0;
   /** VCCZ may not match VCC. */
   isVcczStale = false;
+  /** An S_SETREG may have turned expert scheduling mode on. */
+  isExpertMode = false;
+  /** In that mode, the lowest count of the waits directly above, which llc takes for one on vm_vsrc too. */
+  countAbove = Infinity;
 
   copy(): WaitcntBrackets {
     const copy = new WaitcntBrackets();
@@ -25,6 +29,8 @@ export class WaitcntBrackets {
     copy.eventTypes = this.eventTypes;
     copy.forcedWaits = this.forcedWaits;
     copy.isVcczStale = this.isVcczStale;
+    copy.isExpertMode = this.isExpertMode;
+    copy.countAbove = this.countAbove;
     return copy;
   }
 
@@ -33,6 +39,8 @@ export class WaitcntBrackets {
     if (
       this.eventTypes !== other.eventTypes ||
       this.forcedWaits !== other.forcedWaits ||
+      this.isExpertMode !== other.isExpertMode ||
+      this.countAbove !== other.countAbove ||
       this.isVcczStale !== other.isVcczStale
     )
       return false;
@@ -46,6 +54,7 @@ export class WaitcntBrackets {
   /** Whether merging the other path would change nothing. */
   covers(other: WaitcntBrackets): boolean {
     if ((other.eventTypes & ~this.eventTypes) !== 0 || (other.isVcczStale && !this.isVcczStale)) return false;
+    if (other.isExpertMode && !this.isExpertMode) return false;
     for (let at = 0, own = 0; at < other.pending.length; at++, own++) {
       own = this.pending.indexOf(other.pending[at]!, own);
       if (own < 0 || this.scores[own]! > other.scores[at]!) return false;
@@ -63,6 +72,8 @@ export class WaitcntBrackets {
   merge(other: WaitcntBrackets): boolean {
     let hasGrown = (other.eventTypes & ~this.eventTypes) !== 0;
     hasGrown ||= other.isVcczStale && !this.isVcczStale;
+    hasGrown ||= other.isExpertMode && !this.isExpertMode;
+    this.isExpertMode ||= other.isExpertMode;
     this.eventTypes |= other.eventTypes;
     this.isVcczStale ||= other.isVcczStale;
     for (let at = 0; at < other.pending.length; at++)

@@ -21,6 +21,8 @@ import {
   LOAD_CNT,
   RESULT_COUNTERS,
   STORE_CNT,
+  VA_VDST,
+  VM_VSRC,
   X_CNT,
 } from '../../target/counter-events.ts';
 import {
@@ -32,6 +34,7 @@ import {
   type RequiredWait,
 } from './required-waits.ts';
 import type { WaitcntBrackets } from './brackets.ts';
+import { ExpertMode } from './expert-mode.ts';
 import { isBarrier, isXcntDrain, type Role } from '../../target/counter-roles.ts';
 import { isPadding } from '../../target/padding.ts';
 import { awaitAsyncMark, recordAsyncMark } from './async-marks.ts';
@@ -50,6 +53,8 @@ const NO_WRITES: ParsedInstr['writes'] = [];
 
 export class WaitcntModel {
   readonly info: WaitcntInfo;
+  /** From gfx12 on. */
+  expertMode: ExpertMode | undefined;
   protected readonly finder: WaitFinder;
   private readonly major: number;
   private readonly drainsXcnt: boolean;
@@ -71,12 +76,19 @@ export class WaitcntModel {
     this.barrierWaits =
       info.target.has('auto-waitcnt-before-barrier') && !hasFault(major, 'waitcnt-ignores-auto-waitcnt');
     this.finder = new WaitFinder(info, major);
+    this.expertMode = info.target.generation >= 12 ? new ExpertMode(this, major, true) : undefined;
     this.isMemoryPrecise = info.target.has('precise-memory');
     this.hasVcczBugs = info.target.generation < 10;
   }
 
   /** Steps over an instruction as if any wait that it lacks were there, so that one gap is found once. */
   step(state: WaitcntBrackets, instruction: MachineInstr): MissingWait | undefined {
+    const missingWait = this.stepCounters(state, instruction);
+    this.expertMode?.step(state, instruction.operation, this.info.roles.of(instruction.opcode));
+    return missingWait;
+  }
+
+  private stepCounters(state: WaitcntBrackets, instruction: MachineInstr): MissingWait | undefined {
     const { operation, opcode } = instruction;
     const role = this.info.roles.of(opcode);
     if (operation.isBroken) state.clear();
@@ -101,6 +113,7 @@ export class WaitcntModel {
 
   /** A wait that must follow the block's last instruction belongs in the block. */
   finish(state: WaitcntBrackets, block: MachineBasicBlock): MissingWait | undefined {
+    state.countAbove = Infinity;
     const needs = state.forcedWaits === 0 ? undefined : this.finder.findForced(state, block.instructions.at(-1)!);
     for (const { counter, count } of needs ?? []) this.applyWait(state, counter, count);
     state.forcedWaits = 0;
@@ -180,13 +193,24 @@ export class WaitcntModel {
   ): RequiredWait[] | undefined {
     const found = this.finder.find(state, instruction, role);
     if (!found) return undefined;
-    const needs = found.filter(({ counter }) => counter !== X_CNT);
+    const needs = found
+      .filter(({ counter }) => counter !== X_CNT && counter !== VM_VSRC)
+      .sort((a, b) => Number(a.counter === VA_VDST) - Number(b.counter === VA_VDST));
     for (const { counter, count } of needs) this.applyWait(state, counter, count);
-    const translation = needs.length < found.length ? this.finder.find(state, instruction, role)?.[0] : undefined;
+    if (needs.length === found.length) return needs;
+    // An access that has finished is done with its sources.
+    this.expertMode?.retireReadSources(state);
+    const left = this.finder.find(state, instruction, role) ?? [];
+    const translation = left.find(({ counter }) => counter === X_CNT);
+    const source = left.find(({ counter }) => counter === VM_VSRC);
     if (translation) {
       this.applyWait(state, X_CNT, translation.count);
       // Vector memory translates its addresses in order.
       if (!this.info.accessesVmem(translation.consumer.operation)) needs.push(translation);
+    }
+    if (source && !this.expertMode!.isImplied(state, source, needs)) {
+      this.applyWait(state, VM_VSRC, source.count);
+      needs.push(source);
     }
     return needs.length > 0 ? needs : undefined;
   }

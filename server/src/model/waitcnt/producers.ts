@@ -1,6 +1,7 @@
 // The state holds no positions, so the instruction behind a pending event is looked up only when it is reported.
 import { blocksOfPath, oncePerBlock, startAt, walkPaths, type Point } from '../../analysis/path-walk.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
+import { VA_VDST, VM_VSRC } from '../../target/counter-events.ts';
 import { COUNTERS } from '../../target/waitcnt.ts';
 import type { RequiredWait } from './required-waits.ts';
 import type { WaitcntModel } from './model.ts';
@@ -35,6 +36,8 @@ export class ProducerFinder {
     const { counter, event } = wanted;
     const { model } = this;
     const { info } = model;
+    const isExpert = counter === VA_VDST || counter === VM_VSRC;
+    const facts = isExpert ? model.expertMode! : info;
     const limit = info.limits[counter]!;
     let exact: ProducerPath | undefined;
     let nearest: ProducerPath | undefined;
@@ -48,11 +51,11 @@ export class ProducerFinder {
           if (this.steps-- < 0) return undefined;
           const instruction = path.block.instructions[index]!;
           const { operation, opcode } = instruction;
-          if (info.roles.of(opcode) === 'plain') continue;
-          const count = info.countsOf(operation)[COUNTERS[counter]!] ?? limit;
+          if (!isExpert && info.roles.of(opcode) === 'plain') continue;
+          const count = facts.countsOf(operation)[COUNTERS[counter]!] ?? limit;
           if (count === 0) return undefined;
           if (count < limit) wait ??= { instruction, allows: count + score };
-          const issue = info.issuesOf(operation).find((each) => each.counter === counter && model.isCounted(each));
+          const issue = facts.issuesOf(operation).find((each) => each.counter === counter && model.isCounted(each));
           if (!issue) continue;
           if (!event || issue.pending.includes(event) || (event.reason === 'awaited' && score === wanted.score)) {
             const found = { producer: instruction, path: blocksOfPath(path), wait };

@@ -4,7 +4,13 @@ import type { PhysicalOperand } from '../../mir/operand.ts';
 import { hasFault, hasFaultInFile } from '../../release/llc-faults.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
-import { isVector, vmemTypesOf, writesLdsByDma, type WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
+import {
+  countsAsValu,
+  isVector,
+  vmemTypesOf,
+  writesLdsByDma,
+  type WaitcntInfo,
+} from '../../analysis/counters/waitcnt-info.ts';
 import {
   DS_CNT,
   WaitEventType,
@@ -15,6 +21,8 @@ import {
   PENDING_FLAT,
   PENDING_SMEM,
   RESULT_COUNTERS,
+  VA_VDST,
+  VM_VSRC,
 } from '../../target/counter-events.ts';
 import { PAST_REGISTERS, VmemType, type PendingEvent } from '../../analysis/counters/pending-event.ts';
 import { AddressSpace, mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
@@ -216,6 +224,8 @@ export class WaitFinder {
   private conflict(event: PendingEvent, operand: PhysicalOperand): Cause | undefined {
     const { operation, opcode } = this.consumer;
     if (operand.isImplicit && isVector(operand.register) && accessesMemory(operation)) return undefined;
+    // In every mode, the hardware orders VALU instructions among themselves.
+    if (event.counter === VA_VDST && countsAsValu(opcode, this.major)) return undefined;
     if (event.reason === 'source') return operand.isDef ? 'source-overwritten' : undefined;
     if (!operand.isDef) {
       const isTied = (opcode.operands[operation.explicit.indexOf(operand)]?.tiedTo ?? -1) >= 0;
@@ -270,7 +280,11 @@ export class WaitFinder {
     const { eventTypes } = this.state;
     switch (role) {
       case 'return':
-        return this.drain('return', RESULT_MASK & ~(eventTypes & WaitEventType.VMEM_ACCESS ? 0 : 1 << LOAD_CNT));
+        return this.drain(
+          'return',
+          (RESULT_MASK | (1 << VA_VDST) | (1 << VM_VSRC)) &
+            ~(eventTypes & WaitEventType.VMEM_ACCESS ? 0 : 1 << LOAD_CNT),
+        );
       case 'barrier':
         if (!target.has('back-off-barrier') && !target.has('auto-waitcnt-before-barrier'))
           this.drain('barrier', RESULT_MASK | (1 << STORE_CNT));

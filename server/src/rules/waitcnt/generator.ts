@@ -2,11 +2,23 @@
 import type { Point } from '../../analysis/path-walk.ts';
 import type { FixBuilder } from '../../fixes/fix.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { buildWait, buildWaits, waitcntOf } from '../../mir/waits.ts';
+import { buildWait, buildWaits, depctrOf, waitcntOf } from '../../mir/waits.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import type { OpcodeName } from '../../target/names.ts';
+import { nearestReal } from '../../mir/neighbours.ts';
+import { isPadding } from '../../target/padding.ts';
 import type { Target } from '../../target/target.ts';
-import { awaitedCounters, COUNTERS, encodeWait, waitsFor, type Counter, type Waitcnt } from '../../target/waitcnt.ts';
+import {
+  awaitedCounters,
+  COUNTERS,
+  encodeWait,
+  EXPERT_COUNTERS,
+  isCounterWait,
+  tightenDepctr,
+  waitsFor,
+  type Counter,
+  type Waitcnt,
+} from '../../target/waitcnt.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { whyUnavailable } from '../availability.ts';
 import type { FunctionContext } from '../rule.ts';
@@ -54,6 +66,7 @@ export class WaitcntGenerator {
   /** `extra` goes after the waits. */
   at(place: Point, needed: Waitcnt, extra: readonly ParsedInstr[]): void {
     const { left, absorbed } = this.applyPreexistingWaitcnt(waitsAbove(this.info, place), needed);
+    this.tightenDepctrAbove(place, left);
     const below = place.block.instructions[place.index];
     const waitexp = below?.opcode.isVINTERP ? below.operation.named('waitexp') : undefined;
     if (waitexp && left.exp !== undefined) {
@@ -81,6 +94,19 @@ export class WaitcntGenerator {
       added.set(index, [...(added.get(index) ?? []), wait]);
     }
     this.write(block, added, absorbed);
+  }
+
+  /** Takes the counts of expert scheduling mode out of `left` if an S_WAITCNT_DEPCTR is there for them. */
+  private tightenDepctrAbove({ block, index }: Point, left: Waitcnt): void {
+    const below = block.instructions[index];
+    if (!below || !EXPERT_COUNTERS.some((counter) => counter in left)) return;
+    const isSkipped = ({ opcode, operation }: MachineInstr): boolean =>
+      depctrOf(operation) === undefined && (opcode.isMeta || isPadding(opcode) || isCounterWait(opcode));
+    const wait = nearestReal(below, 'previous', isSkipped);
+    const old = wait && depctrOf(wait.operation);
+    if (old === undefined) return;
+    this.fix.at(wait!).setOperand(wait!.operation.explicit[0]!, tightenDepctr(old, left));
+    for (const counter of EXPERT_COUNTERS) delete left[counter];
   }
 
   /** Inserts `added` by index, and removes the absorbed wait. A new one right below that takes its place. */

@@ -12,6 +12,8 @@ import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
 import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';
 import type { MissingWait } from '../../model/waitcnt/model.ts';
 import { countsOfNeeds, type Cause, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
+import { VA_VDST } from '../../target/counter-events.ts';
+import { AUTHORS_WAIT_CHECKS } from './authors.ts';
 import { reportWithFlat } from './flat.ts';
 import { OtherGpu } from './other-gpu.ts';
 import { ProducerFinder } from '../../model/waitcnt/producers.ts';
@@ -38,7 +40,7 @@ const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
 
 export const waitcntChecks: readonly FunctionCheck[] = [
   {
-    rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry],
+    rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry, rules.expertScheduling],
     run(context) {
       const { fn } = context;
       if (fn.blocks.length === 0) return;
@@ -47,7 +49,11 @@ export const waitcntChecks: readonly FunctionCheck[] = [
       else new Reporter(context, false).reportAll();
     },
   },
+  ...AUTHORS_WAIT_CHECKS,
 ];
+
+const ruleOf = ({ counter, cause }: RequiredWait): Rule =>
+  counter >= VA_VDST ? rules.expertScheduling : RULE_OF_CAUSE[cause];
 
 const SAFE = { isSafe: true, isIndependent: true };
 
@@ -120,7 +126,7 @@ class Reporter {
       countsOfNeeds(needs),
       needsFreshVccz ? [buildMI(target, 'S_MOV_B64', [vcc, vcc])] : [],
     );
-    if (needs.length > 0) this.report(RULE_OF_CAUSE[needs[0]!.cause], this.describe(needs, below), fix);
+    if (needs.length > 0) this.report(ruleOf(needs[0]!), this.describe(needs, below), fix);
     else if (needsFreshVccz) {
       const cause = `a write of half of VCC${target.generation < 8 ? ' or a scalar load' : ''}`;
       const message = (gpus: string): string =>

@@ -72,6 +72,15 @@ export const requiredWait = defineRule({
     'both sides of a GWS or ordered-count operation, and every access under `+precise-memory`.',
 });
 
+export const expertScheduling = defineRule({
+  code: 'waitcnt/expert-scheduling',
+  appliesTo: ({ generation }) => generation >= 12,
+  explanation:
+    'In expert scheduling mode the hardware does not order VALU and memory instructions. Any other instruction needs ' +
+    'va_vdst before it uses the result of a VALU instruction or overwrites its source, and every instruction needs ' +
+    'vm_vsrc before it overwrites the source of an access. The fix tightens or inserts an S_WAITCNT_DEPCTR.',
+});
+
 export const staleVccz = defineRule({
   code: 'waitcnt/stale-vccz',
   appliesTo: ({ generation }) => generation < 10,

@@ -1,7 +1,7 @@
 // The messages of the waitcnt group.
 import type { Target } from '../../target/target.ts';
 import { counterName, COUNTERS } from '../../target/waitcnt.ts';
-import { X_CNT } from '../../target/counter-events.ts';
+import { VA_VDST, X_CNT } from '../../target/counter-events.ts';
 import type { RequiredWait } from '../../model/waitcnt/required-waits.ts';
 import type { ProducerPath } from '../../model/waitcnt/producers.ts';
 
@@ -21,9 +21,10 @@ export function describeNeed(
   const { outOfOrder, score } = need;
   const wait = origin?.wait;
   const why = outOfOrder && (score > 0 || wait) ? `, since ${OUT_OF_ORDER[outOfOrder]}` : '';
+  const mode = need.counter >= VA_VDST ? ' in expert scheduling mode' : '';
   const present = wait ? `the wait above allows ${wait.allows}` : 'nothing waits for it';
   const route = origin && origin.path.length > 1 ? ` on the path from ${origin.path[0]!.name}` : '';
-  return `${causeOf(need, origin)}: needs ${countOf(target, need)} on ${gpus}${why}; ${present}${route}`;
+  return `${causeOf(need, origin)}: needs ${countOf(target, need)} on ${gpus}${mode}${why}; ${present}${route}`;
 }
 
 /** For the further needs of one instruction. */
@@ -34,7 +35,8 @@ export function describeBriefly(target: Target, need: RequiredWait, origin: Prod
 
 export function describeProducer({ event }: RequiredWait): string {
   if (!event?.register) return 'This may be outstanding';
-  return `${event.register.shortName} is ${event.reason === 'result' ? 'loaded' : 'read'} here`;
+  const verb = event.reason !== 'result' ? 'read' : event.counter === VA_VDST ? 'written' : 'loaded';
+  return `${event.register.shortName} is ${verb} here`;
 }
 
 function countOf(target: Target, { counter, count }: RequiredWait): string {

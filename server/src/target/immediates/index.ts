@@ -58,8 +58,8 @@ export function encodeImmediate(target: Target, opcode: Opcode, position: number
 
 /** The simplest texts that `encodeImmediate` takes, each for some opcode. */
 export function readableValues(target: Target): string[] {
-  const counters = [...COUNTERS.map((counter) => counterName(target, counter)), ...Object.keys(DEPCTR_FIELDS)];
-  return [...counters.map((name) => `${name}(0)`), ...hwregNames(target)];
+  const counters = new Set([...COUNTERS.map((counter) => counterName(target, counter)), ...Object.keys(DEPCTR_FIELDS)]);
+  return [...Array.from(counters, (name) => `${name}(0)`), ...hwregNames(target)];
 }
 
 function spell(
