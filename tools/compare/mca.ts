@@ -89,6 +89,8 @@ function classOf(
   if (!isLaterInMca) {
     if (before?.issued.cost.idle) return 'S_NOP';
     if (event.producer && isMatrix(event.producer.opcode) && !event.producer.opcode.isMFMA) return 'WMMA';
+    const { producer } = event;
+    if (producer && times[producer.index]!.CycleExecuted > times[at]!.CycleIssued) return 'missed dependence';
     return 'unexplained';
   }
   if ([at - 1, at].some((index) => (facts[index]?.NumMicroOpcodes ?? 0) > 1)) return 'micro-ops';

@@ -4,6 +4,7 @@ import { firstCommentAbove } from '../fixes/comments.ts';
 import { isBundled } from '../fixes/move.ts';
 import { hasOwnLine, moveLines } from '../fixes/reorder.ts';
 import type { MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import { LARGE_FUNCTION } from '../model/cost/context.ts';
 import { hoistsFor, type Hoist } from '../model/cost/moves.ts';
 import { stallsOf } from '../model/cost/stalls.ts';
 import { eventsOf, timingOf } from '../model/cost/timing.ts';
@@ -31,12 +32,16 @@ const INSTRUCTIONS_TO_TIME = 100_000;
 const FEWEST_CANDIDATES = 4;
 const MOST_DIFFS = 4;
 
-/** Undefined when the line does not stall, or no move gains cycles and keeps both the occupancy and `diff` clean. */
-export function bestMoveAt(document: MirDocument, line: number): StallMove | undefined {
+/**
+ * Undefined when the line does not stall, or no move gains cycles and keeps both the occupancy and `diff` clean.
+ * In a large function the search takes seconds, so it runs there only if the user `hasAsked` for refactorings.
+ */
+export function bestMoveAt(document: MirDocument, line: number, hasAsked = true): StallMove | undefined {
   const placed = document.functionAt(line);
   if (!placed) return undefined;
   const context = document.contextOf(placed);
   const { fn } = context;
+  if (!hasAsked && fn.instructions.length > LARGE_FUNCTION) return undefined;
   const here = instructionsBetween(fn, line - placed.start, line - placed.start + 1);
   const block = here[0]?.block;
   const timing = block && timingOf(context);

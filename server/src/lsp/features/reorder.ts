@@ -56,7 +56,7 @@ export const reorder: Feature = {
       ),
     );
     const kind = REORDER_ACTIONS.shortenStall;
-    const best = isOfKind(kind, only) ? bestMoveAt(mir, line) : undefined;
+    const best = isOfKind(kind, only) ? bestMoveAt(mir, line, only !== undefined) : undefined;
     const shortening = best ? [{ title: best.title, kind, edits: () => best.edits }] : [];
     return [
       ...shortening,

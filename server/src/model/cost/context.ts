@@ -8,6 +8,9 @@ export interface CostContext extends ModelContext {
   readonly stage: Stage;
 }
 
+/** In instructions. Beyond it, a pass over the whole function after each edit would be felt. */
+export const LARGE_FUNCTION = 8000;
+
 const assignerOf = perSubtarget(({ target, ir }) => new RegisterAssigner(target, ir));
 
 /** Made once for each version of the function. Empty after allocation. */

@@ -6,7 +6,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { waitsForDepctr } from '../../mir/waits.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { ASYNC_CNT, DS_CNT, EXP_CNT, KM_CNT, TENSOR_CNT, WaitEventType, X_CNT } from '../../target/counter-events.ts';
-import { opcodeSet } from '../../target/names.ts';
+import { opcodeSet, type OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { SchedClass, SchedTable } from '../../target/sched-table.ts';
 import type { Target } from '../../target/target.ts';
@@ -26,6 +26,8 @@ export interface IssueCost {
   readonly resource: string | undefined;
   /** Until an ALU result can be read. 0 for a load, which only a wait holds anything for. */
   readonly latency: number;
+  /** The same for a carry-out, which LLVM times as an SALU result. */
+  readonly carryLatency: number | undefined;
   /** Of an S_NOP or S_SLEEP. */
   readonly idle: number;
   readonly accesses: readonly { readonly counter: number; readonly latency: number }[];
@@ -53,6 +55,7 @@ export class IssueCosts {
   private readonly target: Target;
   private readonly table: SchedTable;
   private readonly settings: Settings;
+  private readonly saluLatency: number;
   private readonly costs = new WeakMap<ParsedInstr, IssueCost>();
 
   constructor(info: WaitcntInfo, table: SchedTable, settings: Settings) {
@@ -62,7 +65,10 @@ export class IssueCosts {
     this.table = table;
     this.settings = settings;
     this.slot = target.generation < 10 ? 4 : 1;
-    this.takenBranch = this.slot * (table.schedClass(target.isa.opcode('S_BRANCH')!, target)?.latency ?? 1);
+    const latencyOf = (name: OpcodeName): number =>
+      this.slot * (table.schedClass(target.isa.opcode(name)!, target)?.latency ?? 1);
+    this.takenBranch = latencyOf('S_BRANCH');
+    this.saluLatency = latencyOf('S_MOV_B32');
   }
 
   of(operation: ParsedInstr): IssueCost {
@@ -88,6 +94,7 @@ export class IssueCosts {
       busy: isFree ? 0 : Math.max(issue, busy),
       resource: !isFree && busy > issue ? resource : undefined,
       latency: isFree || accesses.length > 0 || !(opcode.isVALU || opcode.isSALU) || opcode.isSOPP ? 0 : latency,
+      carryLatency: opcode.isVALU && schedClass?.cycles.has('HWSALU') ? this.saluLatency : undefined,
       idle,
       accesses,
       bounds: this.boundsOf(operation),

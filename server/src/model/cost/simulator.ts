@@ -4,7 +4,7 @@ import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
 import { WaitcntBrackets } from '../waitcnt/brackets.ts';
-import { assignmentOf, type CostContext } from './context.ts';
+import { assignmentOf, LARGE_FUNCTION, type CostContext } from './context.ts';
 import { IssueCosts, type IssueCost } from './issue-cost.ts';
 import { Preview, type Emitted, type PreviewState } from './preview.ts';
 import { StandIns } from './stand-ins.ts';
@@ -63,7 +63,10 @@ export class Simulator {
     const { fn, stage } = context;
     const addsWaits = fn.hasVirtualRegisters || stage.waits.waitcnt !== 'due';
     const addsNops = fn.hasVirtualRegisters || stage.waits.hazard !== 'due';
-    const hasSameStandIns = this.standIns.update(fn, assignmentOf(context));
+    const hasSameStandIns = this.standIns.update(
+      fn,
+      fn.instructions.length > LARGE_FUNCTION ? undefined : assignmentOf(context),
+    );
     if (!hasSameStandIns || addsWaits !== this.addsWaits || addsNops !== this.addsNops)
       this.cache = new ResultScanCache(STATES);
     [this.addsWaits, this.addsNops] = [addsWaits, addsNops];

@@ -4,7 +4,7 @@
 import { bitsOfRegister } from '../../analysis/lanes.ts';
 import { PAST_REGISTERS } from '../../analysis/counters/pending-event.ts';
 import { copyOf, type Assignment, type CopyOperand } from '../../analysis/register-assignment.ts';
-import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { buildMI } from '../../mir/build-mi.ts';
 import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
 import { PhysicalOperand, type MachineOperand } from '../../mir/operand.ts';
@@ -14,14 +14,17 @@ import type { OpcodeName } from '../../target/names.ts';
 import { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 
-/** Stands for the physical registers, in a group that a COPY joins to one. */
+/** Stands for the physical registers, in a group that a COPY joins to one. Such a group keeps what it was assigned. */
 const PHYSICAL = '$';
 /** The widest register, in units. */
 const WIDEST = 64;
 
 export class StandIns {
   private readonly target: Target;
-  private readonly byName = new Map<string, Register>();
+  private readonly byName = new Map<
+    string,
+    { standIn: Register; className: string | undefined; isAssigned: boolean }
+  >();
   /** By the name and size of a group's leader. */
   private readonly bases = new Map<string, number>();
   private readonly registers = new Map<string, Register>();
@@ -32,27 +35,22 @@ export class StandIns {
     this.target = target;
   }
 
-  /** False when a register that was known has another stand-in now, so that earlier results do not hold. */
-  update(fn: MachineFunction, assignment: Assignment): boolean {
+  /**
+   * False when a register that was known has another stand-in now, so that earlier results do not hold. Without an
+   * assignment, no COPY is an identity.
+   */
+  update(fn: MachineFunction, assignment: Assignment | undefined): boolean {
     if (!fn.hasVirtualRegisters) return true;
-    const leaderOf = groupsOf(fn, assignment);
+    const leaderOf = assignment && groupsOf(fn, assignment);
     let isSame = true;
     for (const register of virtualRegistersOf(fn).values()) {
       const { name, className } = register;
-      const [assigned, leader] = [assignment.registers.get(name), leaderOf(name)];
-      let standIn = assigned;
-      if (!standIn || leader !== PHYSICAL) {
-        const units = 2 * Math.min(WIDEST / 2, Math.ceil((bitsOfRegister(fn.isa, register) || 32) / 32));
-        const offset = assigned ? assigned.firstUnit - assignment.registers.get(leader)!.firstUnit : 0;
-        const found = fn.isa.registerClass(className ?? '_');
-        const unassigned = !found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr';
-        const family = !assigned ? unassigned : assigned.file === 'scalar' ? 'sgpr' : assigned.family;
-        const first =
-          this.baseOf(leader, leader === name ? units : assignment.registers.get(leader)!.bits / 16) + offset;
-        standIn = this.registerAt(family, first, first + units);
-      }
-      isSame &&= (this.byName.get(name) ?? standIn) === standIn;
-      this.byName.set(name, standIn);
+      const known = this.byName.get(name);
+      const assigned = assignment?.registers.get(name);
+      if (!assigned && known && !known.isAssigned && known.className === className) continue;
+      const standIn = assigned ? this.inGroup(assigned, leaderOf!(name), assignment!) : this.alone(register);
+      isSame &&= (known?.standIn ?? standIn) === standIn;
+      this.byName.set(name, { standIn, className, isAssigned: assigned !== undefined });
     }
     if (!isSame) this.lowered = new WeakMap();
     return isSame;
@@ -71,15 +69,33 @@ export class StandIns {
     return to && from ? this.movesFor(to.register, from.register) : [physical];
   };
 
+  private inGroup(assigned: Register, leader: string, { registers }: Assignment): Register {
+    const widest = registers.get(leader);
+    if (!widest) return assigned;
+    const shift = this.baseOf(leader, widest.bits / 16) - widest.firstUnit;
+    const family = assigned.file === 'scalar' ? 'sgpr' : assigned.family;
+    return this.registerAt(family, assigned.firstUnit + shift, assigned.endUnit + shift);
+  }
+
+  private alone(register: VirtualRegister): Register {
+    const { isa } = this.target;
+    const units = Math.min(WIDEST, 2 * Math.ceil((bitsOfRegister(isa, register) || 32) / 32));
+    const found = isa.registerClass(register.className ?? '_');
+    const first = this.baseOf(register.name, units);
+    return this.registerAt(!found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr', first, first + units);
+  }
+
   private withStandIns(operation: ParsedInstr): ParsedInstr {
     const operands = operation.operands.map((operand): MachineOperand => {
       if (operand.kind !== 'virtual') return operand;
-      const whole = this.byName.get(operand.name)!;
+      const whole = this.byName.get(operand.name)!.standIn;
       const index = operand.subregister && this.target.isa.subregisterIndex(operand.subregister.text);
       const register = (index && whole.subregister(index)) ?? whole;
       return new PhysicalOperand(operand, register, register);
     });
-    const { text, start, end, opcodeWord, flags, operandsEnd, memory, opensBundle } = operation;
+    const { text, start, end, opcodeWord, flags, operandsEnd, opensBundle } = operation;
+    // An llc that starts from MIR has no alias scopes to go by, and waits for every LDS DMA before an LDS access.
+    const memory = operation.memory.map((access) => ({ ...access, metadata: [] }));
     const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle };
     return new ParsedInstr(text, parts, operation.opcode, operands);
   }

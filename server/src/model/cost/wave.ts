@@ -66,14 +66,10 @@ export class Wave {
 
     const { resource, latency } = cost;
     if (resource) this.alu.push({ resource, first: 0, end: 0, until: start + cost.busy, position });
-    for (const { register } of latency > cost.issue ? operation.writes : [])
-      this.alu.push({
-        resource: undefined,
-        first: register.firstUnit,
-        end: register.endUnit,
-        until: start + latency,
-        position,
-      });
+    for (const [at, { register }] of (latency > cost.issue ? operation.writes : []).entries()) {
+      const until = start + (at > 0 ? (cost.carryLatency ?? latency) : latency);
+      this.alu.push({ resource: undefined, first: register.firstUnit, end: register.endUnit, until, position });
+    }
     for (const access of cost.accesses) {
       const until = start + access.latency;
       const item = { resource: undefined, first: access.counter, end: 0, until, position };
