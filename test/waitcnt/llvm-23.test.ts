@@ -48,6 +48,10 @@ describe('WAIT_ASYNCMARK', () => {
     });
   }
 
+  it("may stand above a function's first wait", () => {
+    assert.equal(waits([MARK, 'S_WAITCNT 0', 'SI_RETURN'], 'gfx950', {}, { header: '' }), '');
+  });
+
   it('waits for the marks before an empty one, which llc 23 forgets', () => {
     const body = [DMA, MARK, MARK, 'WAIT_ASYNCMARK 0'];
     assert.deepEqual([waits(body, 'gfx950'), waits(body, 'gfx950', { rules: 'llvm-23' })], ['vmcnt(0)', '']);

@@ -49,7 +49,7 @@ export function entryWaitsOf(info: WaitcntInfo, entry: MachineBasicBlock): Entry
     const role = info.roles.of(opcode);
     if (operation.isBroken || role === 'wait-idle') return { waits, missing: {} };
     if (role === 'wait') waits.push(instruction);
-    else if (role !== 'meta' && (role !== 'plain' || opcode.isTerminator || touchesRegisters(instruction))) break;
+    else if (!opcode.isMeta && (role !== 'plain' || opcode.isTerminator || touchesRegisters(instruction))) break;
     const counts = info.countsOf(operation);
     for (const counter of missing) if (counts[counter] === 0) missing.delete(counter);
   }
