@@ -114,6 +114,18 @@ export function distanceRule(declaration: DistanceDeclaration): HazardRule {
   });
 }
 
+/** What a pair needs with nothing between them, and for which register. */
+export function distanceBetween(
+  rule: HazardRule,
+  producer: Step,
+  consumer: ParsedInstr,
+  context: HazardContext,
+): { needed: number; use: RegisterUse | undefined } {
+  return (rule.probes?.(consumer, context) ?? [])
+    .map((probe) => ({ needed: probe.needs(producer, probe.start), use: probe.use }))
+    .reduce((a, b) => (b.needed > a.needed ? b : a), { needed: 0, use: undefined });
+}
+
 /** Nearly every search finds nothing within the block. This tells so at a fraction of the cost. */
 function mayHaveProducer(parts: Parts, consumer: Step, use: RegisterUse, context: HazardContext): boolean {
   const { most, isProducer, producerOperands } = parts;
