@@ -32,7 +32,7 @@ describe('grammar: comments', () => {
 
   for (const prefix of ['CHECK', 'GCN-NEXT', 'GFX90A_W64-LABEL', 'gfx90a', 'Wave32-DAG', 'W32-COUNT-4', 'A{LITERAL}']) {
     it(`knows ${prefix} as a FileCheck prefix in every layer`, () => {
-      const expected = { [`${prefix}:`]: 'keyword.other.filecheck', S_NOP: 'comment' };
+      const expected = { [`${prefix}:`]: 'keyword.other.filecheck', S_NOP: 'support.function.opcode' };
       check([], `# ${prefix}: S_NOP`, expected);
       check(BODY, `    ; ${prefix}: S_NOP`, expected);
       check(IR, `  ; ${prefix}: S_NOP`, expected);
@@ -43,6 +43,16 @@ describe('grammar: comments', () => {
     check(BODY, '    ; GCN: [[COPY:%[0-9]+]]:vgpr_32 = COPY {{.*}}', {
       COPY: 'variable.other.filecheck',
       '.*': 'string.regexp',
+    });
+  });
+
+  it('colours the MIR of a CHECK line', () => {
+    check(BODY, '    ; GCN-NEXT: $vgpr0 = V_MOV_B32_e32 [[X:[A-Z]+]], 17, implicit {{.*}}', {
+      $vgpr0: 'variable.other.constant.physical-register',
+      V_MOV_B32_e32: 'support.function.opcode',
+      ':[A-Z]+]]': 'comment',
+      17: 'constant.numeric',
+      implicit: 'storage.modifier.register-flag',
     });
   });
 

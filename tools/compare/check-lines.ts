@@ -1,4 +1,4 @@
-// Writes the CHECK lines of every function, and has llc and FileCheck judge them: `npm run check:lit -- FILE...`.
+// Writes the CHECK lines of every function, and has llc and FileCheck judge them: `npx tsx tools/compare/check-lines.ts FILE...`.
 // A RUN line without FileCheck gets it, with one prefix of its own and one that all share.
 import { readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';

@@ -1,7 +1,7 @@
 // A body as llc prints it after reading it: blocks renumbered, successors and their probabilities written out.
-import { withFlags } from '../../mir/build-mi.ts';
+import { virtualOperand, withFlags } from '../../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
-import { PhysicalOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';
+import { isRegisterOperand, PhysicalOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { INSTRUCTION_FLAGS, SPELLINGS } from '../../release/dialect.ts';
 import { isIn } from '../../release/lifetime.ts';
@@ -20,9 +20,23 @@ export interface PrintedLine {
   readonly line?: number;
 }
 
+/** A virtual register. */
+export interface PrintedRegister {
+  readonly name: string;
+  readonly className: string;
+  readonly hasDef: boolean;
+}
+
+interface Scope {
+  readonly fn: MachineFunction;
+  readonly target: Target;
+  readonly registers: ReadonlyMap<string, PrintedRegister>;
+}
+
 const FLAG_ORDER = [...INSTRUCTION_FLAGS.keys()];
 const SURE_OPERANDS = new Set<MachineOperand['kind']>([
   'physical',
+  'virtual',
   'no-register',
   'immediate',
   'block',
@@ -35,8 +49,9 @@ const SURE_MEMORY =
   /^ :: \((?:volatile )?(?:load|store) \(s\d+\)(?:(?: (?:from|into) %ir\.[\w.]+)?, addrspace [1-9])?\)$/;
 const CERTAIN = 2 ** 31;
 
-/** For a function without virtual registers, which llc would renumber, and without broken lines. */
-export function printBody(fn: MachineFunction, target: Target): PrintedLine[] {
+/** For a function without broken lines or generic virtual registers. `registers` has the others by their names. */
+export function printBody(fn: MachineFunction, target: Target, registers: Scope['registers']): PrintedLine[] {
+  const scope = { fn, target, registers };
   return fn.blocks.flatMap((block) => {
     const attributes = [...successorsOf(block, fn), ...liveInsOf(block)];
     const { irName, attributes: more } = block.label ?? {};
@@ -47,7 +62,7 @@ export function printBody(fn: MachineFunction, target: Target): PrintedLine[] {
       { text: label, surePart: more && name },
       ...attributes.map((text) => ({ text: `  ${text}` })),
       ...(attributes.length > 0 && block.instructions.length > 0 ? [{ text: '' }] : []),
-      ...block.instructions.flatMap((instruction) => linesOf(instruction, fn, target)),
+      ...block.instructions.flatMap((instruction) => linesOf(instruction, scope)),
     ];
   });
 }
@@ -83,10 +98,10 @@ function liveInsOf({ liveInLists }: MachineBasicBlock): string[] {
   return entries.length > 0 ? [`liveins: ${entries.join(', ')}`] : [];
 }
 
-function linesOf(instruction: MachineInstr, fn: MachineFunction, target: Target): PrintedLine[] {
+function linesOf(instruction: MachineInstr, scope: Scope): PrintedLine[] {
   const { operation, opcode, bundle, next, line } = instruction;
   const operands = [...operation.explicit, ...operation.operands.filter((each) => !operation.explicit.includes(each))];
-  const printed = operands.map((operand, index) => asPrinted(operand, index, operation, fn, target));
+  const printed = operands.map((operand, index) => asPrinted(operand, index, operation, scope));
   const flags = operation.flags.toSorted((a, b) => FLAG_ORDER.indexOf(a.text) - FLAG_ORDER.indexOf(b.text));
   const parts = { ...operation, opcode: operation.opcodeWord };
   const code = (bundle ? '    ' : '  ') + printInstruction(new ParsedInstr('', parts, opcode, printed), flags);
@@ -94,7 +109,7 @@ function linesOf(instruction: MachineInstr, fn: MachineFunction, target: Target)
   const hasSureOperands =
     !opcode.isInlineAsm &&
     opcode.name !== 'S_DELAY_ALU' &&
-    operands.every((each) => SURE_OPERANDS.has(each.kind) && !('suffixes' in each && each.suffixes));
+    operands.every((each) => SURE_OPERANDS.has(each.kind) && !(isRegisterOperand(each) && each.tiedDef !== undefined));
   const surePart = !hasSureOperands
     ? upToOpcode(code, opcode)
     : rest === '' || SURE_MEMORY.test(rest)
@@ -111,19 +126,25 @@ export function upToOpcode(text: string, { name }: Opcode): string {
 function asPrinted(
   operand: MachineOperand,
   index: number,
-  { opcode }: ParsedInstr,
-  fn: MachineFunction,
-  target: Target,
+  { opcode, opcodeWord }: ParsedInstr,
+  { fn, target, registers }: Scope,
 ): MachineOperand {
   if (operand.kind === 'block') return { ...operand, number: fn.blockByNumber.get(operand.number)!.index };
   if (operand.kind === 'immediate' && isIn(target.isa.major, SPELLINGS.operandsInWords)) {
     const text = waitInWords(target, opcode, Number(operand.value));
     if (text) return { ...operand, kind: 'mnemonic', text };
   }
-  if (operand.kind !== 'physical') return operand;
+  if (operand.kind !== 'physical' && operand.kind !== 'virtual') return operand;
   const isEarlyClobber = !operand.isImplicit && opcode.operands[index]?.isEarlyClobber;
   // A VALU instruction has hasExtraSrcRegAllocReq, so none of its sources is renamable.
   const dropped = RegisterFlag.debugUse | (opcode.isVALU && !operand.isDef ? RegisterFlag.renamable : 0);
   const flags = (operand.flags & ~dropped) | (isEarlyClobber ? RegisterFlag.earlyClobber : 0);
-  return withFlags(new PhysicalOperand(operand, operand.register, operand.register), flags);
+  if (operand.kind === 'physical')
+    return withFlags(new PhysicalOperand(operand, operand.register, operand.register), flags);
+  const { name, className, hasDef } = registers.get(operand.name)!;
+  const registerClass = operand.start < opcodeWord.start || !hasDef ? className : undefined;
+  return virtualOperand(name, flags & ~RegisterFlag.renamable, {
+    subregister: operand.subregister?.text,
+    registerClass,
+  });
 }

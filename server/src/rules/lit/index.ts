@@ -36,8 +36,10 @@ export const NORMAL_IN_REDUCED_TEST: ReadonlySet<Rule['code']> = new Set([
   'verify/immediate-too-wide',
   'verify/copy-operands',
   'verify/reg-sequence',
+  'verify/subregister-size',
   'verify/discarded-lanes',
   'verify/missing-successor',
   'verify/undefined-virtual-register',
+  'flow/def-does-not-dominate',
   'flow/after-unconditional-branch',
 ] as const);

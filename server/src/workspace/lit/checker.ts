@@ -3,7 +3,7 @@ import type { Dialect, LineReader } from '../../frontend/mir/line-reader.ts';
 import { expectationOf } from '../../frontend/mir/lit.ts';
 import type { Release } from '../../release/release.ts';
 import { LIT_RULES } from '../../rules/lit/index.ts';
-import type { Reporter } from '../../rules/rule.ts';
+import type { Reporter, Rule } from '../../rules/rule.ts';
 import { otherVersion } from '../../rules/syntax/other-version.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import type { SourceText } from '../../text/source.ts';
@@ -57,6 +57,7 @@ export class LitChecker implements TestVersion {
   /** For each release that the file may be from, if we can predict its llc. */
   readonly forecasts: readonly Forecast[];
   private readonly sections: readonly Section[];
+  private readonly isEnabled: (rule: Rule) => boolean;
   private best: { readonly outcome: Outcome | undefined } | undefined;
 
   constructor(
@@ -69,6 +70,7 @@ export class LitChecker implements TestVersion {
     this.outline = outline;
     this.source = source;
     this.sections = sections;
+    this.isEnabled = ruleFilter(outline.surroundings.settings, undefined);
     this.test = caches.testOf(outline);
     this.checks = this.test.checkLinesIn(sections);
     const { parts, misplaced, surroundings } = outline;
@@ -80,11 +82,16 @@ export class LitChecker implements TestVersion {
 
   /** Under the release that the CHECK lines fit best. */
   get outcome(): Outcome | undefined {
-    return finish(this.prepare());
+    return finish(this.findOutcome());
   }
 
-  /** Works out `outcome` in small steps. A test that passes under the first release costs nothing more. */
-  *prepare(): Generator<void, Outcome | undefined> {
+  /** Does the slow part of `diagnostics` in small steps. */
+  *prepare(): Generator<void, void> {
+    if (this.isEnabled(LIT_RULES.checkFails)) yield* this.findOutcome();
+  }
+
+  /** A test that passes under the first release costs nothing more. */
+  private *findOutcome(): Generator<void, Outcome | undefined> {
     if (this.best) return this.best.outcome;
     const { outline, test, checks } = this;
     const ir = this.sections.find(({ kind }) => kind === 'module')?.lines;
@@ -108,10 +115,10 @@ export class LitChecker implements TestVersion {
 
   /** Those of the group `lit`. */
   diagnostics(): Diagnostic[] {
-    const { test, checks, outline, source } = this;
+    const { test, checks, outline, source, isEnabled } = this;
     if (test.fileChecks.length === 0 || outline.parts.some(({ foreignness }) => foreignness)) return [];
     const findings = new Findings();
-    const isEnabled = ruleFilter(outline.surroundings.settings, undefined);
+
     const report: Reporter['report'] = (rule, finding) => void (isEnabled(rule) && findings.add(rule, finding));
     reportDirectives(test, checks, outline, report);
     const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
@@ -124,6 +131,6 @@ export class LitChecker implements TestVersion {
     // We cannot tell what another LLVM prints, and an llc that refuses the file prints nothing.
     const isOutOfReach = found.some(({ rule, severity }) => rule === otherVersion || severity === 'error');
     const kept = isOutOfReach ? found.filter(({ rule }) => rule !== LIT_RULES.checkFails) : found;
-    return applyExpectations(kept, this, found.some(({ rule }) => rule.stage) ? this.outcome : undefined);
+    return applyExpectations(kept, this, () => this.outcome);
   }
 }

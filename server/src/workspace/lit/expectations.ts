@@ -21,7 +21,7 @@ export interface Outcome {
 export function applyExpectations(
   found: readonly Diagnostic[],
   version: TestVersion,
-  outcome: Outcome | undefined,
+  outcomeOf: () => Outcome | undefined,
 ): Diagnostic[] {
   const { outline, test, checks } = version;
   const { functions, parts, runComments } = outline;
@@ -30,7 +30,8 @@ export function applyExpectations(
   let refusers: ReadonlySet<string> | undefined;
   const mayBeRefusedBy = (group: string): boolean => {
     refusers ??= refusersIn(checks.map(({ directive }) => directive.pattern).join('\n'));
-    return refusers.size === 0 || refusers.has(group);
+    // After the parser has failed, nothing else is looked at.
+    return refusers.size === 0 || refusers.has(group) || refusers.has('syntax');
   };
 
   return found.map((diagnostic) => {
@@ -55,7 +56,7 @@ export function applyExpectations(
     const placed = functions[partitionPoint(functions, ({ start }) => start <= range.start.line) - 1];
     const isMissingWait = diagnostic.rule.stage !== undefined && runsPass && placed;
     return isMissingWait
-      ? describeMissingWait(diagnostic, diagnostic.rule.stage, placed, commands, outcome)
+      ? describeMissingWait(diagnostic, diagnostic.rule.stage, placed, commands, outcomeOf())
       : diagnostic;
   });
 }

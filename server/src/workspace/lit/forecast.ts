@@ -9,8 +9,8 @@ import { predict, type Prediction } from './predict.ts';
 import { runChecks, type BlockCache, type RunResult } from './run-checks.ts';
 import { checksWith, type CheckLine, type WaitRun } from './test.ts';
 
-/** For all the patterns of a file: about half a second. LLVM's largest test takes a twentieth of it. */
-const MATCHING_BUDGET = 50_000_000;
+/** In steps of a regex's program, for all the patterns of a file. What is left when it is spent is not judged. */
+const MATCHING_BUDGET = 20_000_000;
 
 export class Forecast {
   readonly release: Release;

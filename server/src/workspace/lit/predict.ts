@@ -1,18 +1,23 @@
 // What llc prints for one function after the passes that insert waits: our fixes under its release's rules.
 import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
+import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import { canonical } from '../../frontend/filecheck/pattern.ts';
-import { printBody, upToOpcode, type PrintedLine } from '../../frontend/mir/print-body.ts';
+import { printBody, upToOpcode, type PrintedLine, type PrintedRegister } from '../../frontend/mir/print-body.ts';
+import type { MachineFunction } from '../../mir/machine-function.ts';
+import type { WaitGroup } from '../../mir/stage.ts';
 import { nopCapacity } from '../../model/hazards/timeline.ts';
-import type { FunctionContext } from '../../rules/rule.ts';
+
 import { getOrCreate } from '../../support/get-or-create.ts';
 import type { Target } from '../../target/target.ts';
 import { isWaitcnt } from '../../target/waitcnt.ts';
 import { SourceText } from '../../text/source.ts';
-import { placeDiagnostic } from '../diagnostic.ts';
+import { placeDiagnostic, type Diagnostic } from '../diagnostic.ts';
 import { chooseBatch } from '../fix-batch.ts';
 import { FunctionUnit, type Surroundings } from '../function-unit.ts';
 import { finish } from '../steps.ts';
-import { doubtAboutFinding, doubtAboutFunction, doubtAboutPass } from './doubts.ts';
+import { hardenSoftWaits, insertEntryWaits } from './counter-waits.ts';
+import { doubtAboutCounterWaits, doubtAboutFinding, doubtAboutFunction } from './doubts.ts';
+
 import type { WaitRun } from './test.ts';
 
 export interface PredictedLine extends PrintedLine {
@@ -22,7 +27,7 @@ export interface PredictedLine extends PrintedLine {
 
 export interface Prediction {
   readonly gpu: string;
-  /** Why we cannot tell what llc prints, if we cannot. Completes "because ...". There are no lines then. */
+  /** Why we cannot tell what llc prints, if we cannot. Completes "because ...". The lines are then those before the pass. */
   readonly doubt: string | undefined;
   /** This release does not read the function. */
   readonly isRefused: boolean;
@@ -46,37 +51,74 @@ export function predict(original: readonly string[], { llc, groups }: WaitRun, b
     const settings = getOrCreate(SETTINGS, `${rules} ${group}`, () => ({ ...DEFAULT_SETTINGS, rules, only: [group] }));
     return { group, surroundings: { ...base, settings, commands: [llc] } };
   });
-  let source = SourceText.of(original.join('\n'));
-  let unit = new FunctionUnit(source.lines, undefined, NOTHING_SHARED);
-  const first = unit.context(stages[0]!.surroundings);
-  const { target } = first;
-  const isRefused = !first.hasGpu || first.fn.errors.length > 0;
-  const none = { gpu: target.name, isRefused, lines: [], texts: [], causes: new Map() };
-  const doubt = isRefused ? `llc ${major} does not read it` : doubtAboutFunction(first);
-  if (doubt) return { ...none, doubt };
+  const source = SourceText.of(original.join('\n'));
+  const first = versionOf(source);
+  const context = first.unit.context(stages[0]!.surroundings);
+  const { fn, target } = context;
+  const isRefused = !context.hasGpu || fn.errors.length > 0;
+  const before = isRefused ? [] : printBody(fn, target, virtualNamesOf(fn));
+  const predictionOf = (lines: readonly PredictedLine[], doubt?: string, found: readonly number[] = []): Prediction => {
+    const texts = lines.map(({ text }) => `${canonical(` ${text}`)}\n`);
+    return { gpu: target.name, isRefused, doubt, lines, texts, causes: causesOf(found, before) };
+  };
+  const doubt = isRefused ? `llc ${major} does not read it` : doubtAboutFunction(context);
+  if (doubt) return predictionOf(before, doubt);
 
-  const before = printBody(first.fn, target);
+  let version = first;
   const found: number[] = [];
-  let context: FunctionContext = first;
   for (const { group, surroundings } of stages) {
-    const passDoubt = doubtAboutPass(group, context);
-    if (passDoubt) return { ...none, doubt: passDoubt };
-    for (let round = 0; ; round++) {
-      const missing = finish(unit.analyse(surroundings)).map((each) => placeDiagnostic(each, 0, source));
-      if (missing.length === 0) break;
-      const fixDoubt = round < MOST_ROUNDS ? missing.map(doubtAboutFinding).find(Boolean) : 'its fixes do not settle';
-      if (fixDoubt) return { ...none, doubt: fixDoubt };
-      // Later rounds count lines in the fixed text.
-      if (context === first) for (const { range } of missing) found.push(range.start.line);
-      source = source.applyEdits(chooseBatch(missing).flat());
-      unit = new FunctionUnit(source.lines, undefined, NOTHING_SHARED);
-      context = unit.context(surroundings);
-    }
+    for (const { range } of findingsOf(first, surroundings)) found.push(range.start.line);
+    const next = runPass(group, version, surroundings);
+    if (typeof next === 'string') return predictionOf(before, next);
+    version = next;
   }
-  const fixed = context === first ? before : withCauses(before, printBody(context.fn, target), target);
-  const lines = groups.includes('hazard') ? fixed.map(withUnsureWaitVdst) : fixed;
-  const texts = lines.map(({ text }) => `${canonical(` ${text}`)}\n`);
-  return { ...none, doubt: undefined, lines, texts, causes: causesOf(found, before) };
+  const last = version.unit.context(stages.at(-1)!.surroundings).fn;
+  const fixed = version === first ? before : withCauses(before, printBody(last, target, virtualNamesOf(fn)), target);
+  return predictionOf(groups.includes('hazard') ? fixed.map(withUnsureWaitVdst) : fixed, undefined, found);
+}
+
+interface Version {
+  readonly source: SourceText;
+  readonly unit: FunctionUnit;
+}
+
+function versionOf(source: SourceText): Version {
+  return { source, unit: new FunctionUnit(source.lines, undefined, NOTHING_SHARED) };
+}
+
+function findingsOf({ unit }: Version, surroundings: Surroundings): readonly Diagnostic[] {
+  return unit.cachedDiagnostics(surroundings) ?? finish(unit.analyse(surroundings));
+}
+
+/** Gives the function after the pass, or a doubt. */
+function runPass(group: WaitGroup, start: Version, surroundings: Surroundings): Version | string {
+  let version = start;
+  for (const step of group === 'waitcnt' ? [hardenSoftWaits, insertEntryWaits] : []) {
+    const edits = step(version.unit.context(surroundings));
+    if (!edits) return 'llc may loosen or delete its soft waits';
+    if (edits.length > 0) version = versionOf(version.source.applyEdits(edits));
+  }
+  const passDoubt = group === 'waitcnt' && doubtAboutCounterWaits(version.unit.context(surroundings));
+  if (passDoubt) return passDoubt;
+  for (let round = 0; round < MOST_ROUNDS; round++) {
+    const { source } = version;
+    const missing = findingsOf(version, surroundings).map((each) => placeDiagnostic(each, 0, source));
+    if (missing.length === 0) return version;
+    const doubt = missing.map(doubtAboutFinding).find(Boolean);
+    if (doubt) return doubt;
+    version = versionOf(source.applyEdits(chooseBatch(missing).flat()));
+  }
+  return 'its fixes do not settle';
+}
+
+/** llc numbers them in the order of their first mention, and keeps a name. */
+function virtualNamesOf(fn: MachineFunction): Map<string, PrintedRegister> {
+  return new Map(
+    Array.from(virtualRegistersOf(fn).values(), ({ name, className, defs }, index) => [
+      name,
+      { name: /^\d+$/.test(name) ? String(index) : name, className: className ?? '_', hasDef: defs.length > 0 },
+    ]),
+  );
 }
 
 function isWait({ opcode }: PrintedLine): boolean {

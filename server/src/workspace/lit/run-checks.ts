@@ -56,9 +56,13 @@ export function runChecks(
   const expecting = new Map<number, CheckLine>();
   const known = new Map(cache);
   cache.clear();
+  /** A label may have been found in the wrong place, since the last one that names a function. */
+  let isInDoubt = false;
   for (const { first, last, start, end } of blocksOf(directives, text, matcher)) {
     const [own, input] = [directives.slice(first, last), text.slice(start, end)];
     const covered = stretches.slice(indexAt(start), indexAt(end - 1) + 1);
+    isInDoubt = (isInDoubt && covered[0]!.of !== undefined) || covered.some(({ of }) => of?.prediction.doubt);
+    if (isInDoubt) continue;
     const old = known.get(input);
     const isSame = old?.directives.length === own.length && old.directives.every((each, at) => each === own[at]);
     const { matches, failure } = isSame ? old : matchLeniently(own, input, covered, matcher);
@@ -71,7 +75,7 @@ export function runChecks(
     }
     if (typeof failure !== 'object') continue;
     const rest = stretches.slice(indexAt(start + failure.at), indexAt(end - 1) + 1);
-    const failed = isSure(own, failure, covered, rest[0]!) && describe(checks[first + failure.index]!, failure, rest);
+    const failed = isSure(own, failure, rest[0]!) && describe(checks[first + failure.index]!, failure, rest);
     if (failed) failures.push(failed);
   }
   return { failures, expecting };
@@ -124,13 +128,7 @@ function matchLeniently(
   return mayBeOfUnsureText ? { ...lenient, failure: 'unknown' } : lenient;
 }
 
-function isSure(
-  directives: readonly CheckDirective[],
-  { index, kind }: CheckFailure,
-  covered: readonly Stretch[],
-  { line }: Stretch,
-): boolean {
-  if (covered.some(({ of }) => of?.prediction.doubt)) return false;
+function isSure(directives: readonly CheckDirective[], { index, kind }: CheckFailure, { line }: Stretch): boolean {
   if (kind === 'excluded' && (!line || line.surePart !== undefined)) return false;
   const follows = ({ suffix }: CheckDirective): boolean => suffix === 'NEXT' || suffix === 'SAME' || suffix === 'EMPTY';
   const isPlaced = (directive: CheckDirective): boolean =>

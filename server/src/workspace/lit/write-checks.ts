@@ -4,6 +4,7 @@ import { isCommentLine } from '../../frontend/mir/directives.ts';
 import { indentOf, insertAt, insertLinesAbove, replaceSpan, topLineOf } from '../../frontend/mir/lines.ts';
 import { groupBy } from '../../support/group-by.ts';
 import { partitionPoint } from '../../support/partition-point.ts';
+import type { Opcode } from '../../target/opcode.ts';
 import type { SourceText, TextEdit } from '../../text/source.ts';
 import type { Outline, PlacedFunction } from '../outline.ts';
 import type { Forecast } from './forecast.ts';
@@ -111,9 +112,26 @@ function bodiesOf(
 }
 
 function patternsOf(body: readonly PredictedLine[], isOneBlock: boolean): string[] {
-  return body
-    .slice(Number(isOneBlock))
-    .map(({ text, surePart = text }) => (text === '' ? '{{  $}}' : escapePattern(surePart.slice(isOneBlock ? 2 : 0))));
+  const variables = new Map<string, string>();
+  const counts = new Map<string, number>();
+  /** A numbered virtual register becomes a variable, named after the opcode that first defines it. */
+  const define = (register: string, { name }: Opcode): string => {
+    const stem = name.replace(/^IMPLICIT_(?=DEF$)/, '').replace(/\d$/, '$&_');
+    if (!variables.has(register)) {
+      const count = counts.get(stem) ?? 0;
+      variables.set(register, `${stem}${count || ''}`);
+      counts.set(stem, count + 1);
+    }
+    return `[[${variables.get(register)}:%[0-9]+]]`;
+  };
+  return body.slice(Number(isOneBlock)).map(({ text, surePart = text, opcode }) => {
+    if (text === '') return '{{  $}}';
+    const pattern = escapePattern(surePart.slice(isOneBlock ? 2 : 0));
+    return pattern.replace(/%\d+\b/g, (register: string, at: number) => {
+      if (opcode && at < pattern.indexOf(opcode.name)) return define(register, opcode);
+      return variables.has(register) ? `[[${variables.get(register)}]]` : register;
+    });
+  });
 }
 
 /** A label is found in the first function whose name starts with it. */
