@@ -112,7 +112,12 @@ describe('an assembly file', () => {
       assert.deepEqual(found(kernel(`s_call_b64 s[4:5], load\n${USE}\ns_endpgm\nload: ${LOAD}\ns_setpc_b64 s[4:5]`)), [
         `4 ${UNWAITED}`,
       ]));
+    it('from a label that nothing declares or names', () =>
+      assert.deepEqual(found(kernel(`s_endpgm\nother:\n${LOAD}\n${USE}\ns_endpgm`)), [`6 ${UNWAITED}`]));
     it('or is told that one is not', () => {
+      assert.deepEqual(found(kernel('s_mov_b32 s0, x@abs32@lo\ns_endpgm\nx: s_endpgm')), [
+        '5 warning syntax/not-evaluated',
+      ]);
       assert.deepEqual(found(kernel('s_setpc_b64 s[4:5]\ns_endpgm')), ['3 warning syntax/not-evaluated']);
       assert.deepEqual(found(kernel('s_branch nowhere\ns_endpgm')), ['3 warning syntax/not-evaluated']);
     });

@@ -81,6 +81,19 @@ export class ControlFlow {
     // Calls first: a jump may return to any of them.
     for (const at of indirect) if (nodes[at]!.opcode!.isCall && this.readCall(at)) returnSites.push(at + 1);
     for (const at of indirect) if (!nodes[at]!.opcode!.isCall) this.readJump(at, returnSites);
+    this.reportUnreached();
+  }
+
+  /** Code that only its address leads to is entered in a state that we do not know. */
+  private reportUnreached(): void {
+    const reached = new Set([...this.transfers.values()].flatMap(({ targets }) => targets));
+    for (const at of this.taken) {
+      const { statement, inst } = this.nodes[at] ?? {};
+      if (!inst || reached.has(at) || this.transfers.get(at - 1)?.fallsThrough !== false) continue;
+      const message =
+        "No branch leads here, so this code's waits are not checked; give it a .type NAME,@function if it is one";
+      this.problems.push({ kind: 'unevaluated', message, place: statement!, span: statement! });
+    }
   }
 
   /** True for a call of a label within the function, which is followed like a branch. */

@@ -1,7 +1,7 @@
 // Cuts a file's statements into functions.
 import { partitionPoint } from '../../support/partition-point.ts';
 import type { Opcode } from '../../target/opcode.ts';
-import type { Descriptor } from './declarations.ts';
+import { namesIn, type Descriptor } from './declarations.ts';
 import type { ExpandedFile } from './expander.ts';
 import type { Statement } from './statement.ts';
 
@@ -27,21 +27,27 @@ export function labelOf({ labels }: ExpandedFile, name: string, user: Statement)
 }
 
 /**
- * A function starts at a label that a directive calls one. It also starts at a global label, or any label of a listing,
- * that the code above does not run into. Functions that branch into each other are one.
+ * A function starts at a label that a directive calls one. It also starts where the code above does not run into a
+ * label that is global, in a listing, or named by nothing. Functions that branch into each other are one.
  */
 export function cutFunctions(file: ExpandedFile, opcodeOf: OpcodeLookup): FunctionCut[] {
   const { functions, globals, kernels } = file.declarations;
   const sections = new Set(file.statements.flatMap(({ kind, section }) => (kind === 'instruction' ? section : [])));
   const code = file.statements.filter(({ section }) => sections.has(section));
   const spans = branchSpansOf(file, code, opcodeOf);
+  let named: ReadonlySet<string> | undefined;
+  const isNamed = (label: string): boolean =>
+    (named ??= new Set(
+      code.flatMap(({ kind, text, start }) => (kind === 'label' ? [] : namesIn(text.slice(start)))),
+    )).has(label) || file.declarations.namesInData.has(label);
   const cuts: Statement[][] = [[]];
   let [fallsThrough, hasCode, reach, span] = [false, false, -1, 0];
   for (const statement of code) {
     const { kind, name, index } = statement;
     for (; span < spans.length && spans[span]![0] < index; span++) reach = Math.max(reach, spans[span]![1]);
-    const mayStart = functions.has(name) || (!fallsThrough && (file.isListing || globals.has(name)));
-    if (kind === 'label' && mayStart && reach < index && (hasCode || !functions.has(cuts.at(-1)![0]?.name ?? ''))) {
+    const isEntry = (): boolean => file.isListing || globals.has(name) || (!/^\d|^\.L/.test(name) && !isNamed(name));
+    const isFirst = !hasCode && functions.has(cuts.at(-1)![0]?.name ?? '');
+    if (kind === 'label' && reach < index && !isFirst && (functions.has(name) || (!fallsThrough && isEntry()))) {
       cuts.push([]);
       fallsThrough = hasCode = false;
     }
