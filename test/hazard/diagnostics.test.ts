@@ -53,11 +53,12 @@ describe('a hazard diagnostic', () => {
 
   it('is one for all GPUs that have it, and its fix serves the most demanding', () => {
     const text = forGpus(mir(`${SETREG}\n${SETREG}`), 'gfx700', 'gfx803', 'gfx900', 'gfx1030');
-    const [found, ...others] = diagnose(text, { only });
+    const settings = { only: ['hazard/setreg-after-setreg'] };
+    const [found, ...others] = diagnose(text, settings);
     assert.deepEqual(others, []);
     assert.deepEqual(found.gpus, ['gfx700', 'gfx803', 'gfx900']);
     assert.match(found.message, /needs 2 wait states .* on gfx803 and gfx900; .* needs 1 wait state .* on gfx700;/);
-    assert.deepEqual(bodyOf(fixed(text, { only })), [SETREG, 'S_NOP 1', SETREG]);
+    assert.deepEqual(bodyOf(fixed(text, settings)), [SETREG, 'S_NOP 1', SETREG]);
   });
 
   it('is withheld behind a broken line, which may be the missing S_NOP', () => {

@@ -9,6 +9,7 @@ import { Step, Timeline } from '../../server/src/model/hazards/timeline.ts';
 import { rulesOf } from '../../server/src/release/lifetime.ts';
 import { groupBy } from '../../server/src/support/group-by.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
+import { table } from './markdown.ts';
 
 /** Asks about built instructions on one GPU. Only overlap and equality of registers matter, not their widths. */
 function probeOf(releases, mcpu: string, rules = 'latest') {
@@ -40,11 +41,6 @@ function probeOf(releases, mcpu: string, rules = 'latest') {
     [...isa.opcodeNames()].filter((name) => pattern.test(name) && target.supports(isa.opcode(name)));
   return { target, build, distance, opcodes };
 }
-
-const table = (head, rows) =>
-  [`| ${head.join(' | ')} |`, `|${'---|'.repeat(head.length)}`, ...rows.map((row) => `| ${row.join(' | ')} |`)].join(
-    '\n',
-  );
 
 const RESULT = 'agpr0_agpr1_agpr2_agpr3';
 const OVERLAP = 'agpr2_agpr3_agpr4_agpr5';

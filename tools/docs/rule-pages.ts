@@ -3,6 +3,7 @@ import type { Releases } from '../../server/src/release/release.ts';
 import { ALL_RULES } from '../../server/src/rules/index.ts';
 import { groupOf, GROUPS, type Group } from '../../server/src/rules/rule.ts';
 import { readExamples } from '../../test/fixtures/format.mjs';
+import { hardwarePage } from './hardware-rows/page.ts';
 import { matrixTables } from './matrix-tables.ts';
 
 const EXAMPLES = readExamples();
@@ -24,6 +25,7 @@ export function rulePages(releases: Releases): Map<string, string> {
   const index = ['# Rules', INTRODUCTION, ['| Group | About |', '|---|---|', ...rows].join('\n'), SEVERITY_TABLE];
   return new Map([
     ['docs/rules.md', page(index)],
+    ['docs/hardware.md', page(hardwarePage())],
     ['docs/matrix-hazards.md', page(matrixTables(releases))],
     ...GROUPS.map((group) => [`docs/rules/${group}.md`, groupPage(group, releases)] as const),
   ]);

@@ -11,8 +11,9 @@ import type { ModelContext } from './context.ts';
 import { LONGEST_MFMA_WAIT } from './hazards/cdna/mfma-timing.ts';
 import { HazardContext, type Hazard, type HazardRule } from './hazards/hazard.ts';
 import { hazardRulesFor } from './hazards/index.ts';
+import { leavesFunction } from './hazards/predicates.ts';
 import { RulesByOpcode } from './hazards/rules-by-opcode.ts';
-import { Timeline, type Step } from './hazards/timeline.ts';
+import { isNop, Timeline, type Step } from './hazards/timeline.ts';
 import { missingSgprWaits } from './sgpr-wait/analysis.ts';
 import { requiredWithout } from './waitcnt/analysis.ts';
 import { countsOfNeeds } from './waitcnt/required-waits.ts';
@@ -32,7 +33,7 @@ export interface Protection {
   /** The most that any of `hazards` needs. */
   readonly needed: number;
   readonly hazards: readonly Exposed[];
-  /** Within reach lies code that the rules cannot see into: inline assembly, a call or a broken line. */
+  /** Within reach lies code that the rules cannot see into: inline assembly, a call, a caller or a broken line. */
   readonly isUncertain: boolean;
 }
 
@@ -84,6 +85,8 @@ export class WhatIf {
     // An XNACK clause has no greatest length.
     const isLongClause = below.length >= reach && below.every(({ opcode }) => opcode.isVMEM || opcode.isSMEM);
     let isUncertain = !replacement && (hasUnknownEdges || isLongClause || above.some(isOpaque) || below.some(isOpaque));
+    // The caller may go on with the consumer of any rule.
+    isUncertain ||= isNop(step.opcode) && below.some(({ opcode }) => leavesFunction(opcode));
 
     // A hazard that the instruction ends would last until something else does.
     for (const { expiresAt } of this.rules.rules) {
@@ -91,7 +94,7 @@ export class WhatIf {
       isUncertain ||= hasUnknownEdges;
       this.walk(step, 'next', (next, distance) => {
         consumers.add(next);
-        isUncertain ||= isOpaque(next) || distance >= FURTHEST_CONSUMER;
+        isUncertain ||= isOpaque(next) || leavesFunction(next.opcode) || distance >= FURTHEST_CONSUMER;
         return distance < FURTHEST_CONSUMER && !expiresAt(next.operation, asIs);
       });
     }

@@ -7,7 +7,12 @@ import { noFixBecause, whyUnavailable } from './availability.ts';
 import type { FunctionContext } from './rule.ts';
 
 /** `noFix` ends the message where another of the function's GPUs lacks what the fix inserts. */
-export function offerPlannedFix(planned: PlannedFix, context: FunctionContext): { fixes: Fix[]; noFix: string } {
+export function offerPlannedFix(
+  planned: PlannedFix,
+  context: FunctionContext,
+  isSafe = true,
+): { fixes: Fix[]; noFix: string } {
+  if (planned.final.isEmpty) return { fixes: [], noFix: '' };
   const { fn } = context;
   const { anchor, title, key, inserted, changes, deleted } = planned.final;
   const on = (side: Side): ParsedInstr[] =>
@@ -28,7 +33,7 @@ export function offerPlannedFix(planned: PlannedFix, context: FunctionContext): 
     fix.at(anchor).insertAfter(...after);
     for (const instruction of deleted) fix.at(instruction).erase();
   };
-  const options = { key, isSafe: true, isIndependent: true };
+  const options = { key, isSafe, isIndependent: true };
   const fix = buildFix(title ?? `Insert ${anchor.origin.print(before.at(-1)!)}`, build, options);
   return { fixes: [fix], noFix: '' };
 }

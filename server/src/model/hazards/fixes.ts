@@ -37,6 +37,18 @@ export function fixedBy(fixName: string, build: (target: Target) => ParsedInstr)
   return { fixName, fix: (_consumer, _missing, { target }) => ({ before: [build(target)] }) };
 }
 
+export const scalarNop = (target: Target, waitStates = 1): ParsedInstr => buildMI(target, 'S_NOP', [waitStates - 1]);
+
+/** The wait states that one S_NOP holds on every GPU. */
+const SMALLEST_NOP = 8;
+
+export function nops(target: Target, waitStates: number): HazardFix {
+  const before: ParsedInstr[] = [];
+  for (let left = waitStates; left > 0; left -= SMALLEST_NOP)
+    before.push(scalarNop(target, Math.min(left, SMALLEST_NOP)));
+  return { title: `Insert ${before.map((nop) => `S_NOP ${nop.immediate(0)}`).join(' and ')}`, before };
+}
+
 export const vectorNop = (target: Target): ParsedInstr => buildMI(target, 'V_NOP_e32');
 
 export function vectorNops(target: Target, count: number): HazardFix {

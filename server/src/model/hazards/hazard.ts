@@ -73,10 +73,17 @@ export interface Hazard {
   /** In the rule's own unit. */
   readonly missing: number;
   readonly hit?: Pick<Hit, 'producer' | 'path'> | undefined;
-  /** Without one, the fix is `missing` wait states. */
+  /** Without one, the fix is `missing` wait states if the rule needs those, and otherwise there is none. */
   readonly fix?: HazardFix | undefined;
   /** It rests on an unconfirmed part of the rule. */
   readonly isInferred?: boolean | undefined;
+}
+
+export interface Unconfirmed {
+  /** A sentence that ends the message. */
+  readonly why: string;
+  /** By default all of the rule's. */
+  readonly gpus?: (target: Target) => boolean;
 }
 
 /** What every kind of declaration says about itself. Without `since`, it is in every LLVM if it has a `recognizer`. */
@@ -87,6 +94,8 @@ export interface Declaration extends Lifetime {
   readonly recognizer?: string;
   /** Any other source: a manual, a pull request, a report. A rule needs this or `recognizer`. */
   readonly source?: string;
+  /** Only one source has it, or the sources disagree. It reports as `info`, and a plain `fix` leaves it. */
+  readonly unconfirmed?: Unconfirmed | undefined;
   readonly gpus: (target: Target) => boolean;
   /** Asked once for each opcode and GPU. */
   readonly isConsumer: (opcode: Opcode, target: Target) => boolean;
@@ -127,6 +136,10 @@ export function operandOfUse(use: RegisterUse | undefined): MachineOperand | und
   return use && ('operand' in use ? use.operand : use);
 }
 
+export function whyUnconfirmed({ unconfirmed }: HazardRule, target: Target): string | undefined {
+  return unconfirmed?.gpus?.(target) === false ? undefined : unconfirmed?.why;
+}
+
 /** Complete only once index.ts is loaded. */
 export const DECLARED: HazardRule[] = [];
 
@@ -136,14 +149,14 @@ export function hazardRule(
     Pick<HazardRule, 'find'> &
     Partial<Pick<HazardRule, 'needsWaitStates' | 'probes' | 'expiresAt'>>,
 ): HazardRule {
-  const { name, explanation, recognizer, source, since, until, gpus, isConsumer, onlyWith } = declaration;
+  const { name, explanation, recognizer, source, since, until, unconfirmed, gpus, isConsumer, onlyWith } = declaration;
   const { needsWholeFunction, mayConsume, mayProduce, needsWaitStates = false, find, probes, expiresAt } = declaration;
   const isLlcKnown = recognizer !== undefined || since !== undefined;
   // One layout for all rules keeps the recognizer's calls fast.
   // prettier-ignore
   const rule = {
-    name, explanation, recognizer, source, since: isLlcKnown ? since : LATEST, until, gpus, isConsumer, onlyWith,
-    needsWholeFunction, mayConsume, mayProduce, needsWaitStates, isLlcKnown, find, probes, expiresAt,
+    name, explanation, recognizer, source, since: isLlcKnown ? since : LATEST, until, unconfirmed, gpus, isConsumer,
+    onlyWith, needsWholeFunction, mayConsume, mayProduce, needsWaitStates, isLlcKnown, find, probes, expiresAt,
   };
   DECLARED.push(rule);
   return rule;

@@ -2,8 +2,9 @@
 import { buildMI, immediateOperand } from '../../mir/build-mi.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Target } from '../../target/target.ts';
 import type { HazardContext, HazardFix, OperandChange } from './hazard.ts';
-import { isNop, type Step } from './timeline.ts';
+import { isNop, Step } from './timeline.ts';
 
 /** One fix: what it inserts around one instruction of the function, and what it changes. */
 export class PlannedFix {
@@ -62,6 +63,16 @@ export class PlannedFix {
       if (!step.isPlanned) this.deleted.push(step.anchor);
     }
     return (fix.before ?? []).map((each) => this.add(timeline.insertBefore(consumer, each)));
+  }
+
+  /** Keeps what goes before the anchor, and leaves the timeline as it is. */
+  offer({ title, before = [] }: HazardFix, target: Target): void {
+    this.title = title;
+    this.inserted.push(...before.map((each) => new Step(each, this.anchor, 'before', target)));
+  }
+
+  get isEmpty(): boolean {
+    return this.inserted.length + this.changes.length + this.deleted.length === 0;
   }
 
   /** Adds the fewest S_NOPs for `count` wait states, widening the one directly above where it has room. Gives a title. */

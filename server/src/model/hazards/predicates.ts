@@ -33,6 +33,10 @@ export const isLaneRead = oneOf('V_READLANE_B32 V_READFIRSTLANE_B32');
 export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
 export const isPermlane = (opcode: Opcode): boolean => opcode.isVALU && opcode.name.startsWith('V_PERMLANE');
 
+const endsProgram = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
+/** A return to a caller, or a call. */
+export const leavesFunction = (opcode: Opcode): boolean => opcode.isCall || (opcode.isReturn && !endsProgram(opcode));
+
 export const isValu = ({ opcode }: ParsedInstr): boolean => opcode.isVALU;
 export const isSalu = ({ opcode }: ParsedInstr): boolean => opcode.isSALU;
 

@@ -4,7 +4,8 @@ import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function
 import { rulesOf } from '../../release/lifetime.ts';
 import type { Target } from '../../target/target.ts';
 import type { ModelContext } from '../context.ts';
-import { HazardContext, type Hazard, type HazardRule } from './hazard.ts';
+import { nops } from './fixes.ts';
+import { HazardContext, whyUnconfirmed, type Hazard, type HazardRule } from './hazard.ts';
 import { missingForLlc } from './llc.ts';
 import { PlannedFix } from './planned-fix.ts';
 import { RulesByOpcode } from './rules-by-opcode.ts';
@@ -44,6 +45,8 @@ class Recognizer {
   private readonly rules: RulesByOpcode;
   private readonly capacity: number;
   private readonly fixOf = new Map<Step, PlannedFix>();
+  /** How often an unconfirmed hazard was met, reported or not. */
+  private unconfirmedCount = 0;
 
   constructor(scope: ModelContext, rules: RulesByOpcode, capacity: number) {
     this.context = new HazardContext(scope, new Timeline(scope.fn, scope.target), rulesOf(scope.settings));
@@ -54,11 +57,11 @@ class Recognizer {
   checkBlock(block: MachineBasicBlock, cache: SegmentCache): void {
     const { fn, timeline } = this.context;
     const visit = (instruction: MachineInstr): boolean => {
-      const known = this.found.length;
+      const known = this.found.length + this.unconfirmedCount;
       const step = timeline.stepOf(instruction, block);
       this.check(step, undefined);
       for (let next = step.plannedAfter; next; next = next.plannedAfter) this.check(next, this.fixOf.get(next));
-      return this.found.length > known;
+      return this.found.length + this.unconfirmedCount > known;
     };
     cache.visit(fn, block, visit, timeline);
   }
@@ -71,16 +74,24 @@ class Recognizer {
     const { context } = this;
     const { ofWaitStates, others } = this.rules.rulesFor(consumer.opcode);
     let short: Match[] | undefined;
+    let unconfirmed: HazardRule[] | undefined;
     for (const rule of ofWaitStates) {
       const hazard = rule.find(consumer, context);
-      if (hazard) (short ??= []).push({ rule, hazard });
+      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push(rule);
+      else if (hazard) (short ??= []).push({ rule, hazard });
     }
     const byLlc = short ? this.waitStatesByLlc(ofWaitStates, consumer) : 0;
     for (const rule of others) {
       const hazard = rule.find(consumer, context);
-      if (hazard) this.applyFix({ rule, hazard }, consumer, owner);
+      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push(rule);
+      else if (hazard) this.applyFix({ rule, hazard }, consumer, owner);
     }
-    if (!short) return;
+    if (short) this.addWaitStates(short, consumer, owner, byLlc);
+    if (unconfirmed && !owner) for (const rule of unconfirmed) this.offerFix(rule, consumer);
+  }
+
+  private addWaitStates(short: readonly Match[], consumer: Step, owner: PlannedFix | undefined, byLlc: number): void {
+    const { context } = this;
     const fix = owner ?? new PlannedFix(consumer.anchor, 'wait states');
     const missing = Math.max(...short.map(({ hazard }) => hazard.missing));
     const capacity = consumer.anchor.bundle ? Math.min(this.capacity, BUNDLED_NOP_CAPACITY) : this.capacity;
@@ -95,19 +106,34 @@ class Recognizer {
     return Math.max(...rules.map((rule) => missingForLlc(rule, consumer, this.context)));
   }
 
+  /** An unconfirmed hazard is judged with the certain ones fixed. Its fix is not assumed, so it hides none of them. */
+  private offerFix(rule: HazardRule, consumer: Step): void {
+    const hazard = rule.find(consumer, this.context);
+    this.unconfirmedCount++;
+    if (!hazard) return;
+    // The fix for a producer's first consumer serves those below it.
+    const last = this.found.at(-1);
+    const isServed = last?.rule === rule && hazard.hit && last.hazard.hit?.producer === hazard.hit.producer;
+    if (isServed && last.consumer.anchor.block === consumer.anchor.block && hazard.hit!.path.length === 1) return;
+    const fix = new PlannedFix(consumer.anchor, rule.name);
+    const { target } = this.context;
+    fix.offer(hazard.fix ?? (rule.needsWaitStates ? nops(target, hazard.missing) : {}), target);
+    this.found.push({ rule, hazard, consumer, fix, byLlc: 0 });
+  }
+
   private applyFix({ rule, hazard }: Match, consumer: Step, owner: PlannedFix | undefined): void {
     if (owner && hazard.isInferred) return;
     if (owner) owner.exceedsLlc = true;
     const fix = owner ?? new PlannedFix(consumer.anchor, rule.name);
     const byLlc = missingForLlc(rule, consumer, this.context);
-    for (const step of hazard.fix!.replaces ?? []) fix.absorb(this.fixOf.get(step));
-    const before = fix.apply(hazard.fix!, consumer, this.context);
+    for (const step of hazard.fix?.replaces ?? []) fix.absorb(this.fixOf.get(step));
+    const before = fix.apply(hazard.fix ?? {}, consumer, this.context);
     for (const step of fix.inserted) this.fixOf.set(step, fix);
     // The fix of an unconfirmed hazard must not hide a certain one behind it.
     if (hazard.isInferred) for (const step of fix.inserted) this.context.timeline.remove(step);
     else for (const step of before) this.check(step, fix);
     if (owner) return;
-    fix.title = hazard.fix!.title;
+    fix.title = hazard.fix?.title;
     this.found.push({ rule, hazard, consumer, fix, byLlc });
   }
 }

@@ -79,6 +79,14 @@ export class Search {
     return undefined;
   }
 
+  emittedAfter(from: Step): Step | undefined {
+    for (let step = from.next; step; step = step.next) if (this.isEmitted(step)) return step;
+    for (let block = from.anchor.block.next; block; block = block.next) {
+      for (let step = this.timeline.first(block); step; step = step.next) if (this.isEmitted(step)) return step;
+    }
+    return undefined;
+  }
+
   /** The unbroken run of members in the machine code that ends with `last`, in its order. */
   emittedRun(last: Step, isMember: (opcode: Opcode) => boolean, longest = Infinity): Step[] {
     const members: Step[] = [];

@@ -1,5 +1,5 @@
 // Reports what model/hazards finds.
-import type { HazardRule } from '../../model/hazards/hazard.ts';
+import { whyUnconfirmed, type HazardRule } from '../../model/hazards/hazard.ts';
 import { HAZARD_RULES } from '../../model/hazards/index.ts';
 import { findHazards, type FoundHazard } from '../../model/hazards/recognizer.ts';
 import type { Step } from '../../model/hazards/timeline.ts';
@@ -19,10 +19,12 @@ export const hazardCheck: FunctionCheck = {
   },
 };
 
-function ruleOf({ name, explanation, recognizer, source, since, until, gpus, needsWholeFunction }: HazardRule): Rule {
+function ruleOf(hazard: HazardRule): Rule {
+  const { name, explanation, recognizer, source, since, until, unconfirmed, gpus, needsWholeFunction } = hazard;
   return defineRule({
     code: `hazard/${name}`,
-    explanation,
+    explanation: unconfirmed ? `${explanation} ${unconfirmed.why}.` : explanation,
+    severity: unconfirmed && !unconfirmed.gpus ? 'info' : 'warning',
     source: [recognizer && `GCNHazardRecognizer.cpp: ${recognizer}`, source].filter(Boolean).join('; '),
     certainty: since === undefined ? 'llc' : 'documented',
     since,
@@ -35,13 +37,14 @@ function ruleOf({ name, explanation, recognizer, source, since, until, gpus, nee
 function findingOf(found: FoundHazard, context: FunctionContext): Finding {
   const { consumer, hazard } = found;
   const { hit, operand } = hazard;
-  const { fixes, noFix } = offerPlannedFix(found.fix, context);
-  const remark = remarkOnLlc(found, context) + noFix;
+  const doubt = whyUnconfirmed(found.rule, context.target);
+  const { fixes, noFix } = offerPlannedFix(found.fix, context, doubt === undefined);
+  const remark = (doubt ? `. ${doubt}` : remarkOnLlc(found, context)) + noFix;
   return {
     range: consumer.anchor.range(operand?.kind === 'physical' ? operand.nameSpan : operand),
     identity: `${consumer.anchor.index}`,
     message: (gpus) => hazard.message(gpus) + remark,
-    severity: hazard.isInferred ? 'info' : undefined,
+    severity: doubt || hazard.isInferred ? 'info' : undefined,
     weight: hazard.missing,
     fixes,
     related: hit ? [{ range: hit.producer.anchor.range(), message: describeProducer(hit.producer) }] : [],

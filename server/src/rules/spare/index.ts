@@ -19,7 +19,7 @@ const spareNop = defineRule({
   code: 'spare/nop',
   explanation:
     "An S_NOP holds more wait states than any hazard needs, on any path and any of the file's GPUs. The fix " +
-    'shortens or removes it. NOPs near inline assembly or a call are left alone.',
+    'shortens or removes it. NOPs near inline assembly, a call or a return are left alone.',
 });
 
 const spareWait = defineRule({

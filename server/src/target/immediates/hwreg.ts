@@ -59,8 +59,12 @@ const REGISTERS: readonly NamedNumber[] = [
   [34, 'XNACK_MASK', isGfx1250],
 ];
 
+export function decodeHwreg(value: number): { id: number; offset: number; width: number } {
+  return { id: value & 63, offset: (value >> 6) & 31, width: ((value >> 11) & 31) + 1 };
+}
+
 export function formatHwreg(target: Target, value: number): string {
-  const [id, offset, width] = [value & 63, (value >> 6) & 31, ((value >> 11) & 31) + 1];
+  const { id, offset, width } = decodeHwreg(value);
   const name = nameOf(target, REGISTERS, id);
   return `hwreg(${name ? `HW_REG_${name}` : id}${width === 32 && offset === 0 ? '' : `, ${offset}, ${width}`})`;
 }

@@ -1,6 +1,7 @@
 // Results that gfx942 and gfx950 do not forward to the next VALU instruction.
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { LATEST } from '../../../release/lifetime.ts';
 import { distanceRule } from '../distance-rule.ts';
 import type { HazardContext, RegisterUse } from '../hazard.ts';
 import {
@@ -41,25 +42,27 @@ distanceRule({
   name: 'dst-sel-forwarding',
   explanation:
     'A VALU or inline assembly needs 1 wait state before it reads or writes a register of which the instruction ' +
-    'before wrote a selected part: by SDWA, op_sel or a byte-selecting conversion. Inline assembly is taken to do so.',
+    'before wrote a selected part: by SDWA, op_sel or a byte-selecting conversion. Inline assembly is taken to do so. ' +
+    'V_FMA_MIXLO and V_FMA_MIXHI always do, which LLVM knows only after 23.',
   recognizer: 'checkVALUHazards, getDstSelForwardingOperand',
   gpus: isGfx942OrLater,
   isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,
   consumerOperands: (consumer) => [...consumer.reads, ...consumer.writes],
   producer: 'a partial write of',
-  isProducer: (operation) => operation.opcode.isInlineAsm || writesPart(operation),
+  isProducer: (operation, { context }) => operation.opcode.isInlineAsm || writesPart(operation, context),
   producerOperands: (operation): readonly PhysicalOperand[] =>
     operation.opcode.isInlineAsm ? operation.writes : vdst(operation),
   needs: 1,
 });
 
 /** In VOP3P the same modifier bit means op_sel_hi and is set by default, so most packed results count. */
-function writesPart(operation: ParsedInstr): boolean {
+function writesPart(operation: ParsedInstr, { rules }: HazardContext): boolean {
   const { opcode } = operation;
   if (!opcode.isVALU) return false;
   if (opcode.partialResult === 'fp4') return true;
   if (opcode.isSDWA) return (operation.immediate('dst_sel') ?? SDWA_WHOLE_DWORD) !== SDWA_WHOLE_DWORD;
   if (opcode.operandIndex('op_sel') < 0) return false;
+  if (rules >= LATEST && opcode.isVOP3P && opcode.operandIndex('vdst_in') >= 0) return true;
   if ((operation.immediate('src0_modifiers') ?? 0) & DESTINATION_OP_SEL) return true;
   return opcode.partialResult === 'fp8' && ((operation.immediate('src2_modifiers') ?? 0) & SOURCE_OP_SEL) !== 0;
 }

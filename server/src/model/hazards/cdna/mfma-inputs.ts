@@ -1,13 +1,14 @@
 // What a matrix instruction waits for, on every GPU that has one.
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { LATEST } from '../../../release/lifetime.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import { distanceRule, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import type { HazardRule } from '../hazard.ts';
 import { SEE_TABLES } from '../phrases.ts';
 import { isAgpr, isVgpr, operandNamed, results, withFeature } from '../predicates.ts';
-import { LONGEST_MFMA_WAIT, untilAccumulated, untilResultRead } from './mfma-timing.ts';
+import { LONGEST_MFMA_WAIT, passesOf, untilAccumulated, untilResultRead } from './mfma-timing.ts';
 
 export const hasUnifiedRegisters = withFeature('gfx90a-insts');
 export const isGfx908 = (target: Target): boolean => target.has('mai-insts') && !hasUnifiedRegisters(target);
@@ -43,7 +44,7 @@ distanceRule({
 distanceRule({
   name: 'mai-after-valu-write',
   explanation:
-    'An MFMA needs 2 wait states after a VALU write of a source; from gfx90a, a DOT result needs none. On gfx908 ' +
+    'An MFMA needs 2 wait states after a VALU write of a source; from gfx90a, a DOT result has a rule of its own. On gfx908 ' +
     'this holds for VGPRs only, for V_ACCVGPR_WRITE too, and inline assembly counts as a VALU.',
   recognizer: 'checkMAIHazards908, checkMAIHazards90A',
   gpus: withFeature('mai-insts'),
@@ -56,6 +57,12 @@ distanceRule({
       : (opcode.isDOT || opcode.isInlineAsm) && isGfx908(context.target),
   needs: 2,
 });
+
+/** llc overlooks that the two must have the same number of passes. */
+function isForwardedOnGfx908(mfma: ParsedInstr, { consumer, use, context: { target, rules } }: Query): boolean {
+  if (!isGfx908(target) || mfma.results[0]?.register !== use?.register) return false;
+  return rules < LATEST || passesOf(mfma, target) === passesOf(consumer, target);
+}
 
 /** One code whose numbers on gfx908 have nothing to do with those of later GPUs. */
 function afterMfmaWrite(
@@ -71,8 +78,7 @@ function afterMfmaWrite(
     consumerOperands: (consumer, { target }) =>
       isGfx908(target) ? operands(consumer).filter(isAgpr) : operands(consumer),
     producer: 'an MFMA write of',
-    isProducer: (operation, { use, context }) =>
-      isMfma(operation) && !(isGfx908(context.target) && operation.results[0]?.register === use?.register),
+    isProducer: (operation, query) => isMfma(operation) && !isForwardedOnGfx908(operation, query),
     producerOperands: results,
     needs: {
       most: LONGEST_MFMA_WAIT,
@@ -102,9 +108,10 @@ export const mfmaAfterMfmaRules = [
       explanation:
         "An MFMA whose accumulator overlaps another's result needs up to 18 wait states. The very same tuple is " +
         'forwarded and mostly needs none; from gfx942, LLVM after 22 grants that only between forms of one opcode. ' +
+        'The manuals add two cases that llc lacks: the same tuple with other passes on gfx908, and an SGEMM into an XDL on gfx942. ' +
         SEE_TABLES,
       recognizer: 'checkMAIHazards908, checkMAIHazards90A',
-      source: 'LLVM pull request 218363',
+      source: 'LLVM pull request 218363; the ISA manuals of CDNA1 and CDNA3, "Dependency Resolution"',
       consumer: "An MFMA's accumulator",
     },
     accumulatorOf,

@@ -1,11 +1,14 @@
 // What other instructions wait for after an MFMA, DGEMM or DOT, from gfx90a.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { LATEST } from '../../../release/lifetime.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
 import { SEE_TABLES } from '../phrases.ts';
 import { isValu, isVector, oneOf, results } from '../predicates.ts';
 import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
 import { isXdl, LONGEST_MFMA_WAIT, passesOf, untilResultOverwrite, untilResultRead } from './mfma-timing.ts';
+
+export const AFTER_DOT = 3;
 
 const isMemory = (opcode: Opcode): boolean => opcode.isVMEM || opcode.isDS;
 const isDot = ({ opcode }: ParsedInstr): boolean => opcode.isDOT;
@@ -42,12 +45,17 @@ const writeAfterMfma = distanceRule({
   name: 'write-after-mfma-write',
   explanation:
     "A VALU or a load that overwrites an MFMA's result needs 4 to 20 wait states. Another MFMA needs none. " +
+    "After gfx950's 16x16 DGEMM, llc gives a VALU 11 of the 19. " +
     SEE_TABLES,
+  source: 'The ISA manual of CDNA4, "Dependency Resolution"',
   consumerOperands: vectorResults,
   producer: 'an MFMA write of',
   onlyWith: (opcode) => opcode.isMFMA,
   isProducer: isMfma,
-  needs: { most: LONGEST_MFMA_WAIT, of: (producer, { context }) => untilResultOverwrite(producer, context.target) },
+  needs: {
+    most: LONGEST_MFMA_WAIT,
+    of: (producer, { consumer, context }) => untilResultOverwrite(producer, !isMemory(consumer.opcode), context),
+  },
 });
 
 const writeAfterAccumulatorRead = distanceRule({
@@ -64,6 +72,37 @@ const writeAfterAccumulatorRead = distanceRule({
 });
 
 distanceRule({
+  name: 'write-after-mfma-srcc-read-gfx90a',
+  explanation: 'A VALU that overwrites the accumulator of an MFMA of 8 or 16 passes needs 11 or 19 wait states.',
+  source: 'The ISA manual of CDNA2, "Dependency Resolution"',
+  since: LATEST,
+  unconfirmed: { why: 'The CDNA2 manual asks for 4 more than LLVM and the later manuals' },
+  gpus: (target) => hasUnifiedRegisters(target) && !target.has('gfx940-insts'),
+  onlyWith: (opcode) => opcode.isMFMA,
+  isConsumer: (opcode) => opcode.isVALU && !opcode.isMFMA && !isMemory(opcode),
+  consumerOperands: vectorResults,
+  producer: "an MFMA's accumulator read of",
+  isProducer: (operation, { context }) => isXdl(operation, context.target) && passesOf(operation, context.target) > 2,
+  producerOperands: accumulatorOf,
+  needs: { most: 19, of: (producer, { context }) => passesOf(producer, context.target) + 3 },
+});
+
+distanceRule({
+  name: 'mfma-after-dot-write',
+  explanation: 'An MFMA needs 3 wait states before it reads or overwrites a DOT result, as any other opcode does.',
+  source: 'The ISA manuals of CDNA2 to CDNA4, "Dependency Resolution"',
+  since: LATEST,
+  gpus: hasUnifiedRegisters,
+  onlyWith: (opcode) => opcode.isDOT,
+  isConsumer: (opcode) => opcode.isMFMA,
+  consumerOperands: (consumer) => [...vectorSources(consumer), ...vectorResults(consumer)],
+  producer: 'a DOT write of',
+  isProducer: isDot,
+  producerOperands: results,
+  needs: AFTER_DOT,
+});
+
+distanceRule({
   ...common,
   name: 'read-after-dot-write',
   explanation: 'A read of a DOT result needs 3 wait states, unless the same opcode takes it as its accumulator.',
@@ -72,9 +111,9 @@ distanceRule({
   onlyWith: (opcode) => opcode.isDOT,
   isProducer: isDot,
   needs: {
-    most: 3,
+    most: AFTER_DOT,
     of: (producer, { consumer, use }) =>
-      producer.opcode === consumer.opcode && use === consumer.named('src2') ? 0 : 3,
+      producer.opcode === consumer.opcode && use === consumer.named('src2') ? 0 : AFTER_DOT,
   },
 });
 
@@ -86,7 +125,7 @@ distanceRule({
   producer: 'a DOT write of',
   onlyWith: (opcode) => opcode.isDOT,
   isProducer: isDot,
-  needs: { most: 3, of: (producer, { consumer }) => (producer.opcode === consumer.opcode ? 0 : 3) },
+  needs: { most: AFTER_DOT, of: (producer, { consumer }) => (producer.opcode === consumer.opcode ? 0 : AFTER_DOT) },
 });
 
 distanceRule({

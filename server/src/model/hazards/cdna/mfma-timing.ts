@@ -35,8 +35,9 @@ export function untilResultRead(mfma: ParsedInstr, target: Target, byMemory: boo
   return isXdl(mfma, target) ? passes + 3 + gfx950Extra(passes, target) : passes + 2;
 }
 
-export function untilResultOverwrite(mfma: ParsedInstr, target: Target): number {
-  if (mfma.opcode.isDGEMM) return passesOf(mfma, target) === 4 ? 6 : 11;
+/** llc keeps gfx942's number for gfx950's longer DGEMM, where the manual gives a VALU's write that of its read. */
+export function untilResultOverwrite(mfma: ParsedInstr, byValu: boolean, { target, rules }: HazardContext): number {
+  if (mfma.opcode.isDGEMM && !(byValu && rules >= LATEST)) return passesOf(mfma, target) === 4 ? 6 : 11;
   return untilResultRead(mfma, target, false);
 }
 
@@ -49,8 +50,15 @@ export function untilAccumulated(
 ): number {
   const { target } = context;
   const overlapping = untilOverlapAccumulated(mfma, consumer, target);
-  if (mfma.results[0]?.register !== accumulator) return overlapping;
+  const isSameTuple = mfma.results[0]?.register === accumulator;
   const isGfx942 = target.has('gfx940-insts');
+  // llc has gfx950's number, 0, on gfx942 too.
+  const isSgemmIntoXdl = isGfx942 && !mfma.opcode.isDGEMM && !isXdl(mfma, target) && isXdl(consumer, target);
+  if (isSgemmIntoXdl && context.rules >= LATEST && !target.has('gfx950-insts')) {
+    const passes = passesOf(mfma, target);
+    if (!isSameTuple || passes !== passesOf(consumer, target)) return passes;
+  }
+  if (!isSameTuple) return overlapping;
   const isSmallDgemm = (operation: ParsedInstr): boolean =>
     operation.opcode.isDGEMM && passesOf(operation, target) === 4;
   const forwarded = isSmallDgemm(mfma) && isSmallDgemm(consumer) ? 4 : isGfx942 && passesOf(mfma, target) === 2 ? 2 : 0;

@@ -1,15 +1,20 @@
+import { LATEST } from '../../../release/lifetime.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
+import type { Declaration } from '../hazard.ts';
+import { ACO, ONLY_IN_MESA, WAIT_STATE_TABLES } from '../phrases.ts';
 import { isGfx8Or9, isGfx9, isIndexedByM0, isSalu, oneOf, usesGds } from '../predicates.ts';
 
 const isMessage = oneOf('S_SENDMSG S_SENDMSGHALT S_TTRACEDATA');
+const isVop3Interpolation = (opcode: Opcode): boolean => opcode.isVOP3 && opcode.operandIndex('attrchan') >= 0;
 
 function afterM0Write(
-  rule: Pick<DistanceDeclaration, 'name' | 'gpus' | 'isConsumer' | 'when'> & { who: string },
+  rule: Pick<DistanceDeclaration, 'name' | 'gpus' | 'isConsumer' | 'when'> & Partial<Declaration> & { who: string },
 ): void {
   distanceRule({
-    ...rule,
     explanation: `${rule.who} needs 1 wait state after an SALU write of M0.`,
-    recognizer: 'checkReadM0Hazards',
+    ...(rule.since ? {} : { recognizer: 'checkReadM0Hazards' }),
+    ...rule,
     registers: 'm0',
     producer: 'an SALU write of',
     isProducer: isSalu,
@@ -21,14 +26,25 @@ afterM0Write({
   name: 'movrel-interp-after-m0-write',
   who: 'S_MOVREL, an interpolation or a DS ADDTID access',
   gpus: isGfx9,
-  isConsumer: (opcode) => opcode.isVINTRP || isIndexedByM0(opcode),
+  source: WAIT_STATE_TABLES,
+  isConsumer: (opcode) => opcode.isVINTRP || isVop3Interpolation(opcode) || isIndexedByM0(opcode),
+  when: ({ opcode }, { rules }) => rules >= LATEST || !isVop3Interpolation(opcode),
 });
-afterM0Write({
-  name: 'sendmsg-gds-after-m0-write',
+
+const messageOrGds = {
   who: 'S_SENDMSG, S_TTRACEDATA or a GDS access',
-  gpus: isGfx8Or9,
   isConsumer: (opcode) => isMessage(opcode) || opcode.isDS,
   when: (consumer) => !consumer.opcode.isDS || usesGds(consumer),
+} satisfies Partial<DistanceDeclaration> & { who: string };
+
+afterM0Write({ ...messageOrGds, name: 'sendmsg-gds-after-m0-write', gpus: isGfx8Or9 });
+afterM0Write({
+  ...messageOrGds,
+  name: 'sendmsg-gds-after-m0-write-gfx6',
+  source: ACO,
+  since: LATEST,
+  unconfirmed: ONLY_IN_MESA,
+  gpus: ({ generation }) => generation < 8,
 });
 afterM0Write({
   name: 'lds-dma-after-m0-write',

@@ -1,7 +1,9 @@
 // Scalar and memory operands, gfx6 to gfx9.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { LATEST } from '../../../release/lifetime.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
-import { isGcn, isGfx8Or9, isSalu, isValu, isVector, operandNamed, reads } from '../predicates.ts';
+import { WAIT_STATE_TABLES } from '../phrases.ts';
+import { isGcn, isGfx8Or9, isGfx9, isSalu, isValu, isVector, operandNamed, reads, results } from '../predicates.ts';
 
 distanceRule({
   name: 'smrd-after-valu-sgpr-write',
@@ -62,10 +64,28 @@ distanceRule({
   needs: { most: 2, of: waitStatesAfterStore },
 });
 
-function waitStatesAfterStore(store: ParsedInstr, { context }: Query): number {
-  const { opcode } = store;
-  if (!opcode.mayStore || !opcode.isVMEM || opcode.isImage || (store.physical('vdata')?.register.bits ?? 0) <= 64)
-    return 0;
+distanceRule({
+  name: 'store-data-overwrite-by-load',
+  explanation:
+    'A load needs 1 wait state before it overwrites the data of a store of more than 64 bits, as a VALU does.',
+  source: WAIT_STATE_TABLES,
+  since: LATEST,
+  unconfirmed: { why: "AMD's manuals name any write, and LLVM and Mesa only that of a VALU" },
+  gpus: isGfx9,
+  isConsumer: (opcode) => (opcode.isVMEM || opcode.isDS) && !opcode.isVALU && opcode.defCount > 0,
+  consumerOperands: results,
+  producer: 'a wide store of',
+  isProducer: (store) => storesWideData(store) && !store.opcode.isImage && !store.physical('soffset'),
+  producerOperands: operandNamed('vdata'),
+  needs: 1,
+});
+
+export function storesWideData(store: ParsedInstr): boolean {
+  return store.opcode.mayStore && store.opcode.isVMEM && (store.physical('vdata')?.register.bits ?? 0) > 64;
+}
+
+export function waitStatesAfterStore(store: ParsedInstr, { context }: Query): number {
+  if (!storesWideData(store) || store.opcode.isImage) return 0;
   const full = context.target.has('gfx940-insts') ? 2 : 1;
   const offset = store.named('soffset');
   if (!offset || offset.kind === 'immediate') return full;

@@ -3,7 +3,7 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import type { Register } from '../../../target/register.ts';
-import { distanceRule, VALUS } from '../distance-rule.ts';
+import { distanceRule, VALUS, type DistanceDeclaration } from '../distance-rule.ts';
 import { fixedBy, fixedByWait, vectorNop, waitBefore } from '../fixes.ts';
 import { hazardRule } from '../hazard.ts';
 import { describePath, nameOfRegister } from '../phrases.ts';
@@ -11,7 +11,7 @@ import { isGfx125x, isResult, isValu, isVgpr, operandNamed, waitsForAllValus, wi
 import { EXPIRED, type Probe } from '../search.ts';
 import type { Step } from '../timeline.ts';
 
-const finishesValus = (operation: ParsedInstr): boolean =>
+export const finishesValus = (operation: ParsedInstr): boolean =>
   waitsForAllValus(operation) || waitsForDepctr(operation, 'va_vdst');
 
 hazardRule({
@@ -89,23 +89,27 @@ class SplitWrites implements Probe {
   }
 }
 
-distanceRule({
-  name: 'trans-result-use',
-  explanation:
-    'A VALU that reads a transcendental result needs a wait for va_vdst, unless 6 VALUs, 2 transcendentals, or a ' +
-    'memory instruction or export lie between.',
-  recognizer: 'fixVALUTransUseHazard',
+export const transResult = {
   gpus: withFeature('valu-trans-use-hazard'),
   onlyWith: (opcode) => opcode.isTRANS,
-  isConsumer: (opcode) => opcode.isVALU,
-  consumerOperands: (consumer) => consumer.sources.filter(isVgpr),
-  producer: 'a transcendental write of',
   isProducer: ({ opcode }) => opcode.isTRANS,
   needs: 6,
   measure: VALUS,
   updateState: ({ opcode }, _, passed) => (opcode.isTRANS ? passed + 1 : passed),
   isExpired: (operation, _, passed) => finishesValus(operation) || (operation.opcode.isTRANS && passed > 0),
   ...fixedByWait('va_vdst'),
+} satisfies Partial<DistanceDeclaration>;
+
+distanceRule({
+  ...transResult,
+  name: 'trans-result-use',
+  explanation:
+    'A VALU that reads a transcendental result needs a wait for va_vdst, unless 6 VALUs, 2 transcendentals, or a ' +
+    'memory instruction or export lie between.',
+  recognizer: 'fixVALUTransUseHazard',
+  isConsumer: (opcode) => opcode.isVALU,
+  consumerOperands: (consumer) => consumer.sources.filter(isVgpr),
+  producer: 'a transcendental write of',
 });
 
 const vdst = operandNamed('vdst');

@@ -4,8 +4,9 @@ import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { isWaitcntZero, waitcntOf, waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { isCounterWait, isWaitcnt } from '../../../target/waitcnt.ts';
-import { distanceRule, type Query } from '../distance-rule.ts';
+import { distanceRule, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import { fixedBy, fixedByWait } from '../fixes.ts';
 import type { HazardContext, HazardFix } from '../hazard.ts';
 import {
@@ -43,12 +44,9 @@ distanceRule({
   ...fixedByWait('vm_vsrc'),
 });
 
-distanceRule({
-  name: 'vcmpx-then-permlane',
+const permlaneAfterCmpx = {
   explanation:
     'A permlane needs a VALU other than V_NOP after a compare that writes EXEC. The fix moves its source onto itself.',
-  recognizer: 'fixVcmpxPermlaneHazards',
-  gpus: withFeature('vcmpx-permlane-hazard'),
   isConsumer: isPermlane,
   when: (consumer) => consumer.physical('src0') !== undefined,
   registers: 'exec',
@@ -57,6 +55,22 @@ distanceRule({
   isExpired: ({ opcode }) => opcode.isVALU && !isVectorNop(opcode),
   fixName: 'a VALU other than V_NOP',
   fix: moveSourceOntoItself,
+} satisfies Partial<DistanceDeclaration>;
+
+distanceRule({
+  ...permlaneAfterCmpx,
+  name: 'vcmpx-then-permlane',
+  recognizer: 'fixVcmpxPermlaneHazards',
+  gpus: withFeature('vcmpx-permlane-hazard'),
+});
+
+distanceRule({
+  ...permlaneAfterCmpx,
+  name: 'vcmpx-then-permlane-gfx1030',
+  source: 'The ISA manual of RDNA2, on V_PERMLANE',
+  since: LATEST,
+  unconfirmed: { why: "AMD's manual asks for this on gfx10.3 too, and LLVM and Mesa do not" },
+  gpus: (target) => target.generation === 10 && target.has('gfx10-3-insts'),
 });
 
 function moveSourceOntoItself({ operation }: Step, _missing: number, { target }: HazardContext): HazardFix {
@@ -149,6 +163,10 @@ distanceRule({
 /** From six address registers the encoding takes 16 bytes. */
 const LONG_NSA_ADDRESSES = 6;
 
+export function isLongNsa({ image }: Opcode): boolean {
+  return image?.encoding === 'gfx10-nsa' && image.addressOperands >= LONG_NSA_ADDRESSES;
+}
+
 distanceRule({
   name: 'nsa-image-then-buffer',
   explanation:
@@ -158,7 +176,7 @@ distanceRule({
   isConsumer: (opcode) => opcode.isMUBUF || opcode.isMTBUF,
   when: (consumer) => ((consumer.immediate('offset') ?? 0) & 6) !== 0,
   producer: 'a long NSA image instruction',
-  isProducer: ({ opcode: { image } }) => image?.encoding === 'gfx10-nsa' && image.addressOperands >= LONG_NSA_ADDRESSES,
+  isProducer: ({ opcode }) => isLongNsa(opcode),
   needs: 1,
 });
 

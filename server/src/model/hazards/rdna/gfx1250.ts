@@ -5,9 +5,10 @@ import { waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { DEPCTR_FIELDS, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
 import { isHardwareHint } from '../../../target/padding.ts';
+import type { Target } from '../../../target/target.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { depctrWait, fixedBy, fixedByWait, vectorNop, vectorNops } from '../fixes.ts';
-import { hazardRule, operandOfUse, type HazardContext, type RegisterUse } from '../hazard.ts';
+import { hazardRule, operandOfUse, type Hazard, type HazardContext, type RegisterUse } from '../hazard.ts';
 import {
   hardwareRegisterOf,
   isGetreg,
@@ -42,16 +43,19 @@ hazardRule({
   isConsumer: isGetreg,
   find(getreg, { target }) {
     const name = STATUS_REGISTERS.get(hardwareRegisterOf(getreg.operation) ?? 0);
-    const above = name ? neighbour(getreg, 'previous')?.operation : undefined;
-    if (!name || above?.isBroken || waitsForDepctr(above, ...(Object.keys(DEPCTR_FIELDS) as DepctrField[])))
-      return undefined;
-    return {
-      missing: 1,
-      fix: { title: 'Insert S_WAITCNT_DEPCTR 0', before: [depctrWait(target, 0)] },
-      message: (gpus) => `A read of ${name} needs S_WAITCNT_DEPCTR 0 directly before it on ${gpus}`,
-    };
+    return name ? missingIdleWait(getreg, name, target) : undefined;
   },
 });
+
+export function missingIdleWait(getreg: Step, register: string, target: Target): Hazard | undefined {
+  const above = neighbour(getreg, 'previous')?.operation;
+  if (above?.isBroken || waitsForDepctr(above, ...(Object.keys(DEPCTR_FIELDS) as DepctrField[]))) return undefined;
+  return {
+    missing: 1,
+    fix: { title: 'Insert S_WAITCNT_DEPCTR 0', before: [depctrWait(target, 0)] },
+    message: (gpus) => `A read of ${register} needs S_WAITCNT_DEPCTR 0 directly before it on ${gpus}`,
+  };
+}
 
 hazardRule({
   name: 'async-barrier-arrive-fence',

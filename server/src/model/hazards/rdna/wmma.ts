@@ -39,7 +39,7 @@ const F4_FORMAT = 4;
  * The VALU slots in which the WMMA is still at work. Another WMMA waits one more. The latencies are those of the file's
  * LLVM: the shorter ones of pull request 202522 hold only from gfx1250's B0 stepping, which `-mcpu` does not tell.
  */
-function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): number {
+export function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): number {
   const { opcode } = wmma;
   const isLowestRate = target.hasOr('gfx125x-lowest-rate-wmma', rules >= 23 && target.has('dpp-64bit'));
   let latency = target.latency(opcode);
@@ -53,7 +53,7 @@ function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): 
   return latency / (latency === 4 || (opcode.isSWMMAC && !isLowestRate) ? 4 : 2);
 }
 
-const coexecution = {
+export const coexecution = {
   gpus: (target) => target.hasOr('wmma-coexecution-hazards', isGfx125x(target)),
   onlyWith: (opcode) => opcode.isXdlWMMA,
   isProducer: ({ opcode }) => opcode.isXdlWMMA,

@@ -1,0 +1,47 @@
+// Holds each row of docs/hardware.md against the rules. rule-pages.test.ts holds the page against the rows.
+import assert from 'node:assert/strict';
+import { HAZARD_RULES } from '../../server/src/model/hazards/index.ts';
+import { SECTIONS } from '../../tools/docs/hardware-rows/index.ts';
+import { probesOf, waitStatesIn } from '../../tools/docs/hardware-rows/row.ts';
+import { diagnose, fixed } from '../support/analyse.ts';
+
+const ROWS = SECTIONS.flatMap(({ rows }) => rows);
+const codesOf = (text: string, settings = {}) => diagnose(text, settings).map(({ code }) => code);
+
+for (const { title, rows } of SECTIONS) {
+  describe(`the rows of ${title}`, () => {
+    it('are reported by their rules, with the wait states of the source, and those are not spare', () => {
+      for (const row of rows) {
+        const { what, rules = [], note } = row;
+        const probes = probesOf(row);
+        assert.ok(probes.length > 0 || note, `${what}: no rule and no reason`);
+        const reported = probes.flatMap(({ text, needs, ours = needs }) => {
+          const codes = codesOf(text).filter((code) => rules.includes(code));
+          assert.equal(codes.length > 0, ours !== 0, `${what}: ${codes.length} findings in\n${text}`);
+          if (needs === undefined) return codes;
+          const padded = fixed(text, { only: ['hazard'] });
+          assert.equal(waitStatesIn(padded), ours, `${what}:\n${padded}`);
+          assert.ok(ours === needs || (ours > needs && note), `${what}: we differ from the source`);
+          if (ours > 0) assert.deepEqual(codesOf(padded, { only: ['spare/nop'] }), [], `${what}:\n${padded}`);
+          return codes;
+        });
+        assert.deepEqual([...new Set(reported)].sort(), [...rules].sort(), what);
+      }
+    });
+  });
+}
+
+describe('a hazard rule that llc does not have', () => {
+  const later = HAZARD_RULES.filter(({ recognizer, name }) => !recognizer && name !== 'mfma-in-inline-asm');
+
+  for (const { name, unconfirmed } of later) {
+    const code = `hazard/${name}`;
+    it(`${code} has a row, is left out of a release's rules, and keeps its NOPs`, () => {
+      assert.ok(ROWS.some(({ rules }) => rules?.includes(code)));
+      const [{ text }] = probesOf({ what: name, rules: [code] });
+      for (const rules of ['llvm-22', 'llvm-23']) assert.ok(!codesOf(text, { rules }).includes(code), rules);
+      assert.deepEqual(codesOf(fixed(text, { only: ['hazard'] }), { only: ['spare'] }), []);
+      if (unconfirmed && !unconfirmed.gpus) assert.ok(codesOf(fixed(text)).includes(code), 'a plain fix applied it');
+    });
+  }
+});
