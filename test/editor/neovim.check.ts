@@ -17,6 +17,11 @@ vim.api.nvim_win_set_cursor(0, { found.lnum + 1, found.col })
 vim.lsp.buf.code_action({ filter = function(action) return action.isPreferred end, apply = true })
 assert(vim.wait(60000, function() return #vim.diagnostic.get(0) == 0 end), 'the diagnostic stays')
 vim.cmd.write()
+vim.cmd.edit('x86.s')
+local x86 = vim.api.nvim_get_current_buf()
+vim.cmd('hide edit a.s')
+assert(vim.wait(60000, function() return #vim.diagnostic.get(0) > 0 end), 'no diagnostic in assembly')
+assert(#vim.lsp.get_clients({ bufnr = x86 }) == 0, 'it took the assembly of another target')
 `;
 
 describe('Neovim with the documented set-up', () => {
@@ -25,6 +30,8 @@ describe('Neovim with the documented set-up', () => {
     const file = (...lines: string[]) => mir(lines.join('\n'), { mcpu: undefined });
     const { cwd, path } = folderWith({
       'a.mir': file(WRITE, DPP),
+      'a.s': readFileSync('examples/row-sum.s', 'utf8'),
+      'x86.s': 'main:\n\tret\n',
       'check.lua': setUp + STEPS,
       'amdgpu-mir': `#!/bin/sh\nexec "${process.execPath}" "${CLI}" "$@"\n`,
     });
