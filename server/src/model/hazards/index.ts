@@ -13,7 +13,6 @@ import './cdna/forwarding.ts';
 import './cdna/mfma-inputs.ts';
 import './cdna/mfma-results.ts';
 import './cdna/gfx908.ts';
-import './cdna/inline-asm-mfma.ts';
 import './rdna/gfx10.ts';
 import './rdna/lds-direct.ts';
 import './rdna/forwarding.ts';

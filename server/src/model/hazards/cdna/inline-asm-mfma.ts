@@ -1,2 +1,0 @@
-// Its rule is in rules/hazard/inline-asm.ts.
-export {};
