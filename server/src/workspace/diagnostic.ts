@@ -25,6 +25,8 @@ interface DiagnosticData {
   readonly sequence: number;
   /** The place, among the function's GPUs, of the first one that has it. */
   readonly round: number;
+  /** In a log: the passes in the banners of the first and the last dump that have it, and the number of dumps. */
+  readonly passes?: { readonly first: string; readonly last: string; readonly dumps: number };
 }
 
 /** The getter is on the prototype, so copying a diagnostic does not build its fixes. */

@@ -15,6 +15,8 @@ import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
 import { LitCaches, LitChecker } from './lit/checker.ts';
+import { atFirstAppearance } from './log/first-appearance.ts';
+import { passDumpsOf, type PassDump } from './log/history.ts';
 import { outlineOf, runCommandsOf, type Outline, type PlacedFunction } from './outline.ts';
 import { applyPreferences, checkSilencers } from './preferences.ts';
 import { candidatesOf, FITTING_GROUPS, misfitOf, type Candidates } from './release-choice.ts';
@@ -49,6 +51,7 @@ export class MirDocument {
   private isOutlineStale = true;
   private readonly litCaches = new LitCaches((release, dialect) => this.readerFor(release, dialect));
   private litChecker: LitChecker | undefined;
+  private dumps: readonly PassDump[] | undefined;
   private finished: readonly Diagnostic[] | undefined;
 
   constructor(text: string, releases: Releases, settings: Settings, checks: RuleSet = ALL_CHECKS) {
@@ -122,6 +125,12 @@ export class MirDocument {
     return this.litChecker;
   }
 
+  /** The file as a log. */
+  get passDumps(): readonly PassDump[] {
+    const { outline } = this;
+    return (this.dumps ??= passDumpsOf(outline, this.sections));
+  }
+
   /** The release that `analyse` ends with. It analyses the file only if the text leaves a choice. */
   chooseRelease(): Release {
     if (this.outline && this.candidates!.releases.length > 1) this.diagnostics();
@@ -137,10 +146,10 @@ export class MirDocument {
     return unit.context(part.surroundings);
   }
 
-  /** One function's diagnostics, without waiting for the rest of the file. */
+  /** One function's diagnostics, without waiting for the rest of the file. A dump has those of earlier dumps too. */
   diagnosticsOf(placed: PlacedFunction): Diagnostic[] {
     const { surroundings } = placed.part;
-    if (this.finished)
+    if (this.finished && !placed.part.invocation)
       return this.finished.filter((each) => each.function !== undefined && each.sectionStart === placed.start);
     const own = placed.unit.cachedDiagnostics(surroundings) ?? finish(placed.unit.analyse(surroundings));
     return this.settle(own.map((diagnostic) => placeDiagnostic(diagnostic, placed.start, this.text)));
@@ -169,9 +178,10 @@ export class MirDocument {
       const found = yield* this.analyseVersion(outline);
       const best = found && (outline === switchedTo ? release : yield* this.findBestFit(outline, found));
       if (best === release && !this.isStale(outline)) yield* this.prepareLit(outline);
+      const once = best === release && !this.isStale(outline) ? yield* this.followLog(outline, found!) : undefined;
       if (!best || this.isStale(outline)) continue;
       this.bestFit = best;
-      if (best === release) this.finished = this.settle(this.withLitFindings(found));
+      if (best === release) this.finished = this.settle(this.withLitFindings(once!));
       else {
         this.invalidate();
         switchedTo = this.outline;
@@ -247,6 +257,19 @@ export class MirDocument {
     }
   }
 
+  /** Undefined after an edit between two steps. */
+  private *followLog(outline: Outline, found: Diagnostic[]): Generator<Progress, Diagnostic[] | undefined> {
+    if (!outline.parts.some(({ invocation }) => invocation)) return found;
+    const total = outline.functions.length;
+    const steps = atFirstAppearance(found, this.passDumps, this.text);
+    while (!this.isStale(outline)) {
+      const step = steps.next();
+      if (step.done) return step.value;
+      yield { done: total - 1, total };
+    }
+    return undefined;
+  }
+
   private withLitFindings(found: Diagnostic[]): Diagnostic[] {
     return this.litCaches.isTest(this.outline) ? found.concat(this.lit.diagnostics()) : found;
   }
@@ -275,6 +298,7 @@ export class MirDocument {
   private invalidate(): void {
     this.isOutlineStale = true;
     this.finished = undefined;
+    this.dumps = undefined;
   }
 
   private readOutline(): Outline {

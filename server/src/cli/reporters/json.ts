@@ -20,6 +20,9 @@ function toJson(diagnostic: Diagnostic): object {
     function: diagnostic.function ?? null,
     message: diagnostic.message,
     gpus: diagnostic.gpus,
+    pass: diagnostic.passes?.first,
+    lastPass: diagnostic.passes?.last,
+    dumps: diagnostic.passes?.dumps,
     related: diagnostic.related.map(({ range, message }) => ({ ...placeOf(range), message })),
     fixes: diagnostic.fixes.map((fix, index) => ({
       title: fix.title,

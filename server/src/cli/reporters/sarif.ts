@@ -79,7 +79,7 @@ function resultOf(diagnostic: Diagnostic, artifactLocation: Sarif.ArtifactLocati
     })),
     // The one key that GitHub reads.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
-    properties: { severity, gpus },
+    properties: { severity, gpus, pass: diagnostic.passes?.first },
   };
 }
 

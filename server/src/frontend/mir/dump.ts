@@ -67,15 +67,20 @@ export function readDump(section: readonly string[]): Dump | undefined {
   const start = firstCode < 0 ? end : Math.min(firstCode, end);
   const lines = plain.map((line, index) => (index >= start && index < end ? respell(line) : line));
   if (!isClosed && !lines[end - 1]?.includes('%bb.')) forgetLastSuccessors(lines, start, end);
-  const [, when, pass = ''] = BANNER.exec(delimiterOn(section[0])?.text ?? '') ?? [];
   return {
     lines,
     header: titleLine < 0 ? NO_HEADER : headerOf(section[titleLine]!, plain[titleLine]!, titleLine),
     isExcerpt: titleLine < 0 || !isClosed || lacksBlocks(lines.slice(start, end)),
     mayReserveVgprs: plain.some((line) => WHOLE_WAVE.test(line)),
     body: { key: Math.max(0, start - 1), start, end },
-    banner: { pass: /\(([^()]*)\)$/.exec(pass)?.[1] ?? pass, isBefore: when === 'Before' },
+    banner: bannerOf(section[0]),
   };
+}
+
+/** The pass is empty if the line is no banner. */
+export function bannerOf(line: string | undefined): Banner {
+  const [, when, pass = ''] = BANNER.exec(delimiterOn(line)?.text ?? '') ?? [];
+  return { pass: /\(([^()]*)\)$/.exec(pass)?.[1] ?? pass, isBefore: when === 'Before' };
 }
 
 /**

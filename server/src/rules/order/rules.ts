@@ -1,4 +1,4 @@
-// These rules compare two versions of a function, so `diff` and a pinned baseline run them, and `check` does not.
+// These rules compare two versions of a function, so `diff` and a pinned baseline run them, and `check` only on a log.
 import { defineRule } from '../define.ts';
 
 const SOURCE = 'ScheduleDAGInstrs::buildSchedGraph';
