@@ -1,4 +1,5 @@
 export * from './assembly.ts';
+export * from './passes.ts';
 export * from './protocol.ts';
 export * from './reorder.ts';
 export * from './settings.ts';

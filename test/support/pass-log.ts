@@ -1,5 +1,6 @@
 // A small kernel's log, in llc's layout.
-export const LOAD = '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (load (s32) from %ir.p, addrspace 1)';
+export const LOAD =
+  '$vgpr2 = GLOBAL_LOAD_DWORD $vgpr0_vgpr1, 0, 0, implicit $exec :: (load (s32) from %ir.p, addrspace 1)';
 export const WAIT = 'S_WAITCNT 3952';
 export const STORE = 'DS_WRITE_B32_gfx9 $vgpr3, $vgpr2, 0, 0, implicit $exec :: (store (s32), addrspace 3)';
 export const MOVE = '$vgpr4 = V_MOV_B32_e32 1, implicit $exec';

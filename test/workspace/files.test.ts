@@ -202,11 +202,17 @@ describe('a log of passes', () => {
       '# *** IR Dump After Live DEBUG_VALUE analysis (livedebugvalues) ***:',
     ];
     const log = `llc: warning: noise\n${module}${banners.map((banner) => dump(banner, body)).join('more: [noise\n')}`;
+    const document = open(log);
     assert.deepEqual(
-      diagnose(log).map(({ severity, fixes }) => [severity, fixes.length]),
+      document.outline.functions
+        .flatMap((placed) => document.diagnosticsOf(placed))
+        .map(({ severity, fixes }) => [severity, fixes.length]),
       ['hint', 'hint', 'warning', 'warning', 'warning'].map((severity) => [severity, 0]),
     );
-    assert.equal(open(log).outline.functions.length, 5);
+    assert.deepEqual(
+      document.diagnostics().map(({ passes }) => passes),
+      [{ first: 'post-RA-hazard-rec', last: 'livedebugvalues', dumps: 3 }],
+    );
   });
 
   it('has slot indexes, masks, bundles and inline assembly read, and errors in their columns', () => {

@@ -12,7 +12,10 @@ const summary = (text: string, settings = {}) =>
 
 describe('a finding in a log', () => {
   it('is not a wait that a later pass inserts', () => {
-    assert.deepEqual(summary(log({ postmisched: EARLY, 'block-placement': EARLY, 'si-insert-waitcnts': FINISHED })), []);
+    assert.deepEqual(
+      summary(log({ postmisched: EARLY, 'block-placement': EARLY, 'si-insert-waitcnts': FINISHED })),
+      [],
+    );
   });
 
   it('is one hint, which blames no pass, where the log ends before that pass', () => {

@@ -14,6 +14,7 @@ import { hover } from './hover.ts';
 import { inlayHints } from './inlay-hints.ts';
 import { navigation } from './navigation.ts';
 import { onType } from './on-type.ts';
+import { passes } from './passes.ts';
 import { refactorings } from './refactorings.ts';
 import { rename } from './rename.ts';
 import { reorder } from './reorder.ts';
@@ -41,6 +42,7 @@ export const FEATURES: readonly Feature[] = [
   inlayHints,
   navigation,
   onType,
+  passes,
   rename,
   selection,
   semanticTokens,

@@ -51,7 +51,9 @@ export function* atFirstAppearance(
       byStart.delete(dump.start);
       seen = follow(seen, diagnostics, dump);
       const fresh = seen.map(({ run }) => run).filter(({ first }) => first === dump);
-      const lacksWait = fresh.some(({ diagnostic: { code, severity } }) => groupOf(code) === 'waitcnt' && severity === 'warning');
+      const lacksWait = fresh.some(
+        ({ diagnostic: { code, severity } }) => groupOf(code) === 'waitcnt' && severity === 'warning',
+      );
       for (const run of fresh) runs.push(run);
       for (const { diagnostic, swaps } of reorderingsIn(dump)) {
         if (lacksWait && diagnostic.rule === ORDER_RULES.waitWeakened) continue;

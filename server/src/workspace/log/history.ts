@@ -10,6 +10,8 @@ import type { Section } from '../sections.ts';
 export class PassDump implements LineRange {
   readonly name: string;
   readonly banner: Banner;
+  /** Above `start` for IR, whose lines are those of the function alone. */
+  readonly bannerLine: number;
   readonly start: number;
   readonly end: number;
   /** Undefined for IR. */
@@ -23,11 +25,13 @@ export class PassDump implements LineRange {
   private known: readonly string[] | undefined;
 
   constructor(
-    facts: Pick<PassDump, 'name' | 'banner' | 'start' | 'end'> & Partial<Pick<PassDump, 'placed' | 'isPartial'>>,
+    facts: Pick<PassDump, 'name' | 'banner' | 'bannerLine' | 'start' | 'end'> &
+      Partial<Pick<PassDump, 'placed' | 'isPartial'>>,
     read: () => readonly string[],
   ) {
     this.name = facts.name;
     this.banner = facts.banner;
+    this.bannerLine = facts.bannerLine;
     this.start = facts.start;
     this.end = facts.end;
     this.placed = facts.placed;
@@ -92,7 +96,11 @@ export function passDumpsOf(outline: Outline, sections: readonly Section[]): Pas
     const { name = '', info } = placed?.unit.text ?? {};
     const end = start + section.lines.length;
     if (info?.banner?.pass)
-      dumps.push(new PassDump({ name, banner: info.banner, start, end, placed }, () => printedLines(section.lines)));
+      dumps.push(
+        new PassDump({ name, banner: info.banner, bannerLine: start, start, end, placed }, () =>
+          printedLines(section.lines),
+        ),
+      );
     else if (section.kind === 'ir-dump') for (const each of irDumpsOf(section, start, dumps.at(-1))) dumps.push(each);
     start = end;
   }
@@ -108,12 +116,18 @@ function irDumpsOf(section: Section, start: number, above: PassDump | undefined)
   if (defined.length > 0) {
     return defined.map(({ name, lines }) => {
       const first = start + globals.get(name)!;
-      return new PassDump({ name, banner, start: first, end: first + lines.length }, () => comparableIr(lines));
+      return new PassDump({ name, banner, bannerLine: start, start: first, end: first + lines.length }, () =>
+        comparableIr(lines),
+      );
     });
   }
   const lines = section.plainLines();
   if (!above || above.placed || !lines.some((line) => /^\s*(?:br|switch|ret|unreachable)\b/.test(line))) return [];
-  return [new PassDump({ name: above.name, banner, start, end, isPartial: true }, () => comparableIr(lines))];
+  return [
+    new PassDump({ name: above.name, banner, bannerLine: start, start, end, isPartial: true }, () =>
+      comparableIr(lines),
+    ),
+  ];
 }
 
 /** IR that is printed once a function is machine code is left out, unless it starts another run of the compiler. */

@@ -1,0 +1,80 @@
+// The YAML header of a test that is made from a dump: what the dump says, and what its code shows.
+import { isEntryFunction } from '../../mir/calling-convention.ts';
+import { PROPERTIES } from '../../mir/function-info.ts';
+import type { FunctionContext } from '../../rules/rule.ts';
+
+const FRAME_OBJECT =
+  /^\s*fi#(-?\d+): (?:id=(\d+) )?(?:(dead)|(variable sized)|size=(\d+))(?:, align=(\d+))?(?:, fixed)?(?:, at location \[SP([+-]\d+)?\])?/;
+const SGPR_SPILL_STACK_ID = '1';
+
+/** `preamble` is what the dump has above its blocks. */
+export function headerFor(
+  context: FunctionContext,
+  name: string,
+  preamble: readonly string[],
+  code: readonly string[],
+): string[] {
+  const { info } = context.fn;
+  const text = code.join('\n');
+  const liveIns = preamble.find((line) => line.startsWith('Function Live Ins:')) ?? '';
+  const mentioned = new Set(text.match(/%\d+\b/g));
+  const hasCalls = context.fn.opcodes.some(({ isCall, isReturn }) => isCall && !isReturn);
+  return [
+    `name: '${name.replaceAll("'", "''")}'`,
+    ...PROPERTIES.filter((key) => info[key] || key === 'isSSA' || key === 'noPhis').map(
+      (key) => `${key}: ${info[key] ?? false}`,
+    ),
+    ...listOf(
+      'liveins',
+      Array.from(liveIns.matchAll(/(\$\w+)(?: in (%\d+))?/g), ([, register, copy]) =>
+        copy && mentioned.has(copy) ? `reg: '${register}', virtual-reg: '${copy}'` : `reg: '${register}'`,
+      ),
+    ),
+    ...(hasCalls ? ['frameInfo:', '  adjustsStack: true', '  hasCalls: true'] : []),
+    ...frameObjectsOf(preamble, text),
+    'machineFunctionInfo:',
+    ...functionInfoOf(context, text).map((line) => `  ${line}`),
+  ];
+}
+
+function listOf(key: string, rows: readonly string[]): string[] {
+  return rows.length === 0 ? [] : [`${key}:`, ...rows.map((row) => `  - { ${row} }`)];
+}
+
+function frameObjectsOf(preamble: readonly string[], text: string): string[] {
+  const objects = preamble.map((line) => FRAME_OBJECT.exec(line)).filter((found) => found !== null);
+  const fixedCount = objects.filter(([, index]) => Number(index) < 0).length;
+  const spilled = new Set(Array.from(text.matchAll(/SI_SPILL_.*?%stack\.(\d+)/g), ([, index]) => index));
+  const [fixed, stack]: [string[], string[]] = [[], []];
+  for (const [, index, id, isDead, isVariable, size, alignment, offset] of objects) {
+    if (isDead) continue;
+    const isFixed = Number(index) < 0;
+    const fields = [
+      `id: ${Number(index) + (isFixed ? fixedCount : 0)}`,
+      isVariable ? 'type: variable-sized' : `${spilled.has(index) ? 'type: spill-slot, ' : ''}size: ${size}`,
+      `alignment: ${alignment}`,
+      offset && `offset: ${Number(offset)}`,
+      id === SGPR_SPILL_STACK_ID && 'stack-id: sgpr-spill',
+    ];
+    (isFixed ? fixed : stack).push(fields.filter(Boolean).join(', '));
+  }
+  return [...listOf('fixedStack', fixed), ...listOf('stack', stack)];
+}
+
+/** A dump is silent on SIMachineFunctionInfo, so these are the calling convention's registers. */
+function functionInfoOf({ ir, target }: FunctionContext, text: string): string[] {
+  const isEntry = isEntryFunction(ir);
+  const lanes = text.matchAll(/(\$vgpr\d+) = (?:SI_SPILL_S32_TO_VGPR|SI_SPILL_WWM_\w+_RESTORE|V_WRITELANE_B32)/g);
+  const wholeWave = [...new Set(Array.from(lanes, ([, register]) => `'${register}'`))];
+  const resource = /BUFFER_.*(\$sgpr\d+(?:_sgpr\d+){3}).*addrspace 5/.exec(text)?.[1];
+  const hasResource = !target.has('architected-flat-scratch') && !target.has('enable-flat-scratch');
+  const scratch = resource ?? (isEntry ? '$sgpr96_sgpr97_sgpr98_sgpr99' : '$sgpr0_sgpr1_sgpr2_sgpr3');
+  const usesScratch = !isEntry || /%(?:fixed-)?stack\.|addrspace 5|SI_CALL/.test(text);
+  return [
+    `isEntryFunction: ${isEntry}`,
+    ...(hasResource && usesScratch ? [`scratchRSrcReg: '${scratch}'`] : []),
+    "stackPtrOffsetReg: '$sgpr32'",
+    ...(isEntry ? [] : ["frameOffsetReg: '$sgpr33'"]),
+    ...(wholeWave.length > 0 ? [`wwmReservedRegs: [ ${wholeWave.join(', ')} ]`] : []),
+  ];
+}
