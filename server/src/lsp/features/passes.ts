@@ -10,7 +10,7 @@ export const passes: Feature = {
       [PASS_REQUESTS.removed, removedAt],
       [PASS_REQUESTS.extract, extractedAt],
     ] as const) {
-      connection.onRequest(method, async ({ uri, line }: PlaceParams) => {
+      connection.onRequest<object, void>(method, async ({ uri, line }: PlaceParams) => {
         const document = await documents.get({ uri });
         return document ? answer(document.mir, line) : { refusal: 'The file is not open' };
       });

@@ -35,11 +35,11 @@ export function moduleFor(dump: PassDump, ir: IrFunction, hasBody: boolean, code
   const declarations: string[] = [];
   const named = new Set([...definition, ...code].flatMap((line) => line.match(GLOBAL) ?? []));
   for (const name of named) {
-    // llc declares an intrinsic that the IR calls.
-    if (name === own || (name.startsWith('@llvm.') && hasBody)) continue;
+    if (name === own) continue;
     const line = lines[whole?.module.globals.get(name.slice(1).replaceAll('"', '')) ?? -1];
     const declaration = line === undefined ? `declare void ${name}()` : declarationOf(line);
-    if (name.startsWith('@llvm.') && line === undefined) continue;
+    // llc declares an intrinsic by itself.
+    if (name.startsWith('@llvm.') && !line?.startsWith('@')) continue;
     for (const each of declaration.match(GLOBAL) ?? []) named.add(each);
     declarations.push(declaration);
   }
