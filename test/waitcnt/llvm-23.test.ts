@@ -73,6 +73,24 @@ describe('the counters after LLVM 22', () => {
     assert.deepEqual(byRelease([store, CALL, SET_ADDRESS], 'gfx1250'), ['xcnt(0)', '', 'xcnt(0)', '']);
   });
 
+  it("leave out the GLOBAL_WB that starts a kernel, which llc's waits do not allow for", () => {
+    const body = [`GLOBAL_WB 0, ${EXEC}`, `V_NOP_e32 ${EXEC}`, LOAD, 'S_WAIT_LOADCNT 0', SET_ADDRESS];
+    assert.equal(waits(body, 'gfx1250'), '');
+    assert.equal(waits(['S_SLEEP 1', ...body], 'gfx1250'), 'xcnt(0)');
+  });
+
+  it('only note a read that a full lgkmcnt has stalled for, and still warn of a later one', () => {
+    const reads = Array.from({ length: 17 }, (_, at) => READ.replace('vgpr4', `vgpr${10 + at}`));
+    const uses = [10, 12].map((from) => USE.replace('vgpr2', `vgpr${from}`));
+    const found = diagnose(mir([...reads, ...uses].join('\n'), { mcpu: 'gfx942', header: KERNEL }), {
+      only: ['waitcnt'],
+    });
+    assert.deepEqual(
+      found.map(({ severity }) => severity),
+      ['info', 'warning'],
+    );
+  });
+
   it('make only a VALU wait for the other half of a VGPR', () => {
     const half = (part) => `$vgpr1_${part}16 = GLOBAL_LOAD_SHORT_D16_SADDR_t16 $sgpr0_sgpr1, $vgpr0, 0, 0, ${EXEC}`;
     const counts = (next) => byRelease([half('lo'), next], 'gfx1200', { mattr: '+real-true16' });

@@ -68,6 +68,11 @@ export const LLC_FAULTS = {
     what: 'In expert scheduling mode, a copy between memory and LDS counts on va_vdst and not on vm_vsrc.',
   },
   'waitcnt-counts-vop3px2-once': { until: 23, what: 'A scaled WMMA counts once on va_vdst, and not twice.' },
+  'waitcnt-emits-bvhcnt-on-gfx13': {
+    since: 23,
+    until: LATEST,
+    what: 'It waits for bvhcnt on gfx13, where its assembler has no such instruction.',
+  },
   'sgpr-wait-forgets-salu-vcc-write': {
     until: LATEST,
     what: 'An SALU read of VCC after a VALU write forgets an SALU write on another path.',

@@ -37,6 +37,7 @@ import type { WaitcntBrackets } from './brackets.ts';
 import { ExpertMode } from './expert-mode.ts';
 import { isBarrier, isXcntDrain, type Role } from '../../target/counter-roles.ts';
 import { isPadding } from '../../target/padding.ts';
+import { isInitialWriteback } from './initial-vmem.ts';
 import { awaitAsyncMark, recordAsyncMark } from './async-marks.ts';
 
 /** What is missing at one place. */
@@ -96,6 +97,8 @@ export class WaitcntModel {
 
     const ldsDma = this.doubtsLdsDma && role !== 'plain' ? this.finder.findLdsDma(state, instruction) : undefined;
     if (ldsDma) state.drop((event) => isUndecidedDma(event, operation));
+    // llc adds it once it has placed the waits, and they do not allow for it.
+    if (role === 'memory' && isInitialWriteback(instruction)) return undefined;
     // Later passes put padding between a WAIT_ASYNCMARK and its wait.
     if (state.forcedWaits === AWAITS_MARK && isPadding(opcode)) return undefined;
     const needs = state.eventTypes === 0 ? undefined : this.generateWaitcntBefore(state, instruction, role);
@@ -196,7 +199,9 @@ export class WaitcntModel {
     const needs = found
       .filter(({ counter }) => counter !== X_CNT && counter !== VM_VSRC)
       .sort((a, b) => Number(a.counter === VA_VDST) - Number(b.counter === VA_VDST));
-    for (const { counter, count } of needs) this.applyWait(state, counter, count);
+    // A wait that is only a note must not hide a certain one behind it.
+    for (const { counter, count, score, hasOverflowed } of needs)
+      this.applyWait(state, counter, hasOverflowed ? score : count);
     if (needs.length === found.length) return needs;
     // An access that has finished is done with its sources.
     this.expertMode?.retireReadSources(state);

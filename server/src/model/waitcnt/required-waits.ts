@@ -1,6 +1,7 @@
 // What must have finished before an instruction may issue.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../mir/operand.ts';
+import { LATEST } from '../../release/lifetime.ts';
 import { hasFault, hasFaultInFile } from '../../release/llc-faults.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
@@ -60,6 +61,8 @@ export interface RequiredWait {
   readonly event: PendingEvent | undefined;
   readonly score: number;
   readonly outOfOrder: OutOfOrderCause | undefined;
+  /** More operations came after it than lgkmcnt holds, so the hardware has probably stalled for it. */
+  readonly hasOverflowed: boolean;
 }
 
 export function countsOfNeeds(needs: readonly RequiredWait[]): Waitcnt {
@@ -79,6 +82,7 @@ export class WaitFinder {
   private readonly major: number;
   private readonly flatAffectsBoth: boolean;
   private readonly writesInOrder: boolean;
+  private readonly doubtsOverflow: boolean;
   /** Which instructions wait for the other half of a 16-bit register too. */
   private readonly widens: 'none' | 'valu' | 'all';
   /** The question at hand, kept here so that a clean instruction allocates nothing. */
@@ -92,6 +96,7 @@ export class WaitFinder {
     this.flatAffectsBoth = hasFault(major, 'waitcnt-flat-affects-both-counters');
     const widensAll = hasFaultInFile(major, info.target, 'waitcnt-widens-every-d16-access');
     this.widens = !info.target.has('d16-write-vgpr32') ? 'none' : widensAll ? 'all' : 'valu';
+    this.doubtsOverflow = major === LATEST && info.target.generation < 10;
     this.writesInOrder = info.target.has('vmem-write-vgpr-in-order');
   }
 
@@ -204,7 +209,7 @@ export class WaitFinder {
   private checkRegister(operand: PhysicalOperand, onlyCounter?: number): void {
     let { firstUnit, endUnit } = operand.register;
     if (
-      endUnit - firstUnit === 1 &&
+      operand.register.bits === 16 &&
       (this.widens === 'all' || (this.widens === 'valu' && this.consumer.opcode.isVALU))
     ) {
       firstUnit &= ~1;
@@ -319,11 +324,23 @@ export class WaitFinder {
     const score = at < 0 ? 0 : scores[at]!;
     const outOfOrder = at < 0 || cause === 'gds' ? undefined : this.counterOutOfOrder(this.state, counter);
     const count = outOfOrder ? 0 : Math.min(score, this.info.limits[counter]! - 1);
-    const need = { cause, counter, count, consumer: this.consumer, operand, event: pending[at], score, outOfOrder };
+    const hasOverflowed =
+      this.doubtsOverflow && counter === DS_CNT && !outOfOrder && score > this.info.limits[counter]!;
+    const need = {
+      cause,
+      counter,
+      count,
+      consumer: this.consumer,
+      operand,
+      event: pending[at],
+      score,
+      outOfOrder,
+      hasOverflowed,
+    };
     const found = (this.found ??= []);
     const earlier = found.findIndex((other) => other.counter === counter);
     if (earlier < 0) found.push(need);
-    else if (count < found[earlier]!.count) found[earlier] = need;
+    else if (count < found[earlier]!.count || (found[earlier]!.hasOverflowed && !hasOverflowed)) found[earlier] = need;
   }
 }
 

@@ -15,6 +15,7 @@ import { countsOfNeeds, type Cause, type RequiredWait } from '../../model/waitcn
 import { VA_VDST } from '../../target/counter-events.ts';
 import { AUTHORS_WAIT_CHECKS } from './authors.ts';
 import { reportWithFlat } from './flat.ts';
+import { initialVmem } from './initial-vmem.ts';
 import { OtherGpu } from './other-gpu.ts';
 import { ProducerFinder } from '../../model/waitcnt/producers.ts';
 import * as rules from './rules.ts';
@@ -39,6 +40,7 @@ const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
 };
 
 export const waitcntChecks: readonly FunctionCheck[] = [
+  initialVmem,
   {
     rules: [...new Set(Object.values(RULE_OF_CAUSE)), rules.functionEntry, rules.expertScheduling],
     run(context) {
@@ -161,10 +163,14 @@ class Reporter {
       ...(origin?.wait ? [{ range: origin.wait.instruction.range(), message: 'This wait is too loose' }] : []),
     ]);
     const path = origins[0]?.path.map(({ number }) => number) ?? [];
+    const isDoubted = needs.every(({ hasOverflowed }) => hasOverflowed);
+    const doubt = isDoubted ? '. A full counter has probably stalled for it already, but llc waits' : '';
     return {
+      ...(isDoubted && { severity: 'info' }),
       range: first.consumer.range(first.operand),
       message: (gpus) =>
-        describeNeed(target, first, origins[0], gpus) + (rest.length > 0 ? `. It also needs ${listOf(further)}` : ''),
+        describeNeed(target, first, origins[0], gpus) +
+        (rest.length > 0 ? `. It also needs ${listOf(further)}` : doubt),
       related,
       identity: 'wait',
       ...(path.length > 1 && { path }),

@@ -1,6 +1,7 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
 import type { Opcode } from '../../../target/opcode.ts';
 import { isRealGpu, lackOf } from '../../availability.ts';
+import { hasFault } from '../../../release/llc-faults.ts';
 import { defineRule } from '../../define.ts';
 import { Trait } from '../../operation/traits.ts';
 import type { InstrCheck, InstrVerifier } from '../../operation/verifier.ts';
@@ -25,6 +26,15 @@ const unsupportedOpcode = defineRule({
   appliesToAssembly: true,
   checkInstr(verifier) {
     const { opcode, target, isa } = verifier;
+    const isEmitted =
+      opcode.name === 'S_WAIT_BVHCNT' &&
+      target.generation === 13 &&
+      hasFault(isa.major, 'waitcnt-emits-bvhcnt-on-gfx13');
+    if (isEmitted && !verifier.scope.fn.info.isAssembly) {
+      const message = (gpus: string): string =>
+        `llc ${isa.major} emits ${opcode.name} on ${gpus}, but its assembler refuses it`;
+      return verifier.report(verifier.operation.opcodeWord, message, { severity: 'info', cause: opcode.name });
+    }
     const alternative = spellingsOf(opcode).find((name) => isa.opcode(name) && target.supports(isa.opcode(name)!));
     const advice = alternative ? `; it is ${alternative} there` : '';
     verifier.report(verifier.operation.opcodeWord, (gpus) => `There is no ${opcode.name} on ${gpus}${advice}`, {
