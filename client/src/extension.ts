@@ -6,6 +6,7 @@ import { registerChooseGpu } from './choose-gpu.ts';
 import { registerDumpDetection } from './dump-detection.ts';
 import { FileStates } from './file-states.ts';
 import { FileStore } from './file-store.ts';
+import { registerPasses } from './passes.ts';
 import { registerPin } from './pin.ts';
 import { registerReorder } from './reorder.ts';
 import { registerServerCommands } from './server-commands.ts';
@@ -26,6 +27,7 @@ export function activate(context: ExtensionContext): void {
     registerChooseGpu(server, states),
     registerDumpDetection(),
     registerReorder(server),
+    registerPasses(server),
     registerPin(server, states),
     registerStatusBar(server, states),
     registerViews(server, context.extensionUri),

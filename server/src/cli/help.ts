@@ -7,6 +7,7 @@ Usage:
   amdgpu-mir fix [options] [--stdout] FILE_OR_FOLDER...   apply fixes, in place by default
   amdgpu-mir diff [options] BEFORE AFTER                  report reorderings that break a dependence
   amdgpu-mir cost [options] FILE [AFTER]                  registers, occupancy and modelled cycles; their change
+  amdgpu-mir passes [options] LOG                         list each function's passes and what they changed
   amdgpu-mir explain [CODE_OR_GROUP]                      describe a rule, or list the rules
   amdgpu-mir lsp [--stdio]                                run the language server
 
@@ -28,6 +29,11 @@ Options:
 Options of cost:
   --dynamic-lds=BYTES        the LDS that a work-group is given at launch
   --vmem-latency=CYCLES, --lds-latency=CYCLES, --smem-latency=CYCLES
+
+Options of passes:
+  --function=NAME            only this function
+  --changed                  only the passes that changed it
+  --extract=PASS|LINE        print that dump as a .mir test for the next pass
 
 Options override the settings in the nearest .amdgpu-mir.json above each file.
 

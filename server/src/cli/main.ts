@@ -9,6 +9,7 @@ const COMMANDS = new Map<string, () => Promise<{ run: Command }>>([
   ['fix', () => import('./commands/fix.ts')],
   ['diff', () => import('./commands/diff.ts')],
   ['cost', () => import('./commands/cost.ts')],
+  ['passes', () => import('./commands/passes.ts')],
   ['explain', () => import('./commands/explain.ts')],
   ['lsp', () => import('./commands/lsp.ts')],
 ]);

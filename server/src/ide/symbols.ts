@@ -1,9 +1,12 @@
 // The symbols of a file. All lines count within the file.
 import { loopsOf } from '../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
+import { partitionPoint } from '../support/partition-point.ts';
 import { counted } from '../support/wording.ts';
 import { rangeOn, shiftRange, type Range } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { describeChanges } from '../workspace/log/changes.ts';
+import type { PassDump } from '../workspace/log/history.ts';
 import { irOf, moduleOf } from './mentions.ts';
 import { namesInIr } from '../frontend/mir/names.ts';
 
@@ -43,7 +46,28 @@ export function functionWithBlocks(document: MirDocument, placed: PlacedFunction
     return [{ kind: 'block', name, detail: detailOf(fn, block), range, nameRange, children: [] }];
   });
   const gpus = hasGpu ? [...new Set(subtargets.map(({ target }) => target.name))].join(', ') : '';
-  return { ...functionSymbol(document, placed), detail: gpus, children };
+  const { passDumps } = document;
+  const dump = passDumps[partitionPoint(passDumps, ({ start }) => start < placed.start)];
+  const detail = [dump?.placed === placed && markOf(dump), gpus].filter(Boolean).join('; ');
+  return { ...functionSymbol(document, placed), detail, children };
+}
+
+/** A log's dumps of IR, one for each function that a pass printed. */
+export function irPassSymbols(document: MirDocument): OutlineSymbol[] {
+  return document.passDumps
+    .filter(({ placed }) => !placed)
+    .map((dump) => ({
+      kind: 'ir-function',
+      name: `@${dump.name} ${dump.title}`,
+      detail: dump.isPartial ? 'a loop or region' : markOf(dump),
+      range: rangeOfLines(document, dump.start, dump.end - 1),
+      nameRange: rangeOfLines(document, dump.start, dump.start),
+      children: [],
+    }));
+}
+
+function markOf({ outcome }: PassDump): string {
+  return outcome?.isChanged ? `● ${describeChanges(outcome)}` : '';
 }
 
 /** The IR, with what it defines. Declared functions are left out: most are intrinsics. */

@@ -30,7 +30,7 @@ export async function run(args: string[]): Promise<number> {
   if (histories.length === 0)
     throw new Refusal(`${path}: it has no function '${values.function}', only ${listOf(namesOf(all))}`);
 
-  const isListed = (dump: PassDump): boolean => !values.changed || dump.isChanged === true;
+  const isListed = (dump: PassDump): boolean => !values.changed || dump.outcome?.isChanged === true;
   if (values.extract !== undefined) await print(extracted(document, histories, values.extract));
   else if (values.format === 'json') {
     const functions = histories.map((history) => ({
@@ -63,22 +63,23 @@ function extracted(document: MirDocument, histories: readonly History[], wanted:
 }
 
 function toJson(dump: PassDump): object {
-  const { banner, bannerLine, placed, isChanged } = dump;
+  const { banner, bannerLine, placed, outcome } = dump;
   return {
     pass: banner.pass,
     when: banner.isBefore ? 'before' : 'after',
     kind: placed ? 'machine' : 'ir',
     line: bannerLine + 1,
-    changed: isChanged ?? null,
-    ...changesOf(dump),
+    changed: outcome?.isChanged ?? null,
+    ...(outcome && changesOf(outcome)),
   };
 }
 
 function asText(name: string, dumps: History): string {
   const width = dumps.reduce((widest, { title }) => Math.max(widest, title.length), 0);
   const rows = dumps.map((dump) => {
-    const { bannerLine, placed, title, isPartial, isChanged } = dump;
-    const note = isPartial ? 'a loop or region' : isChanged === undefined ? 'first dump' : describeChanges(dump);
+    const { bannerLine, placed, title, isPartial, outcome, previous } = dump;
+    const isChanged = outcome?.isChanged;
+    const note = isPartial ? 'a loop or region' : isChanged ? describeChanges(outcome!) : previous ? '' : 'first dump';
     const cells = [
       String(bannerLine + 1).padStart(8),
       isChanged ? '*' : ' ',

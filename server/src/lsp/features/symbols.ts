@@ -1,7 +1,13 @@
 import { SymbolKind, type DocumentSymbol, type SymbolInformation } from 'vscode-languageserver';
 import { definitionSymbols } from '../../ide/assembly/structure.ts';
 import { assemblyOf } from '../../ide/cursor.ts';
-import { functionWithBlocks, matchingSymbols, moduleSymbol, type OutlineSymbol } from '../../ide/symbols.ts';
+import {
+  functionWithBlocks,
+  irPassSymbols,
+  matchingSymbols,
+  moduleSymbol,
+  type OutlineSymbol,
+} from '../../ide/symbols.ts';
 import type { Feature } from '../feature.ts';
 import { mapFunctions } from '../map-functions.ts';
 
@@ -20,13 +26,14 @@ export const symbols: Feature = {
     connection.onDocumentSymbol(async ({ textDocument }, token) => {
       const document = await documents.get(textDocument);
       if (!document) return [];
-      const module = moduleSymbol(document.mir);
+      const irPasses = irPassSymbols(document.mir);
+      const module = irPasses.length > 0 ? undefined : moduleSymbol(document.mir);
       const functions = await mapFunctions(session, document, token, (placed) => [
         functionWithBlocks(document.mir, placed),
       ]);
       const all = [
         ...(assemblyOf(document.mir) ? definitionSymbols(document.mir) : module ? [module] : []),
-        ...functions,
+        ...[...irPasses, ...functions].sort((a, b) => a.range.start.line - b.range.start.line),
       ];
       if (isNested) return all.map(toDocumentSymbol);
       return all.flatMap((symbol) => [

@@ -1,5 +1,4 @@
 // Makes a `.mir` test of a dump, with a RUN line for the pass that ran next.
-import { calleeSavedMaskOf } from '../../mir/calling-convention.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { MirDocument } from '../document.ts';
@@ -7,6 +6,7 @@ import { applyFixes } from '../fix-all.ts';
 import { finish } from '../steps.ts';
 import { headerFor } from './extract-header.ts';
 import { moduleFor, selectedIrOf } from './extract-ir.ts';
+import { maskOfCall } from './extract-mask.ts';
 import { contextOfDump } from './first-appearance.ts';
 import type { PassDump } from './history.ts';
 
@@ -35,7 +35,12 @@ export function extractTest(document: MirDocument, dump: PassDump): Extracted {
   const code = dump.lines.flatMap((line, at) => {
     const instruction = instructions.get(at);
     if (at < first || line === '' || instruction?.opcode.isDebug || line.includes('<cfi directive>')) return [];
-    const text = asMirLine(instruction ? spelt(line, instruction, context) : line, hasIr);
+    const spelt = instruction?.opcode.isInlineAsm
+      ? withFlagsInNumbers(line, instruction)
+      : line.replace(/<regmask[^>]*>/, (mask) =>
+          instruction ? maskOfCall(instruction, dump, document.passDumps) : mask,
+        );
+    const text = asMirLine(spelt, hasIr);
     return at > first && text.startsWith('bb.') ? ['', text] : [text];
   });
   const indented = (lines: readonly string[]): string[] => lines.map((line) => line && `  ${line}`);
@@ -77,9 +82,8 @@ function runLineOf(dump: PassDump, { target, subtargets, settings }: FunctionCon
   return `# RUN: llc ${words.join(' ')} -verify-machineinstrs -o - %s`;
 }
 
-/** A dump abbreviates a call's register mask, and has the flags of inline assembly in words. */
-function spelt(line: string, { operation, opcode }: MachineInstr, { target }: FunctionContext): string {
-  if (!opcode.isInlineAsm) return line.replace(/<regmask[^>]*>/, calleeSavedMaskOf(target, undefined)?.name ?? '');
+/** The register classes of the operands are left out, since their numbers differ between versions. */
+function withFlagsInNumbers(line: string, { operation, opcode }: MachineInstr): string {
   const operands = operation.operands
     .filter(({ kind }) => kind !== 'metadata')
     .map((operand) => (operand.kind === 'immediate' ? String(operand.value) : operation.textOf(operand)));

@@ -68,6 +68,12 @@ export class PassDump implements LineRange {
     return banner?.isBefore === this.banner.isBefore ? banner.pass : undefined;
   }
 
+  /** The dump that shows what its banner's pass did. Of a pass's two dumps, only the second has one. */
+  get outcome(): PassDump | undefined {
+    if (!this.banner.isBefore) return this;
+    return this.next?.banner.isBefore ? this.next : undefined;
+  }
+
   /** Undefined where there is nothing to compare it with. */
   get isChanged(): boolean | undefined {
     const { previous } = this;
