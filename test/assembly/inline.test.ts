@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { diagnose, fixed, mir } from '../support/analyse.ts';
+import { SourceText } from '../../server/src/text/source.ts';
+import { diagnose, fixed, mir, open } from '../support/analyse.ts';
 
 const asm = (text: string, operands = '') => `INLINEASM &"${text.replaceAll('\n', '\\0A\\09')}", 1${operands}`;
 const kernel = (lines: string[], mcpu = 'gfx942') =>
@@ -49,6 +50,16 @@ describe('inline assembly', () => {
     assert.deepEqual(found(lines), []);
     for (const rules of ['llvm-22', 'llvm-23']) assert.equal(found(lines, { rules }).length, 1);
     assert.deepEqual(found([asm('ds_read_b32 $0, $1', V0_V1), USE], { rules: 'llvm-22', only: ['waitcnt'] }), []);
+  });
+
+  it('is read again after an edit, also far from what it bears on', () => {
+    const filler = Array<string>(300).fill('$vgpr9 = V_MOV_B32_e32 0, implicit $exec');
+    const document = open('', { only });
+    const counts = ['s_waitcnt lgkmcnt(0)', 's_waitcnt vmcnt(0)', '', 's_waitcnt 0'].map((wait) => {
+      document.source = SourceText.of(kernel([asm('ds_read_b32 $0, $1', V0_V1), asm(wait), ...filler, USE]));
+      return document.diagnostics().length;
+    });
+    assert.deepEqual(counts, [0, 1, 1, 0]);
   });
 
   it('counts the shorter way through a branch', () => {

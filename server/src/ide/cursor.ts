@@ -70,7 +70,10 @@ export function covers({ start, end }: Range, column: number): boolean {
 }
 
 export function blockAt(fn: MachineFunction, line: number): MachineBasicBlock | undefined {
-  return fn.info.isAssembly || line < asMir(fn).body.end ? fn.blocks[firstFrom(fn.blocks, line + 1) - 1] : undefined;
+  const index = firstFrom(fn.blocks, line + 1) - 1;
+  // The entry block may be named for a label below the function's own.
+  if (fn.info.isAssembly) return fn.blocks[Math.max(0, index)];
+  return line < asMir(fn).body.end ? fn.blocks[index] : undefined;
 }
 
 /** A cursor just after a span still counts as on it, unless another starts there. */
