@@ -113,7 +113,8 @@ function hasImageEncoding(target: Target, { image }: Opcode): boolean {
   if (!image || generation >= 12) return !image || /^gfx1[2-9]/.test(image.encoding);
   const own =
     generation < 8 ? 'gfx6' : generation >= 10 ? `gfx${generation}` : target.has('gfx90a-insts') ? 'gfx90a' : 'gfx8';
-  return image.encoding.startsWith(own);
+  // gfx8 gave only the atomics a new encoding.
+  return image.encoding.startsWith(own === 'gfx8' && !image.atomic ? 'gfx6' : own);
 }
 
 function decodeWord(word: string, opcode: Opcode): AsmLiteral | AsmOperand {

@@ -26,6 +26,9 @@ interface Parts extends Pick<AsmFunctionSource, 'file' | 'cut' | 'fileLines' | '
   readonly standIn: Assembler | undefined;
 }
 
+/** Errors of llc's verifier that are wrong on the GPU too, but that llvm-mc lets through. */
+const ACCEPTED_BY_ASSEMBLER = /^verify\/(?:scalar-store-offset|image-result-size|modifier-unsupported)$/;
+
 /** A function of an assembly file. Its `text` has an empty header, and a body of all its lines. */
 export class AssemblyUnit extends FunctionUnit {
   private readonly source: AsmFunctionSource & FunctionText & Parts;
@@ -103,7 +106,8 @@ export class AssemblyUnit extends FunctionUnit {
     const statement = EXPANDED_AT.get(finding.range);
     // What one use of a line can spare, another may need.
     if (group === 'spare' && statement && isShared(statement)) return undefined;
-    const { range, message, severity, related, weight, isUnnecessary, path, identity } = finding;
+    const severity = ACCEPTED_BY_ASSEMBLER.test(rule.code) ? 'warning' : finding.severity;
+    const { range, message, related, weight, isUnnecessary, path, identity } = finding;
     // The verifier's fixes rewrite MIR, and are not even asked for.
     const fn = context.fn as AsmFunction;
     const offered = group === 'verify' ? [] : (finding.fixes ?? []).map((fix) => this.tried(fix, fn));

@@ -69,8 +69,7 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
   if (kind === 'calls') return parseCalls(operand, syntax.opcodes[0]!, slot.position, target);
   const { type } = slot.info!;
   if (value === undefined) return type === 'register' ? undefined : operand.text;
-  if (syntax.form.opcode.isSOPK && slot.info!.name === 'simm16' && type === 'immediate')
-    return sopkValue(Number(value), syntax.opcodes[0]!);
+  if (syntax.form.opcode.isSOPK && slot.info!.name === 'simm16') return sopkValue(Number(value), syntax.opcodes[0]!);
   if (type.endsWith('64') && kind !== 'float' && /lit64\s*\(\s*$/.test(operand.source.slice(0, operand.start)))
     return value;
   if (kind !== 'float') return isSourceType(type) ? bitsOfInteger(value, type, target) : value;
@@ -81,7 +80,7 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
 
 /** The assembler takes 16 bits with or without a sign. MIR has the number that the instruction sees. */
 function sopkValue(value: number, { name, forms }: Opcode): number {
-  if (value < -0x8000 || value > 0xffff || /REG_|WAIT|VERSION/.test(name)) return value;
+  if (value < -0x8000 || value > 0xffff || name.includes('REG_')) return value;
   return forms.sopkIsZext ? value & 0xffff : (value << 16) >> 16;
 }
 

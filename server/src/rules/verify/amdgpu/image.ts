@@ -79,7 +79,6 @@ const addressSize = defineRule({
     'From gfx10 the address must have as many dwords as `dim` and `a16` call for. The fixes offer each `dim` that fits.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.image !== undefined && hasOperand('dim')(opcode),
-  appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     const [operand, dim] = [operation.named('dim')!, operation.immediate('dim')];
