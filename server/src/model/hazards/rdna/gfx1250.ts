@@ -6,6 +6,7 @@ import { LATEST } from '../../../release/lifetime.ts';
 import { DEPCTR_FIELDS, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
 import { isHardwareHint } from '../../../target/padding.ts';
 import type { Target } from '../../../target/target.ts';
+import { hasInitialVmem } from '../../waitcnt/initial-vmem.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { depctrWait, fixedBy, fixedByWait, vectorNop, vectorNops } from '../fixes.ts';
 import { hazardRule, operandOfUse, type Hazard, type HazardContext, type RegisterUse } from '../hazard.ts';
@@ -126,10 +127,12 @@ const MODE = 1;
 const REPLAY_MODE = 1601;
 
 /** llc 23 starts every kernel with this write. The V_NOPs order it behind earlier VALUs, and there are none yet. */
-function isInPrologue(setreg: Step): boolean {
+function isInPrologue(setreg: Step, { fn }: HazardContext): boolean {
   const { block } = setreg.anchor;
   if (setreg.operation.immediate('simm16') !== REPLAY_MODE || block.index > 0 || block.predecessors.length > 0)
     return false;
+  // A log has no header.
+  if (!(fn.info.isEntryFunction ?? hasInitialVmem(block))) return false;
   let above = neighbour(setreg, 'previous');
   while (
     above &&
@@ -158,7 +161,7 @@ hazardRule({
       step !== undefined && (isVectorNop(step.opcode) || step.operation.isBroken);
     const above = neighbour(setreg, 'previous');
     const present = !isPadding(above) ? 0 : isPadding(neighbour(above, 'previous')) ? 2 : 1;
-    if (present === 2 || (context.fn.info.isEntryFunction && isInPrologue(setreg))) return undefined;
+    if (present === 2 || isInPrologue(setreg, context)) return undefined;
     return {
       missing: 2 - present,
       // llc does not count a lone V_NOP.
