@@ -82,6 +82,9 @@ describe('lit tests: the CHECK lines', () => {
       run('gfx942') +
         labelled('f', `CHECK: ${LOAD} :: (load (s32), addrspace 1)`) +
         fn('f', `${LOAD} :: (load (s32), align 4, addrspace 1)`),
+      run('gfx1250') +
+        labelled('f', 'CHECK-COUNT-2: S_WAITCNT_DEPCTR') +
+        fn('f', 'S_WAITCNT_DEPCTR 0', '$sgpr0 = S_GETREG_B32 63490, implicit $mode'),
       run('gfx803', 'CHECK', COUNTERS) +
         labelled('f', 'CHECK: S_DCACHE_WB') +
         fn('f', 'S_STORE_DWORD_IMM $sgpr0, $sgpr2_sgpr3, 0, 0', 'S_ENDPGM 0'),

@@ -18,7 +18,8 @@ export function hoverInCheckLine(
 ): { span: Span; markdown: string } | undefined {
   const { line, character: column } = position;
   const text = document.source.list.at(line) ?? '';
-  const { functions } = document.outline;
+  const { functions, runComments } = document.outline;
+  if (runComments.length === 0) return undefined;
   if (!/[#;].*:/.test(text.slice(0, Math.min(column, LONGEST_LINE))) || text.length > LONGEST_LINE) return undefined;
   const check = withOwners(document.lit.checks, functions).find((each) => each.line === line);
   const placed = check?.owner ?? functions[0];

@@ -14,6 +14,14 @@ const MOST_INSTRUCTIONS = 2000;
 const FEW_VGPR_LANES = 64 * 32;
 const REMARK_ON_LLC = /\. llc \d+ (?:misses|inserts too little)/;
 
+/** llc inserts their fix without looking whether it is there. */
+export const ALWAYS_FIXED: ReadonlySet<Diagnostic['code']> = new Set([
+  'hazard/mask-read-then-sgpr-write',
+  'hazard/getreg-needs-idle',
+  'hazard/async-barrier-arrive-fence',
+  'hazard/setreg-mode-padding',
+] as const);
+
 export function doubtAboutFunction({ fn }: FunctionContext): string | undefined {
   if (fn.blocks.length === 0 || fn.info.isBroken || fn.info.banner) return 'it is not a whole function';
   const registers = [...virtualRegistersOf(fn).values()];

@@ -1,9 +1,10 @@
 // What llc prints for one function after the passes that insert waits: our fixes under its release's rules.
 import { DEFAULT_SETTINGS, type Settings } from '@amdgpu-mir/shared';
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import { editsOf } from '../../fixes/fix.ts';
 import { canonical } from '../../frontend/filecheck/pattern.ts';
 import { printBody, upToOpcode, type PrintedLine, type PrintedRegister } from '../../frontend/mir/print-body.ts';
-import type { MachineFunction } from '../../mir/machine-function.ts';
+import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
 import { nopCapacity } from '../../model/hazards/timeline.ts';
 
@@ -16,7 +17,7 @@ import { chooseBatch } from '../fix-batch.ts';
 import { FunctionUnit, type Surroundings } from '../function-unit.ts';
 import { finish } from '../steps.ts';
 import { hardenSoftWaits, insertEntryWaits } from './counter-waits.ts';
-import { doubtAboutCounterWaits, doubtAboutFinding, doubtAboutFunction } from './doubts.ts';
+import { ALWAYS_FIXED, doubtAboutCounterWaits, doubtAboutFinding, doubtAboutFunction } from './doubts.ts';
 
 import type { WaitRun } from './test.ts';
 
@@ -100,6 +101,7 @@ function runPass(group: WaitGroup, start: Version, surroundings: Surroundings): 
   }
   const passDoubt = group === 'waitcnt' && doubtAboutCounterWaits(version.unit.context(surroundings));
   if (passDoubt) return passDoubt;
+  if (group === 'hazard' && repeatsFix(version, surroundings)) return 'llc inserts a wait again that is there already';
   for (let round = 0; round < MOST_ROUNDS; round++) {
     const { source } = version;
     const missing = findingsOf(version, surroundings).map((each) => placeDiagnostic(each, 0, source));
@@ -109,6 +111,17 @@ function runPass(group: WaitGroup, start: Version, surroundings: Surroundings): 
     version = versionOf(source.applyEdits(chooseBatch(missing).flat()));
   }
   return 'its fixes do not settle';
+}
+
+/** Without its waits, the function has more of the hazards whose fix llc does not look for. */
+function repeatsFix(version: Version, surroundings: Surroundings): boolean {
+  const { fn, target } = version.unit.context(surroundings);
+  const waits = instructionsWith(fn, ({ name }) => name === 'S_WAITCNT_DEPCTR' || name === 'V_NOP_e32');
+  if (waits.length === 0 || target.generation < 11) return false;
+  const bare = version.source.applyEdits(editsOf((fix) => waits.forEach((wait) => fix.at(wait).erase())));
+  const countIn = (each: Version): number =>
+    findingsOf(each, surroundings).filter(({ code }) => ALWAYS_FIXED.has(code)).length;
+  return countIn(versionOf(bare)) > countIn(version);
 }
 
 /** llc numbers them in the order of their first mention, and keeps a name. */
