@@ -5,6 +5,8 @@ import type { FunctionContext } from '../../rules/rule.ts';
 
 const FRAME_OBJECT =
   /^\s*fi#(-?\d+): (?:id=(\d+) )?(?:(dead)|(variable sized)|size=(\d+))(?:, align=(\d+))?(?:, fixed)?(?:, at location \[SP([+-]\d+)?\])?/;
+const FIRST_RESOURCE = '$sgpr0_sgpr1_sgpr2_sgpr3';
+const LAST_RESOURCE = '$sgpr96_sgpr97_sgpr98_sgpr99';
 const SGPR_SPILL_STACK_ID = '1';
 
 /** `preamble` is what the dump has above its blocks. */
@@ -65,14 +67,19 @@ function frameObjectsOf(preamble: readonly string[], text: string): string[] {
 function functionInfoOf({ ir, target }: FunctionContext, text: string): string[] {
   const isEntry = isEntryFunction(ir);
   const lanes = text.matchAll(/(\$vgpr\d+) = (?:SI_SPILL_S32_TO_VGPR|SI_SPILL_WWM_\w+_RESTORE|V_WRITELANE_B32)/g);
-  const wholeWave = [...new Set(Array.from(lanes, ([, register]) => `'${register}'`))];
-  const resource = /BUFFER_.*(\$sgpr\d+(?:_sgpr\d+){3}).*addrspace 5/.exec(text)?.[1];
+  const renamable = new Set(text.match(/(?<=renamable )\$\w+/g));
+  const mayBeReserved = (register: string): boolean => text.includes(register) && !renamable.has(register);
+  const wholeWave = [...new Set(Array.from(lanes, ([, register]) => register!))]
+    .filter(mayBeReserved)
+    .map((register) => `'${register}'`);
   const hasResource = !target.has('architected-flat-scratch') && !target.has('enable-flat-scratch');
-  const scratch = resource ?? (isEntry ? '$sgpr96_sgpr97_sgpr98_sgpr99' : '$sgpr0_sgpr1_sgpr2_sgpr3');
-  const usesScratch = !isEntry || /%(?:fixed-)?stack\.|addrspace 5|SI_CALL/.test(text);
+  const usesScratch = /%(?:fixed-)?stack\.|addrspace 5|SI_CALL/.test(text) && !text.includes('$private_rsrc_reg');
+  const inUse = /BUFFER_.*(\$sgpr\d+(?:_sgpr\d+){3}).*addrspace 5/.exec(text)?.[1];
+  const ofEntry = usesScratch ? (inUse ?? [LAST_RESOURCE, FIRST_RESOURCE].find(mayBeReserved)) : undefined;
+  const scratch = isEntry ? ofEntry : FIRST_RESOURCE;
   return [
     `isEntryFunction: ${isEntry}`,
-    ...(hasResource && usesScratch ? [`scratchRSrcReg: '${scratch}'`] : []),
+    ...(hasResource && scratch ? [`scratchRSrcReg: '${scratch}'`] : []),
     "stackPtrOffsetReg: '$sgpr32'",
     ...(isEntry ? [] : ["frameOffsetReg: '$sgpr33'"]),
     ...(wholeWave.length > 0 ? [`wwmReservedRegs: [ ${wholeWave.join(', ')} ]`] : []),
