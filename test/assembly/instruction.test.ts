@@ -44,6 +44,7 @@ describe('an instruction in assembly', () => {
     ['gfx942', 's_movk_i32 s0, 0xffe0', 'S_MOVK_I32 $sgpr0, -32'],
     ['gfx1250', 'v_dual_mov_b32 v0, v4 :: v_dual_mov_b32 v2, v5', 'V_DUAL_MOV_B32_e32_X_MOV_B32_e32_e96_gfx1250 $vgpr0, $vgpr2, $vgpr4, $vgpr5'],
     ['gfx900', 'image_load v0, v1, s[0:7] dmask:0x1 unorm', 'IMAGE_LOAD_V1_V1 $vgpr0, $vgpr1, $sgpr0_sgpr1_sgpr2_sgpr3_sgpr4_sgpr5_sgpr6_sgpr7, 1, 1, 0, 0, 0, 0, 0, 0'],
+    ['gfx942', 's_setreg_b32 hwreg(HW_REG_MODE), s0', 'S_SETREG_B32 $sgpr0, -2047'],
     ['gfx1100', 'v_dual_mov_b32 v0, v2 :: v_dual_add_f32 v1, s0, v3', 'V_DUAL_MOV_B32_e32_X_ADD_F32_e32_gfx11 $vgpr0, $vgpr1, $vgpr2, $sgpr0, $vgpr3'],
     ['gfx1100', 's_delay_alu instid0(VALU_DEP_1) | instskip(NEXT) | instid1(SALU_CYCLE_1)', 'S_DELAY_ALU 1169'],
     ['gfx1200', 'global_load_dword v0, v1, s[0:1] th:TH_LOAD_NT scope:SCOPE_SYS', 'GLOBAL_LOAD_DWORD_SADDR $vgpr0, $sgpr0_sgpr1, $vgpr1, 0, 25'],

@@ -66,7 +66,10 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
   if (slot.kind === 'parameter') return PARAMETERS.indexOf(name);
   if (slot.kind === 'export-target') return exportTargetOf(operand, target);
   if (operand.registers.length > 0) return registerFor(slot, operand);
-  if (kind === 'calls') return parseCalls(operand, syntax.opcodes[0]!, slot.position, target);
+  if (kind === 'calls') {
+    const number = parseCalls(operand, syntax.opcodes[0]!, slot.position, target);
+    return syntax.form.opcode.isSOPK ? sopkValue(number, syntax.opcodes[0]!) : number;
+  }
   const { type } = slot.info!;
   if (value === undefined) return type === 'register' ? undefined : operand.text;
   if (syntax.form.opcode.isSOPK && slot.info!.name === 'simm16') return sopkValue(Number(value), syntax.opcodes[0]!);
@@ -79,8 +82,8 @@ function valueOf(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Ta
 }
 
 /** The assembler takes 16 bits with or without a sign. MIR has the number that the instruction sees. */
-function sopkValue(value: number, { name, forms }: Opcode): number {
-  if (value < -0x8000 || value > 0xffff || name.includes('REG_')) return value;
+function sopkValue(value: number, { forms }: Opcode): number {
+  if (value < -0x8000 || value > 0xffff) return value;
   return forms.sopkIsZext ? value & 0xffff : (value << 16) >> 16;
 }
 
