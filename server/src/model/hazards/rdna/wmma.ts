@@ -48,8 +48,7 @@ export function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardCon
     latency = latency === 16 || (opcode.isWMMA && opcode.name.includes('X128')) ? 32 : 16;
   if (hasFormatOperands(wmma)) {
     const formats = ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0);
-    // llc 23 takes 6-bit inputs for short on gfx1251 too, against its own list of that GPU's classes.
-    const isF6Short = latency === 16 || (latency === 32 && rules === 23);
+    const isF6Short = latency === 16;
     if (formats.every((format) => (isF6Short ? format > F8_FORMATS : format === F4_FORMAT))) latency /= 2;
   }
   return latency / (latency === 4 || (opcode.isSWMMAC && !isLowestRate) ? 4 : 2);
