@@ -1,12 +1,14 @@
-import { readFileSync } from 'node:fs';
+import { copyFileSync } from 'node:fs';
+import { join } from 'node:path';
 import { scenario } from './driver/scenario.ts';
 
 describe('assembly in VS Code', () => {
   scenario('a kernel is claimed by its text, and MIR is shown as assembly', async (editor) => {
+    copyFileSync('examples/row-sum.s', join(editor.folder, 'row-sum.s'));
     await editor.open('x86.s', 'main:\n\tmovl $1, %eax\n\tret\n');
     await editor.expectLanguage('Plain Text');
 
-    await editor.open('row-sum.s', readFileSync('examples/row-sum.s', 'utf8'));
+    await editor.open('row-sum.s');
     await editor.expectLanguage('AMDGPU Assembly');
     await editor.expectStatus(/gfx942 wave64/);
     await editor.expectSquiggle('warning');
