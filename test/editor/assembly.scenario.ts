@@ -19,6 +19,6 @@ describe('assembly in VS Code', () => {
     await editor.expectStatus(/gfx900/);
     await editor.goTo(9);
     await editor.runCommand('AMDGPU MIR: Show Assembly');
-    await editor.expectShown('v_mov_b32_dpp');
+    await editor.expectShown('v_mov_b32_dpp v0, v1 row_shr:1');
   });
 });
