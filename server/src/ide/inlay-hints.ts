@@ -63,7 +63,11 @@ function pressureHints(fn: MachineFunction, first: number, end: number): (Hint &
         (family) => `${String(live[family]).padStart(String(pressure.peak[family]).length, FIGURE_SPACE)}${family[0]}`,
       )
       .join(' ');
-  const labelled = fn.blocks.filter(({ line, label }) => label && first <= line && line < end);
+  // A macro's call gets one hint, for its last instruction.
+  const lastOfCalls = instructionsBetween(fn, first, end).filter(
+    ({ origin, line }, at, all) => !origin.callSite || all[at + 1]?.line !== line,
+  );
+  const labelled = fn.blocks.filter(({ line, label }) => label?.end && first <= line && line < end);
   return [
     ...labelled.map((block) => {
       const { line } = block;
@@ -74,8 +78,9 @@ function pressureHints(fn: MachineFunction, first: number, end: number): (Hint &
         role: 'meaning' as const,
       };
     }),
-    ...instructionsBetween(fn, first, end).map(({ line, operation, block, index }) => {
-      return { line, column: operation.start, label: labelOf(pressure.after(block, index + 1)), role: 'name' as const };
+    ...lastOfCalls.map(({ line, operation, origin, block, index }) => {
+      const column = origin.callSite ? fn.lines[line]!.search(/\S/) : operation.start;
+      return { line, column, label: labelOf(pressure.after(block, index + 1)), role: 'name' as const };
     }),
   ];
 }

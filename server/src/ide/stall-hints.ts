@@ -40,7 +40,8 @@ export function stallHints(context: FunctionContext, start: number, first: numbe
       inserted.length > 0 && `llc will likely insert ${inserted.join(' and ')} for this instruction.`,
     ];
     const { line } = instruction;
-    const place = instruction.range().end;
+    // In assembly it would part a wait from its counts.
+    const place = instruction.range(fn.info.isAssembly ? instruction.operation : undefined).end;
     const column = place.line === line ? place.character : fn.lines[line]!.trimEnd().length;
     return { line, column, label, tooltip: tooltip.filter(Boolean).join(' ') };
   });
