@@ -19,10 +19,8 @@ describe('cost in VS Code', () => {
     await editor.expectCursor(2089);
     await editor.expectShown('stall 768');
     await editor.screenshot('timeline-sunk-dark');
-    await editor.runCommand('Refactor...');
-    await editor.page.locator('.action-widget .monaco-list-row.focused', { hasText: 'Move 4 instructions' }).waitFor();
-    await editor.press('Enter');
-    await expectHeader(/\b9\d\d cycles/);
+    await editor.applyQuickFix(undefined, /Move 4 instructions/);
+    await expectHeader(/\b896 cycles/);
     await editor.goTo(1830);
     await expectHeader(/Block bb\.0 of matmul/);
 
