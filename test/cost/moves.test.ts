@@ -79,6 +79,15 @@ describe('the move for a stall', () => {
     assert.equal(moved(finished(not(8, 9), not(10, 11)), 'MFMA', { stage: 'final' }), 'MFMA NOT NOT MFMA ENDPGM');
   });
 
+  it('works in a file that turns out to be from an older release', () => {
+    const vgprs = (first) => `$${Array.from({ length: 8 }, (_, at) => `vgpr${first + at}`).join('_')}`;
+    const wmma = (to) =>
+      `early-clobber ${vgprs(to)} = V_WMMA_F32_16X16X32_F16_w32_twoaddr 8, ${vgprs(32)}, 8, ${vgprs(40)}, 8, ${vgprs(to)}, 0, 0, 0, 0, implicit $exec`;
+    const text = mir([wmma(0), wmma(8), '$sgpr0 = S_MOV_B32 0'].join('\n'), { mcpu: 'gfx1250' });
+    assert.deepEqual([open(text).release.major, open(text).chooseRelease().major], [23, 22]);
+    assert.equal(moved(text, 'WMMA', { stage: 'final' }), 'WMMA MOV WMMA');
+  });
+
   it('exposes no hazard in finished code, even one that the user has switched off', () => {
     const dpp = '$vgpr12 = V_MOV_B32_dpp $vgpr12, $vgpr8, 273, 15, 15, 0, implicit $exec';
     const text = finished(not(8, 9), 'S_NOP 1', dpp);

@@ -65,6 +65,14 @@ describe('the timing model', () => {
     assert.deepEqual(issues('gfx1100', [dual(2), dual(4)]), ['0', '1']);
   });
 
+  it('runs the instructions of inline assembly', () => {
+    assert.deepEqual(issues('gfx942', [load(0), 'INLINEASM &"s_nop 1\\0As_waitcnt vmcnt(0)", 1']), [
+      '0',
+      '12 nop',
+      '400 wait 0',
+    ]);
+  });
+
   it('carries accesses across the back edge', () => {
     const [loop] = costOf(loopOf([vmcnt(0), add(1, 0), load(0), mfma(0)]), LATENCIES).loops;
     assert.deepEqual([loop.cycles, loop.matrixCycles, loop.period], [408, 32, 1]);

@@ -37,6 +37,8 @@ const MOST_DIFFS = 4;
  * In a large function the search takes seconds, so it runs there only if the user `hasAsked` for refactorings.
  */
 export function bestMoveAt(document: MirDocument, line: number, hasAsked = true): StallMove | undefined {
+  // Choosing may read the file again, so it comes before anything is taken from it.
+  document.chooseRelease();
   const placed = document.functionAt(line);
   if (!placed) return undefined;
   const context = document.contextOf(placed);

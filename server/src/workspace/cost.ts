@@ -63,6 +63,7 @@ export interface CostDifference extends Pick<FunctionCost, 'name' | 'gpu' | 'vgp
 
 /** One entry for each function and GPU. A function for which nothing names a GPU has none. */
 export function costOfDocument(document: MirDocument): FunctionCost[] {
+  document.chooseRelease();
   return document.outline.functions.flatMap((placed) =>
     contextsOf(document, placed).map((context) => costOfFunction(document, placed, context)),
   );

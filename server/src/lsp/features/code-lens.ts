@@ -31,10 +31,11 @@ export const codeLens: Feature = {
       const { uri, header } = lens.data as { uri: string; header?: number };
       const { line } = lens.range.start;
       const document = await documents.get({ uri });
+      // It may read the file again, as from another release.
+      const pinned = document && pinnedVersionOf(document);
       const placed = document?.mir.functionAt(line);
       if (!document || !placed) return { ...lens, command: { title: '', command: '' } };
       const { mir } = document;
-      const pinned = pinnedVersionOf(document);
       const [title, command] =
         header === undefined
           ? [functionLens(mir, placed, pinned), ofFunction]

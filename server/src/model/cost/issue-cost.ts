@@ -5,7 +5,7 @@ import { inlineAsmStatements } from '../../mir/inline-asm.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { waitsForDepctr } from '../../mir/waits.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
-import { ASYNC_CNT, DS_CNT, EXP_CNT, KM_CNT, TENSOR_CNT, WaitEventType, X_CNT } from '../../target/counter-events.ts';
+import { DS_CNT, EXP_CNT, KM_CNT, WaitEventType, X_CNT } from '../../target/counter-events.ts';
 import { opcodeSet, type OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { SchedClass, SchedTable } from '../../target/sched-table.ts';
@@ -128,10 +128,6 @@ export class IssueCosts {
   private accessesOf(operation: ParsedInstr, schedClass: SchedClass | undefined): IssueCost['accesses'] {
     const { vmemLatency, ldsLatency, smemLatency } = this.settings;
     const { opcode } = operation;
-    if (opcode.usesAsyncCnt || opcode.usesTensorCnt) {
-      const isAccess = this.info.roles.of(opcode) === 'memory';
-      return isAccess ? [{ counter: opcode.usesAsyncCnt ? ASYNC_CNT : TENSOR_CNT, latency: vmemLatency }] : [];
-    }
     const latencyOf = (counter: number, eventTypes: number): number => {
       if (eventTypes & (WaitEventType.LDS_ACCESS | WaitEventType.GDS_ACCESS | WaitEventType.EXP_LDS_ACCESS))
         return ldsLatency;

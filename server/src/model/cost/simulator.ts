@@ -1,6 +1,7 @@
 // Runs one block on the wave. It lasts across edits, and then runs only the segments that they reach.
 import { ResultScanCache, type StateOperations } from '../../analysis/check-cache.ts';
 import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
+import { inlineAsmBodyOf } from '../../mir/inline-asm.ts';
 import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
 import { WaitcntBrackets } from '../waitcnt/brackets.ts';
@@ -96,6 +97,16 @@ export class Simulator {
     recording(undefined, () => {
       if (this.addsWaits) code = this.preview.withWaits(state, code, anchor);
       if (this.addsNops) code = this.preview.withNops(state, code, anchor);
+    });
+
+    // llc does not look into inline assembly, but the GPU runs it.
+    code = code.flatMap((each) => {
+      if (!each.operation.opcode.isInlineAsm) return each;
+      const { instructions, problem } = inlineAsmBodyOf(
+        block.at(start + each.offset)!.operation,
+        this.costs.info.target,
+      );
+      return problem ? each : instructions.map((operation) => ({ ...each, operation }));
     });
 
     const { wave } = state;
