@@ -2,6 +2,7 @@
 import assert from 'node:assert/strict';
 import { HAZARD_RULES } from '../../server/src/model/hazards/index.ts';
 import { SECTIONS } from '../../tools/docs/hardware-rows/index.ts';
+import { hardwarePage, NOT_ASKED } from '../../tools/docs/hardware-rows/page.ts';
 import { probesOf, waitStatesIn } from '../../tools/docs/hardware-rows/row.ts';
 import { diagnose, fixed } from '../support/analyse.ts';
 
@@ -19,6 +20,8 @@ for (const { title, rows } of SECTIONS) {
           const codes = codesOf(text).filter((code) => rules.includes(code));
           assert.equal(codes.length > 0, ours !== 0, `${what}: ${codes.length} findings in\n${text}`);
           if (needs === undefined) return codes;
+          // An info shows once the warning at its instruction is fixed.
+          if (rules.length > 1) codes.push(...codesOf(fixed(text)).filter((code) => rules.includes(code)));
           const padded = fixed(text, { only: ['hazard'] });
           assert.equal(waitStatesIn(padded), ours, `${what}:\n${padded}`);
           assert.ok(ours === needs || (ours > needs && note), `${what}: we differ from the source`);
@@ -31,6 +34,13 @@ for (const { title, rows } of SECTIONS) {
   });
 }
 
+describe('the page of rows', () => {
+  it("has llc's answers to the rows as they are now", () => {
+    const stale = hardwarePage().flatMap((part) => part.split('\n').filter((line) => line.includes(NOT_ASKED)));
+    assert.deepEqual(stale, [], 'run `npm run record:hardware`');
+  });
+});
+
 describe('a hazard rule that llc does not have', () => {
   const later = HAZARD_RULES.filter(({ recognizer, name }) => !recognizer && name !== 'mfma-in-inline-asm');
 
@@ -40,7 +50,9 @@ describe('a hazard rule that llc does not have', () => {
       assert.ok(ROWS.some(({ rules }) => rules?.includes(code)));
       const [{ text }] = probesOf({ what: name, rules: [code] });
       for (const rules of ['llvm-22', 'llvm-23']) assert.ok(!codesOf(text, { rules }).includes(code), rules);
-      assert.deepEqual(codesOf(fixed(text, { only: ['hazard'] }), { only: ['spare'] }), []);
+      const padded = fixed(text, { only: ['hazard'] });
+      for (const rules of ['latest', 'llvm-22'])
+        assert.deepEqual(codesOf(padded, { only: ['spare'], rules }), [], rules);
       if (unconfirmed && !unconfirmed.gpus) assert.ok(codesOf(fixed(text)).includes(code), 'a plain fix applied it');
     });
   }

@@ -29,6 +29,7 @@ function waitStatesInserted(program: string, batch: Question[]): [string, number
 function isFixed(release: string, program: string, { row, probe, flags, input }: Question): boolean {
   const renamed = probe.renamed?.[release];
   const output = `# RUN: llc ${flags.slice(0, -1).join(' ')} -run-pass=none %s -o -\n${compile(program, flags, renamed ? input.replaceAll(...renamed) : input)}`;
+  if (probe.inserts) return output.includes(probe.inserts);
   // llc prints this in wave32, and cannot read it back.
   const found = diagnose(output.replace(/(implicit(?:-def)? (?:\w+ )*\$vcc)_lo/g, '$1'), {
     llvm: release,

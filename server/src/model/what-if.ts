@@ -53,11 +53,14 @@ export class WhatIf {
   private readonly scope: ModelContext;
   private readonly rules: RulesByOpcode;
   private readonly assumed = new Map<MachineInstr, ParsedInstr | undefined>();
+  private readonly release: number;
 
-  constructor(scope: ModelContext) {
+  /** `release` chooses the hazard rules. */
+  constructor(scope: ModelContext, release = rulesOf(scope.settings)) {
+    this.release = release;
     this.scope = scope;
     this.timeline = new Timeline(scope.fn, scope.target);
-    this.rules = RulesByOpcode.of(hazardRulesFor(scope), scope);
+    this.rules = RulesByOpcode.of(hazardRulesFor(scope, release), scope);
   }
 
   /**
@@ -151,7 +154,7 @@ export class WhatIf {
 
   /** A rule may keep notes in a context, which hold only while the code stays the same. */
   private newContext(): HazardContext {
-    return new HazardContext(this.scope, this.timeline, rulesOf(this.scope.settings));
+    return new HazardContext(this.scope, this.timeline, this.release);
   }
 
   private near(from: Step, side: Side, reach: number): Step[] {

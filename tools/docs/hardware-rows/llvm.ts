@@ -20,6 +20,9 @@ const TAIL = 'implicit $mode, implicit $exec';
 const mfma = (shape: string, result: string, factors: string) =>
   `${result} = V_MFMA_F32_${shape}_e64 ${factors}, ${factors}, ${result}, 0, 0, 0, ${TAIL}`;
 
+/** Its `frameInfo` makes it a file of LLVM 23, and llc 22 refuses that. */
+const KERNEL = fromFixture('waitcnt/initial-unclaused-vmem').text;
+
 /** llc pairs two instructions itself. */
 const pairing = (rule: string, gpu: string, lines: string[]): Pick<Row, 'probes'> => ({
   probes: [{ ...fromFixture(`hazard/${rule}`), forLlc: mirOf(gpu, lines), pass: 'gcn-create-vopd' }],
@@ -99,7 +102,8 @@ export const llvm: Section = {
     {
       what: 'gfx1250: a kernel starts with a vector memory instruction outside any clause, and a V_NOP',
       source: '208467, 210874',
-      note: "The sequence has changed twice, and ROCm's loader can add it to a kernel that lacks it.",
+      rules: ['waitcnt/initial-unclaused-vmem'],
+      probes: [{ text: KERNEL, forLlc: KERNEL.replace(/^frameInfo:\n.*\n/m, ''), inserts: 'GLOBAL_WB' }],
     },
     {
       what: "A 16-bit transcendental, then a write of the other half of its result's VGPR within 4 VALUs",

@@ -1,6 +1,7 @@
 // The hazards of Mesa's compiler ACO: aco_insert_NOPs.cpp and README-ISA.md.
 import { fromFixture, hazards, mirOf, pair, tuple, type Section } from './row.ts';
 
+const NOT_WRITTEN = 'llc avoids this itself, but leaves it in MIR that it is given.';
 const SETREG = 'S_SETREG_B32 $sgpr0, 1793, implicit-def $mode, implicit $mode';
 
 /** llc writes the message itself, at the end of a kernel with many VGPRs whose store is outstanding. */
@@ -121,10 +122,10 @@ export const mesa: Section = {
     { what: 'LdsBranchVmemWARHazard', source: 'gfx10.1', rules: hazards('lds-vmem-across-branch') },
     { what: 'NSAToVMEMBug', source: 'gfx10.1', rules: hazards('nsa-image-then-buffer') },
     { what: 'waNsaCannotFollowWritelane', source: 'gfx10.1', rules: hazards('nsa-image-after-writelane') },
-    { what: 'NSAClauseBug', source: 'gfx10.1', rules: hazards('nsa-image-in-clause') },
-    { what: 'InstFwdPrefetchBug', source: 'gfx10.1', rules: hazards('inst-prefetch-hangs') },
-    { what: 'NSAMaxSize5', source: 'gfx10.1', rules: hazards('nsa-image-too-long') },
-    { what: 'FlatSegmentOffsetBug', source: 'gfx10.1', rules: hazards('flat-segment-offset') },
+    { what: 'NSAClauseBug', source: 'gfx10.1', rules: hazards('nsa-image-in-clause'), note: NOT_WRITTEN },
+    { what: 'InstFwdPrefetchBug', source: 'gfx10.1', rules: hazards('inst-prefetch-hangs'), note: NOT_WRITTEN },
+    { what: 'NSAMaxSize5', source: 'gfx10.1', rules: hazards('nsa-image-too-long'), note: NOT_WRITTEN },
+    { what: 'FlatSegmentOffsetBug', source: 'gfx10.1', rules: hazards('flat-segment-offset'), note: NOT_WRITTEN },
     {
       what: 'Offset3fBug',
       source: 'gfx10.1',

@@ -10,6 +10,9 @@ export const ANSWERS = 'tools/docs/hardware-rows/answers.json';
 /** By release, then by question: the wait states that llc inserted, or whether its output is free of the hazard. */
 export type Answers = Record<string, Record<string, number | boolean>>;
 
+/** For a row whose instructions changed since `npm run record:hardware`. A test fails on it. */
+export const NOT_ASKED = 'not asked';
+
 const INTRODUCTION = `Each row is a hazard that AMD's manuals, Mesa or a later LLVM states, in our words, with the rule that reports it or the
 reason why none does. A rule reports a warning where a manual or a merged change establishes it. It reports an *info* where
 only one source has it or the sources disagree, and a plain \`fix\` leaves that alone. Nothing here was run on a GPU.
@@ -88,12 +91,8 @@ function numbersOf(probes: readonly Probe[], numberOf: (probe: Probe) => number 
 function answerOf(row: Row, answers: Answers[string]): string {
   const probes = probesOf(row);
   if (probes.length === 0) return '';
-  const answer = (probe: Probe): number | boolean => {
-    const recorded = answers[questionOf(row, probe).key];
-    if (recorded === undefined)
-      throw new Error(`llc was not asked about "${row.what}": run \`npm run record:hardware\``);
-    return recorded;
-  };
+  const answer = (probe: Probe): number | boolean | undefined => answers[questionOf(row, probe).key];
+  if (probes.some((probe) => answer(probe) === undefined)) return NOT_ASKED;
   const inserted = (): string => numbersOf(probes, (probe) => Number(answer(probe)));
   if (probes.every(({ needs }) => needs === 0)) return inserted();
   const met = probes.filter((probe) => Number(answer(probe)) >= (probe.needs ?? 1));

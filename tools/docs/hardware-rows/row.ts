@@ -13,6 +13,8 @@ export interface Probe {
   readonly pass?: string;
   /** What llc gets in place of `text`, where its pass writes the instruction in question itself. */
   readonly forLlc?: string;
+  /** The opcode whose presence in llc's output is the answer, where the rule does not hold for every release. */
+  readonly inserts?: string;
   /** By release: a name that it spells otherwise, and how. */
   readonly renamed?: Readonly<Record<string, readonly [string, string]>>;
 }

@@ -33,7 +33,6 @@ import { DECLARED, type HazardRule } from './hazard.ts';
 export const HAZARD_RULES: readonly HazardRule[] = DECLARED;
 
 /** Those of the GPU and of the chosen release, whatever `--only` says. */
-export function hazardRulesFor({ target, hasGpu, settings }: ModelContext): HazardRule[] {
-  const release = rulesOf(settings);
+export function hazardRulesFor({ target, hasGpu, settings }: ModelContext, release = rulesOf(settings)): HazardRule[] {
   return HAZARD_RULES.filter((rule) => hasGpu && rule.gpus(target) && (release === LATEST || isIn(release, rule)));
 }

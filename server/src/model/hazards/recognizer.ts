@@ -87,7 +87,7 @@ class Recognizer {
       else if (hazard) this.applyFix({ rule, hazard }, consumer, owner);
     }
     if (short) this.addWaitStates(short, consumer, owner, byLlc);
-    if (unconfirmed && !owner) for (const rule of unconfirmed) this.offerFix(rule, consumer);
+    else if (unconfirmed && !owner) for (const rule of unconfirmed) this.offerFix(rule, consumer);
   }
 
   private addWaitStates(short: readonly Match[], consumer: Step, owner: PlannedFix | undefined, byLlc: number): void {
@@ -106,7 +106,10 @@ class Recognizer {
     return Math.max(...rules.map((rule) => missingForLlc(rule, consumer, this.context)));
   }
 
-  /** An unconfirmed hazard is judged with the certain ones fixed. Its fix is not assumed, so it hides none of them. */
+  /**
+   * An unconfirmed hazard is judged with the certain ones fixed, and waits until its consumer has the wait states that
+   * those need. Its fix is not assumed, so it hides none of them.
+   */
   private offerFix(rule: HazardRule, consumer: Step): void {
     const hazard = rule.find(consumer, this.context);
     this.unconfirmedCount++;

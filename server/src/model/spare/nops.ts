@@ -36,7 +36,6 @@ export function canBeRemoved({ bundle, operation }: MachineInstr): boolean {
 function isPartOfSequence({ block, index }: MachineInstr): boolean {
   const at = (offset: number): Opcode | undefined => block.at(index + offset)?.opcode;
   const pausesAfterExport = [2, 3, 4].some((back) => at(-back)?.isEXP && at(1 - back)?.name === 'S_SETPRIO');
-  const releasesVgprs = at(1)?.name === 'S_SENDMSG' && at(2)?.name === 'S_ENDPGM';
   const endsAfterGds = at(-2)?.isDS === true && at(-2)!.hasSideEffects && at(-1)!.name === 'S_WAITCNT';
-  return pausesAfterExport || releasesVgprs || endsAfterGds;
+  return pausesAfterExport || endsAfterGds;
 }

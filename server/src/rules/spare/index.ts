@@ -4,6 +4,7 @@ import { buildWaits, waitcntOf } from '../../mir/waits.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { hasRunPass } from '../../mir/pass-test.ts';
 import type { WaitGroup } from '../../mir/stage.ts';
+import { LATEST } from '../../release/lifetime.ts';
 import type { Target } from '../../target/target.ts';
 import { describeCounts, isCounterWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
@@ -68,7 +69,8 @@ export const spareCheck: FunctionCheck = {
 function verdictsOf(context: FunctionContext): Verdicts {
   const { fn, target } = context;
   let changes: WhatIf | undefined;
-  const whatIf = (): WhatIf => (changes ??= new WhatIf(context));
+  // What any source asks for is not spare, whatever `--rules` says.
+  const whatIf = (): WhatIf => (changes ??= new WhatIf(context, LATEST));
   const hasNops = isWanted(context, spareNop, 'hazard') && fn.opcodes.some(isNop);
   const nops = hasNops ? findSpareNops(context, whatIf()) : [];
   const hasWaits = isWanted(context, spareWait, 'waitcnt') && fn.opcodes.some(isCounterWait);
