@@ -107,7 +107,8 @@ function describeMissingWait(
     return asInfo(diagnostic, `It is expected by CHECK on line ${check.line + 1}`, [related]);
   }
   const pass = WAIT_PASSES[group];
-  if (fixing.length > 0) return asInfo(diagnostic, `${pass} fixes it in this test, and no CHECK line expects that`);
+  if (fixing.length > 0)
+    return asInfo(diagnostic, `${pass} fixes it in this test, and no CHECK line expects that (source: ${rule.source})`);
   if (!commands.some(({ passes }) => passes.includes(pass))) return asInfo(diagnostic, 'A test of a pass may not care');
   const { major } = outcome?.forecast.release ?? placed.part.surroundings.release;
   const isLeft = !isIn(major, rule) || runs.some(({ prediction, run }) => !prediction.doubt && run.groups[0] === group);
