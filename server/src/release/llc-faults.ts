@@ -58,16 +58,21 @@ export const LLC_FAULTS = {
   'waitcnt-misses-valu-sources': {
     until: LATEST,
     what: 'In expert scheduling mode, a load may overwrite a VGPR that a VALU instruction has yet to read.',
+    source: 'LLVM pull request 201619',
   },
   'waitcnt-any-wait-implies-vm-vsrc': {
     until: LATEST,
     what: 'In expert scheduling mode, a wait for any memory counter stands for one on vm_vsrc at the same place, and only there.',
+    source: 'LLVM pull requests 178711 and 212481',
   },
   'waitcnt-takes-lds-dma-for-valu': {
     until: 23,
     what: 'In expert scheduling mode, a copy between memory and LDS counts on va_vdst and not on vm_vsrc.',
+    source: 'LLVM pull request 203292',
   },
-  'waitcnt-counts-vop3px2-once': { until: 23, what: 'A scaled WMMA counts once on va_vdst, and not twice.' },
+  'waitcnt-counts-vop3px2-once': {
+ until: 23, what: 'A scaled WMMA counts once on va_vdst, and not twice.',
+    source: 'LLVM pull request 196353', },
   'waitcnt-emits-bvhcnt-on-gfx13': {
     since: 23,
     until: LATEST,

@@ -28,7 +28,14 @@ const noRule = (source: string, what: string, note: string): Row => ({ what, sou
 const EXEC = 'implicit $exec';
 const flatLoad = `$vgpr2 = FLAT_LOAD_DWORD $vgpr0_vgpr1, 0, 0, ${EXEC}, implicit $flat_scr`;
 const scalarLoad = (to: number) => `$sgpr${to} = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0`;
-const release = fromFixture('waitcnt/release-before-writeback');
+const tensorLoad = fromFixture('waitcnt/async-copy', 'a tensor load that nothing waits for');
+
+/** llc's pass is given the `_soft` wait that the memory legalizer puts after the write-back, and may drop it. */
+function writeback(source: string, what: string, softWait: string, title?: string): Row {
+  const { text } = fromFixture('waitcnt/release-before-writeback', title);
+  const forLlc = text.replace(/^ +(?:BUFFER_WBL2|GLOBAL_WB).*\n/m, `$&    ${softWait}\n`);
+  return { what, source, rules: ['waitcnt/release-before-writeback'], probes: [{ text, forLlc }] };
+}
 
 export const counters: Section = {
   title: 'Counters and memory',
@@ -44,7 +51,7 @@ lets a wait be looser has no rule to ask llc about.`,
       '$sgpr6 = S_MOV_B32 $sgpr4',
     ]),
     inCode(MANUALS, 'Two flat loads write one VGPR', 'result-overwritten', 'gfx1250', [flatLoad, flatLoad]),
-    ruled(MANUALS, 'A cache write-back counts on storecnt', 'release-before-writeback', 'gfx12'),
+    writeback(MANUALS, 'A cache write-back counts on storecnt', 'S_WAIT_STORECNT_soft 0', 'gfx12'),
     noRule(
       MANUALS,
       'A cache invalidation is done only when its counter says so',
@@ -58,7 +65,10 @@ lets a wait be looser has no rule to ask llc about.`,
     ruled('CDNA5 10.8', 'An asynchronous load counts on asynccnt', 'async-copy'),
     ruled('CDNA5 10.8', 'So does a store from LDS', 'async-copy', 'a write over what a store has yet to read'),
     ruled('CDNA5 10.8', 'Two asynchronous loads may write LDS in any order', 'async-copy', 'two loads of the same bytes'),
-    ruled('CDNA5 10.11', 'A tensor copy counts on tensorcnt', 'async-copy', 'a tensor load that nothing waits for'),
+    {
+...ruled('CDNA5 10.11', 'A tensor copy counts on tensorcnt', 'async-copy'),
+probes: [{ ...tensorLoad, renamed: { 23: ['_D2', '_d2'] } }],
+},
     ruled('MI300, S_BARRIER', 'A barrier waits for no LDS read', 'lds-read-at-barrier'),
     ruled('MI300, S_BARRIER', 'A barrier waits for no LDS write', 'lds-write-at-barrier'),
 
@@ -84,13 +94,12 @@ lets a wait be looser has no rule to ask llc about.`,
       'It asks for less than llc, which we follow.',
     ),
 
+    writeback('178316', 'BUFFER_WBL2 counts on vmcnt', 'S_WAITCNT_soft 3952'),
     {
-      ...ruled('178316', 'BUFFER_WBL2 counts on vmcnt', 'release-before-writeback'),
-      probes: [{ ...release, forLlc: release.text.replace(/^ +BUFFER_WBL2.*\n/m, '$&    S_WAITCNT_soft 3952\n') }],
-      note: 'llc is given the `_soft` wait of the release.',
-    },
-    ruled('170660, no longer on the main branch', 'An LDS access with alias metadata waits for a DMA load', 'lds-dma-with-metadata'),
-    noRule('180467, 185810, 200775', 'A WAIT_ASYNCMARK is followed by a wait for the marked copies', 'It is `waitcnt/async-mark`. llc 22 has no such instruction to be asked about.'),
+...ruled('170660, no longer on the main branch', 'An LDS access with alias metadata waits for a DMA load', 'lds-dma-with-metadata'),
+probes: [{ ...fromFixture('waitcnt/lds-dma-with-metadata'), renamed: { 23: ['implicit $m0', '0, implicit $m0'] } }],
+},
+    noRule('180467, 185810, 200775', 'A WAIT_ASYNCMARK is followed by a wait for the marked copies', 'See `waitcnt/async-mark`, about which llc 22 cannot be asked.'),
     expert('In release 22', 'Expert scheduling mode: the result of a VALU instruction', 'one short'),
     expert('In release 22', 'Expert scheduling mode: the source of an access', 'the source of an access'),
     expert('201619', 'Expert scheduling mode: the source of a VALU instruction', 'the source of a VALU instruction'),
