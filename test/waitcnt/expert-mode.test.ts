@@ -10,10 +10,13 @@ const read = (to: number, address: number) =>
   `$vgpr${to} = DS_READ_B32_gfx9 $vgpr${address}, 0, 0, ${EXEC} :: (load (s32), addrspace 3)`;
 const write = `DS_WRITE_B32_gfx9 $vgpr60, $vgpr0, 0, 0, ${EXEC}`;
 
-const kernel = (lines: string[], mcpu = 'gfx1200') => mir([...lines, 'S_ENDPGM 0'].join('\n'), { mcpu, header: KERNEL });
+const kernel = (lines: string[], mcpu = 'gfx1200') =>
+  mir([...lines, 'S_ENDPGM 0'].join('\n'), { mcpu, header: KERNEL });
 const withFlag = (text: string) => text.replace(' -mcpu', ' -amdgpu-expert-scheduling-mode -mcpu');
 const depctrs = (text: string, rules: 'latest' | 'llvm-22' | 'llvm-23') =>
-  Array.from(fixed(text, { only: ['waitcnt'], rules }).matchAll(/S_WAITCNT_DEPCTR (\d+)/g), ([, value]) => Number(value).toString(16));
+  Array.from(fixed(text, { only: ['waitcnt'], rules }).matchAll(/S_WAITCNT_DEPCTR (\d+)/g), ([, value]) =>
+    Number(value).toString(16),
+  );
 
 describe('expert scheduling mode', () => {
   it('is turned on by S_SETREG only under the default rules', () => {

@@ -71,8 +71,10 @@ export const LLC_FAULTS = {
     source: 'LLVM pull request 203292',
   },
   'waitcnt-counts-vop3px2-once': {
- until: 23, what: 'A scaled WMMA counts once on va_vdst, and not twice.',
-    source: 'LLVM pull request 196353', },
+    until: 23,
+    what: 'A scaled WMMA counts once on va_vdst, and not twice.',
+    source: 'LLVM pull request 196353',
+  },
   'waitcnt-emits-bvhcnt-on-gfx13': {
     since: 23,
     until: LATEST,
