@@ -112,6 +112,7 @@ describe('a missing counter wait', () => {
     'counts stores on vmcnt before gfx10': [lines(load(1), STORE, `+${VM_1}`, use(1))],
     'does not from gfx10 on': [lines(load(1), STORE, '+S_WAITCNT 16240', use(1)), 'gfx1030'],
     'trusts no count beside a flat access on gfx9': [lines(load(1), flat(2), `+${VM_0}`, use(1))],
+    'nor while it is still on the other counter': [lines(flat(1), VM_0, load(2), load(3), `+${VM_0}`, use(2))],
     'trusts it on gfx11': [lines(flat(1), flat(2), '+S_WAITCNT 1047', use(1)), 'gfx1100'],
     'guards an overwrite': [lines(load(1), `+${VM_0}`, set(1))],
     'lets a load overwrite a load': [lines(load(1), load(1))],

@@ -41,11 +41,6 @@ export const LLC_FAULTS = {
     until: LATEST,
     what: 'An LDS access without memory operands does not wait for a DMA load.',
   },
-  'waitcnt-flat-affects-both-counters': {
-    until: LATEST,
-    what: 'vmcnt and lgkmcnt are both out of order until a flat access has left both.',
-    source: 'AMD\'s ISA manuals, "Data Dependency Resolution": accesses of one type finish in order',
-  },
   'waitcnt-ignores-auto-waitcnt': {
     until: LATEST,
     what: 'It waits again after a barrier that has waited by itself.',

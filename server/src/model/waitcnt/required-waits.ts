@@ -80,7 +80,6 @@ const GS_DONE = 3;
 export class WaitFinder {
   private readonly info: WaitcntInfo;
   private readonly major: number;
-  private readonly flatAffectsBoth: boolean;
   private readonly writesInOrder: boolean;
   private readonly doubtsOverflow: boolean;
   /** Which instructions wait for the other half of a 16-bit register too. */
@@ -93,7 +92,6 @@ export class WaitFinder {
   constructor(info: WaitcntInfo, major: number) {
     this.info = info;
     this.major = major;
-    this.flatAffectsBoth = hasFault(major, 'waitcnt-flat-affects-both-counters');
     const widensAll = hasFaultInFile(major, info.target, 'waitcnt-widens-every-d16-access');
     this.widens = !info.target.has('d16-write-vgpr32') ? 'none' : widensAll ? 'all' : 'valu';
     this.doubtsOverflow = major === LATEST && info.target.generation < 10;
@@ -145,7 +143,8 @@ export class WaitFinder {
   counterOutOfOrder({ eventTypes }: WaitcntBrackets, counter: number): OutOfOrderCause | undefined {
     const own = eventTypes & this.info.eventMasks[counter]!;
     if (own & PENDING_SMEM) return 'scalar';
-    const distrusted = this.flatAffectsBoth && (counter === LOAD_CNT || counter === DS_CNT) ? eventTypes : own;
+    // As in llc, both counters are out of order until a flat access has left both.
+    const distrusted = counter === LOAD_CNT || counter === DS_CNT ? eventTypes : own;
     if (distrusted & PENDING_FLAT) return 'flat';
     const kinds = own & ~WaitEventType.GLOBAL_INV_ACCESS;
     return kinds & (kinds - 1) ? 'mixed' : undefined;
