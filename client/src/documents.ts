@@ -11,6 +11,9 @@ export function isAmdgpuDocument({ languageId, uri }: TextDocument): boolean {
   return LANGUAGES.includes(languageId) && uri.scheme !== LISTING_SCHEME;
 }
 
+/** Of both sides of a pass's diff. */
+export const PASS_SCHEME = 'amdgpu-mir-pass';
+
 /** Calls the listener for each document that is open now, opens later or changes its language. */
 export function onEachDocument(listener: (document: TextDocument) => void): Disposable {
   for (const document of workspace.textDocuments) listener(document);

@@ -1,6 +1,6 @@
 import { TabInputText, TabInputTextDiff, Uri, window, workspace } from 'vscode';
 import { type DiagnosticProviderMiddleware, vsdiag } from 'vscode-languageclient/node';
-import { LISTING_SCHEME } from './documents.ts';
+import { LISTING_SCHEME, PASS_SCHEME } from './documents.ts';
 
 /** The old side of Compare with Saved or of a git diff keeps its hovers, but nobody can fix its problems. */
 export const provideDiagnostics: DiagnosticProviderMiddleware['provideDiagnostics'] = (
@@ -15,6 +15,8 @@ export const provideDiagnostics: DiagnosticProviderMiddleware['provideDiagnostic
 
 /** It cannot be edited, and no tab shows it as its subject. */
 function isOldVersion(uri: Uri): boolean {
+  // The log itself has their findings.
+  if (uri.scheme === PASS_SCHEME) return true;
   // Its problems are shown in the MIR that it is made from.
   if (uri.scheme === LISTING_SCHEME) return true;
   if (uri.scheme === 'untitled' || workspace.fs.isWritableFileSystem(uri.scheme)) return false;

@@ -8,9 +8,8 @@ import {
   type PassRefusal,
   type PlaceParams,
 } from '@amdgpu-mir/shared';
+import { PASS_SCHEME } from './documents.ts';
 import type { Server } from './server.ts';
-
-const SCHEME = 'amdgpu-mir-pass';
 
 /** The commands on a log. */
 export function registerPasses(server: Server): Disposable {
@@ -18,7 +17,7 @@ export function registerPasses(server: Server): Disposable {
   let count = 0;
   // With this extension the sides are coloured as MIR.
   const uriOf = (name: string, text: string): Uri => {
-    const uri = Uri.from({ scheme: SCHEME, path: `/${count++}/${name}.mir` });
+    const uri = Uri.from({ scheme: PASS_SCHEME, path: `/${count++}/${name}.mir` });
     texts.set(uri.toString(), text);
     return uri;
   };
@@ -36,7 +35,7 @@ export function registerPasses(server: Server): Disposable {
       else await show(answer, editor);
     });
   return Disposable.from(
-    workspace.registerTextDocumentContentProvider(SCHEME, {
+    workspace.registerTextDocumentContentProvider(PASS_SCHEME, {
       provideTextDocumentContent: (uri) => texts.get(uri.toString()),
     }),
     workspace.onDidCloseTextDocument(({ uri }) => texts.delete(uri.toString())),
