@@ -20,8 +20,6 @@ for (const { title, rows } of SECTIONS) {
           const codes = codesOf(text).filter((code) => rules.includes(code));
           assert.equal(codes.length > 0, ours !== 0, `${what}: ${codes.length} findings in\n${text}`);
           if (needs === undefined) return codes;
-          // An info shows once the warning at its instruction is fixed.
-          if (rules.length > 1) codes.push(...codesOf(fixed(text)).filter((code) => rules.includes(code)));
           const padded = fixed(text, { only: ['hazard'] });
           assert.equal(waitStatesIn(padded), ours, `${what}:\n${padded}`);
           assert.ok(ours === needs || (ours > needs && note), `${what}: we differ from the source`);

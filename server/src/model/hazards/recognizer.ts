@@ -74,20 +74,20 @@ class Recognizer {
     const { context } = this;
     const { ofWaitStates, others } = this.rules.rulesFor(consumer.opcode);
     let short: Match[] | undefined;
-    let unconfirmed: HazardRule[] | undefined;
+    let unconfirmed: Match[] | undefined;
     for (const rule of ofWaitStates) {
       const hazard = rule.find(consumer, context);
-      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push(rule);
+      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push({ rule, hazard });
       else if (hazard) (short ??= []).push({ rule, hazard });
     }
     const byLlc = short ? this.waitStatesByLlc(ofWaitStates, consumer) : 0;
     for (const rule of others) {
       const hazard = rule.find(consumer, context);
-      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push(rule);
+      if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push({ rule, hazard });
       else if (hazard) this.applyFix({ rule, hazard }, consumer, owner);
     }
     if (short) this.addWaitStates(short, consumer, owner, byLlc);
-    else if (unconfirmed && !owner) for (const rule of unconfirmed) this.offerFix(rule, consumer);
+    if (unconfirmed && !owner) for (const match of unconfirmed) this.offerFix(match, consumer);
   }
 
   private addWaitStates(short: readonly Match[], consumer: Step, owner: PlannedFix | undefined, byLlc: number): void {
@@ -106,19 +106,15 @@ class Recognizer {
     return Math.max(...rules.map((rule) => missingForLlc(rule, consumer, this.context)));
   }
 
-  /**
-   * An unconfirmed hazard is judged with the certain ones fixed, and waits until its consumer has the wait states that
-   * those need. Its fix is not assumed, so it hides none of them.
-   */
-  private offerFix(rule: HazardRule, consumer: Step): void {
-    const hazard = rule.find(consumer, this.context);
+  /** The fix of an unconfirmed hazard is enough by itself. It is not assumed, so it hides no certain hazard. */
+  private offerFix({ rule, hazard }: Match, consumer: Step): void {
     this.unconfirmedCount++;
-    if (!hazard) return;
     // The fix for a producer's first consumer serves those below it.
     const last = this.found.at(-1);
     const isServed = last?.rule === rule && hazard.hit && last.hazard.hit?.producer === hazard.hit.producer;
     if (isServed && last.consumer.anchor.block === consumer.anchor.block && hazard.hit!.path.length === 1) return;
-    const fix = new PlannedFix(consumer.anchor, rule.name);
+    // With one key, the wait states of two fixes are not added up.
+    const fix = new PlannedFix(consumer.anchor, rule.needsWaitStates ? 'wait states' : rule.name);
     const { target } = this.context;
     fix.offer(hazard.fix ?? (rule.needsWaitStates ? nops(target, hazard.missing) : {}), target);
     this.found.push({ rule, hazard, consumer, fix, byLlc: 0 });
