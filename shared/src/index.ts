@@ -1,4 +1,6 @@
 export * from './assembly.ts';
+export type * from './cost.ts';
+export type * from './library.ts';
 export * from './passes.ts';
 export * from './protocol.ts';
 export * from './reorder.ts';

@@ -7,6 +7,7 @@ import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createProtocolConnection } from 'vscode-languageserver/node';
+import { assertExampleRuns } from '../support/library-example.ts';
 
 const EXAMPLE = resolve('test/editor/files/dpp.mir');
 const HAZARD = 'hazard/dpp-after-vgpr-write';
@@ -35,7 +36,7 @@ describe('installing', () => {
 
   for (const [source, sourceArgs] of Object.entries(sources)) {
     for (const [place, [binFolder, ...placeArgs]] of Object.entries(places)) {
-      it(`${source} ${place} gives a working check and lsp`, async () => {
+      it(`${source} ${place} gives a working check, lsp and library`, async () => {
         const prefix = mkdtempSync(join(home, 'prefix-'));
         npm(prefix, 'install', '--no-audit', '--no-fund', '--prefix', prefix, ...placeArgs, ...sourceArgs());
         const program = join(prefix, binFolder, 'amdgpu-mir');
@@ -43,6 +44,7 @@ describe('installing', () => {
         assert.deepEqual(codesFromCheck(program, prefix), [HAZARD]);
         assert.deepEqual(await codesFromServer(program, prefix), [HAZARD]);
         assert.match(readFileSync(join(dirname(realpathSync(program)), 'cli.licenses.txt'), 'utf8'), /^js-yaml /m);
+        if (place === 'in a project') assertExampleRuns(prefix);
       });
     }
   }

@@ -1,10 +1,11 @@
-// Bundles the command line, the language server and the extension into dist/, with the files that they read.
+// Bundles the command line, the library, the language server and the extension into dist/, with the files that they read.
 import { execFileSync } from 'node:child_process';
 import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { readExamples } from '../../test/fixtures/format.mjs';
 import { writeBundledLicenses } from './licenses.mjs';
 import { settingsSchema } from './settings-schema.mjs';
+import { buildLibrary } from './library.mjs';
 import { splitRulePages } from './split-rule-pages.mjs';
 
 /** Keeps the server and its protocol library out of the command line's bundle, which must start fast. */
@@ -19,6 +20,7 @@ const separateServer = {
 // Bytecode of an earlier build must not outlive its source.
 rmSync('dist', { recursive: true, force: true });
 
+const library = buildLibrary();
 const { metafile } = await build({
   entryPoints: {
     cli: 'server/src/cli/launch.ts',
@@ -53,4 +55,5 @@ for (const name of readdirSync('server/tables'))
 writeFileSync('dist/settings.schema.json', `${JSON.stringify(settingsSchema, null, 2)}\n`);
 splitRulePages('docs/rules', 'dist/rules');
 writeFileSync('dist/rules/examples.json', JSON.stringify(readExamples()));
+await library;
 execFileSync(process.execPath, ['tools/build/save-bytecode.mjs', 'check', 'tools/build/warm-up.mir']);

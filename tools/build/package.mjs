@@ -1,6 +1,6 @@
 // Lays the built extension out in out/extension/, and packs that as amdgpu-mir.vsix.
 import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 
 const STAGE = 'out/extension';
@@ -15,8 +15,8 @@ const CONTENTS = {
 const readJson = (file) => JSON.parse(readFileSync(file, 'utf8'));
 
 rmSync(STAGE, { recursive: true, force: true });
-// Saved bytecode fits only the Node.js that made it, and VS Code brings its own.
-const filter = (file) => !file.endsWith('.cache');
+// Saved bytecode fits only the Node.js that made it, and VS Code brings its own. The library is npm's alone.
+const filter = (file) => !file.endsWith('.cache') && !basename(file).startsWith('library');
 for (const [target, source] of Object.entries(CONTENTS))
   cpSync(source, join(STAGE, target), { recursive: true, filter });
 

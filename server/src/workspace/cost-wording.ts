@@ -1,8 +1,8 @@
 // The words that the command line and the lenses share.
+import type { FunctionCost } from '@amdgpu-mir/shared';
 import type { Occupancy, Resource } from '../analysis/occupancy.ts';
 import type { Totals } from '../model/cost/simulator.ts';
 import { counted, listOf } from '../support/wording.ts';
-import type { FunctionCost } from './cost.ts';
 
 const RESOURCES: Record<Resource, string> = {
   vgprs: 'VGPRs',

@@ -1,64 +1,25 @@
-// What a file's functions cost, as plain data: the JSON of `amdgpu-mir cost`, which docs/cost.md describes.
+// What a file's functions cost, as plain data.
+import type { CostDifference, FunctionCost, Latencies, LoopCost, Settings } from '@amdgpu-mir/shared';
 import { loopsOf, type Loop } from '../analysis/loops.ts';
-import type { Occupancy } from '../analysis/occupancy.ts';
 import { resourcesOf, type Resources } from '../model/cost/resources.ts';
 import { describeStall, stallsOf } from '../model/cost/stalls.ts';
 import { eventsOf, timingOf, type FunctionTiming } from '../model/cost/timing.ts';
-import type { StallCause } from '../model/cost/wave.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import { groupBy } from '../support/group-by.ts';
 import type { MirDocument, PlacedFunction } from './document.ts';
 
-/** Lines count from 1. */
-export interface FunctionCost {
-  readonly name: string;
-  readonly line: number;
-  /** In a log, the pass in the dump's banner. */
-  readonly pass?: string;
-  readonly gpu: string;
-  readonly vgprs: number;
-  readonly agprs: number;
-  readonly sgprs: number;
-  readonly lds: number;
-  /** Null for a GPU that the scheduling tables lack. */
-  readonly occupancy: number | null;
-  readonly maxOccupancy: number;
-  readonly limitedBy: Occupancy['limitedBy'];
-  readonly toGainWave: NonNullable<Occupancy['toGainWave']> | null;
-  /** Registers are not allocated yet. */
-  readonly estimate: boolean;
-  /** False when some line could not be read. */
-  readonly complete: boolean;
-  readonly notes: readonly string[];
-  readonly loops: readonly LoopCost[];
-  readonly blocks: readonly { readonly name: string; readonly line: number; readonly cycles: number }[];
+/** Why `costOfDocument` would leave something out, if it would. `option` is how the user names a GPU. */
+export function whyNoCost(document: MirDocument, option: string): string | undefined {
+  const { functions } = document.outline;
+  if (functions.length === 0) return 'it holds no AMDGPU machine function';
+  return functions.every((placed) => document.contextOf(placed).hasGpu)
+    ? undefined
+    : `nothing names its GPU; give ${option}`;
 }
 
-export interface LoopCost {
-  readonly header: string;
-  readonly line: number;
-  readonly depth: number;
-  /** The blocks of the trip. */
-  readonly path: readonly string[];
-  readonly cycles: number;
-  readonly stallCycles: number;
-  readonly matrixCycles: number;
-  /** The figures are the mean of this many trips, which repeat. The stalls are those of the slowest. */
-  readonly period: number;
-  readonly stalls: readonly StallCost[];
-}
-
-export interface StallCost {
-  readonly line: number;
-  readonly cycles: number;
-  readonly cause: StallCause;
-  readonly message: string;
-}
-
-/** After less before, for the functions and loops that both versions have. */
-export interface CostDifference extends Pick<FunctionCost, 'name' | 'gpu' | 'vgprs' | 'agprs' | 'sgprs' | 'occupancy'> {
-  readonly loops: readonly Pick<LoopCost, 'header' | 'cycles'>[];
+export function latenciesOf({ vmemLatency, ldsLatency, smemLatency }: Settings): Latencies {
+  return { vmem: vmemLatency, lds: ldsLatency, smem: smemLatency };
 }
 
 /** One entry for each function and GPU. A function for which nothing names a GPU has none. */

@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
-import { costOfDocument, differenceOf, type FunctionCost } from '../../workspace/cost.ts';
+import type { FunctionCost } from '@amdgpu-mir/shared';
+import { costOfDocument, differenceOf, latenciesOf, whyNoCost } from '../../workspace/cost.ts';
 import { choiceProblem } from '../../workspace/settings.ts';
 import { EXIT, Refusal } from '../command.ts';
 import { COST_OPTIONS, Options, SETTING_OPTIONS } from '../options.ts';
@@ -21,12 +22,10 @@ export async function run(args: string[]): Promise<number> {
   let latencies = { vmem: 0, lds: 0, smem: 0 };
   for (const path of paths) {
     const document = await openUnderstood(path, chosen);
-    const { outline, settings } = document;
-    if (outline.functions.length === 0) throw new Refusal(`${path}: it holds no AMDGPU machine function`);
-    if (outline.functions.some((placed) => !document.contextOf(placed).hasGpu))
-      throw new Refusal(`${path}: nothing names its GPU; give --mcpu`);
+    const cause = whyNoCost(document, '--mcpu');
+    if (cause) throw new Refusal(`${path}: ${cause}`);
     files.push({ path, functions: costOfDocument(document) });
-    latencies = { vmem: settings.vmemLatency, lds: settings.ldsLatency, smem: settings.smemLatency };
+    latencies = latenciesOf(document.settings);
   }
   const [before, after] = files;
   const difference = after && differenceOf(before!.functions, after.functions);

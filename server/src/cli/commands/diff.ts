@@ -1,5 +1,6 @@
 import { parseArgs } from 'node:util';
 import { Baseline } from '../../workspace/baseline.ts';
+import { whyNoBaseline } from '../../workspace/results.ts';
 import { Refusal } from '../command.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
@@ -18,8 +19,8 @@ export async function run(args: string[]): Promise<number> {
 
   const earlier = await openUnderstood(before, chosen);
   const document = await openUnderstood(after, chosen);
-  if (earlier.outline.functions.length === 0)
-    throw new Refusal(`${before}: it holds no machine function to compare with`);
+  const cause = whyNoBaseline(earlier);
+  if (cause) throw new Refusal(`${before}: ${cause}`);
   const diagnostics = new Baseline(earlier.source).diff(document);
   await report.add({ path: after, lines: document.source.lines, diagnostics, llvm: document.release.major });
   return report.finish([]);

@@ -1,7 +1,6 @@
 import { parseArgs } from 'node:util';
 import type { MirDocument } from '../../workspace/document.ts';
-import { finish } from '../../workspace/steps.ts';
-import { applyFixes, safeFixes, whyLeftAlone } from '../../workspace/fix-all.ts';
+import { fixDocument } from '../../workspace/results.ts';
 import { EXIT, reasonOf, Refusal } from '../command.ts';
 import { forEachInput, type Input } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
@@ -19,13 +18,12 @@ export async function run(args: string[]): Promise<number> {
     requireUnderstood(document, input);
     // A project's `only` narrows what is reported. It is not a request for fixes that change the meaning.
     const isPlain = !chosen.flags.only?.length;
-    const reason = isPlain ? whyLeftAlone(document) : undefined;
-    const applied = reason ? 0 : finish(applyFixes(document, isPlain ? safeFixes : () => true));
+    const { applied, leftAlone } = fixDocument(document, isPlain);
     const text = document.source.toString();
     if (values.stdout || !input.stats) await print(input.mark + text);
     else if (text !== input.text) await save(input, text);
     tell(
-      `${input.path}: ${reason ? `left alone: ${reason}; name what to fix with --only` : outcomeOf(applied, document, isPlain)}`,
+      `${input.path}: ${leftAlone ? `left alone: ${leftAlone}; name what to fix with --only` : outcomeOf(applied, document, isPlain)}`,
     );
   });
   return failures.length > 0 ? EXIT.failed : EXIT.clean;

@@ -1,5 +1,5 @@
+import type { CostDifference, FunctionCost, Latencies, LoopCost } from '@amdgpu-mir/shared';
 import { describeLimit, describeRegisters, describeShares } from '../../workspace/cost-wording.ts';
-import type { CostDifference, FunctionCost, LoopCost } from '../../workspace/cost.ts';
 import { paint, printable } from '../terminal.ts';
 
 const MOST_STALLS = 3;
@@ -7,7 +7,7 @@ const MOST_STALLS = 3;
 export function costAsText(
   files: readonly { readonly path: string; readonly functions: readonly FunctionCost[] }[],
   difference: readonly CostDifference[] | undefined,
-  { vmem, lds, smem }: Readonly<Record<'vmem' | 'lds' | 'smem', number>>,
+  { vmem, lds, smem }: Latencies,
 ): string {
   const sections = files.flatMap(({ path, functions }) => functions.map((each) => describeFunction(path, each)));
   if (difference) sections.push(['Difference', ...describeDifference(difference)]);

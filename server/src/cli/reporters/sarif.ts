@@ -5,8 +5,9 @@ import manifest from '../../../../package.json' with { type: 'json' };
 import type { Rule, Severity } from '../../rules/rule.ts';
 import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
+import { placeOf } from '../../workspace/results.ts';
 import type { Failure } from '../inputs.ts';
-import { placeOf, type Reporter } from './reporter.ts';
+import type { Reporter } from './reporter.ts';
 
 const SCHEMA = 'https://json.schemastore.org/sarif-2.1.0.json';
 const LEVELS: Record<Severity, Sarif.Result.level> = { error: 'error', warning: 'warning', info: 'note', hint: 'note' };

@@ -4,9 +4,10 @@ import { counted } from '../../support/wording.ts';
 import type { Range } from '../../text/source.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';
+import { placeOf } from '../../workspace/results.ts';
 import { paint, printable, type Style } from '../terminal.ts';
 import { excerptOf } from './excerpt.ts';
-import { placeOf, type CheckedFile, type Reporter } from './reporter.ts';
+import type { CheckedFile, Reporter } from './reporter.ts';
 import { Tally } from './tally.ts';
 
 const MAX_SHOWN = 200;
