@@ -2,12 +2,13 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
 import { createProtocolConnection } from 'vscode-languageserver/node';
 import { assertExampleRuns } from '../support/library-example.ts';
+import { linksIn } from './links.ts';
 
 const EXAMPLE = resolve('test/editor/files/dpp.mir');
 const HAZARD = 'hazard/dpp-after-vgpr-write';
@@ -36,7 +37,7 @@ describe('installing', () => {
 
   for (const [source, sourceArgs] of Object.entries(sources)) {
     for (const [place, [binFolder, ...placeArgs]] of Object.entries(places)) {
-      it(`${source} ${place} gives a working check, lsp and library`, async () => {
+      it(`${source} ${place} gives a working check, lsp, library and docs`, async () => {
         const prefix = mkdtempSync(join(home, 'prefix-'));
         npm(prefix, 'install', '--no-audit', '--no-fund', '--prefix', prefix, ...placeArgs, ...sourceArgs());
         const program = join(prefix, binFolder, 'amdgpu-mir');
@@ -45,10 +46,21 @@ describe('installing', () => {
         assert.deepEqual(await codesFromServer(program, prefix), [HAZARD]);
         assert.match(readFileSync(join(dirname(realpathSync(program)), 'cli.licenses.txt'), 'utf8'), /^js-yaml /m);
         if (place === 'in a project') assertExampleRuns(prefix);
+        assertDocsAreWhole(dirname(dirname(realpathSync(program))));
       });
     }
   }
 });
+
+function assertDocsAreWhole(installed: string) {
+  const links = linksIn(installed);
+  assert.ok(links.some(({ page, link }) => page === 'README.md' && link === 'docs/library.md'));
+  assert.deepEqual(
+    links.filter(({ isDead }) => isDead),
+    [],
+  );
+  assert.equal(existsSync(join(installed, 'CHANGELOG.md')), existsSync('CHANGELOG.md'));
+}
 
 function codesFromCheck(program: string, cwd: string) {
   const { status, stdout, stderr } = spawnSync(program, ['check', '--format=json', EXAMPLE], {

@@ -1,11 +1,15 @@
 // Lays the built extension out in out/extension/, and packs that as amdgpu-mir.vsix.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 
 const STAGE = 'out/extension';
 const CONTENTS = {
   dist: 'dist',
+  // The rule pages in dist link to it.
+  docs: 'docs',
+  'icon.png': 'client/icon.png',
+  ...(existsSync('CHANGELOG.md') && { 'CHANGELOG.md': 'CHANGELOG.md' }),
   syntaxes: 'syntaxes',
   LICENSE: 'LICENSE',
   NOTICE: 'NOTICE',
@@ -31,4 +35,6 @@ await createVSIX({
   packagePath: resolve(`${name}.vsix`),
   dependencies: false,
   allowMissingRepository: true,
+  // There is no repository address to rewrite them to.
+  rewriteRelativeLinks: false,
 });

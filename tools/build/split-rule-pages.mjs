@@ -1,5 +1,5 @@
 import { mkdirSync, readdirSync, readFileSync, writeFileSync } from 'node:fs';
-import { dirname, join } from 'node:path';
+import { dirname, join, posix, sep } from 'node:path';
 
 /** Writes `GROUP/RULE.md` for each entry of the rule reference. An editor opens a file, but not an anchor in it. */
 export function splitRulePages(reference, folder) {
@@ -9,7 +9,9 @@ export function splitRulePages(reference, folder) {
       .slice(1)) {
       const path = join(folder, `${entry.match(/^\S+/)[0]}.md`);
       mkdirSync(dirname(path), { recursive: true });
-      writeFileSync(path, `# ${entry.trimEnd()}\n`);
+      const toReference = posix.relative(dirname(path).replaceAll(sep, '/'), reference);
+      const moved = entry.replace(/(?<=\]\()\.\.\/[^)]+/g, (link) => posix.join(toReference, link));
+      writeFileSync(path, `# ${moved.trimEnd()}\n`);
     }
   }
 }
