@@ -23,7 +23,7 @@ export function registerPin(server: Server, states: FileStates): Disposable {
     const uri = activeUri();
     const pinnedAt = uri === undefined ? undefined : states.get(uri).pinnedAt;
     if (pinnedAt === undefined) return item.hide();
-    item.tooltip = `Edits are checked against the text of ${new Date(pinnedAt).toLocaleString()}.\nClick to pin anew or to unpin.`;
+    item.tooltip = `Edits are checked against the text of ${new Date(pinnedAt).toLocaleString()}.\nClick to pin again or to unpin.`;
     item.show();
   };
   show();

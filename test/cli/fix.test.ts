@@ -3,7 +3,7 @@ import { spawnSync } from 'node:child_process';
 import { chmodSync, lstatSync, readdirSync, readFileSync, statSync, symlinkSync, writeFileSync } from 'node:fs';
 import { replaceFile } from '../../server/src/cli/replace-file.ts';
 import { CLI, cli, folderWith } from '../support/cli.ts';
-import { CLEAN, DPP_CODE, HAZARD, hazards, mended, PENDING } from '../support/samples.ts';
+import { CLEAN, DPP_CODE, HAZARD, hazards, withNops, PENDING } from '../support/samples.ts';
 
 const read = (path: string) => readFileSync(path, 'utf8');
 const itOnPosix = process.platform === 'win32' ? it.skip : it;
@@ -16,7 +16,7 @@ describe('fix', () => {
     const { mode } = statSync(path('a.mir'));
     const { stdout, stderr, status } = run('fix', 'a.mir');
     assert.deepEqual([stdout, stderr, status], ['', 'a.mir: applied 2 fixes; nothing is left\n', 0]);
-    assert.equal(read(path('a.mir')), mended(text));
+    assert.equal(read(path('a.mir')), withNops(text));
     assert.equal(statSync(path('a.mir')).mode, mode);
     assert.deepEqual(readdirSync(cwd), ['a.mir']);
   });
@@ -25,7 +25,7 @@ describe('fix', () => {
     const { run, path } = folderWith({ 'a.mir': HAZARD });
     assert.equal(run('fix', '--stdout', 'a.mir').stdout, CLEAN);
     assert.equal(read(path('a.mir')), HAZARD);
-    assert.equal(cli(['fix', '-'], { input: hazards(3000) }).stdout, mended(hazards(3000)));
+    assert.equal(cli(['fix', '-'], { input: hazards(3000) }).stdout, withNops(hazards(3000)));
   });
 
   it('leaves hints, and the file untouched, unless --only names them', () => {
@@ -39,7 +39,7 @@ describe('fix', () => {
     const after = statSync(path('a.mir'));
     assert.deepEqual([after.ino, after.mtimeMs], [before.ino, before.mtimeMs]);
     run('fix', '--only=hazard', 'a.mir');
-    assert.equal(read(path('a.mir')), mended(PENDING));
+    assert.equal(read(path('a.mir')), withNops(PENDING));
   });
 
   itOnPosix('follows a link', () => {
@@ -50,7 +50,7 @@ describe('fix', () => {
     assert.equal(read(path('real/a.mir')), CLEAN);
   });
 
-  it('refuses a read-only file, and mends the others', () => {
+  it('refuses a read-only file, and fixes the others', () => {
     const { run, path } = folderWith({ 'a.mir': HAZARD, 'b.mir': HAZARD });
     chmodSync(path('a.mir'), 0o444);
     const { stderr, status } = run('fix', '.');

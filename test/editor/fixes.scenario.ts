@@ -3,7 +3,7 @@ import { scenario } from './driver/scenario.ts';
 
 // Each ends with an undo: a server that had died would also show no problem.
 describe('quick-fixes in VS Code', () => {
-  scenario('an S_NOP mends a DPP hazard', async (editor) => {
+  scenario('an S_NOP fixes a DPP hazard', async (editor) => {
     const hazard = /^warning: .*DPP.*2 wait states.*gfx900/;
     await editor.open('dpp.mir');
     await editor.expectProblems(hazard);
@@ -32,7 +32,7 @@ describe('quick-fixes in VS Code', () => {
     await editor.expectProblems();
   });
 
-  scenario('an edge split mends a mask that does not dominate', async (editor) => {
+  scenario('an edge split fixes a mask that does not dominate', async (editor) => {
     const error = /^error: .*mask %2/;
     await editor.open('split-edge.mir');
     await editor.expectProblems(error);

@@ -3,7 +3,7 @@ import { whyLeftAlone } from '../../server/src/workspace/fix-all.ts';
 import { fixed, open } from '../support/analyse.ts';
 import { folderWith } from '../support/cli.ts';
 import { Client, FULL_CAPABILITIES } from '../support/lsp.ts';
-import { DPP, DPP_CODE, HAZARD, mended } from '../support/samples.ts';
+import { DPP, DPP_CODE, HAZARD, withNops } from '../support/samples.ts';
 
 const TEST = HAZARD.replace('-o -', '-o - | FileCheck %s');
 
@@ -23,7 +23,7 @@ describe('a lit test', () => {
     const plain = run('fix', '--stdout', 'a.mir');
     assert.deepEqual([plain.status, plain.stdout], [0, TEST]);
     assert.match(plain.stderr, /left alone: its RUN lines use FileCheck/);
-    assert.equal(run('fix', '--stdout', '--only=hazard', 'a.mir').stdout, mended(TEST));
+    assert.equal(run('fix', '--stdout', '--only=hazard', 'a.mir').stdout, withNops(TEST));
   });
 
   it('is left alone on save, with one message, and keeps its quick-fixes', async () => {
@@ -43,7 +43,7 @@ describe('a lit test', () => {
       const [fix, all] = await file.codeActions(DPP, { only: ['quickfix'] });
       assert.equal(all.title, `Fix all ${DPP_CODE} in this file`);
       await file.apply(fix);
-      assert.equal(file.text, mended(TEST));
+      assert.equal(file.text, withNops(TEST));
     } finally {
       await client.stop();
     }

@@ -107,7 +107,7 @@ describe('a saved EXEC mask that does not dominate its restore', () => {
     );
   });
 
-  it('mends nested branches that share a join, in either order', () => {
+  it('fixes nested branches that share a join, in either order', () => {
     for (const masks of [
       ['%inner', '%outer'],
       ['%outer', '%inner'],

@@ -10,7 +10,7 @@ describe('a successor list', () => {
   const entry = (list: string, ...ending: string[]) =>
     file('bb.0:', `successors: ${list}`.trimEnd(), ...ending, 'bb.1:', 'bb.2:');
 
-  it('is mended in place, with the weights that stay', () => {
+  it('is fixed in place, with the weights that stay', () => {
     assertFix(entry('', branch(2)), entry('%bb.2, %bb.1', branch(2)));
     assertFix(entry('%bb.0(1), %bb.1(2), %bb.2(3)', 'S_BRANCH %bb.1'), entry('%bb.1(2)', 'S_BRANCH %bb.1'));
     assertFix(entry('%bb.1(1), %bb.2(2), %bb.1(3)', branch(2)), entry('%bb.1(1), %bb.2(2)', branch(2)));
@@ -98,7 +98,7 @@ describe('a PHI', () => {
     assert.deepEqual(findings(applyFix(whole)), []);
   });
 
-  it('draws a warning for two values on one edge, or another size', () => {
+  it('gets a warning for two values on one edge, or another size', () => {
     assert.deepEqual(findings(phi(`${GOOD}, %1, %bb.1`)), []);
     assert.deepEqual(findings(phi(`${GOOD}, %0, %bb.1`)), ['warning phi-conflict: %0, %bb.1']);
     assert.deepEqual(findings(tracked(diamond(`%2:sreg_64 = PHI ${GOOD}`))), ['warning phi-conflict: %0']);

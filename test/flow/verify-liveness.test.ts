@@ -144,7 +144,7 @@ describe('a virtual register', () => {
     assertFix(loop, loop.replace('killed ', ''));
   });
 
-  it('draws a warning for a part that is never written', () => {
+  it('gets a warning for a part that is never written', () => {
     const part = 'undef %0.sub0:sreg_64 = S_MOV_B32 0';
     assert.deepEqual(findings(file(part, read('%0'), read('%0.sub0'), read('undef %0.sub1'))), []);
     assert.deepEqual(findings(file(part, read('%0.sub1'))), ['warning undefined-lanes: %0.sub1']);
@@ -181,14 +181,14 @@ describe('a copy above the EXEC restore', () => {
     assert.deepEqual([findings(whole), fixTitles(whole)], [['warning copy-above-exec-restore: COPY'], []]);
   });
 
-  it('is not one when it is scalar, or when the block is no join', () => {
+  it('is not one when it is scalar, or when the block is not a join', () => {
     assert.deepEqual(findings(join('$sgpr0_sgpr1 = COPY $sgpr2_sgpr3', restore)), []);
     assert.deepEqual(findings(mir(text('bb.0:', 'bb.1:', copy, restore))), []);
   });
 });
 
 describe('a renamable reserved register', () => {
-  it('is no error among the sources of a VALU instruction', () => {
+  it('is not an error among the sources of a VALU instruction', () => {
     const codes = (line: string) => diagnose(mir(line), { only: ['verify'] }).map(({ code }) => code);
     assert.deepEqual(codes('$vgpr0 = V_MOV_B32_e32 0, implicit renamable $exec'), []);
     assert.deepEqual(codes('$sgpr0_sgpr1 = S_MOV_B64 renamable $exec'), ['verify/renamable-reserved']);

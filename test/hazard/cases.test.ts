@@ -52,7 +52,7 @@ describe('where llc 22 is wrong', () => {
         const code = /\(([a-z\d-]+)[,)]/.exec(answer)?.[1];
         assert.ok(
           found.length > 0 &&
-            (fn.startsWith('permlane_mend') || !code || found.some((each) => each.code.endsWith(code))),
+            (fn.startsWith('permlane_fix') || !code || found.some((each) => each.code.endsWith(code))),
         );
         const [, waitStates] = /^(\d+) more wait state/.exec(answer) ?? [];
         const [, vectorNops] = /^(\d+) V_NOP/.exec(answer) ?? [];

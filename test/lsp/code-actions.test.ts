@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { CHOOSE_GPU_COMMAND } from '@amdgpu-mir/shared';
 import { LSPErrorCodes } from 'vscode-languageserver';
 import { ACTION_LITERALS, Client, rangeOf } from '../support/lsp.ts';
-import { CLEAN, DPP, DPP_CODE, HAZARD, hazards, mended, NO_GPU, PENDING } from '../support/samples.ts';
+import { CLEAN, DPP, DPP_CODE, HAZARD, hazards, withNops, NO_GPU, PENDING } from '../support/samples.ts';
 
 const fixAllOf = (actions) => actions.find(({ title }) => title.startsWith('Fix all'));
 
@@ -47,7 +47,7 @@ describe('code actions', () => {
     const action = fixAllOf(await file.codeActions(DPP));
     assert.equal(action.title, `Fix all ${DPP_CODE} in this file`);
     await file.apply(action);
-    assert.equal(file.text, mended(PENDING));
+    assert.equal(file.text, withNops(PENDING));
   });
 
   it('offer the choice of a GPU', async () => {
@@ -69,7 +69,7 @@ describe('code actions', () => {
       const action = fixAllOf(await file.codeActions(DPP));
       assert.deepEqual(Object.keys(action.edit), ['changes']);
       await file.apply(action);
-      assert.equal(file.text, mended(hazards(2)));
+      assert.equal(file.text, withNops(hazards(2)));
     });
 
     it('name no command', async () => {

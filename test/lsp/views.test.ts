@@ -22,7 +22,7 @@ describe('the requests behind the views', () => {
         },
       ],
       stage: 'before waits',
-      stageReason: 'it holds COPY',
+      stageReason: 'it has COPY',
       llvm: 23,
       llvmReason: 'it is the newest that the file fits',
       isStageAssumed: false,

@@ -6,7 +6,7 @@ import { bodyOf, done, exp, file, globalLoad, globalStore, lineOf, valu } from '
 const only = ['export'];
 const END = 'S_ENDPGM 0';
 const skipTo = (block: number) => `S_CBRANCH_SCC1 %bb.${block}, implicit $scc`;
-const mended = (lines: string[]) => bodyOf(fixed(file(lines), { only }));
+const fixedBody = (lines: string[]) => bodyOf(fixed(file(lines), { only }));
 
 /** Severity, rule and target of each finding. */
 function found(lines: string[], rest = {}, text = file(lines, rest)) {
@@ -23,7 +23,7 @@ describe('the done bit', () => {
   });
 
   it('moves to the last export of its group', () => {
-    assert.deepEqual(mended([done(0), done(1), exp(8), exp(32), END]), [exp(0), exp(1), done(8), exp(32), END]);
+    assert.deepEqual(fixedBody([done(0), done(1), exp(8), exp(32), END]), [exp(0), exp(1), done(8), exp(32), END]);
   });
 
   it('is followed along paths, with no fix across blocks', () => {
@@ -35,7 +35,7 @@ describe('the done bit', () => {
     assert.deepEqual(found(['bb.0:', exp(0), skipTo(2), 'bb.1:', done(1), 'bb.2:', END]), ['warning missing-done 0']);
   });
 
-  it('draws no warning on the two ifs that llc makes of an if-else', () => {
+  it('gets no warning on the two ifs that llc makes of an if-else', () => {
     const lines = ['bb.0:', exp(0), skipTo(2), 'bb.1:', done(1), 'bb.2:', skipTo(4), 'bb.3:', done(2), 'bb.4:', END];
     assert.deepEqual(found(lines), ['info missing-done 0', 'info after-done 2']);
   });
@@ -71,13 +71,13 @@ describe('the order of exports', () => {
   const store = globalStore('$vgpr4_vgpr5', '$vgpr1', 0);
   const load = globalLoad('$vgpr6', '$vgpr4_vgpr5', 0);
 
-  it('is mended without moving anything else, and with its comments', () => {
+  it('is fixed without moving anything else, and with its comments', () => {
     const lines = [store, `${exp(32)} ; first`, exp(33), load, done(12, '$vgpr6'), END];
-    assert.deepEqual(mended(lines), [store, load, done(12, '$vgpr6'), `${exp(32)} ; first`, exp(33), END]);
+    assert.deepEqual(fixedBody(lines), [store, load, done(12, '$vgpr6'), `${exp(32)} ; first`, exp(33), END]);
   });
 
   it('hands a killed flag to the sunken export', () => {
-    assert.deepEqual(mended([exp(32), done(12, 'killed $vgpr0')]), [done(12), exp(32, 'killed $vgpr0')]);
+    assert.deepEqual(fixedBody([exp(32), done(12, 'killed $vgpr0')]), [done(12), exp(32, 'killed $vgpr0')]);
   });
 
   for (const between of [
@@ -88,7 +88,7 @@ describe('the order of exports', () => {
     'SCHED_BARRIER 0',
     '$exec_lo = S_MOV_B32 1',
   ]) {
-    it(`draws no hint across ${between}`, () => assert.deepEqual(found([exp(32), between, done(12), END]), []));
+    it(`gets no hint across ${between}`, () => assert.deepEqual(found([exp(32), between, done(12), END]), []));
   }
 
   function clustered(lines: string[]) {

@@ -7,11 +7,11 @@ export const DPP = '$vgpr0 = V_MOV_B32_dpp $vgpr0, $vgpr1, 1, 15, 15, 0, implici
 
 /** `count` hazards, the first on line 7. */
 export const hazards = (count = 1) => mir(`${`${WRITE}\n${DPP}\n`.repeat(count)}S_ENDPGM 0`);
-export const mended = (text: string) => text.replace(/^.*V_MOV_B32_dpp.*(\r?\n)/gm, '    S_NOP 1$1$&');
+export const withNops = (text: string) => text.replace(/^.*V_MOV_B32_dpp.*(\r?\n)/gm, '    S_NOP 1$1$&');
 
 export const HAZARD = hazards();
-export const CLEAN = mended(HAZARD);
-/** The hazard as a hint: the pass that mends it is still to come. */
+export const CLEAN = withNops(HAZARD);
+/** The hazard as a hint: the pass that fixes it is still to come. */
 export const PENDING = HAZARD.replace('-run-pass=none', '-run-pass=si-insert-waitcnts');
 export const NO_GPU = HAZARD.slice(HAZARD.indexOf('---'));
 

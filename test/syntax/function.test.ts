@@ -62,7 +62,7 @@ describe('a broken line', () => {
     });
   }
 
-  it('that opens a bundle or labels a block draws no second error', () => {
+  it('that opens a bundle or labels a block gets no second error', () => {
     assert.deepEqual(codes(mir('BUNDLE $ {\nS_NOP 0\n}\nS_ENDPGM 0')), ['6 syntax/syntax-error']);
     assert.deepEqual(codes(mir('bb.0:\nS_BRANCH %bb.1\nbb1:\nS_ENDPGM 0')), ['7 syntax/syntax-error']);
   });

@@ -76,7 +76,7 @@ describe('the line parser', () => {
     assert.equal(instruction('frame-setup CFI_INSTRUCTION escape 0x0f, 0x09, debug-location !1').operands.length, 1);
   });
 
-  for (const [text, message, mended] of [
+  for (const [text, message, fixedText] of [
     ['OP $sgpr0 $sgpr1', /Expected ','/, 'OP $sgpr0, $sgpr1'],
     ['OP 0x10', /decimal/, 'OP 16'],
     ['$sgpr0 OP', /Expected '='/, '$sgpr0 = OP'],
@@ -93,7 +93,7 @@ describe('the line parser', () => {
       const { start, end, replacement } = error;
       assert.equal(
         replacement === undefined ? undefined : text.slice(0, start) + replacement + text.slice(end),
-        mended,
+        fixedText,
       );
     });
   }

@@ -77,16 +77,16 @@ const SOUND: [string | undefined, string][] = [
 ];
 
 describe('the rules on single instructions', () => {
-  for (const [mcpu, body, expected, mended] of FAULTS) {
+  for (const [mcpu, body, expected, fixedText] of FAULTS) {
     it(`${mcpu ?? 'no GPU'}: ${expected}`, () => {
       const document = open(file(mcpu, body), { only });
       assert.deepEqual(
         found(file(mcpu, body)).map((each) => each.slice(0, expected.length)),
         [expected],
       );
-      if (mended === undefined) return;
+      if (fixedText === undefined) return;
       const after = document.source.applyEdits(document.diagnostics()[0]!.fixes[0]!.edits()).toString();
-      assert.equal(after, file(mcpu, mended));
+      assert.equal(after, file(mcpu, fixedText));
       assert.deepEqual(found(after), []);
     });
   }
@@ -151,13 +151,13 @@ describe('the header', () => {
     ["liveins:\n  - { reg: '$sgpr0', virtual-reg: '%0' }", 'error missing-register-class [%0]'],
     ["machineFunctionInfo:\n  scavengeFI: '%stack.1'\n  occupancy: 8", 'error undefined-stack-object', 'machineFunctionInfo:\n  occupancy: 8'],
   ];
-  for (const [header, expected, mended] of HEADERS) {
+  for (const [header, expected, fixedText] of HEADERS) {
     it(expected, () => {
       assert.deepEqual(
         found(withHeader(header)).map((each) => each.slice(0, expected.length)),
         [expected],
       );
-      if (mended) assert.equal(fixed(withHeader(header), { only }), withHeader(mended));
+      if (fixedText) assert.equal(fixed(withHeader(header), { only }), withHeader(fixedText));
     });
   }
 

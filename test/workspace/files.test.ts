@@ -37,7 +37,7 @@ describe('a file as people save it', () => {
 describe('a file from an older LLVM', () => {
   const old = read('../cases/older-syntax/syntax-2017.mir');
 
-  it('draws one note beside its hazards', () => {
+  it('gets one note beside its hazards', () => {
     assert.deepEqual(found(old), [`23 ${NOTE}`, `24 ${HAZARD}`, '33 warning hazard/dpp-after-exec-write']);
   });
 
@@ -244,7 +244,7 @@ describe('a file that is not AMDGPU MIR', () => {
     "from Rust's compiler": '// MIR for `main`\nfn main() -> () {\n    bb0: {\n        return;\n    }\n}\n',
   };
   for (const [name, text] of Object.entries(files)) {
-    it(`${name} draws one note`, () => assert.deepEqual(found(text), ['1 info syntax/not-amdgpu-mir']));
+    it(`${name} gets one note`, () => assert.deepEqual(found(text), ['1 info syntax/not-amdgpu-mir']));
   }
 
   it('is not one with a typo or two', () => {

@@ -38,15 +38,15 @@ for (const path of process.argv.slice(2)) {
   const original = withSlack(readFileSync(path, 'utf8'));
   const [before, after] = [original, fixed(original, { only: ['spare'], rules: 'llvm-22' })].map((text) => ({
     own: waitsAfter('none', text),
-    mended: waitsAfter('si-insert-waitcnts,post-RA-hazard-rec', text),
+    fixed: waitsAfter('si-insert-waitcnts,post-RA-hazard-rec', text),
   }));
   for (const [name, gaps] of after!.own) {
-    const isAddedIn = ({ own, mended }: typeof after & {}, at: number) => own.get(name)![at] !== mended.get(name)![at];
+    const isAddedIn = ({ own, fixed }: typeof after & {}, at: number) => own.get(name)![at] !== fixed.get(name)![at];
     const back = gaps.findIndex((_, at) => isAddedIn(after!, at) && !isAddedIn(before!, at));
     functions++;
     saved += gaps.filter((gap, at) => gap !== before!.own.get(name)![at]).length;
     if (back >= 0 && ++faults)
-      console.log(`${path}: ${name}: '${gaps[back]!.trim()}' becomes '${after!.mended.get(name)![back]?.trim()}'`);
+      console.log(`${path}: ${name}: '${gaps[back]!.trim()}' becomes '${after!.fixed.get(name)![back]?.trim()}'`);
   }
 }
 console.log(`spare: ${saved} places loosened in ${functions} functions; llc puts a wait back in ${faults}`);

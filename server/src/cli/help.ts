@@ -1,6 +1,6 @@
 import { RELEASES } from '@amdgpu-mir/shared';
 
-export const HELP = `Checks and fixes LLVM's AMDGPU Machine IR.
+export const HELP = `Checks and fixes LLVM's AMDGPU Machine IR and AMDGPU assembly.
 
 Usage:
   amdgpu-mir check [options] FILE_OR_FOLDER...            report problems; - is standard input
@@ -23,7 +23,7 @@ Options:
   --severity=CODE=LEVEL,...  error, warning, info, hint or off, for a code or a group
   --llvm=auto|N|other        the LLVM that the files are from; other: what it has added is not an error
   --tables=FILE              instruction tables made from your own LLVM
-  --format=text|json|sarif   the form of the report
+  --format=text|json|sarif   the form of the report; sarif is for check and diff
   --help, --version
 
 Options of cost:

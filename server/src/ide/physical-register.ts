@@ -74,7 +74,7 @@ export function valueOf(cursor: Cursor, use: PhysicalUse, most = Infinity): Valu
     reads: nearest(uses.accesses, ({ instruction }) => instruction.line, cursor.line, most).map(rangeOfAccess),
     liveIns: liveInsOf(use.register, new Map([...definitions.entered, ...uses.entered])),
   };
-  // The walk passes over `undef` reads and the operands of a bundle's header.
+  // The walk skips `undef` reads and the operands of a bundle's header.
   const own = value[use.role === 'write' ? 'writes' : use.role === 'read' ? 'reads' : 'liveIns'];
   const isListed = own.some(({ start }) => start.line === cursor.line && start.character === use.span.start);
   if (!isListed) own.push(rangeOn(cursor.line, use.span));

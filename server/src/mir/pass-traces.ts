@@ -11,7 +11,7 @@ export function isPrintedByLlc({ info }: MachineFunction): boolean {
   return info.isPrintedByLlc === true;
 }
 
-export function holds(fn: MachineFunction, ...names: readonly OpcodeName[]): boolean {
+export function hasOpcode(fn: MachineFunction, ...names: readonly OpcodeName[]): boolean {
   return fn.opcodes.some(({ name }) => name !== '' && names.includes(name));
 }
 
@@ -40,7 +40,7 @@ export function hasWaitApartFromBarriers(fn: MachineFunction): boolean {
 
 /** Its first instruction is a wait, once si-insert-waitcnts has run. */
 export function isCallable(fn: MachineFunction): boolean {
-  return holds(fn, 'S_SETPC_B64_return', 'SI_TCRETURN', 'SI_TCRETURN_GFX');
+  return hasOpcode(fn, 'S_SETPC_B64_return', 'SI_TCRETURN', 'SI_TCRETURN_GFX');
 }
 
 /** Such code needs more waits than one slip of an edit can remove. */
@@ -50,7 +50,7 @@ export function loadsFromSeveralMemories(fn: MachineFunction): boolean {
 
 /** A trace of post-RA-hazard-rec. */
 export function hasPadding(fn: MachineFunction): boolean {
-  return holds(fn, 'S_NOP', 'V_NOP_e32', 'S_WAITCNT_DEPCTR');
+  return hasOpcode(fn, 'S_NOP', 'V_NOP_e32', 'S_WAITCNT_DEPCTR');
 }
 
 /**

@@ -11,7 +11,7 @@ import {
   hasMovedBlock,
   hasPadding,
   hasWaitApartFromBarriers,
-  holds,
+  hasOpcode,
   isCallable,
   isPrintedByLlc,
   loadsFromSeveralMemories,
@@ -74,7 +74,7 @@ function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner, latePasses
   const plain = (name: string): string => name.replaceAll('-', '').toLowerCase();
   const place = latePasses.findIndex((late) => plain(pass).startsWith(plain(late)));
   // A fork's own pass has no known place.
-  const isLast = place < 0 && holds(fn, 'S_DELAY_ALU');
+  const isLast = place < 0 && hasOpcode(fn, 'S_DELAY_ALU');
   const isDue = (wait: string): boolean => isLast || latePasses.indexOf(wait) <= place - Number(isBefore);
   return stage(`it was dumped ${isBefore ? 'before' : 'after'} ${pass}`, (wait) => (isDue(wait) ? 'due' : 'pending'));
 }
@@ -82,9 +82,9 @@ function stageOfDump(fn: MachineFunction, { pass, isBefore }: Banner, latePasses
 const stageFromCode = perFunction((fn): Stage => {
   if (fn.info.noVRegs === false) return stage('its header says noVRegs: false', () => 'pending');
   const early = fn.opcodes.find(isEarlyPseudo);
-  if (early) return stage(`it holds ${early.name}`, () => 'pending');
-  if (holds(fn, 'SI_EARLY_TERMINATE_SCC0')) return stage('it holds SI_EARLY_TERMINATE_SCC0', afterCounterWaits);
-  if (holds(fn, 'S_DELAY_ALU')) return stage('it holds S_DELAY_ALU', () => 'due');
+  if (early) return stage(`it has ${early.name}`, () => 'pending');
+  if (hasOpcode(fn, 'SI_EARLY_TERMINATE_SCC0')) return stage('it has SI_EARLY_TERMINATE_SCC0', afterCounterWaits);
+  if (hasOpcode(fn, 'S_DELAY_ALU')) return stage('it has S_DELAY_ALU', () => 'due');
   return isPrintedByLlc(fn) ? stageFromTraces(fn) : stage(NO_SIGN, () => 'due');
 });
 
@@ -97,7 +97,7 @@ function stageFromTraces(fn: MachineFunction): Stage {
   const hasWaits = hasWaitApartFromBarriers(fn);
   const isPadded = hasPadding(fn);
   if (!(hasWaits && isPadded) && hasMemoryBundle(fn))
-    return stage('it holds a BUNDLE of memory accesses, which si-memory-legalizer takes apart', () => 'pending');
+    return stage('it has a BUNDLE of memory accesses, which si-memory-legalizer takes apart', () => 'pending');
   if (!hasWaits && (isCallable(fn) || loadsFromSeveralMemories(fn))) {
     const reason = `it has none of the waits that ${WAIT_PASSES.waitcnt} inserts`;
     return stage(reason, () => 'pending', ['waitcnt', 'hazard', 'sgpr-wait']);

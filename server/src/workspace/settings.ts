@@ -86,10 +86,10 @@ export function choiceProblem(value: unknown, choices: readonly string[]): strin
 
 /** The GPUs by their gfx names, oldest first, without llc's code names for some of them. */
 export function gfxNames(isa: Isa): string[] {
-  const age = (name: string): string =>
+  const sortKey = (name: string): string =>
     name.endsWith('-generic') ? `~${name.replace(/^gfx9/, 'gfx09')}` : name.slice('gfx'.length).padStart(4, '0');
   const names = isa.gpuNames().filter((name) => name.startsWith('gfx'));
-  return names.sort((a, b) => (age(a) < age(b) ? -1 : 1));
+  return names.sort((a, b) => (sortKey(a) < sortKey(b) ? -1 : 1));
 }
 
 function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {

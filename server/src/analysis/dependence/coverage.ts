@@ -78,7 +78,7 @@ export class Coverage {
     place: MachineInstr,
     steps = this.old.counting.stepsOf(access.operation),
   ): Generator<Loss> {
-    const below = ({ block, index }: MachineInstr): Position => ({ block, index, age: 0 });
+    const below = ({ block, index }: MachineInstr): Position => ({ block, index, score: 0 });
     for (const step of steps) {
       const pending = pendingOf(access.operation, step, this.old.counting, hasLlcWaits(this.context));
       if (pending) yield* this.walk(access, step, pending, { old: below(access), now: below(place), wait: undefined });
@@ -91,10 +91,10 @@ export class Coverage {
       direction: 'forward',
       visited: (block, { old, now, wait }) => {
         const counterpart = this.counterparts.block(block);
-        const key = `${block.index} ${old.age} ${now.age} ${keyOfStep(step)} ${pending.key}`;
+        const key = `${block.index} ${old.score} ${now.score} ${keyOfStep(step)} ${pending.key}`;
         if (!counterpart || this.entered.has(key)) return undefined;
         this.entered.add(key);
-        return { old: topOf(block, old.age), now: topOf(counterpart, now.age), wait };
+        return { old: topOf(block, old.score), now: topOf(counterpart, now.score), wait };
       },
       through: ({ block, state: { old, now, wait: earlier } }) => {
         const wait = earlier ?? this.old.coveringWait(step, old);
@@ -108,8 +108,8 @@ export class Coverage {
           }
         }
         if (newWait) return undefined;
-        const [oldAge, newAge] = [wait ? -1 : this.old.ageAt(step, old), this.now.ageAt(step, now)];
-        return { old: { ...old, age: oldAge }, now: { ...now, age: newAge }, wait };
+        const [oldScore, newScore] = [wait ? -1 : this.old.scoreAt(step, old), this.now.scoreAt(step, now)];
+        return { old: { ...old, score: oldScore }, now: { ...now, score: newScore }, wait };
       },
     });
     return losses;
@@ -133,6 +133,6 @@ export class Coverage {
   }
 }
 
-function topOf(block: MachineBasicBlock, age: number): Position {
-  return { block, index: -1, age };
+function topOf(block: MachineBasicBlock, score: number): Position {
+  return { block, index: -1, score };
 }

@@ -4,11 +4,11 @@ import { getOrCreate } from '../../support/get-or-create.ts';
 import { partitionPoint } from '../../support/partition-point.ts';
 import { UNORDERED, type Counting, type Step } from './counting.ts';
 
-/** An operation that is outstanding below the instruction at `index`, with `age` younger ones of its kind. */
+/** An operation that is outstanding below the instruction at `index`, with `score` younger ones of its kind. */
 export interface Position {
   readonly block: MachineBasicBlock;
   readonly index: number;
-  readonly age: number;
+  readonly score: number;
 }
 
 /** What bears on one kind of step in a block. */
@@ -38,7 +38,7 @@ export class Timeline {
     const { waits } = this.trackOf(position.block, step);
     for (let at = partitionPoint(waits, ({ wait }) => wait.index <= position.index); at < waits.length; at++) {
       const { wait, count } = waits[at]!;
-      if (count <= this.ageAt(step, position, wait.index)) return wait;
+      if (count <= this.scoreAt(step, position, wait.index)) return wait;
     }
     return undefined;
   }
@@ -49,11 +49,11 @@ export class Timeline {
     return waits[partitionPoint(waits, ({ wait }) => wait.index <= index)]?.wait;
   }
 
-  /** No wait can name an age above the counter's limit, which bounds the walks around loops. */
-  ageAt(step: Step, { block, index, age }: Position, end = block.instructions.length): number {
+  /** No wait can name a score above the counter's limit, which bounds the walks around loops. */
+  scoreAt(step: Step, { block, index, score }: Position, end = block.instructions.length): number {
     const { steps } = this.trackOf(block, step);
     const younger = partitionPoint(steps, (at) => at < end) - partitionPoint(steps, (at) => at <= index);
-    return Math.min(age + younger, this.counting.effects.limits[step.counter]!);
+    return Math.min(score + younger, this.counting.effects.limits[step.counter]!);
   }
 
   private trackOf(block: MachineBasicBlock, step: Step): Track {

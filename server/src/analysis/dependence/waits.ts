@@ -70,13 +70,13 @@ function firstWaitPassed(timeline: Timeline, step: Step, access: MachineInstr): 
   let passed: MachineInstr | undefined;
   walkPaths([startAt(pointAfter(access), 0)], {
     direction: 'forward',
-    visited: whenShorter((age) => age),
-    through({ block, index, state: age }) {
+    visited: whenShorter((score) => score),
+    through({ block, index, state: score }) {
       if (passed) return undefined;
-      const position = { block, index: index - 1, age };
+      const position = { block, index: index - 1, score };
       const wait = timeline.nextWait(step, position);
       if (wait && wait !== timeline.coveringWait(step, position)) passed = wait;
-      return wait ? undefined : timeline.ageAt(step, position);
+      return wait ? undefined : timeline.scoreAt(step, position);
     },
   });
   return passed;

@@ -116,7 +116,12 @@ export class ControlFlow {
         ...(isCall && { opcode: 'S_BRANCH' }),
       });
     else if (!operand) this.transfers.set(at, { targets: [], fallsThrough: !isBarrier, isOpen: true });
-    else this.giveUp(at, `'${statement.text.slice(operand.start, operand.end)}' is no place in this function`, operand);
+    else
+      this.giveUp(
+        at,
+        `'${statement.text.slice(operand.start, operand.end)}' is not a branch target in this function`,
+        operand,
+      );
     return isCall;
   }
 

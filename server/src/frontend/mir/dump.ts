@@ -77,7 +77,7 @@ export function readDump(section: readonly string[]): Dump | undefined {
   };
 }
 
-/** The pass is empty if the line is no banner. */
+/** The pass is empty if the line is not a banner. */
 export function bannerOf(line: string | undefined): Banner {
   const [, when, pass = ''] = BANNER.exec(delimiterOn(line)?.text ?? '') ?? [];
   return { pass: /\(([^()]*)\)$/.exec(pass)?.[1] ?? pass, isBefore: when === 'Before' };

@@ -46,7 +46,7 @@ export function nameAt(document: MirDocument, { line, character }: Position): As
     return { kind: 'symbol', word, definition: assignment.place, index: Math.max(index, assignment.from) };
   const own = file.labels.get(word.text)?.find((each) => isOn(each, line) && each.start === word.start);
   const last = user ?? file.statements.at(-1);
-  // A bare number is no label.
+  // A bare number is not a label.
   const label = own ?? (last && !/^\d+$/.test(word.text) ? labelOf(file, word.text, last) : undefined);
   return label && { kind: 'label', word, definition: label, index };
 }

@@ -21,7 +21,7 @@ const FIX_ALL_TITLE = 'Fix all that is safe to fix in this file';
 export const fixes: Feature = {
   codeActions({ document, range, only }, session) {
     const found = isOfKind(CodeActionKind.QuickFix, only) ? diagnosticsNear(range, document) : [];
-    const actions = [...quickFixes(found, document, session), ...fixesOfKin(found, document, session)];
+    const actions = [...quickFixes(found, document, session), ...fixAllActions(found, document, session)];
     if (only?.length && isOfKind(CodeActionKind.SourceFixAll, only)) actions.push(...sourceFixAll(document, session));
     return actions;
   },
@@ -72,7 +72,7 @@ function sourceFixAll(document: OpenDocument, session: Session): Action[] {
   const reason = whyLeftAlone(mir);
   if (!reason) return [{ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind }];
   const message = `${name} is left alone: ${reason}. Quick-fixes still apply.`;
-  // On save an editor skips a disabled action without a word.
+  // On save an editor silently skips a disabled action.
   const isWithheld = ({ fixes: own, severity }: Diagnostic): boolean => own.length > 0 && severity !== 'hint';
   if (!told.has(document) && (wasChecked || size < SMALL_FILE) && mir.diagnostics().some(isWithheld)) {
     told.add(document);
@@ -83,7 +83,7 @@ function sourceFixAll(document: OpenDocument, session: Session): Action[] {
 }
 
 /** What `fix` does, or `fix --only=CODE` for a finding that a plain `fix` leaves. */
-function fixesOfKin(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
+function fixAllActions(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
   const filters = new Map<string, FixFilter>();
   for (const diagnostic of found) {
     const [fix] = diagnostic.fixes;

@@ -87,22 +87,22 @@ export class Wave {
     for (const item of this.alu) {
       const { resource, first, end } = item;
       if (resource) {
-        if (resource === cost.resource || (resource === 'HWVALU' && cost.pipe === 'VALU')) this.hold(item, 'pipe');
+        if (resource === cost.resource || (resource === 'HWVALU' && cost.pipe === 'VALU')) this.stallFor(item, 'pipe');
       } else if (
         cost.waitsForAlu ||
         reads.some(({ register, isUndef }) => register.firstUnit < end && first < register.endUnit && !isUndef)
       )
-        this.hold(item, 'dependence');
+        this.stallFor(item, 'dependence');
     }
   }
 
   private awaitCount(counter: number, count: number, cause: StallCause): void {
     for (let at = this.accesses.length - 1, left = count; at >= left; at--) {
-      if (this.accesses[at]!.first === counter && left-- === 0) return this.hold(this.accesses[at]!, cause);
+      if (this.accesses[at]!.first === counter && left-- === 0) return this.stallFor(this.accesses[at]!, cause);
     }
   }
 
-  private hold(item: InFlight, cause: StallCause): void {
+  private stallFor(item: InFlight, cause: StallCause): void {
     if (item.until <= this.now) return;
     this.now = item.until;
     this.holder = item;

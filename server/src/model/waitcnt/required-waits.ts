@@ -158,7 +158,7 @@ export class WaitFinder {
 
   /**
    * A wait for a member goes above the bundle, as in llc, unless the bundle waits on that counter itself. A run of
-   * memory instructions that is no hard clause takes the waits for its vector registers inside.
+   * memory instructions that is not a hard clause takes the waits for its vector registers inside.
    */
   private checkBundle(header: MachineInstr): void {
     const members = membersOf(header);

@@ -25,7 +25,7 @@ export const LIT_RULES = {
   misspeltDirective: defineRule({
     code: 'lit/misspelt-directive',
     certainty: 'heuristic',
-    explanation: 'A directive has a misspelt suffix or lacks its colon, so FileCheck skips the line without a word.',
+    explanation: 'A directive has a misspelt suffix or lacks its colon, so FileCheck silently skips the line.',
   }),
 };
 

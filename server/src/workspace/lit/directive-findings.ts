@@ -50,7 +50,7 @@ function reportMisspelt({ line, directive }: CheckLine, { prefixes }: LitTest, r
   if (!hasColon) {
     const stray = { start: column, end: column + (/^\s*[:;]/.exec(pattern)?.[0].length ?? 0) };
     const fixes = [{ title: 'Add the colon', edits: () => [replaceSpan(line, stray, ':')] }];
-    const message = 'FileCheck skips this line: no colon follows the directive at once';
+    const message = 'FileCheck skips this line: the directive is not directly followed by a colon';
     report(LIT_RULES.misspeltDirective, { range, message, fixes });
     return true;
   }

@@ -66,7 +66,7 @@ export function* atFirstAppearance(
   return [...byStart.values()].flat().concat(runs.map(diagnosticOf));
 }
 
-/** A wait that is still to come is no pass's fault. If its pass then leaves it out, that dump has the warning. */
+/** A wait that is still to come is not a pass's fault. If its pass then leaves it out, that dump has the warning. */
 function isInsertedLater({ rule, severity }: Diagnostic, dump: PassDump, last: PassDump): boolean {
   return severity === 'hint' && isPending(rule, contextOfDump(dump)) && !isPending(rule, contextOfDump(last));
 }

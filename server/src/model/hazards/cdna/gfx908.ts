@@ -29,7 +29,7 @@ function afterMfma(
     isMfma(operation) ? Math.max(passes, context.target.latency(operation.opcode)) : passes;
   return distanceRule({
     ...onAgprs(rule),
-    explanation: `${rule.explanation} for an MFMA of 2, 8 or 16 passes. A longer MFMA in between lends its passes.`,
+    explanation: `${rule.explanation} for an MFMA of 2, 8 or 16 passes. With a longer MFMA in between, its passes count instead.`,
     producer: rule.producer,
     isProducer: isMfma,
     producerOperands: rule.producerOperands,

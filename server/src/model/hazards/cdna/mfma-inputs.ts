@@ -106,8 +106,8 @@ export const mfmaAfterMfmaRules = [
     {
       name: 'mfma-srcc-after-mfma-write',
       explanation:
-        "An MFMA whose accumulator overlaps another's result needs up to 18 wait states. The very same tuple is " +
-        'forwarded and mostly needs none; from gfx942, LLVM after 22 grants that only between forms of one opcode. ' +
+        "An MFMA whose accumulator overlaps another's result needs up to 18 wait states. An identical tuple is " +
+        'forwarded and mostly needs none; from gfx942, LLVM after 22 allows that only between forms of one opcode. ' +
         'The manuals add two cases that llc lacks: the same tuple with other passes on gfx908, and an SGEMM into an XDL on gfx942. ' +
         SEE_TABLES,
       recognizer: 'checkMAIHazards908, checkMAIHazards90A',

@@ -17,7 +17,7 @@ distanceRule({
   name: 'vopd-same-parity',
   explanation:
     'Where the two src0 or the two src1 of a dual instruction are different VGPRs, both even or both odd, it may not ' +
-    'wait for the result in one of them. LLVM after 23 forms no such pair. It is reported when the last 4 ' +
+    'wait for the result in one of them. It is reported when the last 4 ' +
     'VALUs wrote both. Give one of the two another register, or wait for va_vdst.',
   source: 'LLVM pull request 220348; ROCm/aotriton issue 183',
   since: LATEST,

@@ -53,9 +53,9 @@ function isModifier({ name, type }: OperandInfo): boolean {
 /** The slots that seem to be left out, when the written operands are laid over the description by their kinds. */
 function missingSlots({ opcode, operation: { explicit } }: InstrVerifier): number[] {
   const missing: number[] = [];
-  const shortfall = opcode.operands.length - explicit.length;
+  const missingCount = opcode.operands.length - explicit.length;
   // When every modifier can be among the missing, a number is a source.
-  const hasNoModifiers = opcode.operands.filter(isModifier).length === shortfall;
+  const hasNoModifiers = opcode.operands.filter(isModifier).length === missingCount;
   const fits = (operand: MachineOperand, slot: OperandInfo, position: number): boolean => {
     if (position < opcode.defCount) return isRegisterOperand(operand) && operand.isDef;
     if (isRegisterOperand(operand)) return !isModifier(slot);
@@ -63,7 +63,7 @@ function missingSlots({ opcode, operation: { explicit } }: InstrVerifier): numbe
   };
   for (const [position, slot] of opcode.operands.entries()) {
     const operand = explicit[position - missing.length];
-    if (missing.length < shortfall && !(operand && fits(operand, slot, position))) missing.push(position);
+    if (missing.length < missingCount && !(operand && fits(operand, slot, position))) missing.push(position);
   }
   return missing;
 }
