@@ -1,14 +1,10 @@
 // A scalar has one value for the wave, and lanes leave a divergent loop on different iterations. After the loop, a
 // scalar that it changes is thus right only for the lanes that left last.
-import {
-  instructionsWith,
-  type MachineBasicBlock,
-  type MachineFunction,
-  type MachineInstr,
-} from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { opcodeSet } from '../target/names.ts';
+import type { Opcode } from '../target/opcode.ts';
 import type { RegisterClass } from '../target/register.ts';
 import { blocksOfLoop, loopsOf, type Loop } from './loops.ts';
 import { pointAfter, type Point } from './path-walk.ts';
@@ -42,12 +38,22 @@ const ONE_LANE = opcodeSet('V_READLANE_B32 V_WRITELANE_B32');
 
 export function findTemporalDivergence(fn: MachineFunction): TemporalDivergence[] {
   const exits = new Map<Loop, MachineInstr>();
-  for (const branch of instructionsWith(fn, ({ name }) => LOOP_PSEUDOS.has(name) || EXEC_BRANCHES.has(name))) {
-    const loop = loopsOf(fn).get(branch.block);
-    if (loop && isDivergentExit(fn, branch, loop)) exits.set(loop, branch);
+  for (const branch of exitCandidatesOf(fn)) {
+    const loop = loopsOf(fn).get(branch.block)!;
+    if (isDivergentExit(fn, branch, loop)) exits.set(loop, branch);
   }
   const finder = new Finder(fn);
   return [...exits].flatMap(([loop, exit]) => finder.after(loop, exit));
+}
+
+/** The branches in loops that may take lanes out of them. */
+function exitCandidatesOf(fn: MachineFunction): MachineInstr[] {
+  const isWanted = ({ name }: Opcode): boolean => LOOP_PSEUDOS.has(name) || EXEC_BRANCHES.has(name);
+  if (!fn.opcodes.some(isWanted)) return [];
+  const loops = loopsOf(fn);
+  return fn.blocks
+    .filter((block) => loops.has(block))
+    .flatMap(({ terminatorsAndRefs }) => terminatorsAndRefs.filter(({ opcode }) => isWanted(opcode)));
 }
 
 function isDivergentExit(fn: MachineFunction, { block, opcode }: MachineInstr, loop: Loop): boolean {

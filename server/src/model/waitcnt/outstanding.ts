@@ -96,7 +96,7 @@ export function outstandingAbove(
     through({ block, index, state }) {
       let { room, count, wait } = state;
       for (let at = index - 1; at >= 0 && room > 0; at--) {
-        const producer = block.instructions[at]!;
+        const producer = block.at(at)!;
         const { operation, opcode } = producer;
         if (operation.isBroken || opcode.isCall) return undefined;
         const allowed = countFor(counting, operation, step);
