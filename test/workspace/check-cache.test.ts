@@ -75,6 +75,17 @@ describe('a cached check of each instruction runs again', () => {
     );
   });
 
+  it('where it went up from the end of the block as far as the edit', () => {
+    const fromEnd =
+      (count) =>
+      ({ index, block }) => {
+        for (let at = index === 0 && block.last, left = count; at && left > 0; left--) at = at.previous;
+      };
+    assert.deepEqual(revisited(fromEnd(127), [0, 300]), [256]);
+    assert.deepEqual(revisited(fromEnd(128), [0, 300]), [0, 256]);
+    assert.deepEqual(revisited(fromEnd(128), MIDDLE), [128]);
+  });
+
   it('where it read the edges, if they changed', () => {
     assert.deepEqual(
       revisited(({ block }) => block.predecessors, OTHER_BLOCK),

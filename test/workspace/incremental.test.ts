@@ -147,6 +147,32 @@ describe('a hazard that a distant edit brings about', () => {
   }
 });
 
+describe('a finding that an edit in another segment brings about', () => {
+  const FILLER = '$sgpr40 = S_MOV_B32 0\n'.repeat(300);
+  const LOOP = 'S_CBRANCH_SCC1 %bb.1, implicit undef $scc';
+  const READ = '$vgpr2 = DS_READ_B32_gfx9 $vgpr0, 0, 0, implicit $exec';
+  const REFILL = 'DS_WRITE_B32_gfx9 $vgpr1, $vgpr3, 0, 0, implicit $exec';
+  const AT_BARRIER = 'waitcnt/lds-read-at-barrier';
+
+  for (const [where, code, added, body] of [
+    ['at the end of a loop', DPP_CODE, WRITE, `bb.0:\nbb.1:\n${DPP}\n${FILLER}; here\n${LOOP}\nbb.2:`],
+    ['at the end of the block above', DPP_CODE, WRITE, `bb.0:\n${FILLER}; here\nbb.1:\n${DPP}`],
+    ['above a barrier', AT_BARRIER, READ, `bb.0:\n${FILLER}; here\n${FILLER}bb.1:\nS_BARRIER\n${REFILL}`],
+    ['below a barrier', AT_BARRIER, REFILL, `${READ}\nS_BARRIER\n${FILLER}; here\n${FILLER}`],
+  ]) {
+    it(`is found: ${where}`, () => {
+      const document = open(mir(`${body}\nS_ENDPGM 0`, { mcpu: 'gfx942' }), { only: [code], stage: 'final' });
+      assert.deepEqual(document.diagnostics(), []);
+      const line = document.source.lines.findIndex((text) => text.trim() === '; here');
+      document.source = document.source.replaceLines(line, line + 1, `    ${added}\n`);
+      assert.deepEqual(
+        document.diagnostics().map((each) => each.code),
+        [code],
+      );
+    });
+  }
+});
+
 describe('the document', () => {
   function watched(text: string, extra = []) {
     const seen: string[] = [];

@@ -12,6 +12,25 @@ export interface Overlay {
 /** The position of a check that is not of one segment. */
 const WHOLE_BLOCK = -1;
 
+/** The end of a block, as far up as a check read it. */
+interface Tail {
+  readonly index: number;
+  /** The identities of its segments, the last first; undefined stands for the block's start. */
+  readonly segments: readonly (object | undefined)[];
+}
+
+function tailOf({ index, segments }: MachineBasicBlock, top: number): Tail {
+  const read = segments.slice(segments.findLastIndex(({ start }) => start <= Math.max(top, 0)));
+  return { index, segments: [...read.map(({ identity }) => identity).reverse(), ...(top < 0 ? [undefined] : [])] };
+}
+
+function isCurrentTail(fn: MachineFunction, { index, segments: known }: Tail, overlay: Overlay | undefined): boolean {
+  const { segments } = fn.blocks[index]!;
+  const top = segments.length - known.length;
+  if (known.some((identity, at) => segments[segments.length - 1 - at]?.identity !== identity)) return false;
+  return !overlay?.differs(index, top < 0 ? 0 : segments[top]!.start);
+}
+
 /** The reads of one check, in terms that outlive a version of the function. */
 class Dependencies {
   /** The identities of the segments read in its own block, in order; undefined stands for the block's end. */
@@ -19,6 +38,7 @@ class Dependencies {
   /** How many of them lie above the one that was checked. */
   private readonly above: number = 0;
   private readonly blocks: readonly StampedBlock[] | undefined;
+  private readonly tails: readonly Tail[] | undefined;
   private readonly facts: ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
   private readonly shape: object | undefined;
 
@@ -26,9 +46,10 @@ class Dependencies {
     fn: MachineFunction,
     { segments }: MachineBasicBlock,
     position: number,
-    { first, last, blocks, facts, hasShape }: Reads,
+    { first, last, blocks, tails, facts, hasShape }: Reads,
   ) {
     this.blocks = blocks?.map(({ index, stamp }) => ({ index, stamp }));
+    this.tails = tails && Array.from(tails, ([block, top]) => tailOf(block as MachineBasicBlock, top));
     this.facts = facts as ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
     this.shape = hasShape ? fn.shape : undefined;
     if (position === WHOLE_BLOCK) return;
@@ -40,13 +61,15 @@ class Dependencies {
   }
 
   staysWithin(block: MachineBasicBlock): boolean {
-    return !this.facts && (this.blocks?.every(({ index }) => index === block.index) ?? true);
+    const isOwn = ({ index }: { readonly index: number }): boolean => index === block.index;
+    return !this.facts && (this.blocks?.every(isOwn) ?? true) && (this.tails?.every(isOwn) ?? true);
   }
 
   areCurrent(fn: MachineFunction, block: MachineBasicBlock, position: number, overlay?: Overlay): boolean {
-    const { segments, blocks, facts, shape } = this;
+    const { segments, blocks, tails, facts, shape } = this;
     const top = position - this.above;
-    for (let at = top; at < top + segments.length; at++) {
+    // A cache finds these by the segment's identity, so one alone needs no comparison.
+    for (let at = top; segments.length > 1 && at < top + segments.length; at++) {
       if ((at < 0 ? undefined : block.segments[at]?.identity) !== segments[at - top]) return false;
     }
     if (shape && shape !== fn.shape) return false;
@@ -55,6 +78,7 @@ class Dependencies {
       const { index, stamp } = blocks[at]!;
       if (fn.blocks[index]?.stamp !== stamp || overlay?.differs(index, 0)) return false;
     }
+    if (tails) for (const tail of tails) if (!isCurrentTail(fn, tail, overlay)) return false;
     if (facts) for (const [fact, value] of facts) if (fact(fn) !== value) return false;
     return true;
   }
@@ -135,6 +159,24 @@ interface Transfer<State> {
   readonly dependencies: Dependencies;
 }
 
+/** Comparing states is slow, and an unchanged run of segments hands on the very same ones. */
+function findTransfer<State, Known extends Pick<Transfer<State>, 'entry' | 'dependencies'>>(
+  transfers: readonly Known[],
+  states: StateOperations<State>,
+  entry: State,
+  fn: MachineFunction,
+  block: MachineBasicBlock,
+  position: number,
+): Known | undefined {
+  for (let at = 0; at < transfers.length; at++) {
+    const each = transfers[at]!;
+    if (each.entry === entry && each.dependencies.areCurrent(fn, block, position)) return each;
+  }
+  for (const each of transfers)
+    if (states.equals(each.entry, entry) && each.dependencies.areCurrent(fn, block, position)) return each;
+  return undefined;
+}
+
 /** Below this, copying and comparing states costs more than the visit. */
 const SHORTEST_CACHED_BLOCK = 48;
 /** A loop's block is entered with a few different states before they settle. */
@@ -173,10 +215,7 @@ export class ScanCache<State> {
       const { identity } = block.segments[position]!;
       const before = state;
       const transfers = this.transfers.get(identity) ?? [];
-      const applies = ({ dependencies }: Transfer<State>): boolean => dependencies.areCurrent(fn, block, position);
-      const known =
-        transfers.find((each) => each.entry === before && applies(each)) ??
-        transfers.find((each) => states.equals(each.entry, before) && applies(each));
+      const known = findTransfer(transfers, states, before, fn, block, position);
       const wasMarked: boolean = this.isMarked;
       this.isMarked = known?.isMarked ?? false;
       state = known?.exit ?? states.copy(before);
@@ -214,11 +253,7 @@ export class ResultScanCache<State, Result> {
     const results = block.segments.map((segment, position) => {
       const before = exit;
       const transfers = this.transfers.get(segment.identity) ?? [];
-      const known = transfers.find(
-        (each) =>
-          (each.entry === before || states.equals(each.entry, before)) &&
-          each.dependencies.areCurrent(fn, block, position),
-      );
+      const known = findTransfer(transfers, states, before, fn, block, position);
       exit = known?.exit ?? states.copy(before);
       if (known) return known.result;
       const reads = new Reads(block, segment.start, segment.end - 1);

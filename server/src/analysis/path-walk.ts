@@ -52,7 +52,7 @@ export function walkPaths<State>(starts: readonly Path<State>[], walk: PathWalk<
     const { block, state: brought, from } = isDepthFirst ? edges.pop()! : edges[next++]!;
     const state = walk.visited(block, brought);
     if (state === undefined) continue;
-    follow({ block, index: direction === 'forward' ? 0 : block.instructions.length, state, from });
+    follow({ block, index: direction === 'forward' ? 0 : (block.last?.index ?? -1) + 1, state, from });
   }
 }
 

@@ -7,7 +7,7 @@ import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts
 import type { FunctionInfo } from './function-info.ts';
 import type { MachineOperand, RegisterOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
-import { readAll, readBlock, readFact, readInstruction, readShape } from './reads.ts';
+import { readAbove, readAll, readBlock, readFact, readInstruction, readLast, readShape } from './reads.ts';
 import type { Label, LineError, LiveInList, SuccessorList } from './statements.ts';
 
 /**
@@ -75,7 +75,7 @@ export class MachineInstr {
   }
 
   get previous(): MachineInstr | undefined {
-    return this.parent.at(this.index - 1);
+    return this.parent.above(this.index);
   }
 
   get next(): MachineInstr | undefined {
@@ -144,6 +144,19 @@ export class MachineBasicBlock {
   at(index: number): MachineInstr | undefined {
     readInstruction(this, index);
     return index < 0 ? undefined : this.list[index];
+  }
+
+  /** The instruction above the one at `index`. */
+  above(index: number): MachineInstr | undefined {
+    readAbove(this, index);
+    return index > 0 ? this.list[index - 1] : undefined;
+  }
+
+  /** A cached check that goes up from it by `previous` depends only on the segments that it reaches. */
+  get last(): MachineInstr | undefined {
+    if (this.segments.length > 1) readLast(this, this.list.length - 1);
+    else readBlock(this);
+    return this.list.at(-1);
   }
 
   /** It holds a broken line, which may define, use or branch to anything. */

@@ -21,6 +21,8 @@ export class Reads {
   last: number;
   /** Those that it depends on as a whole. */
   blocks: StampedBlock[] | undefined = undefined;
+  /** Those that it entered at the end, each with the lowest index that it went up to. */
+  tails: Map<StampedBlock, number> | undefined = undefined;
   facts: Map<Fact, unknown> | undefined = undefined;
   /** The blocks with their labels, live-ins, edges and terminators. */
   hasShape = false;
@@ -53,6 +55,24 @@ export function readInstruction(block: StampedBlock, index: number): void {
   if (block !== current.block) readBlock(block);
   else if (index < current.first) current.first = index;
   else if (index > current.last) current.last = index;
+}
+
+/** Of the last instruction. A search along a back edge then does not depend on all of a long loop. */
+export function readLast(block: StampedBlock, index: number): void {
+  if (!current || current.hasAll || current.tails?.has(block)) return;
+  current.hasAll = (current.tails ??= new Map()).set(block, index).size > MOST_BLOCKS;
+  current.hasShape = true;
+}
+
+/** Of the instruction above the one at `index`, which the check reached from its own stretch or from a block's end. */
+export function readAbove(block: StampedBlock, index: number): void {
+  if (!current) return;
+  const top = current.tails?.get(block);
+  if (top !== undefined && index >= top) {
+    if (index === top) current.tails!.set(block, index - 1);
+    if (block !== current.block || index > current.last) return;
+  }
+  readInstruction(block, index - 1);
 }
 
 export function readBlock(block: StampedBlock): void {
@@ -95,6 +115,7 @@ export class Recorded<T> {
     readInstruction(reads.block, reads.first);
     readInstruction(reads.block, reads.last);
     reads.blocks?.forEach(readBlock);
+    reads.tails?.forEach((_, block) => readBlock(block));
     for (const [fact, value] of reads.facts ?? []) (current.facts ??= new Map()).set(fact, value);
     current.hasShape ||= reads.hasShape;
     return result;

@@ -107,7 +107,7 @@ export class Timeline implements Overlay {
   }
 
   last(block: MachineBasicBlock): Step | undefined {
-    const [{ last }, written] = [this.chainOf(block), block.instructions.at(-1)];
+    const [{ last }, written] = [this.chainOf(block), block.last];
     return last === null ? written && this.stepOf(written) : last;
   }
 

@@ -95,8 +95,7 @@ export function outstandingAbove(
     visited: whenShorter(({ room }) => limit - room),
     through({ block, index, state }) {
       let { room, count, wait } = state;
-      for (let at = index - 1; at >= 0 && room > 0; at--) {
-        const producer = block.at(at)!;
+      for (let producer = block.above(index); producer && room > 0; producer = producer.previous) {
         const { operation, opcode } = producer;
         if (operation.isBroken || opcode.isCall) return undefined;
         const allowed = countFor(counting, operation, step);
