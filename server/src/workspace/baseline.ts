@@ -51,7 +51,7 @@ export class Baseline {
         if (isSelected(rule.code, settings.only)) findings.add(rule, finding);
       });
       const placed = findings.toDiagnostics(name).map((each) => placeDiagnostic(each, start, current.source));
-      return applyPreferences(placed, settings, current.outline, current.source.list);
+      return applyPreferences(placed, settings, current.outline, current.source.list, current.isTest);
     };
     const notCompared = (name: string, start: number, finding: Finding): Diagnostic[] =>
       gather(name, start, (report) => report(ORDER_RULES.notCompared, finding));

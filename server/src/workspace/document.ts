@@ -113,6 +113,11 @@ export class MirDocument {
     return this.release.isa;
   }
 
+  /** Its RUN lines expect something of its text. */
+  get isTest(): boolean {
+    return this.litCaches.isTest(this.outline);
+  }
+
   /** The file as a lit test. */
   get lit(): LitChecker {
     const { outline, release } = this;
@@ -271,7 +276,7 @@ export class MirDocument {
   }
 
   private withLitFindings(found: Diagnostic[]): Diagnostic[] {
-    return this.litCaches.isTest(this.outline) ? found.concat(this.lit.diagnostics()) : found;
+    return this.isTest ? found.concat(this.lit.diagnostics()) : found;
   }
 
   /** What the user sees of all that was found. */
@@ -282,8 +287,9 @@ export class MirDocument {
       this.candidates!.mayBeNewer || (release === this.releases[0] && this.outline.functions.some(hasWords));
     const upgradeAll = (): TextEdit[] => this.editsOfUpgrade(release);
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, release, mayBeNewer, upgradeAll);
-    const expected = this.litCaches.isTest(this.outline) ? this.lit.withExpectations(reconciled) : reconciled;
-    return applyPreferences(expected, this.chosen, this.outline, this.text.list);
+    const { isTest } = this;
+    const expected = isTest ? this.lit.withExpectations(reconciled) : reconciled;
+    return applyPreferences(expected, this.chosen, this.outline, this.text.list, isTest);
   }
 
   /** Rewrites the file for a release, which need not be the one that it is read as. */

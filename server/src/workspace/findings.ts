@@ -62,7 +62,8 @@ const results = new WeakMap<Settings, Map<Target | undefined, Map<Rule, boolean>
 export function ruleFilter(settings: Settings, target: Target | undefined): (rule: Rule) => boolean {
   const byTarget = getOrCreate(results, settings, () => new Map());
   const known = getOrCreate(byTarget, target, () => new Map());
-  return (rule) => getOrCreate(known, rule, () => isRuleEnabled(rule, settings, target));
+  const decide = (rule: Rule): boolean => isRuleEnabled(rule, settings, target);
+  return (rule) => known.get(rule) ?? getOrCreate(known, rule, decide);
 }
 
 function isRuleEnabled(rule: Rule, settings: Settings, target: Target | undefined): boolean {

@@ -8,7 +8,6 @@ import { groupOf, isSelected } from '../rules/rule.ts';
 import { findingsOfSilencer, misspeltSilencer } from '../rules/syntax/silencers.ts';
 import { isCommentLine, type Silencer } from '../frontend/mir/directives.ts';
 import type { LineList } from '../text/line-list.ts';
-import { expectationOf, type RunComment } from '../frontend/mir/lit.ts';
 import type { SourceText } from '../text/source.ts';
 import { placeDiagnostic, withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings } from './findings.ts';
@@ -20,24 +19,23 @@ export interface PlacedSilencer extends Silencer {
 
 interface Comments {
   readonly silencers: readonly PlacedSilencer[];
-  readonly runComments: readonly RunComment[];
 }
 
 export function applyPreferences(
   diagnostics: readonly Diagnostic[],
   { severity: levels }: Settings,
-  { silencers, runComments }: Comments,
+  { silencers }: Comments,
   lines: LineList,
+  isTest: boolean,
 ): Diagnostic[] {
   if (diagnostics.length === 0) return [];
   const isSilenced = silenceOf(silencers, lines);
-  // A test has its faults on purpose, so no fix of it is safe.
-  const isTest = expectationOf(runComments) !== undefined;
   return diagnostics.flatMap((diagnostic) => {
     const { code } = diagnostic;
     const severity = levels[code] ?? levels[code.split('/')[1]!] ?? levels[groupOf(code)] ?? diagnostic.severity;
     if (severity === 'off' || isSilenced(diagnostic)) return [];
     if (severity === diagnostic.severity && !isTest) return [diagnostic];
+    // A test has its faults on purpose, so no fix of it is safe.
     const fixes = (): readonly Fix[] =>
       isTest ? diagnostic.fixes.map((fix) => ({ ...fix, isSafe: false })) : diagnostic.fixes;
     return [withFixes(diagnostic, fixes, { severity })];

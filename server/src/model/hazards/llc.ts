@@ -117,8 +117,10 @@ class LlcSearch extends Search {
 
   override emittedRun(last: Step, isMember: (opcode: Opcode) => boolean): Step[] {
     const { shortest, longest } = HAZARD_FAULTS['short-clause-window'];
-    const window = usesFirstAgpr(this.fn) ? longest : shortest;
-    return super.emittedRun(last, isMember, this.faults.has('short-clause-window') ? window : Infinity);
+    if (!this.faults.has('short-clause-window')) return super.emittedRun(last, isMember);
+    const run = super.emittedRun(last, isMember, longest);
+    // Few runs are long enough to need the search of the whole function.
+    return run.length <= shortest || usesFirstAgpr(this.fn) ? run : run.slice(-shortest);
   }
 
   protected override isEmitted(step: Step): boolean {
