@@ -1,4 +1,4 @@
-// Holds each row of docs/hardware.md against the rules. rule-pages.test.ts holds the page against the rows.
+// Checks the rules on each row of docs/hardware.md. rule-pages.test.ts compares the page with the rows.
 import assert from 'node:assert/strict';
 import { HAZARD_RULES } from '../../server/src/model/hazards/index.ts';
 import { SECTIONS } from '../../tools/docs/hardware-rows/index.ts';
@@ -6,7 +6,7 @@ import { hardwarePage, NOT_ASKED } from '../../tools/docs/hardware-rows/page.ts'
 import { probesOf, waitStatesIn } from '../../tools/docs/hardware-rows/row.ts';
 import { diagnose, fixed } from '../support/analyse.ts';
 
-const ROWS = SECTIONS.flatMap(({ rows }) => rows);
+const page = hardwarePage().join('\n');
 const codesOf = (text: string, settings = {}) => diagnose(text, settings).map(({ code }) => code);
 
 for (const { title, rows } of SECTIONS) {
@@ -34,7 +34,7 @@ for (const { title, rows } of SECTIONS) {
 
 describe('the page of rows', () => {
   it("has llc's answers to the rows as they are now", () => {
-    const stale = hardwarePage().flatMap((part) => part.split('\n').filter((line) => line.includes(NOT_ASKED)));
+    const stale = page.split('\n').filter((line) => line.includes(NOT_ASKED));
     assert.deepEqual(stale, [], 'run `npm run record:hardware`');
   });
 });
@@ -44,8 +44,8 @@ describe('a hazard rule that llc does not have', () => {
 
   for (const { name, unconfirmed } of later) {
     const code = `hazard/${name}`;
-    it(`${code} has a row, is left out of a release's rules, and keeps its NOPs`, () => {
-      assert.ok(ROWS.some(({ rules }) => rules?.includes(code)));
+    it(`${code} is on the page, is left out of a release's rules, and keeps its NOPs`, () => {
+      assert.ok(page.includes(`[${name}](`));
       const [{ text }] = probesOf({ what: name, rules: [code] });
       for (const rules of ['llvm-22', 'llvm-23']) assert.ok(!codesOf(text, { rules }).includes(code), rules);
       const padded = fixed(text, { only: ['hazard'] });

@@ -118,7 +118,7 @@ lets a wait be looser has no rule to ask llc about.`,
     expert('In release 22', 'Expert scheduling mode: the result of a VALU instruction', 'one short'),
     expert('In release 22', 'Expert scheduling mode: the source of an access', 'the source of an access'),
     expert('201619', 'Expert scheduling mode: the source of a VALU instruction', 'the source of a VALU instruction'),
-    expert('203292', 'Expert scheduling mode: a copy into LDS is no VALU instruction', 'an asynchronous copy'),
+    expert('203292', 'Expert scheduling mode: a copy into LDS is not a VALU instruction', 'an asynchronous copy'),
     expert(
       '178711, 212481',
       "Expert scheduling mode: one access's wait does not cover another's source",

@@ -1,9 +1,10 @@
 // Writes docs/hardware.md from the rows and from llc's recorded answers.
 import { readFileSync } from 'node:fs';
+import { HAZARD_RULES } from '../../../server/src/model/hazards/index.ts';
 import { ALL_RULES } from '../../../server/src/rules/index.ts';
 import { table } from '../markdown.ts';
 import { SECTIONS } from './index.ts';
-import { gpuOf, probesOf, questionOf, type Probe, type Row, type Section } from './row.ts';
+import { gpuOf, hazards, probesOf, questionOf, type Probe, type Row, type Section } from './row.ts';
 
 export const ANSWERS = 'tools/docs/hardware-rows/answers.json';
 
@@ -19,7 +20,7 @@ only one source has it or the sources disagree, and a plain \`fix\` leaves that 
 
 The llc columns come from running each release on a few instructions for the row. "Needs" is in wait states, and "yes" means
 that llc inserts at least as many. A row without a number has "yes" if its rules find nothing in llc's output.
-\`npm run record:hardware\` asks again, and \`npm test\` holds the same instructions against the rules.`;
+\`npm run record:hardware\` asks again, and \`npm test\` checks the rules on the same instructions.`;
 
 const SOURCES = `We read the manuals of Vega, Vega 7nm, CDNA1 to CDNA5 and RDNA1 to RDNA4 in the unofficial Markdown conversions of the
 repository kuhar/amdgpu-isa-manuals, not as AMD's PDFs.
@@ -39,7 +40,16 @@ export function hardwarePage(): string[] {
     section.introduction,
     tableOf(section, answers),
   ]);
-  return ['# The hardware, row by row', INTRODUCTION, ...sections, '## The copies that we read', SOURCES];
+  return ['# The hardware, row by row', INTRODUCTION, ...sections, ...withoutRow(), '## The copies that we read', SOURCES];
+}
+
+/** A new hazard is listed from its declaration, so that adding one needs no llc. */
+function withoutRow(): string[] {
+  const covered = new Set(SECTIONS.flatMap(({ rows }) => rows.flatMap(({ rules = [] }) => rules)));
+  const rows = HAZARD_RULES.filter(({ recognizer, name }) => !recognizer && !covered.has(`hazard/${name}`)).map(
+    ({ name, source = '' }) => [rulesOf({ what: name, rules: hazards(name) }), source],
+  );
+  return rows.length === 0 ? [] : ["## Further hazards, without llc's answers", table(['Rule', 'Source'], rows)];
 }
 
 function tableOf({ rows }: Section, answers: Answers): string {
