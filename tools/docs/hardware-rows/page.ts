@@ -40,7 +40,14 @@ export function hardwarePage(): string[] {
     section.introduction,
     tableOf(section, answers),
   ]);
-  return ['# The hardware, row by row', INTRODUCTION, ...sections, ...withoutRow(), '## The copies that we read', SOURCES];
+  return [
+    '# The hardware, row by row',
+    INTRODUCTION,
+    ...sections,
+    ...withoutRow(),
+    '## The copies that we read',
+    SOURCES,
+  ];
 }
 
 /** A new hazard is listed from its declaration, so that adding one needs no llc. */
