@@ -1,5 +1,7 @@
-import { mir } from '../support/analyse.ts';
+import assert from 'node:assert/strict';
+import { mir, open } from '../support/analyse.ts';
 import { Client } from '../support/lsp.ts';
+import { ASSEMBLY_SEEDS, mutatedAssembly } from './assembly-inputs.ts';
 import { mutatedFile, Random, seedsFrom } from './inputs.ts';
 import { assertAnalysable, assertServable } from './invariants.ts';
 
@@ -9,12 +11,22 @@ describe('truncated, spliced and mutated files', () => {
     for (let seed = 0; seed < 3000; seed++) assertAnalysable(mutatedFile(seeds, new Random(seed)));
   });
 
+  it('do neither as assembly', () => {
+    for (const text of ASSEMBLY_SEEDS) {
+      const document = open(text);
+      assert.ok(document.contextOf(document.outline.functions[0]).fn.info.isAssembly);
+      assert.deepEqual(document.diagnostics().filter(({ severity }) => severity === 'error').map(({ message }) => message), []);
+    }
+    for (let seed = 0; seed < 500; seed++) assertAnalysable(mutatedAssembly(new Random(seed)));
+  });
+
   it('get an answer to every request, at any position', async () => {
     const [seeds, client] = [seedsFrom(), await Client.start()];
     try {
       for (let seed = 0; seed < 150; seed++) {
         const random = new Random(seed);
         await assertServable(client, mutatedFile(seeds, random), random);
+        if (seed % 3 === 0) await assertServable(client, mutatedAssembly(random), random);
       }
     } finally {
       await client.stop();

@@ -18,6 +18,17 @@ export class Random {
   pick<T>(items: readonly T[]): T {
     return items[this.below(items.length)];
   }
+
+  replaceOne(text: string, pattern: RegExp, replacement: (old: string) => string, from = 0) {
+    const { 0: old, index } = this.pick([...text.slice(from).matchAll(pattern)]) ?? { 0: '', index: 0 };
+    return text.slice(0, from + index) + replacement(old) + text.slice(from + index + old.length);
+  }
+
+  mutate(seed: string, mutations: readonly ((text: string) => string)[]) {
+    let text = seed;
+    for (let count = 1 + this.below(4); count > 0; count--) text = this.pick(mutations)(text);
+    return text;
+  }
 }
 
 /** Each function of a file as a file of its own, with one of the RUN lines. */
@@ -48,7 +59,7 @@ export function seedsFrom(folders: readonly string[] = []) {
 
 const TOKEN = /[$%@&!]?[\w.-]+|[^\s\w]/g;
 // prettier-ignore
-const ODD_TEXT = [
+export const ODD_TEXT = [
   ...'{}()[]<>"\'`,:=;#|&*!%$@\\-'.split(''),
   '::', '/*', '*/', '\t', '\r', '\r\n', '\0', '\u001b[31m', '\uFEFF', '😀', '\uD800', '\n---\n', '\n...\n', '\n--- |\n',
   '-1', '0', '255', '4294967296', '18446744073709551615', '9'.repeat(30), '__proto__', 'constructor', '$noreg', '_',
@@ -57,7 +68,7 @@ const ODD_TEXT = [
   '\nregisters:\n  - { id: 0 }\n', '.Vmcnt_0', 'regdef:VGPR_32', '; amdgpu-mir: ignore hazard', '%exec', ', implicit $private_rsrc_reg',
 ];
 // prettier-ignore
-const GPUS = [
+export const GPUS = [
   'gfx600', 'gfx803', 'gfx908', 'gfx90a', 'gfx950', 'gfx1010', 'gfx1030', 'gfx1100', 'gfx1150', 'gfx1200', 'gfx1250',
 ];
 
@@ -68,8 +79,7 @@ export function mutatedFile(seeds: readonly string[][], random: Random) {
   const replacing = (pattern: RegExp, replacement: (old: string) => string) => (text: string) => {
     // Most mutations belong in the body, where most of the rules are.
     const from = random.below(4) ? Math.max(0, text.indexOf('bb.0')) : 0;
-    const { 0: old, index } = random.pick([...text.slice(from).matchAll(pattern)]) ?? { 0: '', index: 0 };
-    return text.slice(0, from + index) + replacement(old) + text.slice(from + index + old.length);
+    return random.replaceOne(text, pattern, replacement, from);
   };
   const mutations = [
     (text: string) => text.slice(0, random.below(text.length)),
@@ -89,7 +99,5 @@ export function mutatedFile(seeds: readonly string[][], random: Random) {
     replacing(TOKEN, () => random.pick(ODD_TEXT)),
     replacing(TOKEN, (token) => token + random.pick(ODD_TEXT)),
   ];
-  let text = seed();
-  for (let count = 1 + random.below(4); count > 0; count--) text = random.pick(mutations)(text);
-  return text;
+  return random.mutate(seed(), mutations);
 }

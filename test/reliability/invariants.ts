@@ -1,5 +1,6 @@
 // What must hold for any text at all.
 import assert from 'node:assert/strict';
+import { GET_ASSEMBLY, GET_ASSUMPTIONS, GET_GRAPH, GET_MOVE, GET_TIMELINE, PASS_REQUESTS, REORDER_COMMANDS, SET_BASELINE } from '@amdgpu-mir/shared';
 import { comparePositions } from '../../server/src/text/source.ts';
 import { open } from '../support/analyse.ts';
 import type { Client } from '../support/lsp.ts';
@@ -48,9 +49,11 @@ const AT_A_POSITION = [
   'rename',
   'completion',
   'signatureHelp',
+  'onTypeFormatting',
 ];
 const OVER_A_RANGE = ['inlayHint', 'semanticTokens/range', 'codeAction', 'selectionRange'];
 const OF_THE_FILE = ['diagnostic', 'documentSymbol', 'foldingRange', 'semanticTokens/full', 'codeLens'];
+const AT_A_LINE = [GET_ASSEMBLY, GET_ASSUMPTIONS, GET_GRAPH, GET_TIMELINE, ...Object.values(PASS_REQUESTS)];
 const RESOLVED = { codeAction: 'codeAction/resolve', codeLens: 'codeLens/resolve' };
 /** The protocol's code for a request that is valid but cannot be met, such as a rename of nothing. */
 const REQUEST_FAILED = -32803;
@@ -77,7 +80,24 @@ export async function assertServable(client: Client, text: string, random: Rando
     const isEcho = ['selectionRange', 'codeAction'].includes(method);
     assertRangesInside([isEcho ? null : answer, resolved?.edit], lines, method);
   };
-  await Promise.all([...AT_A_POSITION, ...OVER_A_RANGE, ...OF_THE_FILE].map(ask));
+  const { uri } = file;
+  const execute = (command: string) =>
+    client.request('workspace/executeCommand', { command, arguments: [uri, somewhere().line] });
+  const move = async (direction: string) => {
+    const start = somewhere();
+    const answer = await client.request(GET_MOVE, { uri, selection: { start, end: start }, direction });
+    assertRangesInside(answer?.edits, lines, GET_MOVE);
+  };
+  await Promise.all([
+    ...[...AT_A_POSITION, ...OVER_A_RANGE, ...OF_THE_FILE].map(ask),
+    ...AT_A_LINE.map((method) => client.request(method, { uri, line: somewhere().line })),
+    ...['up', 'down'].map(move),
+    execute(REORDER_COMMANDS.reach),
+    client.request('workspace/symbol', { query: '' }),
+  ]);
+  // With a baseline that lacks a line, the diagnostics include those of `diff`.
+  client.notify(SET_BASELINE, { uri, text: lines.toSpliced(somewhere().line, 1).join('\n') });
+  await ask('diagnostic');
   file.close();
   client.received.length = 0;
 }

@@ -1,6 +1,7 @@
 // The long form of test/reliability/fuzz.test.ts. Each input is made from its own seed, so a failure can be run alone.
-// usage: npm run fuzz -- [--from SEED] [--count N] [--serve-every N] [FOLDER_OF_MIR_FILES...]
+// usage: npm run fuzz -- [--from SEED] [--count N] [--serve-every N] [--only mir|assembly] [FOLDER_OF_MIR_FILES...]
 import { parseArgs } from 'node:util';
+import { mutatedAssembly } from '../../test/reliability/assembly-inputs.ts';
 import { mutatedFile, Random, seedsFrom } from '../../test/reliability/inputs.ts';
 import { assertAnalysable, assertServable } from '../../test/reliability/invariants.ts';
 import { Client } from '../../test/support/lsp.ts';
@@ -11,6 +12,7 @@ const { values, positionals } = parseArgs({
     from: { type: 'string', default: '0' },
     count: { type: 'string', default: '1000000' },
     'serve-every': { type: 'string', default: '100' },
+    only: { type: 'string' },
   },
 });
 const [from, count, serveEvery] = [values.from, values.count, values['serve-every']].map(Number);
@@ -21,7 +23,9 @@ let [failures, slowest] = [0, 0];
 
 for (let seed = from; seed < from + count; seed++) {
   const random = new Random(seed);
-  const text = mutatedFile(seeds, random);
+  // Three divides no usual --serve-every, so both languages are served.
+  const isAssembly = values.only ? values.only === 'assembly' : seed % 3 === 2;
+  const text = isAssembly ? mutatedAssembly(random) : mutatedFile(seeds, random);
   const start = performance.now();
   try {
     assertAnalysable(text);
