@@ -1,6 +1,7 @@
 import { setFlagsFromString } from 'node:v8';
 
-const LARGE_FILE = 2 ** 20;
+/** About 6,000 instructions of assembly, whose lines are short. */
+const LARGE_FILE = 2 ** 18;
 
 /**
  * A run is over before V8's most inlined code has repaid its compilation. Small files go without: the saved bytecode

@@ -33,7 +33,8 @@ const ACCEPTED_BY_ASSEMBLER = /^verify\/(?:scalar-store-offset|image-result-size
 export class AssemblyUnit extends FunctionUnit {
   private readonly source: AsmFunctionSource & FunctionText & Parts;
   private readonly ir: IrFunction;
-  private digest: readonly string[] | undefined;
+  private fileDigest: string | undefined;
+  private ownDigest: string | undefined;
   private known: readonly Diagnostic[] | undefined;
   private readonly functions = new Map<Assembler, AsmFunction>();
 
@@ -50,20 +51,23 @@ export class AssemblyUnit extends FunctionUnit {
 
   /** Takes over the findings of its earlier version, if that had the same code in the same `context`. */
   inherit(context: string, earlier: PlacedFunction | undefined): void {
-    const { file, cut, info, lines } = this.source;
-    if (cut.statements.some(({ expansion }) => expansion)) return;
-    const statements = cut.statements.map(({ kind, source }) => `${kind.charAt(0)}${source.line - this.source.start}`);
-    this.digest = [
-      context,
-      JSON.stringify([featuresOf(file, cut, false), info.declaredRegisters, statements.join(''), lines]),
-    ];
+    this.fileDigest = context;
     const { unit, part } = earlier ?? {};
-    if (!(unit instanceof AssemblyUnit) || !this.digest.every((each, at) => each === unit.digest?.[at])) return;
+    if (!(unit instanceof AssemblyUnit) || unit.fileDigest !== context) return;
+    if (this.digest === undefined || this.digest !== unit.digest) return;
     const found = unit.cachedDiagnostics(part!.surroundings);
     // A block without a label is named by its line.
     const isMoved = unit.source.start !== this.source.start;
     if (!isMoved || !found?.some(({ message, fixes }) => /\bline \d/.test(message + fixes[0]?.title)))
       this.known = found;
+  }
+
+  /** Made only when there are two versions. A function that uses a macro has none. */
+  private get digest(): string | undefined {
+    const { file, cut, info, lines, start } = this.source;
+    if (this.ownDigest !== undefined || cut.statements.some(({ expansion }) => expansion)) return this.ownDigest;
+    const statements = cut.statements.map(({ kind, source }) => `${kind.charAt(0)}${source.line - start}`).join('');
+    return (this.ownDigest = JSON.stringify([featuresOf(file, cut, false), info.declaredRegisters, statements, lines]));
   }
 
   override cachedDiagnostics(surroundings: Surroundings): readonly Diagnostic[] | undefined {

@@ -102,7 +102,8 @@ export class Assembler {
   /** The second half, which needs to know the code around it. */
   raise(inst: MCInst, options: ParseOptions = {}): ParsedInstr {
     const { target } = this;
-    const known = Object.values(options).some((each) => each !== undefined) ? undefined : this.known.get(inst.text);
+    const isPlain = options.block === undefined && options.opcode === undefined && options.vgprMsb === undefined;
+    const known = isPlain ? this.known.get(inst.text) : undefined;
     if (known?.inst === inst) return (known.operation ??= raise(inst, this.table, target, options));
     return raise(withVgprMsb(inst, options.vgprMsb ?? 0, target.isa), this.table, target, options);
   }

@@ -32,7 +32,8 @@ export function labelOf({ labels }: ExpandedFile, name: string, user: Statement)
  */
 export function cutFunctions(file: ExpandedFile, opcodeOf: OpcodeLookup): FunctionCut[] {
   const { functions, globals, kernels } = file.declarations;
-  const sections = new Set(file.statements.flatMap(({ kind, section }) => (kind === 'instruction' ? section : [])));
+  const sections = new Set<string>();
+  for (const { kind, section } of file.statements) if (kind === 'instruction') sections.add(section);
   const code = file.statements.filter(({ section }) => sections.has(section));
   const spans = branchSpansOf(file, code, opcodeOf);
   let named: ReadonlySet<string> | undefined;
