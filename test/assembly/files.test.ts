@@ -43,6 +43,11 @@ describe('an assembly file', () => {
     );
   });
 
+  it('is not told that it lacks the CHECK lines that it has', () => {
+    const run = '; RUN: llvm-mc -triple=amdgcn -mcpu=gfx942 %s | FileCheck %s\n; CHECK: ds_read_b32';
+    assert.deepEqual(found(`${run}\n${LOAD}\n${USE}\ns_endpgm\n`), [`4 ${UNWAITED}`]);
+  });
+
   it('is silenced by a comment of either style', () => {
     for (const mark of [';', '//'])
       assert.deepEqual(found(kernel(`${LOAD}\n${mark} amdgpu-mir: ignore waitcnt\n${USE}\ns_endpgm`)), []);
@@ -299,6 +304,11 @@ describe('an assembly file', () => {
     assert.deepEqual(changes(order(a, b, c), order(c, a, b)), []);
     assert.deepEqual(changes(order(a, b, c), order(b, a, c)), ['order']);
     assert.notDeepEqual(changes(`n = 1\n${order('v_mov_b32 v[n], 0')}`, `n = 2\n${order('v_mov_b32 v[n], 0')}`), []);
+    for (const control of ['row_shr:1', 'dpp8:[1,0,3,2,5,4,7,6]']) {
+      const dpp = (fi) => kernel(`v_mov_b32_dpp v1, v0 ${control} ${fi}\ns_endpgm`, 'gfx1100');
+      assert.deepEqual(changes(dpp(''), dpp('fi:0')), []);
+      assert.deepEqual(changes(dpp(''), dpp('fi:1')), ['order', 'order']);
+    }
   });
 
   it('has a line moved with its comment, but not across a dependence or a directive', () => {

@@ -15,7 +15,13 @@ describe('truncated, spliced and mutated files', () => {
     for (const text of ASSEMBLY_SEEDS) {
       const document = open(text);
       assert.ok(document.contextOf(document.outline.functions[0]).fn.info.isAssembly);
-      assert.deepEqual(document.diagnostics().filter(({ severity }) => severity === 'error').map(({ message }) => message), []);
+      assert.deepEqual(
+        document
+          .diagnostics()
+          .filter(({ severity }) => severity === 'error')
+          .map(({ message }) => message),
+        [],
+      );
     }
     for (let seed = 0; seed < 500; seed++) assertAnalysable(mutatedAssembly(new Random(seed)));
   });

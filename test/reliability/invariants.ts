@@ -1,6 +1,15 @@
 // What must hold for any text at all.
 import assert from 'node:assert/strict';
-import { GET_ASSEMBLY, GET_ASSUMPTIONS, GET_GRAPH, GET_MOVE, GET_TIMELINE, PASS_REQUESTS, REORDER_COMMANDS, SET_BASELINE } from '@amdgpu-mir/shared';
+import {
+  GET_ASSEMBLY,
+  GET_ASSUMPTIONS,
+  GET_GRAPH,
+  GET_MOVE,
+  GET_TIMELINE,
+  PASS_REQUESTS,
+  REORDER_COMMANDS,
+  SET_BASELINE,
+} from '@amdgpu-mir/shared';
 import { comparePositions } from '../../server/src/text/source.ts';
 import { open } from '../support/analyse.ts';
 import type { Client } from '../support/lsp.ts';

@@ -26,6 +26,7 @@ export interface InstrParts extends Span {
   readonly memory: readonly MemoryOperand[];
   readonly opensBundle: boolean;
   readonly readInlineAsm?: InlineAsmReader | undefined;
+  readonly fetchesInactive?: boolean;
 }
 
 /** What the string of an INLINEASM assembles to on one GPU. */
@@ -88,6 +89,8 @@ export class ParsedInstr implements Span {
   readonly partial: PartialInstr | undefined;
   /** Set for an INLINEASM; see `inlineAsmBodyOf`. */
   readonly readInlineAsm: InlineAsmReader | undefined;
+  /** DPP's `fi:1` in assembly, for which the pseudo opcodes have no operand. */
+  readonly fetchesInactive: boolean;
 
   constructor(
     text: string,
@@ -134,6 +137,7 @@ export class ParsedInstr implements Span {
     this.opensBundle = parts.opensBundle;
     this.partial = partial;
     this.readInlineAsm = parts.readInlineAsm;
+    this.fetchesInactive = parts.fetchesInactive ?? false;
   }
 
   get isBroken(): boolean {
@@ -175,10 +179,10 @@ export class ParsedInstr implements Span {
 
   /** The same instruction, in the same text, with other operands. */
   withOperands(operands: readonly MachineOperand[]): ParsedInstr {
-    const { start, end, opcodeWord: opcode, flags, operandsEnd, memory, opensBundle } = this;
+    const { start, end, opcodeWord: opcode, flags, operandsEnd, memory, opensBundle, fetchesInactive } = this;
     return new ParsedInstr(
       this.text,
-      { start, end, opcode, flags, operandsEnd, memory, opensBundle },
+      { start, end, opcode, flags, operandsEnd, memory, opensBundle, fetchesInactive },
       this.opcode,
       operands,
     );

@@ -65,7 +65,7 @@ export function keyOf(operation: ParsedInstr, naming: Naming): string {
     const role = !isRegisterOperand(operand) ? '' : (operand.isDef ? '=' : '') + (operand.isImplicit ? '~' : '');
     key += ` ${role}${keyOfOperand(operation, operand, naming)}`;
   }
-  return key;
+  return operation.fetchesInactive ? `${key} fi` : key;
 }
 
 function keyOfOperand(operation: ParsedInstr, operand: MachineOperand, naming: Naming): string {

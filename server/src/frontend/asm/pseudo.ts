@@ -74,7 +74,17 @@ export function raise(
       new PhysicalOperand({ ...partsAt(result, RegisterFlag.implicit), suffixes }, result.register, result.register),
     );
   }
-  const parts = { start, end, opcode: mnemonic, flags: NONE, operandsEnd: end, memory: NONE, opensBundle: false };
+  const fetchesInactive = Boolean(valueOf('fi'));
+  const parts = {
+    start,
+    end,
+    opcode: mnemonic,
+    flags: NONE,
+    operandsEnd: end,
+    memory: NONE,
+    opensBundle: false,
+    fetchesInactive,
+  };
   return new ParsedInstr(inst.text, parts, opcode, operands);
 }
 

@@ -117,6 +117,8 @@ export class LitChecker implements TestVersion {
   diagnostics(): Diagnostic[] {
     const { test, checks, outline, source, isEnabled } = this;
     if (test.fileChecks.length === 0 || outline.parts.some(({ foreignness }) => foreignness)) return [];
+    // The CHECK lines of an assembly file are not read.
+    if (outline.surroundings.assembly) return [];
     const findings = new Findings();
 
     const report: Reporter['report'] = (rule, finding) => void (isEnabled(rule) && findings.add(rule, finding));
