@@ -48,6 +48,24 @@ describe('an assembly file', () => {
     assert.deepEqual(found(`${run}\n${LOAD}\n${USE}\ns_endpgm\n`), [`4 ${UNWAITED}`]);
   });
 
+  it('has an early read reported behind a barrier that lacks its wait, also when that is silenced', () => {
+    const code = (comment) =>
+      kernel(`global_load_dword v1, v[2:3], off\ns_barrier ${comment}\n${USE}\ns_endpgm`, 'gfx906');
+    const silenced = code('; amdgpu-mir: ignore waitcnt/barrier');
+    assert.deepEqual(found(code('')), ['4 warning waitcnt/barrier', `5 ${UNWAITED}`]);
+    assert.deepEqual(found(silenced), [`5 ${UNWAITED}`]);
+    assert.equal(fixed(code('')), code('').replace('s_barrier', 's_waitcnt vmcnt(0)\n$&'));
+    assert.equal(fixed(silenced), silenced.replace(USE, 's_waitcnt vmcnt(0)\n$&'));
+  });
+
+  it('is told that an offset from an SGPR base is one VGPR', () => {
+    for (const line of ['global_load_dword v1, v[2:3], s[0:1]', 'global_store_dword v[2:3], v1, s[0:1]'])
+      assert.deepEqual(
+        diagnose(kernel(`${line}\ns_endpgm`)).map(({ message }) => message),
+        ['With the base in s[0:1], the offset is one VGPR, not v[2:3]'],
+      );
+  });
+
   it('is silenced by a comment of either style', () => {
     for (const mark of [';', '//'])
       assert.deepEqual(found(kernel(`${LOAD}\n${mark} amdgpu-mir: ignore waitcnt\n${USE}\ns_endpgm`)), []);
@@ -65,7 +83,9 @@ describe('an assembly file', () => {
       ] as const) {
         const damaged = text.replace(wait, '');
         assert.ok(warnings(damaged).some((line) => line.includes(code)));
-        assert.deepEqual(warnings(fixed(damaged)), []);
+        // A plain fix does not put back the wait that kept an LDS read ahead of the next DMA load's barrier.
+        const left = name.includes('async') && code === UNWAITED ? ['344 info waitcnt/lds-read-at-barrier'] : [];
+        assert.deepEqual(warnings(fixed(damaged)), left);
       }
     });
 

@@ -53,7 +53,7 @@ export class AssemblyUnit extends FunctionUnit {
   inherit(context: string, earlier: PlacedFunction | undefined): void {
     this.fileDigest = context;
     const { unit, part } = earlier ?? {};
-    if (!(unit instanceof AssemblyUnit) || unit.fileDigest !== context) return;
+    if (!(unit instanceof AssemblyUnit) || unit.fileDigest !== this.fileDigest) return;
     if (this.digest === undefined || this.digest !== unit.digest) return;
     const found = unit.cachedDiagnostics(part!.surroundings);
     // A block without a label is named by its line.

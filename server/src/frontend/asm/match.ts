@@ -115,6 +115,12 @@ export function mismatchOf(
     const problem = isModifier ? `takes no ${operand.name} here` : `has no operand for ${operand.text}`;
     return new AsmError(`${mnemonic.text} ${problem} on ${target.name}`, operand);
   }
+  // Older kernels are written so.
+  if (slot.kind === 'off' && syntax.form.opcode.isFLAT && operand.registers[0]?.file === 'scalar') {
+    const address = operands[syntax.slots.findIndex(({ info }) => info?.name === 'vaddr')];
+    if (address?.registers[0]?.bits === 64)
+      return new AsmError(`With the base in ${operand.text}, the offset is one VGPR, not ${address.text}`, address);
+  }
   const isUnknown = (operand.kind === 'integer' || operand.kind === 'word') && operand.value === undefined;
   if (isUnknown && slot.kind === 'operand' && slot.info!.type !== 'register' && !isOff(operand))
     return unknownValue(operand.source, operand);

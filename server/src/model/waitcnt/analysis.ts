@@ -53,16 +53,37 @@ export function analyzeWaitcnt(context: ModelContext, isFlatGlobal = false): Wai
 
 /** The waits that would be missing without this one, and are not missing now. */
 export function requiredWithout(context: ModelContext, wait: MachineInstr): RequiredWait[] {
-  const { model, missingWaits, flushes } = analyzeWaitcnt(context);
-  class WithoutWait extends WaitcntModel {
+  const analysis = analyzeWaitcnt(context);
+  const known = new Set(analysis.missingWaits.flatMap(({ needs }) => needs.map(({ consumer }) => consumer)));
+  return missingWithout(context, analysis, (instruction) => instruction === wait).flatMap(({ needs }) =>
+    needs.filter(({ consumer }) => !known.has(consumer)),
+  );
+}
+
+/** The further waits that are missing for as long as those at barriers are. */
+export function missingBehindBarriers(context: ModelContext, analysis: WaitcntAnalysis): MissingWait[] {
+  const needs = analysis.missingWaits.flatMap((each) => each.needs);
+  if (!needs.some(({ cause }) => cause === 'barrier')) return [];
+  const known = new Set(needs.map(({ consumer }) => consumer));
+  const isBarrier = ({ opcode }: MachineInstr): boolean => analysis.model.info.roles.of(opcode) === 'barrier';
+  return missingWithout(context, analysis, isBarrier, true).filter(({ needs: own }) =>
+    own.some(({ consumer }) => !known.has(consumer)),
+  );
+}
+
+function missingWithout(
+  context: ModelContext,
+  { model, flushes }: WaitcntAnalysis,
+  isLeftOut: (instruction: MachineInstr) => boolean,
+  doubtsLdsDma = false,
+): readonly MissingWait[] {
+  class Without extends WaitcntModel {
     override step(state: WaitcntBrackets, instruction: MachineInstr): MissingWait | undefined {
-      return instruction === wait ? undefined : super.step(state, instruction);
+      return isLeftOut(instruction) ? undefined : super.step(state, instruction);
     }
   }
-  const solver = new FlowSolver(new WithoutWait(model.info, rulesOf(context.settings)), false);
-  const flow = solver.solve(context.fn, isCallable(context), countsByBlock(flushes));
-  const known = new Set(missingWaits.flatMap(({ needs }) => needs.map(({ consumer }) => consumer)));
-  return flow.missingWaits.flatMap(({ needs }) => needs.filter(({ consumer }) => !known.has(consumer)));
+  const solver = new FlowSolver(new Without(model.info, rulesOf(context.settings), doubtsLdsDma), false);
+  return solver.solve(context.fn, isCallable(context), countsByBlock(flushes)).missingWaits;
 }
 
 function countsByBlock(flushes: WaitcntAnalysis['flushes']): Map<MachineBasicBlock, Waitcnt> {

@@ -7,7 +7,7 @@ import { describeCounts, type Waitcnt } from '../../target/waitcnt.ts';
 import { noFixBecause } from '../availability.ts';
 import type { Finding, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
 import { listOf } from '../../support/wording.ts';
-import { analyzeWaitcnt, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
+import { analyzeWaitcnt, missingBehindBarriers, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
 import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
 import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';
 import type { MissingWait } from '../../model/waitcnt/model.ts';
@@ -91,6 +91,17 @@ class Reporter {
       this.report(RULE_OF_CAUSE[need.cause], { ...this.describe([need], need.consumer), identity: 'before-loop' }, fix);
     }
     for (const missingWait of this.analysis.missingWaits) this.reportMissingWait(missingWait);
+    if (this.context.fn.info.isAssembly) this.reportBehindBarriers();
+  }
+
+  /** Handwritten kernels load across barriers on purpose and silence that, which must not hide a read that is too early. */
+  private reportBehindBarriers(): void {
+    for (const { place, needs } of missingBehindBarriers(this.context, this.analysis)) {
+      const own = this.fixAt(placeAbove(place.block, place.index), countsOfNeeds(needs), []);
+      // The barrier's fix comes first, and makes this one needless.
+      const offer = typeof own === 'string' ? own : { ...own, isIndependent: false };
+      this.report(ruleOf(needs[0]!), this.describe(needs, place), offer);
+    }
   }
 
   private reportEntry(): void {
