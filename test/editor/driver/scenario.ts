@@ -1,21 +1,10 @@
 import { cpSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { type Browser, type BrowserContext, chromium } from 'playwright-core';
-import { findProgram, startCodeServer } from './code-server.ts';
+import type { Browser, BrowserContext } from 'playwright-core';
+import { launchChromium } from './chromium.ts';
+import { startCodeServer } from './code-server.ts';
 import { Editor, PATIENCE_MS } from './editor.ts';
-
-const CHROMIUM_FLAGS = [
-  '--disable-gpu',
-  '--disable-quic',
-  '--no-first-run',
-  '--disable-background-networking',
-  '--disable-component-update',
-  '--disable-sync',
-  // Playwright's own blocking of other hosts turns the cache off.
-  '--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1',
-  '--no-proxy-server',
-];
 
 const home = mkdtempSync(join(tmpdir(), 'mir-editor-'));
 let codeServer: Awaited<ReturnType<typeof startCodeServer>>;
@@ -25,7 +14,7 @@ let context: BrowserContext;
 
 before(async () => {
   codeServer = await startCodeServer(home, resolve('amdgpu-mir.vsix'));
-  browser = await chromium.launch({ executablePath: findProgram('chromium', 'CHROMIUM'), args: CHROMIUM_FLAGS });
+  browser = await launchChromium();
   context = await browser.newContext({ viewport: { width: 1400, height: 1100 } });
   context.setDefaultTimeout(PATIENCE_MS);
 });
