@@ -45,7 +45,8 @@ const FOLDS: Readonly<Record<string, (a: bigint, b: bigint) => bigint>> = {
   alignto: (a, b) => (b === 0n ? a : ((a + b - 1n) / b) * b),
 };
 
-export const FLOAT = /(?:\d+\.\d*(?:e[-+]?\d+)?|\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.$])/iy;
+export const FLOAT =
+  /(?:0x(?:[\da-f]+(?:\.[\da-f]*)?|\.[\da-f]+)p[-+]?\d+|\d+\.\d*(?:e[-+]?\d+)?|\.\d+(?:e[-+]?\d+)?|\d+e[-+]?\d+)(?![\w.$])/iy;
 const NUMBER = /\d\w*/y;
 export const STRING = /"(?:[^"\\]|\\.)*"/y;
 const RELOCATION = /(?:@\w+)+/y;
@@ -91,7 +92,7 @@ export function readPrimary(scanner: Scanner, symbols: SymbolLookup): Value {
   const { next, position } = scanner;
   if ((next >= '0' && next <= '9') || next === '.') {
     const float = scanner.match(FLOAT);
-    if (float !== undefined) return integerOf(bitsOfDouble(Number(float)));
+    if (float !== undefined) return integerOf(bitsOfDouble(floatOf(float)));
     if (next !== '.') return numberOf(scanner.match(NUMBER)!, scanner, position);
   }
   scanner.enter();
@@ -154,4 +155,11 @@ export function integerOf(value: bigint): Integer {
 
 export function bitsOfDouble(value: number): bigint {
   return new BigInt64Array(Float64Array.of(value).buffer)[0]!;
+}
+
+/** The value of a match of `FLOAT`. */
+export function floatOf(text: string): number {
+  const [, whole, fraction = '', exponent] = /^0x([\da-f]*)(?:\.([\da-f]*))?p(.+)/i.exec(text) ?? [];
+  if (exponent === undefined) return Number(text);
+  return parseInt(whole + fraction, 16) * 2 ** (Number(exponent) - 4 * fraction.length);
 }

@@ -3,6 +3,7 @@ import type { Register } from '../../target/register.ts';
 import type { Span } from '../../text/source.ts';
 import {
   FLOAT,
+  floatOf,
   isFunctionName,
   readExpression,
   readPrimary,
@@ -30,6 +31,9 @@ const WRAPPERS: Readonly<Record<string, number>> = {
  * `call`: `name(items)`. `calls`: a run of them, such as `vmcnt(0) & lgkmcnt(0)`.
  */
 type Kind = 'register' | 'integer' | 'float' | 'word' | 'keyword' | 'list' | 'call' | 'calls';
+
+/** With their defaults, in the order of `hwreg()`. */
+const HWREG_FIELDS = { id: 0, offset: 0, size: 32 };
 
 const NONE: readonly never[] = [];
 
@@ -118,6 +122,7 @@ export class OperandReader {
       const tuple = this.names.joined(items.map((item) => item.registers[0]));
       return this.make('list', start, { items, registers: tuple ? [tuple] : NONE });
     }
+    if (takesRegisters && scanner.take('{')) return this.readHwregFields(start);
     if (takesRegisters && scanner.take('|')) {
       const operand = this.read(true, true);
       scanner.expect('|');
@@ -127,7 +132,7 @@ export class OperandReader {
     if (next === '"' && !takesRegisters && scanner.match(STRING)) return this.make('word', start, {});
     const isNegated = scanner.take('-');
     const float = scanner.match(FLOAT);
-    if (float !== undefined) return this.make('float', start, { value: Number(float) * (isNegated ? -1 : 1) });
+    if (float !== undefined) return this.make('float', start, { value: floatOf(float) * (isNegated ? -1 : 1) });
     if (!isNegated || !takesRegisters || scanner.peek(/[\d(]/y)) return undefined;
     const operand = this.read(true);
     if (operand.registers.length === 0 && operand.modifiers === 0) return undefined;
@@ -175,6 +180,17 @@ export class OperandReader {
     this.scanner.expect(')');
     operand.modifiers |= WRAPPERS[name]!;
     return operand;
+  }
+
+  /** `{id: 1, size: 4}` is `hwreg(1, 0, 4)`. */
+  private readHwregFields(start: number): WrittenOperand {
+    const fields = this.readItems('}', false);
+    const stray = fields.find(({ kind, name }) => kind !== 'keyword' || !Object.hasOwn(HWREG_FIELDS, name));
+    if (stray) throw new AsmError('Expected id:, offset: or size:', stray);
+    const items = Object.entries(HWREG_FIELDS).map(
+      ([key, value]) => fields.find(({ name }) => name === key)?.items[0] ?? this.make('integer', start, { value }),
+    );
+    return this.make('call', start, { name: 'hwreg', items });
   }
 
   private readItems(closer: string, takesRegisters: boolean): WrittenOperand[] {
