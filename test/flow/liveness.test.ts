@@ -1,6 +1,8 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { livenessOf } from '../../server/src/analysis/liveness.ts';
+import { pressureOf } from '../../server/src/analysis/pressure.ts';
+import { reachedUses, reachingDefinitions, trackVirtual } from '../../server/src/analysis/reaching-definitions.ts';
 import { closure } from '../../server/src/analysis/traversal.ts';
 import { contextOf, mir } from '../support/analyse.ts';
 import { randomBodies } from './support.ts';
@@ -83,5 +85,36 @@ describe('liveness', () => {
       }
     });
     fc.assert(property, { seed: 1, numRuns: 500 });
+  });
+});
+
+describe('the peak of register pressure', () => {
+  const peakOf = (...lines: string[]) => {
+    const { fn } = contextOf(mir(lines.join('\n')));
+    return fn.lines[pressureOf(fn).peakLine!]!.trim();
+  };
+  const [VECTOR, NARROW, WIDE] = ['%0:vgpr_32', '%1:sreg_32', '%2:sgpr_128'].map((name) => `${name} = IMPLICIT_DEF`);
+
+  it('is where the most vector registers are first live, whatever the SGPRs do', () => {
+    assert.equal(peakOf(VECTOR, WIDE, 'S_ENDPGM 0, implicit %0, implicit %2'), VECTOR);
+  });
+
+  it('is where the most SGPRs are live, if no vector register is', () => {
+    assert.equal(peakOf(NARROW, WIDE, 'S_NOP 0, implicit %2', 'S_ENDPGM 0, implicit %1'), WIDE);
+  });
+});
+
+describe('the value of a virtual register', () => {
+  it('goes from a write to each read above the next write', () => {
+    const { fn } = analyse(`
+      %0:sreg_32 = S_MOV_B32 1
+      S_NOP 0, implicit %0
+      S_NOP 1, implicit %0
+      %0 = S_MOV_B32 2
+      S_ENDPGM 0, implicit %0`);
+    const tracked = trackVirtual(fn.isa, fn.instructions[0].operation.operands[0], 32);
+    const indices = ({ accesses }) => accesses.map(({ instruction }) => instruction.index);
+    assert.deepEqual(indices(reachingDefinitions(tracked, fn.instructions[2])), [0]);
+    assert.deepEqual(indices(reachedUses(tracked, [{ block: fn.blocks[0], index: 1, lanes: tracked.lanes }])), [1, 2]);
   });
 });

@@ -15,6 +15,7 @@ const dma = (offset = 0) =>
 const asm = (text: string, operands = '') => `INLINEASM &"${text}", 1${operands}`;
 const [WRITE, READ, LOAD] = [dsWrite('%0', '%1', 0), dsRead('%2', '%0', 64), globalLoad('%3', '%9', 0)];
 const STORE = globalStore('%9', '%1', 0);
+const FLAT_STORE = 'FLAT_STORE_DWORD %9, %1, 0, 0, implicit $exec, implicit $flat_scr :: (store (s32))';
 const INVARIANT = globalLoad('%4', '%9', 8, 'invariant ');
 const SCALAR = '%5 = S_LOAD_DWORD_IMM %8, 0, 0 :: (invariant load (s32), addrspace 4)';
 const [BARRIER, SIGNAL] = ['S_BARRIER', 'S_BARRIER_SIGNAL_IMM -1'];
@@ -55,6 +56,8 @@ const CASES: [string, string | undefined, boolean, string[], string[]][] = [
   ['deleting dscnt', 'gfx1200', true, [WRITE, 'S_WAIT_DSCNT 0', SIGNAL], [WRITE, 'S_WAIT_KMCNT 0', SIGNAL]],
   ['splitting a combined one', 'gfx1200', false, [WRITE, STORE, 'S_WAIT_STORECNT_DSCNT 0', SIGNAL], [WRITE, STORE, 'S_WAIT_STORECNT 0', 'S_WAIT_DSCNT 0', SIGNAL]],
   ['losing half of a combined one', 'gfx1200', true, [WRITE, STORE, 'S_WAIT_STORECNT_DSCNT 0', SIGNAL], [WRITE, STORE, 'S_WAIT_DSCNT 0', SIGNAL]],
+  ['deleting xcnt, which the end of the store implies', 'gfx1250', false, [STORE, 'S_WAIT_XCNT 0', 'S_WAIT_STORECNT 0', SIGNAL], [STORE, 'S_WAIT_STORECNT 0', SIGNAL]],
+  ["dropping a flat store's lgkmcnt", 'gfx942', true, [FLAT_STORE, 'S_WAITCNT 112', BARRIER], [FLAT_STORE, vm(0), BARRIER]],
   ['loosening asynccnt', 'gfx1250', true, [ASYNC, waitOn('async', 0), READ], [ASYNC, waitOn('async', 1), READ]],
   ['deleting tensorcnt', 'gfx1250', true, [TENSOR, waitOn('tensor', 0), READ], [TENSOR, READ]],
   ['deleting S_WAITCNT_lds_direct', 'gfx950', true, [dma(), 'S_WAITCNT_lds_direct', BARRIER], [dma(), BARRIER]],

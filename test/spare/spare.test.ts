@@ -36,6 +36,11 @@ describe('spare/wait', () => {
     assert.equal(fixed(text, SPARE), kernel(lines(read(1), use(5), LGKM_0, use(1))));
   });
 
+  it('judges a wait only as far as the one that covers it', () => {
+    const below = lines(use(5), LGKM_0, WRITE, '$sgpr2 = S_LOAD_DWORD_IMM $sgpr0_sgpr1, 0, 0', LGKM_1, use(1));
+    assert.equal(fixed(kernel(lines(read(1), LGKM_0, below)), SPARE), kernel(lines(read(1), below)));
+  });
+
   it('drops one counter of a combined wait', () => {
     const around = (wait) => kernel(lines(read(1), wait, use(1)), 'gfx1200');
     assert.equal(fixed(around('S_WAIT_LOADCNT_DSCNT 0'), SPARE), around('S_WAIT_DSCNT 0'));

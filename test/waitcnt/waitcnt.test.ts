@@ -148,6 +148,12 @@ describe('a missing counter wait', () => {
       ),
       'gfx1100',
     ],
+    'counts a flat load of global memory on vmcnt alone': [
+      lines(`${flat(1)} :: (load (s32), addrspace 1)`, `+${VM_0}`, use(1)),
+    ],
+    'counts a flat load of LDS on lgkmcnt alone': [
+      lines(`${flat(1)} :: (load (s32), addrspace 3)`, `+${LGKM_0}`, use(1)),
+    ],
     'waits for DMA before LDS is read': [lines(DMA, load(2), `+${VM_1}`, read(1))],
     'does not count DMA on lgkmcnt': [lines(read(1), DMA, `-${LGKM_1}`, `+${LGKM_0}`, use(1))],
     'as llc 22 does': [lines(read(1), DMA, LGKM_1, use(1)), 'gfx942', AS_LLC],

@@ -126,6 +126,13 @@ describe('a cached check of each instruction runs again', () => {
     const read = ({ index }) => (index === 130 ? (note = new Recorded(1)) : index === 400 && note.value);
     assert.deepEqual(revisited(read, MIDDLE), [128, 384]);
   });
+
+  it('where it took over a result that rests on a fact, if its value changed', () => {
+    let note;
+    const read = ({ index }, fn) => (index === 130 ? (note = new Recorded(hasNop(fn))) : index === 400 && note.value);
+    assert.deepEqual(revisited(read, OTHER_BLOCK), []);
+    assert.deepEqual(revisited(read, OTHER_BLOCK, 'S_NOP 0'), [128, 384]);
+  });
 });
 
 describe('a cached check of each block', () => {
