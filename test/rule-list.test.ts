@@ -22,7 +22,8 @@ describe('the list of rules', () => {
     const listed = ALL_RULES.filter(({ code, source }) => code.startsWith('hazard/') && source !== '');
     assert.deepEqual(
       codesOf(listed),
-      HAZARD_RULES.map(({ name }) => `hazard/${name}`).sort(),
+      // The last is the code that any hazard gets when its producer is an MFMA in inline assembly.
+      [...HAZARD_RULES.map(({ name }) => `hazard/${name}`), 'hazard/mfma-in-inline-asm'].sort(),
       'A hazard needs `recognizer` or `source`, and its file an import in model/hazards/index.ts.',
     );
   });

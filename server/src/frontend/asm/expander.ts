@@ -202,7 +202,7 @@ export class ExpandedFile {
       case '.purgem':
         return void this.macros.delete(name);
       case '.exitm':
-        if (!frame.expansion) throw new AsmError('This .exitm is in no macro', place);
+        if (!frame.expansion) throw new AsmError('This .exitm is outside any macro', place);
         return 'exit';
       case '.rep':
       case '.rept':
@@ -229,7 +229,7 @@ export class ExpandedFile {
     if (directive === '.amdgcn_target') this.defineGpu(this.declarations.target?.id);
     if (effect === 'data') this.emit('data', directive, place);
     if (effect !== 'unknown') return;
-    throw new AsmError(`${directive} is no macro, and no directive that is evaluated here`, place, 'unevaluated');
+    throw new AsmError(`${directive} is neither a macro nor a directive that is evaluated here`, place, 'unevaluated');
   }
 
   private call(macro: Macro, list: string, place: Place): void {
