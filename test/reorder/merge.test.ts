@@ -54,6 +54,16 @@ describe('merging', () => {
     assert.match(lines[3]!, /^DS_WRITE2_B64_gfx9 %0, %5, %6, 0, 1, 0,/);
   });
 
+  it('merges pairs that do not interleave in one round, each into registers of its own', () => {
+    const lines = [0, 4, 4000, 4004, 8000, 8004].map((offset, at) => dsRead(`%${4 + at}:vgpr_32`, '%0', offset));
+    const independence = (body) =>
+      diagnose(file([...BASES, ...body]), { only }).map(({ fixes }) => fixes[0].isIndependent);
+    assert.deepEqual(independence(lines), [true, true, true]);
+    assert.deepEqual(independence([0, 2, 1, 3, 4, 5].map((at) => lines[at])), [true, false, true]);
+    const defined = merged(lines).map((line) => Number(/^%(\d+)/.exec(line)![1]));
+    assert.deepEqual(defined, [10, 4, 5, 11, 12, 13, 6, 7, 14, 15, 16, 8, 9]);
+  });
+
   it('grows scalar loads into one tuple, whatever their order', () => {
     assert.deepEqual(opcodes([scalar(4, 4), scalar(5, 8), scalar(6, 0), scalar(7, 12)]), ['S_LOAD_DWORDX4_IMM_ec']);
   });

@@ -50,6 +50,14 @@ export function findPairs(context: GraphContext, targets: readonly Target[]): Pa
   return pairs.sort((a, b) => a.first.instruction.line - b.first.instruction.line);
 }
 
+/** Pairs that can merge together: each moves an access only within its own lines, and no two share any. */
+export function disjointPairs(pairs: readonly Pair[]): Pair[] {
+  const disjoint: Pair[] = [];
+  for (const pair of pairs)
+    if (pair.first.instruction.line > (disjoint.at(-1)?.second.instruction.line ?? -1)) disjoint.push(pair);
+  return disjoint;
+}
+
 /** From the lowest address up, so that a run of scalar loads grows into aligned tuples. */
 function pairUp(context: GraphContext, group: Candidate[], targets: readonly Target[], pairs: Pair[]): void {
   const graph = new DependenceGraph(group[0]!.instruction.block, context);

@@ -16,10 +16,25 @@ import { DATA_OPERANDS, type Access } from './accesses.ts';
 import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
 import type { Pair } from './pairs.ts';
 
-export function mergePair(fix: FixBuilder, fn: MachineFunction, pair: Pair, targets: readonly Target[]): void {
+/** Gives the first new register's number for the pair at each place, so that no two of them share a register. */
+export function numberingOf(fn: MachineFunction, pairs: readonly Pair[], targets: readonly Target[]): (place: number) => number {
+  const firsts: number[] = [];
+  return (place) => {
+    if (firsts.length === 0) firsts.push(unusedRegisterNumber(fn));
+    while (firsts.length <= place) {
+      const merge = new Merge(fn, pairs[firsts.length - 1]!, targets, firsts.at(-1)!);
+      merge.instruction();
+      firsts.push(merge.nextNumber);
+    }
+    return firsts[place]!;
+  };
+}
+
+/** The new registers are numbered from `firstNumber` up. */
+export function mergePair(fix: FixBuilder, fn: MachineFunction, pair: Pair, targets: readonly Target[], firstNumber: number): void {
   const { isStore } = pair.first.access;
   const [kept, moved] = isStore ? [pair.second, pair.first] : [pair.first, pair.second];
-  const merge = new Merge(fn, pair, targets);
+  const merge = new Merge(fn, pair, targets, firstNumber);
   const merged = merge.instruction();
   fix
     .at(kept.instruction)
@@ -40,22 +55,22 @@ interface NewRegister {
 class Merge {
   readonly above: ParsedInstr[] = [];
   readonly below: ParsedInstr[] = [];
+  nextNumber: number;
   private readonly fn: MachineFunction;
   private readonly pair: Pair;
   private readonly targets: readonly Target[];
   private readonly target: Target;
   private readonly low: Access;
   private readonly high: Access;
-  private nextNumber: number;
 
-  constructor(fn: MachineFunction, pair: Pair, targets: readonly Target[]) {
+  constructor(fn: MachineFunction, pair: Pair, targets: readonly Target[], firstNumber: number) {
     this.fn = fn;
     this.pair = pair;
     this.targets = targets;
     this.target = targets[0]!;
     const [a, b] = [pair.first.access, pair.second.access];
     [this.low, this.high] = a.offset < b.offset ? [a, b] : [b, a];
-    this.nextNumber = unusedRegisterNumber(fn);
+    this.nextNumber = firstNumber;
   }
 
   instruction(): ParsedInstr {
