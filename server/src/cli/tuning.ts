@@ -1,5 +1,3 @@
-import { setFlagsFromString } from 'node:v8';
-
 /** About 6,000 instructions of assembly, whose lines are short. */
 const LARGE_FILE = 2 ** 18;
 
@@ -8,5 +6,6 @@ const LARGE_FILE = 2 ** 18;
  * is made with one, and fits only unchanged flags.
  */
 export function tuneFor(text: string): void {
-  if (text.length > LARGE_FILE) setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  // Loading node:v8 loads all of Node's streams, which a small file would notice.
+  if (text.length > LARGE_FILE) process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }

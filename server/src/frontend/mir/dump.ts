@@ -27,7 +27,7 @@ const CODE =
   /^\s*(?:\d+B\s+)?(?:bb\.\d|successors:|liveins:\s*\$|(?:[a-z-]+ )*(?:[$%][^=]*=\s*(?:[a-z-]+ )*[A-Z]|(?:[A-Z][A-Z\d]*_\w+|ADJCALLSTACK\w+|BUNDLE|EXP|INLINEASM|KILL)(?:\s|$)))/;
 /** A blank line, a comment, a Markdown fence, a command line, a cut bundle's end, or a YAML document's start. */
 const NO_CODE = /^\s*(?:$|[#;]|```|[$+] |(?:llc|clang)\S* -|(?:\}|---)\s*$)/;
-const GAP = /^\s*[[(<]?(?:\.{3,}|…|snip)[\])>]?\s*$/;
+const GAP = /^\s*[[(<]?(?:\.{3,}|\u2026|snip)[\])>]?\s*$/;
 const LINES_BELOW_BANNER = 8;
 const NO_HEADER: Header = { kind: 'mapping', entries: [], errors: [] };
 
