@@ -204,6 +204,21 @@ describe('the document', () => {
     assert.deepEqual(seen, ['f1']);
   });
 
+  it('frees a checked function when asked to, unless it has a fix', () => {
+    for (const [body, isKept] of [
+      [WRITE, false],
+      [`${WRITE}\n${DPP}`, true],
+    ] as const) {
+      const text = manyFunctions(2, body);
+      const document = open(text);
+      document.freesFunctions = true;
+      const first = () => document.contextOf(document.outline.functions[0]).fn;
+      const before = first();
+      assert.deepEqual(plain(document.diagnostics()), plain(open(text).diagnostics()));
+      assert.equal(first() === before, isKept);
+    }
+  });
+
   it('reports a check that throws once, and runs the others', () => {
     const faulty = { rules: ALL_CHECKS.functionChecks[0].rules, run: () => assert.fail('on purpose') };
     const { document } = watched(manyFunctions(2, `${WRITE}\n${DPP}`), [faulty]);

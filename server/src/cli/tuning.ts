@@ -7,5 +7,6 @@ const LARGE_FILE = 2 ** 18;
  */
 export function tuneFor(text: string): void {
   // Loading node:v8 loads all of Node's streams, which a small file would notice.
-  if (text.length > LARGE_FILE) process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
+  if (text.length > LARGE_FILE)
+    process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }

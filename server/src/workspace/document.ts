@@ -31,9 +31,14 @@ export interface Progress {
   readonly total: number;
 }
 
+/** Functions share many lines, whose parse is worth keeping up to some tens of megabytes. */
+const LINES_KEPT_WHEN_FREEING = 50_000;
+
 /** One file and its caches. After an edit, only the functions that it touched are analysed again. */
 export class MirDocument {
   readonly releases: Releases;
+  /** For a caller that makes no edits and wants only diagnostics: each function is freed once it is checked. */
+  freesFunctions = false;
   private readonly checks: RuleSet;
   private readonly fileChecker: FileChecker;
   private text: SourceText;
@@ -220,6 +225,7 @@ export class MirDocument {
     const trial = this.trials.get(release) ?? new MirDocument('', [release], settings, this.checks);
     this.trials.set(release, trial);
     trial.readers = this.readers;
+    trial.freesFunctions = this.freesFunctions;
     trial.settings = settings;
     trial.include = this.includeReader;
     if (trial.text !== this.text) trial.source = this.text;
@@ -241,6 +247,11 @@ export class MirDocument {
         if (step.done) own = step.value;
         yield { done, total: functions.length };
         if (this.isStale(outline)) return undefined;
+      }
+      // The checks of a log and of a lit test come back to each function.
+      if (this.freesFunctions && !part.invocation && !this.isTest) {
+        unit.releaseMemory();
+        for (const reader of this.readers.values()) reader.forgetBeyond(LINES_KEPT_WHEN_FREEING);
       }
       for (const diagnostic of own) {
         if (diagnostic.rule.isOncePerFile && said.size === said.add(diagnostic.message).size) continue;

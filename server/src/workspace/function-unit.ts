@@ -141,6 +141,13 @@ export class FunctionUnit {
     return diagnostics;
   }
 
+  /** Frees the code and its caches, unless a fix still needs them. They are built again if they are asked for. */
+  releaseMemory(): void {
+    if (this.diagnostics?.some(({ fixes }) => fixes.length > 0)) return;
+    this.built.clear();
+    for (const caches of this.setup?.memos.values() ?? []) caches.clear();
+  }
+
   protected irOf({ module }: Surroundings): IrFunction | undefined {
     const { name, info, lines } = this.text;
     return module?.functions.get(name) ?? (info.banner && impliedIrOf(lines));

@@ -14,6 +14,7 @@ export async function run(args: string[]): Promise<number> {
     const { path, text } = input;
     tuneFor(text);
     const document = chosen.open(path, text);
+    document.freesFunctions = true;
     requireUnderstood(document, input);
     const diagnostics = document.diagnostics();
     await report.add({ path, lines: document.source.lines, diagnostics, llvm: document.release.major });

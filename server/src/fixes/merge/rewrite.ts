@@ -17,7 +17,11 @@ import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
 import type { Pair } from './pairs.ts';
 
 /** Gives the first new register's number for the pair at each place, so that no two of them share a register. */
-export function numberingOf(fn: MachineFunction, pairs: readonly Pair[], targets: readonly Target[]): (place: number) => number {
+export function numberingOf(
+  fn: MachineFunction,
+  pairs: readonly Pair[],
+  targets: readonly Target[],
+): (place: number) => number {
   const firsts: number[] = [];
   return (place) => {
     if (firsts.length === 0) firsts.push(unusedRegisterNumber(fn));
@@ -31,7 +35,13 @@ export function numberingOf(fn: MachineFunction, pairs: readonly Pair[], targets
 }
 
 /** The new registers are numbered from `firstNumber` up. */
-export function mergePair(fix: FixBuilder, fn: MachineFunction, pair: Pair, targets: readonly Target[], firstNumber: number): void {
+export function mergePair(
+  fix: FixBuilder,
+  fn: MachineFunction,
+  pair: Pair,
+  targets: readonly Target[],
+  firstNumber: number,
+): void {
   const { isStore } = pair.first.access;
   const [kept, moved] = isStore ? [pair.second, pair.first] : [pair.first, pair.second];
   const merge = new Merge(fn, pair, targets, firstNumber);
