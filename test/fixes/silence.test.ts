@@ -34,7 +34,9 @@ describe('a silencing comment above an instruction', () => {
           ? `    ; amdgpu-mir: ignore order for ${opcodeOf(line)}\n${line}`
           : line;
       const [head, body] = text.split(/(?<=^body: \|\n)/m);
-      const document = open(head + body!.split('\n').map(commented).join('\n'));
+      // An example in assembly has no body.
+      if (body === undefined) continue;
+      const document = open(head + body.split('\n').map(commented).join('\n'));
       for (const fix of document.diagnostics().flatMap(({ fixes }) => fixes)) {
         const edits = fix.edits();
         const { lines } = document.source.applyEdits(edits);

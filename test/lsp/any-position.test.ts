@@ -2,6 +2,8 @@ import assert from 'node:assert/strict';
 import { DEFAULT_EDITOR_SETTINGS } from '@amdgpu-mir/shared';
 import fc from 'fast-check';
 import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../server/src/ide/cost.ts';
+import { foldsOfAssemblyFunction } from '../../server/src/ide/assembly/structure.ts';
+import { assemblyOf } from '../../server/src/ide/cursor.ts';
 import { foldsOfFunction, foldsOutsideFunctions } from '../../server/src/ide/folding.ts';
 import { hover } from '../../server/src/ide/hover/index.ts';
 import { inlayHints } from '../../server/src/ide/inlay-hints.ts';
@@ -77,7 +79,7 @@ function checkEverywhere(text: string, stride: number) {
   const answers: unknown[] = [symbols, matchingSymbols(document, '')];
   const folds = foldsOutsideFunctions(document);
   for (const placed of document.outline.functions) {
-    folds.push(...foldsOfFunction(document, placed));
+    folds.push(...(assemblyOf(document) ? foldsOfAssemblyFunction : foldsOfFunction)(document, placed));
     const tokens = semanticTokens(document, placed, WHOLE).map(({ line, span }) => rangeOn(line, span));
     assert.ok(
       tokens.every((token, index) => index === 0 || comparePositions(tokens[index - 1]!.end, token.start) <= 0),

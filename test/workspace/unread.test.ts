@@ -99,7 +99,7 @@ describe('on the command line, a file of which nothing is understood', () => {
   const { run, path, cwd } = folderWith({
     'a.mir.gz': gzipSync(mir('S_ENDPGM 0')),
     'a.ll': '; RUN: llc -mtriple=amdgcn %s\ndefine void @f() {\n  ret void\n}\n',
-    'a.s': '\tv_mov_b32 v0, v1\n\ts_endpgm\n',
+    'a.s': '\t.text\nf:\n\tmovl %edi, %eax\n\tretq\n',
     'good.mir': mir('S_ENDPGM 0'),
     'x86.mir': '# RUN: llc -mtriple=x86_64 %s\nname: f\n',
     'dumps/rust.mir': 'fn main() -> () {\n}\n',

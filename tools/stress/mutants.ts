@@ -39,7 +39,7 @@ const places = FOLDERS.flatMap((folder) =>
   readdirSync(folder, { recursive: true, encoding: 'utf8' }).map((name) => `${folder}/${name}`),
 )
   .filter((path) => path.endsWith('.ts'))
-  .sort()
+  .sort((a, b) => (a < b ? -1 : 1))
   .flatMap((path) =>
     readFileSync(path, 'utf8')
       .split('\n')

@@ -103,7 +103,8 @@ function linesOf(instruction: MachineInstr, scope: Scope): PrintedLine[] {
   const operands = [...operation.explicit, ...operation.operands.filter((each) => !operation.explicit.includes(each))];
   const printed = operands.map((operand, index) => asPrinted(operand, index, operation, scope));
   const flags = operation.flags.toSorted((a, b) => FLAG_ORDER.indexOf(a.text) - FLAG_ORDER.indexOf(b.text));
-  const parts = { ...operation, opcode: operation.opcodeWord };
+  const { start, end, opcodeWord, operandsEnd, memory, opensBundle } = operation;
+  const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle };
   const code = (bundle ? '    ' : '  ') + printInstruction(new ParsedInstr('', parts, opcode, printed), flags);
   const rest = operation.text.slice(operation.operandsEnd, operation.end).trimEnd();
   const hasSureOperands =

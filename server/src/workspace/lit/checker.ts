@@ -121,7 +121,9 @@ export class LitChecker implements TestVersion {
     if (outline.surroundings.assembly) return [];
     const findings = new Findings();
 
-    const report: Reporter['report'] = (rule, finding) => void (isEnabled(rule) && findings.add(rule, finding));
+    const report: Reporter['report'] = (rule, finding) => {
+      if (isEnabled(rule)) findings.add(rule, finding);
+    };
     reportDirectives(test, checks, outline, report);
     const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
     for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.forecast) : [])
