@@ -130,7 +130,11 @@ distanceRule({
   isInferred: (use, consumer) => consumer.opcode.isVOPD && isResult(use, consumer),
   producer: "a transcendental's use of",
   isProducer: ({ opcode }) => opcode.isTRANS,
-  producerOperands: (trans, { use, consumer }) => (isResult(use, consumer) ? trans.sources : vdst(trans)),
+  producerOperands(trans, { use, consumer }) {
+    if (!isResult(use, consumer)) return vdst(trans);
+    // The `vdst` of an LDS transfer is a source as well.
+    return consumer.sources.some((source) => source === use) ? [...trans.sources, ...vdst(trans)] : trans.sources;
+  },
   isExpired: isValu,
   ...fixedBy('a VALU instruction', vectorNop),
 });
