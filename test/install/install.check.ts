@@ -59,7 +59,7 @@ function assertDocsAreWhole(installed: string) {
     links.filter(({ isDead }) => isDead),
     [],
   );
-  assert.equal(existsSync(join(installed, 'CHANGELOG.md')), existsSync('CHANGELOG.md'));
+  assert.ok(existsSync(join(installed, 'CHANGELOG.md')));
 }
 
 function codesFromCheck(program: string, cwd: string) {

@@ -1,5 +1,5 @@
 // Lays the built extension out in out/extension/, and packs that as amdgpu-mir.vsix.
-import { cpSync, existsSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
 
@@ -9,7 +9,7 @@ const CONTENTS = {
   // The rule pages in dist link to it.
   docs: 'docs',
   'icon.png': 'client/icon.png',
-  ...(existsSync('CHANGELOG.md') && { 'CHANGELOG.md': 'CHANGELOG.md' }),
+  'CHANGELOG.md': 'CHANGELOG.md',
   syntaxes: 'syntaxes',
   LICENSE: 'LICENSE',
   NOTICE: 'NOTICE',
