@@ -219,6 +219,14 @@ describe('the document', () => {
     }
   });
 
+  it("gives a function's name as its header does, before that is read", () => {
+    for (const name of ['f.1', "'a b'", 'f # comment', 'f\n  g', '']) {
+      const text = `---\nname: first\n...\n---\nname:   ${name}\nalignment: 1\nbody: |\n  bb.0:\n    S_ENDPGM 0\n...\n`;
+      const { unit } = open(text, { llvm: '22' }).outline.functions[1];
+      assert.equal(unit.name, unit.text.name);
+    }
+  });
+
   it('reports a check that throws once, and runs the others', () => {
     const faulty = { rules: ALL_CHECKS.functionChecks[0].rules, run: () => assert.fail('on purpose') };
     const { document } = watched(manyFunctions(2, `${WRITE}\n${DPP}`), [faulty]);

@@ -58,7 +58,7 @@ export class FileChecker {
       isLog: invocation !== undefined,
       functions: units.map(({ start, unit }) => ({
         start,
-        name: unit.text.name,
+        name: unit.name,
         nameRange: shiftRange(unit.nameRange, start),
         subtargets: unit.subtargets(surroundings),
         stage: () => unit.context(surroundings).stage,
@@ -80,7 +80,7 @@ function hasSameFunctions(a: Outline, b: Outline): boolean {
   const isSame = ({ unit, part }: PlacedFunction, index: number): boolean => {
     const other = b.functions[index]!;
     const isSamePart = part.surroundings === other.part.surroundings && !part.invocation === !other.part.invocation;
-    return isSamePart && (unit === other.unit || unit.text.name === other.unit.text.name);
+    return isSamePart && (unit === other.unit || unit.name === other.unit.name);
   };
   return (
     a.parts.length === b.parts.length &&

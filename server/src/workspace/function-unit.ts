@@ -1,7 +1,7 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { ExpandedFile } from '../frontend/asm/expander.ts';
 import { buildFunction } from '../frontend/mir/build.ts';
-import { readFunctionText, type FunctionText } from '../frontend/mir/function-text.ts';
+import { leadingNameOf, readFunctionText, type FunctionText } from '../frontend/mir/function-text.ts';
 import { usesPercentRegisters, type Dialect, type LineReader } from '../frontend/mir/line-reader.ts';
 import { patchFunction } from '../frontend/mir/patch.ts';
 import { stageOf } from '../mir/stage.ts';
@@ -58,6 +58,8 @@ export class FunctionUnit {
   private inherited: Inheritance | undefined;
   private cut: FunctionText | undefined;
   private readonly built = new Map<LineReader, MirFunction>();
+  private knownName: string | undefined;
+  private knownNameRange: Range | undefined;
   private percentRegisters: boolean | undefined;
   private setup: Setup | undefined;
   private diagnostics: readonly Diagnostic[] | undefined;
@@ -78,9 +80,14 @@ export class FunctionUnit {
     return (this.cut ??= readFunctionText(this.lines, this.inherited?.text, this.inherited?.ends));
   }
 
+  get name(): string {
+    return (this.knownName ??= (this.cut ? undefined : leadingNameOf(this.lines)) ?? this.text.name);
+  }
+
   /** The name, or the section's first line when there is none. */
   get nameRange(): Range {
-    return scalarAt(this.text.header, 'name')?.range ?? rangeOn(0, { start: 0, end: this.lines[0]!.length });
+    return (this.knownNameRange ??=
+      scalarAt(this.text.header, 'name')?.range ?? rangeOn(0, { start: 0, end: this.lines[0]!.length }));
   }
 
   get hasPercentRegisters(): boolean {
@@ -141,9 +148,12 @@ export class FunctionUnit {
     return diagnostics;
   }
 
-  /** Frees the code and its caches, unless a fix still needs them. They are built again if they are asked for. */
+  /** Frees the header, the code and its caches, unless a fix still needs them. They are built again if they are asked for. */
   releaseMemory(): void {
     if (this.diagnostics?.some(({ fixes }) => fixes.length > 0)) return;
+    // The checks of the file ask for these.
+    [this.knownName, this.knownNameRange] = [this.name, this.nameRange];
+    this.cut = undefined;
     this.built.clear();
     for (const caches of this.setup?.memos.values() ?? []) caches.clear();
   }

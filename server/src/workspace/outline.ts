@@ -84,7 +84,7 @@ function surroundingsOf(
     old.settings === environment.settings &&
     old.release === environment.release;
   if (isSame && module) return old;
-  const names = module ? module.globals.keys() : units.map(({ unit }) => unit.text.name);
+  const names = module ? module.globals.keys() : units.map(({ unit }) => unit.name);
   const globals = keptIfEqual(old?.globals, new Set(names));
   if (isSame && globals === old.globals) return old;
   return { ...environment, commands, module, globals, metadata: keptIfEqual(old?.metadata, new Set(module?.metadata)) };

@@ -43,6 +43,12 @@ export function readFunctionText(lines: readonly string[], previous?: FunctionTe
   };
 }
 
+/** The name, if the section starts as llc prints one. The rest of the header can then stay unread. */
+export function leadingNameOf(lines: readonly string[]): string | undefined {
+  const isPlain = lines[0] === '---' && lines[2]?.startsWith('alignment:') && !readDump(lines);
+  return isPlain ? /^name: +(\w[\w.$]*)$/.exec(lines[1]!)?.[1] : undefined;
+}
+
 /** Keys after the body would move with its lines. */
 function isEditOfBody(lines: readonly string[], previous: FunctionText, { prefix, suffix }: CommonEnds): boolean {
   const { body, info } = previous;

@@ -139,12 +139,34 @@ function positionFinder(lines: readonly string[], firstLine: number): (offset: n
   };
 }
 
+/** A list of virtual registers has hundreds of thousands, so the range is made only when it is asked for. */
+class Scalar implements YamlScalar {
+  readonly kind = 'scalar';
+  readonly value: string;
+  private readonly line: number;
+  private readonly character: number;
+  private readonly endLine: number;
+  private readonly endCharacter: number;
+
+  constructor(value: string, start: Position, end: Position) {
+    this.value = value;
+    this.line = start.line;
+    this.character = start.character;
+    this.endLine = end.line;
+    this.endCharacter = end.character;
+  }
+
+  get range(): Range {
+    const { line, character, endLine, endCharacter } = this;
+    return { start: { line, character }, end: { line: endLine, character: endCharacter } };
+  }
+}
+
 function buildTree(events: readonly Event[], text: string, locate: (offset: number) => Position): YamlNode | undefined {
   const open: { isMapping: boolean; children: YamlNode[] }[] = [{ isMapping: false, children: [] }];
   let offset = 0;
   const addScalar = (value: string, start: number, end: number): void => {
-    const range = { start: locate(start), end: locate((offset = end)) };
-    open.at(-1)!.children.push({ kind: 'scalar', value, range });
+    open.at(-1)!.children.push(new Scalar(value, locate(start), locate((offset = end))));
   };
   for (const event of events) {
     if (event.type === EVENT_ID.MAPPING || event.type === EVENT_ID.SEQUENCE) {
@@ -167,5 +189,6 @@ function pairUp(children: readonly YamlNode[]): YamlMapping {
     const key = children[index]!;
     if (key.kind === 'scalar') entries.push({ key, value: children[index + 1]! });
   }
-  return { kind: 'mapping', entries };
+  // `push` leaves room to grow, which is more than a short row holds.
+  return { kind: 'mapping', entries: entries.slice() };
 }
