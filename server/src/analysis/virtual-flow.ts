@@ -85,8 +85,7 @@ function scan(fn: MachineFunction): { infos: Iterable<VarInfo>; readsAfterKill: 
   const infos = new Map<string, VarInfo>();
   for (const [name, register] of virtualRegistersOf(fn)) {
     if (register.isUncertain) continue;
-    const state = { block: undefined, isLive: false, wasDefined: false, kill: undefined };
-    infos.set(name, { register, liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [], ...state });
+    infos.set(name, { register, block: undefined, isLive: false, wasDefined: false, kill: undefined, liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [] });
   }
   const readsAfterKill = new Map<Occurrence, StaleKill>();
   const leaveBlock = (info: VarInfo): void => {

@@ -2,8 +2,9 @@
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import { deleteLine } from '../../frontend/mir/lines.ts';
-import { itemsAt, scalarAt, type YamlScalar } from '../../frontend/mir/header.ts';
+import { itemsAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { localNamesOf } from '../../ir/module.ts';
+import { perSubtarget } from '../../model/context.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
@@ -41,9 +42,12 @@ export function checkRows(context: FunctionContext): void {
   checkLiveInCopies(context);
 }
 
+/** The lists that have no duplicate. An edit of the body leaves their rows as they are. */
+const cleanListsOf = perSubtarget(() => new Set<readonly YamlNode[]>());
+
 function checkIds(context: FunctionContext, rule: Rule, path: readonly string[], prefix: string): void {
   const rows = itemsAt(asMir(context.fn).header, ...path);
-  if (rows.length < 2) return;
+  if (rows.length < 2 || cleanListsOf(context).has(rows)) return;
   const first = new Map<string, YamlScalar>();
   for (const row of rows) {
     const id = scalarAt(row, 'id');
@@ -57,6 +61,7 @@ function checkIds(context: FunctionContext, rule: Rule, path: readonly string[],
       fixes: removingLine(context, id, /^\s*-\s*\{[^{}]*\}\s*$/),
     });
   }
+  if (first.size === rows.length) cleanListsOf(context).add(rows);
 }
 
 function checkAllocas(context: FunctionContext): void {
