@@ -85,7 +85,17 @@ function scan(fn: MachineFunction): { infos: Iterable<VarInfo>; readsAfterKill: 
   const infos = new Map<string, VarInfo>();
   for (const [name, register] of virtualRegistersOf(fn)) {
     if (register.isUncertain) continue;
-    infos.set(name, { register, block: undefined, isLive: false, wasDefined: false, kill: undefined, liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [] });
+    infos.set(name, {
+      register,
+      block: undefined,
+      isLive: false,
+      wasDefined: false,
+      kill: undefined,
+      liveOutBlocks: [],
+      defBlocks: [],
+      lastKills: [],
+      demands: [],
+    });
   }
   const readsAfterKill = new Map<Occurrence, StaleKill>();
   const leaveBlock = (info: VarInfo): void => {
