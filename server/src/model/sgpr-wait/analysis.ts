@@ -3,7 +3,8 @@ import { ScanCache } from '../../analysis/check-cache.ts';
 import { lastInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import { rulesOf } from '../../release/lifetime.ts';
+import { OPTION_NAMES } from '../../release/dialect.ts';
+import { isIn, rulesOf } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
 import type { Target } from '../../target/target.ts';
 import { perSubtarget, type ModelContext } from '../context.ts';
@@ -12,6 +13,7 @@ import { transfer, type Options, type SgprWait } from './transfer.ts';
 
 const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
 const MOST_COPIES = 200;
+const SWITCH = 'amdgpu-sgpr-hazard-wait';
 
 const createCache = (): ScanCache<HazardState> => new ScanCache(HAZARD_STATES);
 const cacheOf = perSubtarget(createCache);
@@ -38,7 +40,7 @@ export interface Variant {
 export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<MachineInstr, SgprWait> {
   const { fn, ir, target, attributes, settings } = context;
   const missing = new Map<MachineInstr, SgprWait>();
-  const isSwitchedOff = target.isa.major < 23 && attributes.get('amdgpu-sgpr-hazard-wait') === '0';
+  const isSwitchedOff = attributes.get(SWITCH) === '0' && isIn(target.isa.major, OPTION_NAMES[SWITCH]!);
   if (!hasSgprHazards(target) || isSwitchedOff) return missing;
   const options = optionsOf(context, variant?.major ?? rulesOf(settings));
   const cache = variant ? createCache() : cacheOf(context);

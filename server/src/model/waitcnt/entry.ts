@@ -1,7 +1,7 @@
 // A caller does not wait before a call, so a callable function starts by waiting for everything but stores.
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
-import { rulesOf } from '../../release/lifetime.ts';
+import { isIn, rulesOf, type Lifetime } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
 import { opcodeSet } from '../../target/names.ts';
 import type { Target } from '../../target/target.ts';
@@ -9,9 +9,11 @@ import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
 import type { ModelContext } from '../context.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 
-/** llc's counter pass goes by the header alone, even for a kernel. LLVM 23 leaves a naked function to its author. */
+const SKIPS_NAKED_FUNCTIONS: Lifetime = { since: 23 };
+
+/** llc's counter pass goes by the header alone, even for a kernel. */
 export function isCallableForLlc({ fn, ir, target }: ModelContext): boolean {
-  return fn.info.isEntryFunction !== true && !(target.isa.major >= 23 && ir?.attributes.has('naked'));
+  return fn.info.isEntryFunction !== true && !(isIn(target.isa.major, SKIPS_NAKED_FUNCTIONS) && ir?.attributes.has('naked'));
 }
 
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */

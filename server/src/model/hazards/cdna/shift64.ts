@@ -4,6 +4,7 @@ import { buildMI, physicalOperand } from '../../../mir/build-mi.ts';
 import { perFunction, type MachineFunction } from '../../../mir/machine-function.ts';
 import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { isIn, type Lifetime } from '../../../release/lifetime.ts';
 import type { Register } from '../../../target/register.ts';
 import type { Target } from '../../../target/target.ts';
 import { hazardRule, type HazardContext, type HazardFix, type OperandChange } from '../hazard.ts';
@@ -11,6 +12,7 @@ import { oneOf, withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
 const GRANULE = 8;
+const APPLIES_FROM_GFX942: Lifetime = { since: 23 };
 
 hazardRule({
   name: 'shift64-high-register',
@@ -23,7 +25,7 @@ hazardRule({
   gpus: withFeature('gfx90a-insts'),
   isConsumer: oneOf('V_LSHLREV_B64_e64 V_LSHRREV_B64_e64 V_ASHRREV_I64_e64'),
   find(shift, context) {
-    if (context.rules < 23 && context.target.has('gfx940-insts')) return undefined;
+    if (!isIn(context.rules, APPLIES_FROM_GFX942) && context.target.has('gfx940-insts')) return undefined;
     const amount = shift.operation.physical('src0');
     const result = shift.operation.physical('vdst')?.register;
     if (amount?.register.file !== 'vgpr' || result?.file !== 'vgpr') return undefined;

@@ -1,6 +1,6 @@
 // Scalar and memory operands, gfx6 to gfx9.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
-import { LATEST } from '../../../release/lifetime.ts';
+import { isIn, LATEST, type Lifetime } from '../../../release/lifetime.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
 import { WAIT_STATE_TABLES } from '../phrases.ts';
 import { isGcn, isGfx8Or9, isGfx9, isSalu, isValu, isVector, operandNamed, reads, results } from '../predicates.ts';
@@ -84,10 +84,12 @@ export function storesWideData(store: ParsedInstr): boolean {
   return store.opcode.mayStore && store.opcode.isVMEM && (store.physical('vdata')?.register.bits ?? 0) > 64;
 }
 
+const PADS_WITH_SGPR_OFFSET: Lifetime = { since: 23 };
+
 export function waitStatesAfterStore(store: ParsedInstr, { context }: Query): number {
   if (!storesWideData(store) || store.opcode.isImage) return 0;
   const full = context.target.has('gfx940-insts') ? 2 : 1;
   const offset = store.named('soffset');
   if (!offset || offset.kind === 'immediate') return full;
-  return context.rules >= 23 ? full - 1 : 0;
+  return isIn(context.rules, PADS_WITH_SGPR_OFFSET) ? full - 1 : 0;
 }

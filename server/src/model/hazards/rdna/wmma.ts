@@ -1,6 +1,6 @@
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
-import { LATEST } from '../../../release/lifetime.ts';
+import { isIn, LATEST, type Lifetime } from '../../../release/lifetime.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { hasFormatOperands } from '../cdna/mfma-timing.ts';
 import { distanceRule, VALUS, type DistanceDeclaration, type Query } from '../distance-rule.ts';
@@ -34,6 +34,9 @@ distanceRule({
 
 const F8_FORMATS = 1;
 const F4_FORMAT = 4;
+const GFX1251_IS_LOWEST_RATE: Lifetime = { since: 23 };
+const TRANS_IS_CONSUMER: Lifetime = { since: 23 };
+const EVERY_RESULT_COUNTS: Lifetime = { since: 23 };
 
 /**
  * The VALU slots in which the WMMA is still at work. Another WMMA waits one more. The latencies are those of the file's
@@ -41,7 +44,7 @@ const F4_FORMAT = 4;
  */
 export function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): number {
   const { opcode } = wmma;
-  const isLowestRate = target.hasOr('gfx125x-lowest-rate-wmma', rules >= 23 && target.has('dpp-64bit'));
+  const isLowestRate = target.hasOr('gfx125x-lowest-rate-wmma', isIn(rules, GFX1251_IS_LOWEST_RATE) && target.has('dpp-64bit'));
   let latency = target.latency(opcode);
   // LLVM 22 gives gfx1251 the latencies of gfx1250, and so only the names tell its slowest shapes.
   if (isLowestRate && !target.has('gfx125x-lowest-rate-wmma'))
@@ -85,10 +88,10 @@ distanceRule({
   recognizer: 'checkWMMACoexecutionHazards',
   source: 'LLVM pull requests 183573, 186269 and 203145; issue 222932',
   isConsumer: (opcode) => opcode.isVALU && !isMatrix(opcode),
-  when: ({ opcode }, { rules }) => (rules >= 23 ? !opcode.isLdsDma : !opcode.isTRANS),
+  when: ({ opcode }, { rules }) => (isIn(rules, TRANS_IS_CONSUMER) ? !opcode.isLdsDma : !opcode.isTRANS),
   consumerOperands: (consumer, { rules }) => [
     ...consumer.sources,
-    ...(rules >= 23 ? consumer.results : operandNamed('vdst')(consumer)),
+    ...(isIn(rules, EVERY_RESULT_COUNTS) ? consumer.results : operandNamed('vdst')(consumer)),
   ],
   producer: "a WMMA's use of",
   producerOperands: (wmma, { consumer, use, context }: Query) =>
