@@ -2,6 +2,7 @@
 import { blocksOfPath, startAt, walkPaths, whenShorter, type Path } from '../../analysis/path-walk.ts';
 import { inlineAsmStatements } from '../../mir/inline-asm.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import { nearestReal, type Side } from '../../mir/neighbours.ts';
 import { LATEST } from '../../release/lifetime.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { isNop, type Step, type Timeline } from './timeline.ts';
@@ -47,6 +48,7 @@ export class Search {
   private probe!: Probe;
   private worst: Hit | undefined;
   private missing = 0;
+  private readonly emitsNothing = (step: Step): boolean => !this.isEmitted(step);
 
   constructor(fn: MachineFunction, timeline: Timeline, rules: number) {
     this.fn = fn;
@@ -71,20 +73,24 @@ export class Search {
 
   /** The neighbour in the machine code, which follows the layout and not the edges. */
   emittedBefore(from: Step): Step | undefined {
-    for (let step = from.previous; step; step = step.previous) if (this.isEmitted(step)) return step;
-    for (let index = from.anchor.block.index - 1; index >= 0; index--) {
-      for (let step = this.timeline.last(this.fn.blocks[index]!); step; step = step.previous)
-        if (this.isEmitted(step)) return step;
+    let found = nearestReal(from, 'previous', this.emitsNothing);
+    for (let index = from.anchor.block.index - 1; !found && index >= 0; index--)
+      found = this.emittedFrom(this.timeline.last(this.fn.blocks[index]!), 'previous');
+    return found;
+  }
+
+  emittedAfter(from: Step): Step | undefined {
+    const near = nearestReal(from, 'next', this.emitsNothing);
+    if (near) return near;
+    for (let block = from.anchor.block.next; block; block = block.next) {
+      const found = this.emittedFrom(this.timeline.first(block), 'next');
+      if (found) return found;
     }
     return undefined;
   }
 
-  emittedAfter(from: Step): Step | undefined {
-    for (let step = from.next; step; step = step.next) if (this.isEmitted(step)) return step;
-    for (let block = from.anchor.block.next; block; block = block.next) {
-      for (let step = this.timeline.first(block); step; step = step.next) if (this.isEmitted(step)) return step;
-    }
-    return undefined;
+  private emittedFrom(start: Step | undefined, side: Side): Step | undefined {
+    return start && this.emitsNothing(start) ? nearestReal(start, side, this.emitsNothing) : start;
   }
 
   /** The unbroken run of members in the machine code that ends with `last`, in its order. */
