@@ -1,6 +1,6 @@
 // What a GPU has no encoding for: to report it, and to keep it out of fixes.
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
-import type { Register } from '../target/register.ts';
+import { lackOf } from '../target/missing-registers.ts';
 import type { Target } from '../target/target.ts';
 import type { FunctionContext } from './rule.ts';
 import { listOf } from '../support/wording.ts';
@@ -10,32 +10,6 @@ export const isRealGpu = ({ name }: Target): boolean => name !== 'generic';
 
 /** For `appliesTo`: the result differs between GPUs, so there is none without one. */
 export const anyKnownGpu = (): boolean => true;
-
-/** Completes "There is no ...". */
-export function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
-  const { generation } = target;
-  const end = index + Math.ceil(bits / 32);
-  switch (family) {
-    case 'vgpr':
-      return end > 256 && !target.has('1024-addressable-vgprs') ? 'VGPR above v255' : undefined;
-    case 'sgpr': {
-      const count = generation >= 10 ? 106 : generation >= 8 ? 102 : 104;
-      return end > count ? `SGPR above s${count - 1}` : undefined;
-    }
-    case 'agpr':
-      return target.has('mai-insts') ? undefined : 'AGPR';
-    case 'exec':
-    case 'vcc':
-      return undefined;
-    case 'flat_scr':
-      return generation === 6 || generation >= 10 ? 'flat_scratch operand' : undefined;
-    case 'ttmp':
-      return end > 12 && generation < 9 ? 'trap register above ttmp11' : undefined;
-    default:
-      if (family.startsWith('sgpr_null')) return generation < 10 ? 'null register' : undefined;
-      return /^src_(?:shared|private)/.test(family) && generation < 9 ? shortName : undefined;
-  }
-}
 
 /** Why a fix may not insert these instructions into a function that is for several GPUs, if it may not. */
 export function whyUnavailable({ subtargets }: FunctionContext, inserted: readonly ParsedInstr[]): string | undefined {

@@ -1,6 +1,7 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
+import { lackOf } from '../../../target/missing-registers.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import { isRealGpu, lackOf } from '../../availability.ts';
+import { isRealGpu } from '../../availability.ts';
 import { hasFault } from '../../../release/llc-faults.ts';
 import { defineRule } from '../../define.ts';
 import { Trait } from '../../operation/traits.ts';
