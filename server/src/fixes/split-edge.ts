@@ -1,6 +1,9 @@
 import { blockEndOf } from '../analysis/block-end.ts';
 import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
+import { printInstruction } from '../frontend/mir/print.ts';
+import { blockOperand, buildMI } from '../mir/build-mi.ts';
 import { perFunction, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
+import type { Target } from '../target/target.ts';
 import type { TextEdit } from '../text/source.ts';
 import { referenceTo, statementIndent } from './block-lists.ts';
 import { indentOf, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
@@ -29,6 +32,7 @@ export function canSplitEdges(
  */
 export function splitEdges(
   fn: MachineFunction,
+  target: Target,
   sources: readonly MachineBasicBlock[],
   join: MachineBasicBlock,
   instructions: readonly string[] = [],
@@ -36,7 +40,7 @@ export function splitEdges(
   const number = unusedBlockNumber(fn);
   const reference = referenceTo({ number });
   const isGeneric = sources.some((source) => blockEndOf(fn, source).tail.some(({ opcode }) => opcode.isGeneric));
-  const branch = `${isGeneric ? 'G_BR' : 'S_BRANCH'} ${referenceTo(join)}`;
+  const branch = printInstruction(buildMI(target, isGeneric ? 'G_BR' : 'S_BRANCH', [blockOperand(join)]));
 
   // Directly above the join is best, unless that would catch another block's fall-through.
   const above = fn.blocks[join.index - 1];
@@ -107,6 +111,7 @@ function mergePhiInputs(
     if (sources.length === 1) return inputs.map(({ block }) => replaceSpan(line, block, reference));
     if (!inputs[0] || result?.kind !== 'virtual') return [];
     const { name, definition } = newRegister(result.name);
+    // The inputs are moved as text, so that they keep their spelling, such as a block's IR name.
     added.push(`${definition} = ${phi.opcode.name} ${inputs.map((input) => operation.textOf(input)).join(', ')}`);
     const isMerged = ({ block, start }: PhiInput): boolean => numbers.has(block.number) && start !== inputs[0]!.start;
     return [replaceSpan(line, inputs[0], `${name}, ${reference}`), ...deletePhiInputs(phi, isMerged)];

@@ -62,7 +62,7 @@ export const dominance: FunctionCheck = {
       const searches = reads.length > 0 && count++ < MOST_WITH_FIXES;
       const isMask = (read: Occurrence): boolean => isRestore(read.instruction) && !deadDefinition(fn, register, read);
       for (const read of reads.filter(isMask))
-        context.report(maskDoesNotDominate, describeMask(fn, register, read, searches));
+        context.report(maskDoesNotDominate, describeMask(context, register, read, searches));
       const plain = reads.filter((read) => !isMask(read));
       if (plain.length === 0) continue;
       // A dead write of a part says nothing of the other parts, though llc's verifier takes it so.
@@ -107,7 +107,8 @@ function relatedPlaces(register: VirtualRegister, outside: MachineBasicBlock | u
   ];
 }
 
-function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undominated, searches: boolean): Finding {
+function describeMask(context: FunctionContext, register: VirtualRegister, read: Undominated, searches: boolean): Finding {
+  const { fn } = context;
   const { instruction, operand } = read;
   const outside = outsidePredecessor(fn, register, instruction.block);
   const saver = register.defs[0]!.instruction;
@@ -119,7 +120,7 @@ function describeMask(fn: MachineFunction, register: VirtualRegister, read: Undo
         `entered from ${outside.name}, where it may be undefined`
       : `Some path reaches this SI_END_CF before the EXEC mask %${register.name} is saved`,
     related: relatedPlaces(register, outside),
-    fixes: searches ? splitFix(fn, register, instruction) : [],
+    fixes: searches ? splitFix(context, register, instruction) : [],
   };
 }
 
@@ -141,7 +142,7 @@ function edgesFrom(
   return sources.length > 0 && sources.every((block) => dominators.dominates(start, block)) ? sources : undefined;
 }
 
-function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: MachineInstr): Fix[] {
+function splitFix({ fn, target }: FunctionContext, { defs }: VirtualRegister, restore: MachineInstr): Fix[] {
   const saver = defs[0]!.instruction;
   const join = restore.block;
   if (defs.length > 1 || defs[0]!.operand.isDead || !/^SI_(?:IF|ELSE)$/.test(saver.opcode.name)) return [];
@@ -162,7 +163,7 @@ function splitFix(fn: MachineFunction, { defs }: VirtualRegister, restore: Machi
       const text = textWithComment(fn, each);
       return maskOf(fn, each)!.uses.length > 1 ? text.replace(/\bkilled +%/, '%') : text;
     });
-    return [...takeOut(fn, moved), ...splitEdges(fn, sources, join, texts)];
+    return [...takeOut(fn, moved), ...splitEdges(fn, target, sources, join, texts)];
   };
   const edges = sources.length > 1 ? `s from ${saver.block.name} and its then side` : ` from ${saver.block.name}`;
   return [{ title: `Split the edge${edges} to ${join.name} and restore EXEC there`, isSafe: true, edits }];
