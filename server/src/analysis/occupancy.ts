@@ -64,7 +64,7 @@ export function occupancyOf(target: Target, limits: OccupancyLimits, demand: Dem
 }
 
 /** From gfx90a the AGPRs follow the VGPRs in one file. */
-export function totalVgprsOf(target: Target, { vgpr, agpr }: RegisterCounts): number {
+function totalVgprsOf(target: Target, { vgpr, agpr }: RegisterCounts): number {
   return target.has('gfx90a-insts') && agpr > 0 ? roundUp(vgpr, 4) + agpr : Math.max(vgpr, agpr);
 }
 

@@ -70,7 +70,7 @@ export function addLiveIns(fn: MachineFunction, block: MachineBasicBlock, regist
 }
 
 /** Puts a `successors:` or `liveins:` line below the label and the successors. */
-export function addListLine(fn: MachineFunction, block: MachineBasicBlock, text: string): TextEdit[] {
+function addListLine(fn: MachineFunction, block: MachineBasicBlock, text: string): TextEdit[] {
   const line = block.successorLists.at(-1)?.line ?? block.line;
   const [first] = block.instructions;
   if (first?.line === line) return [insertBefore(fn, first, [text])];

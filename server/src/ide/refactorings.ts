@@ -37,7 +37,14 @@ export function encodings({ context, line, instruction }: Cursor): Refactoring[]
 }
 
 /** Those of the block under the cursor, when that is on its label, its successors or a branch. */
-export function edgeSplits({ context: { fn, target }, block, statement, instruction, operand, column }: Cursor): Refactoring[] {
+export function edgeSplits({
+  context: { fn, target },
+  block,
+  statement,
+  instruction,
+  operand,
+  column,
+}: Cursor): Refactoring[] {
   const isAtEdge =
     statement?.kind === 'label' || statement?.kind === 'successors' || (instruction && isTerminator(instruction));
   if (!block || !isAtEdge) return [];

@@ -76,7 +76,7 @@ export function endingOf(block: MachineBasicBlock): { fallsThrough: boolean; may
 }
 
 /** Debug instructions aside. */
-export function lastInstruction(block: MachineBasicBlock): MachineInstr | undefined {
+function lastInstruction(block: MachineBasicBlock): MachineInstr | undefined {
   return block.instructions.findLast(({ opcode }) => !opcode.isDebug);
 }
 

@@ -32,7 +32,7 @@ interface State {
 }
 
 /** Without a GPU no `waitcnt` rule runs, so every wait is then taken for the author's. */
-export function hasLlcWaits({ hasGpu, stage }: GraphContext): boolean {
+function hasLlcWaits({ hasGpu, stage }: GraphContext): boolean {
   return hasGpu && stage.waits.waitcnt === 'due';
 }
 

@@ -175,7 +175,7 @@ function pairedExtents(operation: ParsedInstr, target: Target): Extent[] | undef
 }
 
 /** The width of the data register, which no access exceeds. */
-export function dataBitsOf(opcode: Opcode, target: Target): number | undefined {
+function dataBitsOf(opcode: Opcode, target: Target): number | undefined {
   const index = ['data0', 'vdata', 'sdata', 'vdst', 'sdst']
     .map((name) => opcode.operandIndex(name))
     .find((at) => at >= 0);

@@ -5,7 +5,7 @@ import type { LineError, SyntaxCode } from '../../mir/statements.ts';
 
 export const IDENTIFIER = /[A-Za-z_][\w.$-]*/y;
 export const DIGITS = /\d+/y;
-export const HEXADECIMAL = /0[xX][\da-fA-F]+/y;
+const HEXADECIMAL = /0[xX][\da-fA-F]+/y;
 const INTEGER = /-?\d+/y;
 const NAME = /[\w.$-]+/y;
 const NEXT_TOKEN = /[$%@&!]?[\w.$-]{1,60}|[^]/uy;

@@ -13,7 +13,9 @@ const SKIPS_NAKED_FUNCTIONS: Lifetime = { since: 23 };
 
 /** llc's counter pass goes by the header alone, even for a kernel. */
 export function isCallableForLlc({ fn, ir, target }: ModelContext): boolean {
-  return fn.info.isEntryFunction !== true && !(isIn(target.isa.major, SKIPS_NAKED_FUNCTIONS) && ir?.attributes.has('naked'));
+  return (
+    fn.info.isEntryFunction !== true && !(isIn(target.isa.major, SKIPS_NAKED_FUNCTIONS) && ir?.attributes.has('naked'))
+  );
 }
 
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */

@@ -107,7 +107,12 @@ function relatedPlaces(register: VirtualRegister, outside: MachineBasicBlock | u
   ];
 }
 
-function describeMask(context: FunctionContext, register: VirtualRegister, read: Undominated, searches: boolean): Finding {
+function describeMask(
+  context: FunctionContext,
+  register: VirtualRegister,
+  read: Undominated,
+  searches: boolean,
+): Finding {
   const { fn } = context;
   const { instruction, operand } = read;
   const outside = outsidePredecessor(fn, register, instruction.block);

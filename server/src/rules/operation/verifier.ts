@@ -193,7 +193,7 @@ export class InstrVerifier {
   }
 }
 
-export function fileOfClass({ hasVGPRs, hasAGPRs, hasSGPRs }: RegisterClass): OperandFile {
+function fileOfClass({ hasVGPRs, hasAGPRs, hasSGPRs }: RegisterClass): OperandFile {
   if (hasVGPRs) return hasAGPRs ? 'vector' : 'vgpr';
   return hasAGPRs ? 'agpr' : hasSGPRs ? 'scalar' : 'other';
 }

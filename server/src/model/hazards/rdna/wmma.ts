@@ -44,7 +44,10 @@ const EVERY_RESULT_COUNTS: Lifetime = { since: 23 };
  */
 export function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardContext): number {
   const { opcode } = wmma;
-  const isLowestRate = target.hasOr('gfx125x-lowest-rate-wmma', isIn(rules, GFX1251_IS_LOWEST_RATE) && target.has('dpp-64bit'));
+  const isLowestRate = target.hasOr(
+    'gfx125x-lowest-rate-wmma',
+    isIn(rules, GFX1251_IS_LOWEST_RATE) && target.has('dpp-64bit'),
+  );
   let latency = target.latency(opcode);
   // LLVM 22 gives gfx1251 the latencies of gfx1250, and so only the names tell its slowest shapes.
   if (isLowestRate && !target.has('gfx125x-lowest-rate-wmma'))
