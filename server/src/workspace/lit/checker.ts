@@ -2,11 +2,12 @@
 import type { Dialect, LineReader } from '../../frontend/mir/line-reader.ts';
 import { expectationOf } from '../../frontend/mir/lit.ts';
 import type { Release } from '../../release/release.ts';
+import { findingOfFailure, internalError } from '../../rules/internal-error.ts';
 import { LIT_RULES } from '../../rules/lit/index.ts';
-import type { Reporter, Rule } from '../../rules/rule.ts';
+import type { Finding, Reporter, Rule } from '../../rules/rule.ts';
 import { otherVersion } from '../../rules/syntax/other-version.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
-import type { SourceText } from '../../text/source.ts';
+import { rangeOn, type SourceText } from '../../text/source.ts';
 import { placeDiagnostic, type Diagnostic } from '../diagnostic.ts';
 import { Findings, ruleFilter } from '../findings.ts';
 import type { Outline } from '../outline.ts';
@@ -58,7 +59,7 @@ export class LitChecker implements TestVersion {
   readonly forecasts: readonly Forecast[];
   private readonly sections: readonly Section[];
   private readonly isEnabled: (rule: Rule) => boolean;
-  private best: { readonly outcome: Outcome | undefined } | undefined;
+  private best: { readonly outcome: Outcome | undefined; readonly failure?: Finding } | undefined;
 
   constructor(
     outline: Outline,
@@ -90,9 +91,17 @@ export class LitChecker implements TestVersion {
     if (this.isEnabled(LIT_RULES.checkFails)) yield* this.findOutcome();
   }
 
-  /** A test that passes under the first release costs nothing more. */
   private *findOutcome(): Generator<void, Outcome | undefined> {
-    if (this.best) return this.best.outcome;
+    try {
+      this.best ??= { outcome: yield* this.compareReleases() };
+    } catch (error) {
+      this.best = { outcome: undefined, failure: failureOf(error) };
+    }
+    return this.best.outcome;
+  }
+
+  /** A test that passes under the first release costs nothing more. */
+  private *compareReleases(): Generator<void, Outcome | undefined> {
     const { outline, test, checks } = this;
     const ir = this.sections.find(({ kind }) => kind === 'module')?.lines;
     let [outcome, least]: [Outcome | undefined, number] = [undefined, Infinity];
@@ -109,7 +118,6 @@ export class LitChecker implements TestVersion {
       if (results && misfit < least) [outcome, least] = [{ forecast, results }, misfit];
       if (least === 0) break;
     }
-    this.best = { outcome };
     return outcome;
   }
 
@@ -124,10 +132,15 @@ export class LitChecker implements TestVersion {
     const report: Reporter['report'] = (rule, finding) => {
       if (isEnabled(rule)) findings.add(rule, finding);
     };
-    reportDirectives(test, checks, outline, report);
-    const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
-    for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.forecast) : [])
-      report(LIT_RULES.checkFails, finding);
+    try {
+      reportDirectives(test, checks, outline, report);
+      const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
+      for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.forecast) : [])
+        report(LIT_RULES.checkFails, finding);
+      if (isEnabled(LIT_RULES.checkFails) && this.best?.failure) findings.add(internalError, this.best.failure);
+    } catch (error) {
+      findings.add(internalError, failureOf(error));
+    }
     return findings.toDiagnostics(undefined).map((diagnostic) => placeDiagnostic(diagnostic, 0, source));
   }
 
@@ -137,4 +150,8 @@ export class LitChecker implements TestVersion {
     const kept = isOutOfReach ? found.filter(({ rule }) => rule !== LIT_RULES.checkFails) : found;
     return applyExpectations(kept, this, () => this.outcome);
   }
+}
+
+function failureOf(error: unknown): Finding {
+  return findingOfFailure(Object.values(LIT_RULES), error, rangeOn(0, { start: 0, end: 0 }));
 }

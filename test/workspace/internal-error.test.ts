@@ -1,0 +1,50 @@
+import assert from 'node:assert/strict';
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { ALL_CHECKS } from '../../server/src/rules/index.ts';
+import { MirDocument } from '../../server/src/workspace/document.ts';
+import { Forecast } from '../../server/src/workspace/lit/forecast.ts';
+import { mir, open } from '../support/analyse.ts';
+import { releases } from '../support/isa.ts';
+import { DPP, DPP_CODE, WRITE } from '../support/samples.ts';
+
+const codesOf = (document) => document.diagnostics().map(({ code }) => code);
+
+describe('an internal error is reported, not thrown,', () => {
+  it('when a check fails to list its fixes', () => {
+    const { rules } = ALL_CHECKS.functionChecks[0];
+    const rule = { ...rules[0], needs: undefined };
+    const run = ({ fn, report }) =>
+      report(rule, {
+        range: fn.instructions[0].range(),
+        message: 'A finding',
+        get fixes() {
+          return assert.fail('on purpose');
+        },
+      });
+    const checks = { ...ALL_CHECKS, functionChecks: [{ rules: [rule], run }, ...ALL_CHECKS.functionChecks] };
+    const document = new MirDocument(mir(`${WRITE}\n${DPP}`), releases, DEFAULT_SETTINGS, checks);
+    assert.deepEqual(codesOf(document), ['verify/internal-error', DPP_CODE]);
+  });
+
+  it("when the prediction of a lit test's output fails", () => {
+    const text = `# RUN: llc -mtriple=amdgcn -mcpu=gfx900 -run-pass=post-RA-hazard-rec -o - %s | FileCheck %s
+---
+name: f
+body: |
+  bb.0:
+    ; CHECK: S_BRANCH
+    S_ENDPGM 0
+...
+`;
+    assert.deepEqual(codesOf(open(text)), ['lit/check-fails']);
+    const original = Object.getOwnPropertyDescriptor(Forecast.prototype, 'resultsOf');
+    Forecast.prototype.resultsOf = () => assert.fail('on purpose');
+    try {
+      const [only, ...others] = open(text).diagnostics();
+      assert.deepEqual([only.code, others], ['verify/internal-error', []]);
+      assert.match(only.message, /^Internal error in the lit checks \(on purpose\)/);
+    } finally {
+      Object.defineProperty(Forecast.prototype, 'resultsOf', original);
+    }
+  });
+});
