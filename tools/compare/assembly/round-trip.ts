@@ -146,7 +146,10 @@ function differenceOf({ form: { opcode }, operands }: MCInst, theirs: Assembled)
       continue;
     const bits = type.endsWith('64') ? 64 : /(?<!v2\w+)16$/.test(type) || name === 'simm16' ? 16 : 32;
     // The assembler notes the kind of a temporal hint in bits of its own.
-    const ignored = name === 'cpol' ? 0x7c0n : 0n;
+    const hintBits = name === 'cpol' ? 0x7c0n : 0n;
+    // It also repeats a source's `.h` as OP_SEL_0, where MIR has only the register, which is compared in its turn.
+    const source = name.endsWith('_modifiers') ? operands[position + 1]?.value : undefined;
+    const ignored = hintBits | (source instanceof Register && source.name.endsWith('_hi16') ? 4n : 0n);
     const plain = (register: string): string =>
       register.toLowerCase().replace(/(?<=^src_.*)_lo$|(?<=null)\d+|_(?:vi|ci|gfx\w+)$/, '');
     const isSame =
