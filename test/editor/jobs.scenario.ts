@@ -14,7 +14,8 @@ describe('a new user in VS Code', () => {
     await editor.complete('V_MOV_B32_e3', 'V_MOV_B32_e32');
     await editor.page.keyboard.type('$vgpr20');
     await editor.expectText(/\n {4}\$vgpr20 = V_MOV_B32_e32 \$vgpr1, implicit \$exec\n {4}S_ENDPGM 0\n/);
-    await editor.expectProblems(/^warning: V_MOV_B32_e32 needs 7 wait states .* on gfx942/);
+    // In a test that runs FileCheck on the hazard pass, the hazard is there on purpose.
+    await editor.expectProblems(/^info: V_MOV_B32_e32 needs 7 wait states .* on gfx942/);
   });
 
   scenario('reorders the loop of a matrix multiplication, and repairs it', async (editor) => {
