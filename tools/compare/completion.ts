@@ -1,4 +1,6 @@
-// Gives llc's verifier the defaults of every opcode that completion offers: `npm run check:completion [-- GPU...]`.
+// Gives llc's verifier the defaults of every opcode that completion offers, or of every Nth.
+// usage: npm run check:completion -- [--every N] [GPU...]
+import { parseArgs } from 'node:util';
 import { isWrittenInMir } from '../../server/src/ide/completion/opcodes.ts';
 import { plainText } from '../../server/src/ide/completion/suggestion.ts';
 import { Templates } from '../../server/src/ide/completion/template.ts';
@@ -15,15 +17,20 @@ const SETTINGS = [
   ['%0:vgpr_32 = IMPLICIT_DEF', ''],
 ] as const;
 const PER_RUN = 1000;
+const { values, positionals } = parseArgs({
+  allowPositionals: true,
+  options: { every: { type: 'string', default: '1' } },
+});
 const bare = new Set<string>();
 let [total, refused] = [0, 0];
 
-for (const mcpu of process.argv.length > 2 ? process.argv.slice(2) : GPUS) {
+for (const mcpu of positionals.length > 0 ? positionals : GPUS) {
   const target = Target.get(isa, { mcpu })!;
   const opcodes = isa
     .opcodeNames()
     .map((name) => isa.opcode(name)!)
-    .filter((opcode) => isWrittenInMir(opcode, [target]));
+    .filter((opcode) => isWrittenInMir(opcode, [target]))
+    .filter((_, index) => index % Number(values.every) === 0);
   for (const [lead, header] of SETTINGS) {
     const file = (body: string): string => mir(body, { mcpu, header });
     const context = contextOf(file(`bb.0:\n${lead}\n\nbb.1:\nS_ENDPGM 0`));
