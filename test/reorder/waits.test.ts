@@ -118,7 +118,7 @@ describe('a new order of finished code', () => {
     const found = diff(undefined, [write, 'S_NOP 4', read], [write, read]);
     assert.deepEqual(
       found.map(({ severity, code }) => `${severity} ${code}`),
-      ['info order/not-compared'],
+      ['warning order/not-compared'],
     );
   });
 

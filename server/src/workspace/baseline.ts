@@ -72,7 +72,7 @@ export class Baseline {
       if (!findsMissingWaits || !needsOwnWaits(comparison.after)) return found;
       if (!comparison.after.hasGpu) {
         const message = 'No GPU is named, so the waits and NOPs that this order needs are not checked; give --mcpu';
-        return found.concat(notCompared(name, start, { range: unit.nameRange, severity: 'info', message }));
+        return found.concat(notCompared(name, start, { range: unit.nameRange, message }));
       }
       const findOld = (): Diagnostic[] => earlier.diagnosticsOf(old);
       return found.concat(newlyMissingWaits(comparison, current.diagnosticsOf(placed), findOld));
