@@ -154,7 +154,7 @@ const ODD_ASSEMBLY = [
 
 export function mutatedAssembly(random: Random) {
   const seed = () => random.pick(ASSEMBLY_SEEDS);
-  const anyLine = () => `${random.pick(seed().split('\n'))}\n`;
+  const anyLine = () => `${random.pick<string>(seed().split('\n'))}\n`;
   const replacing = (pattern: RegExp, replacement: (old: string) => string) => (text: string) =>
     random.replaceOne(text, pattern, replacement);
   const odd = () => random.pick(random.pick([ODD_TEXT, ODD_ASSEMBLY]));
