@@ -33,7 +33,8 @@ for (const mcpu of positionals.length > 0 ? positionals : GPUS) {
     .filter((_, index) => index % Number(values.every) === 0);
   for (const [lead, header] of SETTINGS) {
     const file = (body: string): string => mir(body, { mcpu, header });
-    const context = contextOf(file(`bb.0:\n${lead}\n\nbb.1:\nS_ENDPGM 0`));
+    // The opcodes and llc are those of LLVM 22.
+    const context = contextOf(file(`bb.0:\n${lead}\n\nbb.1:\nS_ENDPGM 0`), { llvm: '22' });
     const { blocks } = context.fn;
     const templates = new Templates(context, blocks[1]!.line, blocks[0]);
     const cases = opcodes.flatMap((opcode) => {
