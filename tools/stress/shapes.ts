@@ -110,7 +110,7 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
     },
   );
   const isFine =
-    (status === 0 || status === 1 || (status === 2 && name === 'binary')) &&
+    (status === 0 || status === 1 || (status === 2 && ['binary', 'control-characters'].includes(name))) &&
     !/internal-error|\n +at /.test(stdout + stderr);
   if (!isFine) failures++;
   const last = (stdout + stderr).trim().split('\n').at(-1)!.slice(0, 90);
