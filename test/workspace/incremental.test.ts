@@ -7,16 +7,7 @@ import { fixed, mir, open } from '../support/analyse.ts';
 import { runsIn } from '../support/hazard-cases.ts';
 import { releases } from '../support/isa.ts';
 import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
-
-const plain = (diagnostics) =>
-  diagnostics.map(({ code, severity, range, message, related, fixes }) => ({
-    code,
-    severity,
-    range,
-    message,
-    related,
-    edits: fixes.map((fix) => fix.edits()),
-  }));
+import { plain } from '../support/plain.ts';
 
 const structureOf = (document) =>
   document.outline.functions.map((placed) => {
