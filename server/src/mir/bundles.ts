@@ -11,3 +11,8 @@ export function membersOf(head: MachineInstr): MachineInstr[] {
 export function withMembers(head: MachineInstr): MachineInstr[] {
   return [head, ...membersOf(head)];
 }
+
+/** It opens a bundle, or is a member of one. */
+export function isBundled({ bundle, operation }: MachineInstr): boolean {
+  return bundle !== undefined || operation.opensBundle;
+}

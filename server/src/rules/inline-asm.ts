@@ -5,7 +5,7 @@ import { ExpandedFunction } from '../mir/expanded-function.ts';
 import { firstFrom, type MachineFunction } from '../mir/machine-function.ts';
 import { perSubtarget } from '../model/context.ts';
 import { noFixBecause } from './availability.ts';
-import type { Finding, FunctionCheck, FunctionContext } from './rule.ts';
+import { type Finding, type FunctionCheck, type FunctionContext, withNote } from './rule.ts';
 
 interface Memo {
   written?: MachineFunction;
@@ -43,7 +43,7 @@ export function expandedContext(context: FunctionContext): FunctionContext {
 }
 
 function asWritten(finding: Finding, fn: ExpandedFunction): Finding {
-  const { range, message, related = [] } = finding;
+  const { range, related = [] } = finding;
   const refusals = (finding.fixes ?? [])
     .map(editsOrRefusal)
     .map((edits) => (typeof edits === 'string' ? edits : undefined));
@@ -51,8 +51,7 @@ function asWritten(finding: Finding, fn: ExpandedFunction): Finding {
   const noFix = fixes.length === 0 ? noFixBecause(refusals[0]) : '';
   const path = finding.path?.map((number) => fn.writtenNumberOf(number));
   const own = {
-    ...finding,
-    message: (gpus: string) => (typeof message === 'string' ? message : message(gpus)) + noFix,
+    ...withNote(finding, noFix),
     fixes,
     path: path?.filter((number, at) => number !== path[at - 1] || finding.path![at] === finding.path![at - 1]),
   };

@@ -172,6 +172,15 @@ export interface FileCheck {
   run(context: FileContext): void;
 }
 
+export function messageFor({ message }: Finding, gpus: string): string {
+  return typeof message === 'string' ? message : message(gpus);
+}
+
+/** `note` ends the message. */
+export function withNote(finding: Finding, note: string): Finding {
+  return { ...finding, message: (gpus) => messageFor(finding, gpus) + note };
+}
+
 export function groupOf(code: Rule['code']): Group {
   return code.slice(0, code.indexOf('/')) as Group;
 }

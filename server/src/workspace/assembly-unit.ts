@@ -11,7 +11,7 @@ import type { FunctionText } from '../frontend/mir/function-text.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { subtargetsOf, waveSizeIn, type Subtarget } from '../mir/subtargets.ts';
 import { noFixBecause } from '../rules/availability.ts';
-import { groupOf, type Finding, type FunctionContext, type Rule } from '../rules/rule.ts';
+import { groupOf, type Finding, type FunctionContext, type Rule, messageFor } from '../rules/rule.ts';
 import { withExpansions } from '../rules/syntax/assembly.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { shiftRange, type Range } from '../text/source.ts';
@@ -111,7 +111,7 @@ export class AssemblyUnit extends FunctionUnit {
     // What one use of a line can spare, another may need.
     if (group === 'spare' && statement && isShared(statement)) return undefined;
     const severity = ACCEPTED_BY_ASSEMBLER.test(rule.code) ? 'warning' : finding.severity;
-    const { range, message, related, weight, isUnnecessary, path, identity } = finding;
+    const { range, related, weight, isUnnecessary, path, identity } = finding;
     // The verifier's fixes rewrite MIR, and are not even asked for.
     const fn = context.fn as AsmFunction;
     const offered = group === 'verify' ? [] : (finding.fixes ?? []).map((fix) => this.tried(fix, fn));
@@ -119,8 +119,7 @@ export class AssemblyUnit extends FunctionUnit {
     const reason =
       fixes.length === 0 && !this.source.file.isListing ? offered.find((each) => typeof each === 'string') : undefined;
     const noted = (gpus: string): string =>
-      inAssemblyTerms(typeof message === 'string' ? message : message(gpus), fn.asmOrigin.assembler) +
-      noFixBecause(reason);
+      inAssemblyTerms(messageFor(finding, gpus), fn.asmOrigin.assembler) + noFixBecause(reason);
     const own = { range, message: noted, severity, related, weight, isUnnecessary, path, identity, fixes };
     return withExpansions(own as Finding, statement, this.source.start);
   }

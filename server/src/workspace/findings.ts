@@ -1,7 +1,16 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { isIn, rulesOf } from '../release/lifetime.ts';
 import type { Target } from '../target/target.ts';
-import { groupOf, isSelected, SEVERITIES, type Finding, type Group, type Rule, type Severity } from '../rules/rule.ts';
+import {
+  groupOf,
+  isSelected,
+  SEVERITIES,
+  type Finding,
+  type Group,
+  type Rule,
+  type Severity,
+  messageFor,
+} from '../rules/rule.ts';
 import { ALL_RULES } from '../rules/index.ts';
 import { otherVersion } from '../rules/syntax/other-version.ts';
 import { GPU_RULES } from '../rules/verify/target.ts';
@@ -81,12 +90,12 @@ function gpusOf(reports: readonly GpuFinding[]): string[] {
 }
 
 function messageOf(reports: readonly GpuFinding[]): string {
-  const textFor = ({ finding: { message } }: GpuFinding, gpus: string): string =>
-    typeof message === 'string' ? message : message(gpus);
   const byWording = new Map<string, GpuFinding[]>();
   for (const report of reports) {
-    const wording = reports.length > 1 ? textFor(report, '') : '';
+    const wording = reports.length > 1 ? messageFor(report.finding, '') : '';
     byWording.set(wording, [...(byWording.get(wording) ?? []), report]);
   }
-  return Array.from(byWording.values(), (same) => textFor(same[0]!, listOf(gpusOf(same)) || 'this GPU')).join('. ');
+  return Array.from(byWording.values(), (same) =>
+    messageFor(same[0]!.finding, listOf(gpusOf(same)) || 'this GPU'),
+  ).join('. ');
 }

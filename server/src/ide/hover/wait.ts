@@ -5,7 +5,7 @@ import type { Target } from '../../target/target.ts';
 import { counterName, describeCounts, isCounterWait } from '../../target/waitcnt.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
 import { isVectorNop } from '../../model/hazards/predicates.ts';
-import { WhatIf } from '../../model/what-if.ts';
+import { WhatIf } from '../../model/what-if/index.ts';
 import { expandedContext } from '../../rules/inline-asm.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { describeFields } from '../../model/hazards/fixes.ts';

@@ -1,7 +1,6 @@
 // What llc will still insert along one path: the counter model's waits, then the hazard model's NOPs.
 import type { Settings } from '@amdgpu-mir/shared';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
-import { buildMI } from '../../mir/build-mi.ts';
 import { FunctionBuilder } from '../../mir/function-builder.ts';
 import { NO_INFO } from '../../mir/function-info.ts';
 import { MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
@@ -22,6 +21,7 @@ import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
 import { WaitcntModel } from '../waitcnt/model.ts';
 import { countsOfNeeds } from '../waitcnt/required-waits.ts';
 import type { CostContext } from './context.ts';
+import { scalarNop } from '../hazards/fixes.ts';
 
 /** One instruction that the GPU will run. */
 export interface Emitted {
@@ -120,7 +120,7 @@ export class Preview {
       .sort((a, b) => b.hazard.missing - a.hazard.missing);
     const nops: Emitted[] = [];
     for (let left = worst?.byLlc ?? 0; left > 0; left -= nopCapacity(target))
-      nops.push(emit(buildMI(target, 'S_NOP', [Math.min(left, nopCapacity(target)) - 1]), worst!));
+      nops.push(emit(scalarNop(target, Math.min(left, nopCapacity(target))), worst!));
     return [...on('before'), ...nops, consumer, ...on('after')];
   }
 

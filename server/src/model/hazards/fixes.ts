@@ -18,11 +18,16 @@ export function describeFields(fields: readonly DepctrField[]): string {
   return fields.map((field) => `${field}(0)`).join(' ');
 }
 
-export function waitBefore(target: Target, fields: readonly DepctrField[]): HazardFix {
+export function waitBefore(
+  target: Target,
+  fields: readonly DepctrField[],
+  culls: readonly ParsedInstr[] = [],
+): HazardFix {
   const value = encodeDepctr(target, fields);
+  const first = culls.length > 0 ? `${culls.length} DS_NOPs and ` : '';
   return {
-    title: `Insert S_WAITCNT_DEPCTR ${value}, which waits for ${describeFields(fields)}`,
-    before: [depctrWait(target, value)],
+    title: `Insert ${first}S_WAITCNT_DEPCTR ${value}, which waits for ${describeFields(fields)}`,
+    before: [...culls, depctrWait(target, value)],
   };
 }
 

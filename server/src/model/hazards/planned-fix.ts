@@ -1,10 +1,11 @@
 // Applies fixes to the timeline, and keeps what each changed.
-import { buildMI, immediateOperand } from '../../mir/build-mi.ts';
+import { immediateOperand } from '../../mir/build-mi.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Target } from '../../target/target.ts';
 import type { HazardContext, HazardFix, OperandChange } from './hazard.ts';
 import { isNop, Step } from './timeline.ts';
+import { scalarNop } from './fixes.ts';
 
 /** One fix: what it inserts around one instruction of the function, and what it changes. */
 export class PlannedFix {
@@ -77,8 +78,7 @@ export class PlannedFix {
 
   /** Adds the fewest S_NOPs for `count` wait states, widening the one directly above where it has room. Gives a title. */
   addWaitStates(count: number, capacity: number, consumer: Step, { target, timeline }: HazardContext): string {
-    const insertNop = (waitStates: number): Step =>
-      timeline.insertBefore(consumer, buildMI(target, 'S_NOP', [waitStates - 1]));
+    const insertNop = (waitStates: number): Step => timeline.insertBefore(consumer, scalarNop(target, waitStates));
     const words: string[] = [];
     const above = consumer.previous;
     const isOpen = above && isNop(above.opcode) && !above.isPlanned && above.anchor.bundle === consumer.anchor.bundle;

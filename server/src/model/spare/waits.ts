@@ -2,48 +2,31 @@
 import { ScanCache } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import { perSubtarget, type ModelContext } from '../context.ts';
 import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
 import { RESULT_COUNTERS } from '../../target/counter-events.ts';
-import { FlowSolver } from '../waitcnt/flow.ts';
 import { besideWait } from '../waitcnt/neighbours.ts';
 import { BRACKETS, type WaitcntBrackets } from '../waitcnt/brackets.ts';
-import { buildWaits } from '../../mir/waits.ts';
-import type { WhatIf } from '../what-if.ts';
-import { canBeRemoved } from './nops.ts';
-import { ConservativeModel } from './conservative-model.ts';
+import type { WhatIf } from '../what-if/index.ts';
 import { synchronises } from '../../analysis/counters/ordering.ts';
-import { Trials, type Loosening } from './trial.ts';
+import type { Loosening } from '../what-if/counters.ts';
+import { isBundled } from '../../mir/bundles.ts';
 
-interface Memo {
-  solver?: FlowSolver<ConservativeModel>;
-  readonly cache: ScanCache<WaitcntBrackets>;
-}
-
-const memoOf = perSubtarget((): Memo => ({ cache: new ScanCache(BRACKETS) }));
+const cacheOf = perSubtarget(() => new ScanCache(BRACKETS));
 
 /** What each spare wait could wait for instead; with no counts, it can go. */
 export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): ReadonlyMap<MachineInstr, Waitcnt> {
-  const { fn, ir } = context;
+  const { fn } = context;
   const { model, missingWaits, flushes, mayHaveSlack } = analyzeWaitcnt(context);
   const isMissingOne = flushes.size > 0 || missingWaits.some(({ needs }) => needs.length > 0);
   if (!mayHaveSlack || isMissingOne) return new Map();
-  const memo = memoOf(context);
-  const solver = (memo.solver ??= new FlowSolver(new ConservativeModel(model.info, ir), false));
-  const isCallable = isCallableForLlc(context);
-  const trials = new Trials(whatIf(), fn, solver.model, solver.solve(fn, isCallable).entries);
-  const judge = new WaitJudge(
-    whatIf(),
-    solver.model,
-    trials,
-    isCallable ? entryWaitsOf(model.info, fn.blocks[0]!).waits : [],
-  );
+  const trials = whatIf().looserWaits;
+  const judge = new WaitJudge(whatIf(), isCallableForLlc(context) ? entryWaitsOf(model.info, fn.blocks[0]!).waits : []);
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
     let position = 0;
-    memo.cache.scan(fn, block, trials.entryOf(block), (state, instruction) => {
+    cacheOf(context).scan(fn, block, trials.entryOf(block), (state, instruction) => {
       while (block.segments[position]!.end <= instruction.index) position++;
       trials.horizon = block.segments[position]!.end;
       return judge.visit(state, instruction);
@@ -55,31 +38,26 @@ export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): Rea
 class WaitJudge {
   readonly spare = new Map<MachineInstr, Waitcnt>();
   private readonly whatIf: WhatIf;
-  private readonly model: ConservativeModel;
-  private readonly trials: Trials;
   private readonly entryWaits: readonly MachineInstr[];
 
-  constructor(whatIf: WhatIf, model: ConservativeModel, trials: Trials, entryWaits: readonly MachineInstr[]) {
+  constructor(whatIf: WhatIf, entryWaits: readonly MachineInstr[]) {
     this.whatIf = whatIf;
-    this.model = model;
-    this.trials = trials;
     this.entryWaits = entryWaits;
   }
 
   /** True when the verdict on the instruction cannot be cached with its segment. */
   visit(state: WaitcntBrackets, instruction: MachineInstr): boolean {
-    const { model, trials } = this;
+    const trials = this.whatIf.looserWaits;
+    const { model } = trials;
     if (model.info.roles.of(instruction.opcode) !== 'wait') {
       model.step(state, instruction);
       return false;
     }
     trials.hasLookedFar = false;
     const loosest = this.loosest(state, instruction);
-    const replacement = loosest && buildWaits(model.info.target, loosest.counts)[0];
-    if (!loosest || this.isKept(state, loosest) || this.endsHazard(instruction, replacement)) {
+    if (!loosest || this.isKept(state, loosest) || !this.whatIf.loosen(loosest)) {
       model.step(state, instruction);
     } else {
-      trials.accept(loosest, replacement);
       this.spare.set(instruction, loosest.counts);
       state.merge(loosest.above);
       model.applyLoosened(state, model.trustedCounts(instruction.operation), loosest.counts);
@@ -88,9 +66,10 @@ class WaitJudge {
   }
 
   private loosest(state: WaitcntBrackets, wait: MachineInstr): Loosening | undefined {
-    const { model, trials } = this;
+    const trials = this.whatIf.looserWaits;
+    const { model } = trials;
     const strict = model.trustedCounts(wait.operation);
-    const next = besideWait(this.model.info, wait, 'next');
+    const next = besideWait(model.info, wait, 'next');
     const needs = next && model.needsOf(state, next);
     let best: Loosening | undefined;
     for (const counter of RESULT_COUNTERS) {
@@ -113,8 +92,8 @@ class WaitJudge {
 
   /** Reasons that lie outside the counters. */
   private isKept(state: WaitcntBrackets, { wait, counts }: Loosening): boolean {
-    const { info } = this.model;
-    const neighbours = [besideWait(this.model.info, wait, 'previous'), besideWait(this.model.info, wait, 'next')];
+    const { info } = this.whatIf.looserWaits.model;
+    const neighbours = [besideWait(info, wait, 'previous'), besideWait(info, wait, 'next')];
     if (this.entryWaits.includes(wait) || wait.opcode.nonSoft || wait.operation.immediate('simm16') === undefined)
       return true;
     if (neighbours.some((other) => other && synchronises(other.operation, info.roles.of(other.opcode)))) return true;
@@ -124,11 +103,6 @@ class WaitJudge {
     const hasOverflow = state.pending.some(
       ({ counter }, at) => state.scores[at]! >= info.limits[counter]! && COUNTERS[counter]! in named,
     );
-    return hasOverflow || !canBeRemoved(wait);
-  }
-
-  private endsHazard(wait: MachineInstr, replacement: ParsedInstr | undefined): boolean {
-    const { hazards, isUncertain } = this.whatIf.protectionOf(wait, replacement);
-    return hazards.length > 0 || isUncertain;
+    return hasOverflow || isBundled(wait);
   }
 }

@@ -32,3 +32,9 @@ export function waitsAbove(info: WaitcntInfo, { block, index }: Point): MachineI
   }
   return waits;
 }
+
+/** SIInsertWaitcnts puts an S_NOP between the wait for a GDS operation and the end of the program. */
+export function isAfterGdsWait({ block, index }: MachineInstr): boolean {
+  const gds = block.at(index - 2)?.opcode;
+  return gds?.isDS === true && gds.hasSideEffects && block.at(index - 1)!.opcode.name === 'S_WAITCNT';
+}

@@ -1,19 +1,17 @@
-import { buildMI, immediateOperand } from '../../mir/build-mi.ts';
-import { depctrOf } from '../../mir/waits.ts';
-import { depctrWait, describeFields, shiftPcOffsets } from '../../model/hazards/fixes.ts';
-import { HazardContext, type HazardFix } from '../../model/hazards/hazard.ts';
+import { describeFields } from '../../model/hazards/fixes.ts';
+import { HazardContext } from '../../model/hazards/hazard.ts';
 import { describePath, nameOfRegister } from '../../model/hazards/phrases.ts';
 import { PlannedFix } from '../../model/hazards/planned-fix.ts';
-import { Timeline, type Step } from '../../model/hazards/timeline.ts';
+import { Timeline } from '../../model/hazards/timeline.ts';
 import { rulesOf } from '../../release/lifetime.ts';
 import { offerPlannedFix } from '../planned-fix.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import { depctrNoWait, encodeDepctr } from '../../target/depctr.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { cullLength, missingSgprWaits } from '../../model/sgpr-wait/analysis.ts';
 import { nearestWrite } from '../../model/sgpr-wait/producers.ts';
 import { pendingAtTransfer, RULE_OF_CULL, RULE_OF_FIELD } from './rules.ts';
 import { sgprNumber, type SgprWait } from '../../model/sgpr-wait/transfer.ts';
+import { fixOfSgprWait } from '../../model/sgpr-wait/fix.ts';
 
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
@@ -39,8 +37,7 @@ function* findingsOf(
   context: FunctionContext,
 ): Generator<[Rule, Finding]> {
   const step = hazards.timeline.stepOf(instruction);
-  const planned = new PlannedFix(instruction, 'sgpr-wait');
-  const fix = fixOf(step, needs, hazards);
+  const [fix, planned] = [fixOfSgprWait(step, needs, hazards), new PlannedFix(instruction, 'sgpr-wait')];
   planned.title = fix.title;
   planned.apply(fix, step, hazards);
   const { fixes, noFix } = offerPlannedFix(planned, context);
@@ -70,22 +67,4 @@ function* findingsOf(
     };
     yield [operand ? RULE_OF_FIELD[field] : pendingAtTransfer, finding];
   }
-}
-
-function fixOf(consumer: Step, { waits, cull }: SgprWait, { target }: HazardContext): HazardFix {
-  const culls = cull ? Array.from({ length: cullLength(target) }, () => buildMI(target, 'DS_NOP')) : [];
-  if (waits.size === 0) return { title: `Insert ${culls.length} DS_NOPs`, before: culls };
-  const fields = [...waits.keys()];
-  const value = encodeDepctr(target, fields);
-  let above = consumer.previous;
-  while (above?.opcode.isDebug) above = above.previous;
-  const present =
-    above && !cull && above.operation.explicit[0]?.kind === 'immediate' ? depctrOf(above.operation) : undefined;
-  if (present !== undefined) {
-    const operand = immediateOperand(present & value & depctrNoWait(target));
-    return { title: `Add ${describeFields(fields)} to the wait above`, changes: [{ step: above!, index: 0, operand }] };
-  }
-  const wait = `S_WAITCNT_DEPCTR ${value}`;
-  const title = `Insert ${cull ? `${culls.length} DS_NOPs and ` : ''}${wait}, which waits for ${describeFields(fields)}`;
-  return { title, before: [...culls, depctrWait(target, value)], changes: shiftPcOffsets(consumer) };
 }

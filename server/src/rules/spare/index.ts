@@ -9,7 +9,7 @@ import type { Target } from '../../target/target.ts';
 import { describeCounts, isCounterWait, waitsFor, type Waitcnt } from '../../target/waitcnt.ts';
 import { defineRule } from '../define.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
-import { WhatIf, type Protection } from '../../model/what-if.ts';
+import { WhatIf, type Protection } from '../../model/what-if/index.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { counted, listOf } from '../../support/wording.ts';
 import { findSpareNops } from '../../model/spare/nops.ts';

@@ -1,6 +1,5 @@
 // The waits that order memory, and that llc's pass does not insert.
 import { countingOf } from '../../analysis/dependence/counting.ts';
-import { buildFix } from '../../fixes/fix.ts';
 import { findUnawaitedCopies } from '../../model/waitcnt/async-copies.ts';
 import { findDmaPassedByMetadata } from '../../model/waitcnt/dma-metadata.ts';
 import { findEarlyDeallocs } from '../../model/waitcnt/dealloc-vgprs.ts';
@@ -9,10 +8,10 @@ import type { Overtaking } from '../../model/waitcnt/outstanding.ts';
 import { findEarlyReleases } from '../../model/waitcnt/writebacks.ts';
 import { LATEST } from '../../release/lifetime.ts';
 import { COUNTERS, describeCounts } from '../../target/waitcnt.ts';
-import { noFixBecause } from '../availability.ts';
 import { defineRule } from '../define.ts';
 import type { Finding, FunctionCheck, FunctionContext, Related } from '../rule.ts';
-import { placeAbove, WaitcntGenerator, whyNoWait } from './generator.ts';
+import { placeAbove, type WaitcntGenerator } from '../../fixes/waitcnt-generator.ts';
+import { withWait } from './offer.ts';
 
 /** Until then, a fence or one of llc's own waits may yet supply the wait. */
 const isDue = ({ stage }: FunctionContext): boolean => stage.waits.waitcnt === 'due';
@@ -121,34 +120,29 @@ function findingOf(
   exception = '',
   more: readonly Related[] = [],
 ): Finding {
-  const { fn, target, ir, subtargets } = context;
+  const { target, ir, subtargets } = context;
   const info = countingOf(target, ir).effects;
   const counts = { [COUNTERS[counter]!]: Math.min(count, info.limits[counter]! - 1) };
   const needed = describeCounts(target, counts);
   const others = subtargets
     .filter((other) => other.target !== target)
     .map((other) => ({ target: other.target, counts }));
-  const obstacle = whyNoWait(context, counts, others);
   const place = placeAbove(consumer.block, consumer.index);
-  const options = { isSafe: isCertain, isIndependent: false };
-  return {
+  const finding: Finding = {
     range: consumer.range(),
     severity: isCertain ? 'warning' : 'info',
-    message: (gpus) =>
-      `${cause}: needs ${needed} on ${gpus}${isCertain ? '' : `, unless ${exception}`}${noFixBecause(obstacle)}`,
+    message: (gpus) => `${cause}: needs ${needed} on ${gpus}${isCertain ? '' : `, unless ${exception}`}`,
     related: [
       { range: producer.range(), message: 'This may be outstanding' },
       ...(wait ? [{ range: wait.range(), message: 'This wait is too loose' }] : []),
       ...more,
     ],
-    fixes: obstacle
-      ? []
-      : [
-          buildFix(
-            `Wait for ${needed}`,
-            (fix) => new WaitcntGenerator(fix, fn, info, others).at(place, counts, []),
-            options,
-          ),
-        ],
   };
+  const generate = (generator: WaitcntGenerator): void => generator.at(place, counts, []);
+  return withWait(
+    context,
+    finding,
+    { title: `Wait for ${needed}`, info, counts, others, generate },
+    { isSafe: isCertain },
+  );
 }

@@ -1,7 +1,7 @@
 // Assembly does not say whether a FLAT address is in LDS, and before gfx9 every access to global memory is FLAT.
 import { counted } from '../../support/wording.ts';
 import type { TextEdit } from '../../text/source.ts';
-import type { Finding, FunctionContext, Rule } from '../rule.ts';
+import { type Finding, type FunctionContext, type Rule, messageFor } from '../rule.ts';
 
 const MOST_RELATED = 20;
 
@@ -21,7 +21,7 @@ export function reportWithFlat(
   const [first, ...rest] = collect(false).filter(([, { range }]) => !lines.has(range.start.line));
   if (!first) return;
   const [rule, finding] = first;
-  const { message, related = [], fixes: [fix] = [] } = finding;
+  const { related = [], fixes: [fix] = [] } = finding;
   const fixes = [first, ...rest]
     .flatMap(([, each]) => each.fixes?.[0] ?? [])
     .filter((each) => each === fix || each.isIndependent);
@@ -30,7 +30,7 @@ export function reportWithFlat(
   context.report(rule, {
     ...finding,
     severity: 'info',
-    message: (gpus) => `If a flat address is in LDS: ${typeof message === 'string' ? message : message(gpus)}${more}`,
+    message: (gpus) => `If a flat address is in LDS: ${messageFor(finding, gpus)}${more}`,
     related: [...related, ...rest.slice(0, MOST_RELATED).map(([, { range }]) => ({ range, message: 'Here too' }))],
     fixes: fix ? [{ ...fix, edits, isSafe: false, isIndependent: false }] : [],
   });

@@ -1,15 +1,14 @@
 // The job of si-insert-waitcnts: reports what the analysis finds missing.
 import type { Point } from '../../analysis/path-walk.ts';
-import { buildFix, type Fix } from '../../fixes/fix.ts';
+import type { FixOptions } from '../../fixes/fix.ts';
 import { buildMI } from '../../mir/build-mi.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { describeCounts, type Waitcnt } from '../../target/waitcnt.ts';
-import { noFixBecause } from '../availability.ts';
-import type { Finding, FunctionCheck, FunctionContext, Related, Rule } from '../rule.ts';
+import { type Finding, type FunctionCheck, type FunctionContext, type Related, type Rule, withNote } from '../rule.ts';
 import { listOf } from '../../support/wording.ts';
 import { analyzeWaitcnt, missingBehindBarriers, type WaitcntAnalysis } from '../../model/waitcnt/analysis.ts';
 import { entryWaitsOf, isCallable } from '../../model/waitcnt/entry.ts';
-import { WaitcntGenerator, placeAbove, whyNoWait } from './generator.ts';
+import { type WaitcntGenerator, placeAbove } from '../../fixes/waitcnt-generator.ts';
 import type { MissingWait } from '../../model/waitcnt/model.ts';
 import { countsOfNeeds, type Cause, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
 import { VA_VDST } from '../../target/counter-events.ts';
@@ -20,6 +19,7 @@ import { OtherGpu } from './other-gpu.ts';
 import { ProducerFinder } from '../../model/waitcnt/producers.ts';
 import * as rules from './rules.ts';
 import { describeBriefly, describeNeed, describeProducer } from './wording.ts';
+import { withWait, type WaitOffer } from './offer.ts';
 
 const RULE_OF_CAUSE: Readonly<Record<Cause, Rule>> = {
   'result-read': rules.resultRead,
@@ -57,11 +57,6 @@ export const waitcntChecks: readonly FunctionCheck[] = [
 const ruleOf = ({ counter, cause }: RequiredWait): Rule =>
   counter >= VA_VDST ? rules.expertScheduling : RULE_OF_CAUSE[cause];
 
-const SAFE = { isSafe: true, isIndependent: true };
-
-/** A fix, or why there is none. */
-type Offer = Fix | string;
-
 class Reporter {
   private readonly context: FunctionContext;
   private readonly analysis: WaitcntAnalysis;
@@ -97,10 +92,9 @@ class Reporter {
   /** Handwritten kernels load across barriers on purpose and silence that, which must not hide a read that is too early. */
   private reportBehindBarriers(): void {
     for (const { place, needs } of missingBehindBarriers(this.context, this.analysis)) {
-      const own = this.fixAt(placeAbove(place.block, place.index), countsOfNeeds(needs), []);
+      const offer = this.fixAt(placeAbove(place.block, place.index), countsOfNeeds(needs), []);
       // The barrier's fix comes first, and makes this one needless.
-      const offer = typeof own === 'string' ? own : { ...own, isIndependent: false };
-      this.report(ruleOf(needs[0]!), this.describe(needs, place), offer);
+      this.report(ruleOf(needs[0]!), this.describe(needs, place), offer, { isIndependent: false });
     }
   }
 
@@ -112,13 +106,7 @@ class Reporter {
     const counts = describeCounts(target, missing);
     if (counts === '') return;
     const others = this.others.map((other) => other.demandAtEntry());
-    const offer =
-      whyNoWait(this.context, missing, others) ??
-      buildFix(
-        `Wait for ${counts}`,
-        (fix) => new WaitcntGenerator(fix, fn, info, others).atEntry(waits, missing),
-        SAFE,
-      );
+    const generate = (generator: WaitcntGenerator): void => generator.atEntry(waits, missing);
     this.report(
       rules.functionEntry,
       {
@@ -126,7 +114,7 @@ class Reporter {
         message: (gpus) =>
           `The caller's loads may be outstanding: a callable function must start with ${counts} on ${gpus}`,
       },
-      offer,
+      { title: `Wait for ${counts}`, info, counts: missing, others, generate },
     );
   }
 
@@ -148,19 +136,12 @@ class Reporter {
     }
     // Before the waits are due, the fence that supplies this one may not be expanded yet.
     if (ldsWrite && this.isDue) {
-      const own = this.fixAt(place, countsOfNeeds([ldsWrite]), [], '', true);
-      const offer = typeof own === 'string' ? own : { ...own, isIndependent: needs.length === 0 };
-      const finding = this.describe([ldsWrite], below);
-      if (ldsWrite.cause !== 'lds-dma') return this.report(rules.ldsWriteAtBarrier, finding, offer);
+      const offer = this.fixAt(place, countsOfNeeds([ldsWrite]), [], '', true);
+      const [finding, isIndependent] = [this.describe([ldsWrite], below), needs.length === 0];
+      if (ldsWrite.cause !== 'lds-dma') return this.report(rules.ldsWriteAtBarrier, finding, offer, { isIndependent });
       // A plain `fix` must not serialize a kernel that fills one buffer while it reads another.
-      const { message } = finding;
-      const doubted = (gpus: string): string =>
-        `${typeof message === 'string' ? message : message(gpus)}, unless it is to other bytes of LDS`;
-      this.report(
-        rules.ldsDma,
-        { ...finding, message: doubted, severity: 'info' },
-        typeof offer === 'string' ? offer : { ...offer, isSafe: false },
-      );
+      const doubted = withNote(finding, ', unless it is to other bytes of LDS');
+      this.report(rules.ldsDma, { ...doubted, severity: 'info' }, offer, { isIndependent, isSafe: false });
     }
   }
 
@@ -194,25 +175,20 @@ class Reporter {
     extra: readonly ParsedInstr[],
     where = '',
     isForLdsWrite = false,
-  ): Offer {
+  ): WaitOffer {
     const { context } = this;
     const { info } = this.analysis.model;
     const wait = describeCounts(context.target, counts);
     const title =
       wait === '' ? 'Write VCC again' : `Wait for ${wait}${where}${extra.length > 0 ? ' and write VCC again' : ''}`;
     const others = this.others.map((other) => other.demandAt(place, isForLdsWrite));
-    return (
-      whyNoWait(context, counts, others) ??
-      buildFix(title, (fix) => new WaitcntGenerator(fix, context.fn, info, others).at(place, counts, extra), SAFE)
-    );
+    return { title, info, counts, others, generate: (generator) => generator.at(place, counts, extra) };
   }
 
-  private report(rule: Rule, finding: Finding, offer: Offer): void {
-    const { message } = finding;
-    const outcome: Partial<Finding> =
-      typeof offer === 'string'
-        ? { message: (gpus) => (typeof message === 'string' ? message : message(gpus)) + noFixBecause(offer) }
-        : { fixes: [offer] };
-    this.context.report(rule, { ...finding, ...outcome });
+  private report(rule: Rule, finding: Finding, offer: WaitOffer, options?: FixOptions): void {
+    this.context.report(
+      rule,
+      withWait(this.context, finding, offer, { isSafe: true, isIndependent: true, ...options }),
+    );
   }
 }

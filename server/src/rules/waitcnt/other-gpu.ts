@@ -4,7 +4,7 @@ import { groupBy } from '../../support/group-by.ts';
 import type { FunctionContext } from '../rule.ts';
 import { analyzeWaitcnt } from '../../model/waitcnt/analysis.ts';
 import { entryWaitsOf } from '../../model/waitcnt/entry.ts';
-import { placeAbove, type Demand } from './generator.ts';
+import { placeAbove, type Demand } from '../../fixes/waitcnt-generator.ts';
 import { countsOfNeeds, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
 
 interface Lack {

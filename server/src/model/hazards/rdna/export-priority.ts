@@ -5,6 +5,8 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { hazardRule, type HazardContext } from '../hazard.ts';
 import { oneOf, withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
+import { scalarNop } from '../fixes.ts';
+import type { MachineInstr } from '../../../mir/machine-function.ts';
 
 const NORMAL_PRIORITY = 2;
 const NEVER_EXPORTS = new Set(['amdgpu_kernel', 'amdgpu_cs', 'amdgpu_cs_chain', 'amdgpu_cs_chain_preserve']);
@@ -43,6 +45,13 @@ hazardRule({
   },
 });
 
+/** The NOPs that `export-priority-drop` inserts are there for the pause, not for a distance. */
+export function isInExportPause({ block, index }: MachineInstr): boolean {
+  return [2, 3, 4].some(
+    (back) => block.at(index - back)?.opcode.isEXP && isSetprio(block.at(index - back + 1)!.opcode),
+  );
+}
+
 hazardRule({
   ...common,
   name: 'export-priority-drop',
@@ -55,7 +64,7 @@ hazardRule({
     if (!mayExport(context) || next?.opcode.isEXP || next?.operation.isBroken || priorityOf(next) === 0)
       return undefined;
     const { target } = context;
-    const pause = [buildMI(target, 'S_NOP', [0]), buildMI(target, 'S_NOP', [0])];
+    const pause = [scalarNop(target), scalarNop(target)];
     const rest =
       next?.opcode.name === 'S_ENDPGM'
         ? pause

@@ -5,8 +5,11 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Waitcnt } from '../../target/waitcnt.ts';
 import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
-import type { WhatIf } from '../what-if.ts';
-import type { ConservativeModel } from './conservative-model.ts';
+import { ConservativeModel } from './conservative-model.ts';
+import { perSubtarget, type ModelContext } from '../context.ts';
+import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
+import { isCallableForLlc } from '../waitcnt/entry.ts';
+import { FlowSolver } from '../waitcnt/flow.ts';
 
 /** A looser wait that harms nothing. */
 export interface Loosening {
@@ -21,29 +24,28 @@ export interface Loosening {
 const LONGEST_TRIAL = 2000;
 const STEPS_PER_INSTRUCTION = 16;
 
+const solverOf = perSubtarget(
+  (scope) => new FlowSolver(new ConservativeModel(analyzeWaitcnt(scope).model.info, scope.ir), false),
+);
+
 /** Each trial assumes the loosenings accepted before it, so they are safe together and in any selection. */
-export class Trials {
+export class LooserWaits {
   /** Set when a trial looks past `horizon`. */
   hasLookedFar = false;
   /** The end of the segment in hand. Work within it is free, since a cached segment does none. */
   horizon = 0;
-  private readonly whatIf: WhatIf;
+  readonly model: ConservativeModel;
   private readonly fn: MachineFunction;
-  private readonly model: ConservativeModel;
   private readonly entries: (WaitcntBrackets | undefined)[];
+  private readonly assumed = new Map<MachineInstr, Waitcnt>();
   private steps: number;
 
-  constructor(
-    whatIf: WhatIf,
-    fn: MachineFunction,
-    model: ConservativeModel,
-    entries: readonly (WaitcntBrackets | undefined)[],
-  ) {
-    this.whatIf = whatIf;
-    this.fn = fn;
-    this.model = model;
-    this.entries = entries.slice();
-    this.steps = STEPS_PER_INSTRUCTION * (fn.instructions.length + LONGEST_TRIAL);
+  constructor(scope: ModelContext) {
+    const solver = solverOf(scope);
+    this.fn = scope.fn;
+    this.model = solver.model;
+    this.entries = solver.solve(this.fn, isCallableForLlc(scope)).entries.slice();
+    this.steps = STEPS_PER_INSTRUCTION * (this.fn.instructions.length + LONGEST_TRIAL);
   }
 
   entryOf(block: MachineBasicBlock): WaitcntBrackets {
@@ -71,8 +73,8 @@ export class Trials {
     return this.spread(loosening, loose, floor);
   }
 
-  accept({ wait, grownEntries }: Loosening, replacement: ParsedInstr | undefined): void {
-    this.whatIf.assume(wait, replacement);
+  assume({ wait, grownEntries }: Loosening, replacement: ParsedInstr | undefined): void {
+    this.assumed.set(wait, replacement ? this.model.trustedCounts(replacement) : {});
     for (const [{ index }, entry] of grownEntries) this.entries[index] = entry;
   }
 
@@ -89,7 +91,7 @@ export class Trials {
       for (const instruction of block.instructions) {
         if (!this.spend(floor) || model.isHarmed(state, instruction)) return undefined;
         if (instruction === wait) above = state.copy();
-        const looser = instruction === wait ? counts : this.assumedCounts(instruction);
+        const looser = instruction === wait ? counts : this.assumed.get(instruction);
         if (looser) model.applyLoosened(state, model.trustedCounts(instruction.operation), looser);
         else model.step(state, instruction);
       }
@@ -112,13 +114,6 @@ export class Trials {
       },
     });
     return isHarmless ? { wait, counts, above, grownEntries } : undefined;
-  }
-
-  /** Undefined unless it is a wait that an earlier trial loosened. */
-  private assumedCounts(instruction: MachineInstr): Waitcnt | undefined {
-    if (this.model.info.roles.of(instruction.opcode) !== 'wait') return undefined;
-    const now = this.whatIf.operationOf(instruction);
-    return now === instruction.operation ? undefined : now ? this.model.trustedCounts(now) : {};
   }
 
   /** llc drains loads ahead of some loops on purpose. */

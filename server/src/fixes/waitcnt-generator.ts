@@ -1,13 +1,13 @@
 // Supplies a missing wait: it tightens the waits that are there, and inserts the rest.
-import type { Point } from '../../analysis/path-walk.ts';
-import type { FixBuilder } from '../../fixes/fix.ts';
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { buildWait, buildWaits, depctrOf, waitcntOf } from '../../mir/waits.ts';
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
-import type { OpcodeName } from '../../target/names.ts';
-import { nearestReal } from '../../mir/neighbours.ts';
-import { isPadding } from '../../target/padding.ts';
-import type { Target } from '../../target/target.ts';
+import type { Point } from '../analysis/path-walk.ts';
+import type { FixBuilder } from './fix.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { buildWait, buildWaits, depctrOf, waitcntOf } from '../mir/waits.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import type { OpcodeName } from '../target/names.ts';
+import { nearestReal } from '../mir/neighbours.ts';
+import { isPadding } from '../target/padding.ts';
+import type { Target } from '../target/target.ts';
 import {
   awaitedCounters,
   COUNTERS,
@@ -18,12 +18,10 @@ import {
   waitsFor,
   type Counter,
   type Waitcnt,
-} from '../../target/waitcnt.ts';
-import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
-import { whyUnavailable } from '../availability.ts';
-import type { FunctionContext } from '../rule.ts';
-import { entryCounters } from '../../model/waitcnt/entry.ts';
-import { waitsAbove } from '../../model/waitcnt/neighbours.ts';
+} from '../target/waitcnt.ts';
+import type { WaitcntInfo } from '../analysis/counters/waitcnt-info.ts';
+import { entryCounters } from '../model/waitcnt/entry.ts';
+import { waitsAbove } from '../model/waitcnt/neighbours.ts';
 
 /** What one of the file's other GPUs needs at the same place. */
 export interface Demand {
@@ -37,16 +35,7 @@ export function placeAbove(block: MachineBasicBlock, index: number): Point {
   return { block, index };
 }
 
-/** Why no wait gives the GPU in hand what is `needed` and the others their demands, if none does. */
-export function whyNoWait(context: FunctionContext, needed: Waitcnt, others: readonly Demand[]): string | undefined {
-  const { target } = context;
-  const waits = others.length > 0 ? buildWaits(target, countsForAll(needed, others)) : [];
-  const stranger = others.find((other) => other.target.generation < 12 !== target.generation < 12);
-  if (stranger && waits.length > 0) return 'gfx12 and earlier GPUs have no counter wait in common';
-  return whyUnavailable(context, waits);
-}
-
-function countsForAll(needed: Waitcnt, others: readonly Demand[]): Waitcnt {
+export function countsForAll(needed: Waitcnt, others: readonly Demand[]): Waitcnt {
   return others.reduce((all, { counts }) => stricter(all, counts), { ...needed });
 }
 

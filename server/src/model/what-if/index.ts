@@ -1,22 +1,24 @@
 // Asks the models what would go wrong if an instruction were another, or gone: for hovers, and for spare NOPs and waits.
-import { startAt, walkPaths, whenShorter } from '../analysis/path-walk.ts';
-import type { MachineInstr } from '../mir/machine-function.ts';
-import type { Side } from '../mir/neighbours.ts';
-import type { ParsedInstr } from '../mir/parsed-instr.ts';
-import { rulesOf } from '../release/lifetime.ts';
-import { groupBy } from '../support/group-by.ts';
-import type { DepctrField } from '../target/depctr.ts';
-import { isWaitcnt, type Waitcnt } from '../target/waitcnt.ts';
-import type { ModelContext } from './context.ts';
-import { LONGEST_MFMA_WAIT } from './hazards/cdna/mfma-timing.ts';
-import { HazardContext, type Hazard, type HazardRule } from './hazards/hazard.ts';
-import { hazardRulesFor } from './hazards/index.ts';
-import { leavesFunction } from './hazards/predicates.ts';
-import { RulesByOpcode } from './hazards/rules-by-opcode.ts';
-import { isNop, Timeline, type Step } from './hazards/timeline.ts';
-import { missingSgprWaits } from './sgpr-wait/analysis.ts';
-import { requiredWithout } from './waitcnt/analysis.ts';
-import { countsOfNeeds } from './waitcnt/required-waits.ts';
+import { startAt, walkPaths, whenShorter } from '../../analysis/path-walk.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { Side } from '../../mir/neighbours.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { rulesOf } from '../../release/lifetime.ts';
+import { groupBy } from '../../support/group-by.ts';
+import type { DepctrField } from '../../target/depctr.ts';
+import { isWaitcnt, type Waitcnt } from '../../target/waitcnt.ts';
+import type { ModelContext } from '../context.ts';
+import { LONGEST_MFMA_WAIT } from '../hazards/cdna/mfma-timing.ts';
+import { HazardContext, type Hazard, type HazardRule } from '../hazards/hazard.ts';
+import { hazardRulesFor } from '../hazards/index.ts';
+import { leavesFunction } from '../hazards/predicates.ts';
+import { RulesByOpcode } from '../hazards/rules-by-opcode.ts';
+import { isNop, Timeline, type Step } from '../hazards/timeline.ts';
+import { missingSgprWaits } from '../sgpr-wait/analysis.ts';
+import { requiredWithout } from '../waitcnt/analysis.ts';
+import { countsOfNeeds } from '../waitcnt/required-waits.ts';
+import { buildWaits } from '../../mir/waits.ts';
+import { LooserWaits, type Loosening } from './counters.ts';
 
 /** A hazard that a change would bring about, or make worse. */
 export interface Exposed {
@@ -52,8 +54,8 @@ export class WhatIf {
   readonly timeline: Timeline;
   private readonly scope: ModelContext;
   private readonly rules: RulesByOpcode;
-  private readonly assumed = new Map<MachineInstr, ParsedInstr | undefined>();
   private readonly release: number;
+  private looser: LooserWaits | undefined;
 
   /** `release` chooses the hazard rules. */
   constructor(scope: ModelContext, release = rulesOf(scope.settings)) {
@@ -68,13 +70,22 @@ export class WhatIf {
    * before the next is judged, any choice of them is safe.
    */
   assume(instruction: MachineInstr, replacement: ParsedInstr | undefined): void {
-    this.assumed.set(instruction, replacement);
     this.timeline.replace(this.timeline.stepOf(instruction), replacement);
   }
 
-  /** Undefined when it is assumed to be gone. */
-  operationOf(instruction: MachineInstr): ParsedInstr | undefined {
-    return this.assumed.has(instruction) ? this.assumed.get(instruction) : instruction.operation;
+  /** Tries counter waits with higher counts. */
+  get looserWaits(): LooserWaits {
+    return (this.looser ??= new LooserWaits(this.scope));
+  }
+
+  /** Assumes a loosening that the counters allow, unless the wait also keeps a hazard away. */
+  loosen(loosening: Loosening): boolean {
+    const [replacement] = buildWaits(this.scope.target, loosening.counts);
+    const { hazards, isUncertain } = this.protectionOf(loosening.wait, replacement);
+    if (hazards.length > 0 || isUncertain) return false;
+    this.assume(loosening.wait, replacement);
+    this.looserWaits.assume(loosening, replacement);
+    return true;
   }
 
   /** What the instruction keeps away and `replacement` would not. `reach` is in wait states, on each side. */
