@@ -1,4 +1,3 @@
-import { basename } from 'node:path';
 import { Disposable, EventEmitter, RelativePattern, type TextDocument, Uri, window, workspace } from 'vscode';
 import {
   SET_BASELINE,
@@ -97,7 +96,9 @@ export class FileStates implements Disposable {
       this.store.noteChangeOnDisk(uri);
       const state = this.store.get(uri);
       if (!state && this.get(uri).pinnedAt !== undefined)
-        void window.showWarningMessage(`${basename(file.path)} is gone from the disk, so it is no longer pinned.`);
+        void window.showWarningMessage(
+          `${file.path.split('/').at(-1)} is gone from the disk, so it is no longer pinned.`,
+        );
       this.put(uri, state);
     };
     watcher.onDidCreate(look);

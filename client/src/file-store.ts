@@ -1,8 +1,4 @@
-// What the user chose for single files, on disk. VS Code's own storage is written late, and holds a pinned text badly.
-import { createHash } from 'node:crypto';
-import { existsSync, mkdirSync, readdirSync, readFileSync, renameSync, rmSync, statSync, writeFileSync } from 'node:fs';
-import { join } from 'node:path';
-import { fileURLToPath } from 'node:url';
+// What the user chose for single files.
 import type { SetFileSettingsParams } from '@amdgpu-mir/shared';
 
 export type Choices = SetFileSettingsParams['settings'];
@@ -19,40 +15,53 @@ interface Entry extends FileState {
   readonly stamp?: Stamp;
   /** When the file was found missing. It may yet turn up under another name. */
   readonly lostAt?: number;
+  /** When the entry was last written, as it is whenever the file opens. */
+  readonly seenAt?: number;
 }
 
-interface Stamp {
+export interface Stamp {
   readonly ino: number;
   readonly birthtimeMs: number;
   readonly ctimeMs: number;
   readonly mtimeMs: number;
 }
 
+/** Named texts for each URI. */
+export interface Storage {
+  read(uri: string, name: string): string | undefined;
+  /** Those of all URIs. */
+  readAll(name: string): string[];
+  /** Undefined removes it. */
+  write(uri: string, name: string, text: string | undefined): void;
+  /** What identifies the file itself, if it is on a disk. */
+  stampOf(uri: string): Stamp | undefined;
+}
+
 const ENTRY = 'entry.json';
 const BASELINE = 'baseline.mir';
 const KEEP_LOST_MS = 30 * 24 * 60 * 60 * 1000;
 
-/** A folder for each file, by URI. */
 export class FileStore {
-  private readonly root: string;
+  private readonly storage: Storage;
 
-  constructor(root: string) {
-    this.root = root;
+  constructor(storage: Storage) {
+    this.storage = storage;
   }
 
   /** For a file that opens: nothing if it only has an earlier file's name, and its own if it was renamed unseen. */
   find(uri: string): FileState | undefined {
-    const stamp = stampOf(uri);
+    const stamp = this.storage.stampOf(uri);
     const isThis = (entry: Entry): boolean =>
       entry.stamp !== undefined && stamp !== undefined && isSameFile(entry.stamp, stamp);
-    const own = this.read(this.folderOf(uri));
+    const own = this.read(uri);
     if (own && own.lostAt === undefined && (!own.stamp || isThis(own))) {
       this.write({ ...own, stamp });
       return own;
     }
     // An inode is used again after a delete, but a rename also keeps the time of the last write.
     const renamed = this.entries().find(
-      (entry) => isThis(entry) && entry.stamp?.mtimeMs === stamp?.mtimeMs && (entry.uri === uri || !isInPlace(entry)),
+      (entry) =>
+        isThis(entry) && entry.stamp?.mtimeMs === stamp?.mtimeMs && (entry.uri === uri || !this.isInPlace(entry)),
     );
     if (renamed) this.move(renamed, uri);
     else if (own) this.markLost(uri);
@@ -60,29 +69,32 @@ export class FileStore {
   }
 
   get(uri: string): FileState | undefined {
-    const entry = this.read(this.folderOf(uri));
+    const entry = this.read(uri);
     return entry?.lostAt === undefined ? entry : undefined;
   }
 
   setChoices(uri: string, choices: Choices): void {
-    this.write({ ...this.get(uri), uri, stamp: stampOf(uri), choices });
+    this.write({ ...this.get(uri), uri, stamp: this.storage.stampOf(uri), choices });
   }
 
   baselineOf(uri: string): string | null {
-    return this.get(uri)?.pinnedAt === undefined ? null : readFileSync(join(this.folderOf(uri), BASELINE), 'utf8');
+    if (this.get(uri)?.pinnedAt === undefined) return null;
+    const text = this.storage.read(uri, BASELINE);
+    if (text === undefined) throw new Error('The pinned text cannot be read; pin the file again.');
+    return text;
   }
 
   setBaseline(uri: string, text: string | null): void {
-    if (text !== null) this.writeFile(uri, BASELINE, text);
+    if (text !== null) this.storage.write(uri, BASELINE, text);
     const pinnedAt = text === null ? undefined : Date.now();
-    this.write({ choices: {}, ...this.get(uri), uri, stamp: stampOf(uri), pinnedAt });
+    this.write({ choices: {}, ...this.get(uri), uri, stamp: this.storage.stampOf(uri), pinnedAt });
   }
 
   /** For a file that is open, which stays the same to the user when a tool writes it anew, as git does. */
   noteChangeOnDisk(uri: string): void {
-    const entry = this.read(this.folderOf(uri));
+    const entry = this.read(uri);
     if (!entry || entry.lostAt !== undefined) return;
-    const stamp = stampOf(uri);
+    const stamp = this.storage.stampOf(uri);
     if (stamp) this.write({ ...entry, stamp });
     else if (entry.stamp) this.markLost(uri);
   }
@@ -102,23 +114,23 @@ export class FileStore {
   /** Frees the room of files that have long been gone. A drive that is not mounted today may come back. */
   prune(): void {
     for (const entry of this.entries()) {
-      const lastSeen = entry.lostAt ?? statSync(join(this.folderOf(entry.uri), ENTRY)).mtimeMs;
-      if (Date.now() - lastSeen > KEEP_LOST_MS && !isInPlace(entry)) this.remove(entry.uri);
+      const lastSeen = entry.lostAt ?? entry.seenAt ?? Date.now();
+      if (Date.now() - lastSeen > KEEP_LOST_MS && !this.isInPlace(entry)) this.remove(entry.uri);
     }
   }
 
   /** What it has passes to no new file of its name. */
   markLost(uri: string): void {
-    const entry = this.read(this.folderOf(uri));
+    const entry = this.read(uri);
     if (entry) this.write({ lostAt: Date.now(), ...entry });
   }
 
   private move(entry: Entry, uri: string): void {
     if (entry.uri !== uri) {
-      this.remove(uri);
-      renameSync(this.folderOf(entry.uri), this.folderOf(uri));
+      this.storage.write(uri, BASELINE, this.storage.read(entry.uri, BASELINE));
+      this.remove(entry.uri);
     }
-    this.write({ ...entry, uri, stamp: stampOf(uri), lostAt: undefined });
+    this.write({ ...entry, uri, stamp: this.storage.stampOf(uri), lostAt: undefined });
   }
 
   private under(uri: string): Entry[] {
@@ -126,55 +138,36 @@ export class FileStore {
   }
 
   private entries(): Entry[] {
-    return existsSync(this.root)
-      ? readdirSync(this.root).flatMap((name) => this.read(join(this.root, name)) ?? [])
-      : [];
+    return this.storage.readAll(ENTRY).flatMap((text) => parse(text) ?? []);
   }
 
-  private read(folder: string): Entry | undefined {
-    try {
-      return JSON.parse(readFileSync(join(folder, ENTRY), 'utf8')) as Entry;
-    } catch {
-      return undefined;
-    }
+  private read(uri: string): Entry | undefined {
+    return parse(this.storage.read(uri, ENTRY));
   }
 
   private write(entry: Entry): void {
     const isPinned = entry.pinnedAt !== undefined;
     if (!isPinned && Object.values(entry.choices).every((value) => value === undefined)) return this.remove(entry.uri);
-    this.writeFile(entry.uri, ENTRY, JSON.stringify(entry));
-    if (!isPinned) rmSync(join(this.folderOf(entry.uri), BASELINE), { force: true });
-  }
-
-  /** Another window never reads half of it. */
-  private writeFile(uri: string, name: string, text: string): void {
-    const path = join(this.folderOf(uri), name);
-    mkdirSync(this.folderOf(uri), { recursive: true });
-    writeFileSync(`${path}.${process.pid}`, text);
-    renameSync(`${path}.${process.pid}`, path);
+    this.storage.write(entry.uri, ENTRY, JSON.stringify({ ...entry, seenAt: Date.now() }));
+    if (!isPinned) this.storage.write(entry.uri, BASELINE, undefined);
   }
 
   private remove(uri: string): void {
-    rmSync(this.folderOf(uri), { recursive: true, force: true });
+    for (const name of [ENTRY, BASELINE]) this.storage.write(uri, name, undefined);
   }
 
-  private folderOf(uri: string): string {
-    return join(this.root, createHash('sha256').update(uri).digest('hex'));
+  private isInPlace({ uri, stamp }: Entry): boolean {
+    const now = this.storage.stampOf(uri);
+    return stamp !== undefined && now !== undefined && isSameFile(stamp, now);
   }
 }
 
-function stampOf(uri: string): Stamp | undefined {
+function parse(text = ''): Entry | undefined {
   try {
-    const { ino, birthtimeMs, ctimeMs, mtimeMs } = statSync(fileURLToPath(uri));
-    return { ino, birthtimeMs, ctimeMs, mtimeMs };
+    return JSON.parse(text) as Entry;
   } catch {
     return undefined;
   }
-}
-
-function isInPlace({ uri, stamp }: Entry): boolean {
-  const now = stampOf(uri);
-  return stamp !== undefined && now !== undefined && isSameFile(stamp, now);
 }
 
 function isSameFile(a: Stamp, b: Stamp): boolean {

@@ -1,5 +1,5 @@
 import { TabInputText, TabInputTextDiff, Uri, window, workspace } from 'vscode';
-import { type DiagnosticProviderMiddleware, vsdiag } from 'vscode-languageclient/node';
+import { type DiagnosticProviderMiddleware, vsdiag } from 'vscode-languageclient';
 import { LISTING_SCHEME, PASS_SCHEME } from './documents.ts';
 
 /** The old side of Compare with Saved or of a git diff keeps its hovers, but nobody can fix its problems. */

@@ -1,6 +1,5 @@
-import { join } from 'node:path';
 import { Disposable, window, workspace } from 'vscode';
-import { LanguageClient, State, TransportKind } from 'vscode-languageclient/node';
+import { type BaseLanguageClient, type LanguageClientOptions, State } from 'vscode-languageclient';
 import { type InitializationOptions, SETTINGS_SECTION } from '@amdgpu-mir/shared';
 import { LANGUAGES, onEachDocument } from './documents.ts';
 import { provideDiagnostics } from './old-versions.ts';
@@ -8,40 +7,32 @@ import { sendRequest } from './versioned-edits.ts';
 
 const NAME = 'AMDGPU MIR';
 
+export type ClientFactory = (id: string, name: string, options: LanguageClientOptions) => BaseLanguageClient;
+
 /** The bundled language server. No setting and no file of the workspace has a say in what is run. */
 export class Server {
-  readonly client: LanguageClient;
+  readonly client: BaseLanguageClient;
   private readonly replaced = new Map<string, (...args: unknown[]) => void>();
 
-  constructor(extensionPath: string, initializationOptions: InitializationOptions) {
-    this.client = new LanguageClient(
-      SETTINGS_SECTION,
-      NAME,
-      {
-        module: join(extensionPath, 'dist', 'cli.cjs'),
-        args: ['lsp'],
-        transport: TransportKind.stdio,
-        options: { cwd: extensionPath },
-      },
-      {
-        documentSelector: LANGUAGES.map((language) => ({ language })),
-        synchronize: { configurationSection: SETTINGS_SECTION },
-        // A channel of our own keeps its text over a restart.
-        outputChannel: window.createOutputChannel(NAME, { log: true }),
-        initializationOptions: (): InitializationOptions => ({
-          ...initializationOptions,
-          isWorkspaceTrusted: workspace.isTrusted,
-        }),
-        middleware: {
-          sendRequest,
-          provideDiagnostics,
-          executeCommand: (command, args: unknown[], next): unknown => {
-            const handler = this.replaced.get(command);
-            return handler ? handler(...args) : next(command, args);
-          },
+  constructor(createClient: ClientFactory, initializationOptions: InitializationOptions) {
+    this.client = createClient(SETTINGS_SECTION, NAME, {
+      documentSelector: LANGUAGES.map((language) => ({ language })),
+      synchronize: { configurationSection: SETTINGS_SECTION },
+      // A channel of our own keeps its text over a restart.
+      outputChannel: window.createOutputChannel(NAME, { log: true }),
+      initializationOptions: (): InitializationOptions => ({
+        ...initializationOptions,
+        isWorkspaceTrusted: workspace.isTrusted,
+      }),
+      middleware: {
+        sendRequest,
+        provideDiagnostics,
+        executeCommand: (command, args: unknown[], next): unknown => {
+          const handler = this.replaced.get(command);
+          return handler ? handler(...args) : next(command, args);
         },
       },
-    );
+    });
     this.onDidStart(() => this.client.info('The server is running.', undefined, false));
   }
 

@@ -2,13 +2,13 @@
 // the way. So the edit travels as a command, which checks the version.
 import { commands, type Disposable, window, workspace } from 'vscode';
 import {
+  type BaseLanguageClient,
   type CodeAction,
   CodeActionResolveRequest,
   type Command,
-  type LanguageClient,
   type Middleware,
   type WorkspaceEdit,
-} from 'vscode-languageclient/node';
+} from 'vscode-languageclient';
 
 const APPLY_COMMAND = 'amdgpuMir.applyEdit';
 
@@ -22,7 +22,7 @@ export const sendRequest: NonNullable<Middleware['sendRequest']> = async (type, 
   return { ...action, command } as typeof answer;
 };
 
-export function registerVersionedEdits(client: LanguageClient): Disposable {
+export function registerVersionedEdits(client: BaseLanguageClient): Disposable {
   return commands.registerCommand(APPLY_COMMAND, async (edit: WorkspaceEdit, after?: Command) => {
     const converted = await client.protocol2CodeConverter.asWorkspaceEdit(edit);
     // `applyEdit` itself refuses a text that changes after the call, so nothing may be awaited between the two.

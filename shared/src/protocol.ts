@@ -18,4 +18,33 @@ export interface InitializationOptions {
   readonly commands?: readonly string[];
   /** With false, a project's settings file cannot name instruction tables. */
   readonly isWorkspaceTrusted?: boolean;
+  /** The client answers `READ_FILE`, so a project need not be on the server's disk. */
+  readonly readsFiles?: boolean;
+}
+
+/**
+ * Request to a client that `readsFiles`, about a path within a workspace folder. Answer: a `FileEntry`, or null if nothing
+ * is there. The client sends `workspace/didChangeWatchedFiles` when that changes.
+ */
+export const READ_FILE = 'amdgpuMir/readFile';
+export interface ReadFileParams {
+  readonly uri: string;
+  /** In bytes. The text of a larger file is left out. */
+  readonly maxSize: number;
+}
+export interface FileEntry {
+  /** Only a regular file has one. */
+  readonly size?: number;
+  readonly text?: string;
+  readonly isSymbolicLink?: boolean;
+  /** Why it cannot be read. */
+  readonly error?: string;
+}
+
+/** What the server needs when it runs as a Web Worker, which cannot read the extension's files. */
+export interface WorkerSetup {
+  /** The files of the shipped tables, by name. */
+  readonly tables: Readonly<Record<string, Uint8Array>>;
+  /** The URI of the folder that holds a page for each rule. */
+  readonly rulePages: string;
 }

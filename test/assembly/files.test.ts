@@ -3,6 +3,7 @@ import { mkdirSync, mkdtempSync, readFileSync, rmSync, symlinkSync, writeFileSyn
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { moveInstruction } from '../../server/src/ide/move.ts';
+import { DISK } from '../../server/src/project/disk.ts';
 import { includeReaderOf } from '../../server/src/project/includes.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
@@ -244,7 +245,7 @@ describe('an assembly file', () => {
     after(() => rmSync(root, { recursive: true }));
     const including = (name, workspaces: string[] = []) => {
       const document = open(kernel(`.include "${name}"\nuse\ns_endpgm`));
-      document.include = includeReaderOf(join(root, 'src/k.s'), workspaces);
+      document.include = includeReaderOf(DISK, join(root, 'src/k.s'), workspaces);
       return document.diagnostics();
     };
     it('a file of its own folder tree, which a fix does not change', () => {

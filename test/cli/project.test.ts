@@ -60,7 +60,7 @@ describe("a project's settings file", () => {
 
   it('says what is wrong with its shape, and its schema agrees', () => {
     const isValid = new Ajv().compile(settingsSchema);
-    const problems = (json: string) => new SettingsFile(`/p/${SETTINGS_FILE}`, () => json).problems.join();
+    const problems = (json: string) => new SettingsFile(() => json).problems.join();
     for (const [json, problem] of [
       ['[]', /not a JSON object/],
       ['{"mpcu": "", "defaultMCPU": ""}', /'mpcu'.*Did you mean defaultMcpu/],

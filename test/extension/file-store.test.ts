@@ -3,6 +3,7 @@ import { appendFileSync, mkdirSync, mkdtempSync, readdirSync, renameSync, rmSync
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import { DiskStorage } from '../../client/src/disk-storage.ts';
 import { FileStore } from '../../client/src/file-store.ts';
 
 describe("the store of a file's choices and pin", () => {
@@ -10,7 +11,7 @@ describe("the store of a file's choices and pin", () => {
   const path = (name: string) => join(root, name);
   const uri = (name: string) => pathToFileURL(path(name)).href;
   /** A new one each time, as after a reload. */
-  const store = () => new FileStore(path('store'));
+  const store = () => new FileStore(new DiskStorage(path('store')));
   const gpuOf = (name: string) => store().find(uri(name))?.choices.mcpu;
   const choose = (name: string, mcpu: string) => {
     writeFileSync(path(name), name);

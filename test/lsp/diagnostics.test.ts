@@ -123,7 +123,7 @@ describe('a diagnostic', () => {
     const [found] = diagnose(HAZARD);
     const converted = toLspDiagnostics([found, Object.assign({}, found, { isUnnecessary: true })], '', {
       client: { capabilities: FULL_CAPABILITIES },
-      rulePages: '.',
+      host: { rulePages: 'file:///rules' },
     });
     assert.deepEqual(
       converted.map(({ tags }) => tags),

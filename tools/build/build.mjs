@@ -12,7 +12,7 @@ import { splitRulePages } from './split-rule-pages.mjs';
 const separateServer = {
   name: 'separate-server',
   setup: (bundler) =>
-    bundler.onResolve({ filter: /\/lsp\/server\.ts$/ }, ({ kind }) =>
+    bundler.onResolve({ filter: /\/lsp\/node\.ts$/ }, ({ kind }) =>
       kind === 'dynamic-import' ? { path: './lsp.cjs', external: true } : undefined,
     ),
 };
@@ -25,8 +25,8 @@ const { metafile } = await build({
   entryPoints: {
     cli: 'server/src/cli/launch.ts',
     'cli.main': 'server/src/cli/main.ts',
-    lsp: 'server/src/lsp/server.ts',
-    extension: 'client/src/extension.ts',
+    lsp: 'server/src/lsp/node.ts',
+    extension: 'client/src/node.ts',
   },
   outdir: 'dist',
   outExtension: { '.js': '.cjs' },

@@ -1,7 +1,9 @@
-// Lays the built extension out in out/extension/, and packs that as amdgpu-mir.vsix.
-import { cpSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+// Lays the built extension out in out/extension/, adds its bundles for a browser, and packs that as amdgpu-mir.vsix.
+import { cpSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { basename, join, resolve } from 'node:path';
 import { createVSIX } from '@vscode/vsce';
+import { build } from 'esbuild';
+import { writeBundledLicenses } from './licenses.mjs';
 
 const STAGE = 'out/extension';
 const CONTENTS = {
@@ -23,6 +25,26 @@ rmSync(STAGE, { recursive: true, force: true });
 const filter = (file) => !file.endsWith('.cache') && !basename(file).startsWith('library');
 for (const [target, source] of Object.entries(CONTENTS))
   cpSync(source, join(STAGE, target), { recursive: true, filter });
+
+const forBrowser = (entryPoints, options) =>
+  build({
+    entryPoints,
+    outdir: join(STAGE, 'dist/web'),
+    bundle: true,
+    minify: true,
+    logLevel: 'warning',
+    metafile: true,
+    ...options,
+  });
+const tableFiles = readdirSync('server/tables').filter((file) => file.endsWith('.txt'));
+const bundles = await Promise.all([
+  forBrowser({ lsp: 'server/src/lsp/worker.ts' }),
+  forBrowser(
+    { extension: 'client/src/browser.ts' },
+    { format: 'cjs', external: ['vscode'], define: { TABLE_FILES: JSON.stringify(tableFiles) } },
+  ),
+]);
+for (const { metafile } of bundles) writeBundledLicenses(metafile);
 
 // The workspace cannot share the root package's name. Its dependencies are in the bundles.
 const { name, version } = readJson('package.json');

@@ -1,6 +1,7 @@
-import { dirname, join, relative, resolve } from 'node:path';
+import { join, relative, resolve } from 'node:path';
 import type { Settings } from '@amdgpu-mir/shared';
 import { shippedReleases } from '../release/release.ts';
+import { DISK } from '../project/disk.ts';
 import { includeReaderOf } from '../project/includes.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
@@ -51,7 +52,7 @@ export class Options {
 
   /** Refuses a bad flag. `first` is the first file or folder, whose project's tables may have a GPU that ours lack. */
   constructor(values: SettingValues, first = '.') {
-    this.projects = new Projects(shippedReleases(readTables));
+    this.projects = new Projects(shippedReleases(readTables), DISK);
     this.layer = { given: givenBy(values), folder: '.' };
     const { settings, setBy, problems } = this.resolve(join(resolve(first), '-'));
     const problem = problems.find(({ layer }) => layer === this.layer);
@@ -60,13 +61,12 @@ export class Options {
     this.flags = Object.fromEntries(Object.entries(settings).filter(isFlag));
   }
 
-  readonly isExcluded = (path: string): boolean =>
-    this.projects.settingsFileOf(resolve(path))?.excludes(resolve(path)) ?? false;
+  readonly isExcluded = (path: string): boolean => this.projects.projectOf(resolve(path))?.isExcluded ?? false;
 
   /** Refuses a file whose settings are wrong, since it would be checked for something else than its project meant. */
   open(path: string, text: string): MirDocument {
-    const file = this.projects.settingsFileOf(resolve(path));
-    if (file?.problems[0]) throw new Refusal(`${relative('.', file.path)}: ${file.problems.join('; ')}`);
+    const project = this.projects.projectOf(resolve(path));
+    if (project?.problems[0]) throw new Refusal(`${relative('.', project.path)}: ${project.problems.join('; ')}`);
     const { settings, releases, problems } = this.resolve(resolve(path));
     for (const problem of problems) {
       const { layer, entry, key, message } = problem;
@@ -76,13 +76,13 @@ export class Options {
       this.warnings.add(name);
     }
     const document = new MirDocument(text, releases, settings);
-    document.include = includeReaderOf(resolve(path), file ? [dirname(file.path)] : []);
+    document.include = includeReaderOf(DISK, resolve(path), project ? [project.folder] : []);
     return document;
   }
 
   /** Files with equal settings share one object, and so what is cached for it. */
   private resolve(file: string): Resolved<Layer> {
-    const layers = this.projects.layersOf(file);
+    const layers = this.projects.projectOf(file)?.layers ?? [];
     const key = JSON.stringify(layers);
     return getOrCreate(this.known, key, () => this.projects.resolve([...layers, this.layer]));
   }

@@ -1,5 +1,3 @@
-import { dirname, resolve, sep } from 'node:path';
-import { fileURLToPath } from 'node:url';
 import {
   DEFAULT_EDITOR_SETTINGS,
   SET_FILE_SETTINGS,
@@ -12,13 +10,14 @@ import {
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { SettingSources } from '../ide/assumptions.ts';
 import type { IncludeReader } from '../frontend/asm/expander.ts';
-import { includeReaderOf, isWithin } from '../project/includes.ts';
+import { includeReaderOf } from '../project/includes.ts';
 import type { Releases } from '../release/release.ts';
-import { placesOfSettings, Projects, type Layer } from '../project/project.ts';
+import { Projects, type Layer, type Project } from '../project/project.ts';
 import { GROUPS } from '../rules/rule.ts';
 import { isMapping, nameOfSetting } from '../workspace/settings.ts';
+import { EditorFiles, editorPathOf, parseUri } from './editor-files.ts';
 import { withEditorSettings } from './editor-settings.ts';
-import { FileWatcher } from './file-watcher.ts';
+import type { Disk, Watcher } from './host.ts';
 
 interface Listener {
   changed(): void;
@@ -31,6 +30,7 @@ export interface FileConfiguration {
   readonly editor: EditorSettings;
   readonly releases: Releases;
   readonly include: IncludeReader | undefined;
+  readonly isReadByEditor: boolean;
 }
 
 type NamedLayer = Layer & { readonly where: string };
@@ -39,27 +39,40 @@ const ALL_OFF = Object.fromEntries(GROUPS.map((group) => [group, 'off' as const]
 
 /** Gathers a file's settings from each way in which clients send them, and from its project. */
 export class Configuration {
+  readonly files: EditorFiles;
+  private readonly options: InitializationOptions;
+  private readonly disk: Disk | undefined;
   private readonly connection: Connection;
   private readonly client: InitializeParams;
   private readonly listener: Listener;
   private readonly projects: Projects;
-  private readonly watcher: FileWatcher;
+  private readonly watcher: Watcher | undefined;
   private readonly byFile = new Map<string, unknown>();
   private readonly warnings = new Set<string>();
-  private folderUris: string[];
+  private folderUris: string[] = [];
   private pushed: unknown;
 
-  constructor(connection: Connection, releases: Releases, client: InitializeParams, listener: Listener) {
+  constructor(
+    connection: Connection,
+    releases: Releases,
+    client: InitializeParams,
+    disk: Disk | undefined,
+    listener: Listener,
+  ) {
     this.connection = connection;
     this.client = client;
     this.listener = listener;
-    this.projects = new Projects(releases);
-    this.folderUris = client.workspaceFolders?.map(({ uri }) => uri) ?? [];
-    this.watcher = new FileWatcher(() => {
+    this.options = (client.initializationOptions ?? {}) as InitializationOptions;
+    this.disk = disk;
+    const changed = (): void => {
       this.projects.forgetTables();
       this.warnings.clear();
       listener.changed();
-    });
+    };
+    this.files = new EditorFiles(connection, disk, { changed, arrived: () => listener.changed() });
+    this.projects = new Projects(releases, this.files);
+    this.watcher = disk?.watcher(changed);
+    this.setFolders(client.workspaceFolders?.map(({ uri }) => uri) ?? []);
     connection.onDidChangeConfiguration((params) => {
       this.projects.forgetTables();
       this.pushed = sectionOf(params.settings) ?? this.pushed;
@@ -77,7 +90,7 @@ export class Configuration {
     if (workspace?.workspaceFolders) {
       this.connection.workspace.onDidChangeWorkspaceFolders(({ added, removed }) => {
         const kept = this.folderUris.filter((old) => !removed.some(({ uri }) => uri === old));
-        this.folderUris = [...kept, ...added.map(({ uri }) => uri)];
+        this.setFolders([...kept, ...added.map(({ uri }) => uri)]);
         this.listener.changed();
       });
     }
@@ -88,16 +101,23 @@ export class Configuration {
   }
 
   async settingsOf(uri: string): Promise<FileConfiguration> {
-    const file = pathOf(uri);
-    this.watcher.watch(uri, file ? placesOfSettings(file) : []);
+    const file = this.pathOfDocument(uri);
+    const isReadByEditor = file !== undefined && !this.files.diskOf(file);
+    const places = file ? this.projects.placesOfSettings(file) : [];
+    this.watcher?.watch(uri, isReadByEditor ? [] : places);
     const sent = [sectionOf(this.client.initializationOptions), this.pushed, await this.ask(uri)];
+    await this.files.load(places);
+    // Nothing watched a settings file while no open file was below it.
+    this.projects.forgetSettingsFiles();
+    const project = file ? this.projects.projectOf(file) : undefined;
     const folder = this.folderOf(file);
     // An editor sends its defaults as if the user had set them, so they cannot beat the project's file.
     const layers: NamedLayer[] = [
       ...withLastSeverity(sent).map((given) => ({ given, folder, where: 'in the settings' })),
-      ...(file ? this.projectLayers(file) : []),
+      ...(project ? this.layersOf(project) : []),
       { given: this.byFile.get(uri), folder, where: 'for this file' },
     ];
+    await this.files.load(this.projects.placesOfTables(layers));
     const { releases, setBy, problems, ...resolved } = this.projects.resolve(layers);
     let { settings } = resolved;
     for (const problem of problems) {
@@ -108,11 +128,11 @@ export class Configuration {
         if (!isOverridden) [settings, setBy[key]] = [{ ...settings, [key]: value }, layer];
       } else this.ignore(nameOfSetting(problem), message, layer.path);
     }
-    const project = file ? this.projects.settingsFileOf(file) : undefined;
-    const excludedBy = project?.excludes(file!) ? project.path : undefined;
+    const excludedBy = project?.isExcluded ? project.path : undefined;
     return {
       releases,
-      include: file === undefined ? undefined : this.includeReader(uri, file, project?.path),
+      include: file === undefined ? undefined : this.includeReader(uri, file, project),
+      isReadByEditor,
       settings: excludedBy ? { ...settings, severity: ALL_OFF } : settings,
       sources: { ...Object.fromEntries(Object.entries(setBy).map(([key, { where }]) => [key, where])), excludedBy },
       editor: [...sent, this.byFile.get(uri)].reduce<EditorSettings>(
@@ -124,21 +144,48 @@ export class Configuration {
 
   /** The file was closed. */
   release(uri: string): void {
-    this.watcher.watch(uri, []);
+    this.watcher?.watch(uri, []);
+  }
+
+  private setFolders(uris: string[]): void {
+    this.folderUris = uris;
+    this.files.folders = uris.flatMap((uri) => this.pathOf(uri) ?? []);
+  }
+
+  private pathOf(uri: string | null | undefined): string | undefined {
+    if (!uri) return undefined;
+    return this.disk?.pathOf(uri) ?? (this.options.readsFiles ? editorPathOf(uri) : undefined);
+  }
+
+  /**
+   * Undefined for what is in no project, such as an untitled file. A version of a file, as in a `git:`, `pr:` or `review:`
+   * URI, has the file's path under a scheme that cannot read the files beside it. It belongs to the working tree's project.
+   */
+  private pathOfDocument(uri: string): string | undefined {
+    const [own, parsed] = [this.pathOf(uri), parseUri(uri)];
+    if (own !== undefined && this.files.diskOf(own)) return own;
+    if (!parsed?.path.startsWith('/') || parsed.path.startsWith('//')) return undefined;
+    const isInWorkspace = (path: string | undefined): boolean =>
+      path !== undefined && this.files.folders.some((folder) => this.files.holds(folder, path));
+    if (isInWorkspace(own)) return own;
+    if (parsed.scheme === 'file') return undefined;
+    const moved = this.folderUris.map((folder) =>
+      this.pathOf(parseUri(folder)?.with({ path: parsed.path }).toString()),
+    );
+    return moved.find((path) => isInWorkspace(path));
   }
 
   /** A file that it reads is watched from then on. */
-  private includeReader(uri: string, file: string, settingsFile: string | undefined): IncludeReader {
-    const folders = [...this.folderUris, this.client.rootUri].flatMap((each) => pathOf(each) ?? []);
-    const read = includeReaderOf(file, [
-      ...(settingsFile ? [dirname(settingsFile)] : []),
-      ...folders.filter((each) => isWithin(each, file)),
-    ]);
-    const watched = new Set(placesOfSettings(file));
+  private includeReader(uri: string, file: string, project: Project | undefined): IncludeReader {
+    const folders = [...this.files.folders, this.pathOf(this.client.rootUri)].flatMap((each) => each ?? []);
+    const around = folders.filter((each) => this.files.holds(each, file));
+    const read = includeReaderOf(this.files, file, [...(project ? [project.folder] : []), ...around]);
+    if (!this.files.diskOf(file)) return read;
+    const watched = new Set(this.projects.placesOfSettings(file));
     return (name, from) => {
       const found = read(name, from);
       if (typeof found !== 'string' && watched.size < watched.add(found.path).size)
-        this.watcher.watch(uri, [...watched]);
+        this.watcher?.watch(uri, [...watched]);
       return found;
     };
   }
@@ -148,13 +195,10 @@ export class Configuration {
     return this.connection.workspace.getConfiguration({ scopeUri, section: SETTINGS_SECTION }).catch(() => undefined);
   }
 
-  private projectLayers(file: string): NamedLayer[] {
-    // Nothing watched a settings file while no open file was below it.
-    this.projects.forgetSettingsFiles();
-    const project = this.projects.settingsFileOf(file);
-    for (const problem of project?.problems ?? []) this.warn(`${project!.path}: ${problem}`);
-    const { isWorkspaceTrusted = true } = (this.client.initializationOptions ?? {}) as InitializationOptions;
-    return this.projects.layersOf(file).map((layer) => {
+  private layersOf(project: Project): NamedLayer[] {
+    for (const problem of project.problems) this.warn(`${project.path}: ${problem}`);
+    const { isWorkspaceTrusted = true } = this.options;
+    return project.layers.map((layer) => {
       const { tables, ...others } = layer.given as Record<string, unknown>;
       if (tables && !isWorkspaceTrusted) this.ignore('tables', 'the workspace is not trusted', layer.path);
       return { ...layer, given: isWorkspaceTrusted ? layer.given : others, where: `in ${layer.path}` };
@@ -163,9 +207,9 @@ export class Configuration {
 
   /** Where a relative path in the editor's settings starts: the innermost workspace folder around the file, or the root. */
   private folderOf(file: string | undefined): string {
-    const folders = this.folderUris.flatMap((uri) => pathOf(uri) ?? []);
-    const around = folders.filter((folder) => file?.startsWith(folder.endsWith(sep) ? folder : folder + sep));
-    return around.sort((a, b) => b.length - a.length)[0] ?? pathOf(this.client.rootUri) ?? folders[0] ?? '.';
+    const { folders } = this.files;
+    const around = folders.filter((folder) => file !== undefined && this.files.holds(folder, file));
+    return around.sort((a, b) => b.length - a.length)[0] ?? this.pathOf(this.client.rootUri) ?? folders[0] ?? '.';
   }
 
   private ignore(key: string, message: string, path?: string): void {
@@ -186,13 +230,4 @@ function sectionOf(settings: unknown): unknown {
 function withLastSeverity(sent: readonly unknown[]): unknown[] {
   const last = sent.findLastIndex((given) => isMapping(given) && isMapping(given.severity));
   return sent.map((given, index) => (index < last && isMapping(given) ? { ...given, severity: undefined } : given));
-}
-
-/** Undefined for what is not on this disk, such as an untitled file. */
-function pathOf(uri: string | null | undefined): string | undefined {
-  try {
-    return resolve(fileURLToPath(uri!));
-  } catch {
-    return undefined;
-  }
 }

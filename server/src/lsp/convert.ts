@@ -1,8 +1,6 @@
-import { pathToFileURL } from 'node:url';
 import * as Lsp from 'vscode-languageserver';
 import { withoutMarkup } from '../ide/markdown.ts';
 import type { Severity } from '../rules/rule.ts';
-import { getOrCreate } from '../support/get-or-create.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
 import type { Session } from './feature.ts';
@@ -16,10 +14,8 @@ const SEVERITIES: Record<Severity, Lsp.DiagnosticSeverity> = {
   hint: Lsp.DiagnosticSeverity.Hint,
 };
 
-const urls = new WeakMap<Session, string>();
-
 export function toLspDiagnostics(diagnostics: readonly Diagnostic[], uri: string, session: Session): Lsp.Diagnostic[] {
-  const pages = getOrCreate(urls, session, () => pathToFileURL(session.rulePages).href);
+  const pages = session.host.rulePages;
   const { publishDiagnostics, diagnostic } = session.client.capabilities.textDocument ?? {};
   // Before LSP 3.18, a client that pulls declares these as for pushes.
   const takes = { ...publishDiagnostics, ...diagnostic };

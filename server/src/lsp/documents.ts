@@ -11,6 +11,7 @@ import {
 import type { Releases } from '../release/release.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { Configuration } from './configuration.ts';
+import type { Disk } from './host.ts';
 import { nameOf, OpenDocument } from './open-document.ts';
 
 export const TEXT_SYNC = { openClose: true, change: TextDocumentSyncKind.Incremental } as const;
@@ -31,10 +32,10 @@ export class Documents {
   /** Answers may differ though no text changed, as after a change of settings. */
   readonly onDidRefresh = this.refreshed.event;
 
-  constructor(connection: Connection, releases: Releases, client: InitializeParams) {
+  constructor(connection: Connection, releases: Releases, client: InitializeParams, disk: Disk | undefined) {
     this.connection = connection;
     this.releases = releases;
-    this.configuration = new Configuration(connection, releases, client, {
+    this.configuration = new Configuration(connection, releases, client, disk, {
       warn: (message) => this.warn(message),
       changed: () => {
         for (const document of this.all()) this.configure(document);
@@ -52,10 +53,13 @@ export class Documents {
     });
   }
 
-  /** The file, once it has its settings. Undefined when it is not open, or too large. */
+  /** The file, once it has its settings and the files that it includes. Undefined when it is not open, or too large. */
   async get({ uri }: TextDocumentIdentifier): Promise<OpenDocument | undefined> {
     await this.byUri.get(uri)?.configured;
-    return this.byUri.get(uri);
+    const document = this.byUri.get(uri);
+    // Reading the outline asks for the includes, and each of those may have its own.
+    const arrival = document?.isReadByEditor && document.mir.outline && this.configuration.files.arrival;
+    return arrival ? arrival.then(() => this.get({ uri })) : document;
   }
 
   all(): OpenDocument[] {
@@ -94,7 +98,7 @@ export class Documents {
   private configure(document: OpenDocument): void {
     const configured: Promise<void> = this.configuration
       .settingsOf(document.uri)
-      .then(({ settings, sources, editor, releases, include }) => {
+      .then(({ settings, sources, editor, releases, include, isReadByEditor }) => {
         // A later question overtook this one.
         if (document.configured !== configured) return document.configured;
         document.useTables(releases);
@@ -102,6 +106,7 @@ export class Documents {
         document.mir.settings = settings;
         document.settingSources = sources;
         document.editor = editor;
+        document.isReadByEditor = isReadByEditor;
         return document.revise();
       });
     document.configured = configured;

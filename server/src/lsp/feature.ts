@@ -10,6 +10,7 @@ import type {
 import type { Releases } from '../release/release.ts';
 import type { Range, TextEdit } from '../text/source.ts';
 import type { Documents } from './documents.ts';
+import type { Host } from './host.ts';
 import type { OpenDocument } from './open-document.ts';
 
 export interface Feature {
@@ -31,8 +32,7 @@ export interface Session {
   readonly releases: Releases;
   readonly documents: Documents;
   readonly features: readonly Feature[];
-  /** The folder that holds a page for each rule. */
-  readonly rulePages: string;
+  readonly host: Host;
 }
 
 export interface ActionRequest {

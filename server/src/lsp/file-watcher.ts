@@ -1,12 +1,10 @@
 import { unwatchFile, watchFile, type Stats } from 'node:fs';
+import type { Watcher } from './host.ts';
 
 const POLL_MILLISECONDS = 500;
 
-/**
- * Tells when a file is made, changed or removed. It polls, since a client watches only its workspace folders, and many
- * clients watch nothing.
- */
-export class FileWatcher {
+/** It polls, since a client watches only its workspace folders, and many clients watch nothing. */
+export class FileWatcher implements Watcher {
   private readonly byOwner = new Map<string, readonly string[]>();
   private readonly listener: (current: Stats, previous: Stats) => void;
   private watched = new Set<string>();
@@ -18,7 +16,6 @@ export class FileWatcher {
     };
   }
 
-  /** Replaces the paths that `owner` cares about. */
   watch(owner: string, paths: readonly string[]): void {
     if (paths.length > 0) this.byOwner.set(owner, paths);
     else this.byOwner.delete(owner);

@@ -1,4 +1,3 @@
-import { unescape } from 'node:querystring';
 import { DEFAULT_EDITOR_SETTINGS, DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import type { TextDocumentContentChangeEvent } from 'vscode-languageserver';
 import { TextDocument } from 'vscode-languageserver-textdocument';
@@ -6,6 +5,7 @@ import type { SettingSources } from '../ide/assumptions.ts';
 import type { Releases } from '../release/release.ts';
 import { SourceText } from '../text/source.ts';
 import { MirDocument } from '../workspace/document.ts';
+import { parseUri } from './editor-files.ts';
 
 let lastRevision = 0;
 
@@ -22,6 +22,8 @@ export class OpenDocument {
   isClosed = false;
   editor = DEFAULT_EDITOR_SETTINGS;
   settingSources: SettingSources = {};
+  /** Its includes come from the editor, some time after they are asked for. */
+  isReadByEditor = false;
   /** Some version was checked to its end, so most of the file is read. */
   wasChecked = false;
   /** Settles once `mir` has the file's settings. */
@@ -81,5 +83,5 @@ export class OpenDocument {
 }
 
 export function nameOf(uri: string): string {
-  return unescape(uri.slice(uri.lastIndexOf('/') + 1));
+  return (parseUri(uri)?.path ?? uri).split('/').at(-1)!;
 }

@@ -1,4 +1,3 @@
-import { setImmediate as nextTurn } from 'node:timers/promises';
 import {
   LSPErrorCodes,
   ResponseError,
@@ -35,9 +34,7 @@ export async function runStepwise<Result>(session: Session, work: Work<Result>):
       if (step.done) return step.value;
       if (performance.now() - start > PROGRESS_AFTER_MS)
         (bar ??= new ProgressBar(session, work.title)).show(step.value);
-      // The protocol library takes one turn to read a message and another to hand it on.
-      await nextTurn();
-      await nextTurn();
+      await session.host.nextTurn();
     }
   } finally {
     bar?.end();

@@ -1,13 +1,12 @@
 // Works out a file's settings from all their sources, in one way for the command line and the server.
 import { getOrCreate } from '../support/get-or-create.ts';
-import { existsSync, readFileSync, statSync } from 'node:fs';
-import { dirname, format, join, parse, resolve } from 'node:path';
 import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shared';
 import { releasesOfTables, type Releases } from '../release/release.ts';
 import { AsmTable } from '../target/asm-table.ts';
 import { Isa } from '../target/isa.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
+import type { Files } from './files.ts';
 import { SettingsFile } from './settings-file.ts';
 
 /** One source of settings. */
@@ -28,31 +27,56 @@ export interface Resolved<Source extends Layer> {
   readonly problems: readonly (SettingProblem & { readonly layer: Source })[];
 }
 
-/** Reads settings files and instruction tables from the disk, each once. */
+/** What a project says of one of its files. */
+export interface Project {
+  /** Of its settings file. */
+  readonly path: string;
+  readonly folder: string;
+  /** What is wrong with the shape of its settings file. */
+  readonly problems: readonly string[];
+  readonly isExcluded: boolean;
+  readonly layers: readonly Layer[];
+}
+
+/** Reads settings files and instruction tables, each once. */
 export class Projects {
   private readonly shipped: Releases;
-  private readonly files = new Map<string, SettingsFile | undefined>();
+  private readonly files: Files;
+  private readonly settingsFiles = new Map<string, SettingsFile | undefined>();
   private readonly tables = new Map<string, Releases>();
 
-  constructor(shipped: Releases) {
+  constructor(shipped: Releases, files: Files) {
     this.shipped = shipped;
+    this.files = files;
   }
 
-  /** The nearest one above a file. Its path must be absolute. */
-  settingsFileOf(file: string): SettingsFile | undefined {
-    for (const path of placesOfSettings(file)) {
-      if (!this.files.has(path)) {
-        const read = (): string => new TextDecoder().decode(readRegularFile(path));
-        this.files.set(path, existsSync(path) ? new SettingsFile(path, read) : undefined);
-      }
-      if (this.files.get(path)) return this.files.get(path);
+  /** Where a file's settings file may be, the nearest first. */
+  placesOfSettings(file: string): string[] {
+    const folder = this.files.folderOf(file);
+    return folder === file ? [] : [this.files.resolve(folder, SETTINGS_FILE), ...this.placesOfSettings(folder)];
+  }
+
+  /** The files that `resolve` may read: the tables that the layers name, and those of assembly beside them. */
+  placesOfTables(layers: readonly Layer[]): string[] {
+    const naming = layerOfTables(layers);
+    if (!naming || !tablesOf(naming)) return [];
+    const path = this.files.resolve(naming.folder, tablesOf(naming)!);
+    return [path, path.replace(/(?<=[^\\/])(?:\.[^.\\/]*)?$/, '.asm.txt')];
+  }
+
+  /** That of the nearest settings file above a file. Its path must be absolute. */
+  projectOf(file: string): Project | undefined {
+    for (const path of this.placesOfSettings(file)) {
+      if (!this.settingsFiles.has(path))
+        this.settingsFiles.set(path, this.files.exists(path) ? new SettingsFile(() => this.read(path)) : undefined);
+      const found = this.settingsFiles.get(path);
+      if (!found) continue;
+      const folder = this.files.folderOf(path);
+      const way = this.files.relative(folder, file)!;
+      const layers = found.settingsFor(way).map((given) => ({ given, folder, path }));
+      return { path, folder, problems: found.problems, isExcluded: found.excludes(way), layers };
     }
     return undefined;
-  }
-
-  layersOf(file: string): Layer[] {
-    const found = this.settingsFileOf(file);
-    return found?.settingsFor(file).map((given) => ({ given, folder: dirname(found.path), path: found.path })) ?? [];
   }
 
   /** The weakest layer first. */
@@ -60,14 +84,14 @@ export class Projects {
     const problems: (SettingProblem & { layer: Source })[] = [];
     const setBy: Resolved<Source>['setBy'] = {};
     // The tables decide which GPUs and features the other settings may name.
-    const naming = layers.findLast((layer) => tablesOf(layer) !== undefined);
-    const path = naming && tablesOf(naming);
+    const naming = layerOfTables(layers);
+    const [path, beside] = this.placesOfTables(layers);
     let releases = this.shipped;
     try {
-      if (path) releases = this.tablesAt(resolve(naming.folder, path));
+      if (path) releases = this.tablesAt(path, beside!);
     } catch (error) {
       const message = (error as Error).message.replace(/\.$/, '');
-      problems.push({ key: 'tables', value: path, message, layer: naming! });
+      problems.push({ key: 'tables', value: tablesOf(naming!), message, layer: naming! });
     }
     let settings = DEFAULT_SETTINGS;
     for (const layer of layers) {
@@ -80,43 +104,39 @@ export class Projects {
   }
 
   forgetSettingsFiles(): void {
-    this.files.clear();
+    this.settingsFiles.clear();
   }
 
   forgetTables(): void {
     this.tables.clear();
   }
 
-  private tablesAt(path: string): Releases {
-    const read = (file: string): string => readRegularFile(file).toString('latin1');
+  private tablesAt(path: string, beside: string): Releases {
     return getOrCreate(this.tables, path, () => {
-      const isa = new Isa(read(path));
-      const beside = format({ ...parse(path), base: undefined, ext: '.asm.txt' });
+      const isa = new Isa(this.read(path, true));
       // Tables of format 1 came without that file.
       const nearest = this.shipped.find(({ major }) => major <= isa.major) ?? this.shipped.at(-1)!;
       return releasesOfTables(
         isa,
-        () => (existsSync(beside) ? new AsmTable(read(beside)) : nearest.asmTable),
+        () => (this.files.exists(beside) ? new AsmTable(this.read(beside, true)) : nearest.asmTable),
         () => nearest.schedTable,
       );
     });
   }
+
+  /** A project may be anyone's, and a FIFO or a device would never end. */
+  private read(path: string, isAscii = false): string {
+    const size = this.files.sizeOf(path);
+    if (size === undefined) throw new Error(`${path} is not a regular file`);
+    if (size > MAX_FILE_SIZE) throw new Error(TOO_LARGE);
+    return this.files.read(path, isAscii);
+  }
 }
 
-/** Where a file's settings file may be, the nearest first. */
-export function placesOfSettings(file: string): string[] {
-  const folder = dirname(file);
-  return folder === file ? [] : [join(folder, SETTINGS_FILE), ...placesOfSettings(folder)];
+function layerOfTables<Source extends Layer>(layers: readonly Source[]): Source | undefined {
+  return layers.findLast((layer) => tablesOf(layer) !== undefined);
 }
 
 function tablesOf({ given }: Layer): string | undefined {
   return isMapping(given) && typeof given.tables === 'string' ? given.tables : undefined;
-}
-
-/** A project may be anyone's, and a FIFO or a device would never end. */
-function readRegularFile(path: string): Buffer {
-  const stats = statSync(path);
-  if (!stats.isFile()) throw new Error(`${path} is not a regular file`);
-  if (stats.size > MAX_FILE_SIZE) throw new Error(TOO_LARGE);
-  return readFileSync(path);
 }

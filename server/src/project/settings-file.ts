@@ -1,5 +1,4 @@
 // A project's settings file. It is data: nothing in it runs.
-import { dirname, relative, sep } from 'node:path';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import ignore, { type Ignore } from 'ignore';
 import { didYouMean, nearestNames } from '../rules/nearest.ts';
@@ -13,15 +12,13 @@ interface Override {
 }
 
 export class SettingsFile {
-  readonly path: string;
   /** What is wrong with its shape. The values are judged later, since the tables decide which GPUs exist. */
   readonly problems: string[] = [];
   private readonly given: Record<string, unknown> = {};
   private readonly excluded: Ignore = ignore();
   private readonly overrides: Override[] = [];
 
-  constructor(path: string, read: () => string) {
-    this.path = path;
+  constructor(read: () => string) {
     try {
       const root: unknown = JSON.parse(read());
       if (!isMapping(root)) throw new Error('it is not a JSON object');
@@ -35,14 +32,14 @@ export class SettingsFile {
     }
   }
 
-  /** What it sets for a file below its folder, the weakest first. */
+  /** What it sets for a file, the weakest first. `file` is the way to it from this one's folder. */
   settingsFor(file: string): Record<string, unknown>[] {
-    const matching = this.overrides.filter(({ files }) => this.matches(files, file));
+    const matching = this.overrides.filter(({ files }) => files.ignores(file));
     return [this.given, ...matching.map(({ given }) => given)];
   }
 
   excludes(file: string): boolean {
-    return this.matches(this.excluded, file);
+    return this.excluded.ignores(file);
   }
 
   private addOverride(override: unknown, name: string): void {
@@ -69,9 +66,5 @@ export class SettingsFile {
       return matcher.add(list.map((glob) => glob.replace(/^(!?)\.\//, '$1/')));
     this.problems.push(`${name} is not a list of globs`);
     return matcher;
-  }
-
-  private matches(globs: Ignore, file: string): boolean {
-    return globs.ignores(relative(dirname(this.path), file).split(sep).join('/'));
   }
 }

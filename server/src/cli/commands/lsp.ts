@@ -6,7 +6,7 @@ export async function run(args: string[]): Promise<number> {
   // Clients pass these; the protocol library reads the process id itself.
   parseArgs({ args, options: { stdio: { type: 'boolean' }, clientProcessId: { type: 'string' } } });
   // The build makes the server a bundle of its own, which the other commands never read.
-  const { serve } = await import('../../lsp/server.ts');
-  serve(readTables, RULE_PAGES);
+  const { serveOnStdio } = await import('../../lsp/node.ts');
+  serveOnStdio(readTables, RULE_PAGES);
   return EXIT.clean;
 }
