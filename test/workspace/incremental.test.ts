@@ -21,7 +21,8 @@ const structureOf = (document) =>
         block.segments.at(-1)?.end,
     ]);
     const opcodes = fn.opcodes.map(({ name }) => name).sort();
-    return [placed.start, fn.body, blocks, opcodes, fn.errors, [...fn.bundleEnds.values()], fn.hasVirtualRegisters];
+    const bundleEnds = [...fn.bundleEnds.values()].sort((a, b) => a - b);
+    return [placed.start, fn.body, blocks, opcodes, fn.errors, bundleEnds, fn.hasVirtualRegisters];
   });
 
 const STRUCTURE = [

@@ -1,5 +1,6 @@
 import { withMembers } from '../mir/bundles.ts';
-import { perShape, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
+import { perBody, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { Opcode } from '../target/opcode.ts';
 
 /** How a block ends. A bundle counts as one instruction, which its header stands for. */
@@ -30,7 +31,7 @@ const PLAIN_END: BlockEnd = {
 const UNDERSTOOD_CONDITION = /^S_CBRANCH_(?:SCC[01]|VCCN?Z|EXECN?Z)$/;
 
 export function blockEndOf(fn: MachineFunction, block: MachineBasicBlock): BlockEnd {
-  return blockEnds(fn)[block.index]!;
+  return getOrCreate(endsByStamp(fn), block.stamp, () => findEnd(block));
 }
 
 export function isTerminator(head: MachineInstr): boolean {
@@ -89,7 +90,7 @@ export function isEnteredWithoutBranch({ label }: MachineBasicBlock): boolean {
   return /landing-pad|inlineasm-br-indirect-target/.test(label?.attributes?.text ?? '');
 }
 
-const blockEnds = perShape((fn) => fn.blocks.map(findEnd));
+const endsByStamp = perBody(() => new WeakMap<object, BlockEnd>());
 
 function findEnd({ instructions, terminatorsAndRefs }: MachineBasicBlock): BlockEnd {
   const first = terminatorsAndRefs.find(({ opcode }) => opcode.isTerminator && opcode.name !== 'G_INVOKE_REGION_START');

@@ -1,12 +1,12 @@
 // Keeps the results of checks across edits, for as long as all that they read stays the same; see mir/reads.ts.
 // A check must reach the code through its arguments or the function, not through a value worked out beforehand.
-import type { MachineBasicBlock, MachineFunction, MachineInstr, Segment } from '../mir/machine-function.ts';
-import { readAll, Reads, recording, type Fact, type StampedBlock } from '../mir/reads.ts';
+import type { BlockLinks, MachineBasicBlock, MachineFunction, MachineInstr, Segment } from '../mir/machine-function.ts';
+import { readAll, readBlock, readFact, Reads, readShape, recording, type Fact } from '../mir/reads.ts';
 
 /** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
 export interface Overlay {
-  /** Whether the block with this index differs from the text, at instruction `first` or below. */
-  differs(block: number, first: number): boolean;
+  /** Whether the block differs from the text, at instruction `first` or below. */
+  differs(block: MachineBasicBlock, first: number): boolean;
 }
 
 /** The position of a check that is not of one segment. */
@@ -14,44 +14,49 @@ const WHOLE_BLOCK = -1;
 
 /** The end of a block, as far up as a check read it. */
 interface Tail {
-  readonly index: number;
+  readonly block: MachineBasicBlock;
   /** The identities of its segments, the last first; undefined stands for the block's start. */
   readonly segments: readonly (object | undefined)[];
 }
 
-function tailOf({ index, segments }: MachineBasicBlock, top: number): Tail {
+function tailOf(block: MachineBasicBlock, top: number): Tail {
+  const { segments } = block;
   const read = segments.slice(segments.findLastIndex(({ start }) => start <= Math.max(top, 0)));
-  return { index, segments: [...read.map(({ identity }) => identity).reverse(), ...(top < 0 ? [undefined] : [])] };
+  readBlock(block);
+  return { block, segments: [...read.map(({ identity }) => identity).reverse(), ...(top < 0 ? [undefined] : [])] };
 }
 
-function isCurrentTail(fn: MachineFunction, { index, segments: known }: Tail, overlay: Overlay | undefined): boolean {
-  const { segments } = fn.blocks[index]!;
+function isCurrentTail({ block, segments: known }: Tail, overlay: Overlay | undefined): boolean {
+  const { segments } = block;
   const top = segments.length - known.length;
+  readBlock(block);
   if (known.some((identity, at) => segments[segments.length - 1 - at]?.identity !== identity)) return false;
-  return !overlay?.differs(index, top < 0 ? 0 : segments[top]!.start);
+  return !overlay?.differs(block, top < 0 ? 0 : segments[top]!.start);
 }
 
-/** The reads of one check, in terms that outlive a version of the function. */
+/**
+ * The reads of one check, in terms that outlive a version of the function. To make or to test them is to read the
+ * same again, so a cached check may use another cache.
+ */
 class Dependencies {
   /** The identities of the segments read in its own block, in order; undefined stands for the block's end. */
   private readonly segments: (object | undefined)[] = [];
   /** How many of them lie above the one that was checked. */
   private readonly above: number = 0;
-  private readonly blocks: readonly StampedBlock[] | undefined;
+  private readonly blocks: readonly { readonly block: MachineBasicBlock; readonly stamp: object }[] | undefined;
+  private readonly linked: readonly { readonly block: MachineBasicBlock; readonly links: BlockLinks }[] | undefined;
   private readonly tails: readonly Tail[] | undefined;
   private readonly facts: ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
   private readonly shape: object | undefined;
 
-  constructor(
-    fn: MachineFunction,
-    { segments }: MachineBasicBlock,
-    position: number,
-    { first, last, blocks, tails, facts, hasShape }: Reads,
-  ) {
-    this.blocks = blocks?.map(({ index, stamp }) => ({ index, stamp }));
+  constructor(fn: MachineFunction, { segments }: MachineBasicBlock, position: number, reads: Reads) {
+    const { first, last, blocks, linked, tails, facts, hasShape } = reads;
+    this.blocks = (blocks as MachineBasicBlock[] | undefined)?.map((block) => ({ block, stamp: block.stamp }));
+    this.linked = linked && Array.from(linked as Set<MachineBasicBlock>, (block) => ({ block, links: block.links }));
     this.tails = tails && Array.from(tails, ([block, top]) => tailOf(block as MachineBasicBlock, top));
     this.facts = facts as ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
-    this.shape = hasShape ? fn.shape : undefined;
+    this.facts?.forEach((_, fact) => readFact(fact, fn));
+    this.shape = hasShape ? readShape(fn.shape) : undefined;
     if (position === WHOLE_BLOCK) return;
     let [top, bottom] = [position, position];
     while (top >= 0 && segments[top]!.start > first) top--;
@@ -60,26 +65,23 @@ class Dependencies {
     this.above = position - top;
   }
 
-  staysWithin(block: MachineBasicBlock): boolean {
-    const isOwn = ({ index }: { readonly index: number }): boolean => index === block.index;
-    return !this.facts && (this.blocks?.every(isOwn) ?? true) && (this.tails?.every(isOwn) ?? true);
-  }
-
-  areCurrent(fn: MachineFunction, block: MachineBasicBlock, position: number, overlay?: Overlay): boolean {
-    const { segments, blocks, tails, facts, shape } = this;
+  areCurrent(fn: MachineFunction, own: MachineBasicBlock, position: number, overlay?: Overlay): boolean {
+    const { segments, blocks, linked, tails, facts, shape } = this;
     const top = position - this.above;
     // A cache finds these by the segment's identity, so one alone needs no comparison.
     for (let at = top; segments.length > 1 && at < top + segments.length; at++) {
-      if ((at < 0 ? undefined : block.segments[at]?.identity) !== segments[at - top]) return false;
+      if ((at < 0 ? undefined : own.segments[at]?.identity) !== segments[at - top]) return false;
     }
-    if (shape && shape !== fn.shape) return false;
-    if (overlay?.differs(block.index, top < 0 ? 0 : block.segments[top]!.start)) return false;
+    if (shape && shape !== readShape(fn.shape)) return false;
+    if (overlay?.differs(own, top < 0 ? 0 : own.segments[top]!.start)) return false;
     for (let at = 0; blocks && at < blocks.length; at++) {
-      const { index, stamp } = blocks[at]!;
-      if (fn.blocks[index]?.stamp !== stamp || overlay?.differs(index, 0)) return false;
+      const { block, stamp } = blocks[at]!;
+      if (block.stamp !== stamp || overlay?.differs(block, 0)) return false;
     }
-    if (tails) for (const tail of tails) if (!isCurrentTail(fn, tail, overlay)) return false;
-    if (facts) for (const [fact, value] of facts) if (fact(fn) !== value) return false;
+    for (let at = 0; linked && at < linked.length; at++)
+      if (linked[at]!.block.links !== linked[at]!.links) return false;
+    if (tails) for (const tail of tails) if (!isCurrentTail(tail, overlay)) return false;
+    if (facts) for (const [fact, value] of facts) if (readFact(fact, fn) !== value) return false;
     return true;
   }
 }
@@ -125,7 +127,7 @@ export class SegmentCache {
 
 /** For a check of each block. */
 export class BlockCache<Result> {
-  private readonly entries: ({ stamp: object; result: Result; others: Dependencies | undefined } | undefined)[] = [];
+  private readonly entries = new WeakMap<MachineBasicBlock, { result: Result; dependencies: Dependencies }>();
   private readonly isClean: (result: Result) => boolean;
 
   /** Only a clean result is kept: a finding holds lines, which edits move. */
@@ -134,15 +136,13 @@ export class BlockCache<Result> {
   }
 
   get(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
-    const { index, stamp } = block;
-    const known = this.entries[index];
-    if (known?.stamp === stamp && (known.others?.areCurrent(fn, block, WHOLE_BLOCK) ?? true)) return known.result;
+    const known = this.entries.get(block);
+    if (known?.dependencies.areCurrent(fn, block, WHOLE_BLOCK)) return known.result;
     const reads = new Reads(block, -1, 2 ** 30 - 1);
+    reads.blocks = [block];
     const result = recording(reads, () => check(block));
-    // The stamp stands for the block's own instructions and for the function's shape.
-    const dependencies = new Dependencies(fn, block, WHOLE_BLOCK, reads);
-    const others = dependencies.staysWithin(block) ? undefined : dependencies;
-    this.entries[index] = !reads.hasAll && this.isClean(result) ? { stamp, result, others } : undefined;
+    if (reads.hasAll || !this.isClean(result)) this.entries.delete(block);
+    else this.entries.set(block, { result, dependencies: new Dependencies(fn, block, WHOLE_BLOCK, reads) });
     return result;
   }
 }
@@ -225,7 +225,7 @@ export class ScanCache<State> {
         this.transfers.set(identity, [transfer, ...transfers].slice(0, TRANSFERS_PER_SEGMENT));
       }
       // The scan may be part of a cached check of its block.
-      if (!dependencies?.staysWithin(block)) readAll(undefined);
+      if (!dependencies) readAll(undefined);
       this.isMarked ||= wasMarked;
     }
     return states.copy(state);

@@ -4,8 +4,8 @@ import {
   firstFrom,
   MachineBasicBlock,
   MachineInstr,
+  type AnalysisCache,
   type FunctionCode,
-  type Located,
   type MachineFunction,
   type Origin,
 } from './machine-function.ts';
@@ -14,16 +14,24 @@ import { cutSegments, recutSegments } from './segments.ts';
 import type { Label, LineError } from './statements.ts';
 import { Tally } from './tally.ts';
 
-/** An edit of the lines from `first` up to `end`, which hold no label, terminator, block reference or part of a bundle. */
+/** An edit of the lines from `first` up to `end`. It starts and ends outside bundles, and the last block's lists end in it. */
 export interface Patch {
-  readonly block: MachineBasicBlock;
   readonly first: number;
   readonly end: number;
   /** How far the lines below it move. */
   readonly shift: number;
-  readonly added: readonly Located<ParsedInstr>[];
-  readonly errors: readonly Located<LineError>[];
+  /** What the new lines hold. Its first block has no label: it continues the one above them. */
+  readonly piece: FunctionBuilder;
 }
+
+type ListOf = (block: MachineBasicBlock) => { readonly line: number }[];
+
+const BLOCK_LISTS: readonly ListOf[] = [(block) => block.successorLists, (block) => block.liveInLists];
+const INSTRUCTION_LISTS: readonly ListOf[] = [
+  (block) => block.instructions,
+  (block) => block.terminatorsAndRefs,
+  (block) => block.brokenInstructions,
+];
 
 /**
  * Owns a function's blocks and instructions, and alone changes them. A front end adds them in the order of their lines,
@@ -34,9 +42,9 @@ export class FunctionBuilder {
   /** For the instruction that opens a bundle, the line of its `}`. */
   readonly bundleEnds: Map<MachineInstr, number>;
   private readonly blocks: MachineBasicBlock[] = [];
-  private readonly blockByNumber = new Map<number, MachineBasicBlock>();
   private readonly instructions: MachineInstr[] = [];
   private readonly tally = new Tally();
+  private readonly lasting: AnalysisCache = new Map();
   private errors = new Map<number, LineError>();
   private links: Links | undefined;
 
@@ -51,15 +59,8 @@ export class FunctionBuilder {
   }
 
   addBlock(label: Label | undefined, line: number): MachineBasicBlock {
-    const block = new MachineBasicBlock(this.blocks.length, label, line);
-    const last = this.blocks.at(-1);
-    if (last) last.next = block;
+    const block = new MachineBasicBlock(label, line);
     this.blocks.push(block);
-    if (label?.number === undefined) return block;
-    const { number, start, end } = label;
-    if (!this.blockByNumber.has(number)) this.blockByNumber.set(number, block);
-    else
-      this.addError(line, { code: 'duplicate-block', message: `There is a block ${block.name} already`, start, end });
     return block;
   }
 
@@ -72,7 +73,10 @@ export class FunctionBuilder {
     this.instructions.push(instruction);
     this.tally.count(operation, 1);
     if (operation.isTerminatorOrRef) block.terminatorsAndRefs.push(instruction);
-    if (operation.partial) block.isBroken = true;
+    if (operation.partial) {
+      block.brokenInstructions.push(instruction);
+      block.isBroken = true;
+    }
     return instruction;
   }
 
@@ -83,71 +87,109 @@ export class FunctionBuilder {
   }
 
   /**
-   * Changes the blocks in place, which spares the rest of a large function any work. The caller supersedes the old
-   * version, and sets the block's `lastLine`.
+   * Changes the blocks in place, so that all that the edit did not touch keeps its identity. The caller supersedes the
+   * old version, and sets `lastLine` in the blocks that hold the edit's two ends.
    */
-  patch({ block, first, end, shift, added, errors }: Patch): FunctionCode {
-    const ending = endingOf(block);
-    const isInTail = block.terminatorsAndRefs.some(({ opcode, line }) => opcode.isTerminator && line < first);
-    const fresh = added.map(({ item, line }) => new MachineInstr(item, block, this.origin, line, undefined));
-    const own = block.instructions;
-    const [index, endIndex] = [firstFrom(own, first), firstFrom(own, end)];
-    const place = firstFrom(this.instructions, first);
-    for (const { operation } of own.slice(index, endIndex)) this.tally.count(operation, -1);
-    for (const { operation } of fresh) this.tally.count(operation, 1);
-    replaceItems(this.instructions, place, place + endIndex - index, fresh);
-    replaceItems(own, index, endIndex, fresh);
+  patch({ first, end, shift, piece }: Patch): void {
+    const { blocks, instructions } = this;
+    const [head, ...added] = piece.blocks as [MachineBasicBlock, ...MachineBasicBlock[]];
+    const [at, atEnd] = [firstFrom(blocks, first), firstFrom(blocks, end)];
+    const [place, placeEnd] = [firstFrom(instructions, first), firstFrom(instructions, end)];
+    // The edit starts in `top`. What follows it in `oldBottom` goes to the end of `bottom`.
+    const top = blocks[at - 1] ?? new MachineBasicBlock(undefined, first);
+    const [oldBottom, bottom] = [blocks[atEnd - 1] ?? top, added.at(-1) ?? top];
+    const hasLabels = oldBottom !== top || bottom !== top;
+    const isChanged = (listOf: ListOf): boolean =>
+      hasLabels || listOf(head).length > 0 || firstFrom(listOf(top), first) < firstFrom(listOf(top), end);
+    const splice = (listOf: ListOf): void => {
+      const [own, rest] = [listOf(top), listOf(oldBottom)];
+      const tail = hasLabels ? rest.slice(firstFrom(rest, end)) : [];
+      replaceItems(own, firstFrom(own, first), hasLabels ? own.length : firstFrom(own, end), listOf(head));
+      replaceItems(listOf(bottom), listOf(bottom).length, listOf(bottom).length, tail);
+    };
 
-    if (shift !== 0) this.moveLines(place + fresh.length, block, end, shift);
-    const renumbered = fresh.length === endIndex - index ? index + fresh.length : own.length;
-    for (let at = index; at < renumbered; at++) own[at]!.index = at;
-    recutSegments(block, index, endIndex, fresh.length);
-    const kept = [...this.errors].filter(([line]) => line < first || line >= end);
-    this.errors = new Map(kept.map(([line, error]) => [line < first ? line : line + shift, error]));
-    for (const { line, item } of errors) this.addError(line, item);
-    this.refresh(block);
-    const { fallsThrough, mayBranch } = endingOf(block);
-    if (isInTail || fallsThrough !== ending.fallsThrough || mayBranch !== ending.mayBranch) this.links = undefined;
-    return this.code();
+    const ending = endingOf(top);
+    const hasLists = BLOCK_LISTS.some(isChanged);
+    let needsLinking = hasLists || isChanged((block) => block.terminatorsAndRefs);
+    if (hasLists) {
+      BLOCK_LISTS.forEach(splice);
+      top.links = { ...top.links };
+    }
+    if (isChanged((block) => block.instructions)) {
+      const { length } = oldBottom.instructions;
+      const [index, endIndex] = [firstFrom(top.instructions, first), firstFrom(oldBottom.instructions, end)];
+      const above = top.segments.filter((segment) => segment.end < index);
+      const below = oldBottom.segments.filter((segment) => segment.start > endIndex);
+      INSTRUCTION_LISTS.forEach(splice);
+      const isInPlace = !hasLabels && top.instructions.length === length;
+      adopt(top, index, isInPlace ? endIndex : top.instructions.length);
+      if (bottom !== top) adopt(bottom, 0, bottom.instructions.length);
+      for (const block of [top, ...added])
+        recutSegments(block, block === top ? above : [], block === bottom ? below : [], length);
+      top.stamp = {};
+    }
+    for (const block of [top, bottom]) updateIsBroken(block);
+    const { fallsThrough, mayBranch } = endingOf(top);
+    needsLinking ||= fallsThrough !== ending.fallsThrough || mayBranch !== ending.mayBranch;
+
+    for (const { operation } of instructions.slice(place, placeEnd)) this.tally.count(operation, -1);
+    for (const { operation } of piece.instructions) this.tally.count(operation, 1);
+    for (const removed of instructions.slice(place, placeEnd)) this.bundleEnds.delete(removed);
+    for (const block of blocks.slice(at, atEnd)) block.retire();
+    replaceItems(instructions, place, placeEnd, piece.instructions);
+    replaceItems(blocks, at, atEnd, added);
+    for (const line of this.errors.keys()) if (line >= first && line < end) this.errors.delete(line);
+    this.moveLines(end, shift, place + piece.instructions.length, at + added.length);
+    piece.bundleEnds.forEach((line, opener) => this.bundleEnds.set(opener, line));
+    piece.errors.forEach((error, line) => this.errors.set(line, error));
+    if (needsLinking) this.links = linkFunction(blocks, hasLabels ? undefined : this.links?.shape);
   }
 
-  private code(): FunctionCode {
-    const { origin, blocks, blockByNumber, instructions, bundleEnds } = this;
-    const { shape, hasUnknownEdges } = (this.links ??= linkFunction(blocks, blockByNumber, this.errors));
+  /** Moves the lines from `first` on, which hold the instructions from `place` on and the blocks from `index` on. */
+  moveLines(first: number, shift: number, place = 0, index = 0): void {
+    if (shift === 0) return;
+    const { blocks, instructions, bundleEnds } = this;
+    for (let at = place; at < instructions.length; at++) instructions[at]!.line += shift;
+    for (let at = index; at < blocks.length; at++) {
+      const block = blocks[at]!;
+      block.line += shift;
+      block.lastLine += shift;
+      for (const list of block.successorLists) list.line += shift;
+      for (const list of block.liveInLists) list.line += shift;
+    }
+    bundleEnds.forEach((line, opener) => line >= first && bundleEnds.set(opener, line + shift));
+    this.errors = new Map(Array.from(this.errors, ([line, error]) => [line < first ? line : line + shift, error]));
+  }
+
+  /** For a new version of the function. */
+  code(): FunctionCode {
+    const { origin, blocks, instructions, bundleEnds, lasting } = this;
+    const { blockByNumber, shape, hasUnknownEdges, errors: ofLinks } = (this.links ??= linkFunction(blocks));
     const { opcodes, hasVirtualRegisters } = this.tally;
-    const errors = Array.from(this.errors, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line);
+    const byLine = new Map(this.errors);
+    for (const { place, error } of ofLinks) if (!byLine.has(place.line)) byLine.set(place.line, error);
+    const errors = Array.from(byLine, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line);
     // prettier-ignore
     return {
       origin, blocks, blockByNumber, instructions, bundleEnds, shape, hasUnknownEdges, opcodes, hasVirtualRegisters, errors,
-      analyses: new Map(),
+      lasting, analyses: new Map(),
     };
   }
+}
 
-  /** Of what lies below the edit: the instructions from `place` on, the later blocks, and the ends of bundles. */
-  private moveLines(place: number, edited: MachineBasicBlock, end: number, shift: number): void {
-    const { instructions, bundleEnds } = this;
-    for (let at = place; at < instructions.length; at++) instructions[at]!.line += shift;
-    const move = (lists: readonly Located<unknown>[]): void => {
-      for (let at = 0; at < lists.length; at++) lists[at]!.line += shift;
-    };
-    for (let block = edited.next; block; block = block.next) {
-      block.line += shift;
-      block.lastLine += shift;
-      move(block.successorLists);
-      move(block.liveInLists);
-    }
-    bundleEnds.forEach((line, opener) => line >= end && bundleEnds.set(opener, line + shift));
+/** Gives the block's instructions from `first` up to `end` their places in it. */
+function adopt(block: MachineBasicBlock, first: number, end: number): void {
+  const { instructions } = block;
+  for (let index = first; index < end; index++) {
+    const instruction = instructions[index]!;
+    instruction.block = block;
+    instruction.index = index;
   }
+}
 
-  private refresh(block: MachineBasicBlock): void {
-    const { instructions } = block;
-    const lists = [...block.successorLists, ...block.liveInLists];
-    const isBrokenAt = (line: number): boolean => {
-      for (let at = firstFrom(instructions, line); instructions[at]?.line === line; at++)
-        if (instructions[at]!.operation.isBroken) return true;
-      return false;
-    };
-    block.isBroken = lists.some(({ item }) => item.isBroken) || [...this.errors.keys()].some(isBrokenAt);
-    block.stamp = {};
-  }
+function updateIsBroken(block: MachineBasicBlock): void {
+  const lists = [...block.successorLists, ...block.liveInLists];
+  const isBroken = block.brokenInstructions.length > 0 || lists.some(({ item }) => item.isBroken);
+  if (isBroken !== block.isBroken) block.stamp = {};
+  block.isBroken = isBroken;
 }

@@ -7,7 +7,17 @@ import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts
 import type { FunctionInfo } from './function-info.ts';
 import type { MachineOperand, RegisterOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
-import { readAbove, readAll, readBlock, readFact, readInstruction, readLast, readShape } from './reads.ts';
+import {
+  readAbove,
+  readAll,
+  readBlock,
+  readFact,
+  readInstruction,
+  readLast,
+  readLinks,
+  readShape,
+  recording,
+} from './reads.ts';
 import type { Label, LineError, LiveInList, SuccessorList } from './statements.ts';
 
 /**
@@ -46,7 +56,8 @@ export class MachineInstr {
   readonly operation: ParsedInstr;
   readonly opcode: Opcode;
   readonly origin: Origin;
-  private readonly parent: MachineBasicBlock;
+  /** An edit of a label may move it to another. */
+  block: MachineBasicBlock;
   /** Within the block. Bundle headers and members count one by one. */
   index: number;
   /** Where it takes effect: for an expanded instruction, the line of the call site. It never falls along a function. */
@@ -64,22 +75,18 @@ export class MachineInstr {
     this.operation = operation;
     this.opcode = operation.opcode;
     this.origin = origin;
-    this.parent = block;
+    this.block = block;
     this.index = block.instructions.length;
     this.line = line;
     this.bundle = bundle;
   }
 
-  get block(): MachineBasicBlock {
-    return readShape(this.parent);
-  }
-
   get previous(): MachineInstr | undefined {
-    return this.parent.above(this.index);
+    return this.block.above(this.index);
   }
 
   get next(): MachineInstr | undefined {
-    return this.parent.at(this.index + 1);
+    return this.block.at(this.index + 1);
   }
 
   /** The range of an operand or other part; of the opcode by default. */
@@ -96,43 +103,139 @@ export interface Segment {
   readonly end: number;
 }
 
-/** Only its FunctionBuilder and the front end that drives it change a block. */
+/** A block's place among the others. It is the same object while that, and the block's lists, stay the same. */
+export interface BlockLinks {
+  /** Written or inferred, without repeats. */
+  readonly successors: readonly MachineBasicBlock[];
+  /** In the order in which llc adds them. */
+  readonly predecessors: readonly MachineBasicBlock[];
+  /** The neighbours in the text. */
+  readonly previous: MachineBasicBlock | undefined;
+  readonly next: MachineBasicBlock | undefined;
+  /** Its last instruction is not a barrier, whatever the successor list says. */
+  readonly fallsThrough: boolean;
+  /** A broken line hides some successors. Those listed are still real. */
+  readonly hasUnknownEdges: boolean;
+}
+
+// prettier-ignore
+const UNLINKED: BlockLinks = {
+  successors: [], predecessors: [], previous: undefined, next: undefined, fallsThrough: false, hasUnknownEdges: false,
+};
+
+/**
+ * It lasts across edits for as long as its label does. Only its FunctionBuilder and the front end that drives it change
+ * it. Its accessors record the read.
+ */
 export class MachineBasicBlock {
-  /** The place in the layout; the entry block is 0. */
-  readonly index: number;
-  /** The N of `bb.N`; -1 when the label is broken or missing. */
-  readonly number: number;
-  readonly label: Label | undefined;
   /** The label's line. */
   line: number;
   /** The last line that holds a statement of the block. */
   lastLine: number;
-  private readonly list: MachineInstr[] = [];
-  /** Those of its instructions that are terminators or name a block. */
-  readonly terminatorsAndRefs: MachineInstr[] = [];
   segments: readonly Segment[] = [];
-  /** The same object for as long as its instructions and the function's `shape` stay the same. */
-  stamp: object = {};
-  /** Written or inferred, without repeats. */
-  successors: MachineBasicBlock[] = [];
-  /** In the order in which llc adds them. */
-  predecessors: MachineBasicBlock[] = [];
-  /** With none, the successors are inferred. */
-  readonly successorLists: Located<SuccessorList>[] = [];
-  readonly liveInLists: Located<LiveInList>[] = [];
-  /** The next block in the text. */
-  next: MachineBasicBlock | undefined = undefined;
-  /** Its last instruction is not a barrier, whatever the successor list says. */
-  fallsThrough = false;
+  private place = -1;
+  private readonly written: Label | undefined;
+  private readonly list: MachineInstr[] = [];
+  private readonly refs: MachineInstr[] = [];
+  private readonly broken: MachineInstr[] = [];
+  private readonly writtenSuccessors: Located<SuccessorList>[] = [];
+  private readonly writtenLiveIns: Located<LiveInList>[] = [];
   private hasBrokenLine = false;
-  /** A broken line hides some successors. Those listed are still real. */
-  hasUnknownEdges = false;
+  private ownStamp: object = {};
+  private ownLinks = UNLINKED;
 
-  constructor(index: number, label: Label | undefined, line: number) {
-    this.index = index;
-    this.number = label?.number ?? -1;
-    this.label = label;
+  constructor(label: Label | undefined, line: number) {
+    this.written = label;
     this.line = this.lastLine = line;
+  }
+
+  /** The place in the layout. A label above changes it, so a cached check had better ask `isEntry`. */
+  get index(): number {
+    return readShape(this.place);
+  }
+
+  set index(value: number) {
+    this.place = value;
+  }
+
+  get isEntry(): boolean {
+    return this.links.previous === undefined;
+  }
+
+  get label(): Label | undefined {
+    readLinks(this);
+    return this.written;
+  }
+
+  /** The N of `bb.N`; -1 when the label is broken or missing. */
+  get number(): number {
+    return this.label?.number ?? -1;
+  }
+
+  /** With none, the successors are inferred. */
+  get successorLists(): Located<SuccessorList>[] {
+    readLinks(this);
+    return this.writtenSuccessors;
+  }
+
+  get liveInLists(): Located<LiveInList>[] {
+    readLinks(this);
+    return this.writtenLiveIns;
+  }
+
+  get links(): BlockLinks {
+    readLinks(this);
+    return this.ownLinks;
+  }
+
+  set links(value: BlockLinks) {
+    this.ownLinks = value;
+  }
+
+  get successors(): readonly MachineBasicBlock[] {
+    return this.links.successors;
+  }
+
+  get predecessors(): readonly MachineBasicBlock[] {
+    return this.links.predecessors;
+  }
+
+  get previous(): MachineBasicBlock | undefined {
+    return this.links.previous;
+  }
+
+  get next(): MachineBasicBlock | undefined {
+    return this.links.next;
+  }
+
+  get fallsThrough(): boolean {
+    return this.links.fallsThrough;
+  }
+
+  get hasUnknownEdges(): boolean {
+    return this.links.hasUnknownEdges;
+  }
+
+  /** The same object for as long as its instructions, and `isBroken`, stay the same. */
+  get stamp(): object {
+    readBlock(this);
+    return this.ownStamp;
+  }
+
+  set stamp(value: object) {
+    this.ownStamp = value;
+  }
+
+  /** Those of its instructions that are terminators or name a block. */
+  get terminatorsAndRefs(): MachineInstr[] {
+    readBlock(this);
+    return this.refs;
+  }
+
+  /** Those that could be read only in part. */
+  get brokenInstructions(): MachineInstr[] {
+    readBlock(this);
+    return this.broken;
   }
 
   get instructions(): MachineInstr[] {
@@ -176,6 +279,35 @@ export class MachineBasicBlock {
   get range(): Range {
     return rangeOn(this.line, this.label ?? { start: 0, end: 0 });
   }
+
+  /** It has left its function, so no result that was read from it holds. */
+  retire(): void {
+    this.ownStamp = {};
+    this.ownLinks = { ...UNLINKED };
+    this.segments = [];
+  }
+}
+
+/** Of two blocks with one number, the first has it. */
+export class BlockNumbering {
+  private readonly blocks = new Map<number, MachineBasicBlock>();
+
+  constructor(blocks: readonly MachineBasicBlock[]) {
+    for (const block of blocks)
+      if (block.number >= 0 && !this.blocks.has(block.number)) this.blocks.set(block.number, block);
+  }
+
+  /** A block that loses its number to another has unknown edges, and so new links. */
+  get(number: number): MachineBasicBlock | undefined {
+    const block = this.blocks.get(number);
+    if (!block) return readShape(undefined);
+    readLinks(block);
+    return block;
+  }
+
+  has(number: number): boolean {
+    return this.get(number) !== undefined;
+  }
 }
 
 /** What a front end knows of a function before it reads the code. */
@@ -213,9 +345,14 @@ export class MachineFunction implements FunctionSource {
     return this.code.origin;
   }
 
-  /** The same object for as long as the blocks, their edges and their terminators stay the same. */
+  /** The same object for as long as the blocks and their edges stay the same. */
   get shape(): AnalysisCache {
     return this.code.shape;
+  }
+
+  /** The same object in all the versions that were patched from one another. */
+  get lasting(): AnalysisCache {
+    return this.code.lasting;
   }
 
   /** Of this version. */
@@ -227,14 +364,16 @@ export class MachineFunction implements FunctionSource {
     return readShape(this.code.blocks);
   }
 
-  get blockByNumber(): ReadonlyMap<number, MachineBasicBlock> {
-    return readShape(this.code.blockByNumber);
+  get blockByNumber(): BlockNumbering {
+    return this.code.blockByNumber;
   }
 
   /** Some block has unknown edges, so any block may have more predecessors than it lists. */
   get hasUnknownEdges(): boolean {
-    return readShape(this.code.hasUnknownEdges);
+    return readFact(MachineFunction.unknownEdgesOf, this);
   }
+
+  private static readonly unknownEdgesOf = (fn: MachineFunction): boolean => fn.code.hasUnknownEdges;
 
   get lines(): readonly string[] {
     this.assertCurrent();
@@ -288,9 +427,17 @@ export function perFunction<T>(analyse: (fn: MachineFunction) => T): (fn: Machin
   return (fn) => readFact(cached, fn);
 }
 
-/** The same for an analysis of the edges alone, which most edits leave as they are. */
+/** The same for an analysis of the edges alone, which most edits leave as they are. It must read no list or instruction. */
 export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  return cachedBy((fn) => readShape(fn.shape), analyse);
+  return cachedBy(
+    (fn) => readShape(fn.shape),
+    (fn) => recording(undefined, () => analyse(fn)),
+  );
+}
+
+/** Declares state that lasts across edits of the body, and brings itself up to date. Asking for it records nothing. */
+export function perBody<T>(create: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
+  return cachedBy((fn) => fn.lasting, create);
 }
 
 function cachedBy<T>(

@@ -4,32 +4,31 @@
 /** A function-wide fact whose values can be compared with `===`. */
 export type Fact<Fn = never, Value = unknown> = (fn: Fn) => Value;
 
-/** A basic block, as far as a record needs it. */
-export interface StampedBlock {
-  readonly index: number;
-  readonly stamp: object;
-}
+/** A basic block; a record needs only its identity. */
+type Block = object;
 
 /** A result that rests on more blocks than this is not worth keeping. */
 const MOST_BLOCKS = 24;
 
-/** What one check of a stretch of `block` has read. */
+/** What one check has read. It may be the check of a stretch of `block`. */
 export class Reads {
-  readonly block: StampedBlock;
+  readonly block: Block | undefined;
   /** Indices in `block`, inclusive. One past either end means that the check saw the block end there. */
   first: number;
   last: number;
-  /** Those that it depends on as a whole. */
-  blocks: StampedBlock[] | undefined = undefined;
+  /** Those whose instructions it depends on as a whole. */
+  blocks: Block[] | undefined = undefined;
   /** Those that it entered at the end, each with the lowest index that it went up to. */
-  tails: Map<StampedBlock, number> | undefined = undefined;
+  tails: Map<Block, number> | undefined = undefined;
+  /** Those whose label, lists, edges or neighbours in the layout it read. */
+  linked: Set<Block> | undefined = undefined;
   facts: Map<Fact, unknown> | undefined = undefined;
-  /** The blocks with their labels, live-ins, edges and terminators. */
+  /** The list of all blocks, and their edges. */
   hasShape = false;
   /** Any edit may change its result. */
   hasAll = false;
 
-  constructor(block: StampedBlock, first: number, last: number) {
+  constructor(block?: Block, first = 0, last = 0) {
     this.block = block;
     this.first = first;
     this.last = last;
@@ -50,7 +49,7 @@ export function recording<T>(reads: Reads | undefined, check: () => T): T {
   }
 }
 
-export function readInstruction(block: StampedBlock, index: number): void {
+export function readInstruction(block: Block, index: number): void {
   if (!current) return;
   if (block !== current.block) readBlock(block);
   else if (index < current.first) current.first = index;
@@ -58,14 +57,13 @@ export function readInstruction(block: StampedBlock, index: number): void {
 }
 
 /** Of the last instruction. A search along a back edge then does not depend on all of a long loop. */
-export function readLast(block: StampedBlock, index: number): void {
+export function readLast(block: Block, index: number): void {
   if (!current || current.hasAll || current.tails?.has(block)) return;
   current.hasAll = (current.tails ??= new Map()).set(block, index).size > MOST_BLOCKS;
-  current.hasShape = true;
 }
 
 /** Of the instruction above the one at `index`, which the check reached from its own stretch or from a block's end. */
-export function readAbove(block: StampedBlock, index: number): void {
+export function readAbove(block: Block, index: number): void {
   if (!current) return;
   const top = current.tails?.get(block);
   if (top !== undefined && index >= top) {
@@ -75,9 +73,13 @@ export function readAbove(block: StampedBlock, index: number): void {
   readInstruction(block, index - 1);
 }
 
-export function readBlock(block: StampedBlock): void {
+export function readBlock(block: Block): void {
   if (!current || current.hasAll || current.blocks?.includes(block)) return;
   current.hasAll = (current.blocks ??= []).push(block) > MOST_BLOCKS;
+}
+
+export function readLinks(block: Block): void {
+  if (current) (current.linked ??= new Set()).add(block);
 }
 
 export function readShape<T>(value: T): T {
@@ -112,8 +114,11 @@ export class Recorded<T> {
     const { reads, result } = this;
     if (!current || reads === current) return result;
     if (!reads || reads.hasAll) return readAll(result);
-    readInstruction(reads.block, reads.first);
-    readInstruction(reads.block, reads.last);
+    if (reads.block) {
+      readInstruction(reads.block, reads.first);
+      readInstruction(reads.block, reads.last);
+    }
+    reads.linked?.forEach(readLinks);
     reads.blocks?.forEach(readBlock);
     reads.tails?.forEach((_, block) => readBlock(block));
     for (const [fact, value] of reads.facts ?? []) (current.facts ??= new Map()).set(fact, value);

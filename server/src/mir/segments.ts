@@ -5,7 +5,7 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction, Segment } from '
 export const SEGMENT_LENGTH = 128;
 const NONE_KEPT: ReadonlyMap<MachineInstr, Segment> = new Map();
 
-/** Fills in `block.segments`. A segment that the edit left alone keeps the identity that it had in `previous`. */
+/** Fills in `block.segments`. A segment that the edit left alone takes its identity over from `previous`. */
 export function cutSegments(
   blocks: readonly MachineBasicBlock[],
   instructions: readonly MachineInstr[],
@@ -13,17 +13,20 @@ export function cutSegments(
 ): void {
   const kept = previous ? keptSegments(instructions, previous) : NONE_KEPT;
   for (const block of blocks) block.segments = cut(block, 0, block.instructions.length, kept);
+  for (const block of previous?.blocks ?? []) block.retire();
 }
 
-/** After the block's instructions from `index` to `end` have made way for `count` others. */
-export function recutSegments(block: MachineBasicBlock, index: number, end: number, count: number): void {
-  const shift = count - (end - index);
-  const above = block.segments.filter((segment) => segment.end < index);
-  const below = block.segments
-    .filter((segment) => segment.start > end)
-    .map((segment) => ({ identity: segment.identity, start: segment.start + shift, end: segment.end + shift }));
-  const middle = cut(block, above.at(-1)?.end ?? 0, below[0]?.start ?? block.instructions.length, NONE_KEPT);
-  block.segments = above.concat(middle, below);
+/** Cuts what an edit left between segments that it did not touch. Those `below` ended a block of `oldLength`. */
+export function recutSegments(
+  block: MachineBasicBlock,
+  above: readonly Segment[],
+  below: readonly Segment[],
+  oldLength: number,
+): void {
+  const { length } = block.instructions;
+  const shift = length - oldLength;
+  const moved = below.map(({ identity, start, end }) => ({ identity, start: start + shift, end: end + shift }));
+  block.segments = above.concat(cut(block, above.at(-1)?.end ?? 0, moved[0]?.start ?? length, NONE_KEPT), moved);
 }
 
 function cut(

@@ -1,4 +1,3 @@
-import { commonEnds } from '../../text/line-list.ts';
 import type { Line, LineReader } from './line-reader.ts';
 import type { FunctionText } from './function-text.ts';
 
@@ -37,24 +36,17 @@ export class LineTally {
   }
 }
 
-interface ParsedBody extends Pick<FunctionText, 'lines' | 'body'> {
-  readonly bodyLines: readonly Line[];
-  readonly tally: LineTally;
-}
-
-/** Parses a body's lines. Those that an edit left alone keep their parse without a look-up. */
-export function readBodyLines(text: FunctionText, reader: LineReader, old?: ParsedBody): Line[] {
+export function readBodyLines(text: FunctionText, reader: LineReader): Line[] {
   const texts = text.lines.slice(text.body.start, text.body.end);
-  const { prefix, suffix } = commonEnds(old?.lines.slice(old.body.start, old.body.end) ?? [], texts);
-  const shift = (old?.bodyLines.length ?? 0) - texts.length;
-  // A line that the text around it turned into a comment must be read again.
-  const isReusable = old !== undefined && !old.tally.hasBlockComments;
-  const lines = texts.map((line, index) => {
-    const kept = index < prefix ? index : index >= texts.length - suffix ? index + shift : -1;
-    return isReusable && kept >= 0 ? old.bodyLines[kept]! : reader.read(line);
-  });
+  const lines = texts.map((line) => reader.read(line));
   blankBlockComments(texts, lines, reader);
   return lines;
+}
+
+/** That of its first line that is not blank. */
+export function indentOfBody({ lines, body }: Pick<FunctionText, 'lines' | 'body'>): number {
+  for (let line = body.start; line < body.end; line++) if (lines[line]!.trim() !== '') return lines[line]!.search(/\S/);
+  return -1;
 }
 
 function blankBlockComments(texts: readonly string[], lines: Line[], reader: LineReader): void {

@@ -3,7 +3,7 @@ import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Label, LiveInList, SuccessorList, SyntaxCode } from '../../mir/statements.ts';
 import type { Span } from '../../text/source.ts';
-import { LineTally, readBodyLines } from './body-lines.ts';
+import { indentOfBody, LineTally, readBodyLines } from './body-lines.ts';
 import type { FunctionText } from './function-text.ts';
 import type { Line, LineReader } from './line-reader.ts';
 import { MirFunction } from './mir-function.ts';
@@ -11,7 +11,7 @@ import { MirOrigin } from './origin.ts';
 
 /** Groups a body's lines into blocks and bundles, and links the blocks. Supersedes `previous`. */
 export function buildFunction(text: FunctionText, reader: LineReader, previous?: MirFunction): MirFunction {
-  const lines = readBodyLines(text, reader, previous?.reader === reader ? previous : undefined);
+  const lines = readBodyLines(text, reader);
   const origin = new MirOrigin(text.lines);
   const builder = new FunctionBuilder(origin, origin.bundleEnds);
   const tally = new LineTally();
@@ -26,10 +26,13 @@ export function buildFunction(text: FunctionText, reader: LineReader, previous?:
   return new MirFunction(text, reader, { builder, origin, lines, tally }, code);
 }
 
-class StatementReader {
+/** Adds what lines hold to a builder. */
+export class StatementReader {
   private readonly builder: FunctionBuilder;
   private readonly text: FunctionText;
   private block: MachineBasicBlock | undefined;
+  /** The block's last instruction so far. */
+  private above: MachineInstr | undefined;
   private bundle: MachineInstr | undefined;
   /** Braces that were opened inside a bundle: their `}` is not a second error. */
   private nestedBraces = 0;
@@ -37,6 +40,17 @@ class StatementReader {
   constructor(text: FunctionText, builder: FunctionBuilder) {
     this.builder = builder;
     this.text = text;
+  }
+
+  /** Whether the next line is in a block, and in no bundle. */
+  get isAtTopLevel(): boolean {
+    return this.block !== undefined && this.bundle === undefined;
+  }
+
+  /** Goes on in the middle of a block, for which `block` stands. */
+  resume(block: MachineBasicBlock, above: MachineInstr | undefined): void {
+    this.block = block;
+    this.above = above;
   }
 
   addLine({ statements, error }: Line, line: number): void {
@@ -65,16 +79,12 @@ class StatementReader {
 
   private isYamlComment(line: number): boolean {
     const column = /^[ \t]*#/.exec(this.text.lines[line]!)?.[0].length;
-    if (column === undefined) return false;
-    const { lines, body } = this.text;
-    let first = body.start;
-    while (first < line && lines[first]!.trim() === '') first++;
-    return column === 1 || column <= lines[first]!.search(/\S/);
+    return column !== undefined && (column === 1 || column <= indentOfBody(this.text));
   }
 
   private addLabel(label: Label, line: number): void {
     this.closeBundle();
-    this.block = this.builder.addBlock(label, line);
+    this.resume(this.builder.addBlock(label, line), undefined);
   }
 
   private addUnlabelledBlock(statement: Span, line: number): MachineBasicBlock {
@@ -85,6 +95,7 @@ class StatementReader {
 
   private addOperation(operation: ParsedInstr, line: number): void {
     const instruction = this.builder.addInstruction(operation, line, this.builder.origin, this.bundle);
+    this.above = instruction;
     if (!operation.opensBundle) return;
     if (!this.bundle) this.bundle = instruction;
     else {
@@ -107,7 +118,7 @@ class StatementReader {
     else block.liveInLists.push({ line, item: list });
     if (list.isBroken) block.isBroken = true;
     // A broken line above it may not be an instruction at all.
-    if (block.instructions.length > 0 && !block.instructions.at(-1)!.operation.isBroken) {
+    if (this.above && !this.above.operation.isBroken) {
       this.fail(line, 'syntax-error', `'${list.kind}:' must come before the block's first instruction`, list);
     }
   }

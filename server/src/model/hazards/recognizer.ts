@@ -58,7 +58,7 @@ class Recognizer {
     const { fn, timeline } = this.context;
     const visit = (instruction: MachineInstr): boolean => {
       const known = this.found.length + this.unconfirmedCount;
-      const step = timeline.stepOf(instruction, block);
+      const step = timeline.stepOf(instruction);
       this.check(step, undefined);
       for (let next = step.plannedAfter; next; next = next.plannedAfter) this.check(next, this.fixOf.get(next));
       return this.found.length + this.unconfirmedCount > known;

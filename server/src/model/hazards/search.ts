@@ -73,10 +73,13 @@ export class Search {
 
   /** The neighbour in the machine code, which follows the layout and not the edges. */
   emittedBefore(from: Step): Step | undefined {
-    let found = nearestReal(from, 'previous', this.emitsNothing);
-    for (let index = from.anchor.block.index - 1; !found && index >= 0; index--)
-      found = this.emittedFrom(this.timeline.last(this.fn.blocks[index]!), 'previous');
-    return found;
+    const near = nearestReal(from, 'previous', this.emitsNothing);
+    if (near) return near;
+    for (let block = from.anchor.block.previous; block; block = block.previous) {
+      const found = this.emittedFrom(this.timeline.last(block), 'previous');
+      if (found) return found;
+    }
+    return undefined;
   }
 
   emittedAfter(from: Step): Step | undefined {

@@ -88,17 +88,14 @@ export class Timeline implements Overlay {
   /** Rises with each change. */
   version = 0;
   private readonly target: Target;
-  /** By block index. */
-  private readonly chains: (Chain | undefined)[];
+  private readonly chains = new Map<MachineBasicBlock, Chain>();
 
-  constructor(fn: MachineFunction, target: Target) {
+  constructor(_fn: MachineFunction, target: Target) {
     this.target = target;
-    this.chains = fn.blocks.map(() => undefined);
   }
 
-  /** A caller that has the block at hand passes it, and its result then does not depend on the edges. */
-  stepOf(instruction: MachineInstr, block = instruction.block): Step {
-    return this.chainOf(block).stepOf(instruction);
+  stepOf(instruction: MachineInstr): Step {
+    return this.chainOf(instruction.block).stepOf(instruction);
   }
 
   first(block: MachineBasicBlock): Step | undefined {
@@ -111,8 +108,8 @@ export class Timeline implements Overlay {
     return last === null ? written && this.stepOf(written) : last;
   }
 
-  differs(block: number, first: number): boolean {
-    return (this.chains[block]?.lastChange ?? -1) >= first;
+  differs(block: MachineBasicBlock, first: number): boolean {
+    return this.version > 0 && (this.chains.get(block)?.lastChange ?? -1) >= first;
   }
 
   noteChange({ block, index }: Pick<MachineInstr, 'block' | 'index'>): void {
@@ -160,8 +157,10 @@ export class Timeline implements Overlay {
     if (step) this.join(anchor.block, step, next);
   }
 
-  private chainOf({ index }: MachineBasicBlock): Chain {
-    return (this.chains[index] ??= new Chain(this.target));
+  private chainOf(block: MachineBasicBlock): Chain {
+    let chain = this.chains.get(block);
+    if (!chain) this.chains.set(block, (chain = new Chain(this.target)));
+    return chain;
   }
 
   private link(block: MachineBasicBlock, previous: Step | undefined, step: Step, next: Step | undefined): Step {

@@ -128,7 +128,7 @@ export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
       let isFirst = false;
       if (this.looksForSlack && model.info.roles.of(instruction.opcode) === 'wait') {
         const served = besideWait(model.info, instruction, 'next');
-        isFirst = !besideWait(model.info, instruction, 'previous') && instruction.block.index === 0;
+        isFirst = !besideWait(model.info, instruction, 'previous') && instruction.block.isEntry;
         const isTight = served !== undefined && model.isTight(state, instruction, served);
         if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
       }
