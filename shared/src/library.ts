@@ -58,9 +58,9 @@ export interface CostResult {
   readonly functions: FunctionCost[];
 }
 
-/** What is thrown for input that cannot be used. */
+/** What is thrown for input that cannot be used, and for a fix that fails. */
 export interface InputError extends Error {
-  readonly code: 'ERR_BAD_OPTION' | 'ERR_BAD_TEXT' | 'ERR_BAD_EDIT';
+  readonly code: 'ERR_BAD_OPTION' | 'ERR_BAD_TEXT' | 'ERR_BAD_EDIT' | 'ERR_FIX_FAILED';
 }
 
 /** A text with its analysis. After a change, only what the change touched is analysed again. */

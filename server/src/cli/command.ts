@@ -12,6 +12,7 @@ export class Refusal extends Error {}
 export function reasonOf(error: unknown): string {
   if (error instanceof Refusal) return error.message;
   const { errno, code, message } = error as NodeJS.ErrnoException;
+  if (code === 'ERR_FIX_FAILED') return message;
   if (errno !== undefined) return getSystemErrorMap().get(errno)?.[1] ?? message;
   if (code?.startsWith('ERR_PARSE_ARGS')) return `${message.split(/\.\s/)[0]}; see --help`;
   return `internal error (${message}); this is a bug in amdgpu-mir, please report it`;

@@ -3,12 +3,11 @@ import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Target } from '../target/target.ts';
 import { waitInWords } from '../target/wait-words.ts';
 import type { TextEdit } from '../text/source.ts';
-import type { Fix } from './fix.ts';
 
 const WAIT = /^([ \t]*(S_WAIT\w+)[ \t]+)(\d+)\b/gm;
 
-export function withWaitsInWords(fix: Fix, { lines }: MachineFunction, target: Target): Fix {
-  const respell = ({ range, newText }: TextEdit): TextEdit => {
+export function withWaitsInWords(edits: readonly TextEdit[], { lines }: MachineFunction, target: Target): TextEdit[] {
+  return edits.map(({ range, newText }) => {
     // An edit may replace only the count, so the opcode is in the text before it.
     const before = lines[range.start.line]?.slice(0, range.start.character) ?? '';
     const text = (before + newText).replace(WAIT, (whole, head: string, name: string, value: string, at: number) => {
@@ -17,6 +16,5 @@ export function withWaitsInWords(fix: Fix, { lines }: MachineFunction, target: T
       return words ? head + words : whole;
     });
     return { range, newText: text.slice(before.length) };
-  };
-  return { ...fix, edits: () => fix.edits().map(respell) };
+  });
 }

@@ -3,6 +3,7 @@ import type { Fix } from '../fixes/fix.ts';
 import { groupBy } from '../support/group-by.ts';
 import type { SourceText } from '../text/source.ts';
 import type { Diagnostic } from '../workspace/diagnostic.ts';
+import { editsOrRefusal } from '../fixes/refusal.ts';
 
 export interface MenuItem {
   /** No other item has it. */
@@ -54,7 +55,7 @@ export function fixMenu(found: readonly Diagnostic[], source: SourceText): MenuI
 /** Several findings may ask for the same edits. */
 function mergeEqual(items: readonly MenuItem[]): MenuItem[] {
   if (items.length === 1) return [...items];
-  return Array.from(groupBy(items, ({ fix }) => JSON.stringify(fix.edits())).values(), ([first, ...rest]) => {
+  return Array.from(groupBy(items, ({ fix }) => JSON.stringify(editsOrRefusal(fix))).values(), ([first, ...rest]) => {
     for (const { diagnostics, isPreferred } of rest) {
       first!.diagnostics.push(...diagnostics);
       first!.isPreferred ||= isPreferred;

@@ -2,6 +2,7 @@ import type { Fix } from '../fixes/fix.ts';
 import { aboveSilencers } from '../frontend/mir/lines.ts';
 import type { Related, Rule, Severity } from '../rules/rule.ts';
 import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
+import { guardedFixes } from '../fixes/refusal.ts';
 
 export type Diagnostic = DiagnosticData & LazyFixes;
 
@@ -31,6 +32,7 @@ interface DiagnosticData {
 
 /** The getter is on the prototype, so copying a diagnostic does not build its fixes. */
 class LazyFixes {
+  declare readonly code: Rule['code'];
   #fixes: readonly Fix[] | (() => readonly Fix[]);
 
   constructor(build: () => readonly Fix[]) {
@@ -39,7 +41,7 @@ class LazyFixes {
 
   /** The best first. They must be asked for before the function's next edit. */
   get fixes(): readonly Fix[] {
-    return typeof this.#fixes === 'function' ? (this.#fixes = this.#fixes()) : this.#fixes;
+    return typeof this.#fixes === 'function' ? (this.#fixes = guardedFixes(this.code, this.#fixes)) : this.#fixes;
   }
 }
 

@@ -17,23 +17,25 @@ import { GPU_RULES } from '../rules/verify/target.ts';
 import { listOf } from '../support/wording.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { withFixes, type Diagnostic } from './diagnostic.ts';
+import type { Fix } from '../fixes/fix.ts';
 
 interface GpuFinding {
   readonly finding: Finding;
   readonly gpu: string | undefined;
   readonly round: number;
+  readonly listFixes: () => readonly Fix[];
 }
 
 /** Gathers findings, and makes one diagnostic of those that several GPUs share. */
 export class Findings {
   private readonly byCause = new Map<string, { rule: Rule; reports: GpuFinding[] }>();
 
-  add(rule: Rule, finding: Finding, gpu?: string, round = 0): void {
+  add(rule: Rule, finding: Finding, gpu?: string, round = 0, listFixes = () => finding.fixes ?? []): void {
     const { start, end } = finding.range;
     const key = `${rule.code} ${start.line} ${finding.identity ?? `${start.character}-${end.character}`}`;
     const cause = this.byCause.get(key);
-    if (!cause) this.byCause.set(key, { rule, reports: [{ finding, gpu, round }] });
-    else if (cause.reports.at(-1)!.round !== round) cause.reports.push({ finding, gpu, round });
+    if (!cause) this.byCause.set(key, { rule, reports: [{ finding, gpu, round, listFixes }] });
+    else if (cause.reports.at(-1)!.round !== round) cause.reports.push({ finding, gpu, round, listFixes });
   }
 
   hasGroup(group: Group): boolean {
@@ -43,7 +45,7 @@ export class Findings {
   toDiagnostics(functionName: string | undefined): Diagnostic[] {
     return Array.from(this.byCause.values(), ({ rule, reports }, sequence): Diagnostic => {
       const ranked = reports.toSorted((a, b) => (b.finding.weight ?? 0) - (a.finding.weight ?? 0));
-      const { finding } = ranked[0]!;
+      const { finding, listFixes } = ranked[0]!;
       const severities = reports.map((report): Severity => report.finding.severity ?? rule.severity);
       const data = {
         rule,
@@ -60,7 +62,7 @@ export class Findings {
         sequence,
         round: reports[0]!.round,
       };
-      return withFixes(data, () => finding.fixes ?? []);
+      return withFixes(data, listFixes);
     });
   }
 }

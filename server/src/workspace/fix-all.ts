@@ -24,6 +24,17 @@ const SPARE_ROUNDS = 50;
 
 /** Applies each wanted diagnostic's first fix to the document until none is left. Gives the number applied. */
 export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
+  const { source } = document;
+  try {
+    return yield* applyInRounds(document, isWanted, log);
+  } catch (error) {
+    // All or nothing: a fix may have counted on the one that failed.
+    document.source = source;
+    throw error;
+  }
+}
+
+function* applyInRounds(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
   let applied = 0;
   for (let round = 0, limit = 1; round < limit; round++) {
     const diagnostics = yield* document.analyse();

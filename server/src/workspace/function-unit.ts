@@ -23,6 +23,7 @@ import { withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
 import type { MirFunction } from '../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
+import type { Fix } from '../fixes/fix.ts';
 
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
@@ -119,7 +120,7 @@ export class FunctionUnit {
       let gpu: string | undefined;
       const context: FunctionContext = this.contextOf(setup, subtarget, (rule, finding) => {
         const adapted = this.adapt(rule, finding, context);
-        if (adapted) findings.add(rule, tiedTo(context.fn, adapted), gpu, round);
+        if (adapted) findings.add(rule, adapted, gpu, round, () => fixesOf(adapted, context));
       });
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
@@ -218,25 +219,13 @@ export class FunctionUnit {
       isEnabled,
       report: (rule, finding) => {
         if (isEnabled(rule) && holdsIn(rule, context))
-          sink(
-            rule,
-            spell(
-              isPending(rule, context) && !finding.isBeyondLlc ? { ...finding, severity: 'hint' } : finding,
-              context,
-            ),
-          );
+          sink(rule, isPending(rule, context) && !finding.isBeyondLlc ? { ...finding, severity: 'hint' } : finding);
       },
       on: (other) => this.contextOf(setup, other, sink),
       caches: getOrCreate(setup.memos, subtarget, () => new Map()),
     };
     return context;
   }
-}
-
-function spell(finding: Finding, { fn, target, release }: FunctionContext): Finding {
-  if (fn.info.isAssembly || !finding.fixes?.length || !release.has(SPELLINGS.operandsInWords)) return finding;
-  if (!fn.info.isPrintedByLlc && !asMir(fn).tally.hasOperandsInWords) return finding;
-  return { ...finding, fixes: finding.fixes.map((fix) => withWaitsInWords(fix, fn, target)) };
 }
 
 /** llc never reads a dump, so nothing in one is fixed. */
@@ -247,15 +236,19 @@ function inDump(diagnostics: readonly Diagnostic[], { info, lines }: FunctionTex
 }
 
 /** A fix reads lines and instructions that the next version moves, so it must not outlive its own. */
-function tiedTo(fn: MachineFunction, finding: Finding): Finding {
-  const fixes = finding.fixes?.map((fix) => ({
+function fixesOf(finding: Finding, { fn, target, release }: FunctionContext): Fix[] {
+  fn.assertCurrent();
+  const isInWords =
+    !fn.info.isAssembly &&
+    release.has(SPELLINGS.operandsInWords) &&
+    (fn.info.isPrintedByLlc || asMir(fn).tally.hasOperandsInWords);
+  return (finding.fixes ?? []).map((fix) => ({
     ...fix,
     edits: () => {
       fn.assertCurrent();
-      return fix.edits();
+      return isInWords ? withWaitsInWords(fix.edits(), fn, target) : fix.edits();
     },
   }));
-  return fixes ? { ...finding, fixes } : finding;
 }
 
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {

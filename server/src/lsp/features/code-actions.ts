@@ -3,6 +3,9 @@ import {
   CancellationToken,
   CodeActionKind,
   CodeActionTriggerKind,
+  MessageType,
+  ResponseError,
+  ShowMessageNotification,
   type CodeAction,
   type Command,
 } from 'vscode-languageserver';
@@ -10,6 +13,7 @@ import { toWorkspaceEdit } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { staleError } from '../stepwise.ts';
+import { FixFailed } from '../../fixes/refusal.ts';
 
 /** A client may still show the answer to an earlier request. */
 const REMEMBERED_ANSWERS = 32;
@@ -20,6 +24,8 @@ interface Answer {
   readonly document: OpenDocument;
   readonly revision: number;
   readonly actions: readonly Action[];
+  /** Its edits are worked out without the user having asked, as the cursor moves. */
+  readonly isAutomatic: boolean;
 }
 
 const answers = new Map<number, Answer>();
@@ -54,7 +60,7 @@ export const codeActions: Feature = {
         .flatMap((feature) => feature.codeActions?.({ document, range, only, isAutomatic }, session) ?? [])
         .filter(({ kind, isSlow }) => isOfKind(kind, only) && (hasTime || !isSlow))
         .filter(({ disabled }) => !disabled || disabledSupport);
-      const answer = { document, revision: document.revision, actions };
+      const answer = { document, revision: document.revision, actions, isAutomatic: !hasTime };
       if (!editsLater) return Promise.all(actions.map((action) => withEdit(action, answer, session, token)));
       const id = ++lastId;
       answers.set(id, answer).delete(id - REMEMBERED_ANSWERS);
@@ -108,7 +114,16 @@ async function withEdit(
 ): Promise<CodeAction> {
   const { document, revision } = answer;
   if (document.revision !== revision) throw staleError();
-  const edits = await action.edits?.(token);
-  if (document.revision !== revision) throw staleError();
-  return { ...withoutEdit(action, session), edit: edits && toWorkspaceEdit(edits, document, session) };
+  try {
+    const edits = await action.edits?.(token);
+    if (document.revision !== revision) throw staleError();
+    return { ...withoutEdit(action, session), edit: edits && toWorkspaceEdit(edits, document, session) };
+  } catch (error) {
+    if (error instanceof ResponseError) throw error;
+    // A failed request would take the menu's other actions with it, and few editors show its message.
+    const { message } = FixFailed.of(`"${action.title}"`, error);
+    if (!answer.isAutomatic)
+      void session.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Error, message });
+    return withoutEdit({ ...action, disabled: { reason: message } }, session);
+  }
 }
