@@ -1,9 +1,12 @@
 // Finds the accesses that can merge. Each takes part in at most one pair.
+import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { GraphContext } from '../../analysis/dependence/context.ts';
 import { DependenceGraph } from '../../analysis/dependence/graph.ts';
 import { isOrdered } from '../../analysis/dependence/memory.ts';
 import { hasOwnLine } from '../reorder.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import { perSubtarget, type ModelContext } from '../../model/context.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import type { Target } from '../../target/target.ts';
 import { accessOf, type Access } from './accesses.ts';
 import { formOf, type Form } from './forms.ts';
@@ -24,30 +27,38 @@ export interface Pair {
 const LONGEST_MOVE = 400;
 const PARTNERS_TRIED = 8;
 
-export function findPairs(context: GraphContext, targets: readonly Target[]): Pair[] {
-  const target = targets[0]!;
+const cacheOf = perSubtarget(() => new SegmentCache());
+
+/** `targets` are all the GPUs of the function. */
+export function findPairs(context: GraphContext & ModelContext, targets: readonly Target[]): Pair[] {
   const pairs: Pair[] = [];
-  const groups = new Map<string, Candidate[]>();
-  const endStretch = (): void => {
-    if (groups.size === 0) return;
-    for (const group of groups.values()) if (group.length > 1) pairUp(context, group, targets, pairs);
-    groups.clear();
+  const visit = (first: MachineInstr): boolean => {
+    if (!startsStretch(first)) return false;
+    const count = pairs.length;
+    for (const group of groupsFrom(first, targets[0]!)) if (group.length > 1) pairUp(context, group, targets, pairs);
+    return pairs.length > count;
   };
-  for (const block of context.fn.blocks) {
-    for (const instruction of block.instructions) {
-      const { opcode, operation } = instruction;
-      if (opcode.hasSideEffects || operation.isBroken) endStretch();
-      if (!opcode.mayLoad && !opcode.mayStore) continue;
-      if (operation.memory.length === 0 || operation.memory.some(isOrdered)) endStretch();
-      const access = instruction.bundle || operation.opensBundle ? undefined : accessOf(operation, target);
-      if (!access) continue;
-      const group = groups.get(access.group);
-      if (group) group.push({ instruction, access });
-      else groups.set(access.group, [{ instruction, access }]);
-    }
-    endStretch();
-  }
+  const cache = cacheOf(context);
+  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit);
   return pairs.sort((a, b) => a.first.instruction.line - b.first.instruction.line);
+}
+
+/** No access merges with one above it. */
+function startsStretch({ opcode, operation, previous }: MachineInstr): boolean {
+  if (!previous || opcode.hasSideEffects || operation.isBroken) return true;
+  return (opcode.mayLoad || opcode.mayStore) && (operation.memory.length === 0 || operation.memory.some(isOrdered));
+}
+
+/** The accesses of one stretch that differ only in their offset and width. */
+function groupsFrom(first: MachineInstr, target: Target): Iterable<Candidate[]> {
+  let groups: Map<string, Candidate[]> | undefined;
+  for (let at: MachineInstr | undefined = first; at && (at === first || !startsStretch(at)); at = at.next) {
+    const { opcode, operation, bundle } = at;
+    if ((!opcode.mayLoad && !opcode.mayStore) || bundle || operation.opensBundle) continue;
+    const access = accessOf(operation, target);
+    if (access) getOrCreate((groups ??= new Map()), access.group, () => []).push({ instruction: at, access });
+  }
+  return groups?.values() ?? [];
 }
 
 /** Pairs that can merge together: each moves an access only within its own lines, and no two share any. */
@@ -60,10 +71,8 @@ export function disjointPairs(pairs: readonly Pair[]): Pair[] {
 
 /** From the lowest address up, so that a run of scalar loads grows into aligned tuples. */
 function pairUp(context: GraphContext, group: Candidate[], targets: readonly Target[], pairs: Pair[]): void {
-  const graph = new DependenceGraph(group[0]!.instruction.block, context);
-  const sorted = group
-    .filter(({ instruction }) => hasOwnLine(context.fn, instruction))
-    .sort((a, b) => a.access.offset - b.access.offset);
+  let graph: DependenceGraph | undefined;
+  const sorted = group.sort((a, b) => a.access.offset - b.access.offset);
   const taken = new Set<Candidate>();
   for (const [place, low] of sorted.entries()) {
     for (let next = place + 1; !taken.has(low) && next <= place + PARTNERS_TRIED && next < sorted.length; next++) {
@@ -71,7 +80,9 @@ function pairUp(context: GraphContext, group: Candidate[], targets: readonly Tar
       const [first, second] = low.instruction.index < high.instruction.index ? [low, high] : [high, low];
       if (taken.has(high) || second.instruction.index - first.instruction.index > LONGEST_MOVE) continue;
       const form = formOf(low.access, high.access, targets);
-      if (!form || isBlocked(graph, first, second)) continue;
+      // The text and the graph come last: a result that reads them is not kept across an edit.
+      if (!form || ![low, high].every(({ instruction }) => hasOwnLine(context.fn, instruction))) continue;
+      if (isBlocked((graph ??= new DependenceGraph(low.instruction.block, context)), first, second)) continue;
       pairs.push({ first, second, form });
       taken.add(low).add(high);
     }
