@@ -36,7 +36,7 @@ describe('the line parser', () => {
       csr_amdgpu: 'word',
     };
     const text = `OP ${Object.keys(forms).join(' /* a, b */, ')}, debug-location !3 ; comment`;
-    const read = instruction(text).operands.map(({ kind, start, end }) => [text.slice(start, end), kind]);
+    const read = instruction(text).operands.map(({ kind, from, to }) => [text.slice(from, to), kind]);
     assert.deepEqual(read, Object.entries(forms));
   });
 

@@ -20,12 +20,13 @@ export function phisOf({ instructions }: MachineBasicBlock): MachineInstr[] {
 }
 
 /** The well-formed pairs. */
-export function phiInputsOf({ operation: { operands } }: MachineInstr): PhiInput[] {
+export function phiInputsOf({ operation }: MachineInstr): PhiInput[] {
+  const { operands } = operation;
   const inputs: PhiInput[] = [];
   for (let index = 1; index < operands.length; index += 2) {
     const [value, block] = [operands[index], operands[index + 1]];
     if (isRegisterOperand(value) && block?.kind === 'block') {
-      inputs.push({ start: value.start, end: block.end, value, block });
+      inputs.push({ start: operation.spanOf(value).start, end: operation.spanOf(block).end, value, block });
     }
   }
   return inputs;

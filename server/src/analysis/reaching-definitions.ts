@@ -1,6 +1,6 @@
 // Follows a register's value along the CFG, lane by lane, from one place. It needs no analysis of the whole function.
 import type { MachineBasicBlock, MachineInstr } from '../mir/machine-function.ts';
-import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
+import { isRegisterOperand, type InstrPart, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
 import { coveredLanes, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
@@ -167,8 +167,8 @@ function isPreservedByConvention({ special }: Isa, register: Register): boolean 
 class Accesses {
   private readonly all: Access[] = [];
 
-  add(instruction: MachineInstr, span: Span, lanes: LaneBitmask): void {
-    this.all.push({ instruction, span, lanes });
+  add(instruction: MachineInstr, part: InstrPart, lanes: LaneBitmask): void {
+    this.all.push({ instruction, span: instruction.operation.spanOf(part), lanes });
   }
 
   sorted(): Access[] {

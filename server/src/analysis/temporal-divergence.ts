@@ -136,7 +136,9 @@ class Finder {
       starts.map((start) => ({ ...start, lanes: tracked.lanes })),
     );
     return accesses.flatMap(({ instruction, span }) => {
-      const operand = this.scalarsOf(instruction, false).find(({ nameSpan }) => nameSpan.start === span.start);
+      const operand = this.scalarsOf(instruction, false).find(
+        ({ nameSpan }) => instruction.operation.spanOf(nameSpan).start === span.start,
+      );
       return operand ? [{ instruction, operand }] : [];
     });
   }

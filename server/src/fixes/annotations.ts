@@ -10,19 +10,19 @@ export function setClass(fn: MachineFunction, name: string, className: string): 
   const declared = declaration?.registerClass;
   const places = [...defs, ...uses];
   const edits = places.flatMap(({ instruction, operand: { registerClass } }) =>
-    registerClass ? [replaceSpan(instruction.line, registerClass, className)] : [],
+    registerClass ? [replaceSpan(instruction.line, instruction.operation.spanOf(registerClass), className)] : [],
   );
   if (declared) return [...edits, { range: declared.range, newText: className }];
   const { instruction, operand } = places[0]!;
   return edits.length > 0
     ? edits
-    : [insertAt(instruction.line, operand.subregister?.end ?? operand.nameEnd, `:${className}`)];
+    : [insertAt(instruction.line, instruction.operation.spanOf(operand.valueSpan).end, `:${className}`)];
 }
 
 /** Gives a virtual register that has a type another one. */
 export function setType(fn: MachineFunction, name: string, text: string): TextEdit[] {
   const { defs, uses } = virtualRegistersOf(fn).get(name)!;
   return [...defs, ...uses].flatMap(({ instruction, operand: { type } }) =>
-    type ? [replaceSpan(instruction.line, type, text)] : [],
+    type ? [replaceSpan(instruction.line, instruction.operation.spanOf(type), text)] : [],
   );
 }

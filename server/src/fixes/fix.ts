@@ -2,11 +2,17 @@
 import { replaceSpan } from '../frontend/mir/lines.ts';
 import { operandOf, type OperandLike } from '../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
-import { PhysicalOperand, VirtualOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
+import {
+  PhysicalOperand,
+  VirtualOperand,
+  type InstrPart,
+  type MachineOperand,
+  type RegisterOperand,
+} from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { OpcodeName } from '../target/names.ts';
 import type { Register } from '../target/register.ts';
-import type { Span, TextEdit } from '../text/source.ts';
+import type { TextEdit } from '../text/source.ts';
 
 export interface FixOptions {
   /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
@@ -101,8 +107,8 @@ export class FixBuilder {
   }
 
   /** For a fault in MIR's own syntax, which no operand describes. A number is a column to insert at. */
-  write(place: Span | number, text: string): this {
-    const span = typeof place === 'number' ? { start: place, end: place } : place;
+  write(place: InstrPart | number, text: string): this {
+    const span = typeof place === 'number' ? { start: place, end: place } : this.instruction.operation.spanOf(place);
     return this.add(replaceSpan(this.instruction.line, span, text));
   }
 

@@ -10,13 +10,13 @@ export interface OperandPlace {
 
 /** `flag` is spelled as in the text, such as `undef`. */
 export function addFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
-  return insertAt(instruction.line, operand.nameStart, `${flag} `);
+  return insertAt(instruction.line, instruction.operation.spanOf(operand.nameSpan).start, `${flag} `);
 }
 
 /** The operand must have the flag. */
 export function dropFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
-  const flags = instruction.operation.text.slice(operand.start, operand.nameStart);
+  const flags = instruction.operation.textOf(operand.flagsSpan);
   const found = new RegExp(`(?<![\\w-])${flag}(?![\\w-])\\s*`).exec(flags)!;
-  const start = operand.start + found.index;
+  const start = instruction.operation.spanOf(operand).start + found.index;
   return replaceSpan(instruction.line, { start, end: start + found[0].length }, '');
 }

@@ -99,8 +99,9 @@ function repairMention(own: Mention, place: number, mentions: readonly Mention[]
   const give = (next: Mention | undefined, flag: string): TextEdit[] => {
     if (!next || flagged.has(next)) return [];
     flagged.add(next);
-    const { start, nameStart, isRenamable } = next.operand;
-    const column = isRenamable ? next.instruction.operation.text.indexOf('renamable', start) : nameStart;
+    const { operation } = next.instruction;
+    const { start, end } = operation.spanOf(next.operand.flagsSpan);
+    const column = next.operand.isRenamable ? operation.text.indexOf('renamable', start) : end;
     return [insertAt(next.instruction.line, column, `${flag} `)];
   };
 

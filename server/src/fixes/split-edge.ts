@@ -1,3 +1,4 @@
+import type { BlockReference } from '../mir/operand.ts';
 import { blockEndOf } from '../analysis/block-end.ts';
 import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
 import { printInstruction } from '../frontend/mir/print.ts';
@@ -7,6 +8,7 @@ import type { Target } from '../target/target.ts';
 import type { TextEdit } from '../text/source.ts';
 import { referenceTo, statementIndent } from './block-lists.ts';
 import { indentOf, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
+import { spanOfReference, type ParsedInstr } from '../mir/parsed-instr.ts';
 import { deletePhiInputs, registerMaker } from './phis.ts';
 
 /** Whether each edge is known and named in the text, and a new block has a place. */
@@ -77,18 +79,20 @@ export function unusedBlockNumber(fn: MachineFunction): number {
 const lastClosedBlock = perFunction((fn) => fn.blocks.findLast((block) => !block.fallsThrough && !block.isBroken));
 
 function redirect(source: MachineBasicBlock, join: MachineBasicBlock, reference: string): TextEdit[] {
-  const mentions = [
+  const mentions: { line: number; blocks: readonly BlockReference[]; operation?: ParsedInstr }[] = [
     ...source.successorLists.map(({ line, item }) => ({ line, blocks: item.entries.map(({ block }) => block) })),
     ...source.instructions
       .filter(({ opcode }) => !opcode.isPhi)
-      .map(({ line, operation }) => ({ line, blocks: operation.blocks })),
+      .map(({ line, operation }) => ({ line, blocks: operation.blocks, operation })),
   ];
-  return mentions.flatMap(({ line, blocks }) =>
+  return mentions.flatMap(({ line, blocks, operation }) =>
     blocks
       .filter(({ number }) => number === join.number)
-      .map(({ start, end, targetFlags }) => {
+      .map((block) => {
+        const { targetFlags } = block;
+        const { start, end } = spanOfReference(block, operation);
         // The operand's span takes in its target flags, which stay.
-        const from = targetFlags ? targetFlags.at(-1)!.end : start;
+        const from = targetFlags ? operation!.spanOf(targetFlags.at(-1)!).end : start;
         return replaceSpan(line, { start: from, end }, targetFlags ? `) ${reference}` : reference);
       }),
   );
@@ -108,7 +112,7 @@ function mergePhiInputs(
     const { operation, line } = phi;
     const inputs = phiInputsOf(phi).filter(({ block }) => numbers.has(block.number));
     const [result] = operation.operands;
-    if (sources.length === 1) return inputs.map(({ block }) => replaceSpan(line, block, reference));
+    if (sources.length === 1) return inputs.map(({ block }) => replaceSpan(line, operation.spanOf(block), reference));
     if (!inputs[0] || result?.kind !== 'virtual') return [];
     const { name, definition } = newRegister(result.name);
     // The inputs are moved as text, so that they keep their spelling, such as a block's IR name.

@@ -89,7 +89,10 @@ function upgradeLine(
   const span = { start: operation.start, end: operation.operandsEnd };
   if (opcode.isInlineAsm || operation.textOf(span).includes('/*')) {
     const sigils = operation.operands.filter((each): each is RegisterOperand => hasOldSigil(operation, each));
-    return [...sigils.map(({ nameStart }) => toDollar(line, nameStart)), ...renumberAsmClasses(isa, operation, line)];
+    return [
+      ...sigils.map(({ nameSpan }) => toDollar(line, operation.spanOf(nameSpan).start)),
+      ...renumberAsmClasses(isa, operation, line),
+    ];
   }
   const { results, sources, implicit } = upgradeOperands(operation, earlier?.opcode(opcode.name as string));
   const words = [...operation.flags.map(({ text }) => text), opcode.name, [...sources, ...implicit].join(', ')];
@@ -98,19 +101,19 @@ function upgradeLine(
   return isSame ? [] : [replaceSpan(line, span, text)];
 }
 
-function hasOldSigil({ text }: ParsedInstr, operand: MachineOperand): boolean {
-  return isRegisterOperand(operand) && operand.kind !== 'virtual' && text[operand.nameStart] === '%';
+function hasOldSigil(operation: ParsedInstr, operand: MachineOperand): boolean {
+  return isRegisterOperand(operand) && operand.kind !== 'virtual' && operation.textOf(operand.nameSpan).startsWith('%');
 }
 
 function upgradeOperands(
   operation: ParsedInstr,
   earlier: Opcode | undefined,
 ): Record<'results' | 'sources' | 'implicit', string[]> {
-  const { opcode, opcodeWord, explicit, operands, text } = operation;
-  const isLeft = ({ start }: MachineOperand): boolean => start < opcodeWord.start;
+  const { opcode, explicit, operands } = operation;
+  const isLeft = (operand: MachineOperand): boolean => operation.isBeforeOpcode(operand);
   const spell = (operand: MachineOperand): string =>
     isRegisterOperand(operand) && hasOldSigil(operation, operand)
-      ? `${text.slice(operand.start, operand.nameStart)}$${text.slice(operand.nameStart + 1, operand.end)}`
+      ? `${operation.textOf(operand.flagsSpan)}$${operation.textOf(operand.bareSpan).slice(1)}`
       : operation.textOf(operand);
   const implicit = operands
     .filter((operand) => !explicit.includes(operand))
@@ -163,9 +166,11 @@ function fitted({ opcode, explicit }: ParsedInstr, written: readonly string[]): 
 function renumberAsmClasses(isa: Isa, operation: ParsedInstr, line: number): TextEdit[] {
   return operation.operands.flatMap((operand) => {
     if (operand.kind !== 'immediate') return [];
-    const name = /^\s*\/\*\s*reg(?:use|def|def-ec):(\w+)/.exec(operation.text.slice(operand.end))?.[1];
+    const name = /^\s*\/\*\s*reg(?:use|def|def-ec):(\w+)/.exec(
+      operation.text.slice(operation.spanOf(operand).end),
+    )?.[1];
     const found = name === undefined ? undefined : isa.registerClass(name.toLowerCase());
     const value = found && ((found.id + 1) << 16) | (Number(operand.value) & 0xffff);
-    return value && value !== operand.value ? [replaceSpan(line, operand, String(value))] : [];
+    return value && value !== operand.value ? [replaceSpan(line, operation.spanOf(operand), String(value))] : [];
   });
 }

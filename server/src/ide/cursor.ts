@@ -2,7 +2,7 @@ import { AsmFunction } from '../frontend/asm/build.ts';
 import type { ExpandedFile } from '../frontend/asm/expander.ts';
 import type { Statement } from '../frontend/mir/line-reader.ts';
 import { firstFrom, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
-import { isRegisterOperand, type MachineOperand } from '../mir/operand.ts';
+import { isRegisterOperand, type MachineOperand, type OperandSpan } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { FunctionContext } from '../rules/rule.ts';
@@ -43,7 +43,7 @@ export function cursorAt(document: MirDocument, position: Position): Cursor | un
   }
   const statement = spanAt(statementsOn(fn, line), column);
   const instruction = instructionsBetween(fn, line, line + 1).find(({ operation }) => operation === statement);
-  const operand = instruction && spanAt(operandsOf(instruction.operation), column);
+  const operand = instruction && partAt(instruction.operation, operandsOf(instruction.operation), column);
   return { placed, context, line, column, block, statement, instruction, operand };
 }
 
@@ -61,7 +61,9 @@ function instructionOfAssembly(fn: AsmFunction, line: number): MachineInstr | un
 /** Of an instruction of assembly. What is not written spans the mnemonic, and a source comes after its modifiers. */
 export function operandAt(instruction: MachineInstr, column: number): MachineOperand | undefined {
   const { explicit, opcodeWord } = instruction.operation;
-  const here = explicit.filter((each) => each.start !== opcodeWord.start && covers(instruction.range(each), column));
+  const here = explicit.filter(
+    (each) => instruction.operation.spanOf(each).start !== opcodeWord.start && covers(instruction.range(each), column),
+  );
   return here.find(isRegisterOperand) ?? here.at(-1);
 }
 
@@ -79,6 +81,18 @@ export function blockAt(fn: MachineFunction, line: number): MachineBasicBlock | 
 /** A cursor just after a span still counts as on it, unless another starts there. */
 export function spanAt<T extends Span>(spans: readonly T[], column: number): T | undefined {
   return spans.find(({ start, end }) => start <= column && column < end) ?? spans.find(({ end }) => end === column);
+}
+
+/** The same for an instruction's operands or memory operands. */
+export function partAt<T extends OperandSpan>(
+  operation: ParsedInstr,
+  parts: readonly T[],
+  column: number,
+): T | undefined {
+  return spanAt(
+    parts.map((part) => ({ ...operation.spanOf(part), part })),
+    column,
+  )?.part;
 }
 
 export function statementsOn(fn: MachineFunction, line: number): readonly Statement[] {
@@ -108,10 +122,11 @@ export function numberedOperands(operation: ParsedInstr): [position: number, ope
   const numbered: [number, MachineOperand][] = [];
   let [position, end] = [0, operation.opcodeWord.end];
   for (const operand of operandsOf(operation)) {
-    if (operand.start > operation.opcodeWord.start) {
+    const span = operation.spanOf(operand);
+    if (span.start > operation.opcodeWord.start) {
       // An operand that could not be read is missing from the list.
-      if (operation.isBroken && !/^\s*,?\s*$/.test(withoutComments(operation.text.slice(end, operand.start)))) break;
-      end = operand.end;
+      if (operation.isBroken && !/^\s*,?\s*$/.test(withoutComments(operation.text.slice(end, span.start)))) break;
+      end = span.end;
       // People type the results last.
       if (!isRegisterOperand(operand) || !operand.isDef) position = Math.max(position, defCount);
     }

@@ -94,8 +94,8 @@ function hintsOf(
   const hints: Hint[] = [];
   const meanings = meaningsOf(document, context, operation);
   for (const [operand, decoded] of meanings) {
-    if (!settings[decoded.kind] || !isWorthShowing(operation.text, operand, decoded)) meanings.delete(operand);
-    else hints.push({ column: operand.end, label: decoded.text, role: 'meaning' });
+    if (!settings[decoded.kind] || !isWorthShowing(operation, operand, decoded)) meanings.delete(operand);
+    else hints.push({ column: operation.spanOf(operand).end, label: decoded.text, role: 'meaning' });
   }
   if (settings.operandNames !== 'off') {
     const infos = opcodeOf(operation)?.operands ?? [];
@@ -103,19 +103,22 @@ function hintsOf(
       const name = infos[position]?.name;
       const isWanted = settings.operandNames === 'all' || (operand.kind === 'immediate' && infos.length > 1);
       if (!name || !isWanted || meanings.get(operand)?.text.startsWith(name)) continue;
-      hints.push({ column: operand.start, label: `${name}:`, role: 'name' });
+      hints.push({ column: operation.spanOf(operand).start, label: `${name}:`, role: 'name' });
     }
   }
   for (const operand of settings.registerTuples ? operandsOf(operation) : []) {
     if (operand.kind !== 'physical' || !operand.written.shortName.includes('[')) continue;
-    hints.push({ column: operand.nameEnd, label: operand.written.shortName, role: 'meaning' });
+    hints.push({ column: operation.spanOf(operand.nameSpan).end, label: operand.written.shortName, role: 'meaning' });
   }
   return hints;
 }
 
 /** Not where the text says it already: in a mnemonic, or in a comment of llc's that is still right. */
-function isWorthShowing(line: string, operand: MachineOperand, { kind, text, isDefault }: Decoded): boolean {
+function isWorthShowing(operation: ParsedInstr, operand: MachineOperand, { kind, text, isDefault }: Decoded): boolean {
   if (isDefault || operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) return false;
-  const comment = kind === 'inlineAsm' ? /^\s*\/\*(.*?)\*\//.exec(line.slice(operand.end))?.[1] : undefined;
+  const comment =
+    kind === 'inlineAsm'
+      ? /^\s*\/\*(.*?)\*\//.exec(operation.text.slice(operation.spanOf(operand).end))?.[1]
+      : undefined;
   return comment?.replace('attdialect', '').trim().toLowerCase() !== text.toLowerCase();
 }

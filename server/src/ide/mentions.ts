@@ -189,15 +189,20 @@ function mentionsOnLine(document: MirDocument, placed: PlacedFunction, line: num
 /** Marks the virtual registers that are written, and drops the physical ones of the old `%vgpr0` spelling. */
 function withAccess(fn: MachineFunction, line: number, names: readonly Name[]): Name[] {
   const statements = statementsOn(fn, line);
-  const operands = statements.flatMap((statement) => (statement.kind === 'operation' ? operandsOf(statement) : []));
+  const written = statements
+    .filter((statement) => statement.kind === 'operation')
+    .flatMap((operation) =>
+      operandsOf(operation).flatMap((operand) =>
+        isRegisterOperand(operand) && operand.isDef ? [operation.spanOf(operand.nameSpan).start] : [],
+      ),
+    );
   const { isa, dialect } = asMir(fn).reader;
   return names.flatMap((name) => {
     if (name.kind !== 'virtual') return [name];
     // Without statements, the line is within a block comment.
     if (statements.length === 0 || (dialect.percentRegisters && (name.text === 'noreg' || isa.register(name.text))))
       return [];
-    const operand = operands.filter(isRegisterOperand).find(({ nameStart }) => nameStart === name.start);
-    return [{ ...name, isDefinition: operand?.isDef ?? false }];
+    return [{ ...name, isDefinition: written.includes(name.start) }];
   });
 }
 

@@ -32,7 +32,8 @@ export interface Value {
 
 export function physicalAt({ block, statement, instruction, operand, column }: Cursor): PhysicalUse | undefined {
   if (instruction && operand?.kind === 'physical') {
-    const { register, nameSpan: span, isDef } = operand;
+    const { register, nameSpan, isDef } = operand;
+    const span = instruction.operation.spanOf(nameSpan);
     const index = instruction.index + Number(isDef);
     return { register, span, role: isDef ? 'write' : 'read', point: { block: instruction.block, index } };
   }

@@ -1,5 +1,4 @@
 import { deleteStatement, insertAt, replaceSpan } from '../frontend/mir/lines.ts';
-import type { VirtualOperand } from '../mir/operand.ts';
 import { itemsAt, scalarAt } from '../frontend/mir/header.ts';
 import { rangeOn, type Position, type Range, type TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
@@ -137,17 +136,13 @@ function nameRegister(
   edits.push(deleteStatement(document.source, declared.line, { start: span.index, end: span.index + span[0].length }));
 
   const operands = inBody.flatMap(({ line, start }) => {
-    const operand = cursorAt(document, { line, character: start })?.operand;
-    return operand?.kind === 'virtual' ? [{ line, operand }] : [];
+    const { operand, instruction } = cursorAt(document, { line, character: start }) ?? {};
+    return operand?.kind === 'virtual'
+      ? [{ line, operand, classColumn: instruction!.operation.spanOf(operand.valueSpan).end }]
+      : [];
   });
   const className = scalarAt(row, 'class')?.value;
   if (!className || operands.some(({ operand }) => operand.registerClass)) return edits;
   const first = operands.find(({ operand }) => operand.isDef) ?? operands[0];
-  return first
-    ? [...edits, insertAt(first.line, classColumn(first.operand), `:${className}`)]
-    : needsNumber(declared.line);
-}
-
-function classColumn(operand: VirtualOperand): number {
-  return operand.subregister?.end ?? operand.nameEnd;
+  return first ? [...edits, insertAt(first.line, first.classColumn, `:${className}`)] : needsNumber(declared.line);
 }

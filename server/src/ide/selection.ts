@@ -1,7 +1,7 @@
 import { isRegisterOperand } from '../mir/operand.ts';
 import { comparePositions, rangeOn, type Position, type Range, type Span } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
-import { cursorAt, spanAt, type Cursor } from './cursor.ts';
+import { cursorAt, partAt, spanAt, type Cursor } from './cursor.ts';
 import { moduleOf, namesAt } from './mentions.ts';
 import { moduleSymbol, rangeOfLines } from './symbols.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
@@ -49,8 +49,10 @@ function spansWithinStatement({ statement, operand, column }: Cursor): (Span | u
   if (statement?.kind === 'liveins' || statement?.kind === 'successors')
     return [spanAt<Span>(statement.entries, column), statement];
   if (statement?.kind !== 'operation') return [statement];
-  const withoutFlags = isRegisterOperand(operand) ? { start: operand.nameStart, end: operand.end } : undefined;
-  return [withoutFlags, operand, spanAt(statement.memory, column), statement];
+  const withoutFlags = isRegisterOperand(operand) ? operand.bareSpan : undefined;
+  return [withoutFlags, operand, partAt(statement, statement.memory, column), statement].map(
+    (part) => part && statement.spanOf(part),
+  );
 }
 
 /** The first and last lines of the bundle, the block, the body or the header's key, and the function. */

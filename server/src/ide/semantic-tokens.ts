@@ -1,6 +1,6 @@
 // Colours a body by what its words are, which a grammar cannot know: a register's file, an opcode's unit.
 import type { Statement } from '../frontend/mir/line-reader.ts';
-import type { MachineOperand } from '../mir/operand.ts';
+import { spanFrom, type MachineOperand, type OperandSpan } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register } from '../target/register.ts';
@@ -79,7 +79,8 @@ export function semanticTokens(document: MirDocument, placed: PlacedFunction, li
 function emitStatement(statement: Statement, context: FunctionContext, emit: Emit): void {
   if (statement.kind === 'operation') emitOperation(statement, context, emit);
   else if (statement.kind === 'label') emit(statement, 'namespace', 'declaration');
-  else if (statement.kind === 'successors') for (const { block } of statement.entries) emit(block, 'namespace');
+  else if (statement.kind === 'successors')
+    for (const { block } of statement.entries) emit(spanFrom(0, block), 'namespace');
   else if (statement.kind === 'liveins')
     for (const entry of statement.entries) emit(entry, 'variable', fileOf(entry.register));
 }
@@ -92,20 +93,23 @@ function emitOperation(operation: ParsedInstr, { hasGpu, subtargets }: FunctionC
     emit(operation.opcodeWord, 'function', unitOf(opcode), isMissing && 'deprecated');
   }
   for (const operand of operandsOf(operation)) {
+    const span = operation.spanOf(operand);
+    const within = (part: OperandSpan | undefined): Span | undefined =>
+      part && spanFrom(span.start - operand.from, part);
     if (operand.kind === 'physical' || operand.kind === 'virtual' || operand.kind === 'no-register') {
-      for (const { index, 0: flag } of operation.text.slice(operand.start, operand.nameStart).matchAll(/[a-z-]+/g)) {
-        emit({ start: operand.start + index, end: operand.start + index + flag.length }, 'modifier');
+      for (const { index, 0: flag } of operation.textOf(within(operand.flagsSpan)!).matchAll(/[a-z-]+/g)) {
+        emit({ start: span.start + index, end: span.start + index + flag.length }, 'modifier');
       }
       const file = operand.kind === 'physical' ? fileOf(operand.register) : operand.kind === 'virtual' && 'virtual';
-      emit(operand.nameSpan, 'variable', file, operand.isDef && 'modification');
+      emit(within(operand.nameSpan), 'variable', file, operand.isDef && 'modification');
     }
     if (operand.kind === 'virtual') {
-      emit(operand.subregister, 'property');
-      emit(operand.registerClass, 'type');
-      emit(operand.type, 'type');
+      emit(within(operand.subregister), 'property');
+      emit(within(operand.registerClass), 'type');
+      emit(within(operand.type), 'type');
     }
     const type = PLAIN_TYPES[operand.kind];
-    if (type && !('targetFlags' in operand)) emit(operand, type);
+    if (type && !('targetFlags' in operand)) emit(span, type);
   }
 }
 

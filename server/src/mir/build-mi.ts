@@ -2,7 +2,6 @@
 import type { OpcodeName } from '../target/names.ts';
 import { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
-import type { Word } from '../text/source.ts';
 import {
   isRegisterOperand,
   NoRegisterOperand,
@@ -13,6 +12,7 @@ import {
   type Immediate,
   type Integer,
   type MachineOperand,
+  type OperandWord,
   type RegisterOperand,
   type RegisterParts,
   type RegisterSuffixes,
@@ -32,7 +32,7 @@ export function buildMI(target: Target, name: OpcodeName, given: readonly Operan
   const operands: MachineOperand[] = [];
   const extra: RegisterOperand[] = [];
   for (const operand of given.map(operandOf)) {
-    if (!isRegisterOperand(operand)) operands.push({ ...operand, start: 0, end: 0 });
+    if (!isRegisterOperand(operand)) operands.push({ ...operand, from: 0, to: 0 });
     else if (operand.isImplicit) extra.push(withFlags(operand, operand.flags));
     else operands.push(withFlags(operand, operand.flags | (operands.length < opcode.defCount ? RegisterFlag.def : 0)));
   }
@@ -46,7 +46,15 @@ export function buildMI(target: Target, name: OpcodeName, given: readonly Operan
   };
   for (const register of opcode.implicitDefs) addImplicit(register, RegisterFlag.implicit | RegisterFlag.def);
   for (const register of opcode.implicitUses) addImplicit(register, RegisterFlag.implicit);
-  const parts = { start: 0, end: 0, opcode: wordOf(name), flags: [], operandsEnd: 0, memory: [], opensBundle: false };
+  const parts = {
+    start: 0,
+    end: 0,
+    opcode: { text: name, start: 0, end: 0 },
+    flags: [],
+    operandsEnd: 0,
+    memory: [],
+    opensBundle: false,
+  };
   return new ParsedInstr('', parts, opcode, [...operands, ...extra]);
 }
 
@@ -56,11 +64,11 @@ export function operandOf(value: OperandLike): MachineOperand {
 }
 
 export function immediateOperand(value: Integer): Immediate {
-  return { kind: 'immediate', start: 0, end: 0, value };
+  return { kind: 'immediate', from: 0, to: 0, value };
 }
 
 export function blockOperand({ number }: { readonly number: number }): BlockReference {
-  return { kind: 'block', start: 0, end: 0, number, irName: undefined };
+  return { kind: 'block', from: 0, to: 0, number, irName: undefined };
 }
 
 export function physicalOperand(register: Register, flags = 0): PhysicalOperand {
@@ -87,9 +95,9 @@ export function withFlags(operand: RegisterOperand, flags: number): RegisterOper
 }
 
 function unplaced(flags: number, suffixes?: RegisterSuffixes): RegisterParts {
-  return { start: 0, end: 0, nameStart: 0, nameEnd: 0, flags, suffixes };
+  return { from: 0, to: 0, nameFrom: 0, nameTo: 0, flags, suffixes };
 }
 
-function wordOf(text: string): Word {
-  return { text, start: 0, end: 0 };
+function wordOf(text: string): OperandWord {
+  return { text, from: 0, to: 0 };
 }

@@ -6,11 +6,12 @@ import {
   type MachineInstr,
 } from './machine-function.ts';
 import type { BlockReference } from './operand.ts';
+import { spanOfReference, type ParsedInstr } from './parsed-instr.ts';
 import type { LineError } from './statements.ts';
 
 /** It is on the line of a block, list or instruction, wherever edits move that. */
 interface LinkError {
-  readonly place: { readonly line: number };
+  readonly place: { readonly line: number; readonly operation?: ParsedInstr };
   readonly error: LineError;
 }
 
@@ -25,11 +26,12 @@ export function linkFunction(blocks: readonly MachineBasicBlock[], shape?: Links
   const hasBrokenLabel = blocks.some((block) => block.number < 0);
   const errors: LinkError[] = [];
   const resolve = (place: LinkError['place'], reference: BlockReference): MachineBasicBlock | undefined => {
-    const { number, start, end } = reference;
+    const { number } = reference;
     const found = blockByNumber.get(number);
-    if (!found && !hasBrokenLabel)
-      errors.push({ place, error: { code: 'undefined-block', message: `There is no block bb.${number}`, start, end } });
-    return found;
+    if (found || hasBrokenLabel) return found;
+    const span = spanOfReference(reference, place.operation);
+    errors.push({ place, error: { code: 'undefined-block', message: `There is no block bb.${number}`, ...span } });
+    return undefined;
   };
   blocks.forEach((block, index) => (block.index = index));
   const predecessors = blocks.map((): MachineBasicBlock[] => []);

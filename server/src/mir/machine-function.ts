@@ -5,7 +5,7 @@ import type { OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
 import type { FunctionInfo } from './function-info.ts';
-import type { MachineOperand, RegisterOperand } from './operand.ts';
+import type { InstrPart, MachineOperand, RegisterOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import {
   readAbove,
@@ -27,7 +27,7 @@ import type { Label, LineError, LiveInList, SuccessorList } from './statements.t
 export interface Origin {
   /** What expands to these instructions, if they are written elsewhere. An edit then changes every expansion. */
   readonly callSite?: Range;
-  /** `part` is the instruction's `operation`, or one of its operands or words. */
+  /** `part` has columns in the text of the instruction's `operation`. */
   rangeOf(instruction: MachineInstr, part: Span): Range;
   print(operation: ParsedInstr): string;
   /** Within the instruction's bundle, if it is in one. */
@@ -90,8 +90,8 @@ export class MachineInstr {
   }
 
   /** The range of an operand or other part; of the opcode by default. */
-  range(span: Span = this.operation.opcodeWord): Range {
-    return this.origin.rangeOf(this, span);
+  range(part: InstrPart = this.operation.opcodeWord): Range {
+    return this.origin.rangeOf(this, this.operation.spanOf(part));
   }
 }
 

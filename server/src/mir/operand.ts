@@ -1,7 +1,31 @@
-// Instructions share their operands, but no two of one instruction are the same object. An operand's span is a
-// location that only the instruction's origin can turn into a place in the file.
+// Instructions share their operands, so an operand has no columns: `ParsedInstr.spanOf` finds them. No two operands of
+// one instruction are the same object.
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span, Word } from '../text/source.ts';
+
+/** The text of an operand or memory operand, or part of it. It counts from a column that only the instruction knows. */
+export interface OperandSpan {
+  readonly from: number;
+  readonly to: number;
+  /** What it is a part of, unless it is a field of that. */
+  readonly operand?: MachineOperand;
+}
+
+export interface OperandWord extends OperandSpan {
+  readonly text: string;
+}
+
+/** An instruction's `operation`, or one of its words, operands or parts of operands. */
+export type InstrPart = Span | OperandSpan;
+
+export function operandWord({ text, start, end }: Word): OperandWord {
+  return { text, from: start, to: end };
+}
+
+/** For a part that counts from `column`. What no instruction holds, such as a successor, counts from 0. */
+export function spanFrom(column: number, { from, to }: OperandSpan): Span {
+  return { start: column + from, end: column + to };
+}
 
 export const RegisterFlag = {
   implicit: 1,
@@ -16,29 +40,29 @@ export const RegisterFlag = {
 } as const;
 
 /** Spans the flags, the register and its suffixes. */
-export interface RegisterParts extends Span {
+export interface RegisterParts extends OperandSpan {
   /** `RegisterFlag` bits; `def` is set for every result. */
   readonly flags: number;
   /** The register alone, with its sigil. */
-  readonly nameStart: number;
-  readonly nameEnd: number;
+  readonly nameFrom: number;
+  readonly nameTo: number;
   readonly suffixes: RegisterSuffixes | undefined;
 }
 
 export interface RegisterSuffixes {
-  readonly subregister: Word | undefined;
+  readonly subregister: OperandWord | undefined;
   /** A class, a bank or `_`. */
-  readonly registerClass: Word | undefined;
-  readonly type: Word | undefined;
+  readonly registerClass: OperandWord | undefined;
+  readonly type: OperandWord | undefined;
   readonly tiedDef: number | undefined;
 }
 
 /** A bigint only where a number would lose bits. */
 export type Integer = number | bigint;
 
-interface Flagged extends Span {
+interface Flagged extends OperandSpan {
   /** The names within a leading `target-flags(...)`. */
-  readonly targetFlags?: readonly Word[];
+  readonly targetFlags?: readonly OperandWord[];
 }
 
 export interface Immediate extends Flagged {
@@ -59,14 +83,14 @@ export interface Constant extends Flagged {
 export interface BlockReference extends Flagged {
   readonly kind: 'block';
   readonly number: number;
-  readonly irName: Word | undefined;
+  readonly irName: OperandWord | undefined;
 }
 
 /** `%stack.0.name`, `%fixed-stack.0`, `%const.0 + 4`, `%jump-table.0` */
 export interface ObjectReference extends Flagged {
   readonly kind: 'stack' | 'fixed-stack' | 'const' | 'jump-table';
   readonly number: number;
-  readonly irName: Word | undefined;
+  readonly irName: OperandWord | undefined;
   readonly offset: Integer;
 }
 
@@ -74,7 +98,7 @@ export interface ObjectReference extends Flagged {
 export interface NamedReference extends Flagged {
   readonly kind: 'global' | 'symbol' | 'ir' | 'ir-block' | 'subreg';
   /** Spans the name with its quotes; the text is unquoted. */
-  readonly name: Word;
+  readonly name: OperandWord;
   readonly offset: Integer;
 }
 
@@ -82,7 +106,7 @@ export interface NamedReference extends Flagged {
 export interface Form extends Flagged {
   readonly kind: 'form';
   readonly name: string;
-  readonly argument: Word;
+  readonly argument: OperandWord;
 }
 
 /** `word`: a bare name, such as a call's register mask. `mnemonic`: an immediate spelt `.id0_...`. */
@@ -94,24 +118,35 @@ export interface Text extends Flagged {
 export type PlainOperand = Immediate | Constant | BlockReference | ObjectReference | NamedReference | Form | Text;
 
 abstract class RegisterOperandBase implements RegisterParts {
-  readonly start: number;
-  readonly end: number;
-  readonly nameStart: number;
-  readonly nameEnd: number;
+  readonly from: number;
+  readonly to: number;
+  readonly nameFrom: number;
+  readonly nameTo: number;
   readonly flags: number;
   readonly suffixes: RegisterSuffixes | undefined;
 
   constructor(parts: RegisterParts) {
-    this.start = parts.start;
-    this.end = parts.end;
-    this.nameStart = parts.nameStart;
-    this.nameEnd = parts.nameEnd;
+    this.from = parts.from;
+    this.to = parts.to;
+    this.nameFrom = parts.nameFrom;
+    this.nameTo = parts.nameTo;
     this.flags = parts.flags;
     this.suffixes = parts.suffixes;
   }
 
-  get nameSpan(): Span {
-    return { start: this.nameStart, end: this.nameEnd };
+  get nameSpan(): OperandSpan {
+    return this.part(this.nameFrom, this.nameTo);
+  }
+  /** The written flags, with the blanks after them. */
+  get flagsSpan(): OperandSpan {
+    return this.part(this.from, this.nameFrom);
+  }
+  /** All but the flags. */
+  get bareSpan(): OperandSpan {
+    return this.part(this.nameFrom, this.to);
+  }
+  protected part(from: number, to: number): OperandSpan {
+    return { from, to, operand: this as RegisterOperandBase as RegisterOperand };
   }
   get isDef(): boolean {
     return (this.flags & RegisterFlag.def) !== 0;
@@ -169,14 +204,18 @@ export class VirtualOperand extends RegisterOperandBase {
     this.name = name.startsWith('0') ? name.replace(/^0+(?=\d)/, '') : name;
   }
 
-  get subregister(): Word | undefined {
+  get subregister(): OperandWord | undefined {
     return this.suffixes?.subregister;
   }
+  /** The name and the subregister index, which a class follows. */
+  get valueSpan(): OperandSpan {
+    return this.part(this.nameFrom, this.subregister?.to ?? this.nameTo);
+  }
   /** The class, bank or `_` that this operand is annotated with. */
-  get registerClass(): Word | undefined {
+  get registerClass(): OperandWord | undefined {
     return this.suffixes?.registerClass;
   }
-  get type(): Word | undefined {
+  get type(): OperandWord | undefined {
     return this.suffixes?.type;
   }
 }
@@ -186,7 +225,7 @@ export class NoRegisterOperand extends RegisterOperandBase {
   readonly kind = 'no-register';
 }
 
-export interface MaskOperand extends Span {
+export interface MaskOperand extends OperandSpan {
   readonly kind: 'mask';
   readonly mask: RegisterMask;
 }
@@ -206,10 +245,6 @@ export function valueKeyOf(operand: MachineOperand): string {
   if (operand.kind === 'mask') return operand.mask.name;
   if (operand.kind === 'immediate') return String(operand.value);
   return JSON.stringify(operand, (key, value: unknown) =>
-    key === 'start' || key === 'end' || key === 'irName'
-      ? undefined
-      : typeof value === 'bigint'
-        ? String(value)
-        : value,
+    key === 'from' || key === 'to' || key === 'irName' ? undefined : typeof value === 'bigint' ? String(value) : value,
   );
 }

@@ -4,7 +4,15 @@ import type { Register, RegisterMask } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
 import type { Span, Word } from '../text/source.ts';
 import type { MemoryOperand } from './memory-operand.ts';
-import { isRegisterOperand, type BlockReference, type MachineOperand, type PhysicalOperand } from './operand.ts';
+import {
+  isRegisterOperand,
+  spanFrom,
+  type InstrPart,
+  type OperandSpan,
+  type BlockReference,
+  type MachineOperand,
+  type PhysicalOperand,
+} from './operand.ts';
 
 /** What could be read of a broken instruction. It serves navigation and completion; rules conclude nothing from it. */
 export interface PartialInstr {
@@ -27,7 +35,12 @@ export interface InstrParts extends Span {
   readonly opensBundle: boolean;
   readonly readInlineAsm?: InlineAsmReader | undefined;
   readonly fetchesInactive?: boolean;
+  /** Without it, the operands are the instruction's own, and count from column 0. */
+  readonly locate?: OperandLocator | undefined;
 }
+
+/** The column that a part of a shared operand counts from. */
+export type OperandLocator = (operation: ParsedInstr, part: OperandSpan) => number;
 
 /** What the string of an INLINEASM assembles to on one GPU. */
 export interface InlineAsmBody {
@@ -91,6 +104,7 @@ export class ParsedInstr implements Span {
   readonly readInlineAsm: InlineAsmReader | undefined;
   /** DPP's `fi:1` in assembly, for which the pseudo opcodes have no operand. */
   readonly fetchesInactive: boolean;
+  private readonly locate: OperandLocator | undefined;
 
   constructor(
     text: string,
@@ -138,6 +152,7 @@ export class ParsedInstr implements Span {
     this.partial = partial;
     this.readInlineAsm = parts.readInlineAsm;
     this.fetchesInactive = parts.fetchesInactive ?? false;
+    this.locate = parts.locate;
   }
 
   get isBroken(): boolean {
@@ -188,9 +203,25 @@ export class ParsedInstr implements Span {
     );
   }
 
-  textOf(span: Span): string {
-    return this.text.slice(span.start, span.end);
+  /** Its columns in `text`. They are found anew each time, so a check asks only once it has something to report. */
+  spanOf(part: InstrPart): Span {
+    return 'start' in part ? part : spanFrom(this.locate?.(this, part) ?? 0, part);
   }
+
+  textOf(part: InstrPart): string {
+    const { start, end } = this.spanOf(part);
+    return this.text.slice(start, end);
+  }
+
+  /** In MIR, it stands left of the `=`. */
+  isBeforeOpcode(operand: MachineOperand): boolean {
+    return this.spanOf(operand).start < this.opcodeWord.start;
+  }
+}
+
+/** Of a block reference or its name, which stands in `operation` or else in a list of successors. */
+export function spanOfReference(part: OperandSpan, operation: ParsedInstr | undefined): Span {
+  return operation?.spanOf(part) ?? spanFrom(0, part);
 }
 
 export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {

@@ -48,8 +48,9 @@ export function accessOf(operation: ParsedInstr, target: Target): Access | undef
 }
 
 /** What is written between the operands and the memory operands, such as `, debug-location !7`. */
-function annotationsOf({ text, operandsEnd, memory }: ParsedInstr): string {
-  return text.slice(operandsEnd, memory[0]!.start).replace(/\s*::\s*$/, '');
+function annotationsOf(operation: ParsedInstr): string {
+  const { text, operandsEnd, memory } = operation;
+  return text.slice(operandsEnd, operation.spanOf(memory[0]!).start).replace(/\s*::\s*$/, '');
 }
 
 function shapeOf(opcode: Opcode): Shape | undefined {

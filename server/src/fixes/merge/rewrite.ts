@@ -128,7 +128,7 @@ class Merge {
     if (isSsa(this.fn)) {
       const parts = [low, high].flatMap((access): MachineOperand[] => [
         this.read(access.data),
-        { kind: 'subreg', name: { text: this.partOf(access), start: 0, end: 0 }, offset: 0, start: 0, end: 0 },
+        { kind: 'subreg', name: { text: this.partOf(access), from: 0, to: 0 }, offset: 0, from: 0, to: 0 },
       ]);
       this.addAbove('REG_SEQUENCE', whole.def(), ...parts);
     } else {
@@ -162,10 +162,10 @@ class Merge {
     const flags = shared.map(({ text }) =>
       /^[a-z-]+$/.test(text) && !text.startsWith('amdgpu') ? `${text} ` : `"${text}" `,
     );
-    const { addressSpace, size, end } = low.memory;
+    const { addressSpace, size, to } = low.memory;
     const isSameSpace = addressSpace === high.memory.addressSpace;
     const pointer = / (?:from|into) .*?(?=,\s*(?:align|basealign|addrspace|!)|\)$)/.exec(
-      low.operation.text.slice(size.end, end),
+      low.operation.textOf({ from: size.to, to }),
     );
     const access = `${low.isStore ? 'store' : 'load'} (s${(low.dwords + high.dwords) * 32})`;
     const space = isSameSpace && addressSpace !== 0 ? `, addrspace ${addressSpace}` : '';

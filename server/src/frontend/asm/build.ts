@@ -181,7 +181,7 @@ function isStraight(
 }
 
 function referenceTo(number: number): BlockReference {
-  return { kind: 'block', start: 0, end: 0, number, irName: undefined };
+  return { kind: 'block', from: 0, to: 0, number, irName: undefined };
 }
 
 function opaque({ statement, opcode }: Node, { target }: Assembler): ParsedInstr {

@@ -3,6 +3,7 @@ import {
   NoRegisterOperand,
   PhysicalOperand,
   RegisterFlag,
+  spanFrom,
   type MachineOperand,
   type RegisterParts,
 } from '../../mir/operand.ts';
@@ -47,7 +48,7 @@ export function raise(
     const operand =
       opcode === own ? operandAt(inst, own, position) : (inst.operands[position + dropped] ?? unwritten(inst));
     if (block === undefined || type !== 'pc-relative') return machineOperand(operand, position < opcode.defCount);
-    return { kind: 'block', start: operand.start, end: operand.end, number: block, irName: undefined };
+    return { kind: 'block', from: operand.start, to: operand.end, number: block, irName: undefined };
   });
   for (const result of inst.operands.slice(0, dropped))
     if (result.value instanceof Register)
@@ -71,7 +72,11 @@ export function raise(
   ) {
     const suffixes = { subregister: undefined, registerClass: undefined, type: undefined, tiedDef: 0 };
     operands.push(
-      new PhysicalOperand({ ...partsAt(result, RegisterFlag.implicit), suffixes }, result.register, result.register),
+      new PhysicalOperand(
+        { ...partsAt(spanFrom(0, result), RegisterFlag.implicit), suffixes },
+        result.register,
+        result.register,
+      ),
     );
   }
   const fetchesInactive = Boolean(valueOf('fi'));
@@ -114,16 +119,16 @@ function choosePseudo(inst: MCInst, pseudos: readonly Opcode[]): Opcode {
 }
 
 function machineOperand(operand: MCOperand, isDef: boolean): MachineOperand {
-  const { value, start, end } = operand;
+  const { value, start: from, end: to } = operand;
   if (value instanceof Register)
     return new PhysicalOperand(partsAt(operand, isDef ? RegisterFlag.def : 0), value, value);
   if (value === undefined) return new NoRegisterOperand(partsAt(operand, 0));
-  if (typeof value !== 'string') return { kind: 'immediate', start, end, value };
-  const symbol = { kind: 'symbol', start, end, name: { text: value, start, end }, offset: 0 } as const;
+  if (typeof value !== 'string') return { kind: 'immediate', from, to, value };
+  const symbol = { kind: 'symbol', from, to, name: { text: value, from, to }, offset: 0 } as const;
   const relocation = /(?:@\w+)+/.exec(value)?.[0].replaceAll('@', '-');
-  return relocation ? { ...symbol, targetFlags: [{ text: `amdgpu${relocation}`, start, end }] } : symbol;
+  return relocation ? { ...symbol, targetFlags: [{ text: `amdgpu${relocation}`, from, to }] } : symbol;
 }
 
 function partsAt({ start, end }: Span, flags: number): RegisterParts {
-  return { start, end, nameStart: start, nameEnd: end, flags, suffixes: undefined };
+  return { from: start, to: end, nameFrom: start, nameTo: end, flags, suffixes: undefined };
 }

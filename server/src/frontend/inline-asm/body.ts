@@ -63,7 +63,8 @@ function assemble(operation: ParsedInstr, assembler: Assembler): InlineAsmBody {
   if (string?.kind !== 'symbol') return EMPTY;
   if (operation.opcode.name === 'INLINEASM_BR') throw new AsmError('It may jump to a block', operation.opcodeWord);
   const { isa, name } = assembler.target;
-  const text = new InlineAsmText(operation, string.name);
+  const quoted = { ...operation.spanOf(string.name), text: string.name.text };
+  const text = new InlineAsmText(operation, quoted);
   const refusal = (message: string, place: Place, span: Span = place): AsmError => {
     const shown = shownPlaceOf(place);
     return new AsmError(message, text.spanOf(rangeAt(shown, shown === place ? span : shown)));
@@ -73,7 +74,7 @@ function assemble(operation: ParsedInstr, assembler: Assembler): InlineAsmBody {
   const [fault] = file.problems;
   if (fault) throw refusal(fault.message, fault.place, fault.span);
   const statements = file.statements.filter(({ section }) => section === '.text');
-  if (file.declarations.section !== '.text') throw new AsmError('It ends in another section', string.name);
+  if (file.declarations.section !== '.text') throw new AsmError('It ends in another section', quoted);
   if (statements.every(({ kind }) => kind === 'label')) return EMPTY;
 
   const cut = { name: '', statements, descriptor: undefined };
@@ -108,8 +109,8 @@ function withVirtualRegisters(inner: ParsedInstr, asm: ParsedInstr): ParsedInstr
   const operands = inner.operands.map((operand) => {
     const virtual = bound[Number(VIRTUAL.exec(inner.textOf(operand))?.[1])];
     if (operand.kind !== 'physical' || virtual?.kind !== 'virtual') return operand;
-    const { start, end, nameStart, nameEnd, flags } = operand;
-    return new VirtualOperand({ start, end, nameStart, nameEnd, flags, suffixes: virtual.suffixes }, virtual.name);
+    const { from, to, nameFrom, nameTo, flags } = operand;
+    return new VirtualOperand({ from, to, nameFrom, nameTo, flags, suffixes: virtual.suffixes }, virtual.name);
   });
   return inner.withOperands(operands);
 }

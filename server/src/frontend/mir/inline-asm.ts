@@ -22,5 +22,5 @@ export function parseAsmWords(scanner: Scanner): Immediate | undefined {
         isTied: tiedTo !== undefined,
         data: Number(tiedTo ?? 0),
       });
-  return { kind: 'immediate', start, end, value, isInWords: true };
+  return { kind: 'immediate', from: start, to: end, value, isInWords: true };
 }

@@ -1,7 +1,6 @@
 import { INSTRUCTION_FLAGS } from '../../release/dialect.ts';
 import { parseAsmWords } from './inline-asm.ts';
 import { parseMemoryOperand } from './memory-operands.ts';
-import { OperandPool } from './operand-pool.ts';
 import { parseImmediate, parseMetadata, parsePlainOperand } from './operands.ts';
 import { parseRegister } from './registers.ts';
 import { END, IDENTIFIER, type Scanner } from './scanner.ts';
@@ -16,12 +15,6 @@ const ANNOTATION =
 const CFI_ARGUMENTS = /(?:[ \t,]*(?!debug-location)[^ \t,;]+){0,4096}/y;
 const NO_FLAGS: readonly Word[] = [];
 const NO_MEMORY: readonly MemoryOperand[] = [];
-
-/** The same text is another operand left of the `=`. */
-export class OperandPools {
-  readonly results = new OperandPool((scanner) => parseRegister(scanner, true));
-  readonly arguments = new OperandPool((scanner) => parseRegister(scanner, false) ?? parseImmediate(scanner));
-}
 
 /** Fills itself in as it parses, so that a fault leaves what came before it. */
 export class InstructionParser implements InstructionSyntax {
@@ -41,10 +34,10 @@ export class InstructionParser implements InstructionSyntax {
     this.opcode = { text: '', start, end: start };
   }
 
-  parse(scanner: Scanner, pools: OperandPools): void {
-    this.parseResults(scanner, pools.results);
+  parse(scanner: Scanner): void {
+    this.parseResults(scanner);
     this.parseOpcode(scanner);
-    this.parseOperands(scanner, pools.arguments);
+    this.parseOperands(scanner);
     if (scanner.eat('::')) this.parseMemory(scanner);
     this.end = scanner.lastEnd;
     this.opensBundle = scanner.eat('{');
@@ -58,8 +51,8 @@ export class InstructionParser implements InstructionSyntax {
     this.opensBundle = code.endsWith('{');
   }
 
-  private parseResults(scanner: Scanner, pool: OperandPool): void {
-    for (let result = pool.take(scanner); result; result = pool.take(scanner)) {
+  private parseResults(scanner: Scanner): void {
+    for (let result = parseRegister(scanner, true); result; result = parseRegister(scanner, true)) {
       this.operands.push(result);
       if (!scanner.eat(',')) break;
     }
@@ -76,10 +69,10 @@ export class InstructionParser implements InstructionSyntax {
     this.operandsEnd = word.end;
   }
 
-  private parseOperands(scanner: Scanner, pool: OperandPool): void {
+  private parseOperands(scanner: Scanner): void {
     let isAnnotated = false;
     while (!endsOperands(scanner)) {
-      const operand = isAnnotated ? undefined : pool.take(scanner);
+      const operand = isAnnotated ? undefined : (parseRegister(scanner, false) ?? parseImmediate(scanner));
       if (!operand && parseAnnotation(scanner)) isAnnotated = true;
       else {
         if (isAnnotated) scanner.expected('the end of the instruction');
@@ -135,5 +128,5 @@ function parseCfiDirective(scanner: Scanner): OperandSyntax {
   const argumentStart = scanner.position;
   const text = scanner.adjacent(CFI_ARGUMENTS) ?? '';
   const end = scanner.position;
-  return { kind: 'form', start, end, name, argument: { text, start: argumentStart, end } };
+  return { kind: 'form', from: start, to: end, name, argument: { text, from: argumentStart, to: end } };
 }

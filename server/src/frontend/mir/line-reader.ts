@@ -1,6 +1,6 @@
 import type { AsmTable } from '../../target/asm-table.ts';
 import type { Isa } from '../../target/isa.ts';
-import { OperandPools } from './instructions.ts';
+import { PrintedLineReader } from './printed-line.ts';
 import { readInlineAsm } from '../inline-asm/body.ts';
 import { parseLine } from './line.ts';
 import type { Span } from '../../text/source.ts';
@@ -8,6 +8,7 @@ import {
   RegisterFlag,
   NoRegisterOperand,
   PhysicalOperand,
+  spanFrom,
   VirtualOperand,
   type MachineOperand,
 } from '../../mir/operand.ts';
@@ -38,8 +39,7 @@ export class LineReader {
   readonly isa: Isa;
   readonly dialect: Dialect;
   private readonly cache = new Map<string, Line>();
-  private pools = new OperandPools();
-  private readonly registers = new Map<RegisterSyntax, MachineOperand>();
+  private printed: PrintedLineReader;
   private readonly readInlineAsm: InlineAsmReader;
   private error: LineError | undefined;
 
@@ -47,6 +47,7 @@ export class LineReader {
     this.isa = release.isa;
     this.readInlineAsm = (operation, target) => readInlineAsm(operation, target, () => release.asmTable);
     this.dialect = dialect;
+    this.printed = this.newPrintedReader();
   }
 
   read(text: string): Line {
@@ -66,19 +67,24 @@ export class LineReader {
   forgetBeyond(size: number): void {
     if (this.cache.size <= size) return;
     this.cache.clear();
-    this.registers.clear();
-    this.pools = new OperandPools();
+    this.printed = this.newPrintedReader();
+  }
+
+  private newPrintedReader(): PrintedLineReader {
+    return new PrintedLineReader(this.isa, (syntax) => this.bindOperand(syntax, false));
   }
 
   private bindLine(text: string): Line {
-    const syntax = parseLine(text, this.pools);
+    let indent = 0;
+    while (indent < text.length && text.charCodeAt(indent) === 32) indent++;
+    const printed = this.printed.read(text, indent);
+    if (printed) return { statements: [printed], error: undefined, openComment: undefined, indent };
+    const syntax = parseLine(text);
     this.error = syntax.error;
     const statements = syntax.statements.map((statement) => {
       if (statement.kind === 'instruction') return this.bindInstruction(text, statement);
       return statement.kind === 'liveins' ? this.bindLiveIns(statement) : statement;
     });
-    let indent = 0;
-    while (indent < text.length && text.charCodeAt(indent) === 32) indent++;
     return {
       statements,
       error: this.error,
@@ -105,21 +111,14 @@ export class LineReader {
   }
 
   private bindOperand(syntax: OperandSyntax, isInlineAsm: boolean): MachineOperand | undefined {
-    if (syntax.kind === 'register') return isInlineAsm ? this.bindRegister(syntax, false) : this.internRegister(syntax);
+    if (syntax.kind === 'register') return this.bindRegister(syntax, !isInlineAsm && this.dialect.waveSize === 32);
     if (syntax.kind !== 'word') return syntax;
     const mask = this.isa.registerMask(syntax.text);
-    if (mask) return { kind: 'mask', start: syntax.start, end: syntax.end, mask };
+    if (mask) return { kind: 'mask', from: syntax.from, to: syntax.to, mask };
     if (this.isa.register(syntax.text)) {
-      return this.fail('syntax-error', "A physical register starts with '$'", syntax, `$${syntax.text}`);
+      return this.fail('syntax-error', "A physical register starts with '$'", spanFrom(0, syntax), `$${syntax.text}`);
     }
-    return this.fail('syntax-error', `Expected an operand, not '${syntax.text}'`, syntax);
-  }
-
-  private internRegister(syntax: RegisterSyntax): MachineOperand | undefined {
-    let operand = this.registers.get(syntax);
-    if (!operand && (operand = this.bindRegister(syntax, this.dialect.waveSize === 32)))
-      this.registers.set(syntax, operand);
-    return operand;
+    return this.fail('syntax-error', `Expected an operand, not '${syntax.text}'`, spanFrom(0, syntax));
   }
 
   private bindRegister(syntax: RegisterSyntax, narrowsVcc: boolean): MachineOperand | undefined {
@@ -129,10 +128,10 @@ export class LineReader {
     const register = mayBePhysical ? this.isa.register(name) : undefined;
     if (!register) {
       if (syntax.sigil === '%') return new VirtualOperand(syntax, name);
-      return this.failOnRegister(name, { start: syntax.nameStart, end: syntax.nameEnd });
+      return this.failOnRegister(name, { start: syntax.nameFrom, end: syntax.nameTo });
     }
     if (suffixes?.subregister) {
-      const span = { start: syntax.nameStart, end: suffixes.subregister.end };
+      const span = { start: syntax.nameFrom, end: suffixes.subregister.to };
       const index = this.isa.subregisterIndex(suffixes.subregister.text);
       const part = index && register.subregister(index);
       return this.fail(
@@ -147,7 +146,7 @@ export class LineReader {
       return this.fail(
         'syntax-error',
         'Only a virtual register takes a class or a type',
-        { start: syntax.nameEnd, end: syntax.end },
+        { start: syntax.nameTo, end: syntax.to },
         '',
       );
     }

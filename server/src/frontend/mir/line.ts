@@ -1,4 +1,4 @@
-import { expectComma, InstructionParser, OperandPools } from './instructions.ts';
+import { expectComma, InstructionParser } from './instructions.ts';
 import { parseBlockReference, parseIrName } from './operands.ts';
 import { REGISTER_NAME } from './registers.ts';
 import { DIGITS, END, Fault, Scanner } from './scanner.ts';
@@ -14,12 +14,12 @@ const MISSPELT_LABEL = /[%\w.$-]+(?=[ \t]*:[ \t]*(?:;|$))|bb\d*(?![\w.$-])/y;
 type Mutable<T> = { -readonly [Key in keyof T]: T[Key] };
 
 /** Parses one line of a function body. It never throws: the first fault ends the line and is its one error. */
-export function parseLine(text: string, pools = new OperandPools()): LineSyntax {
+export function parseLine(text: string): LineSyntax {
   const scanner = new Scanner(text);
   const statements: StatementSyntax[] = [];
   let error: LineError | undefined;
   try {
-    while (scanner.peek() !== END) parseStatement(scanner, statements, pools);
+    while (scanner.peek() !== END) parseStatement(scanner, statements);
   } catch (fault) {
     if (!(fault instanceof Fault)) throw fault;
     error = fault.error;
@@ -30,7 +30,7 @@ export function parseLine(text: string, pools = new OperandPools()): LineSyntax 
 }
 
 /** Each statement joins the list before it is parsed, so that a broken one keeps its place. */
-function parseStatement(scanner: Scanner, statements: StatementSyntax[], pools: OperandPools): void {
+function parseStatement(scanner: Scanner, statements: StatementSyntax[]): void {
   const next = scanner.peek();
   const start = scanner.position;
   if (next === '}') {
@@ -63,7 +63,7 @@ function parseStatement(scanner: Scanner, statements: StatementSyntax[], pools: 
   }
   const instruction = new InstructionParser(start);
   statements.push(instruction);
-  instruction.parse(scanner, pools);
+  instruction.parse(scanner);
 }
 
 function parseLabel(scanner: Scanner, statements: StatementSyntax[]): void {
@@ -111,7 +111,7 @@ function parseSuccessor(scanner: Scanner): Successor {
     weight = scanner.expectWord(NUMBER, 'a weight');
     scanner.expect(')');
   }
-  return { start: block.start, end: scanner.lastEnd, block, weight };
+  return { start: block.from, end: scanner.lastEnd, block, weight };
 }
 
 function parseLiveIn(scanner: Scanner): LiveInSyntax {

@@ -2,9 +2,8 @@ import { MEMORY_FLAGS } from '../../release/dialect.ts';
 import { parseMetadata, parseOffset, parsePlainOperand } from './operands.ts';
 import { parseType } from './registers.ts';
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
-import type { Word } from '../../text/source.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
-import type { PlainOperand } from '../../mir/operand.ts';
+import { operandWord, type OperandWord, type PlainOperand } from '../../mir/operand.ts';
 import { bitsOfType } from '../../mir/generic-type.ts';
 
 /** Also one that no release that we know has, where `load` or `store` follows. */
@@ -18,9 +17,9 @@ const PSEUDO_SOURCE = /(?:stack|got|jump-table|constant-pool|unknown-address)\b/
 const NUMBERED_FIELD = /(?:align|basealign|addrspace)\b/y;
 
 export function parseMemoryOperand(scanner: Scanner): MemoryOperand {
-  const start = scanner.start();
+  const from = scanner.start();
   scanner.expect('(');
-  const flags: Word[] = [];
+  const flags: OperandWord[] = [];
   for (let flag = parseFlag(scanner); flag; flag = parseFlag(scanner)) flags.push(flag);
   const loads = scanner.eat('load');
   const stores = scanner.eat('store');
@@ -35,7 +34,7 @@ export function parseMemoryOperand(scanner: Scanner): MemoryOperand {
 
   let align: number | undefined;
   let addressSpace = 0;
-  const metadata: { name: string; node: Word }[] = [];
+  const metadata: { name: string; node: OperandWord }[] = [];
   while (scanner.eat(',')) {
     if (scanner.eat('!')) {
       metadata.push({ name: scanner.expectWord(IDENTIFIER, 'a metadata kind').text, node: parseMetadata(scanner) });
@@ -47,21 +46,22 @@ export function parseMemoryOperand(scanner: Scanner): MemoryOperand {
     else if (field === 'align') align = value;
   }
   scanner.expect(')');
-  const [end, bits] = [scanner.position, bitsOfSize(size.text)];
+  const [to, bits] = [scanner.position, bitsOfSize(size.text)];
   // prettier-ignore
-  return { start, end, loads, stores, flags, syncScope, ordering, size, bits, pointer, offset, align, addressSpace, metadata };
+  return { from, to, loads, stores, flags, syncScope, ordering, size, bits, pointer, offset, align, addressSpace, metadata };
 }
 
 function bitsOfSize(size: string): number | undefined {
   return size.charAt(0) <= '9' ? Number(size) * 8 : bitsOfType(size);
 }
 
-function parseFlag(scanner: Scanner): Word | undefined {
-  return scanner.sees('"') ? scanner.name('a flag') : scanner.word(FLAG);
+function parseFlag(scanner: Scanner): OperandWord | undefined {
+  const word = scanner.sees('"') ? scanner.name('a flag') : scanner.word(FLAG);
+  return word && operandWord(word);
 }
 
-function parseSize(scanner: Scanner): Word {
-  if (!scanner.eat('(')) return scanner.expectWord(UNTYPED_SIZE, 'a size such as (s32)');
+function parseSize(scanner: Scanner): OperandWord {
+  if (!scanner.eat('(')) return operandWord(scanner.expectWord(UNTYPED_SIZE, 'a size such as (s32)'));
   const type = parseType(scanner);
   scanner.expect(')');
   return type;
@@ -72,8 +72,8 @@ function parsePointer(scanner: Scanner, preposition: string): PlainOperand | und
   if (!word) return undefined;
   if (word.text !== preposition) scanner.fail(`Expected '${preposition}' for this kind of access`, word, preposition);
   const next = scanner.peek();
-  if (next === '`') return { kind: 'word', ...scanner.through('`') };
+  if (next === '`') return { kind: 'word', ...operandWord(scanner.through('`')) };
   if (next === '%' || next === '@' || scanner.eat('call-entry')) return parsePlainOperand(scanner);
-  if (scanner.eat('custom') && scanner.sees('"')) return { kind: 'word', ...scanner.through('"') };
-  return { kind: 'word', ...scanner.expectWord(PSEUDO_SOURCE, 'an IR value such as %ir.name') };
+  if (scanner.eat('custom') && scanner.sees('"')) return { kind: 'word', ...operandWord(scanner.through('"')) };
+  return { kind: 'word', ...operandWord(scanner.expectWord(PSEUDO_SOURCE, 'an IR value such as %ir.name')) };
 }

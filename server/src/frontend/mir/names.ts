@@ -2,6 +2,7 @@
 // half-typed code alike.
 import { unescape } from '../../ir/names.ts';
 import type { ObjectKind } from '../../mir/function-info.ts';
+import { spanFrom } from '../../mir/operand.ts';
 import type { Span } from '../../text/source.ts';
 import { parseIrName, parsePlainOperand } from './operands.ts';
 import { namesAnObject, VIRTUAL_NAME } from './registers.ts';
@@ -77,7 +78,8 @@ function takeMirNames(scanner: Scanner): Name[] | undefined {
     return scanner.adjacent(VIRTUAL_NAME) ? [nameOf(scanner, 'virtual', start, scanner.since(start + 1))] : [];
   }
   const operand = parsePlainOperand(scanner);
-  if (operand.kind === 'ir' || operand.kind === 'ir-block') return [nameOf(scanner, 'ir', start, operand.name)];
+  if (operand.kind === 'ir' || operand.kind === 'ir-block')
+    return [nameOf(scanner, 'ir', start, spanFrom(0, operand.name))];
   if (!('number' in operand)) return [];
   scanner.moveTo(scanner.text.indexOf('.', start) + 1);
   return takeNumbered(scanner, operand.kind, start, false);

@@ -1,7 +1,15 @@
 // Every operand that is not a register.
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
 import type { Word } from '../../text/source.ts';
-import type { BlockReference, Integer, NamedReference, ObjectReference, PlainOperand } from '../../mir/operand.ts';
+import {
+  operandWord,
+  type BlockReference,
+  type Integer,
+  type NamedReference,
+  type ObjectReference,
+  type OperandWord,
+  type PlainOperand,
+} from '../../mir/operand.ts';
 
 const OBJECT_PREFIX = /%(?:stack|fixed-stack|const|jump-table)\./y;
 const NAME_PREFIX = /%(?:subreg|ir|ir-block)\./y;
@@ -41,7 +49,7 @@ export function parsePlainOperand(scanner: Scanner): PlainOperand {
     case '<':
       return parseAngled(scanner);
     case '.':
-      return { kind: 'mnemonic', ...scanner.expectWord(MNEMONIC, 'an operand') };
+      return { kind: 'mnemonic', ...operandWord(scanner.expectWord(MNEMONIC, 'an operand')) };
     default:
       return parseKeywordOperand(scanner);
   }
@@ -52,7 +60,7 @@ export function parseBlockReference(scanner: Scanner): BlockReference {
   if (!scanner.eat('%bb.')) scanner.expected('a block such as %bb.1');
   const number = Number(scanner.adjacent(DIGITS) ?? scanner.expected('a block number'));
   const irName = parseIrName(scanner);
-  return { kind: 'block', start, end: scanner.lastEnd, number, irName };
+  return { kind: 'block', from: start, to: scanner.lastEnd, number, irName: irName && operandWord(irName) };
 }
 
 /** The `.name` that may follow the number of a block or stack object. */
@@ -65,14 +73,14 @@ export function parseIrName(scanner: Scanner): Word | undefined {
 }
 
 /** `!3`, `!DIExpression(...)`, `!{...}`, or `<0x...>` as llc prints a node that has no number. */
-export function parseMetadata(scanner: Scanner): Word {
+export function parseMetadata(scanner: Scanner): OperandWord {
   const start = scanner.start();
-  if (scanner.sees('<')) return scanner.through('>');
+  if (scanner.sees('<')) return operandWord(scanner.through('>'));
   scanner.expect('!');
   if (scanner.sees('{')) scanner.group('{', '}');
   else if (scanner.adjacent(IDENTIFIER)) scanner.group('(', ')');
   else scanner.expectWord(DIGITS, 'a metadata number');
-  return { text: scanner.text.slice(start, scanner.lastEnd), start, end: scanner.lastEnd };
+  return { text: scanner.text.slice(start, scanner.lastEnd), from: start, to: scanner.lastEnd };
 }
 
 export function parseOffset(scanner: Scanner): Integer {
@@ -86,7 +94,7 @@ export function parseImmediate(scanner: Scanner): PlainOperand | undefined {
   if (next !== '-' && (next < '0' || next > '9')) return undefined;
   const start = scanner.position;
   const value = scanner.integer('a number');
-  if (scanner.text[scanner.position] !== '.') return { kind: 'immediate', start, end: scanner.position, value };
+  if (scanner.text[scanner.position] !== '.') return { kind: 'immediate', from: start, to: scanner.position, value };
   scanner.moveTo(start);
   const literal = scanner.expectWord(FLOAT_LITERAL, 'a number');
   return scanner.fail('An immediate is an integer: write the bit pattern of this value in decimal', literal);
@@ -100,13 +108,13 @@ function parseObject(scanner: Scanner): PlainOperand {
   const number = Number(scanner.adjacent(DIGITS) ?? scanner.expected('a number'));
   const irName = kind === 'stack' ? parseIrName(scanner) : undefined;
   const offset = kind === 'const' ? parseOffset(scanner) : 0;
-  return { kind, start, end: scanner.lastEnd, number, irName, offset };
+  return { kind, from: start, to: scanner.lastEnd, number, irName: irName && operandWord(irName), offset };
 }
 
 function parseNamed(scanner: Scanner, kind: NamedReference['kind'], start: number): NamedReference {
-  const name = scanner.name('a name');
+  const name = operandWord(scanner.name('a name'));
   const offset = kind === 'global' || kind === 'symbol' ? parseOffset(scanner) : 0;
-  return { kind, start, end: scanner.lastEnd, name, offset };
+  return { kind, from: start, to: scanner.lastEnd, name, offset };
 }
 
 function parseAngled(scanner: Scanner): PlainOperand {
@@ -119,7 +127,7 @@ function parseAngled(scanner: Scanner): PlainOperand {
     : scanner.name('a symbol');
   scanner.expect('>');
   parseOffset(scanner);
-  return { kind: 'form', start, end: scanner.lastEnd, name: 'mcsymbol', argument };
+  return { kind: 'form', from: start, to: scanner.lastEnd, name: 'mcsymbol', argument: operandWord(argument) };
 }
 
 function parseKeywordOperand(scanner: Scanner): PlainOperand {
@@ -127,15 +135,22 @@ function parseKeywordOperand(scanner: Scanner): PlainOperand {
   const { text, start } = word;
   if (text === 'target-flags') return parseTargetFlags(scanner, start);
   if (FORMS.has(text)) {
-    const argument = scanner.group('(', ')');
+    const argument = operandWord(scanner.group('(', ')'));
     parseOffset(scanner);
-    return { kind: 'form', start, end: scanner.lastEnd, name: text, argument };
+    return { kind: 'form', from: start, to: scanner.lastEnd, name: text, argument };
   }
   const isFloat = FLOAT_TYPES.has(text);
-  if (!isFloat && !INTEGER_TYPE.test(text)) return { kind: 'word', ...word };
+  if (!isFloat && !INTEGER_TYPE.test(text)) return { kind: 'word', ...operandWord(word) };
   const literal = scanner.match(isFloat ? FLOAT_LITERAL : INTEGER_LITERAL);
-  if (literal === undefined) return isFloat ? scanner.expected('a floating-point number') : { kind: 'word', ...word };
-  return { kind: isFloat ? 'float-constant' : 'integer-constant', start, end: scanner.lastEnd, type: text, literal };
+  if (literal === undefined)
+    return isFloat ? scanner.expected('a floating-point number') : { kind: 'word', ...operandWord(word) };
+  return {
+    kind: isFloat ? 'float-constant' : 'integer-constant',
+    from: start,
+    to: scanner.lastEnd,
+    type: text,
+    literal,
+  };
 }
 
 function parseTargetFlags(scanner: Scanner, start: number): PlainOperand {
@@ -145,5 +160,5 @@ function parseTargetFlags(scanner: Scanner, start: number): PlainOperand {
   while (scanner.eat(','));
   scanner.expect(')');
   if (scanner.sees('target-flags')) scanner.expected('an operand');
-  return { ...parsePlainOperand(scanner), start, targetFlags };
+  return { ...parsePlainOperand(scanner), from: start, targetFlags: targetFlags.map(operandWord) };
 }

@@ -76,7 +76,7 @@ export class MirOrigin implements Origin {
   }
 
   replaceOperand({ line, operation }: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {
-    return replaceSpan(line, old, printOperand(replacement, old.start < operation.opcodeWord.start));
+    return replaceSpan(line, operation.spanOf(old), printOperand(replacement, operation.isBeforeOpcode(old)));
   }
 }
 

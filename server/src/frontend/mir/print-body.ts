@@ -127,9 +127,10 @@ export function upToOpcode(text: string, { name }: Opcode): string {
 function asPrinted(
   operand: MachineOperand,
   index: number,
-  { opcode, opcodeWord }: ParsedInstr,
+  operation: ParsedInstr,
   { fn, target, registers }: Scope,
 ): MachineOperand {
+  const { opcode } = operation;
   if (operand.kind === 'block') return { ...operand, number: fn.blockByNumber.get(operand.number)!.index };
   if (operand.kind === 'immediate' && isIn(target.isa.major, SPELLINGS.operandsInWords)) {
     const text = waitInWords(target, opcode, Number(operand.value));
@@ -143,7 +144,7 @@ function asPrinted(
   if (operand.kind === 'physical')
     return withFlags(new PhysicalOperand(operand, operand.register, operand.register), flags);
   const { name, className, hasDef } = registers.get(operand.name)!;
-  const registerClass = operand.start < opcodeWord.start || !hasDef ? className : undefined;
+  const registerClass = operation.isBeforeOpcode(operand) || !hasDef ? className : undefined;
   return virtualOperand(name, flags & ~RegisterFlag.renamable, {
     subregister: operand.subregister?.text,
     registerClass,

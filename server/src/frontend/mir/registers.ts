@@ -1,6 +1,5 @@
 import { DIGITS, IDENTIFIER, type Scanner } from './scanner.ts';
-import type { Word } from '../../text/source.ts';
-import { RegisterFlag, type RegisterSuffixes } from '../../mir/operand.ts';
+import { operandWord, RegisterFlag, type OperandWord, type RegisterSuffixes } from '../../mir/operand.ts';
 import type { RegisterSyntax } from './tree.ts';
 
 export const REGISTER_FLAGS: ReadonlyMap<string, number> = new Map([
@@ -28,22 +27,22 @@ export function parseRegister(scanner: Scanner, isResult: boolean): RegisterSynt
   const start = scanner.start();
   const flags = parseFlags(scanner, isResult ? RegisterFlag.def : 0);
   const next = scanner.peek();
-  const nameStart = scanner.position;
+  const nameFrom = scanner.position;
   let name: string;
   if (next === '$' || (next === '%' && !namesAnObject(scanner))) {
-    scanner.moveTo(nameStart + 1);
+    scanner.moveTo(nameFrom + 1);
     name = scanner.adjacent(next === '$' ? REGISTER_NAME : VIRTUAL_NAME) ?? scanner.expected('a register name');
   } else if (next === '_' && scanner.adjacent(NO_REGISTER)) name = 'noreg';
-  else return nameStart === start ? undefined : scanner.expected('a register');
+  else return nameFrom === start ? undefined : scanner.expected('a register');
 
-  const nameEnd = scanner.position;
+  const nameTo = scanner.position;
   const suffixes = parseSuffixes(scanner);
   const sigil = next === '%' ? '%' : '$';
-  return { kind: 'register', start, end: scanner.lastEnd, flags, name, sigil, nameStart, nameEnd, suffixes };
+  return { kind: 'register', from: start, to: scanner.lastEnd, flags, name, sigil, nameFrom, nameTo, suffixes };
 }
 
-export function parseType(scanner: Scanner): Word {
-  return scanner.expectWord(TYPE, 'a type such as s32, p1 or <2 x s16>');
+export function parseType(scanner: Scanner): OperandWord {
+  return operandWord(scanner.expectWord(TYPE, 'a type such as s32, p1 or <2 x s16>'));
 }
 
 export function namesAnObject(scanner: Scanner): boolean {
@@ -69,10 +68,10 @@ function parseFlags(scanner: Scanner, initial: number): number {
 function parseSuffixes(scanner: Scanner): RegisterSuffixes | undefined {
   const next = scanner.peek();
   if (next !== '.' && next !== '(' && (next !== ':' || scanner.sees('::'))) return undefined;
-  const subregister = scanner.eat('.') ? scanner.expectWord(IDENTIFIER, 'a subregister index') : undefined;
+  const subregister = scanner.eat('.') ? operandWord(scanner.expectWord(IDENTIFIER, 'a subregister index')) : undefined;
   const hasClass = !scanner.sees('::') && scanner.eat(':');
-  const registerClass = hasClass ? scanner.expectWord(IDENTIFIER, 'a register class or bank') : undefined;
-  let type: Word | undefined;
+  const registerClass = hasClass ? operandWord(scanner.expectWord(IDENTIFIER, 'a register class or bank')) : undefined;
+  let type: OperandWord | undefined;
   let tiedDef: number | undefined;
   if (scanner.eat('(')) {
     if (scanner.eat('tied-def')) tiedDef = Number(scanner.expectWord(DIGITS, 'an operand number').text);

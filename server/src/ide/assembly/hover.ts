@@ -1,4 +1,5 @@
 // Hovers on assembly: in a file of its own, and in the string of an INLINEASM.
+import type { InstrPart } from '../../mir/operand.ts';
 import { AsmFunction } from '../../frontend/asm/build.ts';
 import type { ExpandedFile } from '../../frontend/asm/expander.ts';
 import { lineOf } from '../../frontend/asm/statement.ts';
@@ -7,7 +8,7 @@ import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import { expandedContext } from '../../rules/inline-asm.ts';
 import { counted } from '../../support/wording.ts';
 import { hex } from '../../target/immediates/named-numbers.ts';
-import { rangeOn, shiftRange, type Position, type Span } from '../../text/source.ts';
+import { rangeOn, shiftRange, type Position } from '../../text/source.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import { assemblyOf, covers, cursorAt, instructionsBetween, opcodeOf, operandAt, type Cursor } from '../cursor.ts';
 import { describeBlock } from '../hover/block.ts';
@@ -59,8 +60,8 @@ function hoverOnInstruction(document: MirDocument, cursor: Cursor, written: Curs
   const { fn } = context;
   const spelt = (markdown: string): string =>
     fn instanceof AsmFunction ? inAssemblyTerms(markdown, fn.asmOrigin.assembler) : markdown;
-  const at = (span: Span, markdown: string): Hover | undefined =>
-    markdown ? { range: shiftRange(instruction.range(span), placed.start), markdown } : undefined;
+  const at = (part: InstrPart, markdown: string): Hover | undefined =>
+    markdown ? { range: shiftRange(instruction.range(part), placed.start), markdown } : undefined;
   const use = physicalAt(cursor);
   if (use) return at(use.span, spelt(describePhysical(cursor, use)));
   if (operand?.kind === 'virtual') return at(operand, describeVirtual(written, operand.name));

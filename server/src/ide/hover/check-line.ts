@@ -4,7 +4,7 @@ import type { FunctionContext } from '../../rules/rule.ts';
 import type { Position, Span } from '../../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../../workspace/document.ts';
 import { withOwners } from '../../workspace/lit/owners.ts';
-import { opcodeOf, operandsOf, spanAt, type Cursor } from '../cursor.ts';
+import { opcodeOf, operandsOf, partAt, spanAt, type Cursor } from '../cursor.ts';
 import { describeImmediate } from './immediate.ts';
 import { describeOpcode } from './opcode.ts';
 import { describeRegister } from './register.ts';
@@ -35,9 +35,12 @@ export function hoverInCheckLine(
   const opcode = opcodeOf(operation);
   if (opcode && spanAt([operation.opcodeWord], column))
     return { span: operation.opcodeWord, markdown: describeOpcode(opcode, operation, context) };
-  const operand = spanAt(operandsOf(operation), column);
+  const operand = partAt(operation, operandsOf(operation), column);
   if (operand?.kind === 'physical')
-    return { span: operand.nameSpan, markdown: describeRegister(context.target.isa, operand.register) };
+    return {
+      span: operation.spanOf(operand.nameSpan),
+      markdown: describeRegister(context.target.isa, operand.register),
+    };
   if (operand?.kind !== 'immediate' && operand?.kind !== 'mnemonic') return undefined;
   const nowhere = { block: undefined, instruction: undefined };
   const cursor: Cursor = {
@@ -49,7 +52,7 @@ export function hoverInCheckLine(
     operand,
     ...nowhere,
   };
-  return { span: operand, markdown: describeImmediate(document, cursor, operation, operand) };
+  return { span: operation.spanOf(operand), markdown: describeImmediate(document, cursor, operation, operand) };
 }
 
 /** For the GPUs of the RUN lines that have the prefix. */

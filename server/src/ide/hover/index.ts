@@ -35,11 +35,11 @@ export function hover(document: MirDocument, position: Position): Hover | undefi
   const { operation } = instruction;
   if (operand?.kind === 'immediate' || operand?.kind === 'mnemonic') {
     const meaning = describeImmediate(document, cursor, operation, operand);
-    return at(operand, paragraphs(meaning, describeProtection(cursor, instruction)));
+    return at(operation.spanOf(operand), paragraphs(meaning, describeProtection(cursor, instruction)));
   }
   // On its flags, subregister or class.
-  if (operand?.kind === 'virtual') return at(operand, describeVirtual(cursor, operand.name));
-  if (operand) return at(operand, describeSlot(cursor));
+  if (operand?.kind === 'virtual') return at(operation.spanOf(operand), describeVirtual(cursor, operand.name));
+  if (operand) return at(operation.spanOf(operand), describeSlot(cursor));
   const opcode = opcodeOf(operation);
   if (!opcode || !spanAt([operation.opcodeWord], cursor.column)) return undefined;
   const parts = [describeProtection(cursor, instruction), describeOpcode(opcode, operation, context)];

@@ -23,9 +23,9 @@ function shortened({ operation }: MachineInstr): string {
   for (const operand of operandsOf(operation)) {
     const isRegister = operand.kind === 'physical' || operand.kind === 'virtual';
     if (isRegister && operand.isImplicit) continue;
-    const span = isRegister ? { start: operand.nameStart, end: operand.end } : operand;
+    const span = isRegister ? operand.bareSpan : operand;
     const text = operand.kind === 'physical' ? operand.written.shortName : operation.textOf(span);
-    (operand.start < operation.opcodeWord.start ? results : sources).push(text);
+    (operation.isBeforeOpcode(operand) ? results : sources).push(text);
   }
   return `${results.length > 0 ? `${results.join(', ')} = ` : ''}${operation.opcodeWord.text} ${sources.join(', ')}`;
 }

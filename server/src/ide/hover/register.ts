@@ -101,7 +101,10 @@ function isUndef({ operand }: Cursor): boolean {
 }
 
 function describeWrite(cursor: Cursor, { instruction, span }: Access): string {
-  const isClobber = instruction.operation.operands.some((operand) => operand === span && operand.kind === 'mask');
+  const { operation } = instruction;
+  const isClobber = operation.operands.some(
+    (operand) => operand.kind === 'mask' && operation.spanOf(operand).start === span.start,
+  );
   return `${isClobber ? 'clobbered by ' : ''}${describeInstruction(cursor, instruction)}`;
 }
 

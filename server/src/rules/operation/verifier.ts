@@ -4,13 +4,12 @@ import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { buildFix, editsOf, type BuildFix, type FixOptions, type Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { InstrPart, MachineOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import type { Span } from '../../text/source.ts';
 import type { Scope } from './scope.ts';
 import { traitsOf } from './traits.ts';
 
@@ -40,7 +39,7 @@ export interface ProblemDetails {
 
 export interface Problem extends ProblemDetails {
   readonly rule: Rule;
-  readonly at: Span;
+  readonly at: InstrPart;
   readonly message: Finding['message'];
 }
 
@@ -96,13 +95,13 @@ export class InstrVerifier {
   }
 
   /** The first check that reports an operand has the more specific cause, so later ones are dropped. */
-  report(at: Span, message: Finding['message'], details?: ProblemDetails): void {
+  report(at: InstrPart, message: Finding['message'], details?: ProblemDetails): void {
     if (this.problems.length < MOST_PROBLEMS && !this.isReported(at))
       this.problems = [...this.problems, { ...details, rule: this.check.rules[0], at, message }];
   }
 
-  isReported(span: Span): boolean {
-    return this.problems.length > 0 && this.problems.some(({ at }) => at === span);
+  isReported(part: InstrPart): boolean {
+    return this.problems.length > 0 && this.problems.some(({ at }) => at === part);
   }
 
   /** Runs what a check put off, such as a problem's `fixes`, with the verifier back at that instruction. */

@@ -6,6 +6,7 @@ import { perSubtarget } from '../../model/context.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { InstrPart } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isVerified } from '../../mir/properties.ts';
 import type { Opcode } from '../../target/opcode.ts';
@@ -84,7 +85,9 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
         found = found.filter(({ instruction, problem }) =>
           other
             .verify(instruction.operation)
-            .some(({ rule, at }) => rule === problem.rule && at.start === problem.at.start),
+            .some(
+              ({ rule, at }) => rule === problem.rule && startOf(instruction, at) === startOf(instruction, problem.at),
+            ),
         );
       }
       for (const group of groupBy(found, causeOf).values()) report(context, verifier, group);
@@ -115,6 +118,10 @@ function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<Pars
   };
   for (const block of context.fn.blocks) cache.visit(context.fn, block, visit);
   return found;
+}
+
+function startOf({ operation }: MachineInstr, part: InstrPart): number {
+  return operation.spanOf(part).start;
 }
 
 function causeOf(occurrence: Occurrence): unknown {

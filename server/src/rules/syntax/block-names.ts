@@ -3,8 +3,9 @@ import type { Fix } from '../../fixes/fix.ts';
 import { replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineBasicBlock } from '../../mir/machine-function.ts';
 import { localNamesOf } from '../../ir/module.ts';
-import { rangeOn, type Word } from '../../text/source.ts';
+import { rangeOn, type Span, type Word } from '../../text/source.ts';
 import type { BlockReference } from '../../mir/operand.ts';
+import { spanOfReference, type ParsedInstr } from '../../mir/parsed-instr.ts';
 import { eachBlock } from '../block-check.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import type { FunctionContext, FunctionCheck } from '../rule.ts';
@@ -24,7 +25,7 @@ export const blockNames: FunctionCheck = {
     for (const { line, item } of block.successorLists)
       for (const entry of item.entries) checkReference(context, line, entry.block);
     for (const { line, operation } of block.terminatorsAndRefs)
-      for (const reference of operation.blocks) checkReference(context, line, reference);
+      for (const reference of operation.blocks) checkReference(context, line, reference, operation);
   }),
 };
 
@@ -56,19 +57,25 @@ function checkAttributes(context: FunctionContext, line: number, attributes: Wor
   }
 }
 
-function checkReference(context: FunctionContext, line: number, { irName, number }: BlockReference): void {
+function checkReference(
+  context: FunctionContext,
+  line: number,
+  { irName, number }: BlockReference,
+  operation?: ParsedInstr,
+): void {
   const label = irName && context.fn.blockByNumber.get(number)?.label;
   // Such a label takes its name from the IR block that it points to.
   if (!label || label.irName?.text === irName.text || label.attributes?.text.includes('%ir-block')) return;
   if (label.irName && !localNamesOf(context.ir).blocks.has(label.irName.text)) return;
+  const span = spanOfReference(irName, operation);
   context.report(undefinedIrName, {
-    range: rangeOn(line, irName),
+    range: rangeOn(line, span),
     message: `bb.${number} has ${label.irName ? `the name '${label.irName.text}'` : 'no name'}`,
-    fixes: [droppingName(line, irName)],
+    fixes: [droppingName(line, span)],
   });
 }
 
-function droppingName(line: number, { start, end }: Word): Fix {
+function droppingName(line: number, { start, end }: Span): Fix {
   return {
     title: 'Remove the name',
     isIndependent: true,

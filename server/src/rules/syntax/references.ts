@@ -2,9 +2,9 @@
 import type { Fix } from '../../fixes/fix.ts';
 import { insertLinesAbove, insertLinesBelow, replaceSpan } from '../../frontend/mir/lines.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
-import type { MachineOperand, NamedReference, ObjectReference } from '../../mir/operand.ts';
+import type { InstrPart, MachineOperand, NamedReference, ObjectReference, OperandWord } from '../../mir/operand.ts';
 import { itemsAt } from '../../frontend/mir/header.ts';
-import type { Span, TextEdit, Word } from '../../text/source.ts';
+import type { TextEdit } from '../../text/source.ts';
 import { INSTRUCTION_FLAGS, instructionFlagsOf, MEMORY_FLAGS, SPELLINGS } from '../../release/dialect.ts';
 import { isIn, LATEST } from '../../release/lifetime.ts';
 import { problemInWords } from '../../target/wait-words.ts';
@@ -59,14 +59,15 @@ function startsWithDigit(text: string): boolean {
   return code >= 48 && code <= 57;
 }
 
-function droppingPointer(verifier: InstrVerifier, pointer: Span): Fix[] {
+function droppingPointer(verifier: InstrVerifier, reference: NamedReference): Fix[] {
+  const pointer = verifier.operation.spanOf(reference);
   const { text } = verifier.operation;
   const before = /\s*(?:from|into|on)\s*$/.exec(text.slice(0, pointer.start));
   const end = pointer.end + /^(?:\s*[-+]\s*\d+)?/.exec(text.slice(pointer.end))![0].length;
   return before ? [verifier.fix('Remove the IR value', (fix) => fix.write({ start: before.index, end }, ''))] : [];
 }
 
-function checkMetadata(verifier: InstrVerifier, node: Word): void {
+function checkMetadata(verifier: InstrVerifier, node: OperandWord): void {
   const { context, fn } = verifier.scope;
   if (context.metadata.has(node.text) || !/^!\d+$/.test(node.text) || fn.info.isBroken) return;
   const own = itemsAt(asMir(fn).header, 'machineMetadataNodes');
@@ -101,7 +102,10 @@ function checkObject(verifier: InstrVerifier, reference: ObjectReference): void 
   const [list] = OBJECT_LISTS[kind];
   if (row) {
     const fixes = (): Fix[] => [
-      verifier.fix('Remove the name', (fix) => fix.write({ start: irName!.start - 1, end: irName!.end }, '')),
+      verifier.fix('Remove the name', (fix) => {
+        const { start, end } = verifier.operation.spanOf(irName!);
+        fix.write({ start: start - 1, end }, '');
+      }),
     ];
     return verifier.report(irName!, `${written} has ${declaredName ? `the name '${declaredName}'` : 'no name'}`, {
       fixes,
@@ -167,7 +171,7 @@ const unknownName = defineRule({
     }
     for (const { flags } of operation.memory) {
       for (const flag of flags) {
-        if (operation.text[flag.start] !== '"') checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
+        if (!operation.textOf(flag).startsWith('"')) checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
         else
           checkName(
             verifier,
@@ -181,17 +185,19 @@ const unknownName = defineRule({
   },
 });
 
-function checkType(verifier: InstrVerifier, type: Word): void {
+function checkType(verifier: InstrVerifier, type: OperandWord): void {
   if (isIn(verifier.isa.major, SPELLINGS.integerAndFloatTypes) || !/[if]\d/.test(type.text)) return;
   checkName(verifier, type, type.text, 'type', [type.text.replace(/(?:i|b?f)(?=\d)/, 's')]);
 }
 
-function checkTargetFlag(verifier: InstrVerifier, operand: Span, flag: Word): void {
+function checkTargetFlag(verifier: InstrVerifier, operand: MachineOperand, flag: OperandWord): void {
   if (!flag.text.startsWith('<'))
     return checkName(verifier, flag, flag.text, 'target flag', verifier.isa.operandTargetFlags);
-  const end = flag.end + /^[^)]*\)\s*/.exec(verifier.operation.text.slice(flag.end))![0].length;
+  const { start } = verifier.operation.spanOf(operand);
+  const flagEnd = verifier.operation.spanOf(flag).end;
+  const end = flagEnd + /^[^)]*\)\s*/.exec(verifier.operation.text.slice(flagEnd))![0].length;
   const fixes = (): Fix[] => [
-    verifier.fix('Remove the flags that have no name', (fix) => fix.write({ start: operand.start, end }, '')),
+    verifier.fix('Remove the flags that have no name', (fix) => fix.write({ start, end }, '')),
   ];
   verifier.report(flag, 'llc has no name for this flag, and cannot read back what it printed', {
     fixes,
@@ -199,7 +205,13 @@ function checkTargetFlag(verifier: InstrVerifier, operand: Span, flag: Word): vo
   });
 }
 
-function checkName(verifier: InstrVerifier, word: Word, text: string, noun: string, known: readonly string[]): void {
+function checkName(
+  verifier: InstrVerifier,
+  word: InstrPart,
+  text: string,
+  noun: string,
+  known: readonly string[],
+): void {
   if (known.includes(text)) return;
   const names = nearestNames(text, known);
   verifier.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, {

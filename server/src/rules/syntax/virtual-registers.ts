@@ -72,7 +72,7 @@ function annotating(verifier: InstrVerifier, operand: VirtualOperand): Fix[] {
   const slotClass = operand.subregister ? undefined : verifier.slotClass(verifier.operation.explicit.indexOf(operand));
   const name = operand.type ? '_' : slotClass && allocatableWithin(verifier.isa, slotClass)?.name;
   if (!name) return [];
-  const column = operand.subregister?.end ?? operand.nameEnd;
+  const column = verifier.operation.spanOf(operand.valueSpan).end;
   return [
     {
       ...verifier.fix(`Write '%${operand.name}:${name}'`, (fix) => fix.write(column, `:${name}`)),
@@ -135,7 +135,13 @@ const missingType = defineRule({
       `%${name} is a generic register, so its definition needs a type such as (${type ?? 's32'})`,
       {
         fixes: () =>
-          type === undefined ? [] : [verifier.fix(`Add '(${type})'`, (fix) => fix.write(operand.end, `(${type})`))],
+          type === undefined
+            ? []
+            : [
+                verifier.fix(`Add '(${type})'`, (fix) =>
+                  fix.write(verifier.operation.spanOf(operand).end, `(${type})`),
+                ),
+              ],
         holdsAt: ({ line }) => Boolean(isKnownHere) || annotatedAt < line,
       },
     );

@@ -12,9 +12,8 @@ import { replaceSpan } from '../../../frontend/mir/lines.ts';
 import { isBundled, moveBefore } from '../../../fixes/move.ts';
 import { appendUndefInputs, deletePhiInputs } from '../../../fixes/phis.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
-import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../../mir/operand.ts';
+import { isRegisterOperand, RegisterFlag, type InstrPart, type MachineOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
-import type { Span } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionCheck, FunctionContext } from '../../rule.ts';
 import { listOf } from '../../../support/wording.ts';
@@ -103,7 +102,7 @@ const FORBIDDEN_FLAGS = RegisterFlag.implicit | RegisterFlag.internal | Register
 
 function checkShape(context: FunctionContext, phi: MachineInstr): boolean {
   const { operands, opcodeWord } = phi.operation;
-  const fail = (at: Span, message: string): false => {
+  const fail = (at: InstrPart, message: string): false => {
     context.report(operand, { range: phi.range(at), message });
     return false;
   };
@@ -144,7 +143,7 @@ function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
   for (const input of strangers) {
     const rename = lacking.slice(0, 3).map((other): Fix => ({
       title: `Name ${other.name} instead`,
-      edits: () => [replaceSpan(line, input.block, referenceTo(other))],
+      edits: () => [replaceSpan(line, phi.operation.spanOf(input.block), referenceTo(other))],
     }));
     context.report(notPredecessor, {
       range: phi.range(input.block),
@@ -256,8 +255,8 @@ function swapFix(fn: MachineFunction, phi: MachineInstr): Fix[] {
   if (!a || !b || more || !reaches(a, b) || !reaches(b, a)) return [];
   const { line, operation } = phi;
   const edits = [
-    replaceSpan(line, a.value, operation.textOf(b.value)),
-    replaceSpan(line, b.value, operation.textOf(a.value)),
+    replaceSpan(line, operation.spanOf(a.value), operation.textOf(b.value)),
+    replaceSpan(line, operation.spanOf(b.value), operation.textOf(a.value)),
   ];
   return [{ title: 'Swap the two inputs', edits: () => edits }];
 }

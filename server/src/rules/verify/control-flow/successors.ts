@@ -2,6 +2,7 @@ import { blockEndOf, wrongEdgesOf, targetOf } from '../../../analysis/block-end.
 import { setSuccessors, writeSuccessors } from '../../../fixes/block-lists.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import type { MachineBasicBlock } from '../../../mir/machine-function.ts';
+import { spanOfReference } from '../../../mir/parsed-instr.ts';
 import { rangeOn, type Range } from '../../../text/source.ts';
 import { eachBlock } from '../../block-check.ts';
 import { defineRule } from '../../define.ts';
@@ -107,10 +108,12 @@ function checkAgainstBranches(context: FunctionContext, block: MachineBasicBlock
 function mentionOf(block: MachineBasicBlock, successor: MachineBasicBlock): Range {
   const mentions = [
     ...block.successorLists.flatMap(({ line, item }) =>
-      item.entries.map((entry) => ({ line, reference: entry.block })),
+      item.entries.map((entry) => ({ line, reference: entry.block, operation: undefined })),
     ),
-    ...block.instructions.flatMap(({ line, operation }) => operation.blocks.map((reference) => ({ line, reference }))),
+    ...block.instructions.flatMap(({ line, operation }) =>
+      operation.blocks.map((reference) => ({ line, reference, operation })),
+    ),
   ];
   const found = mentions.find(({ reference }) => reference.number === successor.number);
-  return found ? rangeOn(found.line, found.reference) : block.range;
+  return found ? rangeOn(found.line, spanOfReference(found.reference, found.operation)) : block.range;
 }

@@ -154,7 +154,7 @@ export const genericIntrinsic = defineRule({
   concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
   checkInstr(verifier) {
     const { opcode, operation, isa } = verifier;
-    const named = operation.explicit.find(({ start }) => start > operation.opcodeWord.start);
+    const named = operation.explicit.find((operand) => !operation.isBeforeOpcode(operand));
     if (named?.kind !== 'form' || named.name !== 'intrinsic') {
       return verifier.report(
         named ?? operation.opcodeWord,

@@ -1,7 +1,7 @@
 // The sizes and shapes that each generic opcode asks of its types.
+import type { InstrPart } from '../../../mir/operand.ts';
 import type { OpcodeName } from '../../../target/names.ts';
 import type { Fix } from '../../../fixes/fix.ts';
-import type { Span } from '../../../text/source.ts';
 import { isSameElement } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
@@ -23,7 +23,7 @@ const INDEX_BITS = 32;
 function demand(
   verifier: InstrVerifier,
   holds: boolean,
-  at: Span,
+  at: InstrPart,
   message: () => string,
   fixes?: () => Fix[],
 ): boolean {

@@ -29,7 +29,7 @@ export const discardedLanes = defineRule({
       const where = isCertain ? 'above discarded' : `discarded on the path through ${instruction.block.name}`;
       report({
         range: read.instruction.range(read.operand.nameSpan),
-        identity: `${read.operand.start} ${instruction.line}`,
+        identity: `${read.instruction.operation.spanOf(read.operand).start} ${instruction.line}`,
         severity: isCertain ? undefined : 'info',
         message: `This reads ${lanes} of %${operand.name}, which the 'undef' write of ${part} ${where}`,
         related: [

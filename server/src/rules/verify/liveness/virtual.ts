@@ -137,7 +137,7 @@ export const undefinedLanes = defineRule({
       const part = read?.operand.subregister;
       if (!part) continue;
       report({
-        range: read.instruction.range({ start: read.operand.nameStart, end: part.end }),
+        range: read.instruction.range(read.operand.valueSpan),
         message: `Nothing writes ${part.text} of %${name}`,
         related: [{ range: defs[0]!.instruction.range(defs[0]!.operand), message: 'Only other parts are written' }],
         fixes: [{ title: `Mark this read of %${name}.${part.text} 'undef'`, edits: () => [addFlag(read, 'undef')] }],

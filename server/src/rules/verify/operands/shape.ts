@@ -83,7 +83,7 @@ function addingZeros(verifier: InstrVerifier, missing: readonly number[], names:
   const followers = missing.map((position, skipped) => operation.explicit[position - skipped]);
   return verifier.fixIfValid(`Add 0 for ${names}`, (fix) => {
     for (const [operand, zeros] of groupBy(followers, (each) => each)) {
-      if (operand) fix.write(operand.start, '0, '.repeat(zeros.length));
+      if (operand) fix.write(operation.spanOf(operand).start, '0, '.repeat(zeros.length));
       else
         appendExplicit(
           fix,
@@ -98,7 +98,7 @@ function reportTooMany(verifier: InstrVerifier): void {
   const { operation, opcode } = verifier;
   const { explicit } = operation;
   const results = resultCount(verifier);
-  const hasExtraResult = results > opcode.defCount && explicit[opcode.defCount]!.start < operation.opcodeWord.start;
+  const hasExtraResult = results > opcode.defCount && operation.isBeforeOpcode(explicit[opcode.defCount]!);
   if (hasExtraResult) {
     return verifier.report(
       explicit[opcode.defCount]!,
@@ -111,7 +111,11 @@ function reportTooMany(verifier: InstrVerifier): void {
   const areRegisters = extra.every((operand) => isRegisterOperand(operand) && !operand.isDef);
   const fixes = (): Fix[] => [
     ...(areRegisters
-      ? [verifier.fix("Add 'implicit'", (fix) => extra.map(({ start }) => fix.write(start, 'implicit ')))]
+      ? [
+          verifier.fix("Add 'implicit'", (fix) =>
+            extra.map((operand) => fix.write(operation.spanOf(operand).start, 'implicit ')),
+          ),
+        ]
       : []),
     ...(areNeighbours
       ? [
@@ -122,7 +126,7 @@ function reportTooMany(verifier: InstrVerifier): void {
       : []),
   ];
   const message = `${opcode.name} takes ${counted(opcode.operands.length, 'explicit operand')}${signature(verifier)}, not ${explicit.length}`;
-  verifier.report({ start: first.start, end: last.end }, message, { fixes });
+  verifier.report({ start: operation.spanOf(first).start, end: operation.spanOf(last).end }, message, { fixes });
 }
 
 const defUseMismatch = defineRule({
@@ -150,13 +154,13 @@ function movingEquals(verifier: InstrVerifier): Fix[] {
   const { operation, opcode } = verifier;
   const last = operation.explicit[Math.max(opcode.defCount, resultCount(verifier)) - 1]!;
   const count = operation.operands.indexOf(last) + 1;
-  const span = { start: operation.start, end: Math.max(last.end, operation.opcodeWord.end) };
+  const span = { start: operation.start, end: Math.max(operation.spanOf(last).end, operation.opcodeWord.end) };
   if (operation.operands[count - 1] !== operation.explicit[count - 1] || operation.textOf(span).includes('/*'))
     return [];
   const texts = operation.operands.slice(0, count).map((operand) => {
     const flag =
       isRegisterOperand(operand) && /^def\s/.test(operation.textOf(operand)) && flagSpan(operation, operand, 'def');
-    return operation.textOf(flag ? { start: flag.end, end: operand.end } : operand);
+    return operation.textOf(flag ? { start: flag.end, end: operation.spanOf(operand).end } : operand);
   });
   const results = texts.splice(0, opcode.defCount).join(', ');
   const next = operation.operands[count];
@@ -164,7 +168,7 @@ function movingEquals(verifier: InstrVerifier): Fix[] {
   const rest = [...texts, ...(next ? [''] : [])].join(', ');
   const text = `${results ? `${results} = ` : ''}${words}${texts.length > 0 || next ? ' ' : ''}${rest}`;
   return verifier.fixIfValid("Move it across the '='", (fix) =>
-    fix.write({ start: span.start, end: next?.start ?? span.end }, text),
+    fix.write({ start: span.start, end: next ? operation.spanOf(next).start : span.end }, text),
   );
 }
 
