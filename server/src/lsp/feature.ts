@@ -8,6 +8,7 @@ import type {
   ServerCapabilities,
 } from 'vscode-languageserver';
 import type { Releases } from '../release/release.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { Range, TextEdit } from '../text/source.ts';
 import type { Documents } from './documents.ts';
 import type { Host } from './host.ts';
@@ -22,8 +23,8 @@ export interface Feature {
   readonly commands?: Readonly<
     Record<string, (document: OpenDocument, session: Session, ...rest: unknown[]) => unknown>
   >;
-  /** Diagnostics besides those of the rules. `documents.refresh()` makes the client ask again. */
-  diagnostics?(document: OpenDocument, session: Session): readonly Diagnostic[];
+  /** Diagnostics besides those of the rules. `documents.refresh()` makes the client ask again. An edit ends its steps. */
+  diagnostics?(document: OpenDocument, session: Session): Steps<readonly Diagnostic[]>;
 }
 
 export interface Session {

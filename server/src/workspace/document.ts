@@ -147,6 +147,17 @@ export class MirDocument {
     return this.release;
   }
 
+  /** The same text, read as the same release, to be edited apart. It shares the parse of lines, headers and IR. */
+  fork(): MirDocument {
+    const fork = new MirDocument('', [this.release], this.chosen, this.checks);
+    fork.text = this.text;
+    fork.includeReader = this.includeReader;
+    fork.readers = this.readers;
+    fork.sections = this.sections.map((section) => ({ ...section, unit: section.unit?.fork() }));
+    fork.sectionedLines = this.sectionedLines;
+    return fork;
+  }
+
   functionAt(line: number): PlacedFunction | undefined {
     return this.outline.functions.find(({ start, end }) => start <= line && line < end);
   }

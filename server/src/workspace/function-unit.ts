@@ -77,6 +77,13 @@ export class FunctionUnit {
     }
   }
 
+  /** For another document. It shares the header, but builds its own function, since an edit changes that in place. */
+  fork(): FunctionUnit {
+    const unit = new FunctionUnit(this.lines, undefined, { prefix: 0, suffix: 0 });
+    unit.cut = this.cut;
+    return unit;
+  }
+
   get text(): FunctionText {
     return (this.cut ??= readFunctionText(this.lines, this.inherited?.text, this.inherited?.ends));
   }

@@ -1,5 +1,5 @@
 // In finished code nobody inserts a wait or a NOP any more, so a new order must bring those that it needs.
-import { firstFrom } from '../mir/machine-function.ts';
+import { firstFrom, type MachineInstr } from '../mir/machine-function.ts';
 import { WAIT_PASSES } from '../mir/stage.ts';
 import type { Comparison, Version } from '../rules/order/comparison.ts';
 import { groupOf } from '../rules/rule.ts';
@@ -11,7 +11,7 @@ export function needsOwnWaits({ stage }: Version): boolean {
 
 /** The new version's diagnostics of the wait passes that the baseline lacks for the same instructions. */
 export function newlyMissingWaits(
-  { before, after, matching, successors }: Comparison,
+  { before, after, matching }: Comparison,
   current: readonly Diagnostic[],
   findOld: () => Diagnostic[],
 ): Diagnostic[] {
@@ -21,9 +21,10 @@ export function newlyMissingWaits(
   // A finding on a wait, a NOP or a bundle's header counts for the next instruction that both versions have.
   const anchorOf = ({ fn, start }: Version, line: number): number | undefined => {
     let instruction = fn.instructions[firstFrom(fn.instructions, line - start)];
-    while (instruction && !matching.originals.has(instruction) && !successors.has(instruction))
-      instruction = instruction.next;
-    return instruction && (matching.originals.get(instruction) ?? instruction).line;
+    const inBaseline = (each: MachineInstr): MachineInstr | undefined =>
+      fn === after.fn ? matching.originalOf(each) : matching.successorOf(each) && each;
+    while (instruction && !inBaseline(instruction)) instruction = instruction.next;
+    return instruction && inBaseline(instruction)!.line;
   };
   const keyOf = (version: Version, { code, range, related }: Diagnostic): string => {
     const producer = anchorOf(version, (related[0]?.range ?? range).start.line);

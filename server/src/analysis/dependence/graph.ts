@@ -148,13 +148,13 @@ export class DependenceGraph {
   }
 
   /**
-   * Whether the written lanes may be read after the instruction `last`. Nearly every scalar instruction
+   * Whether these of the written lanes may be read after the instruction `last`. Nearly every scalar instruction
    * writes SCC, often with no `dead` flag, so the two condition registers are followed beyond the block.
    */
-  isLiveAfter(last: MachineInstr, write: RegisterAccess): boolean {
+  isLiveAfter(last: MachineInstr, write: RegisterAccess, lanes: LaneRange = write): boolean {
     const isVector =
       write.operand?.kind === 'virtual' || (write.operand !== undefined && isVectorRegister(write.operand.register));
-    const isRead = this.nextAccess(this.block, last.index + 1, write, isVector);
+    const isRead = this.nextAccess(this.block, last.index + 1, lanes, isVector);
     if (isRead !== undefined || write.operand?.kind !== 'physical') return isRead ?? true;
     const { register, isDead } = write.operand;
     const { scc, vcc } = this.target.isa.special;

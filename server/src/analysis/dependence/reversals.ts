@@ -1,5 +1,6 @@
 // Finds the dependences that a new order of a block's instructions breaks.
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import { partitionPoint } from '../../support/partition-point.ts';
 import type { RegisterAccess } from './effects.ts';
 import type { Dependence, DependenceGraph, Reason } from './graph.ts';
@@ -16,19 +17,22 @@ interface Flow {
   writersAtEnd(access: RegisterAccess): Writers;
 }
 
-/** `order` holds instructions of the graph's block, in their new order. Those that it leaves out play no part. */
-export function reversedDependences(graph: DependenceGraph, order: readonly MachineInstr[]): Dependence[] {
-  const old = order.toSorted((a, b) => a.index - b.index);
-  const isDisplaced = (each: MachineInstr, place: number): boolean => each !== old[place];
-  const [start, end] = [order.findIndex(isDisplaced), order.findLastIndex(isDisplaced) + 1];
-  if (start < 0) return [];
-  const [before, after] = [old.slice(start, end), order.slice(start, end)];
-  const flow = flowOf(graph, before);
+type Report = (dependence: Dependence) => void;
+
+/**
+ * `after` holds instructions of the graph's block that passed each other and no others, in their new order. The rest of
+ * the block counts as the graph has it, so the result does not depend on what else has moved.
+ */
+export function* reversedDependences(graph: DependenceGraph, after: readonly MachineInstr[]): Steps<Dependence[]> {
+  const before = after.toSorted((a, b) => a.index - b.index);
   const found = new Map<string, Dependence>();
-  for (const dependence of [...changedValues(graph, before, after, flow), ...passedInOrder(graph, after, flow)]) {
+  const report: Report = (dependence) => {
     const pair = `${dependence.earlier.index} ${dependence.later.index}`;
     if (!found.has(pair)) found.set(pair, dependence);
-  }
+  };
+  const flow = yield* flowOf(graph, before);
+  yield* changedValues(graph, before, after, flow, report);
+  yield* passedInOrder(graph, after, flow, report);
   return [...found.values()];
 }
 
@@ -43,43 +47,50 @@ function* changedValues(
   before: readonly MachineInstr[],
   after: readonly MachineInstr[],
   oldFlow: Flow,
-): Generator<Dependence> {
-  const newFlow = flowOf(graph, after);
+  report: Report,
+): Steps {
+  const newFlow = yield* flowOf(graph, after);
   const places = new Map(after.map((instruction, place) => [instruction, place]));
-  for (const reader of after) {
+  yield* forEachInSteps(after, (reader) => {
     for (const [which, { name: register }] of graph.effects(reader).reads.entries()) {
       const current = newFlow.sources.get(reader)![which]!;
       for (const [lane, was] of oldFlow.sources.get(reader)![which]!.entries()) {
         const now = current[lane];
         if (was === now) continue;
         if (was && places.get(was)! > places.get(reader)!)
-          yield { earlier: was, later: reader, reason: { kind: 'true', register } };
-        else if (now!.index > reader.index) yield { earlier: reader, later: now!, reason: { kind: 'anti', register } };
-        else yield { earlier: now!, later: was!, reason: { kind: 'output', register } };
+          report({ earlier: was, later: reader, reason: { kind: 'true', register } });
+        else if (now!.index > reader.index)
+          report({ earlier: reader, later: now!, reason: { kind: 'anti', register } });
+        else report({ earlier: now!, later: was!, reason: { kind: 'output', register } });
       }
     }
-  }
-  for (const writer of before) {
+  });
+  yield* forEachInSteps(before, (writer) => {
     for (const write of graph.effects(writer).writes) {
       const was = oldFlow.writersAtEnd(write);
-      const now = newFlow.writersAtEnd(write).find((other, lane) => was[lane] === writer && other !== writer);
-      if (now && graph.isLiveAfter(before.at(-1)!, write)) {
-        yield { earlier: now, later: writer, reason: { kind: 'output', register: write.name } };
-      }
+      const isLive = (lane: number): boolean => {
+        const first = write.first + lane;
+        const end = lane === was.length - 1 ? write.end : first + 1;
+        return graph.isLiveAfter(before.at(-1)!, write, { space: write.space, first, end });
+      };
+      const now = newFlow
+        .writersAtEnd(write)
+        .find((other, lane) => was[lane] === writer && other !== writer && isLive(lane));
+      if (now) report({ earlier: now, later: writer, reason: { kind: 'output', register: write.name } });
     }
-  }
+  });
 }
 
-function flowOf(graph: DependenceGraph, order: readonly MachineInstr[]): Flow {
+function* flowOf(graph: DependenceGraph, order: readonly MachineInstr[]): Steps<Flow> {
   // Above the highest part that is named, the lanes of a virtual register all fare alike: one stands for them.
   const partEnds = new Map<string, number>();
-  for (const instruction of order) {
+  yield* forEachInSteps(order, (instruction) => {
     const { reads, writes } = graph.effects(instruction);
     for (const { space, end, operand } of [...reads, ...writes]) {
       if (operand?.kind === 'virtual' && operand.subregister)
         partEnds.set(space, Math.max(partEnds.get(space) ?? 0, end));
     }
-  }
+  });
   const endOf = ({ space, end }: RegisterAccess): number =>
     space ? Math.min(end, (partEnds.get(space) ?? 0) + 1) : end;
   const bySpace = new Map<string, Writers>();
@@ -90,7 +101,7 @@ function flowOf(graph: DependenceGraph, order: readonly MachineInstr[]): Flow {
     return writers;
   };
   const sources = new Map<MachineInstr, Writers[]>();
-  for (const instruction of order) {
+  yield* forEachInSteps(order, (instruction) => {
     const { reads, writes } = graph.effects(instruction);
     sources.set(instruction, reads.map(writersOf));
     for (const write of writes) {
@@ -98,12 +109,12 @@ function flowOf(graph: DependenceGraph, order: readonly MachineInstr[]): Flow {
       for (let lane = write.first, end = endOf(write); lane < end; lane++) all[lane] = instruction;
       bySpace.set(write.space, all);
     }
-  }
+  });
   return { sources, writersAtEnd: writersOf };
 }
 
 /** Memory and barrier edges. Only pairs that swapped places are looked at, and only if their ranks can clash. */
-function* passedInOrder(graph: DependenceGraph, after: readonly MachineInstr[], oldFlow: Flow): Generator<Dependence> {
+function* passedInOrder(graph: DependenceGraph, after: readonly MachineInstr[], oldFlow: Flow, report: Report): Steps {
   const rankOf = (instruction: MachineInstr): number => {
     const { ordering, memory } = graph.effects(instruction);
     if (ordering === 'fixed' || ordering === 'boundary' || ordering === 'mode' || instruction.opcode.isCall) return 3;
@@ -122,17 +133,17 @@ function* passedInOrder(graph: DependenceGraph, after: readonly MachineInstr[], 
   };
   // Entry N holds, in the old order, the instructions so far of rank N or more. Ranks clash when they add up to 3.
   const seen: MachineInstr[][] = [[], [], [], []];
-  for (const earlier of after) {
+  yield* forEachInSteps(after, (earlier) => {
     const rank = rankOf(earlier);
     const rivals = seen[3 - rank]!;
     let [certain, doubtful] = [0, 0];
     for (let at = placeIn(rivals, earlier); at < rivals.length && certain < MOST_PAIRS; at++) {
       const later = rivals[at]!;
       const reason = graph.orderReason(earlier, later, baseVersionOf(earlier) === baseVersionOf(later));
-      if (reason && (isDoubtful(reason) ? doubtful++ : certain++) < MOST_PAIRS) yield { earlier, later, reason };
+      if (reason && (isDoubtful(reason) ? doubtful++ : certain++) < MOST_PAIRS) report({ earlier, later, reason });
     }
     for (const list of seen.slice(0, rank + 1)) list.splice(placeIn(list, earlier), 0, earlier);
-  }
+  });
 }
 
 function placeIn(sorted: readonly MachineInstr[], { index }: MachineInstr): number {

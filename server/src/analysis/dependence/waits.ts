@@ -2,28 +2,30 @@
 import { instructionsWith, perFunction, type MachineInstr } from '../../mir/machine-function.ts';
 import { pointAfter, startAt, walkPaths, whenShorter } from '../path-walk.ts';
 import type { GraphContext } from './context.ts';
-import { countingOf, gpusOfWaits, UNORDERED, type Step } from './counting.ts';
+import { gpusOfWaits, UNORDERED, type Step } from './counting.ts';
 import { Coverage, type Counterparts } from './coverage.ts';
+import { OldOrder } from './old-order.ts';
 import { effectsOf, sharesLanes } from './effects.ts';
 import { isWaitcnt } from '../../target/waitcnt.ts';
-import { Timeline } from './timeline.ts';
+import type { Timeline } from './timeline.ts';
 
-const UNCHANGED: Counterparts = { instruction: (each) => each, block: (each) => each };
+const UNCHANGED: Counterparts = { newIndexOf: (_, index) => index, newBlockOf: (each) => each };
 const assemblyOf = perFunction((fn) => instructionsWith(fn, ({ isInlineAsm }) => isInlineAsm));
 
 export class WaitEdges {
   private readonly context: GraphContext;
-  private readonly timelines: readonly Timeline[];
+  private readonly orders: readonly OldOrder[];
 
   constructor(context: GraphContext) {
     this.context = context;
     const hasWaits = context.fn.opcodes.some((opcode) => isWaitcnt(opcode) || opcode.isInlineAsm);
-    this.timelines = hasWaits ? gpusOfWaits(context).map((gpu) => new Timeline(countingOf(gpu, context.ir))) : [];
+    this.orders = hasWaits ? gpusOfWaits(context).map((gpu) => new OldOrder(context, gpu)) : [];
   }
 
   /** The wait that would cover less if the two swapped places. It may be one of them. */
   between(earlier: MachineInstr, later: MachineInstr): MachineInstr | undefined {
-    for (const timeline of this.timelines) {
+    for (const order of this.orders) {
+      const { timeline } = order;
       const { counting } = timeline;
       const steps = counting.stepsOf(earlier.operation).filter(({ kind }) => kind !== UNORDERED);
       // Even an invariant load, on which nothing else depends, is part of the count.
@@ -34,7 +36,7 @@ export class WaitEdges {
         others.some(({ counter, kind }) => counter === own.counter && kind === own.kind),
       );
       if (shared.length === 0) continue;
-      const [loss] = new Coverage(this.context, timeline, timeline, UNCHANGED).lossesOf(earlier, later, shared);
+      const [loss] = new Coverage(order, timeline, UNCHANGED).lossesOf(earlier, later, shared);
       if (loss) return loss.wait;
     }
     return undefined;
@@ -42,7 +44,7 @@ export class WaitEdges {
 
   /** A wait whose number allows for the access, and which would cover less without it. */
   thatCounts(access: MachineInstr): MachineInstr | undefined {
-    for (const timeline of this.timelines) {
+    for (const { timeline } of this.orders) {
       for (const step of timeline.counting.stepsOf(access.operation)) {
         const wait = step.kind === UNORDERED ? undefined : firstWaitPassed(timeline, step, access);
         if (wait) return wait;
@@ -76,7 +78,7 @@ function firstWaitPassed(timeline: Timeline, step: Step, access: MachineInstr): 
       const position = { block, index: index - 1, score };
       const wait = timeline.nextWait(step, position);
       if (wait && wait !== timeline.coveringWait(step, position)) passed = wait;
-      return wait ? undefined : timeline.scoreAt(step, position);
+      return wait ? undefined : timeline.scoreAtEnd(step, position);
     },
   });
   return passed;

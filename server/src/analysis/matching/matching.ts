@@ -1,127 +1,99 @@
-// Pairs the instructions of two versions of a function.
-import { computesNothing } from '../dependence/effects.ts';
-import { isWaitcnt } from '../../target/waitcnt.ts';
+// Pairs the instructions of two versions of a function, under one naming.
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { groupBy } from '../../support/group-by.ts';
-import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import type { Opcode } from '../../target/opcode.ts';
-import { commonEnds } from '../../text/line-list.ts';
-import { asPrinted, asWritten, byRole, keyOf, type Naming } from './naming.ts';
+import type { Keyed } from './keys.ts';
+import { NONE, Pairs } from './pairs.ts';
 
-export interface Matching {
-  /** From an instruction of the new version to the same one of the baseline, in the same block. */
-  readonly originals: ReadonlyMap<MachineInstr, MachineInstr>;
-  /** The same, for those that changed blocks. */
-  readonly migrants: ReadonlyMap<MachineInstr, MachineInstr>;
-  /** From a block of the baseline to that of the new version. */
-  readonly blocks: ReadonlyMap<MachineBasicBlock, MachineBasicBlock>;
+/** Instructions in a row that all were in one other block. */
+export interface Migration {
+  readonly first: MachineInstr;
+  readonly last: MachineInstr;
+  readonly count: number;
+  /** That of `first`. */
+  readonly original: MachineInstr;
+}
+
+/** What has no partner in its own block. Each list is in the order of the text. */
+export interface Unmatched {
   readonly lost: readonly MachineInstr[];
   readonly added: readonly MachineInstr[];
+  readonly migrations: readonly Migration[];
 }
 
-const NAMINGS = [
-  [asWritten, asWritten],
-  [asPrinted, asWritten],
-  [asWritten, asPrinted],
-  [byRole, byRole],
-] as const;
-
-/** Here one changed line is taken for an edit, not a renaming, so that typing stays fast. */
-const LARGE_FUNCTION = 1000;
-
-/** Under the naming that leaves the fewest instructions over. */
-export function matchInstructions(before: MachineFunction, after: MachineFunction): Matching {
-  const faults = ({ lost, added, migrants }: Matching): number => lost.length + added.length + migrants.size;
-  let best: Matching | undefined;
-  for (const [nameBefore, nameAfter] of NAMINGS) {
-    const matching = matchUnder(nameBefore(before), nameAfter(after));
-    if (!best || faults(matching) < faults(best)) best = matching;
-    const mayBeRenamed = (best.lost.length > 0 && best.added.length > 0) || best.migrants.size > 0;
-    if (!mayBeRenamed || (faults(best) <= 2 && before.instructions.length > LARGE_FUNCTION)) break;
-  }
-  return best!;
+/** A shortest stretch of a block in which instructions passed each other, and none that is outside it. */
+export interface Window {
+  /** Of the baseline. */
+  readonly block: MachineBasicBlock;
+  /** The indices there, in the new order. */
+  readonly order: readonly number[];
 }
 
-function matchUnder(before: Naming, after: Naming): Matching {
-  const originals = new Map<MachineInstr, MachineInstr>();
-  const blocks = new Map<MachineBasicBlock, MachineBasicBlock>();
-  const unpaired = groupBy(before.fn.blocks, ({ number }) => before.block(number));
-  for (const block of after.fn.blocks) {
-    const old = unpaired.get(after.block(block.number))?.shift();
-    if (!old) continue;
-    blocks.set(old, block);
-    matchBlock(old.instructions.filter(counts), block.instructions.filter(counts), before, after, originals);
-  }
-  const matched = new Set(originals.values());
-  const leftOver = before.fn.instructions.filter((each) => !matched.has(each) && counts(each));
-  const byKey = groupBy(leftOver, ({ operation }) => keyOf(operation, before));
-  const migrants = new Map<MachineInstr, MachineInstr>();
-  const added: MachineInstr[] = [];
-  for (const instruction of after.fn.instructions.filter((each) => !originals.has(each) && counts(each))) {
-    const original = byKey.get(keyOf(instruction.operation, after))?.shift();
-    if (original) migrants.set(instruction, original);
-    else added.push(instruction);
-  }
-  return { originals, migrants, blocks, added, lost: [...byKey.values()].flat() };
-}
+export class Matching {
+  readonly before: Keyed;
+  readonly after: Keyed;
+  readonly unmatched: Unmatched;
+  /** By block index, the same block of the other version. */
+  private readonly oldBlocks: (MachineBasicBlock | undefined)[];
+  private readonly newBlocks: (MachineBasicBlock | undefined)[];
+  private readonly pairs: Pairs;
 
-function matchBlock(
-  old: readonly MachineInstr[],
-  current: readonly MachineInstr[],
-  before: Naming,
-  after: Naming,
-  originals: Map<MachineInstr, MachineInstr>,
-): void {
-  // Equal text saves working out the keys, unless it may name different things.
-  const isVerbatim = before.isAsWritten && after.isAsWritten && !after.fn.info.isAssembly;
-  const isSame = ({ operation: a }: MachineInstr, { operation: b }: MachineInstr): boolean =>
-    (isVerbatim && a.text === b.text && a.start === b.start && !a.text.includes('%fixed-stack')) ||
-    keyOf(a, before) === keyOf(b, after);
-  const { prefix, suffix } = commonEnds(old, current, isSame);
-  for (let at = 0; at < prefix; at++) originals.set(current[at]!, old[at]!);
-  for (let at = 1; at <= suffix; at++) originals.set(current.at(-at)!, old.at(-at)!);
-
-  const middle = current.slice(prefix, current.length - suffix);
-  const oldByKey = groupBy(old.slice(prefix, old.length - suffix), ({ operation }) => keyOf(operation, before));
-  const uneven: [MachineInstr[], MachineInstr[]][] = [];
-  for (const [key, copies] of groupBy(middle, ({ operation }) => keyOf(operation, after))) {
-    const oldCopies = oldByKey.get(key) ?? [];
-    // Equal instructions keep their order among themselves.
-    if (oldCopies.length === copies.length) copies.forEach((copy, at) => originals.set(copy, oldCopies[at]!));
-    else if (oldCopies.length > 0) uneven.push([oldCopies, copies]);
+  /** Every key is less than `keyCount`. */
+  constructor(before: Keyed, after: Keyed, keyCount: number) {
+    this.before = before;
+    this.after = after;
+    this.pairs = new Pairs(before.keys, after.keys, keyCount);
+    const unpaired = groupBy(before.naming.fn.blocks, ({ number }) => before.naming.block(number));
+    this.newBlocks = before.naming.fn.blocks.map(() => undefined);
+    this.oldBlocks = after.naming.fn.blocks.map((block) => {
+      const old = unpaired.get(after.naming.block(block.number))?.shift();
+      if (!old) return undefined;
+      this.newBlocks[old.index] = block;
+      const [was, now] = [before.starts, after.starts];
+      this.pairs.pairBlock(was[old.index]!, was[old.index + 1]!, now[block.index]!, now[block.index + 1]!);
+      return old;
+    });
+    this.unmatched = this.findUnmatched();
   }
-  // Where one of several equal instructions was added or removed, their neighbours tell which.
-  const expected = new Map<MachineInstr, number>();
-  let index = old[prefix - 1]?.index ?? -1;
-  for (const instruction of middle) expected.set(instruction, (index = originals.get(instruction)?.index ?? index + 1));
-  for (const [oldCopies, copies] of uneven) {
-    const distance = (was: number, now: number): number =>
-      Math.abs(oldCopies[was]!.index - expected.get(copies[now]!)!);
-    for (let was = 0, now = 0; was < oldCopies.length && now < copies.length;) {
-      const surplus = oldCopies.length - was - (copies.length - now);
-      if (surplus > 0 && distance(was + 1, now) < distance(was, now)) was++;
-      else if (surplus < 0 && distance(was, now + 1) < distance(was, now)) now++;
-      else originals.set(copies[now++]!, oldCopies[was++]!);
-    }
+
+  /** The same instruction of the baseline, if it is in the same block. */
+  originalOf({ block, index }: MachineInstr): MachineInstr | undefined {
+    const original = this.pairs.originals[this.after.starts[block.index]! + index]!;
+    return original === NONE ? undefined : this.oldBlocks[block.index]!.instructions[original];
   }
-}
 
-const results = new WeakMap<Opcode, boolean>();
-
-function counts({ operation }: MachineInstr): boolean {
-  return isCompared(operation);
-}
-
-/** False for what computes nothing. A wait is compared by what it covers, unless its count cannot be read. */
-export function isCompared(operation: ParsedInstr): boolean {
-  const { opcode, partial: remains } = operation;
-  const own = remains?.opcode ?? opcode;
-  const count = own.isSOPK && operation.physical('sdst');
-  if ((remains || (count && count.register.name !== 'sgpr_null')) && isWaitcnt(own)) return true;
-  let result = results.get(own);
-  if (result === undefined) {
-    result = !own.isDebug && !own.isBundle && own.name !== 'CFI_INSTRUCTION' && !computesNothing(own);
-    results.set(own, result);
+  successorOf({ block, index }: MachineInstr): MachineInstr | undefined {
+    const successor = this.newIndexOf(block, index);
+    return successor === NONE ? undefined : this.newBlocks[block.index]!.instructions[successor];
   }
-  return result;
+
+  /** The index of the successor of the baseline's instruction at this place; negative for none. */
+  newIndexOf(block: MachineBasicBlock, index: number): number {
+    return this.pairs.successors[this.before.starts[block.index]! + index]!;
+  }
+
+  newBlockOf(old: MachineBasicBlock): MachineBasicBlock | undefined {
+    return this.newBlocks[old.index];
+  }
+
+  windows(): Window[] {
+    const [was, now] = [this.before.starts, this.after.starts];
+    return this.oldBlocks.flatMap((block, at) =>
+      block ? this.pairs.reorderings(was[block.index]!, now[at]!, now[at + 1]!).map((order) => ({ block, order })) : [],
+    );
+  }
+
+  private findUnmatched(): Unmatched {
+    const [old, now] = [this.before.naming.fn.instructions, this.after.naming.fn.instructions];
+    const { lost, added, runs } = this.pairs.pairAcrossBlocks(this.before.starts, this.after.starts);
+    return {
+      lost: lost.map((at) => old[at]!),
+      added: added.map((at) => now[at]!),
+      migrations: runs.map(({ first, last, count, was }) => ({
+        first: now[first]!,
+        last: now[last]!,
+        count,
+        original: old[was]!,
+      })),
+    };
+  }
 }

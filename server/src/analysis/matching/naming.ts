@@ -1,13 +1,13 @@
 // llc renumbers registers, blocks and stack objects when it prints a function, so two versions may spell one
 // instruction differently. Every naming here is one to one: a wrong guess can fail to match, but hides nothing.
-import { virtualRegistersOf } from '../virtual-registers.ts';
-import type { MachineFunction } from '../../mir/machine-function.ts';
+import { virtualRegistersOf, type VirtualRegister } from '../virtual-registers.ts';
+import type { MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import { isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 
 export interface Naming {
   readonly fn: MachineFunction;
-  readonly isAsWritten?: boolean;
   register(name: string): string;
   block(number: number): number;
   stack(number: number): number;
@@ -17,7 +17,7 @@ export interface Naming {
 const ROUNDS = 6;
 
 export function asWritten(fn: MachineFunction): Naming {
-  return { fn, isAsWritten: true, register: (name) => name, block: (number) => number, stack: (number) => number };
+  return { fn, register: (name) => name, block: (number) => number, stack: (number) => number };
 }
 
 /** As llc would print it: everything is numbered in the order of its first mention. */
@@ -26,35 +26,74 @@ export function asPrinted(fn: MachineFunction): Naming {
   const numbers = new Map(names.map((name, index) => [name, /^\d+$/.test(name) ? String(index) : name]));
   const stack = [...fn.info.objects.stack.keys()];
   return {
-    fn,
+    ...byLayout(asWritten(fn)),
     register: (name) => numbers.get(name)!,
-    block: (number) => fn.blockByNumber.get(number)?.index ?? -1,
     stack: (number) => stack.indexOf(number),
   };
 }
 
-/** Names each register after the instructions that mention it, whatever their order. */
-export function byRole(fn: MachineFunction): Naming {
-  const printed = asPrinted(fn);
-  const registers = [...virtualRegistersOf(fn).values()];
-  let colours = new Map<string, number>();
+export function byLayout(naming: Naming): Naming {
+  return { ...naming, block: (number) => naming.fn.blockByNumber.get(number)?.index ?? -1 };
+}
+
+/** It is not one to one, so it only tells which instructions another naming could pair. */
+export function withoutNames({ fn }: Naming): Naming {
+  return { fn, register: () => '', block: () => 0, stack: () => 0 };
+}
+
+/** Whether its key depends on the naming. */
+export function hasNames({ hasVirtualRegisters, blocks, operands }: ParsedInstr): boolean {
+  return hasVirtualRegisters || blocks.length > 0 || operands.some(({ kind }) => kind === 'stack');
+}
+
+/**
+ * Names some registers of two versions after the instructions that mention them, whatever their order. One whose role
+ * the other version lacks keeps its name.
+ */
+export function* byRole(
+  namings: readonly [Naming, Naming],
+  registers: readonly [readonly VirtualRegister[], readonly VirtualRegister[]],
+): Steps<[Naming, Naming]> {
+  const [old, now] = [yield* rolesOf(namings[0], registers[0]), yield* rolesOf(namings[1], registers[1])];
+  const rename = (naming: Naming, own: Map<string, string>, others: Set<string>): Naming => ({
+    ...naming,
+    register: (name) => (others.has(own.get(name)!) ? own.get(name)! : naming.register(name)),
+  });
+  return [rename(namings[0], old, new Set(now.values())), rename(namings[1], now, new Set(old.values()))];
+}
+
+export function mentionsOf(registers: readonly VirtualRegister[]): MachineInstr[] {
+  const mentions = new Set<MachineInstr>();
+  for (const { defs, uses } of registers) for (const { instruction } of [...defs, ...uses]) mentions.add(instruction);
+  return [...mentions];
+}
+
+/** By name. Each round hashes a register's instructions with the hashes that their registers had in the last. */
+function* rolesOf(naming: Naming, registers: readonly VirtualRegister[]): Steps<Map<string, string>> {
+  const places = new Map(registers.map(({ name }, place) => [name, place]));
+  const blind: Naming = { ...naming, register: (name) => (places.has(name) ? '' : naming.register(name)) };
+  const instructions: { hash: number; named: number[] }[] = [];
+  yield* forEachInSteps(mentionsOf(registers), ({ operation, opcode }) => {
+    const named = operation.operands.flatMap((each) => (each.kind === 'virtual' ? (places.get(each.name) ?? []) : []));
+    if (!opcode.isDebug) instructions.push({ hash: hashOf(keyOf(operation, blind)), named });
+  });
+  let colours = new Int32Array(registers.length);
   for (let round = 0; round < ROUNDS; round++) {
-    const naming = { ...printed, register: (name: string) => String(colours.get(name)) };
-    const hashes = new Map(fn.instructions.map((each) => [each, hashOf(keyOf(each.operation, naming))]));
-    const colourOf = ({ defs, uses }: (typeof registers)[number]): number =>
-      [...defs, ...uses].reduce((sum, { instruction, operand }) => {
-        const position = instruction.operation.operands.indexOf(operand);
-        return instruction.opcode.isDebug ? sum : (sum + hashOf(`${hashes.get(instruction)} ${position}`)) | 0;
-      }, 0);
-    colours = new Map(registers.map((register) => [register.name, colourOf(register)]));
+    const [last, next] = [colours, new Int32Array(registers.length)];
+    yield* forEachInSteps(instructions, ({ hash, named }) => {
+      const whole = named.reduce((sum, place) => mix(sum, last[place]!), hash);
+      named.forEach((place, position) => (next[place]! += mix(whole, position)));
+    });
+    colours = next;
   }
   const counts = new Map<number, number>();
-  const names = new Map<string, string>();
-  for (const [name, colour] of colours) {
+  const roles = new Map<string, string>();
+  yield* forEachInSteps(registers, ({ name }, place) => {
+    const colour = colours[place]!;
     counts.set(colour, (counts.get(colour) ?? 0) + 1);
-    names.set(name, `${colour}#${counts.get(colour)}`);
-  }
-  return { ...printed, register: (name) => names.get(name)! };
+    roles.set(name, `${colour}#${counts.get(colour)}`);
+  });
+  return roles;
 }
 
 /** Equal for instructions that do the same, whatever their flags, classes, memory operands and layout. */
@@ -96,9 +135,13 @@ function keyOfOperand(operation: ParsedInstr, operand: MachineOperand, naming: N
   }
 }
 
-/** FNV-1a */
 function hashOf(text: string): number {
-  let hash = 0x811c9dc5;
-  for (let at = 0; at < text.length; at++) hash = Math.imul(hash ^ text.charCodeAt(at), 0x01000193);
-  return hash ^ (hash >>> 15);
+  let hash = 0;
+  for (let at = 0; at < text.length; at++) hash = mix(hash, text.charCodeAt(at));
+  return hash;
+}
+
+function mix(hash: number, value: number): number {
+  const product = Math.imul(Math.imul(hash, 0x85ebca6b) + value + 1, 0x9e3779b1);
+  return product ^ (product >>> 15);
 }

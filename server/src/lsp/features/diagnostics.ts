@@ -7,11 +7,13 @@ import {
   type Diagnostic,
   type DocumentDiagnosticReport,
 } from 'vscode-languageserver';
+import type { Steps } from '../../support/in-steps.ts';
+import type { Diagnostic as OwnDiagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';
 import { DIAGNOSTIC_SOURCE, toLspDiagnostics } from '../convert.ts';
 import type { Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
-import { runStepwise } from '../stepwise.ts';
+import { afterAnalysis, runStepwise } from '../stepwise.ts';
 
 const MAX_SHOWN = 1000;
 const PUSH_DELAY_MS = 100;
@@ -83,20 +85,27 @@ function pushAfterEdits(session: Session): void {
 async function diagnose(document: OpenDocument, session: Session, token: CancellationToken): Promise<Diagnostic[]> {
   const work = {
     title: `Checking ${document.name}`,
-    steps: document.mir.analyse(),
+    steps: afterAnalysis(document, () => ofFeatures(document, session)),
     token,
     isStale: () => document.isClosed,
   };
   const check = Promise.allSettled([lastChecks.get(document)]).then(() => runStepwise(session, work));
   lastChecks.set(document, check);
-  const all = await check;
+  const [all, others] = await check;
   document.wasChecked = true;
   const shown = worstOf(all, MAX_SHOWN);
   return [
     ...(shown.length < all.length ? [noticeOfRest(all.length - shown.length)] : []),
     ...toLspDiagnostics(shown, document.uri, session),
-    ...session.features.flatMap((feature) => feature.diagnostics?.(document, session) ?? []),
+    ...others,
   ];
+}
+
+function* ofFeatures(document: OpenDocument, session: Session): Steps<[readonly OwnDiagnostic[], Diagnostic[]]> {
+  const others: Diagnostic[] = [];
+  for (const feature of session.features)
+    if (feature.diagnostics) others.push(...(yield* feature.diagnostics(document, session)));
+  return [document.mir.diagnostics(), others];
 }
 
 function noticeOfRest(count: number): Diagnostic {

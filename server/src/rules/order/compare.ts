@@ -1,32 +1,77 @@
+import { aliasAnalysisOf } from '../../analysis/alias/alias-analysis.ts';
 import { DependenceGraph, type Dependence, type Reason } from '../../analysis/dependence/graph.ts';
 import { isDoubtful, reversedDependences } from '../../analysis/dependence/reversals.ts';
 import { explainDependence } from '../../analysis/dependence/wording.ts';
-import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
-import { rangeOn } from '../../text/source.ts';
+import { Matcher } from '../../analysis/matching/matcher.ts';
+import type { Window } from '../../analysis/matching/matching.ts';
+import type { MachineBasicBlock } from '../../mir/machine-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import type { Finding, Reporter, Rule } from '../rule.ts';
 import { nameOf, type Comparison, type Version } from './comparison.ts';
-import { isCompared } from '../../analysis/matching/matching.ts';
 import { reportShiftedRelocations } from './pc-relative.ts';
 import { ORDER_RULES } from './rules.ts';
 import { reportDiscards } from './undef.ts';
-import { reportWeakenedWaits } from './waits.ts';
-import { asMir } from '../../frontend/mir/mir-function.ts';
+import { reportUnmatched } from './unmatched.ts';
+import { WaitComparer } from './waits.ts';
 
-const LONGEST_QUOTE = 100;
+/**
+ * Holds any number of versions of a function to one baseline. All that it keeps follows from the baseline alone, or from
+ * the operations of one segment, so a result never depends on the versions that came before.
+ */
+export class Comparer {
+  private readonly before: Version;
+  private readonly matcher: Matcher;
+  private readonly waits: WaitComparer;
+  private readonly graphs = new Map<MachineBasicBlock, DependenceGraph>();
+  /** By the block and order of each window of the last version. */
+  private reversals = new Map<string, readonly Dependence[]>();
 
-/** Reports, on the lines of `after`, how its meaning may differ from that of `before`. */
-export function compareVersions(comparison: Comparison, report: Reporter['report']): void {
-  const { before, after, matching, successors } = comparison;
-  reportUnmatched(comparison, report);
-  reportWeakenedWaits(comparison, report);
-  reportDiscards(comparison, report);
-  reportShiftedRelocations(comparison, report);
-  for (const { instructions } of after.fn.blocks) {
-    const order = instructions.flatMap((instruction) => matching.originals.get(instruction) ?? []);
-    if (order.every(({ index }, at) => at === 0 || order[at - 1]!.index < index)) continue;
-    for (const dependence of reversedDependences(new DependenceGraph(order[0]!.block, before), order)) {
-      report(ruleOf(dependence.reason), findingOf(dependence, successors, after));
+  constructor(before: Version) {
+    this.before = before;
+    this.matcher = new Matcher(before.fn);
+    this.waits = new WaitComparer(before);
+  }
+
+  /** Does ahead of time what the first comparison with a difference would do. */
+  *prepare(): Steps {
+    yield* this.matcher.prepare();
+    yield;
+    aliasAnalysisOf(this.before.ir).prepare();
+  }
+
+  *pair(after: Version): Steps<Comparison> {
+    const matching = yield* this.matcher.match(after.fn);
+    return { before: this.before, after, matching, unmatched: matching.unmatched };
+  }
+
+  /** Reports, on the lines of the new version, how its meaning may differ from that of the baseline. */
+  *report(comparison: Comparison, report: Reporter['report']): Steps {
+    const windows = comparison.matching.windows();
+    yield* reportUnmatched(comparison, report);
+    yield* this.waits.report(comparison, report);
+    yield* reportDiscards(comparison, windows, report);
+    reportShiftedRelocations(comparison, report);
+    yield* forEachInSteps(yield* this.reversalsIn(windows), (dependence) =>
+      report(ruleOf(dependence.reason), findingOf(dependence, comparison)),
+    );
+  }
+
+  private *reversalsIn(windows: readonly Window[]): Steps<Dependence[]> {
+    const current = new Map<string, readonly Dependence[]>();
+    for (const { block, order } of windows) {
+      const key = `${block.index} ${order.join()}`;
+      let found = this.reversals.get(key);
+      if (!found) {
+        const graph = getOrCreate(this.graphs, block, () => new DependenceGraph(block, this.before));
+        const instructions = order.map((index) => block.instructions[index]!);
+        this.reversals.set(key, (found = yield* reversedDependences(graph, instructions)));
+        yield;
+      }
+      current.set(key, found);
     }
+    this.reversals = current;
+    return [...current.values()].flat();
   }
 }
 
@@ -36,12 +81,8 @@ function ruleOf(reason: Reason): Rule {
   return isDoubtful(reason) ? ORDER_RULES.mayAlias : ORDER_RULES.memory;
 }
 
-function findingOf(
-  dependence: Dependence,
-  successors: ReadonlyMap<MachineInstr, MachineInstr>,
-  after: Version,
-): Finding {
-  const [earlier, later] = [successors.get(dependence.earlier)!, successors.get(dependence.later)!];
+function findingOf(dependence: Dependence, { after, matching }: Comparison): Finding {
+  const [earlier, later] = [matching.successorOf(dependence.earlier)!, matching.successorOf(dependence.later)!];
   const place = `line ${after.start + earlier.line + 1}`;
   const why = explainDependence(dependence, (each) => (each === dependence.later ? 'this instruction' : place));
   // The dependence speaks of the baseline's registers, which llc may have renumbered since.
@@ -59,62 +100,4 @@ function findingOf(
     message: `${nameOf(later)} now comes before ${nameOf(earlier)} on ${place}, but ${renamed}`,
     related: [{ range: earlier.range(), message: 'In the baseline this came first' }],
   };
-}
-
-function reportUnmatched({ before, after, matching, successors }: Comparison, report: Reporter['report']): void {
-  const { lost, added, migrants } = matching;
-  const oldLine = (line: number): string => `line ${before.start + line + 1} of the baseline`;
-  const [oldErrors, newErrors] = [changedErrors(before.fn, after.fn), changedErrors(after.fn, before.fn)];
-  for (const { line, item } of oldErrors.slice(0, 1)) {
-    report(ORDER_RULES.notCompared, {
-      range: after.nameRange,
-      message: `Cannot compare ${oldLine(line)}: ${item.message}`,
-    });
-  }
-  for (const { line, item } of newErrors) {
-    report(ORDER_RULES.notCompared, {
-      range: rangeOn(line, item),
-      message: `Cannot compare this line: ${item.message}`,
-    });
-  }
-  // A broken line may be any of the instructions that seem to be missing.
-  if (oldErrors.length + newErrors.length > 0) return;
-
-  for (const [instruction, { block, line }] of migrants) {
-    const message = `${nameOf(instruction)} was in ${block.name}, on ${oldLine(line)}; moves between blocks are not checked`;
-    report(ORDER_RULES.otherBlock, { range: instruction.range(), message });
-  }
-  for (const instruction of added) {
-    report(ORDER_RULES.added, {
-      range: instruction.range(),
-      message: `This ${nameOf(instruction)} is not in the baseline`,
-    });
-  }
-  const gone = new Set(lost);
-  for (const block of new Set(lost.map((each) => each.block))) {
-    // A loss is shown at the instruction above it.
-    let range = after.fn.blockByNumber.get(block.number)?.range ?? after.nameRange;
-    for (const instruction of block.instructions) {
-      range = successors.get(instruction)?.range() ?? range;
-      if (!gone.has(instruction)) continue;
-      const message = `Lost after this: ${quote(instruction)} (${oldLine(instruction.line)})`;
-      report(ORDER_RULES.lost, { range, message, identity: String(instruction.line) });
-    }
-  }
-}
-
-/** A line that both versions have is compared as text, even if it cannot be read. */
-function changedErrors(fn: MachineFunction, other: MachineFunction): MachineFunction['errors'] {
-  const textOf = (text: string): string => text.replace(/;.*|\b(?:killed|dead|undef)\s|\s/g, '');
-  const shared = new Set(other.errors.map(({ line }) => textOf(other.lines[line]!)));
-  const isIgnored = (line: number): boolean =>
-    asMir(fn).bodyLines[line - asMir(fn).body.start]?.statements.some(
-      (each) => each.kind === 'operation' && !isCompared(each),
-    ) ?? false;
-  return fn.errors.filter(({ line }) => !shared.has(textOf(fn.lines[line]!)) && !isIgnored(line));
-}
-
-function quote({ operation }: MachineInstr): string {
-  const text = operation.text.slice(operation.start, operation.operandsEnd);
-  return text.length > LONGEST_QUOTE ? `${text.slice(0, LONGEST_QUOTE)}...` : text;
 }

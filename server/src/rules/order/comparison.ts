@@ -1,7 +1,7 @@
 import type { GraphContext } from '../../analysis/dependence/context.ts';
+import type { Matching, Unmatched } from '../../analysis/matching/matching.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Range } from '../../text/source.ts';
-import { matchInstructions, type Matching } from '../../analysis/matching/matching.ts';
 
 /** One version of a function. */
 export interface Version extends GraphContext {
@@ -15,14 +15,8 @@ export interface Comparison {
   readonly before: Version;
   readonly after: Version;
   readonly matching: Matching;
-  /** From an instruction of the baseline to the same one of the new version. */
-  readonly successors: ReadonlyMap<MachineInstr, MachineInstr>;
-}
-
-export function comparisonOf(before: Version, after: Version): Comparison {
-  const matching = matchInstructions(before.fn, after.fn);
-  const successors = new Map(Array.from(matching.originals, ([current, original]) => [original, current]));
-  return { before, after, matching, successors };
+  /** What is reported of the matching's. */
+  readonly unmatched: Unmatched;
 }
 
 export function nameOf({ operation }: MachineInstr): string {

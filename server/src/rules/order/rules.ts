@@ -72,7 +72,8 @@ export const ORDER_RULES = {
   otherBlock: defineRule({
     code: 'order/moved-between-blocks',
     explanation:
-      'An instruction is now in another block. It may run on other paths or lanes, and its dependences are not checked.',
+      'An instruction is now in another block. It may run on other paths or lanes, and its dependences are not checked. ' +
+      'Several in a row from one block, as below a new label, are reported once.',
   }),
   notCompared: defineRule({
     code: 'order/not-compared',

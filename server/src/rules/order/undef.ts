@@ -1,31 +1,44 @@
 // Reports the values that an `undef` flag discards in the new version, and that the baseline read.
 import { effectsOf } from '../../analysis/dependence/effects.ts';
 import { laneFlowOf, type LaneFlow } from '../../analysis/lane-flow.ts';
-import type { Occurrence } from '../../analysis/virtual-registers.ts';
+import type { Window } from '../../analysis/matching/matching.ts';
+import type { Point } from '../../analysis/path-walk.ts';
+import { virtualRegistersOf, type Occurrence } from '../../analysis/virtual-registers.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
+import { perSegment } from '../../mir/per-segment.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import { laneRange } from '../../target/lane-bitmask.ts';
 import type { Reporter } from '../rule.ts';
 import { lineOf, nameOf, type Comparison, type Version } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
 
-export function reportDiscards(comparison: Comparison, report: Reporter['report']): void {
+/** The offsets of the instructions that have the flag. */
+const undefsOf = perSegment((operations) =>
+  [...operations.keys()].filter((at) => operations[at]!.operands.some(isUndef)),
+);
+
+export function* reportDiscards(comparison: Comparison, windows: readonly Window[], report: Reporter['report']): Steps {
   const { before, after, matching } = comparison;
   const [oldFlowOf, newFlowOf] = [flowsOf(before), flowsOf(after)];
-  const displaced = displacedIn(comparison);
+  // Each instruction of a window passed another, or was passed.
+  const displaced = new Uint8Array(before.fn.instructions.length);
+  const positionOf = ({ block, index }: Point): number => matching.before.starts[block.index]! + index;
+  for (const { block, order } of windows) {
+    const start = positionOf({ block, index: 0 });
+    for (const index of order) displaced[start + index] = 1;
+  }
 
   const checkWrite = (write: MachineInstr, operand: VirtualOperand, was: VirtualOperand): void => {
-    const original = matching.originals.get(write)!;
-    if (was.isUndef && !displaced.has(write)) return;
-    const flow = newFlowOf(operand.name);
-    const { defs, uses } = flow.interval.register;
+    const original = matching.originalOf(write)!;
+    const { defs, uses } = virtualRegistersOf(after.fn).get(operand.name)!;
     const hasPassed = ({ instruction: other }: Occurrence): boolean =>
       other.block === write.block &&
-      other.index < write.index !== (matching.originals.get(other) ?? other).index < original.index;
+      other.index < write.index !== (matching.originalOf(other) ?? other).index < original.index;
     if (was.isUndef && ![...defs, ...uses].some(hasPassed)) return;
-    for (const { instruction: reader, lanes } of flow.readsOfDiscarded(write)) {
-      const oldReader = matching.originals.get(reader);
+    for (const { instruction: reader, lanes } of newFlowOf(operand.name).readsOfDiscarded(write)) {
+      const oldReader = matching.originalOf(reader);
       // Only the paths through the write count: on others the lanes may always have had a value.
       const isBelow = reader.block === write.block && reader.index > write.index;
       const place = isBelow ? oldReader : { block: original.block, index: Infinity };
@@ -39,7 +52,7 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
   };
 
   const checkRead = (reader: MachineInstr, operand: MachineOperand, was: MachineOperand): void => {
-    const original = matching.originals.get(reader)!;
+    const original = matching.originalOf(reader)!;
     const read = effectsOf(original.operation, before.target).reads.find((each) => each.operand === was);
     // Once the last pass that trusts the flag has run, the register is read all the same.
     const matters = read?.space
@@ -52,37 +65,29 @@ export function reportDiscards(comparison: Comparison, report: Reporter['report'
     });
   };
 
-  for (const [instruction, original] of matching.originals) {
-    if (
-      instruction.operation.isBroken ||
-      (!displaced.has(instruction) && instruction.operation.text === original.operation.text)
-    )
-      continue;
-    for (const [at, operand] of instruction.operation.operands.entries()) {
+  const checks: (() => void)[] = [];
+  const visit = (instruction: MachineInstr): void => {
+    const original = matching.originalOf(instruction);
+    if (!original) return;
+    const isDisplaced = displaced[positionOf(original)] === 1;
+    if (!isDisplaced && instruction.operation === original.operation) return;
+    instruction.operation.operands.forEach((operand, at) => {
       const was = original.operation.operands[at];
-      if ((operand.kind !== 'virtual' && operand.kind !== 'physical') || !operand.isUndef || was?.kind !== operand.kind)
-        continue;
-      if (!operand.isDef) checkRead(instruction, operand, was);
+      if (!isUndef(operand) || was?.kind !== operand.kind || (was.isUndef && !isDisplaced)) return;
+      if (!operand.isDef) checks.push(() => checkRead(instruction, operand, was));
       else if (operand.kind === 'virtual' && was.kind === 'virtual' && operand.subregister)
-        checkWrite(instruction, operand, was);
-    }
+        checks.push(() => checkWrite(instruction, operand, was));
+    });
+  };
+  for (const block of after.fn.blocks) {
+    for (const segment of block.segments)
+      for (const offset of undefsOf(block, segment)) visit(block.instructions[segment.start + offset]!);
   }
+  yield* forEachInSteps(checks, (check) => check());
 }
 
-/** The instructions that passed another, or were passed. */
-function displacedIn({ after, matching: { originals } }: Comparison): Set<MachineInstr> {
-  const displaced = new Set<MachineInstr>();
-  for (const { instructions } of after.fn.hasVirtualRegisters ? after.fn.blocks : []) {
-    for (const sign of [1, -1]) {
-      let furthest = -Infinity;
-      for (const instruction of sign > 0 ? instructions : instructions.toReversed()) {
-        const place = sign * (originals.get(instruction)?.index ?? NaN);
-        if (place < furthest) displaced.add(instruction);
-        else if (place > furthest) furthest = place;
-      }
-    }
-  }
-  return displaced;
+function isUndef(operand: MachineOperand): operand is VirtualOperand | PhysicalOperand {
+  return (operand.kind === 'virtual' || operand.kind === 'physical') && operand.isUndef;
 }
 
 function flowsOf({ fn }: Version): (name: string) => LaneFlow {

@@ -1,60 +1,49 @@
 // Reports the waits of the baseline that no longer cover what they covered.
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { countingOf, gpusOfWaits } from '../../analysis/dependence/counting.ts';
-import { Coverage, type Counterparts, type Loss } from '../../analysis/dependence/coverage.ts';
-import { effectsOf } from '../../analysis/dependence/effects.ts';
+import { Coverage, type Loss } from '../../analysis/dependence/coverage.ts';
+import { OldOrder } from '../../analysis/dependence/old-order.ts';
 import { Timeline } from '../../analysis/dependence/timeline.ts';
-import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineInstr } from '../../mir/machine-function.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import type { Target } from '../../target/target.ts';
 import { counterName, COUNTERS, isWaitcnt } from '../../target/waitcnt.ts';
 import type { Finding, Reporter } from '../rule.ts';
-import { lineOf, nameOf, type Comparison } from './comparison.ts';
+import { lineOf, nameOf, type Comparison, type Version } from './comparison.ts';
 import { ORDER_RULES } from './rules.ts';
 
-export function reportWeakenedWaits(comparison: Comparison, report: Reporter['report']): void {
-  const { before, after, matching, successors } = comparison;
-  const hasAssembly = before.fn.opcodes.some(({ isInlineAsm }) => isInlineAsm);
-  if (!hasAssembly && (!before.fn.opcodes.some(isWaitcnt) || keepsAccessesAndWaits(comparison))) return;
-  const counterparts: Counterparts = {
-    instruction: (old) => successors.get(old),
-    block: (old) => matching.blocks.get(old),
-  };
-  const reported = new Set<MachineInstr>();
-  for (const gpu of gpusOfWaits(after.hasGpu && !before.hasGpu ? after : before)) {
-    const [old, now] = [new Timeline(countingOf(gpu, before.ir)), new Timeline(countingOf(gpu, after.ir))];
-    for (const loss of new Coverage(before, old, now, counterparts).losses()) {
-      if (reported.has(loss.wait)) continue;
-      reported.add(loss.wait);
-      report(ORDER_RULES.waitWeakened, findingOf(loss, comparison, gpu));
+/** For one baseline. */
+export class WaitComparer {
+  private readonly before: Version;
+  private readonly orders = new Map<Target, OldOrder>();
+  private gpus: readonly Target[] | undefined;
+
+  constructor(before: Version) {
+    this.before = before;
+  }
+
+  *report(comparison: Comparison, report: Reporter['report']): Steps {
+    const { before, after, matching } = comparison;
+    if (!before.fn.opcodes.some((opcode) => opcode.isInlineAsm || isWaitcnt(opcode))) return;
+    const reported = new Set<MachineInstr>();
+    this.gpus ??= gpusOfWaits(this.before);
+    for (const gpu of after.hasGpu && !before.hasGpu ? gpusOfWaits(after) : this.gpus) {
+      const old = getOrCreate(this.orders, gpu, () => new OldOrder(this.before, gpu));
+      const losses = yield* new Coverage(old, new Timeline(countingOf(gpu, after.ir)), matching).losses();
+      yield* forEachInSteps(losses, (loss) => {
+        if (!reported.has(loss.wait)) report(ORDER_RULES.waitWeakened, findingOf(loss, comparison, gpu));
+        reported.add(loss.wait);
+      });
     }
   }
 }
 
-/** Most edits move only arithmetic, and then no path needs walking. */
-function keepsAccessesAndWaits({ before, matching }: Comparison): boolean {
-  const isRelevant = ({ opcode, operation }: MachineInstr): boolean =>
-    opcode.mayLoad ||
-    opcode.mayStore ||
-    opcode.isDS ||
-    (!opcode.isVALU && effectsOf(operation, before.target).ordering !== 'none');
-  // In assembly, equal text may name symbols that differ.
-  const isSameWait = (a: ParsedInstr, b: ParsedInstr): boolean =>
-    a.text === b.text && a.immediate('simm16') === b.immediate('simm16');
-  const isSame = (old: MachineInstr, now: MachineInstr): boolean =>
-    isWaitcnt(old.opcode) ? isSameWait(old.operation, now.operation) : matching.originals.get(now) === old;
-  const isKept = ([block, counterpart]: [MachineBasicBlock, MachineBasicBlock]): boolean => {
-    const [old, now] = [block.instructions.filter(isRelevant), counterpart.instructions.filter(isRelevant)];
-    return old.length === now.length && old.every((each, at) => isSame(each, now[at]!));
-  };
-  return [...matching.blocks].every(isKept);
-}
-
 function findingOf(
   { access, counter, wait, observer }: Loss,
-  { before, after, successors }: Comparison,
+  { before, after, matching }: Comparison,
   gpu: Target,
 ): Finding {
-  const [issued, early] = [access && successors.get(access), observer && successors.get(observer)];
+  const [issued, early] = [access && matching.successorOf(access), observer && matching.successorOf(observer)];
   const subject = !issued
     ? "The caller's stores"
     : early

@@ -1,4 +1,4 @@
-// Follows instructions from one dump to the next. Unlike `matchInstructions`, which proves that two instructions do the
+// Follows instructions from one dump to the next. Unlike `Matcher`, which proves that two instructions do the
 // same, this also pairs waits, and instructions whose registers or operands a pass rewrote.
 import { asWritten, keyOf } from '../../analysis/matching/naming.ts';
 import type { MachineFunction, MachineInstr } from '../../mir/machine-function.ts';

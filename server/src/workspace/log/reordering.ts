@@ -1,8 +1,9 @@
 // Compares the dumps on either side of a pass that only reorders.
 import { firstFrom, type MachineInstr } from '../../mir/machine-function.ts';
 import { reorderingPassNamed } from '../../release/passes.ts';
-import { compareVersions } from '../../rules/order/compare.ts';
-import { comparisonOf, type Comparison, type Version } from '../../rules/order/comparison.ts';
+import { isCompared } from '../../analysis/matching/keys.ts';
+import { Comparer } from '../../rules/order/compare.ts';
+import type { Comparison, Version } from '../../rules/order/comparison.ts';
 import { ORDER_RULES } from '../../rules/order/rules.ts';
 import { isSelected, type Finding, type Rule } from '../../rules/rule.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
@@ -10,6 +11,7 @@ import { counted } from '../../support/wording.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 import { Findings } from '../findings.ts';
 import type { PlacedFunction } from '../outline.ts';
+import { finish } from '../steps.ts';
 import type { PassDump } from './history.ts';
 
 /** Two instructions in an order that changes the meaning: the upper one first. */
@@ -31,22 +33,24 @@ export function reorderingsIn(dump: PassDump): Reordering[] {
   if (!pass || !previous?.placed || !dump.isChanged) return [];
   const [before, after] = [versionOf(previous.placed), versionOf(dump.placed!)];
   if (before.fn.info.isExcerpt || after.fn.info.isExcerpt) return [];
-  let comparison = comparisonOf(before, after);
-  const { lost, added, migrants } = comparison.matching;
+  const comparer = new Comparer(before);
+  let comparison = finish(comparer.pair(after));
+  const { lost, added, migrations } = comparison.unmatched;
   const isNextPass =
     (previous.banner.isBefore && !dump.banner.isBefore && previous.banner.pass === madeBy) ||
     (previous.madeBy === pass.follows && before.fn.info.noVRegs === after.fn.info.noVRegs) ||
     dump.history.filter(({ placed }) => placed).length >= PASSES_OF_A_FULL_LOG;
   // Passes that the log leaves out may have rewritten the code.
-  if (!isNextPass && lost.length + added.length + migrants.size > 0) return [];
+  if (!isNextPass && lost.length + added.length + migrations.length > 0) return [];
   comparison = withoutAllowedChanges(comparison, pass.rematerializes ?? false);
 
   const found: [Rule, Finding][] = [];
-  compareVersions(comparison, (rule, finding) => {
+  const steps = comparer.report(comparison, (rule, finding) => {
     // llc's alias analysis sees more than a log shows.
     if (rule === ORDER_RULES.mayAlias || finding.severity === 'info') return;
     if (isSelected(rule.code, dump.placed!.part.surroundings.settings.only)) found.push([rule, finding]);
   });
+  finish(steps);
   return groupByMove(found, after).map(({ rule, findings: [first, ...others], swaps }) => {
     const inLog = (text: string): string => text.replaceAll('the baseline', 'the previous dump');
     const more = others.length > 0 ? `; the same move breaks ${counted(others.length, 'more dependence')}` : '';
@@ -68,10 +72,14 @@ function versionOf({ unit, part, start }: PlacedFunction): Version {
 function withoutAllowedChanges(comparison: Comparison, rematerializes: boolean): Comparison {
   const counts = ({ opcode }: MachineInstr): boolean =>
     opcode.name !== 'KILL' && (!rematerializes || opcode.mayStore || opcode.hasSideEffects || opcode.isTerminator);
-  const { matching } = comparison;
-  const [lost, added] = [matching.lost.filter(counts), matching.added.filter(counts)];
-  const migrants = new Map([...matching.migrants].filter(([each]) => counts(each)));
-  return { ...comparison, matching: { ...matching, lost, added, migrants } };
+  const { unmatched } = comparison;
+  const migrations = unmatched.migrations.filter(({ first, last }) =>
+    first.block.instructions
+      .slice(first.index, last.index + 1)
+      .some((each) => isCompared(each.operation) && counts(each)),
+  );
+  const [lost, added] = [unmatched.lost.filter(counts), unmatched.added.filter(counts)];
+  return { ...comparison, unmatched: { lost, added, migrations } };
 }
 
 interface Move {

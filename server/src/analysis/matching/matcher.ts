@@ -1,0 +1,129 @@
+// Finds the naming under which a version of a function has the fewest instructions that its baseline lacks.
+import type { MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
+import { virtualRegistersOf, type VirtualRegister } from '../virtual-registers.ts';
+import { KeyTable, WrittenKeys, type Keyed } from './keys.ts';
+import { Matching } from './matching.ts';
+import { asPrinted, byLayout, byRole, hasNames, keyOf, mentionsOf, withoutNames, type Naming } from './naming.ts';
+
+/** Up to this many instructions, every naming of the whole function is tried after each edit. */
+const SMALL_FUNCTION = 1000;
+/** Beyond that, only if this many registers may have new names. Fewer are renamed alone, so that typing stays fast. */
+const MANY_REGISTERS = 400;
+
+type Both<T> = readonly [before: T, after: T];
+
+/** For one baseline. It lasts across the edits of the other version. */
+export class Matcher {
+  private readonly fn: MachineFunction;
+  private readonly written: WrittenKeys;
+  private asWritten: Keyed | undefined;
+  private asPrinted: Keyed | undefined;
+
+  constructor(baseline: MachineFunction) {
+    this.fn = baseline;
+    this.written = new WrittenKeys(baseline);
+  }
+
+  /** Does ahead of time what `match` would do once. Gives the baseline as llc would print it. */
+  *prepare(): Steps<Keyed> {
+    const written = (this.asWritten ??= yield* this.written.of(this.fn));
+    if (this.asPrinted) return this.asPrinted;
+    const printed = yield* renamedWhole(this.written.table, written, asPrinted(this.fn));
+    const isSame =
+      printed.keys.every((key, at) => key === written.keys[at]) &&
+      this.fn.blocks.every(({ number, index }) => number === index);
+    return (this.asPrinted = isSame ? written : printed);
+  }
+
+  *match(fn: MachineFunction): Steps<Matching> {
+    const before = (this.asWritten ??= yield* this.written.of(this.fn));
+    const after = yield* this.written.of(fn);
+    let best = new Matching(before, after, this.written.table.size);
+    if (!mayBeRenamed(best)) return best;
+
+    const printed = yield* this.prepare();
+    const table = new KeyTable(this.written.table);
+    const isSettledBy = (old: Keyed, now: Keyed): boolean => {
+      const matching = new Matching(old, now, table.size);
+      if (faultsOf(matching) < faultsOf(best)) best = matching;
+      return !mayBeRenamed(best);
+    };
+    if (printed !== before && isSettledBy(printed, after)) return best;
+
+    if (this.fn.instructions.length <= SMALL_FUNCTION || (yield* needsWholeRenaming(best))) {
+      const newPrinted = asPrinted(fn);
+      if (isSettledBy(before, yield* renamedWhole(table, after, newPrinted))) return best;
+      const all = [[...virtualRegistersOf(this.fn).values()], [...virtualRegistersOf(fn).values()]] as const;
+      const [old, now] = yield* byRole([asPrinted(this.fn), newPrinted], all);
+      if (isSettledBy(yield* renamedWhole(table, before, old), yield* renamedWhole(table, after, now))) return best;
+    }
+
+    const inLayout = (keyed: Keyed): Steps<Keyed> => {
+      const references = keyed.naming.fn.blocks.flatMap((block) => block.terminatorsAndRefs);
+      return table.renamed(keyed, byLayout(keyed.naming), references);
+    };
+    const hasMovedBlock = this.fn.blocks.some((block) => best.newBlockOf(block)?.index !== block.index);
+    if (hasMovedBlock && isSettledBy(yield* inLayout(best.before), yield* inLayout(best.after))) return best;
+
+    const suspects = suspectsOf(best, yield* renameableIn(best));
+    if (suspects.some(({ length }) => length === 0)) return best;
+    const [old, now] = yield* byRole([best.before.naming, best.after.naming], suspects);
+    isSettledBy(
+      yield* table.renamed(best.before, old, mentionsOf(suspects[0])),
+      yield* table.renamed(best.after, now, mentionsOf(suspects[1])),
+    );
+    return best;
+  }
+}
+
+function faultsOf({ unmatched: { lost, added, migrations } }: Matching): number {
+  return migrations.reduce((sum, { count }) => sum + count, lost.length + added.length);
+}
+
+function mayBeRenamed({ unmatched: { lost, added, migrations } }: Matching): boolean {
+  return (lost.length > 0 && added.length > 0) || migrations.length > 0;
+}
+
+function renamedWhole(table: KeyTable, keyed: Keyed, naming: Naming): Steps<Keyed> {
+  const named = naming.fn.instructions.filter(({ operation }) => hasNames(operation));
+  return table.renamed(keyed, naming, named);
+}
+
+function* needsWholeRenaming(matching: Matching): Steps<boolean> {
+  const renameable = yield* renameableIn(matching);
+  return (
+    renameable[0].some(({ operation }) => operation.operands.some(({ kind }) => kind === 'stack')) ||
+    suspectsOf(matching, renameable).every(({ length }) => length >= MANY_REGISTERS)
+  );
+}
+
+/** The lost and the added instructions that differ from one of the others only in names. */
+function* renameableIn({ before, after, unmatched: { lost, added } }: Matching): Steps<Both<MachineInstr[]>> {
+  if (lost.length === 0 || added.length === 0) return [[], []];
+  function* keysOf(instructions: readonly MachineInstr[], { naming }: Keyed): Steps<string[]> {
+    const [keys, blind] = [[] as string[], withoutNames(naming)];
+    yield* forEachInSteps(instructions, ({ operation }) => keys.push(keyOf(operation, blind)));
+    return keys;
+  }
+  const [old, now] = [yield* keysOf(lost, before), yield* keysOf(added, after)];
+  const [inOld, inNew] = [new Set(old), new Set(now)];
+  return [lost.filter((_, at) => inNew.has(old[at]!)), added.filter((_, at) => inOld.has(now[at]!))];
+}
+
+/** The registers that may have new names: half of their mentions or more are in those instructions. */
+function suspectsOf({ before, after }: Matching, renameable: Both<MachineInstr[]>): Both<VirtualRegister[]> {
+  const suspectsIn = (fn: MachineFunction, instructions: readonly MachineInstr[]): VirtualRegister[] => {
+    const counts = new Map<string, number>();
+    for (const { operation } of instructions) {
+      for (const operand of operation.operands)
+        if (operand.kind === 'virtual') counts.set(operand.name, (counts.get(operand.name) ?? 0) + 1);
+    }
+    return [...counts].flatMap(([name, count]) => {
+      const register = virtualRegistersOf(fn).get(name)!;
+      const mentions = [...register.defs, ...register.uses].filter(({ instruction }) => !instruction.opcode.isDebug);
+      return 2 * count >= mentions.length ? register : [];
+    });
+  };
+  return [suspectsIn(before.naming.fn, renameable[0]), suspectsIn(after.naming.fn, renameable[1])];
+}
