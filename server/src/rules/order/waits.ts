@@ -26,8 +26,9 @@ export class WaitComparer {
     const { before, after, matching } = comparison;
     if (!before.fn.opcodes.some((opcode) => opcode.isInlineAsm || isWaitcnt(opcode))) return;
     const reported = new Set<MachineInstr>();
-    this.gpus ??= gpusOfWaits(this.before);
-    for (const gpu of after.hasGpu && !before.hasGpu ? gpusOfWaits(after) : this.gpus) {
+    const gpus = this.gpus ?? gpusOfWaits(this.before);
+    this.gpus = gpus;
+    for (const gpu of after.hasGpu && !before.hasGpu ? gpusOfWaits(after) : gpus) {
       const old = getOrCreate(this.orders, gpu, () => new OldOrder(this.before, gpu));
       const losses = yield* new Coverage(old, new Timeline(countingOf(gpu, after.ir)), matching).losses();
       yield* forEachInSteps(losses, (loss) => {
