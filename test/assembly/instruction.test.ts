@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { printAssembly } from '../../server/src/frontend/asm/print.ts';
 import { AsmError } from '../../server/src/frontend/asm/scanner.ts';
 import { printOperand } from '../../server/src/frontend/mir/print.ts';
+import { buildMI } from '../../server/src/mir/build-mi.ts';
 import { asmTable, assemblerFor } from '../support/assembler.ts';
 
 const SYMBOLS = new Map([
@@ -61,6 +62,16 @@ describe('an instruction in assembly', () => {
       assert.equal(asMir(gpu, text), mir);
       assert.equal(asMir(gpu, printAssembly(parse(gpu, text), asmTable, assemblerFor(gpu).target)), mir);
     });
+
+  it('prints a true16 load as the D16 form for its half', () => {
+    const { target } = assemblerFor('gfx1100');
+    const print = (half) => {
+      const registers = [half, 'vgpr1'].map((name) => target.isa.register(name));
+      return printAssembly(buildMI(target, 'DS_READ_U16_t16', [...registers, 0, 0]), asmTable, target);
+    };
+    assert.equal(print('vgpr0_lo16'), 'ds_load_u16_d16 v0, v1');
+    assert.equal(print('vgpr0_hi16'), 'ds_load_u16_d16_hi v0, v1');
+  });
 
   // prettier-ignore
   const REFUSED = [

@@ -41,6 +41,12 @@ describe('the forms of an opcode', () => {
       });
       assert.equal(forms('TBUFFER_LOAD_FORMAT_XY_OFFEN').buffer.hasFormat, true);
       assert.equal(forms('GLOBAL_LOAD_DWORD').buffer, undefined);
+      assert.deepEqual(forms('DS_READ_U16_t16').d16, ['DS_READ_U16_D16', 'DS_READ_U16_D16_HI']);
+      assert.deepEqual(forms('FLAT_LOAD_SBYTE_D16_t16_SADDR').d16, [
+        'FLAT_LOAD_SBYTE_D16_SADDR',
+        'FLAT_LOAD_SBYTE_D16_HI_SADDR',
+      ]);
+      assert.equal(forms('IMAGE_LOAD_V1_V2_gfx11').masked[2], 'IMAGE_LOAD_V3_V2_gfx11');
     });
 });
 
@@ -48,13 +54,14 @@ describe('tables of format 1', () => {
   it('give what format 2 gives', () => {
     const facts = (isa, name) => {
       const opcode = isa.opcode(name);
-      const { commuted, literalForm, sopkIsZext, otherAccumulator, components, buffer } = opcode.forms;
+      const { commuted, literalForm, sopkIsZext, otherAccumulator, components, d16, masked, buffer } = opcode.forms;
       // What the rules ask, of the opcodes that they ask it of.
       const swaps = opcode.isPseudo && opcode.isCommutable && name.endsWith('_e32');
       const halves = ['V_MOV_B32_e32', 'V_FMAMK_F32'].map((half) => components?.filter((each) => each === half).length);
       return [
         [opcode.operands, opcode.image, opcode.size, Target.get(isa, { mcpu: 'gfx1100' }).supports(opcode)],
-        [swaps && commuted, halves, buffer?.addressing, buffer?.hasFormat],
+        [swaps && commuted, halves, buffer?.addressing, buffer?.hasFormat, d16],
+        opcode.operandIndex('dmask') >= 0 && opcode.operandIndex('vdata') >= 0 && masked,
         opcode.isPseudo && [literalForm, sopkIsZext, otherAccumulator],
       ];
     };

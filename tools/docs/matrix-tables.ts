@@ -1,13 +1,14 @@
 // The distances after MFMA and WMMA, found by asking the hazard rules about each pair of instructions.
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { buildMI } from '../../server/src/mir/build-mi.ts';
-import { hasFormatOperands, isXdl, passesOf } from '../../server/src/model/hazards/cdna/mfma-timing.ts';
+import { isXdl, passesOf } from '../../server/src/model/hazards/cdna/mfma-timing.ts';
 import { distanceBetween } from '../../server/src/model/hazards/distance-rule.ts';
 import { HazardContext } from '../../server/src/model/hazards/hazard.ts';
 import { hazardRulesFor } from '../../server/src/model/hazards/index.ts';
 import { Step, Timeline } from '../../server/src/model/hazards/timeline.ts';
 import { rulesOf } from '../../server/src/release/lifetime.ts';
 import { groupBy } from '../../server/src/support/group-by.ts';
+import { isF8F6F4 } from '../../server/src/target/name-patterns.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { table } from './markdown.ts';
 
@@ -51,7 +52,7 @@ function mfmaTable(releases, mcpu: string) {
   const mfma = (name, values) => build(name, { vdst: RESULT, src0: 'vgpr0', src1: 'vgpr1', src2: OTHER, ...values });
   const producers = opcodes(/^V_S?MFMAC?_.*(?<!_mac|_vgprcd)_e64$/).flatMap((name) => {
     const wide = mfma(name, {});
-    return hasFormatOperands(wide) ? [wide, mfma(name, { cbsz: 4, blgp: 4 })] : [wide];
+    return isF8F6F4(wide.opcode) ? [wide, mfma(name, { cbsz: 4, blgp: 4 })] : [wide];
   });
   const kindOf = (producer) => (producer.opcode.isDGEMM ? 'DGEMM' : isXdl(producer, target) ? 'XDL' : 'SGEMM');
   const [xdl, gemm] = [true, false].map((is) => producers.find((each) => isXdl(each, target) === is)?.opcode.name);
@@ -89,7 +90,7 @@ function wmmaTable(releases) {
     const shape = name
       .replace(/^V_(S?WMMAC?)_.*?(\d+X\d+X\d+_[A-Z\d]+).*/, '$1 $2')
       .replace(/_(?:FP|BF)8$/, '_FP8/BF8');
-    if (!hasFormatOperands(wmma(name, {}))) return [[shape, wmma(name, {})]];
+    if (!isF8F6F4(wmma(name, {}).opcode)) return [[shape, wmma(name, {})]];
     return Object.entries(FORMATS).map(([inputs, format]) => [
       `${shape} ${inputs}`,
       wmma(name, { matrix_a_fmt: format, matrix_b_fmt: format }),

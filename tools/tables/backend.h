@@ -34,6 +34,9 @@ struct MIMGInfo {
   OpcodeNumber Opcode, BaseOpcode;
   uint8_t Encoding, DataDwords, AddressDwords, AddressOperands;
 };
+struct True16D16Info {
+  unsigned T16Op, HiOp, LoOp;
+};
 struct MIMGBaseOpcodeInfo {
   unsigned BaseOpcode;
   uint8_t Facts[16]; // Named by IMAGE_FACTS in anchors.mjs.
@@ -54,6 +57,8 @@ std::pair<unsigned, unsigned> getVOPDComponents(unsigned Opcode);
 FPType getFPDstSelType(unsigned Opcode);
 const MIMGInfo *getMIMGInfo(unsigned Opcode);
 const MIMGBaseOpcodeInfo *getMIMGBaseOpcode(unsigned Opcode);
+int getMaskedMIMGOp(unsigned Opcode, unsigned Channels);
+const True16D16Info *getT16D16Helper(unsigned Opcode);
 bool getMAIIsDGEMM(unsigned Opcode);
 bool isDPMACCInstruction(unsigned Opcode);
 bool getMAIIsGFX940XDL(unsigned Opcode);

@@ -99,6 +99,14 @@ void printOpcodes(const TargetInstrInfo &TII) {
       Record.set("buffer", Object{{"base", getMTBUFBaseOpcode(Opcode)}, {"elements", getMTBUFElements(Opcode)}});
     if (isVOPD(Opcode))
       Record.set("components", Array().add(getVOPDComponents(Opcode).first).add(getVOPDComponents(Opcode).second));
+    if (const True16D16Info *Halves = getT16D16Helper(Opcode))
+      Record.set("d16", Array().add(Halves->LoOp).add(Halves->HiOp));
+    if (getMIMGInfo(Opcode)) {
+      Array Masked;
+      for (unsigned Channels = 1; Channels <= 5; ++Channels)
+        Masked.add(getMaskedMIMGOp(Opcode, Channels));
+      Record.set("masked", Masked);
+    }
     if (const MIMGInfo *Image = getMIMGInfo(Opcode))
       Record.set("image", Object{{"encoding", Image->Encoding},
                                  {"dataDwords", Image->DataDwords},

@@ -12,8 +12,9 @@ export function describeForms(table, opcodes) {
   const nameOf = (number) => opcodes[number]?.name;
 
   return (opcode, number) => {
-    const { name, buffer, components } = opcode;
+    const { name, buffer, components, d16, masked } = opcode;
     const relative = (other) => other && nameEdit(name, other);
+    const relatives = (numbers) => numbers?.map((other) => relative(nameOf(other)) ?? '-').join();
     const ofWidth = (elements) => widths.get(buffer.base).find((other) => other.buffer.elements === elements)?.name;
     return table.share('forms', [
       relative(nameOf(opcode.commuteRev) ?? nameOf(opcode.commuteOrig)),
@@ -22,6 +23,8 @@ export function describeForms(table, opcodes) {
       /^S_(?:CMPK_\w+_U32|GETREG_B32)/.test(name) ? 'zext' : undefined,
       relative(nameOf(opcode.agprForm) ?? vgprForms.get(number)),
       components?.map(nameOf).join(),
+      relatives(d16),
+      relatives(masked),
       // LLVM holds a buffer instruction's addressing mode and its use of a format only in TableGen.
       /^T?BUFFER_.*(OFFSET|OFFEN|IDXEN|BOTHEN|ADDR64)/.exec(name)?.[1].toLowerCase(),
       /^T?BUFFER_.*FORMAT/.test(name) ? 'format' : undefined,

@@ -1,5 +1,5 @@
 // What llc's late passes leave in the code that it prints. Hand-written code follows none of these patterns.
-import type { OpcodeName } from '../target/names.ts';
+import { oneOf, type OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { isCounterWait } from '../target/waitcnt.ts';
 import type { MachineInstr, MachineFunction } from './machine-function.ts';
@@ -24,15 +24,19 @@ export function hasMemoryBundle(fn: MachineFunction): boolean {
   );
 }
 
+const isBarrier = oneOf(`
+  S_BARRIER S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0 S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0
+  S_BARRIER_INIT_IMM S_BARRIER_INIT_M0 S_BARRIER_JOIN_IMM S_BARRIER_JOIN_M0 S_BARRIER_LEAVE S_BARRIER_LEAVE_IMM`);
+
 /** A trace of si-insert-waitcnts. Triton and intrinsics put waits before barriers from the start. */
 export function hasWaitApartFromBarriers(fn: MachineFunction): boolean {
-  const isBarrier = ({ opcode }: MachineInstr): boolean => opcode.name.startsWith('S_BARRIER');
   return (
     fn.opcodes.some(isCounterWait) &&
     fn.blocks.some(({ instructions }) =>
       instructions.some(
         ({ opcode }, index) =>
-          isCounterWait(opcode) && !instructions.slice(index + 1, index + 1 + BARRIER_REACH).some(isBarrier),
+          isCounterWait(opcode) &&
+          !instructions.slice(index + 1, index + 1 + BARRIER_REACH).some((next) => isBarrier(next.opcode)),
       ),
     )
   );

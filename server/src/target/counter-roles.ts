@@ -1,5 +1,6 @@
 // The part that an opcode plays for the counters, where its flags do not say.
-import { opcodeSet } from './names.ts';
+import { oneOf, opcodeSet } from './names.ts';
+import { isAlwaysGds, isSendmsg, isSetreg } from './opcode-lists.ts';
 import type { Opcode } from './opcode.ts';
 import { isCounterWait } from './waitcnt.ts';
 
@@ -35,9 +36,7 @@ const NAMED: Readonly<Partial<Record<Role, ReadonlySet<string>>>> = {
   'wait-lds-dma': opcodeSet('S_WAITCNT_lds_direct'),
   'async-mark': opcodeSet('ASYNCMARK'),
   'wait-async-mark': opcodeSet('WAIT_ASYNCMARK'),
-  'always-gds': opcodeSet('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN'),
   invalidate: opcodeSet('BUFFER_WBINVL1 BUFFER_WBINVL1_SC BUFFER_WBINVL1_VOL BUFFER_GL0_INV BUFFER_GL1_INV'),
-  message: opcodeSet('S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64'),
   barrier: opcodeSet('S_BARRIER'),
   'barrier-signal': opcodeSet('S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0'),
   'barrier-scc': opcodeSet('S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0 S_BARRIER_LEAVE'),
@@ -66,14 +65,15 @@ export function isBarrier(role: Role): boolean {
 }
 
 /** S_SET_VGPR_MSB is not in llc's list, but the pass that inserts it removes the S_WAIT_XCNT beside it. */
-const XCNT_DRAINS = opcodeSet(`
+const drainsXcnt = oneOf(`
   S_BARRIER_WAIT S_BARRIER_SIGNAL_IMM S_BARRIER_SIGNAL_M0 S_BARRIER_SIGNAL_ISFIRST_IMM S_BARRIER_SIGNAL_ISFIRST_M0
-  S_SENDMSG S_SENDMSGHALT S_SENDMSG_RTN_B32 S_SENDMSG_RTN_B64 S_TRAP S_GETREG_B32 S_SET_VGPR_MSB
-  S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode`);
+  S_TRAP S_GETREG_B32 S_SET_VGPR_MSB`);
 
 /** SIInstrInfo::isXcntDrain: the hardware finishes all address translations at it. */
 export function isXcntDrain(opcode: Opcode): boolean {
-  return opcode.isBranch || opcode.isCall || opcode.isReturn || XCNT_DRAINS.has(opcode.name);
+  return (
+    opcode.isBranch || opcode.isCall || opcode.isReturn || isSendmsg(opcode) || isSetreg(opcode) || drainsXcnt(opcode)
+  );
 }
 
 function roleFromFlags(opcode: Opcode): Role {
@@ -81,7 +81,8 @@ function roleFromFlags(opcode: Opcode): Role {
   if (opcode.isBundle) return 'bundle';
   if (opcode.isCall) return 'call';
   if (opcode.isInlineAsm) return 'assembly';
-  if (opcode.isGWS) return 'always-gds';
+  if (isAlwaysGds(opcode)) return 'always-gds';
+  if (isSendmsg(opcode)) return 'message';
   if (opcode.isVINTERP) return 'interpolate';
   if (isCounterWait(opcode)) return 'wait';
   const isMemory = opcode.isVMEM || opcode.isDS || opcode.isSMEM || opcode.isEXP || opcode.isLDSDIR;

@@ -1,4 +1,5 @@
 // The values that the immediate fields of an encoding can hold, as MIR writes them.
+import { hasLiteralOffset, isAnyWait } from './name-patterns.ts';
 import type { Opcode, OperandInfo } from './opcode.ts';
 import type { Target } from './target.ts';
 
@@ -37,13 +38,13 @@ export function fieldRange(opcode: Opcode, { name, type }: OperandInfo, target: 
   if (/^(?:reg-imm|kimm).*(?:32|16)$/.test(type) && !/v2\w+32$/.test(type)) return pattern(32);
   if (opcode.isPseudo && target.encoding(opcode) === opcode) return undefined;
   if (name === 'offset') return offsetRange(opcode, target);
-  if (name === 'simm16' && opcode.isSOPP) return opcode.name.startsWith('S_WAIT') ? mask(16) : pattern(16);
+  if (name === 'simm16' && opcode.isSOPP) return isAnyWait(opcode) ? mask(16) : pattern(16);
   if (name === 'row_mask' || name === 'bank_mask') return mask(4);
   return name in WIDTHS ? unsigned(WIDTHS[name]!) : undefined;
 }
 
 function offsetRange(opcode: Opcode, { generation }: Target): FieldRange | undefined {
-  if (opcode.isDS) return opcode.name.startsWith('DS_SWIZZLE') ? pattern(16) : unsigned(16);
+  if (opcode.isDS) return opcode.name === 'DS_SWIZZLE_B32' ? pattern(16) : unsigned(16);
   if (opcode.isMUBUF || opcode.isMTBUF) return unsigned(generation >= 12 ? 23 : 12);
   if (opcode.isFLAT) {
     const bits = generation >= 12 ? 24 : generation === 10 ? 12 : 13;
@@ -51,7 +52,7 @@ function offsetRange(opcode: Opcode, { generation }: Target): FieldRange | undef
   }
   if (!opcode.isSMEM) return undefined;
   // Before gfx8 the offset counts dwords, and gfx7 has a form with a literal.
-  if (generation < 8) return opcode.name.endsWith('_ci') ? pattern(32) : unsigned(8);
+  if (generation < 8) return hasLiteralOffset(opcode) ? pattern(32) : unsigned(8);
   if (generation >= 12) return opcode.isBufferSMEM ? unsigned(23) : signed(24);
   return generation === 8 || opcode.isBufferSMEM ? unsigned(20) : signed(21);
 }

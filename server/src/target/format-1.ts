@@ -9,6 +9,7 @@ const COMMUTED: readonly (readonly [RegExp, string])[] = [
   [/^(V_CMP[SX]*_N?)L([TE]_)/, '$1G$2'],
   [/^(V_CMP[SX]*_N?)G([TE]_)/, '$1L$2'],
 ];
+const IMAGE_DATA = /^(IMAGE_\w+?_V)\d+(?=_V\d)/;
 const WIDTH = /_DWORD(?:X([234]))?(?=_)/;
 
 /** `exists` says whether the tables have an opcode. */
@@ -25,8 +26,17 @@ export function formsInFormat1(name: string, exists: (name: string) => name is O
       name.includes('_vgprcd') ? name.replace('_vgprcd', '') : name.replace(/^(V_MFMA\w+)_e64$/, '$1_vgprcd_e64'),
     ),
     components: halves?.flatMap((half) => known(`V_${half}`) ?? []),
+    d16: d16Of(name, known),
+    masked: IMAGE_DATA.test(name) ? [1, 2, 3, 4, 5].map((count) => known(name.replace(IMAGE_DATA, `$1${count}`))) : [],
     buffer: bufferOf(name, known),
   };
+}
+
+function d16Of(name: string, known: (name: string) => OpcodeName | undefined): (OpcodeName | undefined)[] {
+  if (!/^(?:DS|FLAT|GLOBAL|SCRATCH|T?BUFFER)_\w+_t16/.test(name)) return [];
+  const low = name.replace('_t16', name.startsWith('DS_READ') ? '_D16' : '');
+  const high = low.replace(/_D16|(?<=_(?:BYTE|SHORT|B8|B16))(?!_D16)/, '_D16_HI');
+  return [low, high].map((half) => known(`${half}_gfx9`) ?? known(half));
 }
 
 function bufferOf(name: string, known: (name: string) => OpcodeName | undefined): BufferInfo | undefined {

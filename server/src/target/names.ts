@@ -26,3 +26,11 @@ export type OpcodeList<Text extends string> = readonly OpcodeName[] | (Text & No
 export function opcodeSet<Text extends string>(names: OpcodeList<Text>): ReadonlySet<OpcodeName | ''> {
   return new Set(typeof names === 'string' ? (names.trim().split(/\s+/) as OpcodeName[]) : names);
 }
+
+/** For opcodes that no flag of the tables sets apart. */
+export function oneOf<Text extends string>(
+  names: OpcodeList<Text>,
+): (opcode: { readonly name: OpcodeName | '' }) => boolean {
+  const set = opcodeSet<Text>(names);
+  return ({ name }) => set.has(name);
+}

@@ -26,6 +26,10 @@ export interface OpcodeForms {
   readonly otherAccumulator?: OpcodeName;
   /** The X and Y halves of a VOPD instruction. */
   readonly components?: readonly OpcodeName[];
+  /** True16D16Table: what a `_t16` load or store becomes for the low half of a VGPR, and for the high one. */
+  readonly d16?: readonly (OpcodeName | undefined)[];
+  /** getMaskedMIMGOp: the same image operation on 1 to 5 dwords of data. */
+  readonly masked?: readonly (OpcodeName | undefined)[];
   readonly buffer?: BufferInfo;
 }
 
@@ -37,6 +41,8 @@ export function decodeForms(name: string, row: Row): OpcodeForms {
     sopkIsZext: row.optional() !== undefined,
     otherAccumulator: editName(name, row.optional()),
     components: row.optional()?.split(',') as OpcodeName[] | undefined,
+    d16: decodeNames(name, row),
+    masked: decodeNames(name, row),
     buffer: decodeBuffer(name, row),
   };
 }
@@ -48,6 +54,10 @@ function decodeBuffer(name: string, row: Row): BufferInfo | undefined {
     addressing,
     hasFormat: row.optional() !== undefined,
     elements: row.number(),
-    widths: row.list().map((edit) => (edit === '-' ? undefined : editName(name, edit))),
+    widths: decodeNames(name, row),
   };
+}
+
+function decodeNames(name: string, row: Row): (OpcodeName | undefined)[] {
+  return row.list().map((edit) => (edit === '-' ? undefined : editName(name, edit)));
 }

@@ -2,6 +2,7 @@
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { bytesCopiedBy, copiesFromLds } from '../../target/name-patterns.ts';
 import type { AliasAnalysis, AliasResult } from '../alias/alias-analysis.ts';
 import { memoryAccessOf, type Address } from '../dependence/memory.ts';
 import { AddressSpace } from './memory.ts';
@@ -23,11 +24,10 @@ export function ldsAccessOf(operation: ParsedInstr, { spaces, target }: WaitcntI
   if (!opcode.mayLoad && !opcode.mayStore) return undefined;
   const memory = operation.memory.find((each) => spaces.of(each) === AddressSpace.local);
   if (opcode.isLdsDma || opcode.usesTensorCnt) {
-    // Only the name tells a copy's direction and width.
-    const stores = !opcode.name.includes('STORE');
+    const stores = !copiesFromLds(opcode);
     const base = opcode.usesAsyncCnt ? operation.named(stores ? 'vdst' : 'vdata') : undefined;
     const start = operation.immediate('offset') ?? 0;
-    const end = start + Number(/_B(\d+)/.exec(opcode.name)?.[1] ?? 8) / 8;
+    const end = start + (bytesCopiedBy(opcode) ?? 1);
     return { stores, isCopy: true, base, extents: [{ start, end }], memory };
   }
   const isLds = opcode.isDS

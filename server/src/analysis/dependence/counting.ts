@@ -13,6 +13,7 @@ import {
   STORE_CNT,
   X_CNT,
 } from '../../target/counter-events.ts';
+import { copiesFromLds } from '../../target/name-patterns.ts';
 import { COUNTERS } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
@@ -107,12 +108,12 @@ export class Counting {
     if (opcode.isCall) return this.acrossCalls;
     if (opcode.isInlineAsm) return this.stepsOfAssembly(operation);
     if (opcode.usesTensorCnt) return [{ counter: TENSOR_CNT, kind: WaitEventType.VMEM_ACCESS }];
-    // Only the name tells the direction, and loads do not keep their order with stores.
+    // Loads do not keep their order with stores.
     if (opcode.usesAsyncCnt)
       return [
         {
           counter: ASYNC_CNT,
-          kind: opcode.name.includes('STORE') ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
+          kind: copiesFromLds(opcode) ? WaitEventType.VMEM_WRITE_ACCESS : WaitEventType.VMEM_ACCESS,
         },
       ];
     const issues = this.effects.issuesOf(operation).filter(({ fault }) => !fault);

@@ -4,6 +4,9 @@ import type { PhysicalOperand, VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { ASM_EFFECTS } from '../../target/inline-asm.ts';
+import { isRelativeMove } from '../../target/name-patterns.ts';
+import { oneOf } from '../../target/names.ts';
+import { isSetGprIdx, isSetreg } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { onlyTakesTime } from '../../target/padding.ts';
 import type { Register } from '../../target/register.ts';
@@ -46,8 +49,10 @@ export interface Effects {
 
 /** The widest register has 1,024 bits. */
 const MOST_LANES = 64;
-const HINT = /^(?:SCHED_(?:GROUP_)?BARRIER|IGLP_OPT|S_SETPRIO(?:_INC_WG)?)$/;
-const SETS_VECTOR_MODE = /^S_SET(?:_GPR_IDX_|_VGPR_MSB$|VSKIP$)/;
+const isSetprio = oneOf('S_SETPRIO S_SETPRIO_INC_WG');
+const isHint = oneOf('SCHED_BARRIER SCHED_GROUP_BARRIER IGLP_OPT S_SETPRIO S_SETPRIO_INC_WG');
+const setsVectorMode = oneOf('S_SET_VGPR_MSB S_SETVSKIP');
+const isLabelOrClause = oneOf('EH_LABEL GC_LABEL ANNOTATION_LABEL DBG_LABEL S_CLAUSE');
 const ASM_TOUCHES_MEMORY = ASM_EFFECTS.sideeffect | ASM_EFFECTS.mayload | ASM_EFFECTS.maystore;
 
 const caches = new WeakMap<Target, WeakMap<ParsedInstr, Effects>>();
@@ -63,13 +68,13 @@ export function sharesLanes(a: LaneRange, b: LaneRange): boolean {
 
 /** NOPs, waits and scheduling hints. They compute nothing, so two versions of a function need not have the same. */
 export function computesNothing(opcode: Opcode): boolean {
-  return onlyTakesTime(opcode) || HINT.test(opcode.name) || opcode.name === 'S_WAITCNT_DEPCTR' || isWaitcnt(opcode);
+  return onlyTakesTime(opcode) || isHint(opcode) || opcode.name === 'S_WAITCNT_DEPCTR' || isWaitcnt(opcode);
 }
 
 /** llc's schedulers move nothing across it. It changes no value, so a user may. */
 export function isSchedulingBoundary(operation: ParsedInstr): boolean {
-  const { name } = operation.opcode;
-  return name.startsWith('S_SETPRIO') || (name === 'SCHED_BARRIER' && operation.immediate(0) === 0);
+  const { opcode } = operation;
+  return isSetprio(opcode) || (opcode.name === 'SCHED_BARRIER' && operation.immediate(0) === 0);
 }
 
 /** In GPR index mode it may read and write any VGPR, by M0. */
@@ -120,9 +125,7 @@ function withBody(declared: Effects, operation: ParsedInstr, target: Target): Ef
 
   const isBoundary =
     problem !== undefined ||
-    instructions.some(
-      (each) => each.writesRegister(mode) || each.opcode.isReturn || each.opcode.name.startsWith('S_SETREG'),
-    ) ||
+    instructions.some((each) => each.writesRegister(mode) || each.opcode.isReturn || isSetreg(each.opcode)) ||
     inner.some(({ ordering }) => ordering === 'boundary' || ordering === 'mode');
   const hasSideEffects = inner.some(
     ({ ordering, memory }) => memory ?? (ordering !== 'none' && ordering !== 'padding'),
@@ -167,13 +170,13 @@ function runsUnderExec({ opcode }: ParsedInstr, writes: readonly RegisterAccess[
 function orderingOf(operation: ParsedInstr, target: Target): Ordering {
   const { opcode } = operation;
   if (operation.isBroken || indexesUnnamedRegisters(operation)) return 'boundary';
-  if (opcode.isPhi || opcode.isTerminator || /_LABEL$|^S_CLAUSE$/.test(opcode.name)) return 'fixed';
+  if (opcode.isPhi || opcode.isTerminator || isLabelOrClause(opcode)) return 'fixed';
   if (opcode.isEXP) return 'export';
   if (onlyTakesTime(opcode)) return 'padding';
-  if (HINT.test(opcode.name)) return 'none';
+  if (isHint(opcode)) return 'none';
   // Where there are VGPR MSBs, they are a field of MODE.
-  const maySetMsbs = opcode.name.startsWith('S_SETREG') && target.has('1024-addressable-vgprs');
-  if (SETS_VECTOR_MODE.test(opcode.name) || maySetMsbs) return 'mode';
+  const maySetMsbs = isSetreg(opcode) && target.has('1024-addressable-vgprs');
+  if (isSetGprIdx(opcode) || setsVectorMode(opcode) || maySetMsbs) return 'mode';
   const isAsmBarrier = mayHaveAsmEffect(operation, ASM_TOUCHES_MEMORY);
   const hasSideEffects = opcode.hasSideEffects || opcode.isCall || isAsmBarrier || isWaitcnt(opcode);
   return hasSideEffects || operation.memory.some(isOrdered) ? 'side-effect' : 'none';
@@ -182,5 +185,5 @@ function orderingOf(operation: ParsedInstr, target: Target): Ordering {
 /** llc gives a relative move the tuple that it indexes as an implicit operand. Without that, it is any register. */
 function indexesUnnamedRegisters({ opcode, operands }: ParsedInstr): boolean {
   const described = opcode.operands.length + opcode.implicitUses.length + opcode.implicitDefs.length;
-  return /^[SV]_MOVREL/.test(opcode.name) && operands.length <= described;
+  return isRelativeMove(opcode) && operands.length <= described;
 }

@@ -1,6 +1,7 @@
 // Which bytes an instruction may touch, and whether two instructions may touch the same ones.
 import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { copiesFromLds, hasStride64 } from '../../target/name-patterns.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
@@ -54,7 +55,7 @@ export function memoryAccessOf(operation: ParsedInstr, target: Target): MemoryAc
   const fillsLds = opcode.isLdsDma && !memory.some(({ stores, addressSpace }) => stores && addressSpace !== 3);
   return {
     loads: opcode.mayLoad ? spaces : 0,
-    stores: !opcode.mayStore ? 0 : fillsLds && !opcode.name.includes('STORE') ? Space.local : spaces,
+    stores: !opcode.mayStore ? 0 : fillsLds && !copiesFromLds(opcode) ? Space.local : spaces,
     address: addressOf(operation, target),
     locations: memory.map((operand) => ({ operand, size: sizeOf(operand, operation, target) })),
   };
@@ -170,7 +171,7 @@ function pairedExtents(operation: ParsedInstr, target: Target): Extent[] | undef
   const bits = dataBitsOf(opcode, target);
   if (first === undefined || second === undefined || !bits) return undefined;
   const size = bits / (opcode.operandIndex('data0') < 0 ? 16 : 8);
-  const stride = opcode.name.includes('ST64') ? size * 64 : size;
+  const stride = hasStride64(opcode) ? size * 64 : size;
   return [first, second].map((offset) => ({ start: offset * stride, end: offset * stride + size }));
 }
 

@@ -1,6 +1,6 @@
 // The offset in `target-flags(amdgpu-rel32-lo) @g + 4` counts the bytes from the S_GETPC above it.
 import { instructionsWith, perFunction, type MachineInstr } from '../../mir/machine-function.ts';
-import type { Opcode } from '../../target/opcode.ts';
+import { isGetPc } from '../../target/opcode-lists.ts';
 
 /** For each instruction from an S_GETPC to the last relocation that counts from it, all of those instructions. */
 export const pcRelativeSequencesOf = perFunction((fn): ReadonlyMap<MachineInstr, readonly MachineInstr[]> => {
@@ -24,8 +24,4 @@ export function hasRelocation({ opcode, operation }: MachineInstr): boolean {
       (each) => 'targetFlags' in each && each.targetFlags?.some(({ text }) => /rel\d*\b/.test(text)),
     )
   );
-}
-
-function isGetPc({ name }: Opcode): boolean {
-  return name.startsWith('S_GETPC_B64');
 }

@@ -3,6 +3,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import type { AsmForm, AsmTable } from '../../target/asm-table.ts';
 import { fieldRange } from '../../target/field-ranges.ts';
+import { hasLiteralOffset, isFakeTrue16, isGfx1250Encoding, isRealTrue16 } from '../../target/name-patterns.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import { memoize } from '../../target/table-file.ts';
@@ -186,9 +187,8 @@ function rankOf({ form, opcodes, slots }: Syntax, target: Target): number {
   // `[v0, v1]` is also a way to write `v[0:1]`.
   if (slots.some(({ kind }) => kind === 'list')) return -1;
   const encoding = form.opcode.isSDWA ? 2 : Number(isVop3(form) || form.opcode.isVOPD3);
-  const { name } = form.opcode;
-  const isInherited = target.has('gfx1250-insts') && !name.endsWith('_gfx1250');
-  const isOtherMode = name.includes(target.has('real-true16') ? '_fake16' : '_t16');
+  const isInherited = target.has('gfx1250-insts') && !isGfx1250Encoding(form.opcode);
+  const isOtherMode = target.has('real-true16') ? isFakeTrue16(form.opcode) : isRealTrue16(form.opcode);
   return encoding * 8 + Number(opcodes[0] === form.opcode) * 4 + Number(isOtherMode) * 2 + Number(isInherited);
 }
 
@@ -207,5 +207,5 @@ function isPreferred({ form: { opcode }, operands }: MCInst, { opcodes }: Syntax
     return pseudo.implicitUses.includes(target.isa.special.m0) === (target.generation < 9 || valueOf('gds') !== 0);
   const offset = pseudo.isSMEM ? pseudo.operands[pseudo.operandIndex('offset')] : undefined;
   const range = offset && fieldRange(pseudo, offset, target);
-  return !range || (valueOf('offset') <= range[1] && (!pseudo.name.endsWith('_ci') || valueOf('offset') > 0xff));
+  return !range || (valueOf('offset') <= range[1] && (!hasLiteralOffset(pseudo) || valueOf('offset') > 0xff));
 }

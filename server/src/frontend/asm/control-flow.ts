@@ -1,6 +1,7 @@
 // Finds where each branch, jump and call of a function goes.
 import { isInlineConstant } from '../../target/inline-constants.ts';
-import type { OpcodeName } from '../../target/names.ts';
+import { oneOf, type OpcodeName } from '../../target/names.ts';
+import { isGetPc } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -34,6 +35,8 @@ export interface Transfer {
 
 /** How far above a jump its S_GETPC_B64 is looked for. */
 const LONGEST_SEQUENCE = 16;
+const isAdd = oneOf('S_ADD_I32 S_ADD_U32 S_ADD_U64');
+const isSub = oneOf('S_SUB_I32 S_SUB_U32 S_SUB_U64');
 
 export class ControlFlow {
   /** By the node's index, for those that end a block. */
@@ -73,7 +76,7 @@ export class ControlFlow {
     nodes.forEach(({ opcode, inst }, at) => {
       if (opcode?.operands.some(({ type }) => type === 'pc-relative')) {
         if (this.readDirect(at)) returnSites.push(at + 1);
-      } else if (inst && /^S_(?:SETPC|SWAPPC|ADD_PC|SET_PC|SWAP_PC)_/.test(opcode!.name)) indirect.push(at);
+      } else if (inst && (opcode!.isIndirectBranch || opcode!.isCall)) indirect.push(at);
       else if (opcode?.isBarrier) this.transfers.set(at, { targets: [], fallsThrough: false });
       else if (opcode?.isBranch) this.giveUp(at, 'Where this branch goes is not known');
       else if (inst) this.readAddresses(at);
@@ -147,13 +150,13 @@ export class ControlFlow {
 
   /** The label in `target - base`. */
   private isPcBase(at: number): boolean {
-    return isGetPc(this.nodes[at - 1]?.opcode);
+    return this.getPcAbove(at) === at - 1;
   }
 
   private getPcAbove(at: number): number | undefined {
     for (let above = at - 1; above >= Math.max(0, at - LONGEST_SEQUENCE); above--) {
       const { opcode } = this.nodes[above]!;
-      if (isGetPc(opcode)) return above;
+      if (opcode && isGetPc(opcode)) return above;
       if (!opcode || opcode.isBranch || opcode.isCall || opcode.isBarrier) break;
     }
     return undefined;
@@ -162,14 +165,14 @@ export class ControlFlow {
   /** For `s_add_u32 s0, s0, 24` below `s_getpc_b64 s[0:1]`, that number. */
   private distanceAddedAt(at: number): number | undefined {
     const { opcode, inst } = this.nodes[at]!;
-    const base = /^S_(?:ADD|SUB)_[IU](?:32|64)$/.test(opcode?.name ?? '') ? this.getPcAbove(at) : undefined;
+    const base = opcode && (isAdd(opcode) || isSub(opcode)) ? this.getPcAbove(at) : undefined;
     if (base === undefined || !inst) return undefined;
     const pc = this.nodes[base]!.inst?.operands[0]!.value;
     const sources = inst.operands.slice(1).map(({ value }) => value);
     const isOfPc =
       pc instanceof Register && sources.some((value) => value instanceof Register && value.firstUnit === pc.firstUnit);
     const distance = sources.find((value) => typeof value === 'number');
-    return isOfPc && distance !== undefined ? distance * (opcode!.name.includes('SUB') ? -1 : 1) : undefined;
+    return isOfPc && distance !== undefined ? distance * (isSub(opcode!) ? -1 : 1) : undefined;
   }
 
   /** Where a long branch goes: `outside` for the address of anything else, and undefined if the code above does not tell. */
@@ -244,10 +247,6 @@ export class ControlFlow {
     of.push(next);
     return { of, nodes: new Map(of.map((address, at) => [address, at])) };
   }
-}
-
-function isGetPc(opcode: Opcode | undefined): boolean {
-  return opcode?.name === 'S_GETPC_B64';
 }
 
 function sizeOf({ form: { opcode }, operands }: MCInst, target: Target): number {

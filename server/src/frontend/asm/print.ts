@@ -40,7 +40,7 @@ export function printAssembly(
   nameOf: BlockNamer = ({ number }) => `.LBB_${number}`,
 ): string | undefined {
   const own = operation.opcode;
-  const lowered = LOWERED[own.name] ?? own.nonSoft ?? halfAccessOf(operation, target);
+  const lowered = LOWERED[own.name] ?? own.nonSoft ?? halfAccessOf(operation);
   const opcode = (lowered && target.isa.opcode(lowered)) || own;
   const form = table.formOf(target.encoding(opcode) ?? opcode);
   if (!form || operation.isBroken) return undefined;
@@ -54,15 +54,10 @@ export function printAssembly(
   return printValues(form, opcode, values, target);
 }
 
-/** LLVM's True16D16Table: a `_t16` load or store becomes the form for the half that it names. */
-function halfAccessOf({ opcode, explicit }: ParsedInstr, { isa }: Target): OpcodeName | undefined {
-  if (!opcode.name.endsWith('_t16') || opcode.isVALU) return undefined;
+/** A `_t16` load or store becomes the form for the half that it names. */
+function halfAccessOf({ opcode, explicit }: ParsedInstr): OpcodeName | undefined {
   const half = explicit.find((each) => each.kind === 'physical' && each.register.bits === 16);
-  const isHigh = half?.kind === 'physical' && half.register.firstUnit % 2 === 1;
-  const low = opcode.name.slice(0, -'_t16'.length);
-  const high = low.replace(/_D16|(?<=_(?:BYTE|SHORT|B8|B16))(?!_D16)/, '_D16_HI');
-  const name = isHigh ? high : low;
-  return [name, `${name}_gfx9`].find((each) => isa.opcode(each)) as OpcodeName | undefined;
+  return opcode.forms.d16?.[half?.kind === 'physical' ? half.register.firstUnit % 2 : 0];
 }
 
 function valueOf(operand: MachineOperand, opcode: Opcode, target: Target, nameOf: BlockNamer): MCValue {

@@ -2,6 +2,7 @@
 import { buildMI } from '../../mir/build-mi.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { DEPCTR_FIELDS, depctrMask, type DepctrField } from '../../target/depctr.ts';
+import { oneOf } from '../../target/names.ts';
 import type { Target } from '../../target/target.ts';
 import { COUNTERS, decodeWait, isCounterWait } from '../../target/waitcnt.ts';
 import type { Assembler } from './assembler.ts';
@@ -12,6 +13,7 @@ import type { Statement } from './statement.ts';
 
 const BETWEEN_COUNTS = /(?<=cnt\([^()]*\))[ \t]*[&,]?[ \t]*(?=[a-z]+cnt\()/i;
 const COUNT = /\b(\w+)\s*\((?:[^()]|\([^()]*\))*\)/g;
+const hasNamedCounts = oneOf('S_WAITCNT S_WAITCNT_DEPCTR');
 const separators = new WeakMap<readonly string[], string>();
 
 /** The mnemonic's case and the tab behind it follow the neighbour; what parts two counts follows the file. */
@@ -60,7 +62,7 @@ export function rewriteInStyle(old: ParsedInstr, replacement: ParsedInstr, assem
     new Map(Array.from(text.matchAll(COUNT), ([whole, name]) => [name!, whole]));
   const [own, before, after] = [countsOf(written), countsOf(printAssembly(old, table, target) ?? ''), countsOf(fresh)];
   const plain = head + fresh.replace(/^\w+\s*/, '');
-  if (own.size === 0 || after.size === 0 || !/^S_WAITCNT(?:_DEPCTR)?$/.test(old.opcode.name)) return plain;
+  if (own.size === 0 || after.size === 0 || !hasNamedCounts(old.opcode)) return plain;
   const names = [...new Set([...own.keys(), ...after.keys()])].filter((name) => after.has(name));
   const separator = /(?<=\))\s*[&,]?\s*(?=\w)/.exec(written)?.[0] || ' ';
   const kept = names.map(

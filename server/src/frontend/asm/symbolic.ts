@@ -3,6 +3,7 @@ import { depctrNoWait } from '../../target/depctr.ts';
 import { formatDelayAlu } from '../../target/immediates/delay-alu.ts';
 import { decodeImmediate, encodeImmediate } from '../../target/immediates/index.ts';
 import { formatSendmsg } from '../../target/immediates/sendmsg.ts';
+import { isSetGprIdx } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import { counterLimit, decodeWait, encodeWait, type Counter, type Waitcnt } from '../../target/waitcnt.ts';
@@ -22,7 +23,7 @@ export function parseCalls(calls: WrittenOperand, opcode: Opcode, position: numb
   const [first] = calls.items as [WrittenOperand];
   if (opcode.name === 'S_WAITCNT') return parseWaitcnt(calls.items, target);
   if (opcode.name === 'S_DELAY_ALU') return calls.items.reduce((value, call) => value | parseDelay(call), 0);
-  if (opcode.name.startsWith('S_SET_GPR_IDX_') && first.name === 'gpr_idx')
+  if (isSetGprIdx(opcode) && first.name === 'gpr_idx')
     return first.items.reduce((value, mode) => value | (1 << indexIn(INDEX_MODES, mode)), 0);
   const kind = decodeImmediate(target, opcode, position, 0)?.kind;
   if (kind === 'sendmsg' && first.name === kind && calls.items.length === 1) return parseSendmsg(first, target);
@@ -46,7 +47,7 @@ export function printCalls(value: number, opcode: Opcode, position: number, targ
     const shown = awaited.length > 0 ? awaited : [...WAITCNT_FIELDS];
     return shown.map(([name, counter]) => `${name}(${counts[counter]})`).join(' ');
   }
-  if (opcode.name.startsWith('S_SET_GPR_IDX_') && opcode.operands[position]?.type === 'immediate' && value >> 4 === 0)
+  if (isSetGprIdx(opcode) && opcode.operands[position]?.type === 'immediate' && value >> 4 === 0)
     return `gpr_idx(${INDEX_MODES.filter((_, bit) => (value >> bit) & 1)
       .join()
       .toUpperCase()})`;

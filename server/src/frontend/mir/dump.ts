@@ -1,6 +1,8 @@
 // The functions of a `-print-after-all` log, and code pasted without a function around it. Their syntax is near
 // enough to MIR's for the same parser to read it.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
+import { opcodeSet, type OpcodeName } from '../../target/names.ts';
+import { RETURNS_TO_CALLER } from '../../target/opcode-lists.ts';
 import type { Header, YamlEntry, YamlScalar } from './header.ts';
 import { parseModule, type IrFunction } from '../../ir/module.ts';
 import { delimiterOn, withoutPrefixes } from './log.ts';
@@ -20,6 +22,7 @@ export interface Dump {
 
 const BANNER = /^(?:[#;] )?\*\*\* IR Dump (After|Before) (.*?)(?: on \S+)? \*\*\*/;
 const TITLE = /^# Machine code for function ?(.*?)(?::(?: ([\w, ]*))?)?$/;
+const ONLY_IN_SHADERS = opcodeSet('EXP EXP_DONE EXP_ROW EXP_ROW_DONE SI_RETURN_TO_EPILOG');
 const SLOT_INDEX = /^\s*\d+B(?=\s)/;
 const WHOLE_WAVE = /V_WRITELANE_B32|SI_SPILL_S32_TO_VGPR|_STRICT_W|SAVEEXEC_B\d+ -1/;
 /** A label, a block's list, or an instruction. */
@@ -88,9 +91,11 @@ export function bannerOf(line: string | undefined): Banner {
  * assumed of a caller that is not seen. Its attributes, and whether each path returns, stay unknown.
  */
 export function impliedIrOf(lines: readonly string[]): IrFunction {
-  const has = (opcodes: RegExp): boolean => lines.some((line) => opcodes.test(line));
-  const isCallable = has(/\b(?:S_SETPC_B64_return|SI_RETURN|SI_WHOLE_WAVE_FUNC_RETURN|SI_TCRETURN\w*)\b/);
-  const convention = isCallable ? '' : has(/\b(?:EXP(?:_\w+)? |SI_RETURN_TO_EPILOG)/) ? 'amdgpu_ps' : 'amdgpu_kernel';
+  const has = (names: Iterable<OpcodeName | ''>): boolean => {
+    const word = new RegExp(`\\b(?:${[...names].join('|')})\\b`);
+    return lines.some((line) => word.test(line));
+  };
+  const convention = has(RETURNS_TO_CALLER) ? '' : has(ONLY_IN_SHADERS) ? 'amdgpu_ps' : 'amdgpu_kernel';
   return parseModule([`define ${convention} void @f() #0 {`, '  unreachable', '}']).functions.get('f')!;
 }
 

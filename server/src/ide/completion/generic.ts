@@ -1,4 +1,6 @@
 // The default operands of the `G_` opcodes. The tables say which operands share a type, but not what it may be.
+import { isGenericAtomicRmw, isGenericReduction } from '../../target/name-patterns.ts';
+import { oneOf } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 
 export interface GenericOperands {
@@ -14,68 +16,66 @@ const [V2, V4] = ['<2 x s32>', '<4 x s32>'];
 const [LOAD, STORE] = ['(load (s32), addrspace 1)', '(store (s32), addrspace 1)'];
 const ATOMIC = '(load store seq_cst (s32), addrspace 1)';
 
-/** By the name without `G_`; the first that fits holds. For the others, every register is an s32 and every number 0. */
-const FORMS: readonly (readonly [names: string, form: string])[] = [
-  ['CONSTANT', 's32 = i32 0'],
-  ['FCONSTANT', 's32 = float 0.0'],
-  ['VSCALE', 's32 = i32 1'],
-  ['STEP_VECTOR', '<vscale x 2 x s32> = i32 1'],
-  ['SPLAT_VECTOR', '<vscale x 2 x s32> = s32'],
-  ['(S|Z|ANY|FP)EXT', 's64 = s32'],
-  ['(FP)?TRUNC(_[SU]SAT_[SU])?', 's32 = s64'],
-  ['SEXT_INREG|ASSERT_.*', 's32 = s32, 8'],
-  ['BITCAST', '<2 x s16> = s32'],
-  ['INTTOPTR', 'p1 = s64'],
-  ['PTRTOINT', 's64 = p1'],
-  ['ADDRSPACE_CAST', 'p0 = p1'],
-  ['PTR_ADD|PTRMASK', 'p1 = p1, s64'],
-  ['DYN_STACKALLOC', 'p5 = s32, 4'],
-  ['ICMP', 's1 = intpred(eq), s32, s32'],
-  ['FCMP', 's1 = floatpred(oeq), s32, s32'],
-  ['IS_FPCLASS', 's1 = s32, 3'],
-  ['SELECT', 's32 = s1, s32, s32'],
-  ['[SU](ADD|SUB|MUL)O', 's32, s1 = s32, s32'],
-  ['[SU](ADD|SUB)E', 's32, s1 = s32, s32, s1'],
-  ['AMDGPU_MAD_.*', 's64, s1 = s32, s32, s64'],
-  ['BR', ' = block'],
-  ['BRCOND', ' = s1, block'],
-  ['LOAD', `s32 = p1 :: ${LOAD}`],
-  ['[SZ]EXTLOAD', 's32 = p1 :: (load (s8), addrspace 1)'],
-  ['STORE', ` = s32, p1 :: ${STORE}`],
-  ['ATOMICRMW_.*', `s32 = p1, s32 :: ${ATOMIC}`],
-  ['ATOMIC_CMPXCHG', `s32 = p1, s32, s32 :: ${ATOMIC}`],
-  ['ATOMIC_CMPXCHG_WITH_SUCCESS', `s32, s1 = p1, s32, s32 :: ${ATOMIC}`],
-  ['MEMCPY|MEMMOVE', ` = p1, p1, s64, 0 :: ${STORE}, ${LOAD}`],
-  ['MEMCPY_INLINE', ` = p1, p1, s64 :: ${STORE}, ${LOAD}`],
-  ['MEMSET', ` = p1, s8, s64, 0 :: ${STORE}`],
-  ['BZERO', ` = p1, s64, 0 :: ${STORE}`],
-  ['PREFETCH', ' = p1, 0, 0, 0'],
-  ['MERGE_VALUES', 's64 = s32, s32'],
-  ['UNMERGE_VALUES', 's32, s32 = s64'],
-  ['BUILD_VECTOR', `${V2} = s32, s32`],
-  ['BUILD_VECTOR_TRUNC', '<2 x s16> = s32, s32'],
-  ['CONCAT_VECTORS', `${V4} = ${V2}, ${V2}`],
-  ['EXTRACT', 's32 = s64, 0'],
-  ['INSERT', 's64 = s64, s32, 0'],
-  ['EXTRACT_SUBVECTOR', `${V2} = ${V4}, 0`],
-  ['INSERT_SUBVECTOR', `${V4} = ${V4}, ${V2}, 0`],
-  ['EXTRACT_VECTOR_ELT', `s32 = ${V2}, s32`],
-  ['INSERT_VECTOR_ELT', `${V2} = ${V2}, s32, s32`],
-  ['SHUFFLE_VECTOR', `${V2} = ${V2}, ${V2}, shufflemask(0,2)`],
-  ['VECTOR_COMPRESS', `${V2} = ${V2}, <2 x s1>, ${V2}`],
-  ['VECREDUCE_SEQ_.*', `s32 = s32, ${V2}`],
-  ['VECREDUCE_.*', `s32 = ${V2}`],
-  ['INTRINSIC', 's32 = intrinsic(@llvm.amdgcn.workitem.id.x)'],
-  ['INTRINSIC_W_SIDE_EFFECTS', 's64 = intrinsic(@llvm.amdgcn.s.memtime)'],
-  ['INTRINSIC_CONVERGENT', 's32 = intrinsic(@llvm.amdgcn.readfirstlane), s32'],
-  ['INTRINSIC_CONVERGENT_W_SIDE_EFFECTS', ' = intrinsic(@llvm.amdgcn.s.barrier)'],
+/** The first that fits holds. For the others, every register is an s32 and every number 0. */
+const FORMS: readonly (readonly [fits: (opcode: Opcode) => boolean, form: string])[] = [
+  [oneOf('G_CONSTANT'), 's32 = i32 0'],
+  [oneOf('G_FCONSTANT'), 's32 = float 0.0'],
+  [oneOf('G_VSCALE'), 's32 = i32 1'],
+  [oneOf('G_STEP_VECTOR'), '<vscale x 2 x s32> = i32 1'],
+  [oneOf('G_SPLAT_VECTOR'), '<vscale x 2 x s32> = s32'],
+  [oneOf('G_SEXT G_ZEXT G_ANYEXT G_FPEXT'), 's64 = s32'],
+  [oneOf('G_TRUNC G_FPTRUNC G_TRUNC_SSAT_S G_TRUNC_SSAT_U G_TRUNC_USAT_U'), 's32 = s64'],
+  [oneOf('G_SEXT_INREG G_ASSERT_SEXT G_ASSERT_ZEXT G_ASSERT_ALIGN'), 's32 = s32, 8'],
+  [oneOf('G_BITCAST'), '<2 x s16> = s32'],
+  [oneOf('G_INTTOPTR'), 'p1 = s64'],
+  [oneOf('G_PTRTOINT'), 's64 = p1'],
+  [oneOf('G_ADDRSPACE_CAST'), 'p0 = p1'],
+  [oneOf('G_PTR_ADD G_PTRMASK'), 'p1 = p1, s64'],
+  [oneOf('G_DYN_STACKALLOC'), 'p5 = s32, 4'],
+  [oneOf('G_ICMP'), 's1 = intpred(eq), s32, s32'],
+  [oneOf('G_FCMP'), 's1 = floatpred(oeq), s32, s32'],
+  [oneOf('G_IS_FPCLASS'), 's1 = s32, 3'],
+  [oneOf('G_SELECT'), 's32 = s1, s32, s32'],
+  [oneOf('G_SADDO G_SSUBO G_SMULO G_UADDO G_USUBO G_UMULO'), 's32, s1 = s32, s32'],
+  [oneOf('G_SADDE G_SSUBE G_UADDE G_USUBE'), 's32, s1 = s32, s32, s1'],
+  [oneOf('G_AMDGPU_MAD_I64_I32 G_AMDGPU_MAD_U64_U32'), 's64, s1 = s32, s32, s64'],
+  [oneOf('G_BR'), ' = block'],
+  [oneOf('G_BRCOND'), ' = s1, block'],
+  [oneOf('G_LOAD'), `s32 = p1 :: ${LOAD}`],
+  [oneOf('G_SEXTLOAD G_ZEXTLOAD'), 's32 = p1 :: (load (s8), addrspace 1)'],
+  [oneOf('G_STORE'), ` = s32, p1 :: ${STORE}`],
+  [isGenericAtomicRmw, `s32 = p1, s32 :: ${ATOMIC}`],
+  [oneOf('G_ATOMIC_CMPXCHG'), `s32 = p1, s32, s32 :: ${ATOMIC}`],
+  [oneOf('G_ATOMIC_CMPXCHG_WITH_SUCCESS'), `s32, s1 = p1, s32, s32 :: ${ATOMIC}`],
+  [oneOf('G_MEMCPY G_MEMMOVE'), ` = p1, p1, s64, 0 :: ${STORE}, ${LOAD}`],
+  [oneOf('G_MEMCPY_INLINE'), ` = p1, p1, s64 :: ${STORE}, ${LOAD}`],
+  [oneOf('G_MEMSET'), ` = p1, s8, s64, 0 :: ${STORE}`],
+  [oneOf('G_BZERO'), ` = p1, s64, 0 :: ${STORE}`],
+  [oneOf('G_PREFETCH'), ' = p1, 0, 0, 0'],
+  [oneOf('G_MERGE_VALUES'), 's64 = s32, s32'],
+  [oneOf('G_UNMERGE_VALUES'), 's32, s32 = s64'],
+  [oneOf('G_BUILD_VECTOR'), `${V2} = s32, s32`],
+  [oneOf('G_BUILD_VECTOR_TRUNC'), '<2 x s16> = s32, s32'],
+  [oneOf('G_CONCAT_VECTORS'), `${V4} = ${V2}, ${V2}`],
+  [oneOf('G_EXTRACT'), 's32 = s64, 0'],
+  [oneOf('G_INSERT'), 's64 = s64, s32, 0'],
+  [oneOf('G_EXTRACT_SUBVECTOR'), `${V2} = ${V4}, 0`],
+  [oneOf('G_INSERT_SUBVECTOR'), `${V4} = ${V4}, ${V2}, 0`],
+  [oneOf('G_EXTRACT_VECTOR_ELT'), `s32 = ${V2}, s32`],
+  [oneOf('G_INSERT_VECTOR_ELT'), `${V2} = ${V2}, s32, s32`],
+  [oneOf('G_SHUFFLE_VECTOR'), `${V2} = ${V2}, ${V2}, shufflemask(0,2)`],
+  [oneOf('G_VECTOR_COMPRESS'), `${V2} = ${V2}, <2 x s1>, ${V2}`],
+  [oneOf('G_VECREDUCE_SEQ_FADD G_VECREDUCE_SEQ_FMUL'), `s32 = s32, ${V2}`],
+  [isGenericReduction, `s32 = ${V2}`],
+  [oneOf('G_INTRINSIC'), 's32 = intrinsic(@llvm.amdgcn.workitem.id.x)'],
+  [oneOf('G_INTRINSIC_W_SIDE_EFFECTS'), 's64 = intrinsic(@llvm.amdgcn.s.memtime)'],
+  [oneOf('G_INTRINSIC_CONVERGENT'), 's32 = intrinsic(@llvm.amdgcn.readfirstlane), s32'],
+  [oneOf('G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS'), ' = intrinsic(@llvm.amdgcn.s.barrier)'],
 ];
 
-let patterns: readonly RegExp[] | undefined;
-
-export function genericOperandsOf({ name, operands, defCount }: Opcode): GenericOperands {
-  patterns ??= FORMS.map(([names]) => new RegExp(`^G_(?:${names})$`));
-  const form = FORMS[patterns.findIndex((pattern) => pattern.test(name))]?.[1];
+export function genericOperandsOf(opcode: Opcode): GenericOperands {
+  const { operands, defCount } = opcode;
+  const form = FORMS.find(([fits]) => fits(opcode))?.[1];
   if (form === undefined) {
     const all = operands.map(({ type }, position) => (position < defCount || /^generic-\d/.test(type) ? 's32' : '0'));
     return { results: all.slice(0, defCount), sources: all.slice(defCount), memory: '' };

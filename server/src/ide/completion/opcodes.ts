@@ -1,5 +1,6 @@
 import { partitionPoint } from '../../support/partition-point.ts';
 import type { Isa } from '../../target/isa.ts';
+import { isAgprForm } from '../../target/name-patterns.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import type { Cursor } from '../cursor.ts';
@@ -41,8 +42,8 @@ function canRun(opcode: Opcode, target: Target): boolean {
   const needsEncoding = opcode.isSDWA || opcode.isVMEM || opcode.isDS;
   if (opcode.isSDWA && !target.has('sdwa')) return false;
   // The encoding goes by the family alone, and these forms have one on GPUs that lack them.
-  if (needsEncoding && opcode.name.includes('_ADDR64') && target.generation >= 8) return false;
-  if (needsEncoding && opcode.name.endsWith('_agpr') && !target.has('gfx90a-insts')) return false;
+  if (target.generation >= 8 && opcode.forms.buffer?.addressing === 'addr64') return false;
+  if (isAgprForm(opcode) && !target.has('gfx90a-insts')) return false;
   if (opcode.operands.some((slot) => isTiedAcrossClasses(opcode, slot, target))) return false;
   return target.supports(opcode) && (!needsEncoding || target.encoding(opcode) !== undefined);
 }

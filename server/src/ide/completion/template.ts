@@ -2,6 +2,8 @@
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import { tracksLiveness } from '../../mir/properties.ts';
+import { oneOf } from '../../target/names.ts';
+import { isDivScale } from '../../target/opcode-lists.ts';
 import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -58,8 +60,7 @@ export class Templates {
       } else if (tied && tracksLiveness(this.fn)) add(`undef ${result}`);
       else if (tied) operands.push(tied);
       // The value to scale is the numerator or the denominator.
-      else if (slot.name === 'src1' && opcode.name.startsWith('V_DIV_SCALE'))
-        add(plainText([operands[opcode.operandIndex('src0')]!]));
+      else if (slot.name === 'src1' && isDivScale(opcode)) add(plainText([operands[opcode.operandIndex('src0')]!]));
       else add(requiredText(opcode, position, this.target) ?? this.defaultOf(opcode, slot, position, choice));
     }
     return opcode.isInlineAsm ? ['&""', '1'].map((text, index) => ({ number: index + 1, text })) : operands;
@@ -142,10 +143,14 @@ export class Templates {
   }
 }
 
+/** llc's descriptions of these lack the read of EXEC that its verifier asks for. */
+const lacksExec = oneOf(`
+  V_SWAPREL_B32 V_MOVRELSD_2_B32_e32 V_MOVRELSD_2_B32_e64 V_MOVRELSD_2_B32_sdwa
+  V_MOVRELSD_2_B32_dpp V_MOVRELSD_2_B32_dpp8 V_MOVRELSD_2_B32_e64_dpp`);
+
 function instructionOf(opcode: Opcode, results: Template, sources: Template, memory: string): Template {
   const joined = (parts: Template): Template => parts.flatMap((part, index) => (index > 0 ? [', ', part] : [part]));
-  // llc's descriptions of these lack the read of EXEC that its verifier asks for.
-  const exec = /^V_(?:SWAPREL|MOVRELSD_2)_/.test(opcode.name) ? ['implicit $exec'] : [];
+  const exec = lacksExec(opcode) ? ['implicit $exec'] : [];
   const rest = joined([...sources, ...implicitOperandsOf(opcode), ...exec]);
   const name = `${results.length > 0 ? ' = ' : ''}${opcode.name}${rest.length > 0 ? ' ' : ''}`;
   return [...joined(results), name, ...rest, memory];

@@ -1,10 +1,10 @@
 // What a NOP or a wait protects.
 import { ExpandedFunction } from '../../mir/expanded-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import { isVectorNop } from '../../target/opcode-lists.ts';
 import type { Target } from '../../target/target.ts';
 import { counterName, describeCounts, isCounterWait } from '../../target/waitcnt.ts';
 import { isNop } from '../../model/hazards/timeline.ts';
-import { isVectorNop } from '../../model/hazards/predicates.ts';
 import { WhatIf } from '../../model/what-if/index.ts';
 import { expandedContext } from '../../rules/inline-asm.ts';
 import type { FunctionContext } from '../../rules/rule.ts';

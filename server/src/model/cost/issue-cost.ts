@@ -6,6 +6,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { waitsForDepctr } from '../../mir/waits.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { DS_CNT, EXP_CNT, KM_CNT, WaitEventType, X_CNT } from '../../target/counter-events.ts';
+import { hasIu4Inputs, hasNarrowInputs } from '../../target/name-patterns.ts';
 import { opcodeSet, type OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { SchedClass, SchedTable } from '../../target/sched-table.ts';
@@ -158,9 +159,9 @@ export class IssueCosts {
 }
 
 /** LLVM's model of gfx11 and gfx12 takes a WMMA for a plain VALU instruction. These are AMD's figures. */
-function rdnaWmmaCycles({ name }: Opcode, { generation }: Target): number {
-  if (generation === 11) return name.includes('_IU4') ? 16 : 32;
-  return /_(?:IU[48]|[FB][PF]8)/.test(name) ? 8 : 16;
+function rdnaWmmaCycles(opcode: Opcode, { generation }: Target): number {
+  if (generation === 11) return hasIu4Inputs(opcode) ? 16 : 32;
+  return hasNarrowInputs(opcode) ? 8 : 16;
 }
 
 function formatBitsOf(operation: ParsedInstr): 8 | 6 | 4 {

@@ -1,8 +1,9 @@
 // Instructions that go wrong wherever they stand, so that no wait helps.
 import { LATEST } from '../../release/lifetime.ts';
+import { oneOf } from '../../target/names.ts';
 import { hazardRule } from './hazard.ts';
 import { ACO_NOTES } from './phrases.ts';
-import { oneOf, withFeature } from './predicates.ts';
+import { withFeature } from './predicates.ts';
 
 /** In a source's modifiers: the low result takes its high half. */
 const OP_SEL = 4;

@@ -1,7 +1,9 @@
 // Questions about GPUs and instructions that several rules ask.
 import type { PhysicalOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { opcodeSet, type FeatureName, type OpcodeList } from '../../target/names.ts';
+import { decodeHwreg } from '../../target/immediates/hwreg.ts';
+import { oneOf, type FeatureName } from '../../target/names.ts';
+import { isAlwaysGds, isEndpgm } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -20,22 +22,16 @@ export const isGfx9 = (target: Target): boolean => isGcn(target) && target.gener
 /** gfx13 has these instructions too, but few of their hazards. */
 export const isGfx125x = (target: Target): boolean => target.generation === 12 && target.has('gfx1250-insts');
 
-/** For the few rules that name their opcodes, since no flag of the tables sets them apart. */
-export function oneOf<List extends string>(names: OpcodeList<List>): (opcode: Opcode) => boolean {
-  const set = opcodeSet<List>(names);
-  return (opcode) => set.has(opcode.name);
-}
-
-export const isSetreg = oneOf('S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode');
-export const isGetreg = oneOf('S_GETREG_B32 S_GETREG_B32_const');
 export const isDivFmas = oneOf('V_DIV_FMAS_F32_e64 V_DIV_FMAS_F64_e64');
 export const isLaneRead = oneOf('V_READLANE_B32 V_READFIRSTLANE_B32');
-export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
-export const isPermlane = (opcode: Opcode): boolean => opcode.isVALU && opcode.name.startsWith('V_PERMLANE');
+export const isPermlane = oneOf(`
+  V_PERMLANE16_B32_e64 V_PERMLANEX16_B32_e64 V_PERMLANE16_VAR_B32_e64 V_PERMLANEX16_VAR_B32_e64 V_PERMLANE64_B32
+  V_PERMLANE16_SWAP_B32_e32 V_PERMLANE16_SWAP_B32_e64 V_PERMLANE32_SWAP_B32_e32 V_PERMLANE32_SWAP_B32_e64
+  V_PERMLANE_BCAST_B32_e64 V_PERMLANE_UP_B32_e64 V_PERMLANE_DOWN_B32_e64 V_PERMLANE_XOR_B32_e64
+  V_PERMLANE_IDX_GEN_B32_e64`);
 
-const endsProgram = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
 /** A return to a caller, or a call. */
-export const leavesFunction = (opcode: Opcode): boolean => opcode.isCall || (opcode.isReturn && !endsProgram(opcode));
+export const leavesFunction = (opcode: Opcode): boolean => opcode.isCall || (opcode.isReturn && !isEndpgm(opcode));
 
 export const isValu = ({ opcode }: ParsedInstr): boolean => opcode.isVALU;
 export const isSalu = ({ opcode }: ParsedInstr): boolean => opcode.isSALU;
@@ -45,10 +41,10 @@ export function isVectorCompare({ opcode }: ParsedInstr): boolean {
   return opcode.isVOPC || (opcode.isCompare && (opcode.isVOP3 || opcode.isSDWA));
 }
 
-/** The id in the low bits of a getreg's or setreg's immediate; offset and width follow it. */
+/** The id of the register that a getreg or setreg names. */
 export function hardwareRegisterOf(operation: ParsedInstr): number | undefined {
   const immediate = operation.immediate('simm16');
-  return immediate === undefined ? undefined : immediate & 63;
+  return immediate === undefined ? undefined : decodeHwreg(immediate).id;
 }
 
 export const isVgpr = ({ register }: RegisterUse): boolean => register.file === 'vgpr';
@@ -91,11 +87,10 @@ export function memoryKindOf(opcode: Opcode): 'lds' | 'vmem' | undefined {
 
 export const isIndexedByM0 = oneOf(`
   S_MOVRELS_B32 S_MOVRELS_B64 S_MOVRELD_B32 S_MOVRELD_B64 DS_READ_ADDTID_B32 DS_WRITE_ADDTID_B32`);
-const isAlwaysGds = oneOf('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN');
 
 export function usesGds(operation: ParsedInstr): boolean {
   const { opcode } = operation;
-  return opcode.isDS && (opcode.isGWS || isAlwaysGds(opcode) || (operation.immediate('gds') ?? 0) !== 0);
+  return opcode.isDS && (isAlwaysGds(opcode) || (operation.immediate('gds') ?? 0) !== 0);
 }
 
 export function isMemoryConsumerOfM0(operation: ParsedInstr): boolean {

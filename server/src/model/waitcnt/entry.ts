@@ -3,7 +3,7 @@ import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { isIn, rulesOf, type Lifetime } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
-import { opcodeSet } from '../../target/names.ts';
+import { isEndpgm, RETURNS_TO_CALLER } from '../../target/opcode-lists.ts';
 import type { Target } from '../../target/target.ts';
 import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
 import type { ModelContext } from '../context.ts';
@@ -24,14 +24,9 @@ export function isCallable(context: ModelContext): boolean {
   if (!isCallableForLlc(context) || fn.info.isBroken) return false;
   if (hasFault(rulesOf(settings), 'waitcnt-entry-by-header')) return true;
   if (isEntryFunction(ir)) return false;
-  const endsWith = (names: ReadonlySet<string>): boolean => fn.opcodes.some(({ name }) => names.has(name));
-  return endsWith(RETURNS_TO_CALLER) || (ir !== undefined && !endsWith(PROGRAM_ENDS));
+  const returns = fn.opcodes.some(({ name }) => RETURNS_TO_CALLER.has(name));
+  return returns || (ir !== undefined && !fn.opcodes.some(isEndpgm));
 }
-
-const RETURNS_TO_CALLER = opcodeSet(
-  'S_SETPC_B64_return SI_RETURN SI_WHOLE_WAVE_FUNC_RETURN SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN SI_TCRETURN_GFX_WholeWave',
-);
-const PROGRAM_ENDS = opcodeSet('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
 
 /** In the order of llc's waits. */
 export function entryCounters(target: Target): Counter[] {

@@ -20,6 +20,8 @@ import {
   WaitEventType,
 } from '../../target/counter-events.ts';
 import type { Role } from '../../target/counter-roles.ts';
+import { decodeHwreg } from '../../target/immediates/hwreg.ts';
+import { isSetreg } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { isPadding } from '../../target/padding.ts';
 import type { Target } from '../../target/target.ts';
@@ -113,10 +115,10 @@ export class ExpertMode {
 
   /** The mode is in the register's two low bits. A value that is not known may turn it on. */
   private followSetreg(state: WaitcntBrackets, operation: ParsedInstr): void {
-    const field = operation.opcode.name.startsWith('S_SETREG') ? operation.immediate('simm16') : undefined;
-    if (field === undefined || (field & 63) !== SCHED_MODE || this.info.isExpertMode) return;
-    const [offset, width] = [(field >> 6) & 31, ((field >> 11) & 31) + 1];
-    if (offset > 1 || offset + width < 2) return;
+    const field = isSetreg(operation.opcode) ? operation.immediate('simm16') : undefined;
+    if (field === undefined || this.info.isExpertMode) return;
+    const { id, offset, width } = decodeHwreg(field);
+    if (id !== SCHED_MODE || offset > 1 || offset + width < 2) return;
     state.isExpertMode = (((operation.immediate('imm') ?? -1) << offset) & 3) !== 0;
     if (!state.isExpertMode) this.model.applyWaitcnt(state, DRAINED);
   }

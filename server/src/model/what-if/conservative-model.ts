@@ -2,6 +2,7 @@
 // neither misses a wait that it lets go. It assumes no missing wait, so a stricter wait never leaves more.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { isGfx12Wait } from '../../target/name-patterns.ts';
 import { awaitedCounters, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import type { WaitcntInfo, Issue } from '../../analysis/counters/waitcnt-info.ts';
@@ -33,7 +34,7 @@ export class ConservativeModel extends WaitcntModel {
       const { target } = this.info;
       const name = operation.opcode.nonSoft ?? operation.opcode.name;
       const isKnown =
-        target.generation < 12 ? name === 'S_WAITCNT' || name === 'S_WAITCNT_VSCNT' : name.startsWith('S_WAIT_');
+        target.generation < 12 ? name === 'S_WAITCNT' || name === 'S_WAITCNT_VSCNT' : isGfx12Wait(operation.opcode);
       const counts = isKnown ? this.info.countsOf(operation) : {};
       trusted = Object.fromEntries(awaitedCounters(target, counts).map((counter) => [counter, counts[counter]]));
       this.trusted.set(operation, trusted);

@@ -8,6 +8,7 @@ import { callingConventionOf } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isPassTest } from '../../mir/pass-test.ts';
 import type { ExportKind } from '../../target/export-targets.ts';
+import { oneOf } from '../../target/names.ts';
 import { defineRule } from '../define.ts';
 import type { FunctionCheck, FunctionContext } from '../rule.ts';
 
@@ -49,13 +50,15 @@ interface Group {
   mayBeDone(this: void, block: MachineBasicBlock): boolean;
 }
 
+const isRowExport = oneOf('EXP_ROW EXP_ROW_DONE');
+
 export const doneCheck: FunctionCheck = {
   rules: [afterDone, missingDone],
   run(context) {
     for (const kind of ['position', 'pixel'] as const) {
       const own = exportsOf(context.fn).filter(({ operation }) => exportTargetOf(operation)?.kind === kind);
       // A row export is done once for each row.
-      if (own.length === 0 || own.some(({ opcode }) => opcode.name.includes('ROW'))) continue;
+      if (own.length === 0 || own.some(({ opcode }) => isRowExport(opcode))) continue;
       const group = groupOf(context.fn, kind, own);
       reportAfterDone(context, group);
       reportMissingDone(context, group);

@@ -15,6 +15,7 @@ import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
 import { blockOperand } from '../../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isVerified } from '../../mir/properties.ts';
+import { isAnyWait } from '../../target/name-patterns.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { eachBlock } from '../block-check.ts';
 import { defineRule } from '../define.ts';
@@ -85,7 +86,7 @@ function isExitBlock(block: MachineBasicBlock | undefined): boolean {
   return block.instructions.every(({ opcode, operation }) => {
     if (opcode.isEXP) return operation.immediate('en') === 0;
     if (opcode.isMoveImmediate) return operation.writes[0]?.register.family === 'exec' && operation.immediate(1) === 0;
-    return opcode.isDebug || /^S_(?:ENDPGM$|WAIT|NOP$)/.test(opcode.name);
+    return opcode.isDebug || isAnyWait(opcode) || opcode.name === 'S_NOP' || opcode.name === 'S_ENDPGM';
   });
 }
 
@@ -112,7 +113,7 @@ function fixSkip(fn: MachineFunction, end: BlockEnd, { branch, exit, otherwise }
     buildFix(title, (fix) => build(fix).add(...relink(fn, end, [exit])), { isSafe: true }),
   ];
   const isToExit = targetOf(fn, branch) === exit;
-  if (isToExit && /^S_CBRANCH_(?:EXECZ|SCC0)$/.test(branch.opcode.name)) {
+  if (isToExit && (branch.opcode.name === 'S_CBRANCH_EXECZ' || branch.opcode.name === 'S_CBRANCH_SCC0')) {
     return skipFix('Swap the two branches', (fix) =>
       fix.add(copyBefore(fn, [branch], barrier), ...takeOut(fn, [branch], otherwise ? [otherwise] : [])),
     );

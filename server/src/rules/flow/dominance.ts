@@ -150,7 +150,8 @@ function edgesFrom(
 function splitFix({ fn, target }: FunctionContext, { defs }: VirtualRegister, restore: MachineInstr): Fix[] {
   const saver = defs[0]!.instruction;
   const join = restore.block;
-  if (defs.length > 1 || defs[0]!.operand.isDead || !/^SI_(?:IF|ELSE)$/.test(saver.opcode.name)) return [];
+  const isIfOrElse = saver.opcode.name === 'SI_IF' || saver.opcode.name === 'SI_ELSE';
+  if (defs.length > 1 || defs[0]!.operand.isDead || !isIfOrElse) return [];
   const end = join.instructions.findIndex((each) => !each.opcode.isPhi && !each.opcode.isDebug && !isRestore(each));
   const restores = join.instructions.slice(0, end < 0 ? undefined : end).filter(isRestore);
   const { scc } = fn.isa.special;

@@ -1,3 +1,4 @@
+import { copiesFromLds } from '../name-patterns.ts';
 import type { Opcode } from '../opcode.ts';
 import type { Target } from '../target.ts';
 import { hex, isGfx1250, isGfx940, namesOfBits } from './named-numbers.ts';
@@ -34,7 +35,7 @@ function atomicHint(hint: number, scope: number): string {
 
 function accessHint(opcode: Opcode, hint: number, scope: number): string | undefined {
   // A load into LDS also stores; only the asynchronous copies out of LDS load too and still count as stores.
-  const isStore = opcode.mayStore && (!opcode.mayLoad || opcode.name.includes('STORE_'));
+  const isStore = opcode.mayStore && (!opcode.mayLoad || copiesFromLds(opcode));
   const third = scope === SYSTEM ? 'BYPASS' : isStore ? 'WB' : 'LU';
   const name = ['RT', 'NT', 'HT', third, 'NT_RT', 'RT_NT', 'NT_HT', isStore && 'NT_WB'][hint];
   return name ? `TH_${isStore ? 'STORE' : 'LOAD'}_${name}` : undefined;

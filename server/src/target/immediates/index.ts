@@ -2,6 +2,7 @@
 import type { ImmediateKind } from '@amdgpu-mir/shared';
 import { DEPCTR_FIELDS } from '../depctr.ts';
 import { formatExportTarget } from '../export-targets.ts';
+import { isGetreg, isSendmsg, isSetreg } from '../opcode-lists.ts';
 import type { Opcode } from '../opcode.ts';
 import type { Target } from '../target.ts';
 import { counterName, COUNTERS, isCounterWait } from '../waitcnt.ts';
@@ -81,8 +82,8 @@ function codecOf(opcode: Opcode, position: number): Codec | undefined {
   if (name !== 'simm16' && !(name === 'src0' && opcode.isSOP1)) return BY_OPERAND.get(name);
   // The tables give all of these the same plain type.
   if (isCounterWait(opcode)) return WAIT;
-  if (/^S_[GS]ETREG_/.test(opcode.name)) return HWREG;
-  if (opcode.name.startsWith('S_SENDMSG')) return SENDMSG;
+  if (isGetreg(opcode) || isSetreg(opcode)) return HWREG;
+  if (isSendmsg(opcode)) return SENDMSG;
   return opcode.name === 'S_DELAY_ALU' ? DELAY_ALU : opcode.name === 'S_WAITCNT_DEPCTR' ? DEPCTR : undefined;
 }
 

@@ -1,3 +1,4 @@
+import { isCndmask } from '../name-patterns.ts';
 import type { Opcode } from '../opcode.ts';
 import { namesOfBits } from './named-numbers.ts';
 
@@ -26,5 +27,5 @@ export function formatSourceModifiers(opcode: Opcode, source: string, value: num
 /** V_CNDMASK has integer operands, yet takes the modifiers of floats. */
 function isIntegerSource(opcode: Opcode, source: string): boolean {
   const type = opcode.operands[opcode.operandIndex(source)]?.type ?? '';
-  return type.includes('int') && !opcode.name.startsWith('V_CNDMASK');
+  return type.includes('int') && !isCndmask(opcode);
 }

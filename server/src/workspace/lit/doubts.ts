@@ -5,6 +5,8 @@ import type { PhysicalOperand } from '../../mir/operand.ts';
 import { analyzeWaitcnt } from '../../model/waitcnt/analysis.ts';
 import { waitsAbove } from '../../model/waitcnt/neighbours.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
+import { oneOf } from '../../target/names.ts';
+import { isEndpgm } from '../../target/opcode-lists.ts';
 import { isCounterWait, isWaitcnt } from '../../target/waitcnt.ts';
 import type { Diagnostic } from '../diagnostic.ts';
 
@@ -12,6 +14,7 @@ import type { Diagnostic } from '../diagnostic.ts';
 const MOST_INSTRUCTIONS = 2000;
 /** Up to this many VGPRs times lanes limit the occupancy on no GPU from gfx11. */
 const FEW_VGPR_LANES = 64 * 32;
+const isGlobalWriteback = oneOf('GLOBAL_WB GLOBAL_WBINV');
 const REMARK_ON_LLC = /\. llc \d+ (?:misses|inserts too little)/;
 
 /** llc inserts their fix without looking whether it is there. */
@@ -51,7 +54,7 @@ export function doubtAboutCounterWaits(context: FunctionContext): string | undef
   const hoistsDscnt = (): boolean => [...analyzeWaitcnt(context).flushes.values()].some(({ counts }) => 'ds' in counts);
   if (fn.opcodes.some(({ isFLAT, usesLgkmCnt }) => isFLAT && usesLgkmCnt) && hoistsDscnt())
     return 'llc does not wait for a flat load before a loop';
-  const mayRelease = target.generation >= 11 && fn.opcodes.some(({ name }) => name.startsWith('S_ENDPGM'));
+  const mayRelease = target.generation >= 11 && fn.opcodes.some(isEndpgm);
   return mayRelease && mayReleaseVgprs(context) ? 'llc may release its VGPRs before S_ENDPGM' : undefined;
 }
 
@@ -66,7 +69,7 @@ function mayReleaseVgprs({ fn, target, attributes }: FunctionContext): boolean {
     file === 'vgpr' && (index + bits / 32) * target.waveSize > FEW_VGPR_LANES;
   if ([target.key, ...attributes.keys(), ...fn.lines.slice(0, fn.blocks[0]!.line)].some(isDynamic)) return true;
   return (
-    fn.opcodes.some(({ isVMEM, mayStore, name }) => isVMEM && (mayStore || name.startsWith('GLOBAL_WB'))) &&
+    fn.opcodes.some((opcode) => (opcode.isVMEM && opcode.mayStore) || isGlobalWriteback(opcode)) &&
     (fn.info.hasCalls === true ||
       fn.opcodes.some(({ isCall }) => isCall) ||
       fn.instructions.some(({ operation: { reads, writes } }) => reads.some(isHigh) || writes.some(isHigh)))

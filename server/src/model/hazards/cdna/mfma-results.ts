@@ -1,10 +1,11 @@
 // What other instructions wait for after an MFMA, DGEMM or DOT, from gfx90a.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
 import { SEE_TABLES } from '../phrases.ts';
-import { isValu, isVector, oneOf, results } from '../predicates.ts';
+import { isValu, isVector, results } from '../predicates.ts';
 import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
 import { isXdl, LONGEST_MFMA_WAIT, passesOf, untilResultOverwrite, untilResultRead } from './mfma-timing.ts';
 

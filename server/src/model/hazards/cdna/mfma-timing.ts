@@ -2,6 +2,7 @@
 // (f32 inputs, from gfx942) and DGEMM (f64) run on the VALU's own multipliers.
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { isF8F6F4 } from '../../../target/name-patterns.ts';
 import type { Register } from '../../../target/register.ts';
 import type { Target } from '../../../target/target.ts';
 import type { HazardContext } from '../hazard.ts';
@@ -12,13 +13,9 @@ export const LONGEST_MFMA_WAIT = 20;
 /** Formats 0 and 1 have 8 bits; narrower ones halve the passes. */
 const WIDEST_FORMAT = 1;
 
-export function hasFormatOperands({ opcode }: ParsedInstr): boolean {
-  return opcode.name.includes('_F8F6F4');
-}
-
 export function passesOf(mfma: ParsedInstr, target: Target): number {
   const passes = target.latency(mfma.opcode);
-  if (!target.has('gfx950-insts') || !hasFormatOperands(mfma)) return passes;
+  if (!target.has('gfx950-insts') || !isF8F6F4(mfma.opcode)) return passes;
   const isNarrow = ['cbsz', 'blgp'].every((name) => (mfma.immediate(name) ?? 0) > WIDEST_FORMAT);
   return isNarrow ? passes / 2 : passes;
 }

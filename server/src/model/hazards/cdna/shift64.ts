@@ -5,10 +5,11 @@ import { perFunction, type MachineFunction } from '../../../mir/machine-function
 import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { isIn, type Lifetime } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Register } from '../../../target/register.ts';
 import type { Target } from '../../../target/target.ts';
 import { hazardRule, type HazardContext, type HazardFix, type OperandChange } from '../hazard.ts';
-import { oneOf, withFeature } from '../predicates.ts';
+import { withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
 const GRANULE = 8;

@@ -1,9 +1,11 @@
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { decodeHwreg } from '../../../target/immediates/hwreg.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isGetreg, isSetreg } from '../../../target/opcode-lists.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
 import { ACO, ONLY_IN_MESA, ONLY_IN_MESA_BEFORE_GFX9, WAIT_STATE_TABLES } from '../phrases.ts';
-import { hardwareRegisterOf, isGcn, isGetreg, isGfx8Or9, isGfx9, isSetreg, oneOf } from '../predicates.ts';
+import { hardwareRegisterOf, isGcn, isGfx8Or9, isGfx9 } from '../predicates.ts';
 
 const MODE = 1;
 const TRAPSTS = 3;

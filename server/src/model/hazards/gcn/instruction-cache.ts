@@ -1,8 +1,9 @@
 import { LATEST } from '../../../release/lifetime.ts';
 import { counted } from '../../../support/wording.ts';
+import { oneOf } from '../../../target/names.ts';
 import { scalarNop } from '../fixes.ts';
 import { hazardRule } from '../hazard.ts';
-import { isGfx9, oneOf } from '../predicates.ts';
+import { isGfx9 } from '../predicates.ts';
 import { isNop } from '../timeline.ts';
 
 /** The instructions that the wave may have fetched already. */

@@ -1,6 +1,7 @@
 // DPP, lane access and VCC, gfx6 to gfx9.
+import { oneOf } from '../../../target/names.ts';
 import { distanceRule } from '../distance-rule.ts';
-import { isDivFmas, isGcn, isGfx8Or9, isScalar, isValu, isVgpr, oneOf, operandNamed } from '../predicates.ts';
+import { isDivFmas, isGcn, isGfx8Or9, isScalar, isValu, isVgpr, operandNamed } from '../predicates.ts';
 
 distanceRule({
   name: 'dpp-after-vgpr-write',

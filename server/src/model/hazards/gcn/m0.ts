@@ -1,9 +1,10 @@
 import { LATEST } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
 import type { Declaration } from '../hazard.ts';
 import { ACO, ONLY_IN_MESA, WAIT_STATE_TABLES } from '../phrases.ts';
-import { isGfx8Or9, isGfx9, isIndexedByM0, isSalu, oneOf, usesGds } from '../predicates.ts';
+import { isGfx8Or9, isGfx9, isIndexedByM0, isSalu, usesGds } from '../predicates.ts';
 
 const isMessage = oneOf('S_SENDMSG S_SENDMSGHALT S_TTRACEDATA');
 const isVop3Interpolation = (opcode: Opcode): boolean => opcode.isVOP3 && opcode.operandIndex('attrchan') >= 0;

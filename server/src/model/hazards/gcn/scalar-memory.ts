@@ -2,11 +2,12 @@
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { buildWaits, waitcntOf } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { fixedBy } from '../fixes.ts';
 import { ACO, ACO_NOTES, ONLY_IN_MESA } from '../phrases.ts';
-import { isGfx8Or9, oneOf } from '../predicates.ts';
+import { isGfx8Or9 } from '../predicates.ts';
 
 const isInvalidate = oneOf('S_DCACHE_INV S_GL1_INV');
 const isStore = (opcode: Opcode): boolean => opcode.isSMEM && opcode.mayStore && opcode.operandIndex('sbase') >= 0;

@@ -2,8 +2,11 @@
 import { buildMI, immediateOperand } from '../../../mir/build-mi.ts';
 import { callingConventionOf } from '../../../mir/calling-convention.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isEndpgm } from '../../../target/opcode-lists.ts';
+import type { Opcode } from '../../../target/opcode.ts';
 import { hazardRule, type HazardContext } from '../hazard.ts';
-import { oneOf, withFeature } from '../predicates.ts';
+import { withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 import { scalarNop } from '../fixes.ts';
 import type { MachineInstr } from '../../../mir/machine-function.ts';
@@ -13,7 +16,7 @@ const NEVER_EXPORTS = new Set(['amdgpu_kernel', 'amdgpu_cs', 'amdgpu_cs_chain', 
 const RAISED_BY_CALLER = new Set(['amdgpu_gfx', 'amdgpu_gfx_whole_wave']);
 
 const isSetprio = oneOf('S_SETPRIO');
-const endsShader = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE SI_RETURN_TO_EPILOG');
+const endsShader = (opcode: Opcode): boolean => isEndpgm(opcode) || opcode.name === 'SI_RETURN_TO_EPILOG';
 const mayExport = ({ ir }: HazardContext): boolean => !NEVER_EXPORTS.has(callingConventionOf(ir));
 const common = { recognizer: 'fixRequiredExportPriority', gpus: withFeature('required-export-priority') };
 

@@ -4,22 +4,14 @@ import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { isWaitcntZero, waitcntOf, waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isVectorNop } from '../../../target/opcode-lists.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { isCounterWait, isWaitcnt } from '../../../target/waitcnt.ts';
 import { distanceRule, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import { fixedBy, fixedByWait } from '../fixes.ts';
 import type { HazardContext, HazardFix } from '../hazard.ts';
-import {
-  isLaneRead,
-  isPermlane,
-  isScalar,
-  isVectorCompare,
-  isVectorNop,
-  memoryKindOf,
-  oneOf,
-  reads,
-  withFeature,
-} from '../predicates.ts';
+import { isLaneRead, isPermlane, isScalar, isVectorCompare, memoryKindOf, reads, withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
 distanceRule({

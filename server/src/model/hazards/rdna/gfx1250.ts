@@ -4,23 +4,15 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { DEPCTR_FIELDS, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isGetreg, isSetreg, isVectorNop } from '../../../target/opcode-lists.ts';
 import { isHardwareHint } from '../../../target/padding.ts';
 import type { Target } from '../../../target/target.ts';
 import { hasInitialVmem } from '../../waitcnt/initial-vmem.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { depctrWait, fixedBy, fixedByWait, vectorNop, vectorNops } from '../fixes.ts';
 import { hazardRule, operandOfUse, type Hazard, type HazardContext, type RegisterUse } from '../hazard.ts';
-import {
-  hardwareRegisterOf,
-  isGetreg,
-  isGfx125x,
-  isScalar,
-  isSetreg,
-  isVectorNop,
-  oneOf,
-  useOf,
-  withFeature,
-} from '../predicates.ts';
+import { hardwareRegisterOf, isGfx125x, isScalar, useOf, withFeature } from '../predicates.ts';
 import type { Step } from '../timeline.ts';
 
 /** The neighbour in the machine code, within the block. */

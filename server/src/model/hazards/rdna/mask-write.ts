@@ -4,11 +4,12 @@ import { depctrOf, waitsForDepctr } from '../../../mir/waits.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { depctrMask, depctrNoWait, encodeDepctr, type DepctrField } from '../../../target/depctr.ts';
 import { coveredDwords } from '../../../target/lane-bitmask.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Register } from '../../../target/register.ts';
 import { depctrWait, describeFields, shiftPcOffsets } from '../fixes.ts';
 import { hazardRule, type HazardContext, type HazardFix } from '../hazard.ts';
 import { describePath, nameOfRegister } from '../phrases.ts';
-import { isDivFmas, isMaskRegister, oneOf, readsMaskRegister } from '../predicates.ts';
+import { isDivFmas, isMaskRegister, readsMaskRegister } from '../predicates.ts';
 import { EXPIRED } from '../search.ts';
 import type { Step } from '../timeline.ts';
 

@@ -2,11 +2,13 @@
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { buildMI } from '../../../mir/build-mi.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isGetreg, isSetreg } from '../../../target/opcode-lists.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { fixedBy, scalarNop } from '../fixes.ts';
 import { hazardRule } from '../hazard.ts';
 import { ACO } from '../phrases.ts';
-import { hardwareRegisterOf, isGetreg, isGfx125x, isSetreg, oneOf } from '../predicates.ts';
+import { hardwareRegisterOf, isGfx125x } from '../predicates.ts';
 import { isNop } from '../timeline.ts';
 import { missingIdleWait } from './gfx1250.ts';
 

@@ -1,8 +1,8 @@
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { isIn, LATEST, type Lifetime } from '../../../release/lifetime.ts';
+import { isF8F6F4, isWmmaWithK128 } from '../../../target/name-patterns.ts';
 import type { Opcode } from '../../../target/opcode.ts';
-import { hasFormatOperands } from '../cdna/mfma-timing.ts';
 import { distanceRule, VALUS, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import { fixedBy, vectorNop, vectorNops } from '../fixes.ts';
 import type { HazardContext } from '../hazard.ts';
@@ -51,8 +51,8 @@ export function coexecutionSlots(wmma: ParsedInstr, { target, rules }: HazardCon
   let latency = target.latency(opcode);
   // LLVM 22 gives gfx1251 the latencies of gfx1250, and so only the names tell its slowest shapes.
   if (isLowestRate && !target.has('gfx125x-lowest-rate-wmma'))
-    latency = latency === 16 || (opcode.isWMMA && opcode.name.includes('X128')) ? 32 : 16;
-  if (hasFormatOperands(wmma)) {
+    latency = latency === 16 || isWmmaWithK128(opcode) ? 32 : 16;
+  if (isF8F6F4(opcode)) {
     const formats = ['matrix_a_fmt', 'matrix_b_fmt'].map((name) => wmma.immediate(name) ?? 0);
     const isF6Short = latency === 16;
     if (formats.every((format) => (isF6Short ? format > F8_FORMATS : format === F4_FORMAT))) latency /= 2;

@@ -1,7 +1,8 @@
 // Literals, and the one or two scalar values that a vector instruction can read.
 import { isRegisterOperand, type MachineOperand, type PhysicalOperand } from '../../../mir/operand.ts';
 import { isInlineConstant } from '../../../target/inline-constants.ts';
-import type { Opcode } from '../../../target/opcode.ts';
+import { is64BitShift } from '../../../target/name-patterns.ts';
+import { oneOf } from '../../../target/names.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
@@ -85,20 +86,10 @@ const tooManyLiterals = defineRule({
   },
 });
 
-const WIDE_SHIFT = /^V_(?:LSH[LR]|ASHR)(?:REV)?_[BI]64_/;
-
-interface BusRules {
-  readonly isWideShift: boolean;
-  /** llc's limit forgets the gfx12 spelling of one shift. */
-  readonly isOverlooked: boolean;
-  readonly isWriteLane: boolean;
-}
-
-const busRulesOf = perOpcode(({ name }: Opcode): BusRules => ({
-  isWideShift: WIDE_SHIFT.test(name),
-  isOverlooked: name.startsWith('V_LSHLREV_B64_pseudo'),
-  isWriteLane: name === 'V_WRITELANE_B32',
-}));
+/** llc's limit forgets the gfx12 spelling of one shift. */
+const isOverlookedShift = oneOf(
+  'V_LSHLREV_B64_pseudo_e32 V_LSHLREV_B64_pseudo_e64 V_LSHLREV_B64_pseudo_dpp V_LSHLREV_B64_pseudo_e64_dpp',
+);
 
 const constantBus = defineRule({
   code: 'verify/constant-bus',
@@ -115,8 +106,7 @@ const constantBus = defineRule({
     const implicit = implicitScalar(verifier);
     let count = implicit ? 1 : 0;
     for (let at = 0; at < sources.length; at++) if (usesBus(verifier, sources[at]!)) count++;
-    if (count > 1 && (count > 2 || target.generation < 10 || busRulesOf(opcode).isWideShift))
-      checkBus(verifier, implicit);
+    if (count > 1 && (count > 2 || target.generation < 10 || is64BitShift(opcode))) checkBus(verifier, implicit);
   },
 });
 
@@ -140,7 +130,8 @@ function implicitScalar({ operation: { reads } }: InstrVerifier): PhysicalOperan
 
 function checkBus(verifier: InstrVerifier, implicit: PhysicalOperand | undefined): void {
   const { operation, opcode, target, isa } = verifier;
-  const { isWideShift, isOverlooked, isWriteLane } = busRulesOf(opcode);
+  const [isWideShift, isOverlooked] = [is64BitShift(opcode), isOverlookedShift(opcode)];
+  const isWriteLane = opcode.name === 'V_WRITELANE_B32';
   const values = new Map<string, number>();
   for (const position of sourcesOf(opcode)) {
     const operand = operation.explicit[position]!;

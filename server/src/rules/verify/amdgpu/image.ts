@@ -41,7 +41,7 @@ const resultSize = defineRule({
     const room = verifier.slotClass(opcode.operandIndex('vdata'))!.bits / 32;
     if (needed <= room) return;
     const cause = `${opcode.isGather4 ? 'A gather' : `dmask ${mask}`}${hasStatus ? ' with tfe or lwe' : ''}`;
-    const wider = verifier.isa.opcode(opcode.name.replace(/_V\d+_/, `_V${needed}_`))?.name;
+    const wider = opcode.forms.masked?.[needed - 1];
     const advice = wider ? `; ${wider} has ${needed}` : '';
     verifier.report(
       operation.named('dmask')!,

@@ -1,5 +1,7 @@
 // Immediates whose values llc checks.
 import type { Fix } from '../../../fixes/fix.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isSetreg } from '../../../target/opcode-lists.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { Target } from '../../../target/target.ts';
 import { anyKnownGpu } from '../../availability.ts';
@@ -48,9 +50,11 @@ function scalesOffsets(opcode: Opcode, target: Target): boolean {
   );
 }
 
+const isPackedFp32 = oneOf('V_PK_ADD_F32 V_PK_MUL_F32 V_PK_FMA_F32');
+
 const packedScalar: InstrCheck = {
   rules: [modifierUnsupported],
-  concerns: ({ name }, target) => target.generation >= 12 && /^V_PK_(?:ADD|MUL|FMA)_F32/.test(name),
+  concerns: (opcode, target) => target.generation >= 12 && isPackedFp32(opcode),
   checkInstr(verifier) {
     for (const name of ['src0', 'src1', 'src2']) {
       if (verifier.fileOf(verifier.operation.named(name)) !== 'scalar') continue;
@@ -79,7 +83,7 @@ const immediateRange = defineRule({
 function widening(verifier: InstrVerifier, value: number): Fix[] {
   const { operation, opcode } = verifier;
   // These name a hardware register by 16 bits, which llc wants as a signed number.
-  if (opcode.name.startsWith('S_SETREG')) {
+  if (isSetreg(opcode)) {
     const signed = value - 0x10000;
     return verifier.fixIfValid(`Write the same bits as ${signed}`, (fix) =>
       fix.setOperand(operation.named('simm16')!, signed),
@@ -134,10 +138,13 @@ const dppControl = defineRule({
   },
 });
 
+/** The DPP forms in AMDGPU::isDPALU_DPP32BitOpc. */
+const isDpAlu32Bit = oneOf('V_MUL_LO_U32_e64_dpp V_MUL_HI_U32_e64_dpp V_MUL_HI_I32_e64_dpp V_MAD_U32_e64_dpp');
+
 function runsOnDoubleAlu(verifier: InstrVerifier): boolean {
   const { opcode, target } = verifier;
   if (!target.has('dpp-64bit') || opcode.name === 'V_MOV_B64_DPP_PSEUDO') return false;
-  if (target.has('gfx1250-insts') && /^V_(?:MUL_LO_U32|MUL_HI_[UI]32|MAD_U32)_e64/.test(opcode.name)) return true;
+  if (target.has('gfx1250-insts') && isDpAlu32Bit(opcode)) return true;
   return positionsOf(opcode, 'vdst', 'src0', 'src1', 'src2').some((position) => {
     const wanted = verifier.slotClass(position);
     return wanted?.bits === 64 && wanted.hasVGPRs;

@@ -2,6 +2,8 @@
 import { appendedOperands } from '../../../frontend/mir/origin.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { oneOf } from '../../../target/names.ts';
+import { isDivScale } from '../../../target/opcode-lists.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
@@ -70,7 +72,7 @@ const divScale = defineRule({
   source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'V_DIV_SCALE scales its denominator or its numerator, so src0 must be src1 or src2. Its encoding has no room for `abs`.',
-  concerns: ({ name }) => /^V_DIV_SCALE_F\d+_e64$/.test(name),
+  concerns: isDivScale,
   checkInstr(verifier) {
     const names = ['src0', 'src1', 'src2'];
     const sources = names.map((name) => verifier.operation.named(name)!);
@@ -96,7 +98,7 @@ const movrel = defineRule({
   explanation:
     'V_MOVRELS_B32 names the tuple that it indexes as an implicit use after its own; V_MOVRELD_B32 as an implicit definition and a use tied to it. ' +
     'The fix names the smallest tuple, which you should widen to all that M0 can reach.',
-  concerns: ({ name }) => /^V_MOVREL[SD]_B32_e(?:32|64)$/.test(name),
+  concerns: oneOf('V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 V_MOVRELD_B32_e32 V_MOVRELD_B32_e64'),
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     const isWrite = opcode.defCount === 0;

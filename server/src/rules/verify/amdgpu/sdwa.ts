@@ -1,6 +1,7 @@
 import { appendedOperands } from '../../../frontend/mir/origin.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
@@ -9,6 +10,7 @@ import { movingOut } from '../operands/rewrites.ts';
 import { positionsOf } from '../operands/slots.ts';
 import { requireZero } from './modifiers.ts';
 
+const convertsFp8 = oneOf('V_CVT_F32_FP8_sdwa V_CVT_F32_BF8_sdwa V_CVT_PK_F32_FP8_sdwa V_CVT_PK_F32_BF8_sdwa');
 const DWORD = 6;
 const UNUSED_PRESERVE = 2;
 
@@ -49,8 +51,7 @@ const operands = defineRule({
     if (!target.has('sdwa-omod')) requireZero(verifier, 'omod', 'SDWA has no output modifier');
     if (isCompare && !target.has('sdwa-out-mods-vopc'))
       requireZero(verifier, 'clamp', 'An SDWA comparison has no clamp');
-    if (/^V_CVT_(?:PK_)?F32_[BF][FP]8_sdwa/.test(opcode.name))
-      requireZero(verifier, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
+    if (convertsFp8(opcode)) requireZero(verifier, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
   },
 });
 

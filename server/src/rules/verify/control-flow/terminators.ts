@@ -19,6 +19,7 @@ import { isEntryFunction } from '../../../mir/calling-convention.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
+import { oneOf } from '../../../target/names.ts';
 import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
@@ -147,10 +148,13 @@ function isCallable({ ir }: FunctionContext): boolean {
   return ir !== undefined && !isEntryFunction(ir);
 }
 
+const mayEndFunction = oneOf(`
+  S_TRAP ENDPGM_TRAP SIMULATED_TRAP G_TRAP G_DEBUGTRAP G_UBSANTRAP S_SETHALT SI_MASKED_UNREACHABLE ADJCALLSTACKDOWN`);
+
 /** What follows a trap or a call that never returns is `unreachable` in the IR, and nothing in MIR. */
 function shouldReturn(context: FunctionContext, { opcode, block }: MachineInstr): boolean {
   const { fn, ir } = context;
-  const isFinal = opcode.isCall || /TRAP|UNREACHABLE|ADJCALLSTACKDOWN|SETHALT/.test(opcode.name);
+  const isFinal = opcode.isCall || mayEndFunction(opcode);
   const isSketch = fn.hasVirtualRegisters && fn.blocks.length === 1 && !ir;
   if (isFinal || isSketch || !tracksLiveness(fn) || isPassTest(context)) return false;
   return dominatorsOf(fn).isReachable(block) && !ir?.lines.some((line) => /\bunreachable\b/.test(line));

@@ -1,6 +1,6 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
 import { lackOf } from '../../../target/missing-registers.ts';
-import type { Opcode } from '../../../target/opcode.ts';
+import { spellingsOf } from '../../../target/name-patterns.ts';
 import { isRealGpu } from '../../availability.ts';
 import { hasFault } from '../../../release/llc-faults.ts';
 import { defineRule } from '../../define.ts';
@@ -44,16 +44,6 @@ const unsupportedOpcode = defineRule({
     });
   },
 });
-
-/** LLVM has several opcodes for an instruction whose operands differ between generations. */
-function spellingsOf({ name }: Opcode): string[] {
-  const [, stem, encoding = ''] = /^(.*?)(_e32|_e64|_OFFSET|_OFFEN|_IDXEN|_BOTHEN)?(?:_RTN)?$/.exec(name)!;
-  const plain = stem!.replace(/_(?:gfx9|fake16|t16|opsel|pseudo|VBUFFER)$/, '');
-  const rest = name.slice(stem!.length + encoding.length);
-  return [encoding, ...(encoding === '_e32' ? ['_e64'] : [])].flatMap((suffix) =>
-    ['', '_gfx9', '_fake16', '_opsel', '_pseudo', '_VBUFFER'].map((variant) => plain + variant + suffix + rest),
-  );
-}
 
 const unsupportedOperand = defineRule({
   code: 'verify/unsupported-operand',

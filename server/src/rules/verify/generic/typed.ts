@@ -4,6 +4,7 @@ import type { Fix, BuildFix } from '../../../fixes/fix.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
 import { virtualOperand, buildMI } from '../../../mir/build-mi.ts';
 import type { MachineOperand, VirtualOperand } from '../../../mir/operand.ts';
+import { isTargetGeneric } from '../../../target/name-patterns.ts';
 import type { OpcodeName, Words } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { parseType, type GenericType } from '../../../mir/generic-type.ts';
@@ -16,8 +17,8 @@ export interface Typed extends GenericType {
 }
 
 /** llc does not check the types of the target's own `G_` opcodes. */
-export function isCommonGeneric({ isGeneric, name }: Opcode): boolean {
-  return isGeneric && !/^G_(?:AMDGPU|SI)_/.test(name);
+export function isCommonGeneric(opcode: Opcode): boolean {
+  return opcode.isGeneric && !isTargetGeneric(opcode);
 }
 
 export function typedOf(verifier: InstrVerifier, operand: MachineOperand | undefined): Typed | undefined {

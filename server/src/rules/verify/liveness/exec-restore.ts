@@ -6,6 +6,8 @@ import { isBundled, takeOut, textWithComment } from '../../../fixes/move.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
+import { isVectorSpill } from '../../../target/name-patterns.ts';
+import { oneOf } from '../../../target/names.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
 
@@ -51,17 +53,21 @@ function arrivesWithNoLane(fn: MachineFunction, from: MachineBasicBlock, to: Mac
   return conditional?.opcode.name === 'S_CBRANCH_EXECNZ' && (targetOf(fn, unconditional) ?? from.next) === to;
 }
 
+const isScalarOr = oneOf('S_OR_B32 S_OR_B64');
+const isMove = oneOf(`
+  COPY V_MOV_B32_e32 V_MOV_B32_e64 V_MOV_B32_e64_dpp V_MOV_B64_e32 V_MOV_B64_e64 V_MOV_B64_e64_dpp
+  V_ACCVGPR_MOV_B32 V_ACCVGPR_READ_B32_e64 V_ACCVGPR_WRITE_B32_e64`);
+
 function isRestore({ opcode, operation: { reads } }: MachineInstr): boolean {
-  return /^S_OR_B(?:32|64)$/.test(opcode.name) && reads.some(({ register }) => register.family === 'exec');
+  return isScalarOr(opcode) && reads.some(({ register }) => register.family === 'exec');
 }
 
 /** Moves of single lanes and whole-wave spills do not depend on EXEC. */
 function movesVectorValue({ opcode, operation }: MachineInstr): boolean {
   const isVector = ({ register: { file } }: PhysicalOperand): boolean => file === 'vgpr' || file === 'agpr';
-  if (opcode.isSpill) return /^SI_SPILL_A?V?\d/.test(opcode.name);
+  if (opcode.isSpill) return isVectorSpill(opcode);
   if (opcode.isVMEM) return operation.memory.some(({ pointer }) => pointer?.kind === 'stack');
-  const isMove = opcode.name === 'COPY' || /^V_(?:MOV_B(?:32|64)_e|ACCVGPR_)/.test(opcode.name);
-  return isMove && operation.writes.some(isVector) && operation.reads.some(isVector);
+  return isMove(opcode) && operation.writes.some(isVector) && operation.reads.some(isVector);
 }
 
 function sinkFix(context: FunctionContext, copies: readonly MachineInstr[], stretch: readonly MachineInstr[]): Fix[] {

@@ -18,7 +18,7 @@ function commuting(verifier: InstrVerifier): Fix[] {
   const { operation, opcode } = verifier;
   const [first, second] = [operation.named('src0'), operation.named('src1')];
   const isPlain = (opcode.isVOP2 || opcode.isVOPC) && opcode.operandIndex('src0_modifiers') < 0;
-  if (!first || !second || !isPlain || !opcode.isCommutable || /CLASS|CNDMASK/.test(opcode.name)) return [];
+  if (!first || !second || !isPlain || !opcode.isCommutable) return [];
   const { commuted } = opcode.forms;
   return verifier.fixIfValid(`Swap the sources${commuted ? `, with ${commuted}` : ''}`, (fix) =>
     (commuted ? fix.setOpcode(commuted) : fix).setOperand(first, second).setOperand(second, first),
