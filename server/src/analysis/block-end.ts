@@ -1,6 +1,7 @@
 import { withMembers } from '../mir/bundles.ts';
 import { perBody, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
+import { oneOf } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 
 /** How a block ends. A bundle counts as one instruction, which its header stands for. */
@@ -28,7 +29,14 @@ const PLAIN_END: BlockEnd = {
   branches: { conditional: undefined, unconditional: undefined },
 };
 
-const UNDERSTOOD_CONDITION = /^S_CBRANCH_(?:SCC[01]|VCCN?Z|EXECN?Z)$/;
+const hasBranchPredicate = oneOf(
+  'S_CBRANCH_SCC0 S_CBRANCH_SCC1 S_CBRANCH_VCCZ S_CBRANCH_VCCNZ S_CBRANCH_EXECZ S_CBRANCH_EXECNZ',
+);
+/** They are terminators only so that no spill is placed after them. */
+const isExecTerminator = oneOf(`
+  S_MOV_B32_term S_MOV_B64_term S_AND_B32_term S_AND_B64_term S_ANDN2_B32_term S_ANDN2_B64_term S_OR_B32_term
+  S_OR_B64_term S_XOR_B32_term S_XOR_B64_term S_AND_SAVEEXEC_B32_term S_AND_SAVEEXEC_B64_term
+  V_CMPX_EQ_U32_nosdst_e32_term V_CMPX_EQ_U64_nosdst_e32_term`);
 
 export function blockEndOf(fn: MachineFunction, block: MachineBasicBlock): BlockEnd {
   return getOrCreate(endsByStamp(fn), block.stamp, () => findEnd(block));
@@ -102,10 +110,10 @@ function findEnd({ instructions, terminatorsAndRefs }: MachineBasicBlock): Block
 
 /** Follows SIInstrInfo::analyzeBranch. */
 function understand(tail: readonly MachineInstr[]): Branches | undefined {
-  const start = tail.findIndex(({ opcode }) => !opcode.name.endsWith('_term'));
+  const start = tail.findIndex(({ opcode }) => !isExecTerminator(opcode));
   if (start < 0) return PLAIN_END.branches;
   const [first, second] = [tail[start]!, tail[start + 1]];
   if (first.opcode.name === 'S_BRANCH') return { conditional: undefined, unconditional: first };
-  if (!UNDERSTOOD_CONDITION.test(first.opcode.name)) return undefined;
+  if (!hasBranchPredicate(first.opcode)) return undefined;
   return !second || second.opcode.name === 'S_BRANCH' ? { conditional: first, unconditional: second } : undefined;
 }

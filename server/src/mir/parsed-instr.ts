@@ -1,4 +1,5 @@
 import { depctrOfMnemonic } from '../target/depctr.ts';
+import { isAnyWait } from '../target/name-patterns.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
@@ -147,7 +148,7 @@ export class ParsedInstr implements Span {
     this.mask = mask;
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
-    this.hasWords = hasWords && (opcode.isInlineAsm || opcode.name.startsWith('S_WAIT'));
+    this.hasWords = hasWords && (opcode.isInlineAsm || isAnyWait(opcode));
     this.opensBundle = parts.opensBundle;
     this.partial = partial;
     this.readInlineAsm = parts.readInlineAsm;

@@ -1,7 +1,7 @@
 // What the operands of a generic instruction must be, and which of them share a type.
 import type { MachineOperand } from '../../../mir/operand.ts';
 import { getOrCreate } from '../../../support/get-or-create.ts';
-import type { ByOpcode } from '../../../target/names.ts';
+import { oneOf, type ByOpcode } from '../../../target/names.ts';
 import { isSameType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
@@ -82,7 +82,7 @@ export const genericOperand = defineRule({
           fixes: () => (text ? [verifier.fix(`Write '${text}'`, (fix) => fix.write(operand, text))] : []),
         });
       }
-      const isList = /^G_(?:(?:UN)?MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
+      const isList = isMergeLike(opcode) || opcode.name === 'G_UNMERGE_VALUES';
       if (!isList && !isTypedSlot(opcode.operands[position]?.type) && !(opcode.isPhi && operand.kind === 'virtual'))
         return;
       if (operand.kind !== 'virtual')
@@ -138,11 +138,12 @@ export const genericTypeMismatch = defineRule({
   },
 });
 
+const isMergeLike = oneOf('G_MERGE_VALUES G_BUILD_VECTOR G_BUILD_VECTOR_TRUNC G_CONCAT_VECTORS');
+
 function typeGroupOf({ opcode, operation }: InstrVerifier, position: number): string | undefined {
   if (opcode.isPhi) return 'all';
   if (opcode.name === 'G_UNMERGE_VALUES') return position < operation.explicit.length - 1 ? 'results' : undefined;
-  const isList = /^G_(?:MERGE_VALUES|BUILD_VECTOR|CONCAT_VECTORS)/.test(opcode.name);
-  const type = opcode.operands[isList ? Math.min(position, 1) : position]?.type;
+  const type = opcode.operands[isMergeLike(opcode) ? Math.min(position, 1) : position]?.type;
   return isTypedSlot(type) ? type : undefined;
 }
 
@@ -151,7 +152,9 @@ export const genericIntrinsic = defineRule({
   explanation:
     'The four `G_INTRINSIC` opcodes say whether the intrinsic touches memory and whether it is convergent, and that ' +
     'must be true of it. The fix picks the right one.',
-  concerns: ({ name }) => /^G_INTRINSIC(?:_CONVERGENT)?(?:_W_SIDE_EFFECTS)?$/.test(name),
+  concerns: oneOf(
+    'G_INTRINSIC G_INTRINSIC_W_SIDE_EFFECTS G_INTRINSIC_CONVERGENT G_INTRINSIC_CONVERGENT_W_SIDE_EFFECTS',
+  ),
   checkInstr(verifier) {
     const { opcode, operation, isa } = verifier;
     const named = operation.explicit.find((operand) => !operation.isBeforeOpcode(operand));

@@ -71,9 +71,10 @@ const resize =
     const isRight = isWidening ? to!.elementBits > from!.elementBits : to!.elementBits < from!.elementBits;
     const message = (): string =>
       `needs a result ${isWidening ? 'wider' : 'narrower'} than ${from!.label}, not ${to!.text}`;
-    const others: OpcodeName[] = verifier.opcode.name.startsWith('G_FP')
-      ? ['G_FPEXT', 'G_FPTRUNC']
-      : ['G_TRUNC', 'G_ZEXT', 'G_SEXT'];
+    const floats: OpcodeName[] = ['G_FPEXT', 'G_FPTRUNC'];
+    const others = floats.some((name) => name === verifier.opcode.name)
+      ? floats
+      : (['G_TRUNC', 'G_ZEXT', 'G_SEXT'] as const);
     if (sameLanes(verifier, to!, from!))
       demand(verifier, isRight, to!.operand, message, () => otherOpcode(verifier, 'COPY', ...others));
   };
