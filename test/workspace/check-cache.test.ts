@@ -101,6 +101,42 @@ describe('a cached check of each instruction runs again', () => {
     );
   });
 
+  it('where it read the place of a block, if a label came in', () => {
+    const LABEL = 'bb.7:';
+    assert.deepEqual(
+      revisited(({ block }) => block.index, [1, 1], LABEL),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(({ block }) => block.isEntry, [1, 1], LABEL),
+      [],
+    );
+    assert.deepEqual(
+      revisited((_, fn) => fn.blockByNumber.has(7), [1, 1], LABEL),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited((_, fn) => fn.blockByNumber.has(0), [1, 1], LABEL),
+      [],
+    );
+  });
+
+  it('where it read the live-ins, if they changed', () => {
+    const LIVE_IN = 'liveins: $sgpr0';
+    assert.deepEqual(
+      revisited(({ block }) => block.next.liveInLists, OTHER_BLOCK, LIVE_IN),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(({ block }) => block.liveInLists, OTHER_BLOCK, LIVE_IN),
+      [],
+    );
+    assert.deepEqual(
+      revisited((_, fn) => fn.blocks, OTHER_BLOCK, LIVE_IN),
+      [],
+    );
+  });
+
   it('where it read a fact of the function, if its value changed', () => {
     assert.deepEqual(
       revisited((_, fn) => hasNop(fn), OTHER_BLOCK),

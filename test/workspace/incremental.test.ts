@@ -3,27 +3,11 @@ import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import fc from 'fast-check';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
-import { fixed, mir, open } from '../support/analyse.ts';
-import { runsIn } from '../support/hazard-cases.ts';
+import { mir, open } from '../support/analyse.ts';
+import { longFile, structureOf } from '../support/edited.ts';
 import { releases } from '../support/isa.ts';
 import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
 import { plain } from '../support/plain.ts';
-
-const structureOf = (document) =>
-  document.outline.functions.map((placed) => {
-    const { fn } = document.contextOf(placed);
-    const blocks = fn.blocks.map((block) => [
-      [block.line, block.lastLine, block.isBroken, block.fallsThrough, block.hasUnknownEdges],
-      [block.successors, block.predecessors].map((others) => others.map(({ index }) => index)),
-      block.liveInLists.map(({ line }) => line),
-      block.instructions.map(({ line, index, bundle }) => [line, index, bundle?.line]).join(' '),
-      block.segments.every(({ start }, at) => start === (block.segments[at - 1]?.end ?? 0)) &&
-        block.segments.at(-1)?.end,
-    ]);
-    const opcodes = fn.opcodes.map(({ name }) => name).sort();
-    const bundleEnds = [...fn.bundleEnds.values()].sort((a, b) => a - b);
-    return [placed.start, fn.body, blocks, opcodes, fn.errors, bundleEnds, fn.hasVirtualRegisters];
-  });
 
 const STRUCTURE = [
   '  bb.9:',
@@ -54,25 +38,6 @@ const GPU_FAMILIES = [
   ...'gfx1100 gfx1150 gfx1200 gfx1250'.split(' ').map((mcpu) => [mcpu, '']),
   ['gfx1100', '+wavefrontsize64'],
 ];
-
-/** Long blocks dealt from the GPU's hazard cases and then fixed, so that most segments are clean and get reused. */
-function longFile(mcpu: string, mattr: string, seed: number) {
-  const texts = runsIn('hazards').filter(({ settings }) => settings.mcpu === mcpu && settings.mattr === mattr);
-  const lines = texts.flatMap(({ text }) => text.match(/^ {4}[$A-Ze][^%@{\n]*$/gm));
-  const pool = [...new Set(lines.filter((line) => !/ENDPGM|SETPC|SWAPPC|RFE|RETURN|CALL|_term|INLINEASM/.test(line)))];
-  const deal = (count: number) => fc.sample(fc.constantFrom(...pool), { seed: seed++, numRuns: count }).join('\n');
-  // Short blocks, so that searches cross edges and edits land near them.
-  const short = Array.from({ length: 40 }, (_, at) => {
-    const end = [`S_CBRANCH_SCC1 %bb.${12 + ((at * 7) % 38)}, implicit undef $scc`, '', `BUNDLE {\n${deal(2)}\n}`][
-      at % 3
-    ];
-    return `bb.${10 + at}:\nliveins: $vgpr0\n${deal(1 + (at % 4))}\n${end}`;
-  });
-  const long = `bb.0:\n${deal(150)}\nbb.1:\n${deal(300)}\nS_CBRANCH_SCC1 %bb.1, implicit undef $scc`;
-  const body = `${long}\n${short.join('\n')}\nbb.2:\n${deal(5)}\nS_ENDPGM 0`;
-  const after = `---\nname: second\nbody: |\n  bb.0:\n${deal(5)}\n...`;
-  return { pool, text: fixed(mir(body, { mcpu, mattr, after })) };
-}
 
 describe('after any sequence of edits the result equals a fresh one', () => {
   for (const [mcpu, mattr] of GPU_FAMILIES) {

@@ -86,22 +86,15 @@ class Dependencies {
   }
 }
 
-/** Gives what the visits depend on, unless they found something or any edit may change them. */
-function visitSegment(
-  fn: MachineFunction,
+/** Visits all of a segment's instructions, and tells whether any visit returned true. */
+export function visitSegment(
   block: MachineBasicBlock,
-  position: number,
+  { start, end }: Segment,
   visit: (instruction: MachineInstr) => boolean,
-): Dependencies | undefined {
-  const { instructions } = block;
-  const { start, end } = block.segments[position]!;
-  const reads = new Reads(block, start, end - 1);
-  const hasFound = recording(reads, () => {
-    let found = false;
-    for (let index = start; index < end; index++) found = visit(instructions[index]!) || found;
-    return found;
-  });
-  return hasFound || reads.hasAll ? undefined : new Dependencies(fn, block, position, reads);
+): boolean {
+  let hasFound = false;
+  for (let index = start; index < end; index++) hasFound = visit(block.at(index)!) || hasFound;
+  return hasFound;
 }
 
 /** For a check of each instruction. It skips the segments in which nothing was found. */
@@ -116,11 +109,13 @@ export class SegmentCache {
     overlay?: Overlay,
   ): void {
     for (let position = 0; position < block.segments.length; position++) {
-      const { identity } = block.segments[position]!;
-      if (this.clean.get(identity)?.areCurrent(fn, block, position, overlay)) continue;
-      const dependencies = visitSegment(fn, block, position, visit);
-      if (dependencies && (!overlay || dependencies.areCurrent(fn, block, position, overlay)))
-        this.clean.set(identity, dependencies);
+      const segment = block.segments[position]!;
+      if (this.clean.get(segment.identity)?.areCurrent(fn, block, position, overlay)) continue;
+      const reads = new Reads(block, segment.start, segment.end - 1);
+      if (recording(reads, () => visitSegment(block, segment, visit)) || reads.hasAll) continue;
+      const dependencies = new Dependencies(fn, block, position, reads);
+      if (!overlay || dependencies.areCurrent(fn, block, position, overlay))
+        this.clean.set(segment.identity, dependencies);
     }
   }
 }
@@ -130,8 +125,8 @@ export class BlockCache<Result> {
   private readonly entries = new WeakMap<MachineBasicBlock, { result: Result; dependencies: Dependencies }>();
   private readonly isClean: (result: Result) => boolean;
 
-  /** Only a clean result is kept: a finding holds lines, which edits move. */
-  constructor(isClean: (result: Result) => boolean) {
+  /** Only a clean result is kept. It may hold the block's instructions, but no lines, which edits move. */
+  constructor(isClean: (result: Result) => boolean = () => true) {
     this.isClean = isClean;
   }
 
@@ -141,6 +136,7 @@ export class BlockCache<Result> {
     const reads = new Reads(block, -1, 2 ** 30 - 1);
     reads.blocks = [block];
     const result = recording(reads, () => check(block));
+    if (reads.hasAll) readAll(undefined);
     if (reads.hasAll || !this.isClean(result)) this.entries.delete(block);
     else this.entries.set(block, { result, dependencies: new Dependencies(fn, block, WHOLE_BLOCK, reads) });
     return result;
@@ -152,116 +148,83 @@ export interface StateOperations<State> {
   equals(a: State, b: State): boolean;
 }
 
-interface Transfer<State> {
+interface Transfer<State, Result> {
   readonly entry: State;
   readonly exit: State;
-  readonly isMarked: boolean;
+  readonly result: Result;
   readonly dependencies: Dependencies;
 }
 
-/** Comparing states is slow, and an unchanged run of segments hands on the very same ones. */
-function findTransfer<State, Known extends Pick<Transfer<State>, 'entry' | 'dependencies'>>(
-  transfers: readonly Known[],
-  states: StateOperations<State>,
-  entry: State,
-  fn: MachineFunction,
-  block: MachineBasicBlock,
-  position: number,
-): Known | undefined {
-  for (let at = 0; at < transfers.length; at++) {
-    const each = transfers[at]!;
-    if (each.entry === entry && each.dependencies.areCurrent(fn, block, position)) return each;
-  }
-  for (const each of transfers)
-    if (states.equals(each.entry, entry) && each.dependencies.areCurrent(fn, block, position)) return each;
-  return undefined;
-}
-
-/** Below this, copying and comparing states costs more than the visit. */
-const SHORTEST_CACHED_BLOCK = 48;
-/** A loop's block is entered with a few different states before they settle. */
-const TRANSFERS_PER_SEGMENT = 4;
+/** A loop's block is entered with several different states before they settle. */
+const TRANSFERS_PER_SEGMENT = 12;
 
 /** For a forward scan. A state outlives its version of the function, so it holds no instructions, blocks or lines. */
-export class ScanCache<State> {
-  /** A visit may set this. A segment that is skipped sets it if its visit did; a scan starts with it unset. */
-  isMarked = false;
+export class ScanCache<State, Result> {
   private readonly states: StateOperations<State>;
-  private readonly transfers = new WeakMap<object, Transfer<State>[]>();
+  private readonly holdsInstructions: ((result: Result) => boolean) | undefined;
+  private readonly transfers = new WeakMap<object, readonly Transfer<State, Result>[]>();
 
-  constructor(states: StateOperations<State>) {
+  /** A result that holds instructions of its block is kept only until that block is edited. None holds a line. */
+  constructor(states: StateOperations<State>, holdsInstructions?: (result: Result) => boolean) {
     this.states = states;
+    this.holdsInstructions = holdsInstructions;
   }
 
-  /**
-   * Gives the state at the block's end, which the caller may change; `entry` stays as it is. `visit` changes
-   * the state, and returns true when it found something: such a segment is visited again every time.
-   */
-  scan(
-    fn: MachineFunction,
-    block: MachineBasicBlock,
-    entry: State,
-    visit: (state: State, instruction: MachineInstr) => boolean,
-  ): State {
-    const { states } = this;
-    let state = states.copy(entry);
-    this.isMarked = false;
-    if (block.instructions.length < SHORTEST_CACHED_BLOCK) {
-      for (const instruction of block.instructions) visit(state, instruction);
-      return state;
-    }
-    const visitInState = (instruction: MachineInstr): boolean => visit(state, instruction);
-    for (let position = 0; position < block.segments.length; position++) {
-      const { identity } = block.segments[position]!;
-      const before = state;
-      const transfers = this.transfers.get(identity) ?? [];
-      const known = findTransfer(transfers, states, before, fn, block, position);
-      const wasMarked: boolean = this.isMarked;
-      this.isMarked = known?.isMarked ?? false;
-      state = known?.exit ?? states.copy(before);
-      const dependencies = known?.dependencies ?? visitSegment(fn, block, position, visitInState);
-      if (dependencies && !known) {
-        const transfer = { entry: before, exit: state, isMarked: this.isMarked, dependencies };
-        this.transfers.set(identity, [transfer, ...transfers].slice(0, TRANSFERS_PER_SEGMENT));
-      }
-      // The scan may be part of a cached check of its block.
-      if (!dependencies) readAll(undefined);
-      this.isMarked ||= wasMarked;
-    }
-    return states.copy(state);
-  }
-}
-
-/** For a forward scan whose result is wanted for every segment. Neither it nor a state holds instructions or lines. */
-export class ResultScanCache<State, Result> {
-  private readonly states: StateOperations<State>;
-  private readonly transfers = new WeakMap<object, (Omit<Transfer<State>, 'isMarked'> & { result: Result })[]>();
-
-  constructor(states: StateOperations<State>) {
-    this.states = states;
-  }
-
-  /** `run` changes the state. The caller must change neither `entry` nor the exit. */
+  /** `run` changes the state, and gives a segment's result. The caller must change neither `entry` nor the exit. */
   scan(
     fn: MachineFunction,
     block: MachineBasicBlock,
     entry: State,
     run: (state: State, segment: Segment) => Result,
   ): { exit: State; results: Result[] } {
-    const { states } = this;
+    // The scan may be part of a cached check.
+    readBlock(block);
     let exit = entry;
-    const results = block.segments.map((segment, position) => {
-      const before = exit;
-      const transfers = this.transfers.get(segment.identity) ?? [];
-      const known = findTransfer(transfers, states, before, fn, block, position);
-      exit = known?.exit ?? states.copy(before);
-      if (known) return known.result;
-      const reads = new Reads(block, segment.start, segment.end - 1);
-      const result = recording(reads, () => run(exit, segment));
-      const transfer = { entry: before, exit, result, dependencies: new Dependencies(fn, block, position, reads) };
-      if (!reads.hasAll) this.transfers.set(segment.identity, [transfer, ...transfers].slice(0, TRANSFERS_PER_SEGMENT));
-      return result;
-    });
+    const results: Result[] = [];
+    for (let position = 0; position < block.segments.length; position++) {
+      const transfer = this.find(fn, block, position, exit) ?? this.compute(fn, block, position, exit, run);
+      results.push(transfer.result);
+      exit = transfer.exit;
+    }
     return { exit, results };
+  }
+
+  /** Comparing states is slow, and an unchanged run of segments hands on the very same ones. */
+  private find(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    position: number,
+    entry: State,
+  ): Transfer<State, Result> | undefined {
+    const transfers = this.transfers.get(block.segments[position]!.identity);
+    if (!transfers) return undefined;
+    for (let at = 0; at < transfers.length; at++) {
+      const each = transfers[at]!;
+      if (each.entry === entry && each.dependencies.areCurrent(fn, block, position)) return each;
+    }
+    for (const each of transfers)
+      if (this.states.equals(each.entry, entry) && each.dependencies.areCurrent(fn, block, position)) return each;
+    return undefined;
+  }
+
+  private compute(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    position: number,
+    entry: State,
+    run: (state: State, segment: Segment) => Result,
+  ): { exit: State; result: Result } {
+    const segment = block.segments[position]!;
+    const exit = this.states.copy(entry);
+    const reads = new Reads(block, segment.start, segment.end - 1);
+    const result = recording(reads, () => run(exit, segment));
+    if (reads.hasAll) return readAll({ exit, result });
+    if (this.holdsInstructions?.(result)) (reads.blocks ??= []).push(block);
+    const transfer = { entry, exit, result, dependencies: new Dependencies(fn, block, position, reads) };
+    const others = (this.transfers.get(segment.identity) ?? []).filter(
+      ({ dependencies }, at) => at < TRANSFERS_PER_SEGMENT - 1 && dependencies.areCurrent(fn, block, position),
+    );
+    this.transfers.set(segment.identity, [transfer, ...others]);
+    return transfer;
   }
 }

@@ -1,5 +1,5 @@
 // Runs one block on the wave. It lasts across edits, and then runs only the segments that they reach.
-import { ResultScanCache, type StateOperations } from '../../analysis/check-cache.ts';
+import { ScanCache, type StateOperations } from '../../analysis/check-cache.ts';
 import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { inlineAsmBodyOf } from '../../mir/inline-asm.ts';
 import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
@@ -48,7 +48,7 @@ export class Simulator {
   readonly costs: IssueCosts;
   private readonly standIns: StandIns;
   private readonly preview: Preview;
-  private cache = new ResultScanCache<State, SegmentRun>(STATES);
+  private cache = new ScanCache<State, SegmentRun>(STATES);
   private addsWaits = false;
   private addsNops = false;
 
@@ -69,7 +69,7 @@ export class Simulator {
       fn.instructions.length > LARGE_FUNCTION ? undefined : assignmentOf(context),
     );
     if (!hasSameStandIns || addsWaits !== this.addsWaits || addsNops !== this.addsNops)
-      this.cache = new ResultScanCache(STATES);
+      this.cache = new ScanCache(STATES);
     [this.addsWaits, this.addsNops] = [addsWaits, addsNops];
   }
 

@@ -2,7 +2,7 @@
 import { ScanCache } from '../../analysis/check-cache.ts';
 import { lastInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
 import { isEntryFunction } from '../../mir/calling-convention.ts';
-import type { MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { OPTION_NAMES } from '../../release/dialect.ts';
 import { isIn, rulesOf } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
@@ -15,7 +15,9 @@ const DEFAULT_MEMORY_WAIT_THRESHOLD = 8;
 const MOST_COPIES = 200;
 const SWITCH = 'amdgpu-sgpr-hazard-wait';
 
-const createCache = (): ScanCache<HazardState> => new ScanCache(HAZARD_STATES);
+type Missing = readonly [MachineInstr, SgprWait][];
+
+const createCache = (): ScanCache<HazardState, Missing> => new ScanCache(HAZARD_STATES, ({ length }) => length > 0);
 const cacheOf = perSubtarget(createCache);
 
 export function hasSgprHazards(target: Target): boolean {
@@ -44,8 +46,16 @@ export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<
   if (!hasSgprHazards(target) || isSwitchedOff) return missing;
   const options = optionsOf(context, variant?.major ?? rulesOf(settings));
   const cache = variant ? createCache() : cacheOf(context);
-  const step = (state: HazardState, instruction: MachineInstr): SgprWait | undefined =>
-    instruction === variant?.without ? undefined : transfer(state, instruction.operation, options);
+  const scan = (block: MachineBasicBlock): { exit: HazardState; results: Missing[] } =>
+    cache.scan(fn, block, entries[block.index]!, (state, { start, end }) => {
+      const found: [MachineInstr, SgprWait][] = [];
+      for (let index = start; index < end; index++) {
+        const instruction = block.at(index)!;
+        const wait = instruction === variant?.without ? undefined : transfer(state, instruction.operation, options);
+        if (wait) found.push([instruction, wait]);
+      }
+      return found;
+    });
 
   const entries = fn.blocks.map(() => new HazardState());
   const exits = fn.blocks.map(() => new HazardState());
@@ -55,8 +65,8 @@ export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<
     direction: 'forward',
     worklist: lastInFirstOut(fn.blocks),
     transfer(block) {
-      const exit = cache.scan(fn, block, entries[block.index]!, (state, each) => step(state, each) !== undefined);
-      exit.dsNops = 0;
+      let { exit } = scan(block);
+      if (exit.dsNops > 0) exit = Object.assign(HAZARD_STATES.copy(exit), { dsNops: 0 });
       if (HAZARD_STATES.equals(exit, exits[block.index]!)) return undefined;
       visits[block.index]!++;
       return (exits[block.index] = exit);
@@ -70,13 +80,8 @@ export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<
     },
   });
 
-  for (const block of fn.blocks) {
-    cache.scan(fn, block, entries[block.index]!, (state, instruction) => {
-      const wait = step(state, instruction);
-      if (wait) missing.set(instruction, wait);
-      return wait !== undefined;
-    });
-  }
+  for (const block of fn.blocks)
+    for (const [instruction, wait] of scan(block).results.flat()) missing.set(instruction, wait);
   return missing;
 }
 

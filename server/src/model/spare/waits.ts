@@ -1,7 +1,8 @@
 // Finds the counter waits of one function, on one GPU, that are stricter than anything needs.
-import { ScanCache } from '../../analysis/check-cache.ts';
+import { ScanCache, visitSegment } from '../../analysis/check-cache.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
+import { readAll } from '../../mir/reads.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import { perSubtarget, type ModelContext } from '../context.ts';
 import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
@@ -14,7 +15,7 @@ import { synchronises } from '../../analysis/counters/ordering.ts';
 import type { Loosening } from '../what-if/counters.ts';
 import { isBundled } from '../../mir/bundles.ts';
 
-const cacheOf = perSubtarget(() => new ScanCache(BRACKETS));
+const cacheOf = perSubtarget(() => new ScanCache<WaitcntBrackets, void>(BRACKETS));
 
 /** What each spare wait could wait for instead; with no counts, it can go. */
 export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): ReadonlyMap<MachineInstr, Waitcnt> {
@@ -25,11 +26,9 @@ export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): Rea
   const trials = whatIf().looserWaits;
   const judge = new WaitJudge(whatIf(), isCallableForLlc(context) ? entryWaitsOf(model.info, fn.blocks[0]!).waits : []);
   for (const block of depthFirstOrder(fn).postorder.toReversed()) {
-    let position = 0;
-    cacheOf(context).scan(fn, block, trials.entryOf(block), (state, instruction) => {
-      while (block.segments[position]!.end <= instruction.index) position++;
-      trials.horizon = block.segments[position]!.end;
-      return judge.visit(state, instruction);
+    cacheOf(context).scan(fn, block, trials.entryOf(block), (state, segment) => {
+      trials.horizon = segment.end;
+      if (visitSegment(block, segment, (instruction) => judge.visit(state, instruction))) readAll(undefined);
     });
   }
   return judge.spare;

@@ -2,7 +2,7 @@
 import { ScanCache } from '../../analysis/check-cache.ts';
 import { inSweeps, solveDataFlow } from '../../analysis/data-flow.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
-import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
 import type { Waitcnt } from '../../target/waitcnt.ts';
 import type { WaitcntModel, MissingWait } from './model.ts';
 import { besideWait } from './neighbours.ts';
@@ -18,29 +18,19 @@ export interface Flow {
   readonly mayHaveSlack: boolean;
 }
 
-/** One pass through a block. The last one holds its verdict. */
-interface Visit {
-  readonly entry: WaitcntBrackets;
-  readonly exit: WaitcntBrackets;
-  readonly missingWaits: readonly MissingWait[];
-  readonly hasSlack: boolean;
-  readonly stamp: object;
-  readonly earlier: Visit | undefined;
-}
-
-interface Solution {
-  readonly shape: object;
-  readonly isCallable: boolean;
-  /** By block index. */
-  readonly visits: (Visit | undefined)[];
+/** Of one pass through a segment. */
+interface Verdict {
+  readonly missingWaits: MissingWait[];
+  hasSlack: boolean;
+  /** In the waits that the function starts with, which a callable one needs all the same. */
+  hasSlackAtEntry: boolean;
 }
 
 /** It lasts across edits, and then visits only the segments that they reach. */
 export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
   readonly model: Model;
   private readonly looksForSlack: boolean;
-  private readonly runs = new ScanCache(BRACKETS);
-  private last: Solution | undefined;
+  private readonly cache = new ScanCache<WaitcntBrackets, Verdict>(BRACKETS, (each) => each.missingWaits.length > 0);
 
   constructor(model: Model, looksForSlack: boolean) {
     this.looksForSlack = looksForSlack;
@@ -49,96 +39,64 @@ export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
 
   /** `planned` holds waits to assume at the ends of blocks. */
   solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>): Flow {
-    const visits = (planned ? undefined : this.repeat(fn, isCallable)) ?? this.iterate(fn, isCallable, planned);
-    if (!planned) this.last = { shape: fn.shape, isCallable, visits };
-    const missingWaits: MissingWait[] = [];
-    let mayHaveSlack = false;
-    for (let index = 0; index < visits.length; index++) {
-      const visit = visits[index];
-      if (visit?.missingWaits.length) for (const missingWait of visit.missingWaits) missingWaits.push(missingWait);
-      mayHaveSlack ||= visit?.hasSlack ?? false;
-    }
-    return {
-      entries: visits.map((visit) => visit?.entry),
-      exits: visits.map((visit) => visit?.exit),
-      missingWaits,
-      mayHaveSlack,
-    };
-  }
-
-  /** Where the edited blocks lead to the same exits as before on each pass, the rest would go as it did. */
-  private repeat(fn: MachineFunction, isCallable: boolean): Solution['visits'] | undefined {
-    const { blocks, shape } = fn;
-    if (this.last?.shape !== shape || this.last.isCallable !== isCallable) return undefined;
-    const visits = this.last.visits.slice();
-    for (let index = 0; index < blocks.length; index++) {
-      if (!visits[index] || visits[index]!.stamp === blocks[index]!.stamp) continue;
-      const passes: Visit[] = [];
-      for (let pass = visits[index]; pass; pass = pass.earlier) passes.unshift(pass);
-      visits[index] = undefined;
-      for (const { entry, exit } of passes) {
-        visits[index] = this.visit(fn, blocks[index]!, entry, isCallable, visits[index]);
-        if (!visits[index]!.exit.equals(exit)) return undefined;
-      }
-    }
-    return visits;
-  }
-
-  private iterate(
-    fn: MachineFunction,
-    isCallable: boolean,
-    planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>,
-  ): Solution['visits'] {
-    const entries: (WaitcntBrackets | undefined)[] = fn.blocks.map(() => undefined);
-    const visits: Solution['visits'] = fn.blocks.map(() => undefined);
+    const { model, cache } = this;
+    const byBlock = <T>(): (T | undefined)[] => Array<T | undefined>(fn.blocks.length).fill(undefined);
+    const [entries, exits] = [byBlock<WaitcntBrackets>(), byBlock<WaitcntBrackets>()];
+    // Those of the last pass through each block.
+    const verdicts = byBlock<readonly Verdict[]>();
     entries[0] = new WaitcntBrackets();
-    if (isCallable) this.model.crossCallBoundary(entries[0]);
+    if (isCallable) model.crossCallBoundary(entries[0]);
 
     solveDataFlow<WaitcntBrackets>({
       direction: 'forward',
       worklist: inSweeps(depthFirstOrder(fn).postorder.toReversed(), [fn.blocks[0]!]),
       transfer: (block) => {
         const { index } = block;
-        const { exit } = (visits[index] = this.visit(fn, block, entries[index]!, isCallable, visits[index]));
+        const scanned = cache.scan(fn, block, entries[index]!, (state, segment) => this.run(state, block, segment));
         const counts = planned?.get(block);
-        if (counts) this.model.applyWaitcnt(exit, counts);
-        return exit;
+        verdicts[index] = scanned.results;
+        if (!counts && model.isFinished(scanned.exit)) return (exits[index] = scanned.exit);
+        const exit = scanned.exit.copy();
+        const last = model.finish(exit, block);
+        if (last) scanned.results.push({ missingWaits: [last], hasSlack: false, hasSlackAtEntry: false });
+        if (counts) model.applyWaitcnt(exit, counts);
+        return (exits[index] = exit);
       },
       // An entry state only ever grows, which ends the loop although an assumed wait can shrink an exit state.
       join({ index }, exit) {
         if (entries[index]?.covers(exit)) return false;
-        // A state that a visit holds is never changed.
+        // A state that the cache holds is never changed.
         entries[index] = entries[index]?.mergedWith(exit) ?? exit;
         return true;
       },
     });
-    return visits;
+
+    const missingWaits: MissingWait[] = [];
+    let mayHaveSlack = false;
+    for (const ofBlock of verdicts) {
+      for (const verdict of ofBlock ?? []) {
+        for (const missingWait of verdict.missingWaits) missingWaits.push(missingWait);
+        mayHaveSlack ||= verdict.hasSlack || (verdict.hasSlackAtEntry && !isCallable);
+      }
+    }
+    return { entries, exits, missingWaits, mayHaveSlack };
   }
 
-  private visit(
-    fn: MachineFunction,
-    block: MachineBasicBlock,
-    entry: WaitcntBrackets,
-    isCallable: boolean,
-    earlier: Visit | undefined,
-  ): Visit {
-    const { model, runs } = this;
-    const missingWaits: MissingWait[] = [];
-    const exit = runs.scan(fn, block, entry, (state, instruction) => {
-      let isFirst = false;
+  private run(state: WaitcntBrackets, block: MachineBasicBlock, { start, end }: Segment): Verdict {
+    const { model } = this;
+    const verdict: Verdict = { missingWaits: [], hasSlack: false, hasSlackAtEntry: false };
+    for (let index = start; index < end; index++) {
+      const instruction = block.at(index)!;
       if (this.looksForSlack && model.info.roles.of(instruction.opcode) === 'wait') {
         const served = besideWait(model.info, instruction, 'next');
-        isFirst = !besideWait(model.info, instruction, 'previous') && instruction.block.isEntry;
-        const isTight = served !== undefined && model.isTight(state, instruction, served);
-        if (!isTight && !(isFirst && isCallable)) runs.isMarked = true;
+        if (!served || !model.isTight(state, instruction, served)) {
+          const isFirst = !besideWait(model.info, instruction, 'previous') && block.isEntry;
+          verdict[isFirst ? 'hasSlackAtEntry' : 'hasSlack'] = true;
+        }
       }
       const missingWait = model.step(state, instruction);
-      if (missingWait) missingWaits.push(missingWait);
-      // `isCallable` can change with any edit.
-      return isFirst || missingWait !== undefined;
-    });
-    const last = model.finish(exit, block);
-    if (last) missingWaits.push(last);
-    return { entry, exit, missingWaits, hasSlack: runs.isMarked, stamp: block.stamp, earlier };
+      if (missingWait) verdict.missingWaits.push(missingWait);
+    }
+    return verdict;
   }
 }

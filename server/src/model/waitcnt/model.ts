@@ -125,6 +125,11 @@ export class WaitcntModel {
     );
   }
 
+  /** Whether `finish` would leave the state as it is. */
+  isFinished({ countAbove, forcedWaits }: WaitcntBrackets): boolean {
+    return countAbove === Infinity && forcedWaits === 0;
+  }
+
   applyWaitcnt(state: WaitcntBrackets, counts: Waitcnt): void {
     this.applyBounds(state, boundsOf(counts));
   }

@@ -3,7 +3,7 @@ import { clobberedUnits } from '../../../analysis/lanes.ts';
 import { ReservedRegisters } from '../../../analysis/reserved-registers.ts';
 import { BlockCache, ScanCache } from '../../../analysis/check-cache.ts';
 import { calleeSavedMaskOf } from '../../../mir/calling-convention.ts';
-import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineInstr, MachineFunction, Segment } from '../../../mir/machine-function.ts';
 import { RegisterFlag, type PhysicalOperand } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import { perSubtarget } from '../../../model/context.ts';
@@ -12,46 +12,55 @@ import type { Register } from '../../../target/register.ts';
 import { withMembers } from '../../../mir/bundles.ts';
 import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { FunctionContext } from '../../rule.ts';
+import { isKill, NO_READ, RegisterChanges } from './changes.ts';
+
+export { isKill };
 
 export interface PhysicalPlace {
   readonly instruction: MachineInstr;
   readonly operand: PhysicalOperand;
 }
 
-export interface PhysicalScan {
+interface Faults {
   /** The first of each series of reads that find nothing live. */
-  readonly undefinedReads: readonly PhysicalPlace[];
-  readonly renamableReserved: readonly PhysicalPlace[];
+  readonly undefinedReads: PhysicalPlace[];
+  readonly renamableReserved: PhysicalPlace[];
+}
+
+export interface PhysicalScan extends Faults {
   /** By block index; undefined for a block with a broken line. */
   readonly exits: readonly (Exit | undefined)[];
 }
 
 interface Exit {
-  readonly hasFindings: boolean;
+  /** Of the segments that have any. */
+  readonly faults: readonly Faults[];
   readonly live: RegUnitSet;
   /** Every live-in of its successors is live. */
   readonly coversLiveIns: boolean;
 }
 
 const { renamable: RENAMABLE, dead: DEAD } = RegisterFlag;
-const NO_READ = RegisterFlag.undef | RegisterFlag.internal;
 
 /** The analysis of one function on one GPU. It lasts while the header stays the same. */
 class Scanner {
   readonly reserved: ReservedRegisters;
+  readonly changes: RegisterChanges;
   private readonly isa: Isa;
   private readonly isTracked: boolean;
   private readonly pristine: RegUnitSet;
-  private readonly cache = new ScanCache<RegUnitSet>({ copy: (set) => set.copy(), equals: (a, b) => a.equals(b) });
-  private readonly exits = new BlockCache<Exit | undefined>((exit) => !exit?.hasFindings);
-  private undefinedReads: PhysicalPlace[] = [];
-  private renamableReserved: PhysicalPlace[] = [];
-  /** The current instruction depends on more than the state, so its segment is scanned again next time. */
-  private isUncacheable = false;
+  private readonly cache = new ScanCache<RegUnitSet, Faults | undefined>(
+    { copy: (set) => set.copy(), equals: (a, b) => a.equals(b) },
+    (faults) => faults !== undefined,
+  );
+  private readonly exits = new BlockCache<Exit | undefined>();
+  /** Of the segment in hand. */
+  private faults: Faults | undefined;
 
   constructor(context: FunctionContext) {
     const { fn, target, ir, hasGpu } = context;
     this.reserved = new ReservedRegisters(fn.info, target, ir, hasGpu);
+    this.changes = new RegisterChanges(target.isa);
     this.isa = target.isa;
     this.isTracked = tracksLiveness(fn);
     this.pristine = pristineUnits(context);
@@ -62,33 +71,42 @@ class Scanner {
       if (block.isBroken || !block.label) return undefined;
       const entry = this.pristine.copy();
       for (const { item } of block.liveInLists) for (const { register } of item.entries) entry.add(register);
-      const known = this.undefinedReads.length + this.renamableReserved.length;
-      const live = this.cache.scan(fn, block, entry, this.visit);
-      const hasFindings = known < this.undefinedReads.length + this.renamableReserved.length;
-      return { hasFindings, live, coversLiveIns: coversLiveIns(block, live) };
+      const { exit: live, results } = this.cache.scan(fn, block, entry, (state, segment) =>
+        this.run(state, block, segment),
+      );
+      return { faults: results.filter((each) => each !== undefined), live, coversLiveIns: coversLiveIns(block, live) };
     };
     const exits = fn.blocks.map((block) => this.exits.get(fn, block, scanBlock));
-    const { undefinedReads, renamableReserved } = this;
-    this.undefinedReads = [];
-    this.renamableReserved = [];
-    return { undefinedReads, renamableReserved, exits };
+    const faults = exits.filter((exit) => exit?.faults.length).flatMap((exit) => exit!.faults);
+    return {
+      undefinedReads: faults.flatMap((each) => each.undefinedReads),
+      renamableReserved: faults.flatMap((each) => each.renamableReserved),
+      exits,
+    };
   }
 
-  private readonly visit = (live: RegUnitSet, instruction: MachineInstr): boolean => {
-    if (instruction.bundle) return false;
-    this.isUncacheable = false;
-    if (instruction.operation.opensBundle) {
-      const members = withMembers(instruction);
-      for (const member of members) this.checkReads(live, member);
-      for (const member of members) this.endValues(live, member);
-      for (const member of members) this.startValues(live, member);
-    } else {
-      this.checkReads(live, instruction);
-      this.endValues(live, instruction);
-      this.startValues(live, instruction);
+  private run(live: RegUnitSet, block: MachineBasicBlock, { start, end }: Segment): Faults | undefined {
+    this.faults = undefined;
+    for (let index = start; index < end; index++) {
+      const instruction = block.at(index)!;
+      if (instruction.bundle) continue;
+      if (instruction.operation.opensBundle) {
+        const members = withMembers(instruction);
+        for (const member of members) this.checkReads(live, member);
+        for (const member of members) this.endValues(live, member);
+        for (const member of members) this.startValues(live, member);
+      } else {
+        this.checkReads(live, instruction);
+        this.endValues(live, instruction);
+        this.startValues(live, instruction);
+      }
     }
-    return this.isUncacheable;
-  };
+    return this.faults;
+  }
+
+  private addFault(kind: keyof Faults, instruction: MachineInstr, operand: PhysicalOperand): void {
+    (this.faults ??= { undefinedReads: [], renamableReserved: [] })[kind].push({ instruction, operand });
+  }
 
   private checkReads(live: RegUnitSet, instruction: MachineInstr): void {
     const { reads } = instruction.operation;
@@ -100,9 +118,8 @@ class Scanner {
       if (flags & NO_READ || !this.isTracked || live.overlaps(register)) continue;
       if (this.reserved.mayInclude(register)) continue;
       if (instruction.opcode.isDebug || isWithinImplicitOperand(instruction, register)) continue;
-      this.isUncacheable = true;
-      if (isInLiveTuple(instruction, register)) continue;
-      this.undefinedReads.push({ instruction, operand });
+      if (isInLiveTuple(this.changes, instruction, register)) continue;
+      this.addFault('undefinedReads', instruction, operand);
       live.add(register);
     }
   }
@@ -127,9 +144,8 @@ class Scanner {
   }
 
   private checkRenamable(instruction: MachineInstr, operand: PhysicalOperand): void {
-    if (this.reserved.reasonFor(operand.register) === undefined) return;
-    this.renamableReserved.push({ instruction, operand });
-    this.isUncacheable = true;
+    if (this.reserved.reasonFor(operand.register) !== undefined)
+      this.addFault('renamableReserved', instruction, operand);
   }
 }
 
@@ -147,13 +163,13 @@ export function reservedRegistersOf(context: FunctionContext): ReservedRegisters
   return scannerOf(context).reserved;
 }
 
+export function registerChangesOf(context: FunctionContext): RegisterChanges {
+  return scannerOf(context).changes;
+}
+
 /** One pass serves the liveness rules and `renamable`, since reaching the operands is most of its cost. */
 export function scanPhysical(context: FunctionContext): PhysicalScan {
   return scannerOf(context).scan(context.fn);
-}
-
-export function isKill({ flags }: PhysicalOperand): boolean {
-  return (flags & (RegisterFlag.killed | NO_READ)) === RegisterFlag.killed;
 }
 
 export function liveInsOf({ liveInLists }: MachineBasicBlock): Register[] {
@@ -168,15 +184,18 @@ function isWithinImplicitOperand({ operation: { reads, writes } }: MachineInstr,
 }
 
 /** llc's live set holds whole registers, so a tuple stays in it when its parts are killed one by one. */
-function isInLiveTuple(reader: MachineInstr, read: Register): boolean {
+function isInLiveTuple(changes: RegisterChanges, reader: MachineInstr, read: Register): boolean {
   if (read.bits <= 32) return false;
   const ended: Register[] = [];
   const isStillLive = (defined: Register): boolean => {
     const [first, end] = [Math.max(defined.firstUnit, read.firstUnit), Math.min(defined.endUnit, read.endUnit)];
     return end - first > 2 && !ended.some((other) => other.firstUnit <= first && end <= other.endUnit);
   };
-  for (let at = (reader.bundle ?? reader).previous; at; at = (at.bundle ?? at).previous) {
-    const operations = withMembers(at.bundle ?? at).map(({ operation }) => operation);
+  let head = reader.bundle ?? reader;
+  const isLive = changes.findAbove(reader.block, head.index, read, (at) => {
+    if (at.index >= head.index) return undefined;
+    head = at.bundle ?? at;
+    const operations = withMembers(head).map(({ operation }) => operation);
     if (operations.some(({ writes }) => writes.some((each) => !each.isDead && isStillLive(each.register)))) return true;
     for (const { reads, writes, mask } of operations) {
       for (const each of [...reads.filter(isKill), ...writes.filter(({ isDead }) => isDead)]) {
@@ -184,9 +203,9 @@ function isInLiveTuple(reader: MachineInstr, read: Register): boolean {
       }
       if (mask?.clobbers(read)) return false;
     }
-    if (ended.some((other) => other.contains(read))) return false;
-  }
-  return liveInsOf(reader.block).some(isStillLive);
+    return ended.some((other) => other.contains(read)) ? false : undefined;
+  });
+  return isLive ?? liveInsOf(reader.block).some(isStillLive);
 }
 
 /** Once the prologue is in, the callee-saved registers that it does not save keep the caller's values throughout. */
