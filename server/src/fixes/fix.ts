@@ -13,6 +13,9 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { OpcodeName } from '../target/names.ts';
 import type { Register } from '../target/register.ts';
 import type { TextEdit } from '../text/source.ts';
+import { InstrEditor } from '../frontend/mir/instr-editor.ts';
+import { MirOrigin } from '../frontend/mir/origin.ts';
+import { EditRefused } from '../frontend/asm/origin.ts';
 
 export interface FixOptions {
   /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
@@ -75,7 +78,7 @@ export class FixBuilder {
     return added.length === 0 ? this : this.add(fn.origin.insertAtStart(block, added));
   }
 
-  /** Its flags, debug location and memory operands stay. */
+  /** Its flags and debug location stay, and its memory operands unless the replacement has some. */
   replace(replacement: ParsedInstr): this {
     return this.add(this.instruction.origin.replace(this.instruction, replacement));
   }
@@ -102,8 +105,10 @@ export class FixBuilder {
     );
   }
 
-  addImplicitOperands(...operands: readonly RegisterOperand[]): this {
-    return this.add(...this.instruction.origin.addImplicitOperands(this.instruction, operands));
+  /** The instruction's flags, classes, implicit operands and memory operands. Other syntaxes have none to edit. */
+  get mir(): InstrEditor {
+    if (!(this.instruction.origin instanceof MirOrigin)) throw new EditRefused('only MIR can say that');
+    return new InstrEditor(this.instruction, this.edits);
   }
 
   /** For a fault in MIR's own syntax, which no operand describes. A number is a column to insert at. */

@@ -2,20 +2,13 @@ import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
 import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
-import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
+import { editsOf } from './fix.ts';
+import { blockOperand, virtualOperand } from '../mir/build-mi.ts';
+import { RegisterFlag } from '../mir/operand.ts';
 
-/** Removes some inputs of one PHI, each with the comma before it or, at the start, after it. */
 export function deletePhiInputs(phi: MachineInstr, isUnwanted: (input: PhiInput) => boolean): TextEdit[] {
-  const inputs = phiInputsOf(phi);
-  const firstKept = inputs.findIndex((input) => !isUnwanted(input));
-  return inputs.flatMap((input, index) => {
-    if (!isUnwanted(input)) return [];
-    const span =
-      index < firstKept
-        ? { start: input.start, end: inputs[index + 1]!.start }
-        : { start: (inputs[index - 1] ?? phi.operation.opcodeWord).end, end: input.end };
-    return [replaceSpan(phi.line, span, '')];
-  });
+  const unwanted = phiInputsOf(phi).flatMap((input) => (isUnwanted(input) ? [input.value, input.block] : []));
+  return editsOf((fix) => fix.at(phi).mir.removeOperands(unwanted));
 }
 
 /** Removes the input from `predecessor` from every PHI of the block. */
@@ -37,13 +30,13 @@ export function addUndefPhiInputs(
 /** Undefined for a PHI of generic registers, which cannot be `undef`. */
 export function appendUndefInputs(
   fn: MachineFunction,
-  { operation, line }: MachineInstr,
+  phi: MachineInstr,
   predecessors: readonly MachineBasicBlock[],
 ): TextEdit | undefined {
-  const [result] = operation.operands;
+  const [result] = phi.operation.operands;
   if (result?.kind !== 'virtual' || virtualRegistersOf(fn).get(result.name)!.type) return undefined;
-  const inputs = predecessors.map(({ number }) => `undef %${result.name}, %bb.${number}`).join(', ');
-  return insertAt(line, operation.operandsEnd, `${operation.operands.length > 1 ? ',' : ''} ${inputs}`);
+  const inputs = predecessors.flatMap((each) => [virtualOperand(result.name, RegisterFlag.undef), blockOperand(each)]);
+  return editsOf((fix) => fix.at(phi).mir.addOperands(inputs))[0];
 }
 
 /** Hands out virtual registers that the function does not use, each with the class and type of a given one. */

@@ -16,8 +16,12 @@ import {
   type RegisterOperand,
   type RegisterParts,
   type RegisterSuffixes,
+  type Constant,
+  type NamedReference,
 } from './operand.ts';
 import { ParsedInstr } from './parsed-instr.ts';
+import type { MemoryOperand } from './memory-operand.ts';
+import { bitsOfType } from './generic-type.ts';
 
 export type OperandLike = MachineOperand | Register | Integer;
 
@@ -25,7 +29,12 @@ export type OperandLike = MachineOperand | Register | Integer;
  * The explicit operands come in the descriptor's order, and its first `defCount` are definitions. The descriptor's
  * implicit operands are added; give one of them to set its flags, such as `dead`.
  */
-export function buildMI(target: Target, name: OpcodeName, given: readonly OperandLike[] = []): ParsedInstr {
+export function buildMI(
+  target: Target,
+  name: OpcodeName,
+  given: readonly OperandLike[] = [],
+  memory: readonly MemoryOperand[] = [],
+): ParsedInstr {
   const { isa, waveSize } = target;
   const opcode = isa.opcode(name);
   if (!opcode) throw new Error(`The tables have no opcode ${name}`);
@@ -52,7 +61,7 @@ export function buildMI(target: Target, name: OpcodeName, given: readonly Operan
     opcode: { text: name, start: 0, end: 0 },
     flags: [],
     operandsEnd: 0,
-    memory: [],
+    memory,
     opensBundle: false,
   };
   return new ParsedInstr('', parts, opcode, [...operands, ...extra]);
@@ -69,6 +78,33 @@ export function immediateOperand(value: Integer): Immediate {
 
 export function blockOperand({ number }: { readonly number: number }): BlockReference {
   return { kind: 'block', from: 0, to: 0, number, irName: undefined };
+}
+
+export function subRegOperand(name: string): NamedReference {
+  return { kind: 'subreg', from: 0, to: 0, name: wordOf(name), offset: 0 };
+}
+
+export function integerConstant(bits: number, literal: string): Constant {
+  return { kind: 'integer-constant', from: 0, to: 0, type: `i${bits}`, literal };
+}
+
+type MemOperandParts = Pick<
+  MemoryOperand,
+  'loads' | 'stores' | 'flags' | 'pointer' | 'offset' | 'align' | 'addressSpace'
+>;
+
+/** An access that is not atomic. `size` is a type, or `unknown-size`. */
+export function memOperand(size: string, parts: Partial<MemOperandParts>): MemoryOperand {
+  // prettier-ignore
+  return {
+    from: 0, to: 0, loads: false, stores: false, flags: [], syncScope: undefined, ordering: undefined, size: wordOf(size),
+    bits: bitsOfType(size), pointer: undefined, offset: 0, align: undefined, addressSpace: 0, metadata: [], ...parts,
+  };
+}
+
+/** One of `operation`'s, for another instruction. */
+export function copyMemOperand(operation: ParsedInstr, access: MemoryOperand): MemoryOperand {
+  return { ...access, from: 0, to: 0, spelling: operation.textOf(access) };
 }
 
 export function physicalOperand(register: Register, flags = 0): PhysicalOperand {
@@ -88,10 +124,16 @@ export function virtualOperand(
 }
 
 /** A copy with these flags in place of its own. */
-export function withFlags(operand: RegisterOperand, flags: number): RegisterOperand {
-  const parts = unplaced(flags, operand.suffixes);
+export function withFlags(operand: RegisterOperand, flags: number, suffixes = operand.suffixes): RegisterOperand {
+  const parts = unplaced(flags, suffixes);
   if (operand.kind === 'physical') return new PhysicalOperand(parts, operand.register, operand.written);
   return operand.kind === 'virtual' ? new VirtualOperand(parts, operand.name) : new NoRegisterOperand(parts);
+}
+
+/** The operand's register alone, as an implicit operand. */
+export function implicitOperand(operand: RegisterOperand, flags = 0, tiedDef?: number): RegisterOperand {
+  const suffixes = { subregister: undefined, registerClass: undefined, type: undefined, tiedDef };
+  return withFlags(operand, RegisterFlag.implicit | flags, suffixes);
 }
 
 function unplaced(flags: number, suffixes?: RegisterSuffixes): RegisterParts {

@@ -19,4 +19,6 @@ export interface MemoryOperand extends OperandSpan {
   readonly addressSpace: number;
   /** By name without the `!`, such as `alias.scope`. */
   readonly metadata: readonly { readonly name: string; readonly node: OperandWord }[];
+  /** Set for a copy from another instruction, which is printed as it was written there. */
+  readonly spelling?: string;
 }

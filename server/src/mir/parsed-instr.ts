@@ -194,14 +194,15 @@ export class ParsedInstr implements Span {
   }
 
   /** The same instruction, in the same text, with other operands. */
-  withOperands(operands: readonly MachineOperand[]): ParsedInstr {
-    const { start, end, opcodeWord: opcode, flags, operandsEnd, memory, opensBundle, fetchesInactive } = this;
-    return new ParsedInstr(
-      this.text,
-      { start, end, opcode, flags, operandsEnd, memory, opensBundle, fetchesInactive },
-      this.opcode,
-      operands,
-    );
+  withOperands(operands: readonly MachineOperand[], opcode = this.opcode, text = this.text): ParsedInstr {
+    const { start, end, opcodeWord, flags, operandsEnd, memory, opensBundle, fetchesInactive } = this;
+    const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle, fetchesInactive };
+    return new ParsedInstr(text, parts, opcode, operands);
+  }
+
+  /** Like `withOperands`, but it stands in no text, so an origin prints it anew. */
+  changed(operands: readonly MachineOperand[], opcode = this.opcode): ParsedInstr {
+    return this.withOperands(operands, opcode, '');
   }
 
   /** Its columns in `text`. They are found anew each time, so a check asks only once it has something to report. */

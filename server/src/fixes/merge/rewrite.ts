@@ -5,7 +5,15 @@ import { dropFlag } from '../flags.ts';
 import { unusedRegisterNumber } from '../phis.ts';
 import type { FixBuilder } from '../fix.ts';
 import { registersOf, sharesRegister } from '../reorder.ts';
-import { buildMI, withFlags, virtualOperand, type OperandLike } from '../../mir/build-mi.ts';
+import {
+  buildMI,
+  withFlags,
+  virtualOperand,
+  type OperandLike,
+  copyMemOperand,
+  memOperand,
+  subRegOperand,
+} from '../../mir/build-mi.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';
 import type { OpcodeName } from '../../target/names.ts';
@@ -15,6 +23,7 @@ import type { TextEdit } from '../../text/source.ts';
 import { DATA_OPERANDS, type Access } from './accesses.ts';
 import { addsWithoutCarry, alignmentOf, dataClassOf, partAt } from './forms.ts';
 import type { Pair } from './pairs.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 /** Gives the first new register's number for the pair at each place, so that no two of them share a register. */
 export function numberingOf(
@@ -50,7 +59,6 @@ export function mergePair(
     .at(kept.instruction)
     .insertBefore(...merge.above)
     .replace(merged)
-    .write(kept.access.memory, merge.memoryOperands())
     .insertAfter(...merge.below);
   if (isStore) fix.add(...clearKillFlags(pair));
   fix.at(moved.instruction).erase();
@@ -87,7 +95,7 @@ class Merge {
     const { opcode } = this.pair.form;
     const sources = opcode.operands.slice(opcode.defCount).map(({ name }) => this.operand(name));
     const results = this.low.isStore ? [] : [this.result(opcode.operands[0]!.isEarlyClobber)];
-    return buildMI(this.target, opcode.name as OpcodeName, [...results, ...sources]);
+    return buildMI(this.target, opcode.name as OpcodeName, [...results, ...sources], this.memoryOperands());
   }
 
   private operand(name: string): OperandLike {
@@ -126,10 +134,7 @@ class Merge {
     const { low, high } = this;
     const whole = this.createRegister(dataClassOf(low, low.dwords + high.dwords, this.targets).name);
     if (isSsa(this.fn)) {
-      const parts = [low, high].flatMap((access): MachineOperand[] => [
-        this.read(access.data),
-        { kind: 'subreg', name: { text: this.partOf(access), from: 0, to: 0 }, offset: 0, from: 0, to: 0 },
-      ]);
+      const parts = [low, high].flatMap((access) => [this.read(access.data), subRegOperand(this.partOf(access))]);
       this.addAbove('REG_SEQUENCE', whole.def(), ...parts);
     } else {
       // No pass is left that would lower a REG_SEQUENCE.
@@ -154,22 +159,18 @@ class Merge {
   }
 
   /** One operand for the whole range keeps only what holds for both halves, so alias metadata goes. */
-  memoryOperands(): string {
+  private memoryOperands(): MemoryOperand[] {
     const { low, high } = this;
-    const textOf = ({ operation, memory }: Access): string => operation.textOf(memory);
-    if (low.family === 'ds') return `${textOf(low)}, ${textOf(high)}`;
-    const shared = low.memory.flags.filter(({ text }) => high.memory.flags.some((flag) => flag.text === text));
-    const flags = shared.map(({ text }) =>
-      /^[a-z-]+$/.test(text) && !text.startsWith('amdgpu') ? `${text} ` : `"${text}" `,
-    );
-    const { addressSpace, size, to } = low.memory;
-    const isSameSpace = addressSpace === high.memory.addressSpace;
-    const pointer = / (?:from|into) .*?(?=,\s*(?:align|basealign|addrspace|!)|\)$)/.exec(
-      low.operation.textOf({ from: size.to, to }),
-    );
-    const access = `${low.isStore ? 'store' : 'load'} (s${(low.dwords + high.dwords) * 32})`;
-    const space = isSameSpace && addressSpace !== 0 ? `, addrspace ${addressSpace}` : '';
-    return `(${flags.join('')}${access}${isSameSpace ? (pointer?.[0] ?? '') : ''}, align ${alignmentOf(low)}${space})`;
+    if (low.family === 'ds') return [low, high].map(({ operation, memory }) => copyMemOperand(operation, memory));
+    const { pointer, offset, addressSpace } = low.memory;
+    const access = memOperand(`s${(low.dwords + high.dwords) * 32}`, {
+      loads: !low.isStore,
+      stores: low.isStore,
+      flags: low.memory.flags.filter(({ text }) => high.memory.flags.some((flag) => flag.text === text)),
+      align: alignmentOf(low),
+      ...(addressSpace === high.memory.addressSpace && { pointer, offset, addressSpace }),
+    });
+    return [access];
   }
 
   /** Without `killed`, which the move may make untrue, and with the class if no definition gives it. */

@@ -1,7 +1,7 @@
 // Where an instruction of an assembly file is written, and how an edit of it is.
 import type { MachineBasicBlock, MachineInstr, Origin } from '../../mir/machine-function.ts';
-import { isRegisterOperand, type MachineOperand } from '../../mir/operand.ts';
-import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import { isCounterWait } from '../../target/waitcnt.ts';
@@ -184,7 +184,7 @@ export class AsmOrigin implements Origin {
 
   replaceOpcode(instruction: MachineInstr, name: OpcodeName): TextEdit {
     const { operation } = instruction;
-    return this.replace(instruction, changed(operation, this.assembler.target.isa.opcode(name)!, operation.operands));
+    return this.replace(instruction, operation.changed(operation.explicit, this.assembler.target.isa.opcode(name)));
   }
 
   addImplicitOperands(): TextEdit[] {
@@ -192,9 +192,9 @@ export class AsmOrigin implements Origin {
   }
 
   replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {
-    const { operation, opcode } = instruction;
-    const operands = operation.operands.map((each) => (each === old ? replacement : each));
-    return this.replace(instruction, changed(operation, opcode, operands));
+    const { operation } = instruction;
+    const operands = operation.explicit.map((each) => (each === old ? replacement : each));
+    return this.replace(instruction, operation.changed(operands));
   }
 
   private requireResizable(before: Statement | undefined): void {
@@ -251,19 +251,4 @@ function requireVerbatim(place: Place): void {
 function requireOwn(place: Place): void {
   if (isShared(place) || place.source.file !== undefined) throw refusalFor(place);
   requireVerbatim(place);
-}
-
-function changed(
-  operation: ParsedInstr,
-  opcode: ParsedInstr['opcode'],
-  operands: readonly MachineOperand[],
-): ParsedInstr {
-  const { start, end, opcodeWord, flags, memory } = operation;
-  const parts = { start, end, opcode: opcodeWord, flags, operandsEnd: end, memory, opensBundle: false };
-  return new ParsedInstr(
-    '',
-    parts,
-    opcode,
-    operands.filter((each) => !isRegisterOperand(each) || !each.isImplicit),
-  );
 }

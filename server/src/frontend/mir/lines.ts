@@ -1,7 +1,7 @@
 // Small edits of a function's text. They write '\n'; the workspace turns that into the file's own line end.
 import type { MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isCommentLine, silencerOn } from './directives.ts';
-import { rangeOn, type Span, type TextEdit } from '../../text/source.ts';
+import { rangeOn, type Span, type TextEdit, SourceText } from '../../text/source.ts';
 
 type Lines = Pick<MachineFunction, 'lines'>;
 
@@ -11,6 +11,14 @@ export function replaceSpan(line: number, span: Span, newText: string): TextEdit
 
 export function insertAt(line: number, column: number, newText: string): TextEdit {
   return replaceSpan(line, { start: column, end: column }, newText);
+}
+
+/** One line's text after edits that all lie within it. */
+export function editedLine(text: string, edits: readonly TextEdit[]): string {
+  const own = edits.map(({ range: { start, end }, newText }) =>
+    replaceSpan(0, { start: start.character, end: end.character }, newText),
+  );
+  return SourceText.of(text).applyEdits(own).toString();
 }
 
 export function indentOf(fn: Lines, line: number): string {

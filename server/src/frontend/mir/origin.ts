@@ -12,7 +12,7 @@ import {
   replaceSpan,
   insertAt,
 } from './lines.ts';
-import { printInstruction, printOperand } from './print.ts';
+import { printInstruction, printOperand, commaAfter, newMemoryOf, trailerOf } from './print.ts';
 
 /** The origin of the instructions that are statements of a MIR body. It follows its function through patches. */
 export class MirOrigin implements Origin {
@@ -61,9 +61,11 @@ export class MirOrigin implements Origin {
 
   replace({ line, operation }: MachineInstr, replacement: ParsedInstr): TextEdit {
     if (replacement.text !== '') return replaceSpan(line, operation, printInstruction(replacement));
-    const text =
-      printInstruction(replacement, operation.flags) + (replacement.operands.length > 0 ? commaAfter(operation) : '');
-    return replaceSpan(line, { start: operation.start, end: operation.operandsEnd }, text);
+    const { start, operandsEnd, flags } = operation;
+    const comma = replacement.operands.length > 0 ? commaAfter(operation) : '';
+    if (newMemoryOf(replacement).length === 0)
+      return replaceSpan(line, { start, end: operandsEnd }, printInstruction(replacement, flags, comma));
+    return replaceSpan(line, operation, printInstruction(replacement, flags, comma + trailerOf(operation)));
   }
 
   replaceOpcode({ line, operation }: MachineInstr, name: OpcodeName): TextEdit {
@@ -83,9 +85,4 @@ export class MirOrigin implements Origin {
 /** The text that adds operands at the instruction's `operandsEnd`. */
 export function appendedOperands(operation: ParsedInstr, texts: readonly string[]): string {
   return `${operation.operandsEnd > operation.opcodeWord.end ? ',' : ''} ${texts.join(', ')}${commaAfter(operation)}`;
-}
-
-/** A debug location follows operands after a comma, and a bare opcode without one. */
-function commaAfter({ opcodeWord, operandsEnd, text }: ParsedInstr): string {
-  return operandsEnd === opcodeWord.end && /^\s*[a-z]/.test(text.slice(operandsEnd)) ? ',' : '';
 }

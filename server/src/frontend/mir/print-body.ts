@@ -2,7 +2,7 @@
 import { virtualOperand, withFlags } from '../../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
 import { isRegisterOperand, PhysicalOperand, RegisterFlag, type MachineOperand } from '../../mir/operand.ts';
-import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { INSTRUCTION_FLAGS, SPELLINGS } from '../../release/dialect.ts';
 import { isIn } from '../../release/lifetime.ts';
 import type { Opcode } from '../../target/opcode.ts';
@@ -103,9 +103,7 @@ function linesOf(instruction: MachineInstr, scope: Scope): PrintedLine[] {
   const operands = [...operation.explicit, ...operation.operands.filter((each) => !operation.explicit.includes(each))];
   const printed = operands.map((operand, index) => asPrinted(operand, index, operation, scope));
   const flags = operation.flags.toSorted((a, b) => FLAG_ORDER.indexOf(a.text) - FLAG_ORDER.indexOf(b.text));
-  const { start, end, opcodeWord, operandsEnd, memory, opensBundle } = operation;
-  const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle };
-  const code = (bundle ? '    ' : '  ') + printInstruction(new ParsedInstr('', parts, opcode, printed), flags);
+  const code = (bundle ? '    ' : '  ') + printInstruction(operation.changed(printed), flags);
   const rest = operation.text.slice(operation.operandsEnd, operation.end).trimEnd();
   const hasSureOperands =
     !opcode.isInlineAsm &&
@@ -131,7 +129,8 @@ function asPrinted(
   { fn, target, registers }: Scope,
 ): MachineOperand {
   const { opcode } = operation;
-  if (operand.kind === 'block') return { ...operand, number: fn.blockByNumber.get(operand.number)!.index };
+  if (operand.kind === 'block')
+    return { ...operand, irName: undefined, number: fn.blockByNumber.get(operand.number)!.index };
   if (operand.kind === 'immediate' && isIn(target.isa.major, SPELLINGS.operandsInWords)) {
     const text = waitInWords(target, opcode, Number(operand.value));
     if (text) return { ...operand, kind: 'mnemonic', text };

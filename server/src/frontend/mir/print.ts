@@ -6,22 +6,63 @@ import {
   type MachineOperand,
   type PlainOperand,
   type RegisterOperand,
+  type BlockReference,
+  type ObjectReference,
 } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Word } from '../../text/source.ts';
 import { REGISTER_FLAGS } from './registers.ts';
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
 const ROLE = RegisterFlag.implicit | RegisterFlag.def;
 
-/** An instruction that was read from MIR keeps its spelling, with its memory operands and debug location. */
-export function printInstruction(operation: ParsedInstr, flags: readonly Word[] = []): string {
+/**
+ * An instruction that was read from MIR keeps its spelling, with its memory operands and debug location. Any other
+ * gets the `flags`, and the `trailer` after its operands.
+ */
+export function printInstruction(operation: ParsedInstr, flags: readonly Word[] = [], trailer = ''): string {
   if (operation.text !== '') return operation.textOf(operation);
   const { operands, opcode } = operation;
   const first = operands.findIndex((each) => !isRegisterOperand(each) || !each.isDef || each.isImplicit);
   const count = first < 0 ? operands.length : first;
   const texts = operands.map((operand, index) => printOperand(operand, index < count));
   const results = count > 0 ? `${texts.slice(0, count).join(', ')} = ` : '';
-  return `${results}${flags.map(({ text }) => `${text} `).join('')}${opcode.name} ${texts.slice(count).join(', ')}`.trimEnd();
+  const code = `${results}${flags.map(({ text }) => `${text} `).join('')}${opcode.name} ${texts.slice(count).join(', ')}`;
+  const memory = newMemoryOf(operation).map(printMemOperand).join(', ');
+  return code.trimEnd() + trailer + (memory && ` :: ${memory}`);
+}
+
+/** Those from `memOperand`, which stand in no text yet. */
+export function newMemoryOf({ memory }: ParsedInstr): MemoryOperand[] {
+  return memory.filter(({ to }) => to === 0);
+}
+
+/** What is written between the operands and the memory operands, such as `, debug-location !7`. */
+export function trailerOf(operation: ParsedInstr): string {
+  const { text, operandsEnd, memory, end } = operation;
+  return text.slice(operandsEnd, memory[0] ? operation.spanOf(memory[0]).start : end).replace(/\s*::\s*$/, '');
+}
+
+/** A debug location follows operands after a comma, and a bare opcode without one. */
+export function commaAfter({ opcodeWord, operandsEnd, text }: ParsedInstr): string {
+  return operandsEnd === opcodeWord.end && /^\s*[a-z]/.test(text.slice(operandsEnd)) ? ',' : '';
+}
+
+export function printMemOperand(access: MemoryOperand): string {
+  if (access.spelling) return access.spelling;
+  const { loads, stores, size, pointer, offset, align, addressSpace } = access;
+  const words = [
+    ...access.flags.map(({ text }) => (/^(?!amdgpu)[a-z-]+$/.test(text) ? text : `"${text}"`)),
+    loads && 'load',
+    stores && 'store',
+    size.text === 'unknown-size' ? size.text : `(${size.text})`,
+    pointer && (loads && stores ? 'on' : loads ? 'from' : 'into'),
+    pointer?.kind === 'word' && pointer.text.startsWith('"') && 'custom',
+    pointer && printPlain(pointer) + (pointer.kind === 'global' ? '' : printOffset(offset)),
+  ];
+  // The flat space is named only where nothing else is known of the address.
+  const space = addressSpace !== 0 || (!pointer && !align) ? `, addrspace ${addressSpace}` : '';
+  return `(${words.filter(Boolean).join(' ')}${align ? `, align ${align}` : ''}${space})`;
 }
 
 /** A result stands left of the `=`, where `def` goes without saying. */
@@ -53,12 +94,12 @@ function printPlain(operand: PlainOperand): string {
     case 'float-constant':
       return `${operand.type} ${operand.literal}`;
     case 'block':
-      return `%bb.${operand.number}`;
+      return `%bb.${operand.number}${printIrName(operand)}`;
     case 'stack':
     case 'fixed-stack':
     case 'const':
     case 'jump-table':
-      return `%${operand.kind}.${operand.number}${printOffset(operand.offset)}`;
+      return `%${operand.kind}.${operand.number}${printIrName(operand)}${printOffset(operand.offset)}`;
     case 'global':
     case 'symbol':
       return `${operand.kind === 'global' ? '@' : '&'}${printName(operand.name.text)}${printOffset(operand.offset)}`;
@@ -72,6 +113,10 @@ function printPlain(operand: PlainOperand): string {
     default:
       return operand.text;
   }
+}
+
+function printIrName({ irName }: BlockReference | ObjectReference): string {
+  return irName ? `.${irName.text}` : '';
 }
 
 function printOffset(offset: Integer): string {

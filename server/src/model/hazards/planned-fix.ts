@@ -1,7 +1,6 @@
 // Applies fixes to the timeline, and keeps what each changed.
 import { immediateOperand } from '../../mir/build-mi.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Target } from '../../target/target.ts';
 import type { HazardContext, HazardFix, OperandChange } from './hazard.ts';
 import { isNop, Step } from './timeline.ts';
@@ -47,15 +46,8 @@ export class PlannedFix {
     for (const change of fix.changes ?? []) {
       const { step, index, operand } = change;
       const old = step.operation;
-      const operands = old.operands.map((each) => (each === old.explicit[index] ? operand : each));
-      const { start, end, opcodeWord: opcode, flags, operandsEnd, memory, opensBundle } = old;
       // The other operands stay the same objects, so a later hazard can still point at them.
-      step.operation = new ParsedInstr(
-        '',
-        { start, end, opcode, flags, operandsEnd, memory, opensBundle },
-        old.opcode,
-        operands,
-      );
+      step.operation = old.changed(old.operands.map((each) => (each === old.explicit[index] ? operand : each)));
       timeline.noteChange(step.anchor);
       if (!step.isPlanned) this.changes.push(change);
     }

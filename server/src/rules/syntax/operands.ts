@@ -5,11 +5,12 @@ import { physicalOperand } from '../../mir/build-mi.ts';
 import { isRegisterOperand, RegisterFlag, type PhysicalOperand, type RegisterOperand } from '../../mir/operand.ts';
 import type { Register } from '../../target/register.ts';
 import { defineRule } from '../define.ts';
-import { droppingFlag, flagSpan, respelling, tieSpan } from '../operation/syntax-fixes.ts';
+import { droppingFlag, respelling, untying } from '../operation/syntax-fixes.ts';
 import { Trait } from '../operation/traits.ts';
 import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
 import { listOf } from '../../support/wording.ts';
 import { LINE_RULES } from './line-errors.ts';
+import { spanOfFlag } from '../../frontend/mir/instr-editor.ts';
 
 const missingImplicit = defineRule({
   code: 'syntax/missing-implicit-operand',
@@ -36,7 +37,7 @@ const missingImplicit = defineRule({
       `${opcode.name} also needs ${listOf(texts.map((text) => `'${text}'`))}`,
       {
         fixes: () => [
-          verifier.fix(`Add '${texts.join(', ')}'`, (fix) => fix.addImplicitOperands(...missing), { isSafe: true }),
+          verifier.fix(`Add '${texts.join(', ')}'`, ({ mir }) => mir.addOperands(missing), { isSafe: true }),
         ],
       },
     );
@@ -100,9 +101,10 @@ const invalidFlag: InstrCheck = {
 
 function reportMisplacedEnd(verifier: InstrVerifier, operand: RegisterOperand): void {
   const { operation } = verifier;
-  const [wrong, right, role] = operand.isDef ? ['killed', 'dead', 'definition'] : ['dead', 'killed', 'use'];
-  const span = flagSpan(operation, operand, wrong);
-  const word = { start: span.start, end: span.start + wrong.length };
+  const [wrong, right, role] = operand.isDef
+    ? (['killed', 'dead', 'definition'] as const)
+    : (['dead', 'killed', 'use'] as const);
+  const word = spanOfFlag(operation, operand, wrong);
   const swapped = operand.isDead && operand.isKilled ? [] : [right];
   const fixes = (): Fix[] => [droppingFlag(verifier, operand, wrong), ...respelling(verifier, word, swapped)];
   verifier.report(word, `A ${role} cannot be '${wrong}'; its flag is '${right}'`, { fixes });
@@ -122,7 +124,7 @@ const invalidTie = defineRule({
       taken.add(operand.tiedDef);
       if (fault)
         verifier.report(operand, fault, {
-          fixes: () => [verifier.fix('Remove the tie', (fix) => fix.write(tieSpan(operation, operand), ''))],
+          fixes: () => [untying(verifier, operand)],
         });
     }
   },

@@ -6,6 +6,8 @@ import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { counted } from '../../../support/wording.ts';
 import { hasOperand } from '../operands/slots.ts';
+import { memOperand } from '../../../mir/build-mi.ts';
+import { addingMemOperand } from '../../operation/syntax-fixes.ts';
 
 const memoryOperand = defineRule({
   code: 'verify/image-memory-operand',
@@ -15,9 +17,8 @@ const memoryOperand = defineRule({
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     if (operation.memory.length > 0) return;
-    const verb = [opcode.mayLoad && 'load', opcode.mayStore && 'store'].filter(Boolean).join(' ');
-    const text = `:: (${verb} unknown-size, align 1, addrspace 8)`;
-    const fixes = (): Fix[] => [verifier.fix(`Add '${text}'`, (fix) => fix.write(operation.end, ` ${text}`))];
+    const parts = { loads: opcode.mayLoad, stores: opcode.mayStore, align: 1, addressSpace: 8 };
+    const fixes = (): Fix[] => [addingMemOperand(verifier, memOperand('unknown-size', parts))];
     verifier.report({ ...operation.opcodeWord }, `${opcode.name} needs a memory operand after '::'`, { fixes });
   },
 });

@@ -1,7 +1,6 @@
 // Demands that single opcodes and families make on their registers, beyond their classes.
-import { appendedOperands } from '../../../frontend/mir/origin.ts';
 import type { Fix } from '../../../fixes/fix.ts';
-import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { isRegisterOperand, type MachineOperand, RegisterFlag } from '../../../mir/operand.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isDivScale } from '../../../target/opcode-lists.ts';
 import { anyKnownGpu } from '../../availability.ts';
@@ -10,6 +9,8 @@ import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { perOpcode, positionsOf } from '../operands/slots.ts';
 import { requireZero } from './modifiers.ts';
+import { implicitOperand, physicalOperand } from '../../../mir/build-mi.ts';
+import { addingOperands } from '../../operation/syntax-fixes.ts';
 
 const dataOf = perOpcode((opcode) => positionsOf(opcode, 'vdst', opcode.isDS ? 'data0' : 'vdata', 'data1'));
 
@@ -132,14 +133,10 @@ function addingTuple(verifier: InstrVerifier, base: MachineOperand, isWrite: boo
   const { operation, isa } = verifier;
   const pair =
     base.kind === 'physical' ? isa.registerAt(base.register.firstUnit, base.register.firstUnit + 4) : undefined;
-  const name = base.kind === 'virtual' ? `%${base.name}` : pair?.toString();
-  if (!name) return [];
-  const texts = isWrite
-    ? [`implicit-def ${name}`, `implicit ${name}(tied-def ${operation.operands.length})`]
-    : [`implicit ${name}`];
-  return verifier.fixIfValid(`Add '${texts.join(', ')}'`, (fix) =>
-    fix.write(operation.operandsEnd, appendedOperands(operation, texts)),
-  );
+  const tuple = base.kind === 'virtual' ? base : pair && physicalOperand(pair);
+  if (!tuple) return [];
+  const written = [implicitOperand(tuple, RegisterFlag.def), implicitOperand(tuple, 0, operation.operands.length)];
+  return addingOperands(verifier, isWrite ? written : [implicitOperand(tuple)]);
 }
 
 const scalarStore = defineRule({

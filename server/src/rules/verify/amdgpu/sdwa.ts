@@ -1,4 +1,3 @@
-import { appendedOperands } from '../../../frontend/mir/origin.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import { oneOf } from '../../../target/names.ts';
@@ -9,6 +8,8 @@ import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { movingOut } from '../operands/rewrites.ts';
 import { positionsOf } from '../operands/slots.ts';
 import { requireZero } from './modifiers.ts';
+import { implicitOperand } from '../../../mir/build-mi.ts';
+import { addingOperands } from '../../operation/syntax-fixes.ts';
 
 const convertsFp8 = oneOf('V_CVT_F32_FP8_sdwa V_CVT_F32_BF8_sdwa V_CVT_PK_F32_FP8_sdwa V_CVT_PK_F32_BF8_sdwa');
 const DWORD = 6;
@@ -78,13 +79,8 @@ const preserve = defineRule({
       (operand) => isRegisterOperand(operand) && operand.isImplicit && operand.tiedDef === 0,
     );
     if (!tied) {
-      const text = `implicit ${name}(tied-def 0)`;
       const fixes = (): Fix[] =>
-        result.kind === 'physical'
-          ? verifier.fixIfValid(`Add '${text}'`, (fix) =>
-              fix.write(operation.operandsEnd, appendedOperands(operation, [text])),
-            )
-          : [];
+        result.kind === 'physical' ? addingOperands(verifier, [implicitOperand(result, 0, 0)]) : [];
       verifier.report(
         operation.named('dst_unused')!,
         `dst_unused 2 keeps the other bits of ${name}, so their source must follow as 'implicit R(tied-def 0)'`,

@@ -4,6 +4,8 @@ import { indexBitsOf, parseType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { byOpcode, converting, isPointer, isScalar, type Shape, type Typed } from './typed.ts';
+import { memOperand } from '../../../mir/build-mi.ts';
+import { addingMemOperand } from '../../operation/syntax-fixes.ts';
 
 /** Reports the first of `types` that holds pointers when it must not, or the other way round. */
 function holdsPointers(verifier: InstrVerifier, wanted: boolean, ...types: readonly (Typed | undefined)[]): boolean {
@@ -77,8 +79,8 @@ const access: Shape = (verifier, [value, address]) => {
   const isStore = opcode.name === 'G_STORE';
   const isExtending = !isStore && opcode.name !== 'G_LOAD';
   if (!memory) {
-    const text = `(${isStore ? 'store' : 'load'} (${isExtending ? 's8' : value!.text}), addrspace ${address!.addressSpace})`;
-    const fixes = (): Fix[] => [verifier.fix(`Add ':: ${text}'`, (fix) => fix.write(operation.end, ` :: ${text}`))];
+    const parts = { loads: !isStore, stores: isStore, addressSpace: address!.addressSpace };
+    const fixes = (): Fix[] => [addingMemOperand(verifier, memOperand(isExtending ? 's8' : value!.text, parts))];
     return verifier.report(operation.opcodeWord, `${opcode.name} needs a memory operand`, { fixes });
   }
   if (second) return verifier.report(second, `${opcode.name} takes exactly one memory operand`);

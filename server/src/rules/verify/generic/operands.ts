@@ -6,6 +6,8 @@ import { isSameType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { converting, isCommonGeneric, isScalar, retyping, typedOf, type Typed } from './typed.ts';
+import { integerConstant } from '../../../mir/build-mi.ts';
+import { writingOperand } from '../../operation/syntax-fixes.ts';
 
 interface Expectation {
   readonly what: string;
@@ -77,9 +79,9 @@ export const genericOperand = defineRule({
       if (expected && !expected.accepts(operand)) {
         const result =
           opcode.name === 'G_CONSTANT' && operand.kind === 'immediate' ? typedOf(verifier, explicit[0]) : undefined;
-        const text = result && `i${result.bits} ${operation.textOf(operand)}`;
+        const typed = result && integerConstant(result.bits, operation.textOf(operand));
         return verifier.report(operand, `${opcode.name} needs ${expected.what} here`, {
-          fixes: () => (text ? [verifier.fix(`Write '${text}'`, (fix) => fix.write(operand, text))] : []),
+          fixes: () => (typed ? [writingOperand(verifier, operand, typed)] : []),
         });
       }
       const isList = isMergeLike(opcode) || opcode.name === 'G_UNMERGE_VALUES';

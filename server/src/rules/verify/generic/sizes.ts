@@ -6,6 +6,8 @@ import { isSameElement } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { byOpcode, isScalar, retyping, type Shape, type Typed } from './typed.ts';
+import { integerConstant } from '../../../mir/build-mi.ts';
+import { writingOperand } from '../../operation/syntax-fixes.ts';
 
 const FLOAT_BITS: Readonly<Record<string, number>> = {
   half: 16,
@@ -85,10 +87,9 @@ const constant: Shape = (verifier, [result]) => {
     return;
   const isInteger = value.kind === 'integer-constant';
   const bits = (isInteger ? Number(value.type.slice(1)) : FLOAT_BITS[value.type]) || result!.bits;
-  const text = `i${result!.bits} ${value.literal}`;
   const fixes = (): Fix[] => [
     ...(isInteger && /\d/.test(value.literal)
-      ? [verifier.fix(`Write '${text}'`, (fix) => fix.write(value, text))]
+      ? [writingOperand(verifier, value, integerConstant(result!.bits, value.literal))]
       : []),
     ...retyping(verifier, result!, `s${bits}`),
   ];

@@ -6,7 +6,6 @@ import type { RegisterClass, SubregisterIndex } from '../../../target/register.t
 import { defineRule } from '../../define.ts';
 import { reclassing } from '../../operation/classes.ts';
 import { widestClass } from '../../../target/register-classes.ts';
-import { respelling } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
 import { listOf } from '../../../support/wording.ts';
@@ -30,7 +29,8 @@ export const invalidSubregister = defineRule({
         .slice(0, 4)
         .map(({ name }) => name);
       const hint = alike.length > 0 ? `; it has ${listOf(alike.toSorted())}` : '';
-      const fixes = (): Fix[] => respelling(verifier, operand.subregister!, alike);
+      const fixes = (): Fix[] =>
+        alike.map((name) => verifier.fix(`Write '${name}'`, ({ mir }) => mir.setSubReg(operand, name)));
       verifier.report(operand, `%${operand.name} is a ${own.name}, which has no subregister ${index.name}${hint}`, {
         fixes,
       });

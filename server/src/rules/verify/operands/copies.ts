@@ -1,6 +1,6 @@
 // COPY, and the opcodes that put registers together from parts.
 import { isSsa } from '../../../analysis/ssa.ts';
-import { physicalOperand } from '../../../mir/build-mi.ts';
+import { physicalOperand, subRegOperand } from '../../../mir/build-mi.ts';
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../../mir/operand.ts';
 import { LATEST } from '../../../release/lifetime.ts';
@@ -86,7 +86,7 @@ function resizing(verifier: InstrVerifier, place: MachineOperand, bits: number, 
   if (!resized || offset + bits > (verifier.bitsOf(whole) ?? 0)) return [];
   const others = verifier.operation.operands.flatMap((each) => (each !== place && indexOperand(verifier, each)) || []);
   if (others.some((other) => laneMaskOf(other) & laneMaskOf(resized))) return [];
-  return [verifier.fix(`Write '${resized.name}'`, (fix) => fix.write(place, `%subreg.${resized.name}`))];
+  return [verifier.fix(`Write '${resized.name}'`, (fix) => fix.setOperand(place, subRegOperand(resized.name)))];
 }
 
 const vectorToScalar = defineRule({
@@ -119,7 +119,7 @@ function becoming(verifier: InstrVerifier, name: OpcodeName): Fix[] {
   return verifier.fixIfValid(`Use ${name}`, (fix) => {
     fix.setOpcode(name);
     if (isa.opcode(name)!.isVALU && !operation.readsRegister(exec))
-      fix.addImplicitOperands(physicalOperand(exec, RegisterFlag.implicit));
+      fix.mir.addOperands([physicalOperand(exec, RegisterFlag.implicit)]);
   });
 }
 

@@ -5,7 +5,7 @@ import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
-import { tieSpan, droppingFlag } from '../../operation/syntax-fixes.ts';
+import { droppingFlag, untying } from '../../operation/syntax-fixes.ts';
 import { Trait } from '../../operation/traits.ts';
 import type { InstrCheck, InstrVerifier, ProblemDetails } from '../../operation/verifier.ts';
 
@@ -55,7 +55,7 @@ const writtenTies: InstrCheck = {
     for (const [position, slot] of opcode.operands.entries()) {
       const use = operation.explicit[position];
       if (!isRegisterOperand(use) || use.tiedDef === undefined || use.tiedDef === slot.tiedTo) continue;
-      const fixes = (): Fix[] => [verifier.fix('Remove the tie', (fix) => fix.write(tieSpan(operation, use), ''))];
+      const fixes = (): Fix[] => [untying(verifier, use)];
       verifier.report(use, `${verifier.slotOf(position)} is not tied to operand ${use.tiedDef}`, { fixes });
     }
   },
@@ -81,12 +81,10 @@ const noConvergent = defineRule({
   concerns: ({ isConvergent }) => !isConvergent,
   traits: Trait.instructionFlag,
   checkInstr(verifier) {
-    const { flags, text } = verifier.operation;
-    const flag = flags.find((each) => each.text === 'noconvergent');
+    const flag = verifier.operation.flags.find((each) => each.text === 'noconvergent');
     if (!flag) return;
-    const span = { start: flag.start, end: flag.end + text.slice(flag.end).search(/\S/) };
     const fixes = (): Fix[] => [
-      { ...verifier.fix("Remove 'noconvergent'", (fix) => fix.write(span, '')), isSafe: true },
+      verifier.fix("Remove 'noconvergent'", ({ mir }) => mir.clearInstrFlag(flag), { isSafe: true }),
     ];
     verifier.report(flag, `${verifier.opcode.name} is not a convergent opcode`, { fixes });
   },

@@ -23,21 +23,13 @@ export const memoryDirection = defineRule({
     for (const access of operation.memory) {
       const wrong = access.loads && !mayLoad ? 'load' : access.stores && !mayStore ? 'store' : undefined;
       if (!wrong) continue;
-      const fixes = (): Fix[] => (mayLoad || mayStore ? turning(verifier, access, mayLoad) : []);
+      const verb = mayLoad ? 'load' : 'store';
+      const fixes = (): Fix[] =>
+        mayLoad || mayStore ? [verifier.fix(`Write '${verb}'`, ({ mir }) => mir.setAccess(access, verb))] : [];
       verifier.report(access, `${opcode.name} does not ${wrong}`, { fixes });
     }
   },
 });
-
-function turning(verifier: InstrVerifier, access: MemoryOperand, loads: boolean): Fix[] {
-  const { operation } = verifier;
-  const [verb, preposition] = loads ? ['load', 'from'] : ['store', 'into'];
-  const text = operation
-    .textOf(access)
-    .replace(/\b(?:load\s+store|load|store)\b/, verb)
-    .replace(/(?<=\s)(?:from|into|on)(?=\s)/, preposition);
-  return [verifier.fix(`Write '${verb}'`, (fix) => fix.write(access, text))];
-}
 
 const SPACES = [
   'flat',
@@ -80,9 +72,10 @@ export const memoryMismatch = defineRule({
         spaces.slice(0, 2).map((space) => SPACES[space]!),
         'or',
       );
-      const text = operation.textOf(access).replace(/(?<=, *addrspace\s+)\d+/, `${spaces[0]}`);
       const fixes = (): Fix[] =>
-        access.pointer ? [] : [verifier.fix(`Write 'addrspace ${spaces[0]}'`, (fix) => fix.write(access, text))];
+        access.pointer
+          ? []
+          : [verifier.fix(`Write 'addrspace ${spaces[0]}'`, ({ mir }) => mir.setAddrSpace(access, spaces[0]!))];
       verifier.report(
         access,
         `${opcode.name} reaches ${reached} memory, but address space ${addressSpace} is ${SPACES[addressSpace]}`,
@@ -101,6 +94,6 @@ function checkSize(verifier: InstrVerifier, access: MemoryOperand): void {
   if (bits <= 32 || access.bits >= bits) return;
   const size = /^\d/.test(access.size.text) ? `${bits / 8}` : `s${bits}`;
   verifier.report(access.size, `${opcode.name} stores ${bits} bits, not ${access.bits}`, {
-    fixes: () => [verifier.fix(`Write '${size}'`, (fix) => fix.write(access.size, size))],
+    fixes: () => [verifier.fix(`Write '${size}'`, ({ mir }) => mir.setSize(access, size))],
   });
 }

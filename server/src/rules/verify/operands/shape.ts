@@ -1,14 +1,14 @@
 // How many operands there are, on which side of `=`, and of which kind.
 import type { Fix } from '../../../fixes/fix.ts';
-import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
+import { isRegisterOperand, type MachineOperand, RegisterFlag, type Integer } from '../../../mir/operand.ts';
 import { groupBy } from '../../../support/group-by.ts';
 import type { OperandInfo } from '../../../target/opcode.ts';
 import { defineRule } from '../../define.ts';
-import { appendExplicit, operandsSpan, flagSpan } from '../../operation/syntax-fixes.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
 import { counted, listOf } from '../../../support/wording.ts';
 import { legalizing } from './rewrites.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from './slots.ts';
+import { immediateOperand, withFlags } from '../../../mir/build-mi.ts';
 
 const operandCount = defineRule({
   code: 'verify/operand-count',
@@ -80,17 +80,13 @@ function reportTooFew(verifier: InstrVerifier): void {
 function addingZeros(verifier: InstrVerifier, missing: readonly number[], names: string): Fix[] {
   const { operation, opcode } = verifier;
   if (!missing.every((position) => position >= opcode.defCount && isModifier(opcode.operands[position]!))) return [];
-  const followers = missing.map((position, skipped) => operation.explicit[position - skipped]);
-  return verifier.fixIfValid(`Add 0 for ${names}`, (fix) => {
-    for (const [operand, zeros] of groupBy(followers, (each) => each)) {
-      if (operand) fix.write(operation.spanOf(operand).start, '0, '.repeat(zeros.length));
-      else
-        appendExplicit(
-          fix,
-          operation,
-          zeros.map(() => '0'),
-        );
-    }
+  // Zeros at the end go before the implicit operands.
+  const { operands, explicit } = operation;
+  const rest = operands.slice(operands.indexOf(explicit.at(-1)!) + 1).find((each) => !operation.isBeforeOpcode(each));
+  const followers = missing.map((position, skipped) => explicit[position - skipped] ?? rest);
+  return verifier.fixIfValid(`Add 0 for ${names}`, ({ mir }) => {
+    for (const [follower, { length }] of groupBy(followers, (each) => each))
+      mir.addOperands(Array<MachineOperand>(length).fill(immediateOperand(0)), follower);
   });
 }
 
@@ -108,22 +104,13 @@ function reportTooMany(verifier: InstrVerifier): void {
   const extra = explicit.slice(opcode.operands.length).filter((operand) => !mayBeExtra(operand));
   const [first, last] = [extra[0]!, extra.at(-1)!];
   const areNeighbours = operation.operands.indexOf(last) - operation.operands.indexOf(first) === extra.length - 1;
-  const areRegisters = extra.every((operand) => isRegisterOperand(operand) && !operand.isDef);
+  const uses = extra.filter(isRegisterOperand).filter(({ isDef }) => !isDef);
+  const removal = `Remove the extra ${extra.length > 1 ? 'operands' : 'operand'}`;
   const fixes = (): Fix[] => [
-    ...(areRegisters
-      ? [
-          verifier.fix("Add 'implicit'", (fix) =>
-            extra.map((operand) => fix.write(operation.spanOf(operand).start, 'implicit ')),
-          ),
-        ]
+    ...(uses.length === extra.length
+      ? [verifier.fix("Add 'implicit'", ({ mir }) => uses.forEach((use) => mir.setFlag(use, 'implicit')))]
       : []),
-    ...(areNeighbours
-      ? [
-          verifier.fix(`Remove the extra ${extra.length > 1 ? 'operands' : 'operand'}`, (fix) =>
-            fix.write(operandsSpan(operation, first, last), ''),
-          ),
-        ]
-      : []),
+    ...(areNeighbours ? [verifier.fix(removal, ({ mir }) => mir.removeOperands(extra))] : []),
   ];
   const message = `${opcode.name} takes ${counted(opcode.operands.length, 'explicit operand')}${signature(verifier)}, not ${explicit.length}`;
   verifier.report({ start: operation.spanOf(first).start, end: operation.spanOf(last).end }, message, { fixes });
@@ -152,24 +139,13 @@ const defUseMismatch = defineRule({
 
 function movingEquals(verifier: InstrVerifier): Fix[] {
   const { operation, opcode } = verifier;
-  const last = operation.explicit[Math.max(opcode.defCount, resultCount(verifier)) - 1]!;
-  const count = operation.operands.indexOf(last) + 1;
-  const span = { start: operation.start, end: Math.max(operation.spanOf(last).end, operation.opcodeWord.end) };
-  if (operation.operands[count - 1] !== operation.explicit[count - 1] || operation.textOf(span).includes('/*'))
-    return [];
-  const texts = operation.operands.slice(0, count).map((operand) => {
-    const flag =
-      isRegisterOperand(operand) && /^def\s/.test(operation.textOf(operand)) && flagSpan(operation, operand, 'def');
-    return operation.textOf(flag ? { start: flag.end, end: operation.spanOf(operand).end } : operand);
+  if (operation.textOf({ start: operation.start, end: operation.operandsEnd }).includes('/*')) return [];
+  const count = Math.max(opcode.defCount, resultCount(verifier));
+  const operands = operation.operands.map((each, position) => {
+    if (position >= count || !isRegisterOperand(each) || each.isImplicit) return each;
+    return withFlags(each, position < opcode.defCount ? each.flags | RegisterFlag.def : each.flags & ~RegisterFlag.def);
   });
-  const results = texts.splice(0, opcode.defCount).join(', ');
-  const next = operation.operands[count];
-  const words = [...operation.flags.map(({ text }) => text), opcode.name].join(' ');
-  const rest = [...texts, ...(next ? [''] : [])].join(', ');
-  const text = `${results ? `${results} = ` : ''}${words}${texts.length > 0 || next ? ' ' : ''}${rest}`;
-  return verifier.fixIfValid("Move it across the '='", (fix) =>
-    fix.write({ start: span.start, end: next ? operation.spanOf(next).start : span.end }, text),
-  );
+  return verifier.fixIfValid("Move it across the '='", (fix) => fix.replace(operation.changed(operands)));
 }
 
 type Wanted = 'register' | 'register-or-frame' | 'number' | 'no-register' | 'no-float' | 'any';
@@ -224,7 +200,7 @@ function reportKind(verifier: InstrVerifier, position: number, wanted: Wanted): 
   if (operand.kind === 'float-constant' && !wanted.startsWith('register')) {
     const bits = bitPattern(operand.type, operand.literal);
     const fixes = (): Fix[] =>
-      bits === undefined ? [] : [verifier.fix(`Write '${bits}'`, (fix) => fix.write(operand, bits))];
+      bits === undefined ? [] : [verifier.fix(`Write '${bits}'`, (fix) => fix.setOperand(operand, bits))];
     return verifier.report(operand, `${slot} takes the bit pattern of a floating-point value, as an integer`, {
       fixes,
     });
@@ -236,17 +212,17 @@ function reportKind(verifier: InstrVerifier, position: number, wanted: Wanted): 
   verifier.report(operand, `${slot} must be ${kind}, not ${verifier.nameOf(operand)}`, { fixes });
 }
 
-function bitPattern(type: string, literal: string): string | undefined {
-  if (/^0x[HR]/.test(literal)) return `${parseInt(literal.slice(3), 16)}`;
+function bitPattern(type: string, literal: string): Integer | undefined {
+  if (/^0x[HR]/.test(literal)) return parseInt(literal.slice(3), 16);
   const view = new DataView(new ArrayBuffer(8));
   // LLVM spells a float in hexadecimal as the double of the same value.
   if (/^0x[\da-f]{1,16}$/i.test(literal)) view.setBigUint64(0, BigInt(literal));
   else view.setFloat64(0, Number(literal));
   const value = view.getFloat64(0);
   if (Number.isNaN(value)) return undefined;
-  if (type === 'double') return `${view.getBigInt64(0)}`;
+  if (type === 'double') return view.getBigInt64(0);
   view.setFloat32(0, value);
-  return type === 'float' ? `${view.getInt32(0)}` : undefined;
+  return type === 'float' ? view.getInt32(0) : undefined;
 }
 
 export const SHAPE_RULES: readonly InstrCheck[] = [operandCount, defUseMismatch, operandKind];
