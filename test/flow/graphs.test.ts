@@ -67,9 +67,9 @@ describe('on random graphs', () => {
       if (!fn.blocks.some((block) => has(block, DEFINE))) return;
       const before = (block) => block.predecessors.filter((other) => !has(other, DEFINE));
       const readers = fn.blocks.filter((block) => has(block, 'S_NOP'));
-      const { undominated, killedLiveOut } = virtualFlowOf(fn);
+      const [{ undominated = [], killedLiveOut = [] } = {}] = virtualFlowOf(fn).values();
       assert.deepEqual(
-        numbers([...undominated.values()].flat().map(({ instruction }) => instruction.block)),
+        numbers(undominated.map(({ instruction }) => instruction.block)),
         numbers(readers.filter((block) => closure([block], before).has(fn.blocks[0]))),
       );
       assert.deepEqual(

@@ -1,21 +1,33 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
-import { livenessOf } from '../../server/src/analysis/liveness.ts';
+import { dwordRegistersOf, livenessOf } from '../../server/src/analysis/liveness.ts';
 import { pressureOf } from '../../server/src/analysis/pressure.ts';
 import { reachedUses, reachingDefinitions, trackVirtual } from '../../server/src/analysis/reaching-definitions.ts';
 import { closure } from '../../server/src/analysis/traversal.ts';
+import { virtualRegistersOf } from '../../server/src/analysis/virtual-registers.ts';
 import { contextOf, mir } from '../support/analyse.ts';
 import { randomBodies } from './support.ts';
 
-const names = (live) => [
-  ...live.physicalRegisters().map(String),
-  ...[...live.virtualRegisters()].map(([name, lanes]) => `%${name}:${lanes.toString(16)}`),
-];
+function virtualNames(fn, live) {
+  const liveness = livenessOf(fn);
+  const wordOf = (key: number) => BigInt(liveness.wordOf(live, key) >>> 0);
+  return virtualRegistersOf(fn)
+    .values()
+    .flatMap(({ id, name }) => {
+      const key = liveness.lanes.firstKeyOf(id);
+      const lanes = wordOf(key) | (wordOf(key + 1) << 32n);
+      return lanes ? [`%${name}:${lanes.toString(16)}`] : [];
+    });
+}
 
 function analyse(body: string) {
   const { fn } = contextOf(mir(body));
   const liveness = livenessOf(fn);
-  return { fn, liveness, liveIns: fn.blocks.map((block) => names(liveness.liveIn(block))) };
+  const liveIns = fn.blocks.map((block) => [
+    ...dwordRegistersOf(fn.isa, liveness.unitsAt({ block, index: 0 })).map(String),
+    ...virtualNames(fn, liveness.liveIn(block)),
+  ]);
+  return { fn, liveness, liveIns };
 }
 
 describe('liveness', () => {
@@ -46,7 +58,7 @@ describe('liveness', () => {
         S_BRANCH %bb.1`);
     assert.deepEqual(liveIns, [[], []]);
     assert.deepEqual(
-      fn.blocks.map((block) => names(liveness.liveOut(block))),
+      fn.blocks.map((block) => virtualNames(fn, liveness.liveOut(block))),
       [['%0:3'], ['%2:3']],
     );
   });
@@ -56,16 +68,12 @@ describe('liveness', () => {
     assert.deepEqual(analyse(body).liveIns, [['$vgpr40']]);
   });
 
-  it('counts 32-bit registers while it steps back', () => {
-    const { fn, liveness } = analyse(`
+  it('counts 32-bit registers', () => {
+    const { fn } = analyse(`
       %0:vreg_128 = COPY $agpr0_agpr1_agpr2_agpr3
       %1:sgpr(s64) = G_IMPLICIT_DEF
       S_ENDPGM 0, implicit %0.sub1_sub2, implicit %0.lo16, implicit %1`);
-    const live = liveness.liveOut(fn.blocks[0]!);
-    const counts = fn.instructions.toReversed().map((instruction) => {
-      live.stepBack(instruction);
-      return [live.dwords.vgpr, live.dwords.agpr, live.dwords.scalar].join();
-    });
+    const counts = [2, 1, 0].map((count) => Object.values(pressureOf(fn).after(fn.blocks[0]!, count)).join());
     assert.deepEqual(counts, ['3,0,2', '3,0,0', '0,4,0']);
   });
 

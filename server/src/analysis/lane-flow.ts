@@ -1,24 +1,13 @@
 // Follows the lanes of one virtual register from operand to operand. `undef` on a write of a part discards the others.
-import {
-  perFunction,
-  type MachineBasicBlock,
-  type MachineFunction,
-  type MachineInstr,
-} from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
 import { partitionPoint } from '../support/partition-point.ts';
 import { ALL_LANES, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
 import { bitsOfRegister, lanesOfOperand } from './lanes.ts';
-import {
-  intervalOf,
-  isRead,
-  redefinedIntervalsOf,
-  startsValue,
-  type LiveInterval,
-  type Slot,
-} from './live-interval.ts';
+import { intervalOf, isRead, redefinedIntervalOf, startsValue, type LiveInterval, type Slot } from './live-interval.ts';
 import { pointAfter, startAt, walkPaths, withNewLanes, type Point } from './path-walk.ts';
+import { perRegister } from './register-cache.ts';
 import type { Direction } from './traversal.ts';
 import { virtualRegistersOf, type Occurrence } from './virtual-registers.ts';
 
@@ -37,11 +26,11 @@ export interface Discard {
 }
 
 /** At most one for each `undef` write. */
-export const discardsOf = perFunction((fn): Discard[] =>
-  redefinedIntervalsOf(fn).flatMap((interval) =>
-    interval.register.defs.some(isUndefWrite) ? new LaneFlow(fn, interval).discards() : [],
-  ),
-);
+export const discardsOf = perRegister((fn, register): Discard[] | undefined => {
+  const interval = register.partialDefCount > 0 && redefinedIntervalOf(fn, register);
+  const discards = interval && register.defs.some(isUndefWrite) ? new LaneFlow(fn, interval).discards() : [];
+  return discards.length > 0 ? discards : undefined;
+});
 
 export function isUndefWrite({ operand }: Occurrence): boolean {
   return operand.isUndef && operand.subregister !== undefined;
@@ -124,6 +113,7 @@ export class LaneFlow {
     const rank = (block: MachineBasicBlock): number => blockOrderOf(this.fn).rpoNumber(block);
     walkPaths([startAt(start, wanted & this.whole)], {
       direction,
+      isOfEdges: true,
       visited: withNewLanes(),
       through: ({ block, index, state, from }) => {
         if (!takesBackEdges && from && rank(block) >= rank(from.block)) return undefined;

@@ -1,5 +1,5 @@
 // Numbers the 16-bit lanes of a function's registers: the physical units first, then 64 for each virtual register.
-import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterFile, RegisterMask } from '../target/register.ts';
@@ -8,14 +8,19 @@ import type { VirtualOperand, MachineOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { bitsOfRange, RegUnitSet } from '../target/reg-units.ts';
-import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
+import {
+  virtualRegistersOf,
+  type RegisterAttributes,
+  type VirtualRegister,
+  type VirtualRegisters,
+} from './virtual-registers.ts';
 
 /** Gets the lanes from `32 * key` on, one bit each. */
 export type WordVisitor = (key: number, bits: number) => void;
 
 const LANES_PER_REGISTER = 64;
 
-export function forEachWordOfRange(first: number, end: number, visit: WordVisitor): void {
+function forEachWordOfRange(first: number, end: number, visit: WordVisitor): void {
   for (let key = first >>> 5; key << 5 < end; key++) visit(key, bitsOfRange(key, first, end));
 }
 
@@ -30,48 +35,69 @@ export function clobberedUnits(isa: Isa, mask: RegisterMask): RegUnitSet {
   });
 }
 
-/** For sets that span all the registers of a function. */
+/** One bit, the lower, for each pair of lanes that has one set. */
+export function dwordsOf(word: number): number {
+  return (word | (word >>> 1)) & 0x55555555;
+}
+
+/** For sets that span all the registers of a function. A register keeps its lanes across edits. */
 export class LaneNumbering {
   readonly isa: Isa;
   /** Keys below this are words of physical units. */
   readonly firstVirtualKey: number;
-  readonly keyCount: number;
-  private readonly registers: readonly VirtualRegister[];
-  private readonly ranges = new Map<string, { first: number; end: number }>();
+  private readonly registers: VirtualRegisters;
+  private version = 0;
+  /** Both by the register's id. */
+  private readonly laneCounts: number[] = [];
+  private readonly files: RegisterFile[] = [];
 
   constructor(fn: MachineFunction) {
     this.isa = fn.isa;
     this.firstVirtualKey = Math.ceil(this.isa.unitCount / LANES_PER_REGISTER) * 2;
-    this.registers = fn.hasVirtualRegisters ? [...virtualRegistersOf(fn).values()] : [];
-    this.keyCount = this.firstVirtualKey + 2 * this.registers.length;
-    this.registers.forEach((register, index) => {
-      const first = this.firstVirtualKey * 32 + index * LANES_PER_REGISTER;
-      const count = Math.ceil((bitsOfRegister(this.isa, register) || 32) / 16);
-      this.ranges.set(register.name, { first, end: first + Math.min(count, LANES_PER_REGISTER) });
-    });
+    this.registers = virtualRegistersOf(fn);
   }
 
-  virtualRegisterAt(key: number): VirtualRegister | undefined {
-    return this.registers[(key - this.firstVirtualKey) >> 1];
+  get keyCount(): number {
+    return this.firstKeyOf(this.registers.idCount);
   }
 
-  /** A class of both VGPRs and AGPRs counts as VGPRs, and so does a generic register with no bank yet. */
+  firstKeyOf(id: number): number {
+    return this.firstVirtualKey + 2 * id;
+  }
+
+  /** Gives the registers that have another size or register file now. */
+  update(fn: MachineFunction): VirtualRegister[] {
+    const registers = virtualRegistersOf(fn);
+    for (let id = this.laneCounts.length; id < registers.idCount; id++) this.measure(registers.byId(id)!);
+    const resized = registers.redeclaredSince(this.version).filter((register) => this.measure(register));
+    this.version = registers.version;
+    return resized;
+  }
+
+  /** Gives whether its size or file changed. */
+  private measure(register: VirtualRegister): boolean {
+    const { id, className = '_' } = register;
+    const count = Math.min(Math.ceil((bitsOfRegister(this.isa, register) || 32) / 16), LANES_PER_REGISTER);
+    const file = fileOfClass(this.isa, className);
+    const isSame = id < this.files.length && this.laneCounts[id] === count && this.files[id] === file;
+    this.laneCounts[id] = count;
+    this.files[id] = file;
+    return !isSame;
+  }
+
   fileAt(key: number, bit: number): RegisterFile {
-    if (key < this.firstVirtualKey) {
-      const family = this.isa.registerAt(key * 32 + bit, key * 32 + bit + 2)?.family;
-      return family === 'vgpr' || family === 'agpr' ? family : family === 'sgpr' ? 'scalar' : 'other';
-    }
-    const name = this.virtualRegisterAt(key)!.className ?? '_';
-    const found = this.isa.registerClass(name);
-    if (found) return found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'scalar';
-    return name === 'agpr' ? 'agpr' : name === 'sgpr' || name === 'vcc' ? 'scalar' : 'vgpr';
+    if (key >= this.firstVirtualKey) return this.files[(key - this.firstVirtualKey) >> 1]!;
+    const family = this.isa.registerAt(key * 32 + bit, key * 32 + bit + 2)?.family;
+    return family === 'vgpr' || family === 'agpr' ? family : family === 'sgpr' ? 'scalar' : 'other';
   }
 
   /** The lanes that an operand names. */
   visitOperand(operand: MachineOperand, visit: WordVisitor, isWhole = false): void {
     if (operand.kind === 'physical') forEachWordOfRange(operand.register.firstUnit, operand.register.endUnit, visit);
     if (operand.kind !== 'virtual') return;
-    const { first, end } = this.ranges.get(operand.name)!;
+    const { id } = this.registers.get(operand.name)!;
+    const first = this.firstKeyOf(id) * 32;
+    const end = first + this.laneCounts[id]!;
     const part = isWhole ? undefined : operand.subregister && this.isa.subregisterIndex(operand.subregister.text);
     if (!part) forEachWordOfRange(first, end, visit);
     else forEachWordOfRange(first + part.offset / 16, Math.min(end, first + (part.offset + part.bits) / 16), visit);
@@ -99,7 +125,12 @@ export class LaneNumbering {
   }
 }
 
-export const laneNumberingOf = perFunction((fn) => new LaneNumbering(fn));
+/** A class of both VGPRs and AGPRs counts as VGPRs, and so does a generic register with no bank yet. */
+function fileOfClass(isa: Isa, name: string): RegisterFile {
+  const found = isa.registerClass(name);
+  if (found) return found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'scalar';
+  return name === 'agpr' ? 'agpr' : name === 'sgpr' || name === 'vcc' ? 'scalar' : 'vgpr';
+}
 
 /** Those of its subregister index, or else `whole`. */
 export function lanesOfOperand(isa: Isa, { subregister }: VirtualOperand, whole: LaneBitmask): LaneBitmask {
@@ -108,6 +139,6 @@ export function lanesOfOperand(isa: Isa, { subregister }: VirtualOperand, whole:
 }
 
 /** By its class, or else by its GlobalISel type. */
-export function bitsOfRegister(isa: Isa, { className, type }: VirtualRegister): number | undefined {
+export function bitsOfRegister(isa: Isa, { className, type }: RegisterAttributes): number | undefined {
   return isa.registerClass(className ?? '_')?.bits ?? (type === undefined ? undefined : parseType(type)?.bits);
 }

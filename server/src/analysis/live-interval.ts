@@ -1,9 +1,9 @@
 // The values of a virtual register that is defined more than once, as LiveIntervals finds them: by the data, whatever
 // `killed` and `dead` say. It visits the register's own operands and the blocks that it is live in, and nothing else.
-import { perFunction, type MachineBasicBlock, type MachineInstr } from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
 import { groupBy } from '../support/group-by.ts';
 import { readsValue } from './virtual-flow.ts';
-import { virtualRegistersOf, type Occurrence, type VirtualRegister } from './virtual-registers.ts';
+import type { Occurrence, VirtualRegister } from './virtual-registers.ts';
 
 /** What one instruction, or one bundle, does with the register. It reads before it writes. */
 export interface Slot {
@@ -26,14 +26,12 @@ export function startsValue({ operand }: Occurrence): boolean {
   return !operand.subregister || operand.isUndef;
 }
 
-/** Those of the registers in which more than one definition starts a value. */
-export const redefinedIntervalsOf = perFunction((fn): LiveInterval[] => {
-  if (!fn.hasVirtualRegisters || fn.hasUnknownEdges) return [];
-  return [...virtualRegistersOf(fn).values()]
-    .filter(({ defs, isUncertain }) => defs.length > 1 && !isUncertain && defs.filter(startsValue).length > 1)
-    .filter(({ defs, uses }) => ![...defs, ...uses].some(({ instruction }) => instruction.opcode.isPhi))
-    .map(intervalOf);
-});
+/** That of a register in which more than one definition starts a value. */
+export function redefinedIntervalOf(fn: MachineFunction, register: VirtualRegister): LiveInterval | undefined {
+  if (register.defCount < 2 || register.isUncertain || register.defs.filter(startsValue).length < 2) return undefined;
+  const isInPhi = register.occurrences.some(({ instruction }) => instruction.opcode.isPhi);
+  return isInPhi || fn.hasUnknownEdges ? undefined : intervalOf(register);
+}
 
 export function intervalOf(register: VirtualRegister): LiveInterval {
   const byHead = groupBy([...register.defs, ...register.uses], ({ instruction }) => instruction.bundle ?? instruction);

@@ -3,8 +3,10 @@
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
-import { laneNumberingOf, type LaneNumbering } from './lanes.ts';
-import { dwordsOf, livenessOf } from './liveness.ts';
+import { dwordsOf, type LaneNumbering } from './lanes.ts';
+import { livenessOf } from './liveness.ts';
+import type { VirtualRegister } from './virtual-registers.ts';
+import { forEachWord } from './word-trie.ts';
 
 /** Pairs of a first slot and an exclusive end, in no order. */
 export type LiveRange = readonly number[];
@@ -22,23 +24,24 @@ export class LiveRanges {
   private slot = 0;
 
   constructor(fn: MachineFunction) {
-    const lanes = (this.lanes = laneNumberingOf(fn));
+    const liveness = livenessOf(fn);
+    const lanes = (this.lanes = liveness.lanes);
     this.words = new Int32Array(lanes.keyCount);
     for (const block of fn.blocks) {
       const { instructions } = block;
       const start = this.blockStarts.at(-1)!;
       this.blockStarts.push((this.slot = start + 2 * instructions.length));
-      livenessOf(fn).liveOut(block).forEachWord(this.add);
+      forEachWord(liveness.liveOut(block), this.add);
       for (let index = instructions.length - 1; index >= 0; index--)
         this.stepBack(instructions[index]!.operation, start + 2 * index);
       this.slot = start;
-      livenessOf(fn).liveIn(block).forEachWord(this.remove);
+      forEachWord(liveness.liveIn(block), this.remove);
     }
   }
 
-  /** The key in `byDword` of the first dword of the function's virtual register at this position. */
-  firstDwordOfVirtual(position: number): number {
-    return (this.lanes.firstVirtualKey + 2 * position) * DWORDS_PER_WORD;
+  /** The key in `byDword` of the first dword of a virtual register. */
+  firstDwordOfVirtual({ id }: VirtualRegister): number {
+    return this.lanes.firstKeyOf(id) * DWORDS_PER_WORD;
   }
 
   private stepBack(operation: ParsedInstr, slot: number): void {

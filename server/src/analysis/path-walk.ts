@@ -24,6 +24,8 @@ export interface PathWalk<State> {
   readonly direction: Direction;
   /** Otherwise the paths with the fewest edges come first. */
   readonly isDepthFirst?: boolean;
+  /** The walk reads no instructions, so going backward it enters a block at index Infinity. */
+  readonly isOfEdges?: boolean;
   /** Not asked at a start, so a loop leads to the rest of that block. */
   readonly visited: Visited<State>;
   /** Follows the path through its block. Gives the state at the far end, or undefined where the path ends. */
@@ -39,7 +41,7 @@ export function pointAfter({ block, index }: Point): Point {
 }
 
 export function walkPaths<State>(starts: readonly Path<State>[], walk: PathWalk<State>): void {
-  const { direction, isDepthFirst } = walk;
+  const { direction, isDepthFirst, isOfEdges } = walk;
   const edges: { block: MachineBasicBlock; state: State; from: Path<State> }[] = [];
   const follow = (from: Path<State>): void => {
     const state = walk.through(from);
@@ -52,7 +54,8 @@ export function walkPaths<State>(starts: readonly Path<State>[], walk: PathWalk<
     const { block, state: brought, from } = isDepthFirst ? edges.pop()! : edges[next++]!;
     const state = walk.visited(block, brought);
     if (state === undefined) continue;
-    follow({ block, index: direction === 'forward' ? 0 : (block.last?.index ?? -1) + 1, state, from });
+    const index = direction === 'forward' ? 0 : isOfEdges ? Infinity : (block.last?.index ?? -1) + 1;
+    follow({ block, index, state, from });
   }
 }
 

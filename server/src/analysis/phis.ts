@@ -33,7 +33,9 @@ export function phiInputsOf({ operation }: MachineInstr): PhiInput[] {
 }
 
 export const firstPhiOf = perFunction((fn) =>
-  fn.hasVirtualRegisters ? fn.instructions.find(({ opcode }) => opcode.isPhi) : undefined,
+  fn.hasVirtualRegisters && fn.opcodes.some(({ isPhi }) => isPhi)
+    ? fn.instructions.find(({ opcode }) => opcode.isPhi)
+    : undefined,
 );
 
 /** As llc sees it: `noPhis: false` counts too. */

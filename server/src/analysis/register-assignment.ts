@@ -80,9 +80,9 @@ export class RegisterAssigner {
     const live = new LiveRanges(fn);
     const matrix = new LiveRegMatrix(fn, live);
     const hints = hintsOf(fn);
-    const intervals = [...virtualRegistersOf(fn).values()].flatMap(
-      (register, position) => this.intervalOf(fn, register, position, live, hints) ?? [],
-    );
+    const intervals = virtualRegistersOf(fn)
+      .values()
+      .flatMap((register) => this.intervalOf(fn, register, live, hints) ?? []);
     let isOverBudget = false;
     for (const { register, order, ranges } of intervals.sort((a, b) => b.priority - a.priority)) {
       const isFree = (candidate: Register | undefined): boolean => !!candidate && matrix.isFree(candidate, ranges);
@@ -106,7 +106,6 @@ export class RegisterAssigner {
   private intervalOf(
     fn: MachineFunction,
     register: VirtualRegister,
-    position: number,
     live: LiveRanges,
     hints: ReadonlyMap<string, readonly Hint[]>,
   ): Interval | undefined {
@@ -114,7 +113,7 @@ export class RegisterAssigner {
     const ranges: LiveRange[] = [];
     let [first, end, size] = [Infinity, 0, 0];
     for (let dword = 0; dword < dwords; dword++) {
-      const range = live.byDword.get(live.firstDwordOfVirtual(position) + dword) ?? NO_RANGE;
+      const range = live.byDword.get(live.firstDwordOfVirtual(register) + dword) ?? NO_RANGE;
       let length = 0;
       for (let at = 0; at < range.length; at += 2) {
         first = Math.min(first, range[at]!);

@@ -1,18 +1,14 @@
 // Whether each read of a virtual register finds a value, by the rules of llc's verifier: a register is live or
 // not as a whole, and the `killed` and `dead` flags are believed.
-import {
-  perFunction,
-  type MachineBasicBlock,
-  type MachineInstr,
-  type MachineFunction,
-} from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { blockOrderOf } from './block-order.ts';
 import { dominatorsOf } from './dominators.ts';
 import { oncePerBlock, startAt, walkPaths } from './path-walk.ts';
+import { perRegister } from './register-cache.ts';
 import { closure } from './traversal.ts';
-import { virtualRegistersOf, type Occurrence, type VirtualRegister } from './virtual-registers.ts';
+import type { Occurrence, VirtualRegister } from './virtual-registers.ts';
 
 /** A read that needs its value from another block. */
 export interface Demand extends Occurrence {
@@ -30,24 +26,20 @@ export interface StaleKill {
   readonly read: Occurrence;
 }
 
+/** The faults of one register. */
 export interface VirtualFlow {
-  /** The reads of registers that nothing defines. */
-  readonly neverDefined: ReadonlyMap<VirtualRegister, readonly Occurrence[]>;
+  /** Its reads, if nothing defines it. */
+  readonly neverDefined: readonly Occurrence[];
   /** The reads that some path from the entry reaches without a value. */
-  readonly undominated: ReadonlyMap<VirtualRegister, readonly Undominated[]>;
+  readonly undominated: readonly Undominated[];
   /** The first read after each kill, within its block. */
   readonly readsAfterKill: readonly StaleKill[];
   /** Kills of values that another block, or another iteration of a loop, needs. */
   readonly killedLiveOut: readonly StaleKill[];
 }
 
-/** What the scan finds for one register, as LiveVariables' VarInfo. The fields that change are the state of the scan. */
+/** What the scan finds for one register, as LiveVariables' VarInfo. */
 interface VarInfo {
-  readonly register: VirtualRegister;
-  block: MachineBasicBlock | undefined;
-  isLive: boolean;
-  wasDefined: boolean;
-  kill: Occurrence | undefined;
   /** The blocks that leave it live. */
   readonly liveOutBlocks: MachineBasicBlock[];
   /** Those, and the blocks that define it and then kill it: there the kill is what is wrong. */
@@ -55,6 +47,7 @@ interface VarInfo {
   /** The kills after which their block does not define it again. */
   readonly lastKills: Occurrence[];
   readonly demands: Demand[];
+  readonly readsAfterKill: StaleKill[];
 }
 
 /** A definition of a part keeps the other lanes, so it reads them. */
@@ -62,90 +55,76 @@ export function readsValue(operand: VirtualOperand): boolean {
   return !operand.isUndef && !operand.isInternal && (!operand.isDef || operand.subregister !== undefined);
 }
 
-export const virtualFlowOf = perFunction((fn): VirtualFlow => {
-  const neverDefined = new Map<VirtualRegister, readonly Occurrence[]>();
-  const undominated = new Map<VirtualRegister, readonly Undominated[]>();
-  const killedLiveOut: StaleKill[] = [];
-  if (!fn.hasVirtualRegisters) return { neverDefined, undominated, readsAfterKill: [], killedLiveOut };
-  const { infos, readsAfterKill } = scan(fn);
-  for (const info of infos) {
-    const { register, demands } = info;
-    if (demands.length === 0) continue;
-    if (register.defs.length === 0) neverDefined.set(register, demands);
-    else {
-      const reads = findUndominated(fn, info);
-      if (reads.length > 0) undominated.set(register, reads);
-      if (info.lastKills.length > 0) for (const stale of findKilledLiveOut(fn, info)) killedLiveOut.push(stale);
-    }
-  }
-  return { neverDefined, undominated, readsAfterKill, killedLiveOut };
+const NONE: readonly never[] = [];
+
+/** For the registers that have a fault. */
+export const virtualFlowOf = perRegister((fn, register): VirtualFlow | undefined => {
+  if (register.isUncertain) return undefined;
+  const info = scan(fn, register);
+  const { demands, lastKills, readsAfterKill } = info;
+  const isFollowed = demands.length > 0 && register.isDefined;
+  const neverDefined = register.isDefined ? NONE : demands;
+  const undominated = isFollowed ? findUndominated(fn, info) : NONE;
+  const killedLiveOut = isFollowed && lastKills.length > 0 ? findKilledLiveOut(fn, info) : NONE;
+  const count = neverDefined.length + undominated.length + readsAfterKill.length + killedLiveOut.length;
+  return count > 0 ? { neverDefined, undominated, readsAfterKill, killedLiveOut } : undefined;
 });
 
-function scan(fn: MachineFunction): { infos: Iterable<VarInfo>; readsAfterKill: StaleKill[] } {
-  const infos = new Map<string, VarInfo>();
-  for (const [name, register] of virtualRegistersOf(fn)) {
-    if (register.isUncertain) continue;
-    infos.set(name, {
-      register,
-      block: undefined,
-      isLive: false,
-      wasDefined: false,
-      kill: undefined,
-      liveOutBlocks: [],
-      defBlocks: [],
-      lastKills: [],
-      demands: [],
-    });
-  }
-  const readsAfterKill = new Map<Occurrence, StaleKill>();
-  const leaveBlock = (info: VarInfo): void => {
-    if (info.isLive) info.liveOutBlocks.push(info.block!);
-    else if (info.kill) info.lastKills.push(info.kill);
-    if (info.isLive || (info.kill && info.wasDefined)) info.defBlocks.push(info.block!);
-    info.isLive = info.wasDefined = false;
-    info.kill = undefined;
-  };
-  const read = (info: VarInfo, instruction: MachineInstr, operand: VirtualOperand, position: number): void => {
-    const { kill } = info;
-    if (!info.isLive && kill && info.register.defs.length > 0) {
-      if (!readsAfterKill.has(kill)) readsAfterKill.set(kill, { kill, read: { instruction, operand } });
-    } else if (instruction.opcode.isPhi) {
-      const named = instruction.operation.operands[position + 1];
-      const edge = named?.kind === 'block' ? fn.blockByNumber.get(named.number) : undefined;
-      if (edge?.successors.includes(instruction.block)) info.demands.push({ instruction, operand, edge });
-    } else if (!info.isLive) info.demands.push({ instruction, operand, edge: undefined });
-  };
-
+function scan(fn: MachineFunction, { occurrences, isDefined }: VirtualRegister): VarInfo {
+  const info: VarInfo = { liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [], readsAfterKill: [] };
+  let isLive = false;
+  let wasDefined = false;
+  let kill: Occurrence | undefined;
   // A bundle reads everything before it changes anything.
-  const ended: VarInfo[] = [];
-  const kills: (Occurrence | undefined)[] = [];
-  const defined: VarInfo[] = [];
-  for (const instruction of fn.instructions) {
-    const { operands } = instruction.operation;
-    for (let position = 0; position < operands.length && !instruction.opcode.isDebug; position++) {
-      const operand = operands[position]!;
-      if (operand.kind !== 'virtual') continue;
-      const info = infos.get(operand.name);
-      if (!info) continue;
-      if (info.block !== instruction.block) leaveBlock(info);
-      info.block = instruction.block;
+  let ends = false;
+  let defines = false;
+  let ownKill: Occurrence | undefined;
+  for (let at = 0; at < occurrences.length; at++) {
+    const occurrence = occurrences[at]!;
+    const { instruction, operand } = occurrence;
+    const { block, opcode } = instruction;
+    if (!opcode.isDebug) {
       const isRead = readsValue(operand);
-      if (isRead) read(info, instruction, operand, position);
-      if (operand.isDef && !operand.isDead) defined.push(info);
+      if (isRead && !isLive && kill && isDefined) {
+        if (info.readsAfterKill.at(-1)?.kill !== kill) info.readsAfterKill.push({ kill, read: occurrence });
+      } else if (isRead && opcode.isPhi) {
+        const edge = edgeOf(fn, occurrence);
+        if (edge) info.demands.push({ instruction, operand, edge });
+      } else if (isRead && !isLive) info.demands.push({ instruction, operand, edge: undefined });
+
+      if (operand.isDef && !operand.isDead) defines = true;
       else if (operand.isDef || (isRead && operand.isKilled)) {
-        ended.push(info);
-        kills.push(operand.isDef ? undefined : { instruction, operand });
+        ends = true;
+        if (!operand.isDef) ownKill ??= occurrence;
       }
     }
-    if (instruction.next?.bundle) continue;
-    for (let info = ended.pop(); info; info = ended.pop()) {
-      info.isLive = false;
-      info.kill = kills.pop() ?? info.kill;
-    }
-    for (let info = defined.pop(); info; info = defined.pop()) info.isLive = info.wasDefined = true;
+
+    const next = at + 1 < occurrences.length ? occurrences[at + 1]!.instruction : undefined;
+    if (next && (next.bundle ?? next) === (instruction.bundle ?? instruction)) continue;
+    isLive = defines || (isLive && !ends);
+    wasDefined ||= defines;
+    kill = ownKill ?? kill;
+    ends = defines = false;
+    ownKill = undefined;
+
+    if (next?.block === block) continue;
+    // Nothing else matters to a register that no other block needs.
+    if (!next && info.demands.length === 0) break;
+    if (isLive) info.liveOutBlocks.push(block);
+    else if (kill) info.lastKills.push(kill);
+    if (isLive || (kill && wasDefined)) info.defBlocks.push(block);
+    isLive = wasDefined = false;
+    kill = undefined;
   }
-  for (const info of infos.values()) leaveBlock(info);
-  return { infos: infos.values(), readsAfterKill: [...readsAfterKill.values()] };
+  return info;
+}
+
+/** The predecessor that a PHI's input is paired with. */
+function edgeOf(fn: MachineFunction, { instruction, operand }: Occurrence): MachineBasicBlock | undefined {
+  const { operands } = instruction.operation;
+  const named = operands[operands.indexOf(operand) + 1];
+  const edge = named?.kind === 'block' ? fn.blockByNumber.get(named.number) : undefined;
+  return edge?.successors.includes(instruction.block) ? edge : undefined;
 }
 
 /** The blocks at whose ends the value must be live. */
@@ -261,6 +240,7 @@ function searchBackForKills(fn: MachineFunction, info: VarInfo, kills: readonly 
   );
   walkPaths(starts, {
     direction: 'backward',
+    isOfEdges: true,
     visited: oncePerBlock(),
     through({ block, state: demand }) {
       if (order.rpoNumber(block) < floor || liveOutBlocks.has(block) || neededBy.has(block)) return undefined;

@@ -30,6 +30,18 @@ export function changeWord(trie: WordTrie, height: number, key: number, clear: n
   return child === children[slot] ? trie : branchOf(children.with(slot, child));
 }
 
+export function wordAt(trie: WordTrie, height: number, key: number): number {
+  let node = trie;
+  for (let shift = (height - 1) * LEVEL_BITS; typeof node !== 'number'; shift -= LEVEL_BITS)
+    node = node.children[(key >>> shift) % FAN_OUT]!;
+  return node;
+}
+
+export function hasSameWords(a: WordTrie, b: WordTrie): boolean {
+  if (a === b || typeof a === 'number' || typeof b === 'number') return a === b;
+  return a.children.every((child, slot) => hasSameWords(child, b.children[slot]!));
+}
+
 /** Gives `a` itself if `b` adds nothing. */
 export function unite(a: WordTrie, b: WordTrie): WordTrie {
   if (a === b || b === 0) return a;

@@ -1,6 +1,6 @@
 // Brings every block's `liveins:` or `successors:` into line with the code. What is right stays as it is written.
 import { blockEndOf, wrongEdgesOf } from '../analysis/block-end.ts';
-import { livenessOf } from '../analysis/liveness.ts';
+import { dwordRegistersOf, livenessOf } from '../analysis/liveness.ts';
 import { hasPhis } from '../analysis/phis.ts';
 import type { ReservedRegisters } from '../analysis/reserved-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
@@ -9,18 +9,16 @@ import { setLiveIns, writeSuccessors } from './block-lists.ts';
 
 export function recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegisters): TextEdit[] {
   return fn.blocks.flatMap((block) => {
-    const live = livenessOf(fn).liveIn(block);
+    const live = livenessOf(fn).unitsAt({ block, index: 0 });
     const entries = block.liveInLists.flatMap(({ item }) => item.entries);
     // The entry's live-ins are the arguments, used or not.
-    const stale = new Set(block.index === 0 ? [] : entries.filter(({ register }) => !live.has(register)));
+    const stale = new Set(block.index === 0 ? [] : entries.filter(({ register }) => !live.overlaps(register)));
     // While there are PHIs, llc allows a later block no live-in that it could allocate.
     const isAllowed = (file: string): boolean => block.index === 0 || !hasPhis(fn) || file === 'other';
-    const missing = live
-      .physicalRegisters()
-      .filter(
-        (each) =>
-          !reserved.reasonFor(each) && isAllowed(each.file) && !entries.some(({ register }) => register.overlaps(each)),
-      );
+    const missing = dwordRegistersOf(fn.isa, live).filter(
+      (each) =>
+        !reserved.reasonFor(each) && isAllowed(each.file) && !entries.some(({ register }) => register.overlaps(each)),
+    );
     return setLiveIns(fn, block, stale, missing.map(String));
   });
 }

@@ -33,6 +33,21 @@ export class Reads {
     this.first = first;
     this.last = last;
   }
+
+  /** It depends on instructions outside its own stretch, or on a fact. */
+  get hasCode(): boolean {
+    return this.hasAll || (this.blocks ?? this.tails ?? this.facts) !== undefined;
+  }
+
+  get hasCfg(): boolean {
+    return this.hasShape || this.linked !== undefined;
+  }
+
+  /** So that the next check can use it. */
+  clear(): void {
+    this.blocks = this.tails = this.linked = this.facts = undefined;
+    this.hasShape = this.hasAll = false;
+  }
 }
 
 /** Checks are synchronous, so one at a time is running. */

@@ -56,9 +56,9 @@ export const dominance: FunctionCheck = {
   run(context) {
     const { fn } = context;
     let count = 0;
-    for (const [register, all] of virtualFlowOf(fn).undominated) {
+    for (const [register, { undominated }] of virtualFlowOf(fn)) {
       // PHI inputs have a rule of their own.
-      const reads = all.filter(({ edge }) => !edge);
+      const reads = undominated.filter(({ edge }) => !edge);
       const searches = reads.length > 0 && count++ < MOST_WITH_FIXES;
       const isMask = (read: Occurrence): boolean => isRestore(read.instruction) && !deadDefinition(fn, register, read);
       for (const read of reads.filter(isMask))

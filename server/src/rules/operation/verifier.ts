@@ -1,6 +1,6 @@
 // What a check of one instruction declares, and what it is given. `walk.ts` runs them all in one pass.
 import type { Finding, Rule, Severity } from '../rule.ts';
-import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
+import type { RegisterAttributes } from '../../analysis/virtual-registers.ts';
 import { buildFix, editsOf, type BuildFix, type FixOptions, type Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
@@ -140,8 +140,8 @@ export class InstrVerifier {
     return problems.every(({ rule, severity }) => (severity ?? rule.severity) !== 'error');
   }
 
-  registerOf(operand: VirtualOperand): VirtualRegister {
-    return this.scope.registers.get(operand.name)!;
+  registerOf(operand: VirtualOperand): RegisterAttributes {
+    return this.scope.registerOf(operand);
   }
 
   /** Undefined for a generic register, and for one whose class is itself at fault. */

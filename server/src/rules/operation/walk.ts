@@ -1,5 +1,4 @@
 // One pass over a function for every rule that concerns a single instruction.
-import { SegmentCache } from '../../analysis/check-cache.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import { perSubtarget } from '../../model/context.ts';
@@ -14,6 +13,7 @@ import type { TextEdit } from '../../text/source.ts';
 import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../../support/wording.ts';
 import { Target, type TargetSpec } from '../../target/target.ts';
+import { InstrCache } from './instr-cache.ts';
 import { Scope } from './scope.ts';
 import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
 
@@ -54,7 +54,7 @@ class ChecksByOpcode {
     (this.byOpcode[opcode.id] ??= this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
 }
 
-const cacheOf = perSubtarget(() => new SegmentCache());
+const cacheOf = perSubtarget(() => new InstrCache());
 
 /** Earlier checks take precedence over later ones. */
 export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
@@ -96,7 +96,6 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
 }
 
 function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<ParsedInstr>): Occurrence[] {
-  const cache = cacheOf(context);
   const found: Occurrence[] = [];
   const visit = (instruction: MachineInstr): boolean => {
     const { operation } = instruction;
@@ -116,8 +115,8 @@ function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<Pars
     }
     return hasProblem;
   };
-  for (const block of context.fn.blocks) cache.visit(context.fn, block, visit);
-  return found;
+  cacheOf(context).visit(context.fn, visit);
+  return found.sort(({ instruction: a }, { instruction: b }) => a.block.index - b.block.index || a.index - b.index);
 }
 
 function startOf({ operation }: MachineInstr, part: InstrPart): number {

@@ -1,5 +1,5 @@
 // The classes, banks, types and subregister indices that virtual registers are written with.
-import type { VirtualRegister } from '../../analysis/virtual-registers.ts';
+import { virtualRegistersOf, type RegisterAttributes } from '../../analysis/virtual-registers.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import type { VirtualOperand } from '../../mir/operand.ts';
 import { defineRule } from '../define.ts';
@@ -12,7 +12,7 @@ import type { InstrVerifier, InstrCheck } from '../operation/verifier.ts';
 import { classSuggestions, isClassOrBank } from './suggestions.ts';
 
 function eachVirtual(
-  check: (verifier: InstrVerifier, operand: VirtualOperand, register: VirtualRegister) => void,
+  check: (verifier: InstrVerifier, operand: VirtualOperand, register: RegisterAttributes) => void,
 ): InstrCheck['checkInstr'] {
   return (verifier) => {
     for (const operand of verifier.operation.operands) {
@@ -38,9 +38,9 @@ export const unallocatableClass = defineRule({
   code: 'syntax/unallocatable-class',
   explanation: 'The class only describes what an operand takes; a virtual register needs one that can be allocated.',
   traits: Trait.virtual,
-  checkInstr: eachVirtual((verifier, { registerClass: word, name }, { declaration, className }) => {
+  checkInstr: eachVirtual((verifier, { registerClass: word, name }, { isDeclared, className }) => {
     const found = word && verifier.isa.registerClass(word.text);
-    if (!found || found.isAllocatable || (declaration && className === word.text)) return;
+    if (!found || found.isAllocatable || (isDeclared && className === word.text)) return;
     const within = allocatableWithin(verifier.isa, found);
     const details = { fixes: () => (within ? [reclassing(verifier, name, within)] : []), cause: name };
     verifier.report(word, `No virtual register can be a ${word.text}: it only describes operands`, details);
@@ -52,10 +52,10 @@ export const missingClass = defineRule({
   explanation:
     'A virtual register needs a class or bank, on any of its operands or in `registers:`. llc never takes it from the opcode.',
   traits: Trait.virtual,
-  checkInstr: eachVirtual((verifier, operand, { name, className, isUncertain, declaration, defs }) => {
-    if (className !== undefined || isUncertain || declaration || verifier.scope.fn.info.isBroken) return;
-    const message = `%${name} has no register class${defs.length === 0 ? ', and nothing defines it' : ''}`;
-    const names = defs.length === 0 && /\D/.test(name) ? nearestNames(name, classedNames(verifier)) : [];
+  checkInstr: eachVirtual((verifier, operand, { name, className, isUncertain, isDeclared, isDefined }) => {
+    if (className !== undefined || isUncertain || isDeclared || verifier.scope.fn.info.isBroken) return;
+    const message = `%${name} has no register class${isDefined ? '' : ', and nothing defines it'}`;
+    const names = !isDefined && /\D/.test(name) ? nearestNames(name, classedNames(verifier)) : [];
     const spelled = names.map((other) => `%${other}`);
     verifier.report(operand, message + didYouMean(spelled), {
       fixes: () => [...respelling(verifier, operand.nameSpan, spelled), ...annotating(verifier, operand)],
@@ -65,7 +65,7 @@ export const missingClass = defineRule({
 });
 
 function* classedNames({ scope }: InstrVerifier): Iterable<string> {
-  for (const { name, className } of scope.registers.values()) if (className !== undefined) yield name;
+  for (const { name, className } of virtualRegistersOf(scope.fn).values()) if (className !== undefined) yield name;
 }
 
 function annotating(verifier: InstrVerifier, operand: VirtualOperand): Fix[] {
@@ -122,14 +122,13 @@ const missingType = defineRule({
   explanation:
     'A register that has a bank or `_` in place of a class needs a type such as `(s32)` where it is defined.',
   traits: Trait.virtual,
-  checkInstr: eachVirtual((verifier, operand, { name, className, type, declaration, isUncertain, defs, uses }) => {
+  checkInstr: eachVirtual((verifier, operand, { name, className, type, isDeclared, isUncertain }) => {
     if (!operand.isDef || operand.type || (className !== '_' && !verifier.isa.registerBanks.includes(className!)))
       return;
-    const isKnownHere = operand.registerClass ?? declaration ?? (type === undefined && !isUncertain);
+    const isKnownHere = operand.registerClass !== undefined || isDeclared || (type === undefined && !isUncertain);
     // An annotation further down does not count yet.
-    const annotatedAt = Math.min(
-      ...[defs, uses].map((all) => all.find((each) => each.operand.registerClass)?.instruction.line ?? Infinity),
-    );
+    const { occurrences } = virtualRegistersOf(verifier.scope.fn).get(name)!;
+    const annotatedAt = occurrences.find((each) => each.operand.registerClass)?.instruction.line ?? Infinity;
     verifier.report(
       operand,
       `%${name} is a generic register, so its definition needs a type such as (${type ?? 's32'})`,
@@ -142,7 +141,7 @@ const missingType = defineRule({
                   fix.write(verifier.operation.spanOf(operand).end, `(${type})`),
                 ),
               ],
-        holdsAt: ({ line }) => Boolean(isKnownHere) || annotatedAt < line,
+        holdsAt: ({ line }) => isKnownHere || annotatedAt < line,
       },
     );
   }),

@@ -214,8 +214,8 @@ function checkTracking(context: FunctionContext, sound: ReadonlySet<MachineInstr
 
 function checkAvailability(context: FunctionContext, sound: ReadonlySet<MachineInstr>): void {
   const { fn } = context;
-  for (const [register, reads] of virtualFlowOf(fn).undominated) {
-    for (const read of reads) {
+  for (const [register, { undominated }] of virtualFlowOf(fn)) {
+    for (const read of undominated) {
       const { instruction: phi, operand: value, edge } = read;
       if (!edge || !sound.has(phi)) continue;
       const [def] = register.defs;

@@ -1,7 +1,7 @@
 import { blockEndOf, isTerminator, targetOf, type BlockEnd } from '../../../analysis/block-end.ts';
 import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
-import { livenessOf } from '../../../analysis/liveness.ts';
+import { dwordRegistersOf, livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
 import { appendToList, referenceTo, statementIndent } from '../../../fixes/block-lists.ts';
 import { buildFix, type Fix } from '../../../fixes/fix.ts';
@@ -91,11 +91,8 @@ function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: MachineIn
 }
 
 /** The ordinary physical registers that are read from the instruction on. */
-function liveBefore(fn: MachineFunction, { block, index }: MachineInstr): string[] {
-  const live = livenessOf(fn).liveOut(block);
-  for (const instruction of block.instructions.slice(index).reverse()) live.stepBack(instruction);
-  return live
-    .physicalRegisters()
+function liveBefore(fn: MachineFunction, instruction: MachineInstr): string[] {
+  return dwordRegistersOf(fn.isa, livenessOf(fn).unitsAt(instruction))
     .filter(({ family }) => /^(?:[sva]gpr|vcc|scc)$/.test(family))
     .map(String);
 }

@@ -19,9 +19,9 @@ import type { Property } from '../../../mir/function-info.ts';
 
 function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand is VirtualOperand {
   if (operand.kind !== 'virtual') return false;
-  const { className, type, isUncertain, defs } = verifier.registerOf(operand);
+  const { className, type, isUncertain, isDefined } = verifier.registerOf(operand);
   // A debug value may name a register that is gone.
-  if (type === undefined || isUncertain || (verifier.opcode.isDebug && defs.length === 0)) return false;
+  if (type === undefined || isUncertain || (verifier.opcode.isDebug && !isDefined)) return false;
   return className === undefined || className === '_' || verifier.isa.registerBanks.includes(className);
 }
 
@@ -84,12 +84,12 @@ export const genericRegisterUse = defineRule({
     const { operation } = verifier;
     for (const operand of operation.operands) {
       if (!isClassless(verifier, operand)) continue;
-      const { name, className = '_', defs } = verifier.registerOf(operand);
+      const { name, className = '_', isDefined } = verifier.registerOf(operand);
       const position = operation.explicit.indexOf(operand);
       const needed = verifier.slotClass(position);
       const bits = typedOf(verifier, operand)?.bits ?? 0;
       if (operand.isUndef) {
-        const fixes = (): Fix[] => (defs.length > 0 ? [droppingFlag(verifier, operand, 'undef')] : []);
+        const fixes = (): Fix[] => (isDefined ? [droppingFlag(verifier, operand, 'undef')] : []);
         verifier.report(operand, `%${name} is generic and cannot be undef; define it with G_IMPLICIT_DEF`, { fixes });
       } else if (operand.subregister) {
         verifier.report(operand, `%${name} is generic and has no subregisters; take it apart with G_UNMERGE_VALUES`);

@@ -169,7 +169,7 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
               !isKernargPreloadProlog(fn, from) &&
               !reserved.mayInclude(register) &&
               neverHas(from, register) &&
-              livenessOf(fn).liveIn(block).has(register));
+              livenessOf(fn).unitsAt({ block, index: 0 }).overlaps(register));
           if (!isReported) continue;
           const finding = describeLiveIn(fn, block, entry, from);
           context.report(liveInNotLiveOut, {
@@ -214,7 +214,7 @@ function describeLiveIn(
   const name = entry.register.toString();
   const loss = lastKillOrClobber(from, from.instructions.length, entry.register);
   const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;
-  const drop: Fix[] = livenessOf(fn).liveIn(block).has(entry.register)
+  const drop: Fix[] = livenessOf(fn).unitsAt({ block, index: 0 }).overlaps(entry.register)
     ? []
     : [{ title: `Drop ${name} from the liveins`, edits: () => dropLiveIns(fn, block, new Set([entry])) }];
   if (loss && 'operand' in loss) {

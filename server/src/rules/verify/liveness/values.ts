@@ -1,6 +1,7 @@
 // Virtual registers in which more than one definition starts a value.
 import { discardsOf } from '../../../analysis/lane-flow.ts';
-import { connectedComponentsOf, redefinedIntervalsOf } from '../../../analysis/live-interval.ts';
+import { connectedComponentsOf, redefinedIntervalOf } from '../../../analysis/live-interval.ts';
+import { perRegister } from '../../../analysis/register-cache.ts';
 import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { buildFix, type FixBuilder } from '../../../fixes/fix.ts';
 import { dropFlag } from '../../../fixes/flags.ts';
@@ -22,7 +23,7 @@ export const discardedLanes = defineRule({
   source: 'MachineOperand::isUndef',
   certainty: 'documented',
   checkFunction({ fn }, report) {
-    for (const { write, undefWrite, read, isCertain } of discardsOf(fn)) {
+    for (const { write, undefWrite, read, isCertain } of [...discardsOf(fn).values()].flat()) {
       const { instruction, operand } = undefWrite;
       const part = `%${operand.name}.${operand.subregister!.text}`;
       const lanes = write.operand.subregister?.text ?? 'the other lanes';
@@ -48,6 +49,13 @@ export const discardedLanes = defineRule({
   },
 });
 
+const unconnectedComponentsOf = perRegister((fn, register) => {
+  const interval = redefinedIntervalOf(fn, register);
+  const found = interval && connectedComponentsOf(interval);
+  // A dead value makes LiveIntervals split the register by itself.
+  return found && !found.hasDeadValue && found.components.length > 1 ? found.components : undefined;
+});
+
 export const unconnectedValues = defineRule({
   code: 'verify/multiple-connected-components',
   severity: 'warning',
@@ -62,12 +70,8 @@ export const unconnectedValues = defineRule({
     if (!getsLiveIntervals(context)) return;
     // A second definition in SSA form has its own rule.
     if (fn.info.isSSA === true) return;
-    const discarding = new Set(discardsOf(fn).map(({ read }) => read.operand.name));
-    for (const interval of redefinedIntervalsOf(fn)) {
-      const { register } = interval;
-      const { components, hasDeadValue } = connectedComponentsOf(interval);
-      // A dead value makes LiveIntervals split the register by itself.
-      if (hasDeadValue || discarding.has(register.name)) continue;
+    for (const [register, components] of unconnectedComponentsOf(fn)) {
+      if (discardsOf(fn).has(register)) continue;
       for (const component of components.slice(1)) {
         const [first, own] = [firstDef(components[0]!), firstDef(component)];
         report({

@@ -1,6 +1,7 @@
 import { bitsOfRegister, lanesOfOperand } from '../../../analysis/lanes.ts';
+import { perRegister } from '../../../analysis/register-cache.ts';
 import { virtualFlowOf, type StaleKill } from '../../../analysis/virtual-flow.ts';
-import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../../analysis/virtual-registers.ts';
+import type { Occurrence, VirtualRegister } from '../../../analysis/virtual-registers.ts';
 import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
@@ -41,17 +42,17 @@ export const virtualLiveness: FunctionCheck = {
     const { fn } = context;
     const isChecked = tracksLiveness(fn) && isVerified(fn);
     if (!fn.hasVirtualRegisters || (!isChecked && isPassTest(context))) return;
-    const flow = virtualFlowOf(fn);
     const severity = isChecked ? 'error' : 'warning';
-    for (const [register, reads] of flow.neverDefined) {
+    for (const [register, flow] of virtualFlowOf(fn)) {
+      const reads = flow.neverDefined;
       // One with no class at all is most likely misspelt, and is reported as that.
-      if (register.className !== undefined || register.type !== undefined) {
+      if (reads.length > 0 && (register.className !== undefined || register.type !== undefined)) {
         context.report(undefinedVirtualRegister, { ...describeUndefined(context, register, reads), severity });
       }
+      for (const stale of flow.readsAfterKill)
+        context.report(useAfterKill, { ...describeReadAfterKill(stale), severity });
+      for (const stale of flow.killedLiveOut) context.report(killedLiveOut, { ...describeEarlyKill(stale), severity });
     }
-    for (const stale of flow.readsAfterKill)
-      context.report(useAfterKill, { ...describeReadAfterKill(stale), severity });
-    for (const stale of flow.killedLiveOut) context.report(killedLiveOut, { ...describeEarlyKill(stale), severity });
   },
 };
 
@@ -111,6 +112,21 @@ function describeEarlyKill({ kill, read }: StaleKill): Finding {
   };
 }
 
+/** The first read of a part that no definition writes. */
+const unwrittenReadOf = perRegister(({ isa }, register): Occurrence | undefined => {
+  if (register.isUncertain || !register.isDefined || register.partialDefCount < register.defCount) return undefined;
+  const lanesOf = ({ operand }: Occurrence): LaneBitmask => lanesOfOperand(isa, operand, ALL_LANES);
+  const written = register.defs.reduce((lanes, def) => lanes | lanesOf(def), 0n);
+  const read = register.uses.find(
+    (use) =>
+      !(lanesOf(use) & written) &&
+      !use.operand.isUndef &&
+      !use.instruction.opcode.isDebug &&
+      lanesOf(use) & laneMaskOf({ bits: bitsOfRegister(isa, register) ?? 32 }),
+  );
+  return read?.operand.subregister && read;
+});
+
 export const undefinedLanes = defineRule({
   code: 'verify/undefined-lanes',
   severity: 'warning',
@@ -120,22 +136,9 @@ export const undefinedLanes = defineRule({
   source: 'LiveIntervalCalc.cpp',
   certainty: 'documented',
   needs: ['whole-function', 'whole-program', 'virtual-registers'],
-  checkFunction({ fn, target }, report) {
-    for (const register of virtualRegistersOf(fn).values()) {
-      const { name, defs, uses, isUncertain } = register;
-      if (isUncertain || defs.length === 0 || !defs.every(({ operand }) => operand.subregister)) continue;
-      const lanesOf = ({ operand }: Occurrence): LaneBitmask => lanesOfOperand(target.isa, operand, ALL_LANES);
-      const written = defs.reduce((lanes, def) => lanes | lanesOf(def), 0n);
-      const existing = laneMaskOf({ bits: bitsOfRegister(target.isa, register) ?? 32 });
-      const read = uses.find(
-        (use) =>
-          !use.operand.isUndef &&
-          !use.instruction.opcode.isDebug &&
-          lanesOf(use) & existing &&
-          !(lanesOf(use) & written),
-      );
-      const part = read?.operand.subregister;
-      if (!part) continue;
+  checkFunction({ fn }, report) {
+    for (const [{ name, defs }, read] of unwrittenReadOf(fn)) {
+      const part = read.operand.subregister!;
       report({
         range: read.instruction.range(read.operand.valueSpan),
         message: `Nothing writes ${part.text} of %${name}`,

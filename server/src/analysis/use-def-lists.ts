@@ -1,0 +1,107 @@
+// The use-def lists of MachineRegisterInfo, in one typed array: an entry for each mention of a virtual register, in
+// the order of the text, linked to the register's next. An edit reads only its own operands. Moving and linking the
+// other entries takes a few nanoseconds each, and spares the lists any allocation and sorting.
+
+const REGISTER = 0;
+const POSITION = 1;
+const DETAIL = 2;
+const NEXT = 3;
+const STRIDE = 4;
+
+/** Ends a list. */
+export const NO_ENTRY = -1;
+
+/** Entries on their way into the lists. */
+export class NewEntries {
+  readonly fields: number[] = [];
+
+  add(register: number, position: number, detail: number): void {
+    this.fields.push(register, position, detail, NO_ENTRY);
+  }
+}
+
+export class UseDefLists {
+  private fields = new Int32Array(0);
+  private length = 0;
+  /** By register. */
+  private heads = new Int32Array(0);
+  private tails = new Int32Array(0);
+
+  first(register: number): number {
+    return this.heads[register] ?? NO_ENTRY;
+  }
+
+  /** Of a register that has an entry. */
+  last(register: number): number {
+    return this.tails[register]!;
+  }
+
+  next(entry: number): number {
+    return this.fields[entry + NEXT]!;
+  }
+
+  positionOf(entry: number): number {
+    return this.fields[entry + POSITION]!;
+  }
+
+  detailOf(entry: number): number {
+    return this.fields[entry + DETAIL]!;
+  }
+
+  /** Visits the registers of the entries at the positions from `first` up to `end`. */
+  forEachBetween(first: number, end: number, visit: (register: number) => void): void {
+    for (let at = this.entryAt(first), last = this.entryAt(end); at < last; at += STRIDE)
+      visit(this.fields[at + REGISTER]!);
+  }
+
+  /** Replaces the entries at the positions from `first` up to `end`. The later positions move by `shift`. */
+  replace(first: number, end: number, shift: number, added: NewEntries, registerCount: number): void {
+    const [start, oldEnd] = [this.entryAt(first), this.entryAt(end)];
+    const newEnd = start + added.fields.length;
+    const length = newEnd + this.length - oldEnd;
+    if (length > this.fields.length) {
+      const grown = new Int32Array(withRoom(length));
+      grown.set(this.fields);
+      this.fields = grown;
+    }
+    this.fields.copyWithin(newEnd, oldEnd, this.length).set(added.fields, start);
+    this.length = length;
+    if (registerCount > this.heads.length) {
+      this.heads = new Int32Array(withRoom(registerCount));
+      this.tails = new Int32Array(this.heads.length);
+    }
+    link(this.fields, length, this.heads.fill(NO_ENTRY), this.tails, newEnd, shift);
+  }
+
+  /** The first one at or after the position. */
+  private entryAt(position: number): number {
+    let [low, high] = [0, this.length / STRIDE];
+    while (low < high) {
+      const middle = (low + high) >>> 1;
+      if (this.positionOf(middle * STRIDE) < position) low = middle + 1;
+      else high = middle;
+    }
+    return low * STRIDE;
+  }
+}
+
+function withRoom(length: number): number {
+  return length + (length >> 4);
+}
+
+/** Also moves the positions from entry `moved` on. It has no branch that only an edit takes, so it stays compiled. */
+function link(
+  fields: Int32Array,
+  length: number,
+  heads: Int32Array,
+  tails: Int32Array,
+  moved: number,
+  shift: number,
+): void {
+  for (let entry = length - STRIDE; entry >= 0; entry -= STRIDE) {
+    const register = fields[entry + REGISTER]!;
+    fields[entry + POSITION]! += entry >= moved ? shift : 0;
+    if ((fields[entry + NEXT] = heads[register]!) === NO_ENTRY) tails[register] = entry;
+    heads[register] = entry;
+  }
+}
