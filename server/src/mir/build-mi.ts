@@ -35,7 +35,7 @@ export function buildMI(
   given: readonly OperandLike[] = [],
   memory: readonly MemoryOperand[] = [],
 ): ParsedInstr {
-  const { isa, waveSize } = target;
+  const { isa } = target;
   const opcode = isa.opcode(name);
   if (!opcode) throw new Error(`The tables have no opcode ${name}`);
   const operands: MachineOperand[] = [];
@@ -46,7 +46,7 @@ export function buildMI(
     else operands.push(withFlags(operand, operand.flags | (operands.length < opcode.defCount ? RegisterFlag.def : 0)));
   }
   const addImplicit = (written: Register, flags: number): void => {
-    const register = waveSize === 32 && written === isa.special.vcc ? isa.special.vccLo : written;
+    const register = written === isa.special.vcc ? target.vcc : written;
     const isDef = (flags & RegisterFlag.def) !== 0;
     const at = extra.findIndex(
       (each) => each.kind === 'physical' && each.isDef === isDef && [each.register, each.written].includes(register),

@@ -1,5 +1,5 @@
 // What a wait instruction waits for, whether its counts are a number or the words of later LLVM.
-import { DEPCTR_FIELDS, depctrMask, type DepctrField } from '../target/depctr.ts';
+import { decodeDepctrField, depctrMask, type DepctrField } from '../target/depctr.ts';
 import type { Target } from '../target/target.ts';
 import {
   decodeWait,
@@ -56,7 +56,7 @@ export function expertCountsOf(instr: ParsedInstr): Waitcnt {
   const value = depctrOf(instr);
   if (value === undefined) return NO_COUNTS;
   const awaited = EXPERT_COUNTERS.filter((field) => (value & depctrMask(field)) !== depctrMask(field));
-  return Object.fromEntries(awaited.map((field) => [field, (value & depctrMask(field)) >> DEPCTR_FIELDS[field].shift]));
+  return Object.fromEntries(awaited.map((field) => [field, decodeDepctrField(value, field)]));
 }
 
 /** Whether it waits until all the fields are 0. Other bits do not matter: older LLVM sets the unused ones. */

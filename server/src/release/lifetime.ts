@@ -16,11 +16,6 @@ export function isIn(major: number, { since = 0, until = Infinity }: Lifetime): 
   return since <= major && major < until;
 }
 
-/** Of values that changed between releases, the first that holds in one. */
-export function valueIn<T>(major: number, values: readonly (Lifetime & { readonly value: T })[]): T | undefined {
-  return values.find((each) => isIn(major, each))?.value;
-}
-
 /** The release whose hardware rules `--rules` asks for, or `LATEST`. */
 export function rulesOf({ rules }: Pick<Settings, 'rules'>): number {
   return rules === 'latest' ? LATEST : Number(rules.slice('llvm-'.length));

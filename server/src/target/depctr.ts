@@ -18,6 +18,15 @@ export function depctrMask(field: DepctrField): number {
   return ((1 << width) - 1) << shift;
 }
 
+export function decodeDepctrField(value: number, field: DepctrField): number {
+  return (value & depctrMask(field)) >> DEPCTR_FIELDS[field].shift;
+}
+
+/** `value` with another count in one field. */
+export function encodeDepctrField(value: number, field: DepctrField, count: number): number {
+  return (value & ~depctrMask(field)) | ((count << DEPCTR_FIELDS[field].shift) & depctrMask(field));
+}
+
 /** The value that waits for nothing. Unused bits are 0, as llc writes them; gfx10.1 has no hold_cnt. */
 export function depctrNoWait(target: Target): number {
   return target.has('gfx10_b-encoding') ? 0xff9f : 0xff1f;
@@ -34,7 +43,7 @@ export function depctrOfMnemonic(mnemonic: string): number {
   for (const [, name, count] of mnemonic.matchAll(/([A-Za-z]+)_(\d+)/g)) {
     const field = name!.replace(/(?<=.)[A-Z]/, '_$&').toLowerCase() as DepctrField;
     if (!Object.hasOwn(DEPCTR_FIELDS, field)) continue;
-    value = (value & ~depctrMask(field)) | ((Number(count) << DEPCTR_FIELDS[field].shift) & depctrMask(field));
+    value = encodeDepctrField(value, field, Number(count));
   }
   return value;
 }

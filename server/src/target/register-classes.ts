@@ -18,6 +18,11 @@ export function widestClass(isa: Isa, fits: (candidate: RegisterClass) => boolea
   return widest.find(({ hasVGPRs }) => hasVGPRs) ?? widest[0];
 }
 
+/** The class of a new virtual register for an operand. An `av_` class would leave its file open. */
+export function classForOperand(isa: Isa, slotClass: RegisterClass): RegisterClass | undefined {
+  return widestClass(isa, (each) => each.isSubclassOf(slotClass) && !(each.hasVGPRs && each.hasAGPRs));
+}
+
 export function allocatableWithin(isa: Isa, outer: RegisterClass): RegisterClass | undefined {
   return widestClass(isa, (candidate) => candidate.isSubclassOf(outer));
 }

@@ -4,7 +4,7 @@ import type { Isa } from './isa.ts';
 import type { FeatureName } from './names.ts';
 import type { Availability } from './opcode-table.ts';
 import type { Opcode, OperandInfo } from './opcode.ts';
-import type { RegisterClass } from './register.ts';
+import type { Register, RegisterClass } from './register.ts';
 import type { Row } from './table-file.ts';
 
 /** llc's options of the same names. Without `mcpu`, it is llc's generic GPU. */
@@ -114,6 +114,11 @@ export class Target {
   get waveSizes(): readonly number[] {
     if (this.generation < 10) return [64];
     return this.generation === 12 && this.has('gfx1250-insts') ? [32] : [32, 64];
+  }
+
+  /** SIRegisterInfo::getVCC: the part of VCC that a lane mask fills. */
+  get vcc(): Register {
+    return this.waveSize === 32 ? this.isa.special.vccLo : this.isa.special.vcc;
   }
 
   /** By the names of llc's `-mattr`. */

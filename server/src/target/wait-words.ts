@@ -1,5 +1,5 @@
 // The immediate of a wait as AMDGPUMIRFormatter spells it: `.Vmcnt_1_Lgkmcnt_0`, `.VaVdst_0`, `.AllOff`.
-import { DEPCTR_FIELDS, depctrMask, depctrNoWait, type DepctrField } from './depctr.ts';
+import { decodeDepctrField, depctrNoWait, type DepctrField } from './depctr.ts';
 import type { Opcode } from './opcode.ts';
 import type { Target } from './target.ts';
 import { counterLimit, decodeWait, type Counter } from './waitcnt.ts';
@@ -48,9 +48,8 @@ export function problemInWords(target: Target, opcode: Opcode, words: string): [
 function fieldsOf(target: Target, opcode: Opcode, value: number): Field[] | undefined {
   if (opcode.name === 'S_WAITCNT_DEPCTR') {
     return (Object.entries(DEPCTR_WORDS) as [DepctrField, string][]).flatMap(([field, word]) => {
-      const extract = (bits: number): number => (bits & depctrMask(field)) >> DEPCTR_FIELDS[field].shift;
-      const limit = extract(depctrNoWait(target));
-      return limit === 0 ? [] : [{ word, count: extract(value), limit }];
+      const limit = decodeDepctrField(depctrNoWait(target), field);
+      return limit === 0 ? [] : [{ word, count: decodeDepctrField(value, field), limit }];
     });
   }
   const isCombined = (opcode.nonSoft ?? opcode.name) === 'S_WAITCNT';

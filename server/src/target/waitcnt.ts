@@ -1,5 +1,5 @@
 // The counters of outstanding memory operations, and the instructions that wait for them.
-import { DEPCTR_FIELDS, depctrMask, depctrNoWait } from './depctr.ts';
+import { decodeDepctrField, DEPCTR_FIELDS, depctrNoWait, encodeDepctrField } from './depctr.ts';
 import type { ByOpcode, OpcodeName } from './names.ts';
 import type { Opcode } from './opcode.ts';
 import type { Target } from './target.ts';
@@ -100,8 +100,8 @@ export function encodeWait(target: Target, opcode: OpcodeName | '', counts: Wait
 /** The immediate of an S_WAITCNT_DEPCTR that also waits for `counts`. */
 export function tightenDepctr(immediate: number, counts: Waitcnt): number {
   return EXPERT_COUNTERS.reduce((value, counter) => {
-    const field = Math.min(value & depctrMask(counter), (counts[counter] ?? 15) << DEPCTR_FIELDS[counter].shift);
-    return (value & ~depctrMask(counter)) | field;
+    const count = Math.min(decodeDepctrField(value, counter), counts[counter] ?? Infinity);
+    return encodeDepctrField(value, counter, count);
   }, immediate);
 }
 

@@ -1,5 +1,6 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import { isIn, rulesOf } from '../release/lifetime.ts';
+import { groupBy } from '../support/group-by.ts';
 import type { Target } from '../target/target.ts';
 import {
   groupOf,
@@ -92,11 +93,7 @@ function gpusOf(reports: readonly GpuFinding[]): string[] {
 }
 
 function messageOf(reports: readonly GpuFinding[]): string {
-  const byWording = new Map<string, GpuFinding[]>();
-  for (const report of reports) {
-    const wording = reports.length > 1 ? messageFor(report.finding, '') : '';
-    byWording.set(wording, [...(byWording.get(wording) ?? []), report]);
-  }
+  const byWording = groupBy(reports, ({ finding }) => (reports.length > 1 ? messageFor(finding, '') : ''));
   return Array.from(byWording.values(), (same) =>
     messageFor(same[0]!.finding, listOf(gpusOf(same)) || 'this GPU'),
   ).join('. ');

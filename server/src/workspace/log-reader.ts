@@ -3,6 +3,7 @@ import type { RunComment } from '../frontend/mir/lit.ts';
 import type { IrFunction, IrModule } from '../ir/module.ts';
 import type { LogCommand } from '../frontend/mir/log.ts';
 import { parseLlcCommands } from '../frontend/mir/run-lines.ts';
+import { perObject } from '../support/memoize.ts';
 import type { LineRange } from '../text/source.ts';
 import { isAmdgcn } from '../target/triple.ts';
 import { perSection, type Section } from './sections.ts';
@@ -52,19 +53,14 @@ const isWholeModule = perSection(({ lines }) =>
   lines.some((line) => /; ModuleID = |target triple = "|attributes #\d+ = /.test(line)),
 );
 
-const gpusNamed = new WeakMap<LogCommand, boolean | undefined>();
-
 /** Whether a command names the one GPU of its dumps; undefined if it compiles nothing. */
-function namesOneGpu(command: LogCommand): boolean | undefined {
-  if (!gpusNamed.has(command)) {
-    const compiling = parseLlcCommands(command.comments).filter(
-      ({ mcpu, triple, paths }) => mcpu ?? triple ?? paths.some((path) => /\.(?:ll|bc|mir)$/.test(path)),
-    );
-    const [first] = compiling;
-    gpusNamed.set(command, first && compiling.length === 1 && first.mcpu !== undefined && isAmdgcn(first.triple));
-  }
-  return gpusNamed.get(command);
-}
+const namesOneGpu = perObject((command: LogCommand): boolean | undefined => {
+  const compiling = parseLlcCommands(command.comments).filter(
+    ({ mcpu, triple, paths }) => mcpu ?? triple ?? paths.some((path) => /\.(?:ll|bc|mir)$/.test(path)),
+  );
+  const [first] = compiling;
+  return first && compiling.length === 1 && first.mcpu !== undefined && isAmdgcn(first.triple);
+});
 
 /** Shared by the dumps that one command made. A crash gives its command only after them. */
 export interface Invocation {

@@ -3,6 +3,7 @@ import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { copiesFromLds, hasStride64 } from '../../target/name-patterns.ts';
 import type { Opcode } from '../../target/opcode.ts';
+import { AddressSpace, CPol } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import type { AliasAnalysis, MemoryLocation } from '../alias/alias-analysis.ts';
@@ -12,7 +13,6 @@ const FLAT = Space.global | Space.local | Space.private;
 const ANY_SPACE = FLAT | Space.region;
 /** By LLVM's address space. Constant memory and buffers are views of global memory. */
 const SPACES = [ANY_SPACE, Space.global, Space.region, Space.local, Space.global, Space.private];
-const BUFFER_RESOURCE = 8;
 const BASE_OPERANDS = ['addr', 'vaddr', 'saddr', 'sbase', 'srsrc', 'soffset'];
 
 interface Extent {
@@ -52,7 +52,8 @@ export function memoryAccessOf(operation: ParsedInstr, target: Target): MemoryAc
   const spaces = (isDescribed && described & reachable) || reachable;
   const isConstant = isDescribed && !opcode.mayStore && memory.every(isInvariant);
   if (isConstant) return undefined;
-  const fillsLds = opcode.isLdsDma && !memory.some(({ stores, addressSpace }) => stores && addressSpace !== 3);
+  const fillsLds =
+    opcode.isLdsDma && !memory.some(({ stores, addressSpace }) => stores && addressSpace !== AddressSpace.local);
   return {
     loads: opcode.mayLoad ? spaces : 0,
     stores: !opcode.mayStore ? 0 : fillsLds && !copiesFromLds(opcode) ? Space.local : spaces,
@@ -110,7 +111,7 @@ export function byteOffsetOf(operation: ParsedInstr, target: Target): number | u
 
 /** Its offsets are swizzled or scaled, so they do not count bytes. */
 export function hasIndirectOffsets(operation: ParsedInstr, target: Target): boolean {
-  const [swizzle, scale] = target.generation >= 12 ? [1 << 6, 1 << 11] : [1 << 3, 0];
+  const [swizzle, scale] = target.generation >= 12 ? [CPol.swz, CPol.scaleOffset] : [CPol.swzBeforeGfx12, 0];
   const bits = operation.opcode.isMUBUF || operation.opcode.isMTBUF ? swizzle : scale;
   return (operation.immediate('swz') ?? 0) !== 0 || ((operation.immediate('cpol') ?? 0) & bits) !== 0;
 }
@@ -194,7 +195,8 @@ function describes({ locations }: MemoryAccess, spaces: number): boolean {
 
 function sizeOf({ bits, addressSpace }: MemoryOperand, operation: ParsedInstr, target: Target): number | undefined {
   if (bits === undefined) return undefined;
-  if (!operation.opcode.isLdsDma || addressSpace !== 3 || operation.named('vdst')) return Math.ceil(bits / 8);
+  if (!operation.opcode.isLdsDma || addressSpace !== AddressSpace.local || operation.named('vdst'))
+    return Math.ceil(bits / 8);
   // All lanes store side by side from M0 plus the offset, 1 or 4 dwords each, whatever size the operand gives.
   const isWide = operation.memory.some((each) => (each.bits ?? Infinity) > 32);
   return Math.max(operation.immediate('offset') ?? 0, 0) + target.waveSize * (isWide ? 16 : 4);
@@ -203,7 +205,7 @@ function sizeOf({ bits, addressSpace }: MemoryOperand, operation: ParsedInstr, t
 function overlapOfLocations(a: MemoryLocation, b: MemoryLocation, aa: AliasAnalysis): Overlap | undefined {
   const result = aa.alias(a, b);
   if (result.kind === 'MayAlias') return result.objects === 'different' ? 'ir-decides' : 'possible';
-  if (![a, b].some(({ operand }) => operand.addressSpace === BUFFER_RESOURCE)) {
+  if (![a, b].some(({ operand }) => operand.addressSpace === AddressSpace.bufferResource)) {
     return result.kind === 'MustAlias' ? 'certain' : undefined;
   }
   // The operand names the resource but not the offset into it. llc compares the two as addresses all the same.

@@ -6,6 +6,7 @@ import { fieldRange } from '../../target/field-ranges.ts';
 import { hasLiteralOffset, isFakeTrue16, isGfx1250Encoding, isRealTrue16 } from '../../target/name-patterns.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
+import { CPol } from '../../target/si-defines.ts';
 import { memoize } from '../../target/table-file.ts';
 import type { Target } from '../../target/target.ts';
 import type { Word } from '../../text/source.ts';
@@ -201,7 +202,7 @@ function isPreferred({ form: { opcode }, operands }: MCInst, { opcodes }: Syntax
     return operands.slice(0, 2).filter(({ value }) => (value as Register).index % 2 === 1).length === 1;
   // One bit of the cache policy tells whether an atomic returns the old value.
   if (opcode.operandIndex('cpol') >= 0 && (pseudo.isAtomicRet || pseudo.isAtomicNoRet))
-    return pseudo.isAtomicRet === ((valueOf('cpol') & 1) === 1);
+    return pseudo.isAtomicRet === ((valueOf('cpol') & CPol.glc) !== 0);
   // Before gfx9 every LDS access reads M0; since then only GDS does.
   if (pseudo.isDS)
     return pseudo.implicitUses.includes(target.isa.special.m0) === (target.generation < 9 || valueOf('gds') !== 0);

@@ -1,15 +1,17 @@
 // Gives each operand of the real opcode its value, once a syntax fits.
+import { groupBy } from '../../support/group-by.ts';
 import type { Opcode } from '../../target/opcode.ts';
+import { SrcMods } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import type { Span } from '../../text/source.ts';
-import type { Modifier, Slot, Syntax } from './asm-syntax.ts';
+import type { Slot, Syntax } from './asm-syntax.ts';
 import { bitsOfFloat, bitsOfInteger, isSourceType } from './constants.ts';
 import { ATTRIBUTE, exportTargetOf, modifierOf, PARAMETERS, registerFor, type WrittenOperands } from './match.ts';
 import type { MCOperand, MCValue } from './mc-inst.ts';
 import { defaultOf, parseModifier } from './modifiers.ts';
 import { isOnByDefault, isPackedKeyword, packedBitsOf } from './packed-modifiers.ts';
 import { parseCalls } from './symbolic.ts';
-import { SrcMods, type WrittenOperand } from './written-operand.ts';
+import type { WrittenOperand } from './written-operand.ts';
 
 export function convertOperands(syntax: Syntax, written: WrittenOperands, mnemonic: Span, target: Target): MCOperand[] {
   const { slots, form } = syntax;
@@ -27,11 +29,7 @@ export function convertOperands(syntax: Syntax, written: WrittenOperands, mnemon
   };
   slots.forEach((slot, at) => fill(slot, written[at]!));
 
-  const given = new Map<Modifier, WrittenOperand[]>();
-  for (let at = slots.length; at < written.length; at++) {
-    const modifier = modifierOf(syntax, written[at]!)!;
-    given.set(modifier, [...(given.get(modifier) ?? []), written[at]!]);
-  }
+  const given = groupBy(written.slice(slots.length), (word) => modifierOf(syntax, word)!);
   const setBits = (keyword: string, bits: number): void =>
     packedBitsOf(opcode, keyword).forEach(({ position, bit }, at) => {
       const old = operands[position];

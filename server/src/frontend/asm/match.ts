@@ -42,14 +42,13 @@ function isGiven(modifier: Modifier, syntax: Syntax, operands: WrittenOperands):
 
 function fits(slot: Slot, operand: WrittenOperand, syntax: Syntax, target: Target): boolean {
   const { kind, name, registers } = operand;
-  const { special } = target.isa;
   switch (slot.kind) {
     case 'off':
       return isOff(operand);
     case 'vcc':
-      return registers[0] === (target.waveSize === 32 ? special.vccLo : special.vcc);
+      return registers[0] === target.vcc;
     case 'm0':
-      return registers[0] === special.m0;
+      return registers[0] === target.isa.special.m0;
     case 'list':
       return (
         kind === 'list' &&
@@ -138,7 +137,7 @@ export function mismatchOf(
 }
 
 function describe({ kind, registerClass, info, items }: Slot, target: Target): string {
-  if (kind === 'vcc') return target.waveSize === 32 ? 'vcc_lo (wave32)' : 'vcc (wave64)';
+  if (kind === 'vcc') return `${target.vcc.name} (wave${target.waveSize})`;
   if (kind === 'list') return `a list of ${items.length} addresses`;
   if (kind === 'attribute') return 'an attribute such as attr0.x';
   if (kind === 'parameter') return 'p0, p10 or p20';

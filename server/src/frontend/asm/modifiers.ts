@@ -3,14 +3,14 @@ import { formatCachePolicy } from '../../target/immediates/cache-policy.ts';
 import { formatDpp8, formatDppControl } from '../../target/immediates/dpp.ts';
 import { hex } from '../../target/immediates/named-numbers.ts';
 import type { Opcode } from '../../target/opcode.ts';
+import { CPol, OMODS, SDWA_DWORD, SDWA_PRESERVE, SDWA_SELECTORS, SDWA_UNUSED } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import { DEFAULT_FORMAT, parseFormat, printFormat } from './buffer-format.ts';
 import { AsmError } from './scanner.ts';
 import { indexIn, packed, parseSwizzle } from './symbolic.ts';
 import type { WrittenOperand } from './written-operand.ts';
 
-const OMOD = ['mul:1', 'mul:2', 'mul:4', 'div:2'];
-const SELECTORS = 'byte_0 byte_1 byte_2 byte_3 word_0 word_1 dword';
+const SELECTORS = SDWA_SELECTORS.join(' ').toLowerCase();
 const MATRIX_FORMATS = 'matrix_fmt_fp8 matrix_fmt_bf8 matrix_fmt_fp6 matrix_fmt_bf6 matrix_fmt_fp4';
 const SCALE_ROWS = 'matrix_scale_row0 matrix_scale_row1';
 const SCALE_FORMATS = 'matrix_scale_fmt_e8 matrix_scale_fmt_e5m3 matrix_scale_fmt_e4m3';
@@ -21,7 +21,7 @@ const ENUMERATIONS: Readonly<Record<string, string>> = {
   dst_sel: SELECTORS,
   src0_sel: SELECTORS,
   src1_sel: SELECTORS,
-  dst_unused: 'unused_pad unused_sext unused_preserve',
+  dst_unused: SDWA_UNUSED.join(' ').toLowerCase(),
   dim: '1d 2d 3d cube 1d_array 2d_array 2d_msaa 2d_msaa_array',
   matrix_a_fmt: MATRIX_FORMATS,
   matrix_b_fmt: MATRIX_FORMATS,
@@ -31,8 +31,6 @@ const ENUMERATIONS: Readonly<Record<string, string>> = {
   matrix_b_scale_fmt: SCALE_FORMATS,
 };
 
-export const SDWA_DWORD = 6;
-export const SDWA_PRESERVE = 2;
 const DEFAULTS: Readonly<Record<string, number>> = {
   row_mask: 15,
   bank_mask: 15,
@@ -84,8 +82,8 @@ export function parseModifier(
   if (operand === 'offset' && value.kind === 'call' && opcode.isDS) return parseSwizzle(value);
   if (operand === 'omod') {
     const text = `${word.name}:${value.integer()}`;
-    if (text !== 'div:1' && !OMOD.includes(text)) throw new AsmError('Expected mul:2, mul:4 or div:2', word);
-    return Math.max(0, OMOD.indexOf(text));
+    if (text !== 'div:1' && !OMODS.includes(text)) throw new AsmError('Expected mul:2, mul:4 or div:2', word);
+    return Math.max(0, OMODS.indexOf(text));
   }
   // Before gfx11 the assembler takes `bound_ctrl:0` to mean that it is on.
   if (operand === 'bound_ctrl') return value.integer(0, 1) | Number(target.generation < 11);
@@ -105,7 +103,7 @@ export function printModifier(operand: string, keyword: string, value: number, o
   if (operand === 'cpol') return formatCachePolicy(target, opcode, value);
   if (operand === 'dpp_ctrl') return formatDppControl(target, value) ?? `/* dpp_ctrl ${hex(value)} */`;
   if (operand === 'dpp8') return formatDpp8(value);
-  if (operand === 'omod') return OMOD[value] ?? '';
+  if (operand === 'omod') return OMODS[value] ?? '';
   if (operand === 'format') return printFormat(value, target);
   if (!keyword.endsWith(':')) return value ? keywordsOf(operand, keyword, target)[0]! : '';
   if (keyword === 'neg:') return `neg:[${[0, 1, 2].map((bit) => (value >> bit) & 1).join()}]`;
@@ -117,10 +115,8 @@ export function printModifier(operand: string, keyword: string, value: number, o
   return keyword + (isHex ? hex(value) : value);
 }
 
-const TEMPORAL_HINT = 7;
-const SCOPE = 24;
-/** The bits of the other words. */
-const POLICY_FLAGS = [1, 2, 4, 0x10, 0x20, 0x800];
+/** The bits of the words that take no value. */
+const POLICY_FLAGS = [CPol.glc, CPol.slc, CPol.dlc, CPol.scc, CPol.nv, CPol.scaleOffset];
 
 /** Finds the bits that are printed as this word. */
 function parseCachePolicy(word: WrittenOperand, opcode: Opcode, target: Target): number {
@@ -133,10 +129,10 @@ function parseCachePolicy(word: WrittenOperand, opcode: Opcode, target: Target):
     const bit = POLICY_FLAGS.find(isPrinted);
     if (bit) return isNegated ? 0 : bit;
   } else if (target.generation >= 12) {
-    const mask = word.name === 'th' ? TEMPORAL_HINT : SCOPE;
-    if (value.value !== undefined) return value.integer(0, 7) * (mask === SCOPE ? 8 : 1);
+    const mask = word.name === 'th' ? CPol.th : CPol.scope;
+    if (value.value !== undefined) return value.integer(0, 7) * (mask === CPol.scope ? 8 : 1);
     if (/^(?:th:th_(?:default|(?:load|store|atomic)_rt)|scope:scope_cu)$/.test(text)) return 0;
-    for (let bits = 1; bits <= (TEMPORAL_HINT | SCOPE); bits++) if (isPrinted(bits)) return bits & mask;
+    for (let bits = 1; bits <= (CPol.th | CPol.scope); bits++) if (isPrinted(bits)) return bits & mask;
   }
   throw new AsmError(`This instruction takes no ${word.text} on ${target.name}`, word, 'unavailable');
 }

@@ -1,6 +1,6 @@
 // op_sel, op_sel_hi, neg_lo and neg_hi are lists with a bit for each source, and are kept in `srcN_modifiers`.
 import type { Opcode } from '../../target/opcode.ts';
-import { SrcMods } from './written-operand.ts';
+import { SrcMods } from '../../target/si-defines.ts';
 
 /** Where one entry of a list is kept. The position is -1 for a source without modifiers. */
 export interface PackedBit {

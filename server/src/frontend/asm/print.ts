@@ -1,5 +1,5 @@
 // Spells an instruction of MIR as assembly, as AMDGPUMCInstLower and AMDGPUInstPrinter do.
-import type { BlockReference, MachineOperand } from '../../mir/operand.ts';
+import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { AsmForm, AsmOperand, AsmTable } from '../../target/asm-table.ts';
 import { depctrOfMnemonic } from '../../target/depctr.ts';
@@ -9,6 +9,7 @@ import { hex } from '../../target/immediates/named-numbers.ts';
 import type { ByOpcode, OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { Register } from '../../target/register.ts';
+import { SrcMods } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import { decodeWait, encodeWait, isCounterWait } from '../../target/waitcnt.ts';
 import { isSourceType, printConstant } from './constants.ts';
@@ -19,7 +20,6 @@ import { isOnByDefault, isPackedKeyword, packedBitsOf } from './packed-modifiers
 import { counterpart } from './pseudo.ts';
 import { printRegister } from './registers.ts';
 import { printCalls } from './symbolic.ts';
-import { SrcMods } from './written-operand.ts';
 
 /** AMDGPUMCInstLower has these in its code. Their operands go by position. */
 const LOWERED: ByOpcode<OpcodeName> = {
@@ -30,15 +30,8 @@ const LOWERED: ByOpcode<OpcodeName> = {
   SI_TCRETURN_CHAIN: 'S_SETPC_B64',
 };
 
-export type BlockNamer = (block: BlockReference) => string;
-
 /** Undefined for what the GPU has no encoding of: meta and generic instructions, and pseudos that a pass expands. */
-export function printAssembly(
-  operation: ParsedInstr,
-  table: AsmTable,
-  target: Target,
-  nameOf: BlockNamer = ({ number }) => `.LBB_${number}`,
-): string | undefined {
+export function printAssembly(operation: ParsedInstr, table: AsmTable, target: Target): string | undefined {
   const own = operation.opcode;
   const lowered = LOWERED[own.name] ?? own.nonSoft ?? halfAccessOf(operation);
   const opcode = (lowered && target.isa.opcode(lowered)) || own;
@@ -46,7 +39,7 @@ export function printAssembly(
   if (!form || operation.isBroken) return undefined;
   const values = form.opcode.operands.map(({ name, classSlot }, position) => {
     const operand = operation.explicit[counterpart(form.opcode, position, LOWERED[own.name] ? form.opcode : own)];
-    const value = operand ? valueOf(operand, own, target, nameOf) : defaultOf(name);
+    const value = operand ? valueOf(operand, own, target) : defaultOf(name);
     // A memory instruction names the whole register of a half.
     const isHalf = value instanceof Register && value.bits === 16 && classSlot >= 0 && opcode !== own;
     return isHalf ? target.isa.registerAt(value.firstUnit & ~1, (value.firstUnit & ~1) + 2) : value;
@@ -60,16 +53,16 @@ function halfAccessOf({ opcode, explicit }: ParsedInstr): OpcodeName | undefined
   return opcode.forms.d16?.[half?.kind === 'physical' ? half.register.firstUnit % 2 : 0];
 }
 
-function valueOf(operand: MachineOperand, opcode: Opcode, target: Target, nameOf: BlockNamer): MCValue {
+function valueOf(operand: MachineOperand, opcode: Opcode, target: Target): MCValue {
   switch (operand.kind) {
     case 'physical':
       return operand.register;
     case 'virtual':
-      return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
+      return valueKeyOf(operand);
     case 'immediate':
       return operand.value;
     case 'block':
-      return nameOf(operand);
+      return `.LBB_${operand.number}`;
     case 'mnemonic':
       if (isCounterWait(opcode))
         return encodeWait(target, opcode.nonSoft ?? opcode.name, decodeWait(target, opcode, operand.text));
@@ -96,7 +89,7 @@ export function printValues(form: AsmForm, pseudo: Opcode, values: readonly MCVa
   let text = first + form.suffix;
   for (const word of form.syntax) {
     let piece = word.kind === 'literal' ? word.text : printOperand(word, form.opcode, pseudo, values, target);
-    if (piece === 'vcc' && word.kind === 'literal' && target.waveSize === 32) piece = 'vcc_lo';
+    if (piece === 'vcc' && word.kind === 'literal') piece = target.vcc.name;
     if (piece === '::') piece = `:: ${second}`;
     if (piece !== '') text += piece === ',' || piece === ']' || text.endsWith('[') ? piece : ` ${piece}`;
   }

@@ -12,10 +12,10 @@ import type { AsmTable } from '../../target/asm-table.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { Register } from '../../target/register.ts';
+import { SDWA_DWORD, SDWA_PRESERVE } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import type { Span } from '../../text/source.ts';
 import type { MCInst, MCOperand } from './mc-inst.ts';
-import { SDWA_DWORD, SDWA_PRESERVE } from './modifiers.ts';
 
 export interface RaiseOptions {
   /** The number of the block that a branch goes to. Without it the label stays a symbol. */
@@ -55,9 +55,8 @@ export function raise(
       operands.push(
         new PhysicalOperand(partsAt(result, RegisterFlag.implicit | RegisterFlag.def), result.value, result.value),
       );
-  const { vcc, vccLo } = target.isa.special;
   const addImplicit = (written: Register, flags: number): void => {
-    const register = written === vcc && target.waveSize === 32 ? vccLo : written;
+    const register = written === target.isa.special.vcc ? target.vcc : written;
     operands.push(new PhysicalOperand(partsAt(mnemonic, RegisterFlag.implicit | flags), register, written));
   };
   for (const register of opcode.implicitDefs) addImplicit(register, RegisterFlag.def);

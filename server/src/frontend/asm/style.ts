@@ -1,6 +1,7 @@
 // Writes new and changed instructions as the file writes its own.
 import { buildMI } from '../../mir/build-mi.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { perObject } from '../../support/memoize.ts';
 import { DEPCTR_FIELDS, depctrMask, type DepctrField } from '../../target/depctr.ts';
 import { oneOf } from '../../target/names.ts';
 import type { Target } from '../../target/target.ts';
@@ -14,7 +15,6 @@ import type { Statement } from './statement.ts';
 const BETWEEN_COUNTS = /(?<=cnt\([^()]*\))[ \t]*[&,]?[ \t]*(?=[a-z]+cnt\()/i;
 const COUNT = /\b(\w+)\s*\((?:[^()]|\([^()]*\))*\)/g;
 const hasNamedCounts = oneOf('S_WAITCNT S_WAITCNT_DEPCTR');
-const separators = new WeakMap<readonly string[], string>();
 
 /** The mnemonic's case and the tab behind it follow the neighbour; what parts two counts follows the file. */
 export function printInStyle(
@@ -33,13 +33,10 @@ export function printInStyle(
   return lines ? text.replace(new RegExp(BETWEEN_COUNTS, 'gi'), () => separatorOf(lines)) : text;
 }
 
-function separatorOf(lines: readonly string[]): string {
-  if (!separators.has(lines)) {
-    const example = lines.find((line) => /^\s*s_waitcnt\s/i.test(line) && BETWEEN_COUNTS.test(line));
-    separators.set(lines, (example && BETWEEN_COUNTS.exec(example)![0]) || ' ');
-  }
-  return separators.get(lines)!;
-}
+const separatorOf = perObject((lines: readonly string[]) => {
+  const example = lines.find((line) => /^\s*s_waitcnt\s/i.test(line) && BETWEEN_COUNTS.test(line));
+  return (example && BETWEEN_COUNTS.exec(example)![0]) || ' ';
+});
 
 /** A message with MIR's opcodes and registers spelt as mnemonics and as `v[0:1]`. */
 export function inAssemblyTerms(message: string, { table, target }: Assembler): string {

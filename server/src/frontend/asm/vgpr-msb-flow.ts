@@ -1,9 +1,9 @@
 // The mode of S_SET_VGPR_MSB at each instruction of a function. It is 0 on entry.
 import { decodeHwreg } from '../../target/immediates/hwreg.ts';
+import { Hwreg } from '../../target/si-defines.ts';
 import type { Node, Transfer } from './control-flow.ts';
 import type { AsmProblem } from './statement.ts';
 
-const HW_REG_MODE = 1;
 const FIRST_MSB_BIT = 12;
 
 /** Undefined where it is 0 throughout. */
@@ -43,7 +43,7 @@ export function vgprMsbModesOf(
 function modeSetBy({ opcode, inst }: Node): number | undefined {
   const valueOf = (name: string): number => Number(inst?.operands[inst.form.opcode.operandIndex(name)]?.value);
   if (inst && opcode!.name === 'S_SET_VGPR_MSB') return valueOf('simm16') & 0xff;
-  if (opcode?.name !== 'S_SETREG_IMM32_B32' || decodeHwreg(valueOf('simm16')).id !== HW_REG_MODE) return undefined;
+  if (opcode?.name !== 'S_SETREG_IMM32_B32' || decodeHwreg(valueOf('simm16')).id !== Hwreg.mode) return undefined;
   // Whatever its field, the write takes the mode from these bits, with that of the result first.
   const bits = (valueOf('imm') >> FIRST_MSB_BIT) & 0xff;
   return (bits >> 2) | ((bits & 3) << 6);

@@ -1,5 +1,6 @@
 // Cuts what follows a mnemonic into operands and modifiers, before any opcode is chosen.
 import type { Register } from '../../target/register.ts';
+import { SrcMods } from '../../target/si-defines.ts';
 import type { Span } from '../../text/source.ts';
 import {
   FLOAT,
@@ -16,8 +17,6 @@ import {
 import type { RegisterNames } from './registers.ts';
 import { AsmError, type Scanner } from './scanner.ts';
 
-/** SISrcMods. */
-export const SrcMods = { neg: 1, abs: 2, negHi: 2, opSel: 4, opSelHi: 8, dstOpSel: 8, sext: 16 } as const;
 const WRAPPERS: Readonly<Record<string, number>> = {
   neg: SrcMods.neg,
   abs: SrcMods.abs,

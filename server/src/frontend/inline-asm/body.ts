@@ -5,6 +5,7 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import { VirtualOperand } from '../../mir/operand.ts';
 import type { InlineAsmBody, ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { perObject } from '../../support/memoize.ts';
 import type { AsmTable } from '../../target/asm-table.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Register } from '../../target/register.ts';
@@ -40,7 +41,6 @@ const VIRTUAL = /^\$\{(\d+)\}$/;
 const WIDTHS = [32, 64, 96, 128, 160, 192, 224, 256, 288, 320, 352, 384, 512, 1024, 16];
 
 const bodies = new WeakMap<ParsedInstr, Map<Target, InlineAsmBody>>();
-const standIns = new WeakMap<Isa, readonly Register[]>();
 
 /** The tables are asked for only if the string is more than a comment. */
 export function readInlineAsm(operation: ParsedInstr, target: Target, table: () => AsmTable): InlineAsmBody {
@@ -94,14 +94,12 @@ function leavesString({ opcode }: MachineInstr): boolean {
 }
 
 /** One register of each file and width. A virtual register is read as the first that its operand takes. */
-function standInsOf(isa: Isa): readonly Register[] {
-  return getOrCreate(standIns, isa, () =>
-    ['vgpr0', 'sgpr0', 'agpr0'].flatMap((name) => {
-      const { firstUnit } = isa.register(name)!;
-      return WIDTHS.flatMap((bits) => isa.registerAt(firstUnit, firstUnit + bits / 16) ?? []);
-    }),
-  );
-}
+const standInsOf = perObject((isa: Isa) =>
+  ['vgpr0', 'sgpr0', 'agpr0'].flatMap((name) => {
+    const { firstUnit } = isa.register(name)!;
+    return WIDTHS.flatMap((bits) => isa.registerAt(firstUnit, firstUnit + bits / 16) ?? []);
+  }),
+);
 
 function withVirtualRegisters(inner: ParsedInstr, asm: ParsedInstr): ParsedInstr {
   if (!inner.text.includes('${')) return inner;

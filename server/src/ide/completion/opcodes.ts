@@ -1,3 +1,4 @@
+import { perObject } from '../../support/memoize.ts';
 import { partitionPoint } from '../../support/partition-point.ts';
 import type { Isa } from '../../target/isa.ts';
 import { isAgprForm } from '../../target/name-patterns.ts';
@@ -73,16 +74,9 @@ function* namesLike(text: string, isa: Isa): Generator<string> {
   }
 }
 
-type Names = readonly { readonly name: string; readonly upper: string }[];
-const namesByIsa = new WeakMap<Isa, Names>();
-
-function sortedNames(isa: Isa): Names {
-  if (!namesByIsa.has(isa)) {
-    const names = isa.opcodeNames().map((name) => ({ name, upper: name.toUpperCase() }));
-    namesByIsa.set(
-      isa,
-      names.sort((a, b) => (a.upper < b.upper ? -1 : 1)),
-    );
-  }
-  return namesByIsa.get(isa)!;
-}
+const sortedNames = perObject((isa: Isa) =>
+  isa
+    .opcodeNames()
+    .map((name) => ({ name, upper: name.toUpperCase() }))
+    .sort((a, b) => (a.upper < b.upper ? -1 : 1)),
+);

@@ -1,7 +1,9 @@
 // The defaults of the operands that are not registers.
 import { INSTR_CHECKS } from '../../rules/index.ts';
 import { InstrVerifier } from '../../rules/operation/verifier.ts';
+import { oneOf } from '../../target/names.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
+import { SDWA_DWORD, SrcMods } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import { Scope } from '../../rules/operation/scope.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
@@ -14,12 +16,11 @@ const NEUTRAL: Readonly<Record<string, number>> = {
   dpp8: 0xfac688,
   row_mask: 15,
   bank_mask: 15,
-  dst_sel: 6,
-  src0_sel: 6,
-  src1_sel: 6,
+  dst_sel: SDWA_DWORD,
+  src0_sel: SDWA_DWORD,
+  src1_sel: SDWA_DWORD,
   en: 15,
 };
-const HIGH_HALF_FROM_HIGH = 8;
 const ROW_NEWBCAST_1 = 0x151;
 
 /** The values to try where the neutral ones are refused. The first operand varies fastest. */
@@ -31,14 +32,13 @@ const ALTERNATIVES: readonly (readonly [name: string, values: readonly number[]]
 ];
 
 /** No operands are right for these by themselves: they need predecessors, a partner, a token, a row of the header or the tuple to index. */
-const NEED_SURROUNDINGS = new Set(
-  `ADJCALLSTACKUP ADJCALLSTACKDOWN CONVERGENCECTRL_LOOP INLINEASM_BR STATEPOINT G_BRJT G_JUMP_TABLE G_CONSTANT_POOL
+const isIncompleteAlone = oneOf(`
+  ADJCALLSTACKUP ADJCALLSTACKDOWN CONVERGENCECTRL_LOOP INLINEASM_BR STATEPOINT G_BRJT G_JUMP_TABLE G_CONSTANT_POOL
   G_SI_CALL G_INVOKE_REGION_START G_PTRAUTH_GLOBAL_VALUE G_AMDGPU_WAVE_ADDRESS
-  V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 V_MOVRELD_B32_e32 V_MOVRELD_B32_e64`.split(/\s+/),
-);
+  V_MOVRELS_B32_e32 V_MOVRELS_B32_e64 V_MOVRELD_B32_e32 V_MOVRELD_B32_e64`);
 
-export function needsSurroundings({ isPhi, name }: Opcode): boolean {
-  return isPhi || NEED_SURROUNDINGS.has(name);
+export function needsSurroundings(opcode: Opcode): boolean {
+  return opcode.isPhi || isIncompleteAlone(opcode);
 }
 
 /** Where the verifier asks for something other than what the operand's type suggests. */
@@ -53,7 +53,7 @@ export function requiredText(opcode: Opcode, position: number, target: Target): 
 
 export function neutralValue(opcode: Opcode, { name, type }: OperandInfo): number {
   if (name === 'dmask') return opcode.isGather4 ? 1 : 2 ** Math.min(opcode.image?.dataDwords ?? 1, 4) - 1;
-  if (type === 'input-mods' && opcode.isVOP3P && opcode.isPacked) return HIGH_HALF_FROM_HIGH;
+  if (type === 'input-mods' && opcode.isVOP3P && opcode.isPacked) return SrcMods.opSelHi;
   return NEUTRAL[name] ?? 0;
 }
 

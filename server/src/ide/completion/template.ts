@@ -1,13 +1,16 @@
 // An opcode with all its operands, each a placeholder whose default llc accepts.
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
+import { unusedRegisterNumber } from '../../fixes/phis.ts';
 import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-function.ts';
 import { tracksLiveness } from '../../mir/properties.ts';
+import { perObject } from '../../support/memoize.ts';
+import type { Isa } from '../../target/isa.ts';
 import { oneOf } from '../../target/names.ts';
 import { isDivScale } from '../../target/opcode-lists.ts';
 import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
-import { widestClass } from '../../target/register-classes.ts';
+import { classForOperand } from '../../target/register-classes.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import { genericOperandsOf, isType } from './generic.ts';
 import { needsSurroundings, neutralValue, requiredText, withAcceptedImmediates } from './operand-values.ts';
@@ -31,7 +34,9 @@ export class Templates {
     this.fn = fn;
     this.target = target;
     this.block = block;
-    this.virtual = fn.hasVirtualRegisters ? { next: unusedNumber(fn), above: definitionsAbove(fn, line) } : undefined;
+    this.virtual = fn.hasVirtualRegisters
+      ? { next: unusedRegisterNumber(fn), above: definitionsAbove(fn, line) }
+      : undefined;
   }
 
   /** `written` are the results that stand left of `=` already, the first with `ownType`. Undefined where no operands suit. */
@@ -138,7 +143,7 @@ export class Templates {
     const known = isResult ? undefined : this.virtual?.above.find(isUsable);
     if (known) choice.names.push(known.name);
     if (known) return `%${known.name}`;
-    const own = allocatableFor(slotClass, this.target);
+    const own = allocatableFor(this.target.isa)(slotClass);
     return own && `${isResult ? '' : 'undef '}%${choice.next++}:${own.name}`;
   }
 }
@@ -163,24 +168,10 @@ interface Choice {
   next: number;
 }
 
-const allocatables = new WeakMap<RegisterClass, RegisterClass | undefined>();
-
-function allocatableFor(slotClass: RegisterClass, { isa }: Target): RegisterClass | undefined {
-  if (!allocatables.has(slotClass)) {
-    const isPlain = (each: RegisterClass): boolean => each.isSubclassOf(slotClass) && !(each.hasVGPRs && each.hasAGPRs);
-    allocatables.set(slotClass, widestClass(isa, isPlain));
-  }
-  return allocatables.get(slotClass);
-}
+const allocatableFor = perObject((isa: Isa) => perObject((slot: RegisterClass) => classForOperand(isa, slot)));
 
 /** llc refuses an image instruction without a memory operand. */
 function accessOf({ isImage, mayLoad, mayStore }: Opcode): string {
   const verb = [mayLoad && 'load', mayStore && 'store'].filter(Boolean).join(' ');
   return isImage && verb ? ` :: (${verb} unknown-size, align 1, addrspace 8)` : '';
-}
-
-function unusedNumber(fn: MachineFunction): number {
-  let next = 0;
-  for (const name of virtualRegistersOf(fn).keys()) if (Number(name) >= next) next = Number(name) + 1;
-  return next;
 }

@@ -1,13 +1,12 @@
 // Instructions that go wrong wherever they stand, so that no wait helps.
 import { LATEST } from '../../release/lifetime.ts';
 import { oneOf } from '../../target/names.ts';
+import { SrcMods } from '../../target/si-defines.ts';
 import { hazardRule } from './hazard.ts';
 import { ACO_NOTES } from './phrases.ts';
 import { withFeature } from './predicates.ts';
 
 /** In a source's modifiers: the low result takes its high half. */
-const OP_SEL = 4;
-
 hazardRule({
   name: 'packed-f32-op-sel',
   explanation:
@@ -19,7 +18,8 @@ hazardRule({
   gpus: withFeature('gfx950-insts'),
   isConsumer: oneOf('V_PK_FMA_F32'),
   find({ operation }) {
-    const selects = (source: string): boolean => ((operation.immediate(`${source}_modifiers`) ?? 0) & OP_SEL) !== 0;
+    const selects = (source: string): boolean =>
+      ((operation.immediate(`${source}_modifiers`) ?? 0) & SrcMods.opSel) !== 0;
     if (selects('src0') || !selects('src1') || selects('src2')) return undefined;
     return {
       operand: operation.named('src1'),

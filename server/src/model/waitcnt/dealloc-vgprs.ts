@@ -3,10 +3,10 @@ import { AddressSpace } from '../../analysis/counters/memory.ts';
 import { countingOf } from '../../analysis/dependence/counting.ts';
 import { instructionsWith, type MachineInstr } from '../../mir/machine-function.ts';
 import { STORE_CNT, WaitEventType } from '../../target/counter-events.ts';
+import { MSG_DEALLOC_VGPRS } from '../../target/si-defines.ts';
 import type { ModelContext } from '../context.ts';
 import { outstandingAbove, type Overtaking } from './outstanding.ts';
 
-const DEALLOC_VGPRS = 3;
 const STORE_STEP = { counter: STORE_CNT, kind: WaitEventType.VMEM_WRITE_ACCESS };
 
 export function findEarlyDeallocs({ fn, target, ir }: ModelContext): Overtaking[] {
@@ -15,7 +15,7 @@ export function findEarlyDeallocs({ fn, target, ir }: ModelContext): Overtaking[
   const isToScratch = ({ opcode, operation }: MachineInstr): boolean =>
     opcode.isFlatScratch || operation.memory.some((each) => counting.effects.spaces.of(each) === AddressSpace.private);
   return instructionsWith(fn, ({ name }) => name === 'S_SENDMSG')
-    .filter(({ operation }) => operation.immediate('simm16') === DEALLOC_VGPRS)
+    .filter(({ operation }) => operation.immediate('simm16') === MSG_DEALLOC_VGPRS)
     .flatMap((consumer) => {
       const store = outstandingAbove(consumer, counting, STORE_STEP).find(({ producer }) => isToScratch(producer));
       return store ? [{ ...store, consumer, counter: STORE_CNT, isCertain: true }] : [];

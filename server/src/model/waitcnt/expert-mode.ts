@@ -24,12 +24,12 @@ import { decodeHwreg } from '../../target/immediates/hwreg.ts';
 import { isSetreg } from '../../target/opcode-lists.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { isPadding } from '../../target/padding.ts';
+import { Hwreg } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import type { Waitcnt } from '../../target/waitcnt.ts';
 import type { WaitcntBrackets } from './brackets.ts';
 import type { RequiredWait } from './required-waits.ts';
 
-const SCHED_MODE = 26;
 /** An access that has left one of these has read its VGPRs. */
 const COMPLETION_COUNTERS: readonly number[] = [LOAD_CNT, STORE_CNT, SAMPLE_CNT, BVH_CNT, DS_CNT, ASYNC_CNT];
 const DRAINED: Waitcnt = { va_vdst: 0, vm_vsrc: 0 };
@@ -118,7 +118,7 @@ export class ExpertMode {
     const field = isSetreg(operation.opcode) ? operation.immediate('simm16') : undefined;
     if (field === undefined || this.info.isExpertMode) return;
     const { id, offset, width } = decodeHwreg(field);
-    if (id !== SCHED_MODE || offset > 1 || offset + width < 2) return;
+    if (id !== Hwreg.schedMode || offset > 1 || offset + width < 2) return;
     state.isExpertMode = (((operation.immediate('imm') ?? -1) << offset) & 3) !== 0;
     if (!state.isExpertMode) this.model.applyWaitcnt(state, DRAINED);
   }

@@ -1,5 +1,6 @@
 // The fixes for what reading a function found.
 import type { Fix } from '../../fixes/fix.ts';
+import { unusedBlockNumber } from '../../fixes/split-edge.ts';
 import {
   deleteStatement,
   indentOf,
@@ -70,7 +71,7 @@ function layoutFixes({ line, item }: Located<LineError>, fn: MachineFunction): F
     return [{ title: "Remove the '}'", edits: () => [deleteStatement(fn, line, item)] }];
   if (item.code !== 'syntax-error' || statement?.end !== item.end) return [];
   if (!block.label) {
-    const edits: Fix['edits'] = () => [insertLinesAbove(line, [`${smallestIndent(fn)}bb.${unusedNumber(fn)}:`])];
+    const edits: Fix['edits'] = () => [insertLinesAbove(line, [`${smallestIndent(fn)}bb.${unusedBlockNumber(fn)}:`])];
     return [{ title: 'Add a label', edits }];
   }
   const first = block.instructions[0]?.line ?? line;
@@ -94,11 +95,7 @@ function creatingBlock(fn: MachineFunction, number: number): Fix {
 
 function renumbering(fn: MachineFunction, { label, line }: MachineBasicBlock): Fix {
   const span = { start: label!.start, end: label!.irName ? label!.irName.start - 1 : label!.end };
-  return { title: 'Give it an unused number', edits: () => [replaceSpan(line, span, `bb.${unusedNumber(fn)}`)] };
-}
-
-function unusedNumber({ blocks }: MachineFunction): number {
-  return blocks.reduce((most, { number }) => Math.max(most, number), -1) + 1;
+  return { title: 'Give it an unused number', edits: () => [replaceSpan(line, span, `bb.${unusedBlockNumber(fn)}`)] };
 }
 
 /** The first line of a YAML block sets the indentation that no later one may fall below. */

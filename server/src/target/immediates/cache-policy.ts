@@ -1,5 +1,6 @@
 import { copiesFromLds } from '../name-patterns.ts';
 import type { Opcode } from '../opcode.ts';
+import { CPol } from '../si-defines.ts';
 import type { Target } from '../target.ts';
 import { hex, isGfx1250, isGfx940, namesOfBits } from './named-numbers.ts';
 
@@ -20,11 +21,16 @@ export function formatCachePolicy(target: Target, opcode: Opcode, value: number)
 }
 
 function hintAndScope(target: Target, opcode: Opcode, value: number): string {
-  const [hint, scope] = [value & 7, (value >> 3) & 3];
+  const [hint, scope] = [value & CPol.th, (value & CPol.scope) >> 3];
   const isAtomic = opcode.isAtomicRet || opcode.isAtomicNoRet;
   const name = isAtomic ? atomicHint(hint, scope) : accessHint(opcode, hint, scope);
   const has = (bit: number): boolean => isGfx1250(target) && (value & bit) !== 0;
-  const words = [has(0x800) && 'scale_offset', hint > 0 && `th:${name ?? hex(hint)}`, SCOPES[scope], has(0x20) && 'nv'];
+  const words = [
+    has(CPol.scaleOffset) && 'scale_offset',
+    hint > 0 && `th:${name ?? hex(hint)}`,
+    SCOPES[scope],
+    has(CPol.nv) && 'nv',
+  ];
   return words.filter(Boolean).join(' ');
 }
 

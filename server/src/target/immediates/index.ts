@@ -4,6 +4,7 @@ import { DEPCTR_FIELDS } from '../depctr.ts';
 import { formatExportTarget } from '../export-targets.ts';
 import { isGetreg, isSendmsg, isSetreg } from '../opcode-lists.ts';
 import type { Opcode } from '../opcode.ts';
+import { OMODS, SDWA_DWORD, SDWA_SELECTORS, SDWA_UNUSED } from '../si-defines.ts';
 import type { Target } from '../target.ts';
 import { counterName, COUNTERS, isCounterWait } from '../waitcnt.ts';
 import { formatCachePolicy } from './cache-policy.ts';
@@ -105,8 +106,6 @@ const HWREG: Codec = {
 const SENDMSG: Codec = { kind: 'sendmsg', format: (value, target) => formatSendmsg(target, value) };
 const DELAY_ALU: Codec = { kind: 'delayAlu', format: formatDelayAlu };
 
-const SELECTORS = ['BYTE_0', 'BYTE_1', 'BYTE_2', 'BYTE_3', 'WORD_0', 'WORD_1', 'DWORD'];
-
 const sdwa = (operand: string, names: readonly string[], defaultValue: number): [string, Codec] => [
   operand,
   { kind: 'sdwa', format: (value) => names[value] && `${operand}:${names[value]}`, defaultValue },
@@ -128,13 +127,13 @@ const BY_OPERAND = new Map<string, Codec>([
   dppMask('row_mask'),
   dppMask('bank_mask'),
   ['bound_ctrl', { kind: 'dpp', format: (value) => (value ? 'bound_ctrl:1' : undefined) }],
-  sdwa('dst_sel', SELECTORS, 6),
-  sdwa('src0_sel', SELECTORS, 6),
-  sdwa('src1_sel', SELECTORS, 6),
-  sdwa('dst_unused', ['UNUSED_PAD', 'UNUSED_SEXT', 'UNUSED_PRESERVE'], 0),
+  sdwa('dst_sel', SDWA_SELECTORS, SDWA_DWORD),
+  sdwa('src0_sel', SDWA_SELECTORS, SDWA_DWORD),
+  sdwa('src1_sel', SDWA_SELECTORS, SDWA_DWORD),
+  sdwa('dst_unused', SDWA_UNUSED, 0),
   sourceModifiers('src0'),
   sourceModifiers('src1'),
   sourceModifiers('src2'),
   ['clamp', { kind: 'modifiers', format: (value) => (value ? 'clamp' : undefined) }],
-  ['omod', { kind: 'modifiers', format: (value) => ['', 'mul:2', 'mul:4', 'div:2'][value] }],
+  ['omod', { kind: 'modifiers', format: (value) => (value ? OMODS[value] : undefined) }],
 ]);

@@ -1,8 +1,7 @@
 import { isCndmask } from '../name-patterns.ts';
 import type { Opcode } from '../opcode.ts';
+import { SrcMods } from '../si-defines.ts';
 import { namesOfBits } from './named-numbers.ts';
-
-const OP_SEL_HI = 8;
 
 /** The `srcN_modifiers` operand. Empty when the source is read as it is. */
 export function formatSourceModifiers(opcode: Opcode, source: string, value: number): string {
@@ -18,7 +17,7 @@ export function formatSourceModifiers(opcode: Opcode, source: string, value: num
     'sext',
   ]);
   if (!opcode.isVOP3P) return words.join(' ');
-  const isHigh = (value & OP_SEL_HI) !== 0;
+  const isHigh = (value & SrcMods.opSelHi) !== 0;
   // Packed instructions read the high half by default; for the mixed-precision ones the bit means f16.
   if (has('op_sel_hi') ? isHigh !== opcode.isPacked : isHigh && opcode.isMAI) words.push(`op_sel_hi:${Number(isHigh)}`);
   return words.join(' ');

@@ -1,5 +1,12 @@
 // Counter waits and S_WAITCNT_DEPCTR, to and from the assembler's `name(count)` words.
-import { DEPCTR_FIELDS, depctrMask, depctrNoWait, type DepctrField } from '../depctr.ts';
+import {
+  decodeDepctrField,
+  DEPCTR_FIELDS,
+  depctrMask,
+  depctrNoWait,
+  encodeDepctrField,
+  type DepctrField,
+} from '../depctr.ts';
 import type { Opcode } from '../opcode.ts';
 import type { Target } from '../target.ts';
 import {
@@ -39,7 +46,7 @@ export function parseWait(target: Target, opcode: Opcode, text: string): number 
 export function formatDepctr(target: Target, value: number): string {
   const words = depctrFieldsOf(target)
     .filter((field) => (value & depctrMask(field)) !== depctrMask(field))
-    .map((field) => `depctr_${field}(${(value & depctrMask(field)) >> DEPCTR_FIELDS[field].shift})`);
+    .map((field) => `depctr_${field}(${decodeDepctrField(value, field)})`);
   return words.join(' ') || NO_WAIT;
 }
 
@@ -51,7 +58,7 @@ export function parseDepctr(target: Target, text: string): number | undefined {
   for (const [name, count] of words) {
     const field = depctrFieldsOf(target).find((each) => name === each || name === `depctr_${each}`);
     if (!field || count >= 1 << DEPCTR_FIELDS[field].width) return undefined;
-    value = (value & ~depctrMask(field)) | (count << DEPCTR_FIELDS[field].shift);
+    value = encodeDepctrField(value, field, count);
   }
   return value;
 }

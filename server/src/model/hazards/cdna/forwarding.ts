@@ -2,6 +2,7 @@
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { LATEST } from '../../../release/lifetime.ts';
+import { SDWA_DWORD, SrcMods } from '../../../target/si-defines.ts';
 import { distanceRule } from '../distance-rule.ts';
 import type { HazardContext, RegisterUse } from '../hazard.ts';
 import {
@@ -20,10 +21,6 @@ import {
 const isGfx942OrLater = withFeature('gfx940-insts');
 const isGfx950 = withFeature('gfx950-insts');
 const vdst = operandNamed('vdst');
-
-const SDWA_WHOLE_DWORD = 6;
-const DESTINATION_OP_SEL = 8;
-const SOURCE_OP_SEL = 4;
 
 distanceRule({
   name: 'trans-forwarding',
@@ -60,11 +57,11 @@ function writesPart(operation: ParsedInstr, { rules }: HazardContext): boolean {
   const { opcode } = operation;
   if (!opcode.isVALU) return false;
   if (opcode.partialResult === 'fp4') return true;
-  if (opcode.isSDWA) return (operation.immediate('dst_sel') ?? SDWA_WHOLE_DWORD) !== SDWA_WHOLE_DWORD;
+  if (opcode.isSDWA) return (operation.immediate('dst_sel') ?? SDWA_DWORD) !== SDWA_DWORD;
   if (opcode.operandIndex('op_sel') < 0) return false;
   if (rules >= LATEST && opcode.isVOP3P && opcode.operandIndex('vdst_in') >= 0) return true;
-  if ((operation.immediate('src0_modifiers') ?? 0) & DESTINATION_OP_SEL) return true;
-  return opcode.partialResult === 'fp8' && ((operation.immediate('src2_modifiers') ?? 0) & SOURCE_OP_SEL) !== 0;
+  if ((operation.immediate('src0_modifiers') ?? 0) & SrcMods.dstOpSel) return true;
+  return opcode.partialResult === 'fp8' && ((operation.immediate('src2_modifiers') ?? 0) & SrcMods.opSel) !== 0;
 }
 
 distanceRule({

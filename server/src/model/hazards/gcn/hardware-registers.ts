@@ -3,12 +3,11 @@ import { LATEST } from '../../../release/lifetime.ts';
 import { decodeHwreg } from '../../../target/immediates/hwreg.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isGetreg, isSetreg } from '../../../target/opcode-lists.ts';
+import { Hwreg } from '../../../target/si-defines.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
 import { ACO, ONLY_IN_MESA, ONLY_IN_MESA_BEFORE_GFX9, WAIT_STATE_TABLES } from '../phrases.ts';
 import { hardwareRegisterOf, isGcn, isGfx8Or9, isGfx9 } from '../predicates.ts';
 
-const MODE = 1;
-const TRAPSTS = 3;
 const VSKIP_BIT = 28;
 
 function sets(operation: ParsedInstr, id: number | undefined): boolean {
@@ -50,7 +49,7 @@ distanceRule({
   isConsumer: oneOf('S_RFE_B64 S_RFE_RESTORE_B64'),
   when: ({ opcode }, { rules }) => rules >= LATEST || opcode.name === 'S_RFE_B64',
   producer: 'a write of TRAPSTS',
-  isProducer: (operation) => sets(operation, TRAPSTS),
+  isProducer: (operation) => sets(operation, Hwreg.trapsts),
   needs: 1,
 });
 
@@ -89,7 +88,7 @@ distanceRule({
   gpus: isGfx9,
   consumer: 'A read of MODE',
   isConsumer: isGetreg,
-  when: (consumer) => hardwareRegisterOf(consumer) === MODE,
+  when: (consumer) => hardwareRegisterOf(consumer) === Hwreg.mode,
   producer: 'a write of VSKIP',
   isProducer: ({ opcode }) => opcode.name === 'S_SETVSKIP',
   needs: 2,
@@ -112,7 +111,7 @@ distanceRule({
 });
 
 function setsVskip(operation: ParsedInstr): boolean {
-  if (!sets(operation, MODE)) return false;
+  if (!sets(operation, Hwreg.mode)) return false;
   const { offset, width } = decodeHwreg(operation.immediate('simm16')!);
   return offset <= VSKIP_BIT && VSKIP_BIT < offset + width;
 }

@@ -7,6 +7,7 @@ import { DEPCTR_FIELDS, encodeDepctr, type DepctrField } from '../../../target/d
 import { oneOf } from '../../../target/names.ts';
 import { isGetreg, isSetreg, isVectorNop } from '../../../target/opcode-lists.ts';
 import { isHardwareHint } from '../../../target/padding.ts';
+import { Hwreg } from '../../../target/si-defines.ts';
 import type { Target } from '../../../target/target.ts';
 import { hasInitialVmem } from '../../waitcnt/initial-vmem.ts';
 import { distanceRule } from '../distance-rule.ts';
@@ -114,7 +115,6 @@ function scratchBaseHalves(consumer: ParsedInstr, { target: { isa } }: HazardCon
   });
 }
 
-const MODE = 1;
 /** hwreg(MODE, 25, 1) */
 const REPLAY_MODE = 1601;
 
@@ -147,7 +147,7 @@ hazardRule({
   isConsumer: isSetreg,
   find(setreg, context) {
     const { operation } = setreg;
-    if ((context.rules >= LATEST ? hardwareRegisterOf(operation) : operation.immediate('simm16')) !== MODE)
+    if ((context.rules >= LATEST ? hardwareRegisterOf(operation) : operation.immediate('simm16')) !== Hwreg.mode)
       return undefined;
     const isPadding = (step: Step | undefined): boolean =>
       step !== undefined && (isVectorNop(step.opcode) || step.operation.isBroken);

@@ -4,6 +4,7 @@ import { buildMI } from '../../../mir/build-mi.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isGetreg, isSetreg } from '../../../target/opcode-lists.ts';
+import { Hwreg, MSG_DEALLOC_VGPRS } from '../../../target/si-defines.ts';
 import { distanceRule } from '../distance-rule.ts';
 import { fixedBy, scalarNop } from '../fixes.ts';
 import { hazardRule } from '../hazard.ts';
@@ -12,7 +13,6 @@ import { hardwareRegisterOf, isGfx125x } from '../predicates.ts';
 import { isNop } from '../timeline.ts';
 import { missingIdleWait } from './gfx1250.ts';
 
-const [MODE, STATUS, STATE_PRIV] = [1, 2, 4];
 const SCRATCH_BASE = new Set([20, 21]);
 const XNACK_REGISTERS = new Set([33, 34]);
 const CDNA5 = 'The ISA manual of CDNA5, "Specific Dependency Cases"';
@@ -28,7 +28,7 @@ distanceRule({
   gpus: isGfx125x,
   isConsumer: oneOf('S_SET_VGPR_MSB'),
   producer: 'a write of MODE',
-  isProducer: (operation) => isSetreg(operation.opcode) && idOf(operation) === MODE,
+  isProducer: (operation) => isSetreg(operation.opcode) && idOf(operation) === Hwreg.mode,
   needs: 1,
 });
 
@@ -41,10 +41,10 @@ distanceRule({
   since: LATEST,
   gpus: (target) => target.generation === 12 && !isGfx125x(target),
   isConsumer: isGetreg,
-  when: (getreg) => idOf(getreg) === STATUS || idOf(getreg) === STATE_PRIV,
+  when: (getreg) => idOf(getreg) === Hwreg.status || idOf(getreg) === Hwreg.statePriv,
   producer: 'a change of that register',
   isProducer: ({ opcode: { name } }, { consumer }) =>
-    name === 'S_SETHALT' || (name === 'S_SETPRIO' && idOf(consumer) !== STATUS),
+    name === 'S_SETHALT' || (name === 'S_SETPRIO' && idOf(consumer) !== Hwreg.status),
   needs: 1,
 });
 
@@ -75,8 +75,6 @@ distanceRule({
   ...fixedBy('S_WAIT_IDLE', (target) => buildMI(target, 'S_WAIT_IDLE')),
 });
 
-const DEALLOC_VGPRS = 3;
-
 hazardRule({
   name: 'dealloc-vgprs-needs-nop',
   explanation:
@@ -85,7 +83,7 @@ hazardRule({
   gpus: (target) => (target.generation === 11 || target.generation === 12) && !isGfx125x(target),
   isConsumer: oneOf('S_SENDMSG'),
   find(message, { search, target }) {
-    if (message.operation.immediate(0) !== DEALLOC_VGPRS) return undefined;
+    if (message.operation.immediate(0) !== MSG_DEALLOC_VGPRS) return undefined;
     const above = search.emittedBefore(message);
     if (above && (isNop(above.opcode) || above.operation.isBroken)) return undefined;
     return {

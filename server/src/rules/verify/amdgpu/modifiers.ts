@@ -1,8 +1,10 @@
 // Immediates whose values llc checks.
 import type { Fix } from '../../../fixes/fix.ts';
+import { hex } from '../../../target/immediates/named-numbers.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isSetreg } from '../../../target/opcode-lists.ts';
 import type { Opcode } from '../../../target/opcode.ts';
+import { CPol, SrcMods } from '../../../target/si-defines.ts';
 import type { Target } from '../../../target/target.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
@@ -20,8 +22,7 @@ export function requireZero(verifier: InstrVerifier, name: string, claim: string
   verifier.report(operand, (gpus) => `${claim} on ${gpus}, but ${name} is ${value}`, { fixes });
 }
 
-const SCALE_OFFSET = 1 << 11;
-const OP_SEL_BITS = 0b1100;
+const OP_SEL_BITS = SrcMods.opSel | SrcMods.opSelHi;
 
 const modifierUnsupported = defineRule({
   code: 'verify/modifier-unsupported',
@@ -37,8 +38,8 @@ const modifierUnsupported = defineRule({
     if (opcode.isDS && !target.has('gds')) requireZero(verifier, 'gds', 'There is no GDS');
     if (opcode.isFLAT && !target.has('flat-inst-offsets'))
       requireZero(verifier, 'offset', 'A FLAT instruction has no offset');
-    if (((verifier.operation.immediate('cpol') ?? 0) & SCALE_OFFSET) === 0 || scalesOffsets(opcode, target)) return;
-    requireZero(verifier, 'cpol', `${opcode.name} cannot scale its offset`, SCALE_OFFSET);
+    if (((verifier.operation.immediate('cpol') ?? 0) & CPol.scaleOffset) === 0 || scalesOffsets(opcode, target)) return;
+    requireZero(verifier, 'cpol', `${opcode.name} cannot scale its offset`, CPol.scaleOffset);
   },
 });
 
@@ -127,7 +128,7 @@ const dppControl = defineRule({
     if (value === undefined) return;
     const operand = operation.named('dpp_ctrl')!;
     const control = DPP_CONTROLS.find(([first, last]) => value >= first && value <= last);
-    if (!control) verifier.report(operand, `${value} (0x${(value >>> 0).toString(16)}) is not a DPP control`);
+    if (!control) verifier.report(operand, `${value} (${hex(value >>> 0)}) is not a DPP control`);
     else if (!control[3](target)) verifier.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
     else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(verifier)) {
       verifier.report(

@@ -3,6 +3,7 @@ import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type MachineOperand, RegisterFlag } from '../../../mir/operand.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isDivScale } from '../../../target/opcode-lists.ts';
+import { SrcMods } from '../../../target/si-defines.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
@@ -66,8 +67,6 @@ const scalarToAgpr: InstrCheck = {
 /** These come before the register classes, which they explain better. */
 export const AGPR_RULES: readonly InstrCheck[] = [agprOperand, scalarToAgpr];
 
-const ABS = 2;
-
 const divScale = defineRule({
   code: 'verify/div-scale-operands',
   source: 'SIInstrInfo::verifyInstruction',
@@ -89,7 +88,7 @@ const divScale = defineRule({
         `${verifier.slotOf(verifier.opcode.operandIndex('src0'))} must be the same register as src1 or src2`,
       );
     }
-    for (const name of names) requireZero(verifier, `${name}_modifiers`, 'V_DIV_SCALE has no abs', ABS);
+    for (const name of names) requireZero(verifier, `${name}_modifiers`, 'V_DIV_SCALE has no abs', SrcMods.abs);
   },
 });
 

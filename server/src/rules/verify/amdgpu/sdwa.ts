@@ -2,6 +2,7 @@ import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand } from '../../../mir/operand.ts';
 import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
+import { SDWA_DWORD, SDWA_PRESERVE, SrcMods } from '../../../target/si-defines.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier, InstrCheck } from '../../operation/verifier.ts';
@@ -12,8 +13,6 @@ import { implicitOperand } from '../../../mir/build-mi.ts';
 import { addingOperands } from '../../operation/syntax-fixes.ts';
 
 const convertsFp8 = oneOf('V_CVT_F32_FP8_sdwa V_CVT_F32_BF8_sdwa V_CVT_PK_F32_FP8_sdwa V_CVT_PK_F32_BF8_sdwa');
-const DWORD = 6;
-const UNUSED_PRESERVE = 2;
 
 const isSdwa = ({ isSDWA }: Opcode): boolean => isSDWA;
 
@@ -41,7 +40,7 @@ const operands = defineRule({
     const { operation, opcode, target } = verifier;
     for (const position of positionsOf(opcode, 'dst_sel', 'src0_sel', 'src1_sel')) {
       const selector = operation.immediate(position) ?? 0;
-      if (selector >= 0 && selector <= DWORD) continue;
+      if (selector >= 0 && selector <= SDWA_DWORD) continue;
       verifier.report(
         operation.explicit[position]!,
         `${verifier.slotName(position)} is a byte (0 to 3), a word (4, 5) or the dword (6), not ${selector}`,
@@ -52,7 +51,13 @@ const operands = defineRule({
     if (!target.has('sdwa-omod')) requireZero(verifier, 'omod', 'SDWA has no output modifier');
     if (isCompare && !target.has('sdwa-out-mods-vopc'))
       requireZero(verifier, 'clamp', 'An SDWA comparison has no clamp');
-    if (convertsFp8(opcode)) requireZero(verifier, 'src0_modifiers', `${opcode.name} has no source modifier`, 0b10011);
+    if (convertsFp8(opcode))
+      requireZero(
+        verifier,
+        'src0_modifiers',
+        `${opcode.name} has no source modifier`,
+        SrcMods.neg | SrcMods.abs | SrcMods.sext,
+      );
   },
 });
 
@@ -72,7 +77,7 @@ const preserve = defineRule({
   concerns: isSdwa,
   checkInstr(verifier) {
     const { operation } = verifier;
-    if (operation.immediate('dst_unused') !== UNUSED_PRESERVE) return;
+    if (operation.immediate('dst_unused') !== SDWA_PRESERVE) return;
     const result = operation.explicit[0]!;
     const name = verifier.nameOf(result);
     const tied = operation.operands.find(

@@ -1,6 +1,7 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
 import { lackOf } from '../../../target/missing-registers.ts';
 import { spellingsOf } from '../../../target/name-patterns.ts';
+import { CPol } from '../../../target/si-defines.ts';
 import { isRealGpu } from '../../availability.ts';
 import { hasFault } from '../../../release/llc-faults.ts';
 import { defineRule } from '../../define.ts';
@@ -94,16 +95,14 @@ const constantAccumulator: InstrCheck = {
   },
 };
 
-const [DLC, SCC] = [4, 16];
-
 const cacheBits: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: (opcode, { generation }) => generation < 12 && opcode.operandIndex('cpol') >= 0,
   checkInstr(verifier) {
     const { target } = verifier;
     if (!verifier.operation.immediate('cpol')) return;
-    if (target.generation < 10) requireZero(verifier, 'cpol', 'There is no dlc bit (4)', DLC);
-    if (!target.has('gfx90a-insts')) requireZero(verifier, 'cpol', 'There is no scc or sc1 bit (16)', SCC);
+    if (target.generation < 10) requireZero(verifier, 'cpol', 'There is no dlc bit (4)', CPol.dlc);
+    if (!target.has('gfx90a-insts')) requireZero(verifier, 'cpol', 'There is no scc or sc1 bit (16)', CPol.scc);
   },
 };
 

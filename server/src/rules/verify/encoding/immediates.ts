@@ -1,23 +1,15 @@
 // Immediates that llc does not look at.
 import type { Fix } from '../../../fixes/fix.ts';
-import { fieldRange, type FieldRange } from '../../../target/field-ranges.ts';
-import type { Opcode } from '../../../target/opcode.ts';
+import { perObject } from '../../../support/memoize.ts';
+import { fieldRange } from '../../../target/field-ranges.ts';
 import type { Target } from '../../../target/target.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrCheck } from '../../operation/verifier.ts';
 import { isAmdgpuOpcode, isFrameIndex, isNumeric, perOpcode } from '../operands/slots.ts';
 
-const rangesOf = perOpcode(() => new WeakMap<Target, readonly (FieldRange | undefined)[]>());
-
-function rangesOn(opcode: Opcode, target: Target): readonly (FieldRange | undefined)[] {
-  const known = rangesOf(opcode);
-  if (!known.has(target))
-    known.set(
-      target,
-      opcode.operands.map((slot) => fieldRange(opcode, slot, target)),
-    );
-  return known.get(target)!;
-}
+const rangesOf = perOpcode((opcode) =>
+  perObject((target: Target) => opcode.operands.map((slot) => fieldRange(opcode, slot, target))),
+);
 
 const immediateWidth = defineRule({
   code: 'verify/immediate-too-wide',
@@ -27,7 +19,7 @@ const immediateWidth = defineRule({
     'The value does not fit its field, so the encoder drops its upper bits: a memory offset, a DPP mask, an export field, ' +
     'or a 32-bit source. The limits of offsets depend on the GPU.',
   source: 'AMD\'s ISA manuals, "Microcode Formats"',
-  concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOn(opcode, target).some(Boolean),
+  concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOf(opcode)(target).some(Boolean),
   appliesToAssembly: true,
   checkInstr(verifier) {
     const { operation, opcode, target } = verifier;
@@ -35,7 +27,7 @@ const immediateWidth = defineRule({
     for (let position = 0; position < explicit.length; position++) {
       const operand = explicit[position]!;
       if (operand.kind !== 'immediate' || operand.value === 0) continue;
-      const range = rangesOn(opcode, target)[position];
+      const range = rangesOf(opcode)(target)[position];
       if (!range || (operand.value >= range[0] && operand.value <= range[1])) continue;
       const claim = `${verifier.slotOf(position)} holds ${range[0]} to ${range[1]}`;
       if (opcode.isDS && operand.value < 0 && operand.value >= -(range[1] + 1) / 2) {

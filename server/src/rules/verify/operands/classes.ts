@@ -5,7 +5,7 @@ import type { Isa } from '../../../target/isa.ts';
 import type { RegisterClass, SubregisterIndex } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
 import { reclassing } from '../../operation/classes.ts';
-import { widestClass } from '../../../target/register-classes.ts';
+import { allocatableWithin, widestClass } from '../../../target/register-classes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
 import { listOf } from '../../../support/wording.ts';
@@ -168,7 +168,7 @@ function reportClass(
     ...(operand.kind === 'virtual'
       ? narrowing(verifier, operand, wanted)
       : resizingLaneMask(verifier, operand, isLaneMask)),
-    ...otherAccumulator(verifier),
+    ...reencoding(verifier, opcode.forms.otherAccumulator),
     ...legalizing(verifier, position),
   ];
   verifier.report(operand, (gpus) => `${takes}${where(gpus)}, but ${found}`, { fixes });
@@ -183,8 +183,7 @@ function narrowing(verifier: InstrVerifier, operand: VirtualOperand, wanted: Reg
   const [own, index] = [verifier.classOf(operand)!, verifier.indexOf(operand)];
   const narrower = widestClass(verifier.isa, (each) => each.isSubclassOf(own) && fits(each, index, wanted));
   // A result is what its instruction makes it.
-  const better =
-    narrower ?? (operand.isDef && !index ? widestClass(verifier.isa, (each) => each.isSubclassOf(wanted)) : undefined);
+  const better = narrower ?? (operand.isDef && !index ? allocatableWithin(verifier.isa, wanted) : undefined);
   return better ? [reclassing(verifier, operand.name, better)] : [];
 }
 
@@ -194,9 +193,4 @@ function resizingLaneMask(verifier: InstrVerifier, operand: PhysicalOperand, isL
   return isLaneMask && resized
     ? verifier.fixIfValid(`Use ${resized.shortName} here`, (fix) => fix.setReg(operand, resized))
     : [];
-}
-
-/** An MFMA has one opcode for accumulators in AGPRs and one for those in VGPRs. */
-function otherAccumulator(verifier: InstrVerifier): Fix[] {
-  return reencoding(verifier, verifier.opcode.forms.otherAccumulator);
 }

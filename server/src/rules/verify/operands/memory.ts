@@ -4,6 +4,7 @@ import type { Opcode } from '../../../target/opcode.ts';
 import type { MemoryOperand } from '../../../mir/memory-operand.ts';
 import { mayHaveAsmEffect } from '../../../mir/inline-asm.ts';
 import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
+import { AddressSpace } from '../../../target/si-defines.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { Trait } from '../../operation/traits.ts';
@@ -46,8 +47,8 @@ const SPACES = [
 
 function reachableSpaces(opcode: Opcode): readonly number[] | undefined {
   if (opcode.isLdsDma || opcode.isGWS) return undefined;
-  if (opcode.isDS) return [3, 2];
-  if (opcode.isFlatScratch) return [5];
+  if (opcode.isDS) return [AddressSpace.local, AddressSpace.region];
+  if (opcode.isFlatScratch) return [AddressSpace.private];
   return opcode.isFlatGlobal || opcode.isSMEM ? [1, 4, 6, 7, 8, 9] : undefined;
 }
 
@@ -67,7 +68,8 @@ export const memoryMismatch = defineRule({
     for (const access of operation.memory) {
       const { addressSpace } = access;
       // With none written it is the flat space, which holds the others.
-      if (addressSpace === 0 || addressSpace >= SPACES.length || spaces.includes(addressSpace)) continue;
+      if (addressSpace === AddressSpace.flat || addressSpace >= SPACES.length || spaces.includes(addressSpace))
+        continue;
       const reached = listOf(
         spaces.slice(0, 2).map((space) => SPACES[space]!),
         'or',

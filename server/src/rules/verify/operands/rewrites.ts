@@ -5,7 +5,7 @@ import { buildMI, virtualOperand, type OperandLike } from '../../../mir/build-mi
 import { isRegisterOperand, type MachineOperand } from '../../../mir/operand.ts';
 import type { OpcodeName } from '../../../target/names.ts';
 import type { RegisterClass } from '../../../target/register.ts';
-import { widestClass } from '../../../target/register-classes.ts';
+import { classForOperand } from '../../../target/register-classes.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 
 /** In the order of their cost. */
@@ -31,13 +31,11 @@ export function reencoding(verifier: InstrVerifier, name: string | undefined): F
   const other = name === undefined ? undefined : isa.opcode(name);
   const whole = { start: operation.start, end: operation.operandsEnd };
   if (!other || operation.textOf(whole).includes('/*')) return [];
-  const { vcc, vccLo } = isa.special;
-  const carry = target.waveSize === 32 ? vccLo : vcc;
   const isSpare = (operand: MachineOperand): boolean =>
-    operand.kind === 'immediate' ? operand.value === 0 : operand.kind === 'physical' && operand.register === carry;
+    operand.kind === 'immediate' ? operand.value === 0 : operand.kind === 'physical' && operand.register === target.vcc;
   if (!opcode.operands.every((slot, at) => other.operandIndex(slot.name) >= 0 || isSpare(operation.explicit[at]!)))
     return [];
-  const explicit = other.operands.map((slot) => operation.named(slot.name) ?? (slot.classSlot >= 0 ? carry : 0));
+  const explicit = other.operands.map((slot) => operation.named(slot.name) ?? (slot.classSlot >= 0 ? target.vcc : 0));
   const implicit = operation.operands.filter((operand) => {
     if (!isRegisterOperand(operand) || !operand.isImplicit) return false;
     const list = operand.isDef ? 'implicitDefs' : 'implicitUses';
@@ -59,7 +57,7 @@ export function movingOut(verifier: InstrVerifier, position: number): Fix[] {
   if (!slotClass || opcode.isTerminator || position < opcode.defCount || opcode.operands[position]!.tiedTo >= 0)
     return [];
   if (isRegister && (operand.isDef || verifier.bitsOf(operand) !== slotClass.bits)) return [];
-  const holder = widestClass(isa, (each) => each.isSubclassOf(slotClass) && !(each.hasVGPRs && each.hasAGPRs));
+  const holder = classForOperand(isa, slotClass);
   if (!holder || (holder.hasSGPRs && isRegister && verifier.fileOf(operand) !== 'scalar')) return [];
   const move = moveInto(holder, isRegister && operation.hasVirtualRegisters, isRegister);
   if (!move) return [];

@@ -1,6 +1,6 @@
 // What the operand rules share about descriptions and operands.
 import type { MachineOperand } from '../../../mir/operand.ts';
-import { getOrCreate } from '../../../support/get-or-create.ts';
+import { perObject } from '../../../support/memoize.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import type { OperandFile, InstrVerifier } from '../../operation/verifier.ts';
 
@@ -27,12 +27,7 @@ export function isFrameIndex({ kind }: MachineOperand): boolean {
 }
 
 /** Works a fact out once for each opcode. */
-export function perOpcode<T>(compute: (opcode: Opcode) => T): (opcode: Opcode) => T {
-  const known = new WeakMap<Opcode, T>();
-  return (opcode) => {
-    return getOrCreate(known, opcode, compute);
-  };
-}
+export const perOpcode: <T>(compute: (opcode: Opcode) => T) => (opcode: Opcode) => T = perObject;
 
 export function positionsOf(opcode: Opcode, ...names: readonly string[]): number[] {
   return names.map((name) => opcode.operandIndex(name)).filter((position) => position >= 0);
