@@ -266,6 +266,18 @@ describe('an assembly file', () => {
   });
 
   describe('is fixed', () => {
+    it('by the verifier, unless the line would lose its symbols', () => {
+      const only = ['verify'];
+      const [before, after] = ['v1, v0 gds ; why', 'v1, v0 ; why'].map((each) =>
+        kernel(`DS_READ_B32 ${each}\ns_endpgm`),
+      );
+      assert.equal(fixed(before, { only }), after);
+      assert.equal(fixed(kernel(`${LOAD} offset:-4`), { only }), kernel(`${LOAD} offset:65532`));
+      const [{ message, fixes }] = diagnose(kernel('.set sum, 1\nds_read_b32 v[sum], v0 gds'), { only });
+      assert.deepEqual(fixes, []);
+      assert.match(message, /There is no fix: it would replace the line's symbols by their values$/);
+    });
+
     const assertFixed = (before, after) => assert.equal(fixed(kernel(before)), kernel(after));
     const GLOBAL = 'global_load_dword v3, v[4:5], off';
     it('in its own style', () => {

@@ -30,3 +30,11 @@ export const isHardwareHint = ofKinds('delay-alu', 'vgpr-msb');
 
 /** It neither waits for a result nor sets a mode. */
 export const onlyTakesTime = ofKinds('nop', 'valu-nop', 'delay-alu', 'clause');
+
+/** The hazard passes insert it, to do nothing but wait. */
+export const isHazardWait = ofKinds('nop', 'depctr');
+
+/** It fills the space behind a function's code. */
+export function isFiller(opcode: Opcode | undefined): boolean {
+  return opcode?.name === 'S_NOP' || opcode?.name === 'S_CODE_END';
+}

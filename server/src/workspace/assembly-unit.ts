@@ -11,7 +11,7 @@ import type { FunctionText } from '../frontend/mir/function-text.ts';
 import type { IrFunction } from '../ir/module.ts';
 import { subtargetsOf, waveSizeIn, type Subtarget } from '../mir/subtargets.ts';
 import { noFixBecause } from '../rules/availability.ts';
-import { groupOf, type Finding, type FunctionContext, type Rule, messageFor } from '../rules/rule.ts';
+import { groupOf, type Finding, type FunctionContext, type Rule, messageFor, type Group } from '../rules/rule.ts';
 import { withExpansions } from '../rules/syntax/assembly.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { shiftRange, type Range } from '../text/source.ts';
@@ -112,9 +112,8 @@ export class AssemblyUnit extends FunctionUnit {
     if (group === 'spare' && statement && isShared(statement)) return undefined;
     const severity = ACCEPTED_BY_ASSEMBLER.test(rule.code) ? 'warning' : finding.severity;
     const { range, related, weight, isUnnecessary, path, identity } = finding;
-    // The verifier's fixes rewrite MIR, and are not even asked for.
     const fn = context.fn as AsmFunction;
-    const offered = group === 'verify' ? [] : (finding.fixes ?? []).map((fix) => this.tried(fix, fn));
+    const offered = (finding.fixes ?? []).map((fix) => this.tried(fix, fn, group));
     const fixes = offered.filter((each) => typeof each !== 'string');
     const reason =
       fixes.length === 0 && !this.source.file.isListing ? offered.find((each) => typeof each === 'string') : undefined;
@@ -125,9 +124,12 @@ export class AssemblyUnit extends FunctionUnit {
   }
 
   /** The fix with its edits worked out, or why there are none. */
-  private tried(fix: Fix, { asmOrigin }: AsmFunction): Fix | string {
+  private tried(fix: Fix, { asmOrigin }: AsmFunction, group: Group): Fix | string {
     const edits = editsOrRefusal(fix);
     if (typeof edits === 'string') return edits;
+    // A missing wait is worth that price.
+    if (group === 'verify' && edits.some((edit) => asmOrigin.evaluatingEdits.has(edit)))
+      return "it would replace the line's symbols by their values";
     const isFileWide = edits.some((edit) => asmOrigin.sharedEdits.has(edit));
     const title = inAssemblyTerms(fix.title, asmOrigin.assembler);
     return { ...fix, title, edits: () => edits, ...(isFileWide && { isFileWide, isIndependent: false }) };

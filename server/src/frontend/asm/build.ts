@@ -18,6 +18,7 @@ import { AsmOrigin, type OriginFacts } from './origin.ts';
 import { AsmError } from './scanner.ts';
 import { lineOf, type AsmProblem, type Statement } from './statement.ts';
 import { vgprMsbModesOf } from './vgpr-msb-flow.ts';
+import { isFiller } from '../../target/padding.ts';
 
 export class AsmFunction extends MachineFunction {
   /** What the assembler refuses, and what could not be evaluated. */
@@ -136,7 +137,7 @@ function readNodes({ file, cut, operands }: AsmFunctionSource, assembler: Assemb
       const { message, span } = result;
       problems.push({ kind: file.isIncomplete ? 'unevaluated' : result.kind, message, span, place: statement });
     } else if (kind === 'data') {
-      const above = nodes.findLast(({ opcode }) => opcode?.name !== 'S_NOP' && opcode?.name !== 'S_CODE_END');
+      const above = nodes.findLast(({ opcode }) => !isFiller(opcode));
       // Data behind the end of the code is a table or padding.
       if (above?.opcode?.isBarrier && (labels.length === 0 || index > lastCode.index)) continue;
       const message = 'Code that is written as data is not decoded, so it is not checked, nor is anything across it';

@@ -4,6 +4,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import { namesIn, type Descriptor } from './declarations.ts';
 import type { ExpandedFile } from './expander.ts';
 import type { Statement } from './statement.ts';
+import { isFiller } from '../../target/padding.ts';
 
 export interface FunctionCut {
   /** Empty for code above the first label. */
@@ -56,7 +57,7 @@ export function cutFunctions(file: ExpandedFile, opcodeOf: OpcodeLookup): Functi
     if (kind !== 'instruction') continue;
     const opcode = opcodeOf(name);
     hasCode = true;
-    if (!isPadding(opcode)) fallsThrough = !opcode?.isBarrier;
+    if (!isFiller(opcode)) fallsThrough = !opcode?.isBarrier;
   }
   return cuts
     .filter((statements) => statements.some(({ kind }) => kind === 'instruction'))
@@ -66,13 +67,9 @@ export function cutFunctions(file: ExpandedFile, opcodeOf: OpcodeLookup): Functi
     });
 }
 
-function isPadding(opcode: Opcode | undefined): boolean {
-  return opcode?.name === 'S_NOP' || opcode?.name === 'S_CODE_END';
-}
-
 /** A listing shows what aligns the next function. */
 function withoutPadding(statements: readonly Statement[], opcodeOf: OpcodeLookup): readonly Statement[] {
-  const last = statements.findLastIndex(({ kind, name }) => kind !== 'instruction' || !isPadding(opcodeOf(name)));
+  const last = statements.findLastIndex(({ kind, name }) => kind !== 'instruction' || !isFiller(opcodeOf(name)));
   const { kind, name = '' } = statements[last] ?? {};
   return kind === 'instruction' && opcodeOf(name)?.isBarrier ? statements.slice(0, last + 1) : statements;
 }

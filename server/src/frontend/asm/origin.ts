@@ -17,7 +17,8 @@ import {
 } from '../mir/lines.ts';
 import type { Assembler } from './assembler.ts';
 import { rangeAt, shownPlaceOf, type Expansion, type Place, type Statement } from './statement.ts';
-import { paddingBetween, printInStyle, rewriteInStyle } from './style.ts';
+import { paddingBetween, printInStyle, rewriteInStyle, hasSymbols } from './style.ts';
+import { isHazardWait } from '../../target/padding.ts';
 
 export interface OriginFacts {
   readonly fileLines: readonly string[];
@@ -42,6 +43,8 @@ export class AsmOrigin implements Origin {
   readonly assembler: Assembler;
   /** Those that change a line that is assembled more than once. */
   readonly sharedEdits = new WeakSet<TextEdit>();
+  /** Those that write a symbol's value in its place. */
+  readonly evaluatingEdits = new WeakSet<TextEdit>();
   private readonly facts: OriginFacts;
   private readonly text: { readonly lines: readonly string[] };
   private readonly statements = new Map<MachineInstr, Statement>();
@@ -157,7 +160,7 @@ export class AsmOrigin implements Origin {
     const { line } = statement.source;
     this.requireResizable(statement);
     // Another use may need it, and here it does no harm.
-    if (isShared(statement) && isPadding(instruction.operation))
+    if (isShared(statement) && (isCounterWait(instruction.opcode) || isHazardWait(instruction.opcode)))
       return this.placed(insertAt(shownPlaceOf(statement).source.line, 0, ''), shownPlaceOf(statement));
     requireOwn(statement);
     return this.placed(deleteInstruction(this.text, { line, operation: instruction.operation }), statement);
@@ -169,11 +172,12 @@ export class AsmOrigin implements Origin {
     const isSameSize = replacement.opcode.isSOPP && operation.opcode.isSOPP;
     if (!isSameSize || this.facts.isListing) this.requireResizable(statement);
     const isVerbatim = statement.text === statement.source.text && statement.source.file === undefined;
-    const rewrite = (): TextEdit =>
-      this.placed(
-        replaceSpan(statement.source.line, operation, rewriteInStyle(operation, replacement, this.assembler)),
-        statement,
-      );
+    const rewrite = (): TextEdit => {
+      const text = rewriteInStyle(operation, replacement, this.assembler);
+      const edit = this.placed(replaceSpan(statement.source.line, operation, text), statement);
+      if (hasSymbols(operation, this.assembler)) this.evaluatingEdits.add(edit);
+      return edit;
+    };
     if (isVerbatim && !isShared(statement)) return rewrite();
     // Each use may have its own count, so only more waiting is right for all.
     const extra = paddingBetween(operation, replacement, this.assembler.target);
@@ -231,10 +235,6 @@ export class AsmOrigin implements Origin {
 
 export function isShared({ source }: Place): boolean {
   return source.uses > 1;
-}
-
-function isPadding({ opcode }: ParsedInstr): boolean {
-  return isCounterWait(opcode) || opcode.name === 'S_NOP' || opcode.name === 'S_WAITCNT_DEPCTR';
 }
 
 function refusalFor({ source }: Place): EditRefused {

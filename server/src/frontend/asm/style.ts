@@ -68,6 +68,17 @@ export function rewriteInStyle(old: ParsedInstr, replacement: ParsedInstr, assem
   return assembler.match(plain) instanceof AsmError ? fresh : head + kept.join(separator);
 }
 
+/** Its operands have a name that they lose when they are printed anew. */
+export function hasSymbols(written: ParsedInstr, { table, target }: Assembler): boolean {
+  const namesOf = (text: string): string[] =>
+    text
+      .toLowerCase()
+      .match(/\b[a-z_][\w.$]*/g)
+      ?.slice(1) ?? [];
+  const printed = namesOf(printAssembly(written, table, target) ?? '');
+  return namesOf(written.textOf(written)).some((name) => !printed.includes(name));
+}
+
 /** What, put before `old`, makes the two as strong as `replacement`. Undefined unless that is a stronger wait or NOP. */
 export function paddingBetween(old: ParsedInstr, replacement: ParsedInstr, target: Target): ParsedInstr | undefined {
   const [before, after] = [old, replacement].map((each) => each.immediate('simm16') ?? 0) as [number, number];

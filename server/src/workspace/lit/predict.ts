@@ -20,6 +20,7 @@ import { hardenSoftWaits, insertEntryWaits } from './counter-waits.ts';
 import { ALWAYS_FIXED, doubtAboutCounterWaits, doubtAboutFinding, doubtAboutFunction } from './doubts.ts';
 
 import type { WaitRun } from './test.ts';
+import { isHazardWait } from '../../target/padding.ts';
 
 export interface PredictedLine extends PrintedLine {
   /** For a line that the pass inserts or changes: the line of the function's instruction that it is, or stands above. */
@@ -135,7 +136,7 @@ function virtualNamesOf(fn: MachineFunction): Map<string, PrintedRegister> {
 }
 
 function isWait({ opcode }: PrintedLine): boolean {
-  return opcode !== undefined && (isWaitcnt(opcode) || opcode.name === 'S_NOP' || opcode.name === 'S_WAITCNT_DEPCTR');
+  return opcode !== undefined && (isWaitcnt(opcode) || isHazardWait(opcode));
 }
 
 /** Fixes delete nothing but waits, so all other lines of `before` are in `after`, in order. */
