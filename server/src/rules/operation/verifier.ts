@@ -12,6 +12,7 @@ import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import type { Scope } from './scope.ts';
 import { traitsOf } from './traits.ts';
+import { editedLine } from '../../frontend/mir/lines.ts';
 
 /** A rule with `checkInstr` is one, and may have more. */
 export interface InstrCheck {
@@ -128,12 +129,9 @@ export class InstrVerifier {
   /** Whether the changed instruction has no error, and the GPU has its opcode. */
   isValidAfter(build: BuildFix): boolean {
     if (this.ownScope.fn.info.isAssembly) return false;
-    let { text } = this.operation;
     const edits = editsOf((fix) => build(fix.at(this.instruction!)));
-    for (const { range, newText } of edits.sort((a, b) => b.range.start.character - a.range.start.character))
-      text = text.slice(0, range.start.character) + newText + text.slice(range.end.character);
     const changed = asMir(this.ownScope.fn)
-      .reader.read(text)
+      .reader.read(editedLine(this.operation.text, edits))
       .statements.find((statement) => statement.kind === 'operation');
     if (!changed || changed.isBroken || !this.target.supports(changed.opcode)) return false;
     const problems = new InstrVerifier(this.ownScope, this.target, this.checksOf).verify(changed);

@@ -72,13 +72,8 @@ function annotating(verifier: InstrVerifier, operand: VirtualOperand): Fix[] {
   const slotClass = operand.subregister ? undefined : verifier.slotClass(verifier.operation.explicit.indexOf(operand));
   const name = operand.type ? '_' : slotClass && allocatableWithin(verifier.isa, slotClass)?.name;
   if (!name) return [];
-  const column = verifier.operation.spanOf(operand.valueSpan).end;
-  return [
-    {
-      ...verifier.fix(`Write '%${operand.name}:${name}'`, (fix) => fix.write(column, `:${name}`)),
-      isIndependent: false,
-    },
-  ];
+  const title = `Write '%${operand.name}:${name}'`;
+  return [verifier.fix(title, ({ mir }) => mir.setRegClass(operand, name), { isIndependent: false })];
 }
 
 const conflictingClass = defineRule({
@@ -134,13 +129,7 @@ const missingType = defineRule({
       `%${name} is a generic register, so its definition needs a type such as (${type ?? 's32'})`,
       {
         fixes: () =>
-          type === undefined
-            ? []
-            : [
-                verifier.fix(`Add '(${type})'`, (fix) =>
-                  fix.write(verifier.operation.spanOf(operand).end, `(${type})`),
-                ),
-              ],
+          type === undefined ? [] : [verifier.fix(`Add '(${type})'`, ({ mir }) => mir.setType(operand, type))],
         holdsAt: ({ line }) => isKnownHere || annotatedAt < line,
       },
     );
@@ -151,10 +140,11 @@ const conflictingType = defineRule({
   code: 'syntax/conflicting-type',
   explanation: 'A virtual register has one type wherever it is written.',
   traits: Trait.virtual,
-  checkInstr: eachVirtual((verifier, { type: word, name }, { type }) => {
+  checkInstr: eachVirtual((verifier, operand, { type }) => {
+    const { type: word, name } = operand;
     if (!word || word.text === type || word.text.replace(/\s/g, '') === type!.replace(/\s/g, '')) return;
     verifier.report(word, `%${name} already has the type ${type}, not ${word.text}`, {
-      fixes: () => verifier.fixIfValid(`Write '${type}'`, (fix) => fix.write(word, type!)),
+      fixes: () => verifier.fixIfValid(`Write '${type}'`, ({ mir }) => mir.setType(operand, type!)),
     });
   }),
 });

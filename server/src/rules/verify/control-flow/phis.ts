@@ -4,12 +4,10 @@ import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
 import { virtualFlowOf } from '../../../analysis/virtual-flow.ts';
 import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
-import { referenceTo } from '../../../fixes/block-lists.ts';
-import type { Fix } from '../../../fixes/fix.ts';
+import { type Fix, buildFix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { setKey } from '../../../fixes/header.ts';
-import { replaceSpan } from '../../../frontend/mir/lines.ts';
-import { isBundled, moveBefore } from '../../../fixes/move.ts';
+import { moveBefore } from '../../../fixes/move.ts';
 import { appendUndefInputs, deletePhiInputs } from '../../../fixes/phis.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { isRegisterOperand, RegisterFlag, type InstrPart, type MachineOperand } from '../../../mir/operand.ts';
@@ -17,6 +15,8 @@ import { tracksLiveness } from '../../../mir/properties.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionCheck, FunctionContext } from '../../rule.ts';
 import { listOf } from '../../../support/wording.ts';
+import { blockOperand } from '../../../mir/build-mi.ts';
+import { isBundled } from '../../../mir/bundles.ts';
 
 const SOURCE = 'MachineVerifier::checkPHIOps';
 
@@ -125,7 +125,7 @@ function checkShape(context: FunctionContext, phi: MachineInstr): boolean {
 
 function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
   const { fn } = context;
-  const { block, line } = phi;
+  const { block } = phi;
   if (fn.hasUnknownEdges) return false;
   const inputs = phiInputsOf(phi);
   const named = new Set(inputs.map((input) => input.block.number));
@@ -141,10 +141,11 @@ function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
   const lacking = unserved.filter((other) => !successorMismatchOf(fn, other).extra.includes(block));
   const names = listOf(lacking.map(({ name }) => name));
   for (const input of strangers) {
-    const rename = lacking.slice(0, 3).map((other): Fix => ({
-      title: `Name ${other.name} instead`,
-      edits: () => [replaceSpan(line, phi.operation.spanOf(input.block), referenceTo(other))],
-    }));
+    const rename = lacking
+      .slice(0, 3)
+      .map((other) =>
+        buildFix(`Name ${other.name} instead`, (fix) => fix.at(phi).setOperand(input.block, blockOperand(other))),
+      );
     context.report(notPredecessor, {
       range: phi.range(input.block),
       message: `bb.${input.block.number} is not a predecessor of ${block.name}${names && `; there is no input for ${names}`}`,
@@ -253,10 +254,7 @@ function swapFix(fn: MachineFunction, phi: MachineInstr): Fix[] {
           dominatorsOf(fn).dominates(instruction.block, fn.blockByNumber.get(block.number)!),
         ));
   if (!a || !b || more || !reaches(a, b) || !reaches(b, a)) return [];
-  const { line, operation } = phi;
-  const edits = [
-    replaceSpan(line, operation.spanOf(a.value), operation.textOf(b.value)),
-    replaceSpan(line, operation.spanOf(b.value), operation.textOf(a.value)),
+  return [
+    buildFix('Swap the two inputs', (fix) => fix.at(phi).setOperand(a.value, b.value).setOperand(b.value, a.value)),
   ];
-  return [{ title: 'Swap the two inputs', edits: () => edits }];
 }
