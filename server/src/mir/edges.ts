@@ -18,62 +18,84 @@ interface LinkError {
 export interface Links extends Pick<MachineFunction, 'blockByNumber' | 'hasUnknownEdges' | 'shape'> {
   /** Blocks that are there twice, and those that are named and do not exist. */
   readonly errors: readonly LinkError[];
+  /** Any block that is named may then be meant to be this one. */
+  readonly hasBrokenLabel: boolean;
 }
+
+type Exits = Pick<BlockLinks, 'successors' | 'fallsThrough' | 'hasUnknownEdges'>;
 
 /** A block keeps its `links` if they come out the same, and the function its `shape` if all do. */
 export function linkFunction(blocks: readonly MachineBasicBlock[], shape?: Links['shape']): Links {
-  const blockByNumber = new BlockNumbering(blocks);
-  const hasBrokenLabel = blocks.some((block) => block.number < 0);
+  const names = { blockByNumber: new BlockNumbering(blocks), hasBrokenLabel: blocks.some(({ number }) => number < 0) };
   const errors: LinkError[] = [];
-  const resolve = (place: LinkError['place'], reference: BlockReference): MachineBasicBlock | undefined => {
-    const { number } = reference;
-    const found = blockByNumber.get(number);
-    if (found || hasBrokenLabel) return found;
-    const span = spanOfReference(reference, place.operation);
-    errors.push({ place, error: { code: 'undefined-block', message: `There is no block bb.${number}`, ...span } });
-    return undefined;
-  };
   blocks.forEach((block, index) => (block.index = index));
-  const predecessors = blocks.map((): MachineBasicBlock[] => []);
-  const all = blocks.map((block, index): BlockLinks => {
-    const isDuplicate = block.number >= 0 && blockByNumber.get(block.number) !== block;
-    if (isDuplicate) errors.push({ place: block, error: duplicateError(block) });
-    const { fallsThrough, mayBranch } = endingOf(block);
-    const [previous, next] = [index > 0 ? blocks[index - 1] : undefined, blocks[index + 1]];
-    const successors: MachineBasicBlock[] = [];
-    let hasUnknownEdges = isDuplicate;
-    const link = (successor: MachineBasicBlock | undefined): void => {
-      if (!successor) hasUnknownEdges = true;
-      else if (predecessors[successor.index]!.at(-1) !== block) {
-        successors.push(successor);
-        predecessors[successor.index]!.push(block);
-      }
-    };
+  const exits = blocks.map((block, index) => exitsOf(block, blocks[index + 1], names, errors));
+  const sources = blocks.map((): MachineBasicBlock[] => []);
+  blocks.forEach((block, at) => exits[at]!.successors.forEach(({ index }) => sources[index]!.push(block)));
 
-    // As in llc's parser: the written lists, or else the blocks named and the fall-through.
-    for (const list of block.successorLists) {
-      for (const entry of list.item.entries) link(resolve(list, entry.block));
-      if (list.item.isBroken) link(undefined);
-    }
-    const isInferred = block.successorLists.length === 0;
-    for (const instruction of block.terminatorsAndRefs) {
-      for (const reference of instruction.operation.blocks) {
-        const target = resolve(instruction, reference);
-        if (isInferred && !instruction.opcode.isPhi) link(target);
-      }
-    }
-    if (isInferred && fallsThrough && next) link(next);
-    if (isInferred && mayBranch) link(undefined);
-    return { successors, predecessors: predecessors[index]!, previous, next, fallsThrough, hasUnknownEdges };
+  let isSame = true;
+  blocks.forEach((block, index) => {
+    const { links } = block;
+    const { successors, fallsThrough, hasUnknownEdges } = exits[index]!;
+    const predecessors = sources[index]!;
+    const previous = index > 0 ? blocks[index - 1] : undefined;
+    const next = blocks[index + 1];
+    const hasSameNeighbours = links.previous === previous && links.next === next;
+    if (hasSameNeighbours && areSameExits(links, exits[index]!) && areSameBlocks(links.predecessors, predecessors))
+      return;
+    block.links = { successors, predecessors, previous, next, fallsThrough, hasUnknownEdges };
+    isSame = false;
   });
-
-  const changed = blocks.filter((block, index) => !areSameLinks(block.links, all[index]!));
-  for (const block of changed) block.links = all[block.index]!;
   return {
-    blockByNumber,
+    ...names,
     errors,
-    shape: shape && changed.length === 0 ? shape : new Map(),
-    hasUnknownEdges: hasBrokenLabel || all.some((links) => links.hasUnknownEdges),
+    shape: shape && isSame ? shape : new Map(),
+    hasUnknownEdges: names.hasBrokenLabel || exits.some((each) => each.hasUnknownEdges),
+  };
+}
+
+/** Whether an edit within the block leaves the function's links as they are. */
+export function keepsLinks(block: MachineBasicBlock, links: Links): boolean {
+  const errors: LinkError[] = [];
+  const exits = exitsOf(block, block.next, links, errors);
+  return errors.length + links.errors.length === 0 && areSameExits(block.links, exits);
+}
+
+/** As in llc's parser: the written lists, or else the blocks named and the fall-through. */
+function exitsOf(
+  block: MachineBasicBlock,
+  next: MachineBasicBlock | undefined,
+  { blockByNumber, hasBrokenLabel }: Pick<Links, 'blockByNumber' | 'hasBrokenLabel'>,
+  errors: LinkError[],
+): Exits {
+  const { number, successorLists, terminatorsAndRefs } = block;
+  const isInferred = successorLists.length === 0;
+  const { fallsThrough, mayBranch } = endingOf(block);
+  let hasUnknownEdges = number >= 0 && blockByNumber.get(number) !== block;
+  if (hasUnknownEdges) errors.push({ place: block, error: duplicateError(block) });
+  const successors: MachineBasicBlock[] = [];
+  const resolve = (place: LinkError['place'], reference: BlockReference, isEdge: boolean): void => {
+    const found = blockByNumber.get(reference.number);
+    if (isEdge && found) successors.push(found);
+    else if (isEdge) hasUnknownEdges = true;
+    if (found || hasBrokenLabel) return;
+    const message = `There is no block bb.${reference.number}`;
+    errors.push({ place, error: { code: 'undefined-block', message, ...spanOfReference(reference, place.operation) } });
+  };
+
+  for (const list of successorLists) {
+    for (const entry of list.item.entries) resolve(list, entry.block, true);
+    hasUnknownEdges ||= list.item.isBroken;
+  }
+  for (const instruction of terminatorsAndRefs)
+    for (const reference of instruction.operation.blocks)
+      resolve(instruction, reference, isInferred && !instruction.opcode.isPhi);
+  if (isInferred && fallsThrough && next) successors.push(next);
+  const mayRepeat = successors.length > 2 || successors[0] === successors[1];
+  return {
+    successors: mayRepeat ? [...new Set(successors)] : successors,
+    fallsThrough,
+    hasUnknownEdges: hasUnknownEdges || (isInferred && mayBranch),
   };
 }
 
@@ -81,14 +103,11 @@ function duplicateError({ name, label }: MachineBasicBlock): LineError {
   return { code: 'duplicate-block', message: `There is a block ${name} already`, start: label!.start, end: label!.end };
 }
 
-function areSameLinks(a: BlockLinks, b: BlockLinks): boolean {
+function areSameExits(a: Exits, b: Exits): boolean {
   return (
-    a.previous === b.previous &&
-    a.next === b.next &&
     a.fallsThrough === b.fallsThrough &&
     a.hasUnknownEdges === b.hasUnknownEdges &&
-    areSameBlocks(a.successors, b.successors) &&
-    areSameBlocks(a.predecessors, b.predecessors)
+    areSameBlocks(a.successors, b.successors)
   );
 }
 
@@ -97,7 +116,7 @@ function areSameBlocks(a: readonly MachineBasicBlock[], b: readonly MachineBasic
 }
 
 /** What the instructions that name no block say of its edges. `mayBranch`: a broken line may hide an edge. */
-export function endingOf(block: MachineBasicBlock): { fallsThrough: boolean; mayBranch: boolean } {
+function endingOf(block: MachineBasicBlock): { fallsThrough: boolean; mayBranch: boolean } {
   const last = lastInstruction(block);
   const ending = last?.operation.partial ? last.operation.partial.opcode : last?.opcode;
   return {

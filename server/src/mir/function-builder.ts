@@ -1,5 +1,5 @@
 import { replaceItems } from '../text/line-list.ts';
-import { endingOf, linkFunction, type Links } from './edges.ts';
+import { keepsLinks, linkFunction, type Links } from './edges.ts';
 import {
   firstFrom,
   MachineBasicBlock,
@@ -108,10 +108,7 @@ export class FunctionBuilder {
       replaceItems(listOf(bottom), listOf(bottom).length, listOf(bottom).length, tail);
     };
 
-    const ending = endingOf(top);
-    const hasLists = BLOCK_LISTS.some(isChanged);
-    let needsLinking = hasLists || isChanged((block) => block.terminatorsAndRefs);
-    if (hasLists) {
+    if (BLOCK_LISTS.some(isChanged)) {
       BLOCK_LISTS.forEach(splice);
       top.links = { ...top.links };
     }
@@ -129,8 +126,6 @@ export class FunctionBuilder {
       top.stamp = {};
     }
     for (const block of [top, bottom]) updateIsBroken(block);
-    const { fallsThrough, mayBranch } = endingOf(top);
-    needsLinking ||= fallsThrough !== ending.fallsThrough || mayBranch !== ending.mayBranch;
 
     for (const { operation } of instructions.slice(place, placeEnd)) this.tally.count(operation, -1);
     for (const { operation } of piece.instructions) this.tally.count(operation, 1);
@@ -142,7 +137,8 @@ export class FunctionBuilder {
     this.moveLines(end, shift, place + piece.instructions.length, at + added.length);
     piece.bundleEnds.forEach((line, opener) => this.bundleEnds.set(opener, line));
     piece.errors.forEach((error, line) => this.errors.set(line, error));
-    if (needsLinking) this.links = linkFunction(blocks, hasLabels ? undefined : this.links?.shape);
+    if (hasLabels) this.links = linkFunction(blocks);
+    else if (!keepsLinks(top, this.links!)) this.links = linkFunction(blocks, this.links!.shape);
   }
 
   /** Moves the lines from `first` on, which hold the instructions from `place` on and the blocks from `index` on. */

@@ -1,6 +1,7 @@
 import { blockEndOf, targetOf } from '../../analysis/block-end.ts';
 import { dominatorsOf } from '../../analysis/dominators.ts';
 import { isBackEdge } from '../../analysis/loops.ts';
+import { hasOpcode } from '../../mir/pass-traces.ts';
 import { defineRule } from '../define.ts';
 
 export const loopTarget = defineRule({
@@ -11,6 +12,7 @@ export const loopTarget = defineRule({
   source: 'SIAnnotateControlFlow.cpp (D91435)',
   certainty: 'documented',
   checkFunction({ fn }, report) {
+    if (!hasOpcode(fn, 'SI_LOOP')) return;
     for (const block of fn.blocks) {
       const loop = blockEndOf(fn, block).tail.find(({ opcode }) => opcode.name === 'SI_LOOP');
       const target = targetOf(fn, loop);

@@ -14,8 +14,6 @@ import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { FunctionContext } from '../../rule.ts';
 import { isKill, NO_READ, RegisterChanges } from './changes.ts';
 
-export { isKill };
-
 export interface PhysicalPlace {
   readonly instruction: MachineInstr;
   readonly operand: PhysicalOperand;

@@ -9,15 +9,13 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../
 import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
-import { getOrCreate } from '../../../support/get-or-create.ts';
-import { RegUnitSet } from '../../../target/reg-units.ts';
 import type { Register } from '../../../target/register.ts';
 import { rangeOn, type TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Finding, FunctionCheck, FunctionContext } from '../../rule.ts';
+import { isKill } from './changes.ts';
 import {
-  isKill,
-  liveInsOf,
+  registerChangesOf,
   reservedRegistersOf,
   scanPhysical,
   type PhysicalPlace,
@@ -52,27 +50,26 @@ export const physicalLiveness: FunctionCheck = {
     const { fn } = context;
     const scan = scanPhysical(context);
     reportRenamable(context, scan.renamableReserved);
-    for (const read of scan.undefinedReads) context.report(undefinedPhysicalRegister, describeRead(fn, read));
+    for (const read of scan.undefinedReads) context.report(undefinedPhysicalRegister, describeRead(context, read));
     if (tracksLiveness(fn)) checkLiveIns(context, scan);
   },
 };
 
 /** The last thing in the block, above `end`, to take the register's value: an operand, or else a call. */
 function lastKillOrClobber(
+  context: FunctionContext,
   block: MachineBasicBlock,
   end: number,
   register: Register,
 ): PhysicalPlace | MachineInstr | undefined {
-  for (let index = end - 1; index >= 0; index--) {
-    const instruction = block.instructions[index]!;
+  return registerChangesOf(context).findAbove(block, end, register, (instruction) => {
     const { reads, writes, mask } = instruction.operation;
     const operand =
       writes.find((each) => each.isDead && each.register.overlaps(register)) ??
       reads.find((each) => isKill(each) && each.register.overlaps(register));
     if (mask?.clobbers(register) && !operand?.isDef) return instruction;
-    if (operand) return { instruction, operand };
-  }
-  return undefined;
+    return operand && { instruction, operand };
+  });
 }
 
 function flagOf({ operand }: PhysicalPlace): string {
@@ -86,7 +83,8 @@ function dropFlagFix(loss: PhysicalPlace): Fix {
   return { title, key, isSafe: !loss.operand.isDef, isIndependent: true, edits: () => [dropFlag(loss, flagOf(loss))] };
 }
 
-function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
+function describeRead(context: FunctionContext, read: PhysicalPlace): Finding {
+  const { fn } = context;
   const { instruction, operand } = read;
   const { block, bundle } = instruction;
   const { register } = operand;
@@ -102,7 +100,7 @@ function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
     const message = `${name} is written in the same bundle, so this read must be marked internal`;
     return { range, message, fixes: [mark('internal')] };
   }
-  const loss = lastKillOrClobber(block, (bundle ?? instruction).index, register);
+  const loss = lastKillOrClobber(context, block, (bundle ?? instruction).index, register);
   if (loss && 'operand' in loss) {
     return {
       range,
@@ -130,8 +128,7 @@ function describeRead(fn: MachineFunction, read: PhysicalPlace): Finding {
 /** Lists the register in the block, and in every block before it that only passes the value on. */
 function liveInFix(fn: MachineFunction, block: MachineBasicBlock, register: Register): Fix {
   const passesOn = (other: MachineBasicBlock): boolean =>
-    !liveInsOf(other).some((listed) => listed.overlaps(register)) &&
-    !other.instructions.some(({ operation }) => operation.writesRegister(register));
+    !listsAsLiveIn(other, register) && !other.instructions.some(({ operation }) => operation.writesRegister(register));
   const edits = (): TextEdit[] =>
     [...closure([block], ({ predecessors }) => predecessors.filter(passesOn))].flatMap((each) =>
       addLiveIns(fn, each, [register.toString()]),
@@ -139,21 +136,18 @@ function liveInFix(fn: MachineFunction, block: MachineBasicBlock, register: Regi
   return { title: `Add ${register.toString()} to the liveins of ${block.name}`, edits };
 }
 
-const NONE: readonly MachineBasicBlock[] = [];
-
 function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
   const { fn, target } = context;
   const reserved = reservedRegistersOf(context);
-  const mentions = new Map<MachineBasicBlock, RegUnitSet>();
-  const neverHas = (block: MachineBasicBlock, register: Register): boolean => {
-    const isReached = block.index === 0 || depthFirstOrder(fn).parents[block.index] !== undefined;
-    return isReached && !getOrCreate(mentions, block, () => mentionedUnits(fn, block)).overlaps(register);
-  };
+  const neverHas = (block: MachineBasicBlock, register: Register): boolean =>
+    !listsAsLiveIn(block, register) &&
+    !registerChangesOf(context).isWrittenIn(block, register) &&
+    (block.isEntry || depthFirstOrder(fn).parents[block.index] !== undefined);
   const isWholeProgram = !isPassTest(context);
 
-  const suspects = fn.blocks.flatMap(({ index, successors }) =>
-    exits[index]?.coversLiveIns === false ? successors : NONE,
-  );
+  const suspects = fn.blocks
+    .filter((_, index) => exits[index]?.coversLiveIns === false)
+    .flatMap(({ successors }) => successors);
 
   for (const block of new Set(suspects)) {
     for (const { line, item } of block.liveInLists) {
@@ -171,7 +165,7 @@ function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
               neverHas(from, register) &&
               livenessOf(fn).unitsAt({ block, index: 0 }).overlaps(register));
           if (!isReported) continue;
-          const finding = describeLiveIn(fn, block, entry, from);
+          const finding = describeLiveIn(context, block, entry, from);
           context.report(liveInNotLiveOut, {
             ...finding,
             range: rangeOn(line, entry),
@@ -198,21 +192,19 @@ function isKernargPreloadProlog(
   );
 }
 
-function mentionedUnits(fn: MachineFunction, block: MachineBasicBlock): RegUnitSet {
-  const units = RegUnitSet.empty(fn.isa.unitCount);
-  for (const register of liveInsOf(block)) units.add(register);
-  for (const { operation } of block.instructions) for (const { register } of operation.writes) units.add(register);
-  return units;
+function listsAsLiveIn({ liveInLists }: MachineBasicBlock, register: Register): boolean {
+  return liveInLists.some(({ item }) => item.entries.some((entry) => entry.register.overlaps(register)));
 }
 
 function describeLiveIn(
-  fn: MachineFunction,
+  context: FunctionContext,
   block: MachineBasicBlock,
   entry: LiveIn,
   from: MachineBasicBlock,
 ): Omit<Finding, 'range'> {
+  const { fn } = context;
   const name = entry.register.toString();
-  const loss = lastKillOrClobber(from, from.instructions.length, entry.register);
+  const loss = lastKillOrClobber(context, from, from.instructions.length, entry.register);
   const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;
   const drop: Fix[] = livenessOf(fn).unitsAt({ block, index: 0 }).overlaps(entry.register)
     ? []
