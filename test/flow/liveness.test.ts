@@ -120,7 +120,7 @@ describe('the value of a virtual register', () => {
       S_NOP 1, implicit %0
       %0 = S_MOV_B32 2
       S_ENDPGM 0, implicit %0`);
-    const tracked = trackVirtual(fn.isa, fn.instructions[0].operation.operands[0], 32);
+    const tracked = trackVirtual(fn, fn.instructions[0].operation.operands[0], 32);
     const indices = ({ accesses }) => accesses.map(({ instruction }) => instruction.index);
     assert.deepEqual(indices(reachingDefinitions(tracked, fn.instructions[2])), [0]);
     assert.deepEqual(indices(reachedUses(tracked, [{ block: fn.blocks[0], index: 1, lanes: tracked.lanes }])), [1, 2]);

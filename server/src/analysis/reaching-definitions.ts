@@ -1,18 +1,23 @@
 // Follows a register's value along the CFG, lane by lane, from one place. It needs no analysis of the whole function.
-import type { MachineBasicBlock, MachineInstr } from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
 import { isRegisterOperand, type InstrPart, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { groupBy } from '../support/group-by.ts';
+import { partitionPoint } from '../support/partition-point.ts';
 import type { Isa } from '../target/isa.ts';
 import { coveredLanes, laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import type { Register, RegisterMask } from '../target/register.ts';
 import type { Span } from '../text/source.ts';
 import { lanesOfOperand } from './lanes.ts';
 import { startAt, walkPaths, withNewLanes, type Point } from './path-walk.ts';
+import { virtualRegistersOf } from './virtual-registers.ts';
 
 /** A register whose value is followed. */
 export interface TrackedRegister {
   readonly lanes: LaneBitmask;
   readonly isPhysical: boolean;
+  /** Those that may read or write it. */
+  instructionsIn(block: MachineBasicBlock): readonly MachineInstr[];
   lanesOf(operand: PhysicalOperand | VirtualOperand): LaneBitmask;
   clobberedBy(mask: RegisterMask): LaneBitmask;
 }
@@ -39,17 +44,20 @@ export function trackPhysical(isa: Isa, register: Register): TrackedRegister {
   return {
     lanes,
     isPhysical: true,
+    instructionsIn: (block) => block.instructions,
     lanesOf: (operand) => (operand.kind === 'physical' ? lanesOf(operand.register) : 0n),
     clobberedBy: (mask) => clobberedLanes(isa, register, mask),
   };
 }
 
 /** `bits` is the whole register's width. */
-export function trackVirtual(isa: Isa, use: VirtualOperand, bits: number): TrackedRegister {
+export function trackVirtual(fn: MachineFunction, use: VirtualOperand, bits: number): TrackedRegister {
   const whole = laneMaskOf({ bits });
   const lanesOf: TrackedRegister['lanesOf'] = (operand) =>
-    operand.kind === 'virtual' && operand.name === use.name ? lanesOfOperand(isa, operand, whole) : 0n;
-  return { lanes: lanesOf(use), isPhysical: false, lanesOf, clobberedBy: () => 0n };
+    operand.kind === 'virtual' && operand.name === use.name ? lanesOfOperand(fn.isa, operand, whole) : 0n;
+  const byBlock = groupBy(virtualRegistersOf(fn).get(use.name)?.instructions ?? [], ({ block }) => block);
+  const instructionsIn = (block: MachineBasicBlock): readonly MachineInstr[] => byBlock.get(block) ?? NONE;
+  return { lanes: lanesOf(use), isPhysical: false, instructionsIn, lanesOf, clobberedBy: () => 0n };
 }
 
 /** The writes whose values are in the register at a point. */
@@ -61,7 +69,9 @@ export function reachingDefinitions(tracked: TrackedRegister, point: Point): Rea
     visited: withNewLanes(),
     through({ block, index, state }) {
       let open = state;
-      for (let at = index - 1; at >= 0 && open; at--) open = passWrites(tracked, block.instructions[at]!, open, found);
+      const instructions = tracked.instructionsIn(block);
+      for (let at = countAbove(instructions, index) - 1; at >= 0 && open; at--)
+        open = passWrites(tracked, instructions[at]!, open, found);
       if (open) entered.set(block, open | (entered.get(block) ?? 0n));
       return open || undefined;
     },
@@ -83,8 +93,9 @@ export function reachedUses(
       visited: withNewLanes(entered),
       through({ block, index, state }) {
         let open = state;
-        for (let at = index; at < block.instructions.length && open; at++) {
-          const instruction = block.instructions[at]!;
+        const instructions = tracked.instructionsIn(block);
+        for (let at = countAbove(instructions, index); at < instructions.length && open; at++) {
+          const instruction = instructions[at]!;
           for (const operand of registerOperands(tracked, instruction.operation, false)) {
             const read = tracked.lanesOf(operand);
             const flowing = read === open ? read : read && read & open;
@@ -97,6 +108,10 @@ export function reachedUses(
     },
   );
   return { accesses: found.sorted(), entered };
+}
+
+function countAbove(instructions: readonly MachineInstr[], index: number): number {
+  return partitionPoint(instructions, (each) => each.index < index);
 }
 
 /** Gives the lanes that the instruction leaves alone. */

@@ -130,7 +130,7 @@ class Finder {
     const register = def.kind === 'virtual' ? virtualRegistersOf(fn).get(def.name)! : undefined;
     if (register?.defs.length === 1) return register.uses.filter(({ operand }) => !operand.isUndef);
     const tracked =
-      def.kind === 'virtual' ? trackVirtual(fn.isa, def, this.classOf(def)!.bits) : trackPhysical(fn.isa, def.register);
+      def.kind === 'virtual' ? trackVirtual(fn, def, this.classOf(def)!.bits) : trackPhysical(fn.isa, def.register);
     const { accesses } = reachedUses(
       tracked,
       starts.map((start) => ({ ...start, lanes: tracked.lanes })),

@@ -14,9 +14,12 @@ export const NO_ENTRY = -1;
 /** Entries on their way into the lists. */
 export class NewEntries {
   readonly fields: number[] = [];
+  /** Above the highest register among them. */
+  registerCount = 0;
 
   add(register: number, position: number, detail: number): void {
     this.fields.push(register, position, detail, NO_ENTRY);
+    this.registerCount = Math.max(this.registerCount, register + 1);
   }
 }
 
@@ -28,7 +31,7 @@ export class UseDefLists {
   private tails = new Int32Array(0);
 
   first(register: number): number {
-    return this.heads[register] ?? NO_ENTRY;
+    return register < this.heads.length ? this.heads[register]! : NO_ENTRY;
   }
 
   /** Of a register that has an entry. */
@@ -55,7 +58,7 @@ export class UseDefLists {
   }
 
   /** Replaces the entries at the positions from `first` up to `end`. The later positions move by `shift`. */
-  replace(first: number, end: number, shift: number, added: NewEntries, registerCount: number): void {
+  replace(first: number, end: number, shift: number, added: NewEntries): void {
     const [start, oldEnd] = [this.entryAt(first), this.entryAt(end)];
     const newEnd = start + added.fields.length;
     const length = newEnd + this.length - oldEnd;
@@ -66,8 +69,8 @@ export class UseDefLists {
     }
     this.fields.copyWithin(newEnd, oldEnd, this.length).set(added.fields, start);
     this.length = length;
-    if (registerCount > this.heads.length) {
-      this.heads = new Int32Array(withRoom(registerCount));
+    if (added.registerCount > this.heads.length) {
+      this.heads = new Int32Array(withRoom(added.registerCount));
       this.tails = new Int32Array(this.heads.length);
     }
     link(this.fields, length, this.heads.fill(NO_ENTRY), this.tails, newEnd, shift);

@@ -59,7 +59,7 @@ const NONE: readonly never[] = [];
 
 /** For the registers that have a fault. */
 export const virtualFlowOf = perRegister((fn, register): VirtualFlow | undefined => {
-  if (register.isUncertain) return undefined;
+  if (register.isUncertain || hasValueEverywhere(fn, register)) return undefined;
   const info = scan(fn, register);
   const { demands, lastKills, readsAfterKill } = info;
   const isFollowed = demands.length > 0 && register.isDefined;
@@ -69,6 +69,13 @@ export const virtualFlowOf = perRegister((fn, register): VirtualFlow | undefined
   const count = neverDefined.length + undominated.length + readsAfterKill.length + killedLiveOut.length;
   return count > 0 ? { neverDefined, undominated, readsAfterKill, killedLiveOut } : undefined;
 });
+
+/** The usual case, which takes no look at the operands. */
+function hasValueEverywhere(fn: MachineFunction, register: VirtualRegister): boolean {
+  if (!register.isLiveFromFirstDef || register.isLocal) return register.isLiveFromFirstDef;
+  const [dominators, { blocks }] = [dominatorsOf(fn), register];
+  return blocks.every((block) => !dominators.isReachable(block) || dominators.dominates(blocks[0]!, block));
+}
 
 function scan(fn: MachineFunction, { occurrences, isDefined }: VirtualRegister): VarInfo {
   const info: VarInfo = { liveOutBlocks: [], defBlocks: [], lastKills: [], demands: [], readsAfterKill: [] };

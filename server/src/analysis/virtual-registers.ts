@@ -1,11 +1,18 @@
 // What MachineRegisterInfo knows of the virtual registers. One index serves all versions of a body, and each edit
 // updates the registers that it names.
 import type { RegisterDeclaration } from '../mir/function-info.ts';
-import { perBody, perFunction, type MachineFunction, type MachineInstr } from '../mir/machine-function.ts';
+import {
+  perBody,
+  perFunction,
+  type MachineBasicBlock,
+  type MachineFunction,
+  type MachineInstr,
+} from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
 import { readAll } from '../mir/reads.ts';
-import { commonEnds, replaceItems } from '../text/line-list.ts';
+import { commonEnds } from '../text/line-list.ts';
 import { NewEntries, NO_ENTRY, UseDefLists } from './use-def-lists.ts';
+import { VirtualOperands, type OperandKind, type OperandSummary } from './virtual-operands.ts';
 
 export interface Occurrence {
   readonly instruction: MachineInstr;
@@ -37,23 +44,18 @@ export interface VirtualRegister extends RegisterAttributes {
   readonly partialDefCount: number;
   /** No two blocks name it. */
   readonly isLocal: boolean;
-  /** All three are in the order of the text, and are made when first asked for. */
+  /** Its first instruction writes it without reading it, and no `killed`, `dead`, PHI or bundle names it. */
+  readonly isLiveFromFirstDef: boolean;
+  /** Those that name it, with the broken lines. */
+  readonly blocks: readonly MachineBasicBlock[];
+  readonly instructions: readonly MachineInstr[];
+  /** All these are in the order of the text, and are made when first asked for. */
   readonly occurrences: readonly Occurrence[];
   readonly defs: readonly Occurrence[];
   readonly uses: readonly Occurrence[];
 }
 
-/** The low bits of an entry's detail. The others hold the operand's index. */
-const Mention = { def: 1, partial: 2, hasClass: 4, hasType: 8, broken: 16 } as const;
-const MENTION_BITS = 5;
-
-interface Operands {
-  readonly all: readonly Occurrence[];
-  defs: readonly Occurrence[] | undefined;
-  uses: readonly Occurrence[] | undefined;
-}
-
-class Register implements VirtualRegister {
+class Register implements VirtualRegister, OperandSummary {
   readonly id: number;
   readonly name: string;
   className: string | undefined = undefined;
@@ -63,7 +65,8 @@ class Register implements VirtualRegister {
   defCount = 0;
   partialDefCount = 0;
   isLocal = true;
-  made: Operands | undefined = undefined;
+  isLiveFromFirstDef = false;
+  made: Record<OperandKind, readonly Occurrence[] | undefined> | undefined = undefined;
   private readonly index: VirtualRegisters;
 
   constructor(index: VirtualRegisters, id: number, name: string) {
@@ -78,16 +81,26 @@ class Register implements VirtualRegister {
   get declaration(): RegisterDeclaration | undefined {
     return this.index.declarationOf(this);
   }
+  get blocks(): readonly MachineBasicBlock[] {
+    return this.index.operandsFor(this).blocksOf(this.id);
+  }
+  get instructions(): readonly MachineInstr[] {
+    return this.index.operandsFor(this).instructionsOf(this.id);
+  }
   get occurrences(): readonly Occurrence[] {
-    return this.index.operandsOf(this).all;
+    return this.listOf('occurrences');
   }
   get defs(): readonly Occurrence[] {
-    const operands = this.index.operandsOf(this);
-    return (operands.defs ??= operands.all.filter(({ operand }) => operand.isDef));
+    return this.listOf('defs');
   }
   get uses(): readonly Occurrence[] {
-    const operands = this.index.operandsOf(this);
-    return (operands.uses ??= operands.all.filter(({ operand }) => !operand.isDef));
+    return this.listOf('uses');
+  }
+
+  private listOf(kind: OperandKind): readonly Occurrence[] {
+    const operands = this.index.operandsFor(this);
+    const made = (this.made ??= { occurrences: undefined, defs: undefined, uses: undefined });
+    return (made[kind] ??= operands.occurrencesOf(this.id, kind));
   }
 }
 
@@ -109,9 +122,7 @@ export class VirtualRegisters {
   /** Positions index `rows`. */
   private readonly declared = new UseDefLists();
   private rows: readonly RegisterDeclaration[] = [];
-  /** Positions index `instructions`. */
-  private readonly mentions = new UseDefLists();
-  private readonly instructions: MachineInstr[] = [];
+  private readonly operands = new VirtualOperands();
   private shape: object | undefined;
   private ordered: readonly VirtualRegister[] | undefined;
   private inspected: Register | undefined;
@@ -140,7 +151,7 @@ export class VirtualRegisters {
     const ordered = new Set<VirtualRegister>();
     const add = (id: number): unknown => ordered.add(this.registers[id]!);
     this.declared.forEachBetween(0, Infinity, add);
-    this.mentions.forEachBetween(0, Infinity, add);
+    this.operands.lists.forEachBetween(0, Infinity, add);
     return (this.ordered = [...ordered]);
   }
 
@@ -150,7 +161,7 @@ export class VirtualRegisters {
 
   /** Sorts as `values` does. */
   readonly compare = (a: VirtualRegister, b: VirtualRegister): number => {
-    const lists = a.isDeclared ? this.declared : this.mentions;
+    const lists = a.isDeclared ? this.declared : this.operands.lists;
     return a.isDeclared === b.isDeclared ? lists.first(a.id) - lists.first(b.id) : a.isDeclared ? -1 : 1;
   };
 
@@ -169,16 +180,8 @@ export class VirtualRegisters {
     return entry === NO_ENTRY ? undefined : this.rows[this.declared.positionOf(entry)];
   }
 
-  operandsOf(register: Register): Operands {
-    if (register !== this.inspected) readAll(undefined);
-    if (register.made) return register.made;
-    const { mentions } = this;
-    const all: Occurrence[] = [];
-    for (let entry = mentions.first(register.id); entry !== NO_ENTRY; entry = mentions.next(entry)) {
-      if (mentions.detailOf(entry) & Mention.broken) continue;
-      all.push({ instruction: this.instructionAt(entry), operand: this.operandAt(entry) });
-    }
-    return (register.made = { all, defs: undefined, uses: undefined });
+  operandsFor(register: VirtualRegister): VirtualOperands {
+    return register === this.inspected ? this.operands : readAll(this.operands);
   }
 
   /** Lets `find` read the register's operands without a record of it. They are kept only if it finds something. */
@@ -211,10 +214,10 @@ export class VirtualRegisters {
       return id;
     };
     this.updateRows(fn.info.virtualRegisters, mark);
-    this.updateMentions(fn.instructions, mark);
+    this.operands.update(fn.instructions, mark, (name) => mark(this.idOf(name)));
     // Instructions change blocks only with the shape.
-    for (let id = 0; id < known && this.shape !== fn.shape; id++)
-      if (this.registers[id]!.isLocal !== this.isInOneBlock(id)) mark(id);
+    for (let id = this.shape === fn.shape ? known : 0; id < known; id++)
+      if (this.registers[id]!.isLocal !== this.operands.isInOneBlock(id)) mark(id);
     this.shape = fn.shape;
     for (const register of changed)
       if (this.refresh(register) && register.id < known) this.redeclaredAt[register.id] = this.version;
@@ -229,64 +232,26 @@ export class VirtualRegisters {
     this.declared.forEachBetween(prefix, old.length - suffix, mark);
     const added = new NewEntries();
     for (let at = prefix; at < rows.length - suffix; at++) added.add(mark(this.idOf(rows[at]!.name)), at, 0);
-    this.declared.replace(prefix, old.length - suffix, rows.length - old.length, added, this.idCount);
-  }
-
-  private updateMentions(instructions: readonly MachineInstr[], mark: (id: number) => number): void {
-    const old = this.instructions;
-    const { prefix, suffix } = commonEnds(old, instructions);
-    const fresh = instructions.slice(prefix, instructions.length - suffix);
-    this.mentions.forEachBetween(prefix, old.length - suffix, mark);
-    const added = new NewEntries();
-    fresh.forEach(({ operation }, offset) => {
-      const position = prefix + offset;
-      if (operation.partial)
-        for (const name of operation.partial.virtualNames) added.add(mark(this.idOf(name)), position, Mention.broken);
-      if (!operation.hasVirtualRegisters) return;
-      const { operands } = operation;
-      for (let index = 0; index < operands.length; index++) {
-        const operand = operands[index]!;
-        if (operand.kind === 'virtual') added.add(mark(this.idOf(operand.name)), position, detailOf(operand, index));
-      }
-    });
-    this.mentions.replace(prefix, old.length - suffix, instructions.length - old.length, added, this.idCount);
-    replaceItems(old, prefix, old.length - suffix, fresh);
+    this.declared.replace(prefix, old.length - suffix, rows.length - old.length, added);
   }
 
   /** Gives whether its attributes changed. */
   private refresh(register: Register): boolean {
-    const { mentions } = this;
+    const { id, className, type, isUncertain, isDeclared, isDefined } = register;
     const declaration = this.declarationOf(register);
-    let className = declaration?.registerClass?.value;
-    let type: string | undefined;
-    let isUncertain = false;
-    let defCount = 0;
-    let partialDefCount = 0;
-    for (let entry = mentions.first(register.id); entry !== NO_ENTRY; entry = mentions.next(entry)) {
-      const detail = mentions.detailOf(entry);
-      if (detail & Mention.hasClass) className ??= this.operandAt(entry).registerClass!.text;
-      if (detail & Mention.hasType) type ??= this.operandAt(entry).type!.text;
-      if (detail & Mention.broken) isUncertain = true;
-      if (detail & Mention.def) defCount++;
-      if (detail & Mention.def && detail & Mention.partial) partialDefCount++;
-    }
-    const isSame =
-      register.className === className &&
-      register.type === type &&
-      register.isUncertain === isUncertain &&
-      register.isDeclared === (declaration !== undefined) &&
-      register.isDefined === defCount > 0;
     if (breaksSsa(register)) this.nonSsaCount--;
-    register.className = className;
-    register.type = type;
-    register.isUncertain = isUncertain;
-    register.isDeclared = declaration !== undefined;
-    register.defCount = defCount;
-    register.partialDefCount = partialDefCount;
-    register.isLocal = this.isInOneBlock(register.id);
-    register.made = undefined;
+    this.operands.summarize(id, register, declaration?.registerClass?.value);
     if (breaksSsa(register)) this.nonSsaCount++;
-    return !isSame;
+    register.isDeclared = declaration !== undefined;
+    register.isLocal = this.operands.isInOneBlock(id);
+    register.made = undefined;
+    return (
+      register.className !== className ||
+      register.type !== type ||
+      register.isUncertain !== isUncertain ||
+      register.isDeclared !== isDeclared ||
+      register.isDefined !== isDefined
+    );
   }
 
   private idOf(name: string): number {
@@ -301,31 +266,8 @@ export class VirtualRegisters {
   }
 
   private exists({ id, isDeclared }: Register): boolean {
-    return isDeclared || this.mentions.first(id) !== NO_ENTRY;
+    return isDeclared || this.operands.lists.first(id) !== NO_ENTRY;
   }
-
-  private isInOneBlock(id: number): boolean {
-    const first = this.mentions.first(id);
-    return first === NO_ENTRY || this.instructionAt(first).block === this.instructionAt(this.mentions.last(id)).block;
-  }
-
-  private instructionAt(entry: number): MachineInstr {
-    return this.instructions[this.mentions.positionOf(entry)]!;
-  }
-
-  private operandAt(entry: number): VirtualOperand {
-    const { operands } = this.instructionAt(entry).operation;
-    return operands[this.mentions.detailOf(entry) >> MENTION_BITS] as VirtualOperand;
-  }
-}
-
-function detailOf({ isDef, suffixes }: VirtualOperand, index: number): number {
-  const detail = (index << MENTION_BITS) | (isDef ? Mention.def : 0);
-  if (!suffixes) return detail;
-  const { subregister, registerClass, type } = suffixes;
-  return (
-    detail | (subregister ? Mention.partial : 0) | (registerClass ? Mention.hasClass : 0) | (type ? Mention.hasType : 0)
-  );
 }
 
 function isSameRow(a: RegisterDeclaration, b: RegisterDeclaration): boolean {

@@ -18,7 +18,7 @@ export function handOverUndef(fn: MachineFunction, first: Occurrence): TextEdit[
   const { block, index } = instruction;
   const register = virtualRegistersOf(fn).get(operand.name)!;
   const bits = bitsOfRegister(isa, register) ?? 32;
-  const own = trackVirtual(isa, operand, bits);
+  const own = trackVirtual(fn, operand, bits);
   const others = { ...own, lanes: laneMaskOf({ bits }) & ~own.lanes };
 
   // In a later iteration of a loop, the other lanes may hold values that are still needed.

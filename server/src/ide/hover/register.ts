@@ -1,5 +1,5 @@
 import { reachingDefinitions, trackVirtual, type Access } from '../../analysis/reaching-definitions.ts';
-import type { Occurrence } from '../../analysis/virtual-registers.ts';
+import { virtualRegistersOf, type Occurrence } from '../../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand } from '../../mir/operand.ts';
 import type { Isa } from '../../target/isa.ts';
@@ -61,7 +61,7 @@ export function describeVirtual(cursor: Cursor, name: string): string {
   // A PHI reads in another block, and one definition needs no search.
   const isRead = instruction && !instruction.opcode.isPhi && operand?.kind === 'virtual' && !operand.isDef;
   const reaching =
-    isRead && defs.length > 1 && reachingDefinitions(trackVirtual(target.isa, operand, bits ?? 1024), instruction);
+    isRead && defs.length > 1 && reachingDefinitions(trackVirtual(fn, operand, bits ?? 1024), instruction);
   const writers = [...new Set((reaching ? reaching.accesses : defs).map((each) => each.instruction))];
   const list = bulleted(isRead ? 'Its value comes from' : 'Written by', writers, (each) =>
     describeInstruction(cursor, each),
@@ -83,10 +83,10 @@ export function describeSlot({ instruction, operand, context }: Cursor): string 
   return `Operand ${code(info.name)} of ${code(opcode.name)}${registerClass ? `, which takes ${code(registerClass.name)}` : ''}`;
 }
 
-/** Far quicker for one register than `virtualRegistersOf`, and it reads half-typed lines too. */
+/** With those on half-typed lines. */
 function occurrencesOf(fn: MachineFunction, name: string): Occurrence[] {
   const found: Occurrence[] = [];
-  for (const instruction of fn.instructions) {
+  for (const instruction of virtualRegistersOf(fn).get(name)?.instructions ?? []) {
     for (const operand of operandsOf(instruction.operation)) {
       if (operand.kind === 'virtual' && operand.name === name) found.push({ instruction, operand });
     }

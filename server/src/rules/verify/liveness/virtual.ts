@@ -117,12 +117,11 @@ const unwrittenReadOf = perRegister(({ isa }, register): Occurrence | undefined 
   if (register.isUncertain || !register.isDefined || register.partialDefCount < register.defCount) return undefined;
   const lanesOf = ({ operand }: Occurrence): LaneBitmask => lanesOfOperand(isa, operand, ALL_LANES);
   const written = register.defs.reduce((lanes, def) => lanes | lanesOf(def), 0n);
+  const unwritten = laneMaskOf({ bits: bitsOfRegister(isa, register) ?? 32 }) & ~written;
+  if (!unwritten) return undefined;
   const read = register.uses.find(
     (use) =>
-      !(lanesOf(use) & written) &&
-      !use.operand.isUndef &&
-      !use.instruction.opcode.isDebug &&
-      lanesOf(use) & laneMaskOf({ bits: bitsOfRegister(isa, register) ?? 32 }),
+      !(lanesOf(use) & written) && !use.operand.isUndef && !use.instruction.opcode.isDebug && lanesOf(use) & unwritten,
   );
   return read?.operand.subregister && read;
 });
