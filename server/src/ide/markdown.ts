@@ -28,6 +28,11 @@ export function paragraphs(...parts: readonly (string | false | undefined)[]): s
   return parts.filter(Boolean).join('\n\n');
 }
 
+/** The same, with a rule between them. */
+export function sections(...parts: readonly (string | false | undefined)[]): string {
+  return parts.filter(Boolean).join('\n\n---\n\n');
+}
+
 /** Shows the first few items under a title. Empty without items. */
 export function bulleted<T>(title: string, items: readonly T[], show: (item: T) => string, most = 8): string {
   if (items.length === 0) return '';

@@ -2,6 +2,7 @@
 import type { Statement } from '../frontend/mir/line-reader.ts';
 import { spanFrom, type MachineOperand, type OperandSpan } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { isMatrix } from '../model/cost/issue-cost.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { Register } from '../target/register.ts';
 import { isCounterWait } from '../target/waitcnt.ts';
@@ -120,7 +121,7 @@ function fileOf({ file }: Register): TokenModifier | undefined {
 function unitOf(opcode: Opcode): TokenModifier | undefined {
   if (isCounterWait(opcode) || isAluDelay(opcode)) return 'wait';
   if (opcode.isBranch || opcode.isCall || opcode.isReturn) return 'control';
-  if (opcode.isMFMA || opcode.isWMMA || opcode.isSWMMAC) return 'matrix';
+  if (isMatrix(opcode)) return 'matrix';
   if (opcode.isVMEM || opcode.isSMEM || opcode.isDS || opcode.isLDSDIR || opcode.isEXP || opcode.isSpill)
     return 'memory';
   return opcode.isVALU ? 'valu' : opcode.isSALU ? 'salu' : undefined;

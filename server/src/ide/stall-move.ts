@@ -1,8 +1,8 @@
 // Finds the move that shortens a stall the most. Each candidate is made on a copy of the file, and timed there.
 import { DependenceGraph } from '../analysis/dependence/graph.ts';
 import { firstCommentAbove } from '../fixes/comments.ts';
-import { isBundled } from '../fixes/move.ts';
 import { hasOwnLine, moveLines } from '../fixes/reorder.ts';
+import { isBundled } from '../mir/bundles.ts';
 import type { MachineFunction, MachineInstr } from '../mir/machine-function.ts';
 import { LARGE_FUNCTION } from '../model/cost/context.ts';
 import { hoistsFor, type Hoist } from '../model/cost/moves.ts';

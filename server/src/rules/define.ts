@@ -1,5 +1,6 @@
 // The one way to declare a rule.
 import type { MachineBasicBlock } from '../mir/machine-function.ts';
+import { anyKnownGpu } from './availability.ts';
 import { eachBlock } from './block-check.ts';
 import type { InstrCheck } from './operation/verifier.ts';
 import {
@@ -26,10 +27,10 @@ const DEFAULTS_OF_GROUP: Readonly<Record<Group, Partial<Rule>>> = {
   flow: { needs: ['whole-function'] },
   export: { appliesToAssembly: true },
   merge: { severity: 'hint' },
-  waitcnt: { stage: 'waitcnt', source: 'SIInsertWaitcnts.cpp', appliesTo: () => true, appliesToAssembly: true },
+  waitcnt: { stage: 'waitcnt', source: 'SIInsertWaitcnts.cpp', appliesTo: anyKnownGpu, appliesToAssembly: true },
   hazard: { stage: 'hazard', appliesToAssembly: true },
   'sgpr-wait': { stage: 'sgpr-wait', source: 'AMDGPUWaitSGPRHazards.cpp', appliesToAssembly: true },
-  spare: { severity: 'hint', needs: ['whole-function'], appliesTo: () => true, appliesToAssembly: true },
+  spare: { severity: 'hint', needs: ['whole-function'], appliesTo: anyKnownGpu, appliesToAssembly: true },
   order: { appliesToAssembly: true },
   lit: { source: 'FileCheck' },
 };

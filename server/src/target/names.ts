@@ -27,6 +27,11 @@ export function opcodeSet<Text extends string>(names: OpcodeList<Text>): Readonl
   return new Set(typeof names === 'string' ? (names.trim().split(/\s+/) as OpcodeName[]) : names);
 }
 
+/** For text that is not parsed: the source of a pattern that finds any of these opcodes as a word. */
+export function opcodePattern<Text extends string>(names: OpcodeList<Text>): string {
+  return String.raw`\b(?:${[...opcodeSet<Text>(names)].join('|')})\b`;
+}
+
 /** For opcodes that no flag of the tables sets apart. */
 export function oneOf<Text extends string>(
   names: OpcodeList<Text>,

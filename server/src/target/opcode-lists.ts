@@ -1,5 +1,5 @@
 // Lists of opcodes that several layers ask about. LLVM lists these too, in its code.
-import { oneOf, opcodeSet } from './names.ts';
+import { oneOf } from './names.ts';
 import type { Opcode } from './opcode.ts';
 
 export const isSetreg = oneOf('S_SETREG_B32 S_SETREG_B32_mode S_SETREG_IMM32_B32 S_SETREG_IMM32_B32_mode');
@@ -12,9 +12,9 @@ export const isDivScale = oneOf('V_DIV_SCALE_F32_e64 V_DIV_SCALE_F64_e64');
 export const isEndpgm = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
 
 /** Tail calls are included. */
-export const RETURNS_TO_CALLER = opcodeSet(`
+export const RETURNS_TO_CALLER = `
   S_SETPC_B64_return SI_RETURN SI_WHOLE_WAVE_FUNC_RETURN
-  SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN SI_TCRETURN_GFX_WholeWave`);
+  SI_TCRETURN SI_TCRETURN_GFX SI_TCRETURN_CHAIN SI_TCRETURN_GFX_WholeWave`;
 
 const isGdsCounter = oneOf('DS_ORDERED_COUNT DS_ADD_GS_REG_RTN DS_SUB_GS_REG_RTN');
 

@@ -4,6 +4,7 @@ import {
   MachineFunction,
   type FunctionCode,
   type FunctionSource,
+  type MachineBasicBlock,
   type MachineInstr,
 } from '../../mir/machine-function.ts';
 import type { BlockReference } from '../../mir/operand.ts';
@@ -58,11 +59,7 @@ export function buildAsmFunction(source: AsmFunctionSource, assembler: Assembler
 
   const blockOfNode = numberBlocks(nodes, flow);
   const lineAt = (statement: Statement): number => lineOf(statement) - start;
-  const addBlock = (
-    at: number,
-    label: Statement | undefined,
-    first: Statement,
-  ): ReturnType<FunctionBuilder['addBlock']> => {
+  const addBlock = (at: number, label: Statement | undefined, first: Statement): MachineBasicBlock => {
     const named = label ?? first;
     const isWritten = label !== undefined && label.expansion === undefined;
     const name = label?.name ?? `line ${lineOf(first) + 1}`;
@@ -73,7 +70,7 @@ export function buildAsmFunction(source: AsmFunctionSource, assembler: Assembler
       lineAt(named),
     );
   };
-  let block!: ReturnType<typeof addBlock>;
+  let block!: MachineBasicBlock;
   let clause: { header: MachineInstr; last: number } | undefined;
   nodes.forEach((node, at) => {
     const { statement, inst } = node;

@@ -1,6 +1,6 @@
 // The operands that have a keyword, such as `offset:16`, `glc` or `row_shr:1`, to and from their values.
 import { formatCachePolicy } from '../../target/immediates/cache-policy.ts';
-import { formatDpp8, formatDppControl } from '../../target/immediates/dpp.ts';
+import { DPP_CONTROLS, formatDpp8, formatDppControl } from '../../target/immediates/dpp.ts';
 import { hex } from '../../target/immediates/named-numbers.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import { CPol, OMODS, SDWA_DWORD, SDWA_PRESERVE, SDWA_SELECTORS, SDWA_UNUSED } from '../../target/si-defines.ts';
@@ -46,9 +46,9 @@ const SPELLINGS: Readonly<Record<string, string>> = {
   cpol: 'glc slc dlc scc sc0 sc1 nt nv scale_offset th: scope:',
   omod: 'mul: div:',
   format: 'format: dfmt: nfmt:',
-  dpp_ctrl:
-    'quad_perm: row_shl: row_shr: row_ror: row_mirror row_half_mirror row_bcast: row_newbcast: row_share: row_xmask: ' +
-    'wave_shl: wave_shr: wave_rol: wave_ror:',
+  dpp_ctrl: DPP_CONTROLS.map(({ name, first, argument }) => (argument && !argument(first) ? name : `${name}:`)).join(
+    ' ',
+  ),
 };
 
 export function defaultOf(operand: string): number {
@@ -137,9 +137,6 @@ function parseCachePolicy(word: WrittenOperand, opcode: Opcode, target: Target):
   throw new AsmError(`This instruction takes no ${word.text} on ${target.name}`, word, 'unavailable');
 }
 
-const FIRST_ROW_CONTROL = 0x100;
-const LAST_CONTROL = 0x16f;
-
 function parseDppControl(word: WrittenOperand, target: Target): number {
   const [value] = word.items;
   if (word.name === 'quad_perm') {
@@ -147,7 +144,8 @@ function parseDppControl(word: WrittenOperand, target: Target): number {
     throw new AsmError('quad_perm takes four lanes, such as [0,1,2,3]', word);
   }
   const text = value ? `${word.name}:${value.integer()}` : word.name;
-  for (let control = FIRST_ROW_CONTROL; control <= LAST_CONTROL; control++)
-    if (formatDppControl(target, control) === text) return control;
+  for (const { first, last } of DPP_CONTROLS.filter(({ name }) => name === word.name))
+    for (let control = first; control <= last; control++)
+      if (formatDppControl(target, control) === text) return control;
   throw new AsmError(`${target.name} has no DPP control ${text}`, word, 'unavailable');
 }

@@ -16,7 +16,7 @@ import {
   topLineOf,
 } from '../mir/lines.ts';
 import type { Assembler } from './assembler.ts';
-import { rangeAt, shownPlaceOf, type Expansion, type Place, type Statement } from './statement.ts';
+import { shownPlaceOf, shownRangeOf, type Expansion, type Place, type Statement } from './statement.ts';
 import { paddingBetween, printInStyle, rewriteInStyle, hasSymbols } from './style.ts';
 import { isHazardWait } from '../../target/padding.ts';
 
@@ -102,8 +102,7 @@ export class AsmOrigin implements Origin {
   }
 
   rangeOfPlace(place: Place, part: Span): Range {
-    const shown = shownPlaceOf(place);
-    return shiftRange(rangeAt(shown, shown === place ? part : shown), -this.facts.start);
+    return shiftRange(shownRangeOf(place, part), -this.facts.start);
   }
 
   print(operation: ParsedInstr): string {

@@ -61,6 +61,12 @@ export function shownPlaceOf(place: Place): Place {
   return shown;
 }
 
+/** The span, or else all of the call or include that hides it. */
+export function shownRangeOf(place: Place, span: Span): Range {
+  const shown = shownPlaceOf(place);
+  return rangeAt(shown, shown === place ? span : shown);
+}
+
 /** On its own line. Where arguments were put in, columns mean nothing, and it is all of the line's code. */
 export function rangeAt({ text, source }: Place, span: Span): Range {
   return rangeOn(

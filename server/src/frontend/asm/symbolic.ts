@@ -1,4 +1,5 @@
 // Immediates that are written as calls: waits, hwreg, sendmsg, s_delay_alu, gpr_idx and swizzle.
+import { counted } from '../../support/wording.ts';
 import { depctrNoWait } from '../../target/depctr.ts';
 import { formatDelayAlu } from '../../target/immediates/delay-alu.ts';
 import { decodeImmediate, encodeImmediate } from '../../target/immediates/index.ts';
@@ -143,5 +144,5 @@ export function indexIn(names: readonly string[], item: WrittenOperand): number 
 
 function argumentsOf(call: WrittenOperand, count: number): readonly WrittenOperand[] {
   if (call.items.length === count) return call.items;
-  throw new AsmError(`${call.name}() takes ${count} ${count === 1 ? 'value' : 'values'} here`, call);
+  throw new AsmError(`${call.name}() takes ${counted(count, 'value')} here`, call);
 }

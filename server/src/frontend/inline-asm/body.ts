@@ -16,7 +16,7 @@ import { buildAsmFunction, type AsmFunction } from '../asm/build.ts';
 import { ExpandedFile } from '../asm/expander.ts';
 import { AsmError, attempt } from '../asm/scanner.ts';
 import { STAND_INS } from '../asm/stand-ins.ts';
-import { rangeAt, shownPlaceOf, type Place } from '../asm/statement.ts';
+import { shownRangeOf, type Place } from '../asm/statement.ts';
 import { InlineAsmText } from './text.ts';
 
 /** A string that has instructions, all of which were read. */
@@ -65,10 +65,8 @@ function assemble(operation: ParsedInstr, assembler: Assembler): InlineAsmBody {
   const { isa, name } = assembler.target;
   const quoted = { ...operation.spanOf(string.name), text: string.name.text };
   const text = new InlineAsmText(operation, quoted);
-  const refusal = (message: string, place: Place, span: Span = place): AsmError => {
-    const shown = shownPlaceOf(place);
-    return new AsmError(message, text.spanOf(rangeAt(shown, shown === place ? span : shown)));
-  };
+  const refusal = (message: string, place: Place, span: Span = place): AsmError =>
+    new AsmError(message, text.spanOf(shownRangeOf(place, span)));
   const { lines } = text;
   const file = new ExpandedFile(lines, () => 'inline assembly has no folder', name);
   const [fault] = file.problems;

@@ -1,7 +1,7 @@
 // The functions of a `-print-after-all` log, and code pasted without a function around it. Their syntax is near
 // enough to MIR's for the same parser to read it.
 import { hasAmdgpuCode } from '@amdgpu-mir/shared';
-import { opcodeSet, type OpcodeName } from '../../target/names.ts';
+import { opcodePattern } from '../../target/names.ts';
 import { RETURNS_TO_CALLER } from '../../target/opcode-lists.ts';
 import type { Header, YamlEntry, YamlScalar } from './header.ts';
 import { parseModule, type IrFunction } from '../../ir/module.ts';
@@ -22,9 +22,13 @@ export interface Dump {
 
 const BANNER = /^(?:[#;] )?\*\*\* IR Dump (After|Before) (.*?)(?: on \S+)? \*\*\*/;
 const TITLE = /^# Machine code for function ?(.*?)(?::(?: ([\w, ]*))?)?$/;
-const ONLY_IN_SHADERS = opcodeSet('EXP EXP_DONE EXP_ROW EXP_ROW_DONE SI_RETURN_TO_EPILOG');
 const SLOT_INDEX = /^\s*\d+B(?=\s)/;
-const WHOLE_WAVE = /V_WRITELANE_B32|SI_SPILL_S32_TO_VGPR|_STRICT_W|SAVEEXEC_B\d+ -1/;
+const RETURN = new RegExp(opcodePattern(RETURNS_TO_CALLER));
+const ONLY_IN_SHADERS = new RegExp(opcodePattern('EXP EXP_DONE EXP_ROW EXP_ROW_DONE SI_RETURN_TO_EPILOG'));
+const SETS_ALL_LANES = `${opcodePattern('S_OR_SAVEEXEC_B32 S_OR_SAVEEXEC_B64 S_XOR_SAVEEXEC_B32 S_XOR_SAVEEXEC_B64')} -1`;
+const WHOLE_WAVE = new RegExp(
+  `${opcodePattern('V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR ENTER_STRICT_WWM ENTER_STRICT_WQM EXIT_STRICT_WWM EXIT_STRICT_WQM')}|${SETS_ALL_LANES}`,
+);
 /** A label, a block's list, or an instruction. */
 const CODE =
   /^\s*(?:\d+B\s+)?(?:bb\.\d|successors:|liveins:\s*\$|(?:[a-z-]+ )*(?:[$%][^=]*=\s*(?:[a-z-]+ )*[A-Z]|(?:[A-Z][A-Z\d]*_\w+|ADJCALLSTACK\w+|BUNDLE|EXP|INLINEASM|KILL)(?:\s|$)))/;
@@ -91,11 +95,8 @@ export function bannerOf(line: string | undefined): Banner {
  * assumed of a caller that is not seen. Its attributes, and whether each path returns, stay unknown.
  */
 export function impliedIrOf(lines: readonly string[]): IrFunction {
-  const has = (names: Iterable<OpcodeName | ''>): boolean => {
-    const word = new RegExp(`\\b(?:${[...names].join('|')})\\b`);
-    return lines.some((line) => word.test(line));
-  };
-  const convention = has(RETURNS_TO_CALLER) ? '' : has(ONLY_IN_SHADERS) ? 'amdgpu_ps' : 'amdgpu_kernel';
+  const has = (opcodes: RegExp): boolean => lines.some((line) => opcodes.test(line));
+  const convention = has(RETURN) ? '' : has(ONLY_IN_SHADERS) ? 'amdgpu_ps' : 'amdgpu_kernel';
   return parseModule([`define ${convention} void @f() #0 {`, '  unreachable', '}']).functions.get('f')!;
 }
 

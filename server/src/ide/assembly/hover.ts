@@ -18,11 +18,9 @@ import { describeOpcode } from '../hover/opcode.ts';
 import { describePhysical, describeVirtual } from '../hover/register.ts';
 import { describeProtection } from '../hover/wait.ts';
 import { meaningsOf } from '../immediates.ts';
-import { bulleted, code, paragraphs } from '../markdown.ts';
+import { bulleted, code, paragraphs, sections } from '../markdown.ts';
 import { physicalAt } from '../physical-register.ts';
 import { nameAt, type AsmName } from './names.ts';
-
-const RULER = '\n\n---\n\n';
 
 export function hoverInAssembly(document: MirDocument, position: Position): Hover | undefined {
   const cursor = cursorAt(document, position);
@@ -32,7 +30,7 @@ export function hoverInAssembly(document: MirDocument, position: Position): Hove
   // In `v[name]` the register is of interest too.
   const register = cursor?.operand?.kind === 'physical' ? own?.markdown : undefined;
   const parts = [describeName(assemblyOf(document)!, name, cursor, position.line), register];
-  return { range: rangeOn(position.line, name.word), markdown: parts.filter(Boolean).join(RULER) };
+  return { range: rangeOn(position.line, name.word), markdown: sections(...parts) };
 }
 
 /** Undefined outside the instructions of an INLINEASM's string. */
@@ -71,7 +69,7 @@ function hoverOnInstruction(document: MirDocument, cursor: Cursor, written: Curs
   if (!covers(instruction.range(), cursor.column)) return undefined;
   const [meaning] = protection ? meaningsOf(document, context, operation).values() : [];
   const wait = paragraphs(meaning && `**${code(meaning.text)}**`, protection);
-  return at(operation.opcodeWord, [wait, describeOpcode(opcode, operation, context)].filter(Boolean).join(RULER));
+  return at(operation.opcodeWord, sections(wait, describeOpcode(opcode, operation, context)));
 }
 
 function describeName(file: ExpandedFile, name: AsmName, cursor: Cursor | undefined, line: number): string {

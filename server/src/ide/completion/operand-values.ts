@@ -1,6 +1,7 @@
 // The defaults of the operands that are not registers.
 import { INSTR_CHECKS } from '../../rules/index.ts';
 import { InstrVerifier } from '../../rules/operation/verifier.ts';
+import { ROW_SHARE } from '../../target/immediates/dpp.ts';
 import { oneOf } from '../../target/names.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
 import { SDWA_DWORD, SrcMods } from '../../target/si-defines.ts';
@@ -21,11 +22,10 @@ const NEUTRAL: Readonly<Record<string, number>> = {
   src1_sel: SDWA_DWORD,
   en: 15,
 };
-const ROW_NEWBCAST_1 = 0x151;
 
 /** The values to try where the neutral ones are refused. The first operand varies fastest. */
 const ALTERNATIVES: readonly (readonly [name: string, values: readonly number[]])[] = [
-  ['dpp_ctrl', [ROW_NEWBCAST_1]],
+  ['dpp_ctrl', [ROW_SHARE + 1]],
   ['dim', [1, 2, 3, 4, 5, 7]],
   ['a16', [1]],
   ['d16', [1]],

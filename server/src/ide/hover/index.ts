@@ -2,7 +2,7 @@ import { scalarAt } from '../../frontend/mir/header.ts';
 import { rangeOn, type Position, type Range, type Span } from '../../text/source.ts';
 import type { MirDocument } from '../../workspace/document.ts';
 import { cursorAt, opcodeOf, spanAt, type Cursor } from '../cursor.ts';
-import { code, paragraphs } from '../markdown.ts';
+import { code, paragraphs, sections } from '../markdown.ts';
 import { declarationOf, moduleWith, namesAt, type Named } from '../mentions.ts';
 import { definitionsOfName } from '../navigation.ts';
 import { physicalAt } from '../physical-register.ts';
@@ -43,7 +43,7 @@ export function hover(document: MirDocument, position: Position): Hover | undefi
   const opcode = opcodeOf(operation);
   if (!opcode || !spanAt([operation.opcodeWord], cursor.column)) return undefined;
   const parts = [describeProtection(cursor, instruction), describeOpcode(opcode, operation, context)];
-  return at(operation.opcodeWord, parts.filter(Boolean).join('\n\n---\n\n'));
+  return at(operation.opcodeWord, sections(...parts));
 }
 
 function describeName(document: MirDocument, cursor: Cursor | undefined, named: Named): string | undefined {

@@ -3,6 +3,7 @@ import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { isIn, rulesOf, type Lifetime } from '../../release/lifetime.ts';
 import { hasFault } from '../../release/llc-faults.ts';
+import { oneOf } from '../../target/names.ts';
 import { isEndpgm, RETURNS_TO_CALLER } from '../../target/opcode-lists.ts';
 import type { Target } from '../../target/target.ts';
 import type { Counter, Waitcnt } from '../../target/waitcnt.ts';
@@ -18,14 +19,15 @@ export function isCallableForLlc({ fn, ir, target }: ModelContext): boolean {
   );
 }
 
+const returnsToCaller = oneOf(RETURNS_TO_CALLER);
+
 /** A hand-written function often has neither header nor IR; then only a return shows that it has a caller. */
 export function isCallable(context: ModelContext): boolean {
   const { fn, ir, settings } = context;
   if (!isCallableForLlc(context) || fn.info.isBroken) return false;
   if (hasFault(rulesOf(settings), 'waitcnt-entry-by-header')) return true;
   if (isEntryFunction(ir)) return false;
-  const returns = fn.opcodes.some(({ name }) => RETURNS_TO_CALLER.has(name));
-  return returns || (ir !== undefined && !fn.opcodes.some(isEndpgm));
+  return fn.opcodes.some(returnsToCaller) || (ir !== undefined && !fn.opcodes.some(isEndpgm));
 }
 
 /** In the order of llc's waits. */

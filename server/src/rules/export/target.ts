@@ -1,5 +1,6 @@
 import { exportsOf, exportTargetOf } from '../../analysis/exports.ts';
 import { hasExportTargets } from '../../target/export-targets.ts';
+import { anyKnownGpu } from '../availability.ts';
 import { defineRule } from '../define.ts';
 
 export const exportTarget = defineRule({
@@ -9,7 +10,7 @@ export const exportTarget = defineRule({
     'dual-source blending (21, 22), and dropped the null target (9) and the parameters (32 to 63).',
   source: 'AMDGPU::Exp::isSupportedTgtId',
   certainty: 'documented',
-  appliesTo: () => true,
+  appliesTo: anyKnownGpu,
   checkFunction({ fn, target }, report) {
     for (const instruction of exportsOf(fn)) {
       const { operation } = instruction;

@@ -11,8 +11,9 @@ import {
 } from '../../analysis/block-end.ts';
 import { setSuccessors } from '../../fixes/block-lists.ts';
 import { buildFix, type FixBuilder, type Fix } from '../../fixes/fix.ts';
-import { copyBefore, isBundled, takeOut } from '../../fixes/move.ts';
+import { copyBefore, takeOut } from '../../fixes/move.ts';
 import { blockOperand } from '../../mir/build-mi.ts';
+import { isBundled } from '../../mir/bundles.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../mir/machine-function.ts';
 import { isVerified } from '../../mir/properties.ts';
 import { isAnyWait } from '../../target/name-patterns.ts';

@@ -9,11 +9,12 @@ import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virt
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { buildFix, type Fix } from '../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
-import { isBundled, moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
+import { moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
 import { unusedRegisterNumber } from '../../fixes/phis.ts';
 import { canSplitEdges, splitEdges } from '../../fixes/split-edge.ts';
 import { handOverUndef } from '../../fixes/undef.ts';
 import { blockOperand, buildMI, virtualOperand } from '../../mir/build-mi.ts';
+import { isBundled } from '../../mir/bundles.ts';
 import {
   perFunction,
   type MachineBasicBlock,

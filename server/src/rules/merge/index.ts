@@ -1,4 +1,5 @@
 import { buildFix, type BuildFix } from '../../fixes/fix.ts';
+import { anyKnownGpu } from '../availability.ts';
 import { defineRule } from '../define.ts';
 import { disjointPairs, findPairs } from '../../fixes/merge/pairs.ts';
 import { mergePair, numberingOf } from '../../fixes/merge/rewrite.ts';
@@ -9,7 +10,7 @@ export const mergeableAccess = defineRule({
     'Two loads or two stores from one virtual base can be one instruction, and nothing between them is in the way. ' +
     'The fix hoists the later load, or sinks the earlier store.',
   source: 'SILoadStoreOptimizer.cpp',
-  appliesTo: () => true,
+  appliesTo: anyKnownGpu,
   isPerGpu: false,
   needs: ['virtual-registers'],
   checkFunction(context, report) {

@@ -4,7 +4,7 @@ import type { RegisterAttributes } from '../../analysis/virtual-registers.ts';
 import { buildFix, editsOf, type BuildFix, type FixOptions, type Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
-import type { InstrPart, MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import { valueKeyOf, type InstrPart, type MachineOperand, type VirtualOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Opcode } from '../../target/opcode.ts';
@@ -175,8 +175,7 @@ export class InstrVerifier {
 
   /** Without flags and annotations. */
   nameOf(operand: MachineOperand): string {
-    if (operand.kind === 'virtual')
-      return `%${operand.name}${operand.subregister ? `.${operand.subregister.text}` : ''}`;
+    if (operand.kind === 'virtual') return valueKeyOf(operand);
     return this.operation.textOf(operand.kind === 'physical' ? operand.nameSpan : operand);
   }
 

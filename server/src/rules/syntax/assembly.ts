@@ -1,7 +1,7 @@
 // Reports what reading an assembly file found.
 import { AsmFunction } from '../../frontend/asm/build.ts';
 import { EXPANDED_AT } from '../../frontend/asm/origin.ts';
-import { rangeAt, shownPlaceOf, type AsmProblem, type Place } from '../../frontend/asm/statement.ts';
+import { rangeAt, shownPlaceOf, shownRangeOf, type AsmProblem, type Place } from '../../frontend/asm/statement.ts';
 import { shiftRange } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import type { FileCheck, Finding, FunctionCheck, Related, Reporter } from '../rule.ts';
@@ -48,8 +48,7 @@ export const expansionErrors: FileCheck = {
 };
 
 function report(reporter: Reporter, { kind, message, place, span }: AsmProblem, start: number): void {
-  const shown = shownPlaceOf(place);
-  const range = shiftRange(rangeAt(shown, shown === place ? span : shown), -start);
+  const range = shiftRange(shownRangeOf(place, span), -start);
   reporter.report(
     kind === 'unevaluated' ? notEvaluated : invalidAssembly,
     withExpansions({ range, message }, place, start),

@@ -1,4 +1,6 @@
 import type { Register } from '../../target/register.ts';
+import type { Range } from '../../text/source.ts';
+import { anyKnownGpu } from '../availability.ts';
 import { defineRule } from '../define.ts';
 
 const alignUp = (value: number, step: number): number => Math.ceil(Math.max(1, value) / step) * step;
@@ -13,16 +15,13 @@ export const registerBeyondDescriptor = defineRule({
     'is dropped, or lands in an AGPR. It is only a note where rounding up to the allocation granule covers the register.',
   source: 'AMDGPUUsage, "Kernel Descriptor"',
   certainty: 'documented',
-  appliesTo: () => true,
+  appliesTo: anyKnownGpu,
   appliesToAssembly: true,
   checkFunction({ fn, target }, report) {
     const { vgpr: vgprs, sgpr: sgprs, accumOffset } = fn.info.declaredRegisters ?? {};
     if (vgprs === undefined && sgprs === undefined) return;
     const { vgprGranule, sgprGranule } = target.limits;
-    const highest = new Map<
-      string,
-      { end: number; register: Register; range: () => Parameters<typeof report>[0]['range'] }
-    >();
+    const highest = new Map<string, { end: number; register: Register; range: () => Range }>();
     for (const instruction of fn.instructions) {
       for (const operand of instruction.operation.explicit) {
         if (operand.kind !== 'physical') continue;

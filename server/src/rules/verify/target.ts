@@ -1,7 +1,7 @@
 import { SETTINGS_FILE } from '@amdgpu-mir/shared';
 import { parseTargetId } from '../../target/target-id.ts';
 import { Target } from '../../target/target.ts';
-import { rangeOn } from '../../text/source.ts';
+import { rangeOn, type Range } from '../../text/source.ts';
 import { gpuOfTriple, isAmdgcn } from '../../target/triple.ts';
 import { defineRule } from '../define.ts';
 import type { Rule } from '../rule.ts';
@@ -41,7 +41,7 @@ export const unknownGpu = defineRule({
   appliesToAssembly: true,
   checkFile({ release: { isa }, settings, commands, module, functions }, report) {
     const said = new Set<string>();
-    const check = (mcpu: string | undefined, range: ReturnType<typeof rangeOn> | undefined, where: string): void => {
+    const check = (mcpu: string | undefined, range: Range | undefined, where: string): void => {
       if (!mcpu || !range || said.has(mcpu) || Target.get(isa, { mcpu })) return;
       said.add(mcpu);
       report({

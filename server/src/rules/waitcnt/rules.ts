@@ -1,4 +1,5 @@
 import { LATEST } from '../../release/lifetime.ts';
+import { anyKnownGpu } from '../availability.ts';
 import { defineRule } from '../define.ts';
 
 export const resultRead = defineRule({
@@ -98,5 +99,5 @@ export const ldsWriteAtBarrier = defineRule({
   source: 'A public report of a lost fence on a back edge',
   certainty: 'heuristic',
   since: LATEST,
-  appliesTo: () => true,
+  appliesTo: anyKnownGpu,
 });

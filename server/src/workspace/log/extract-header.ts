@@ -1,13 +1,19 @@
 // The YAML header of a test that is made from a dump: what the dump says, and what its code shows.
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import { PROPERTIES } from '../../mir/function-info.ts';
+import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
+import { oneOf } from '../../target/names.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 
 const FRAME_OBJECT =
   /^\s*fi#(-?\d+): (?:id=(\d+) )?(?:(dead)|(variable sized)|size=(\d+))(?:, align=(\d+))?(?:, fixed)?(?:, at location \[SP([+-]\d+)?\])?/;
 const FIRST_RESOURCE = '$sgpr0_sgpr1_sgpr2_sgpr3';
 const LAST_RESOURCE = '$sgpr96_sgpr97_sgpr98_sgpr99';
 const SGPR_SPILL_STACK_ID = '1';
+const writesInactiveLanes = oneOf(
+  'V_WRITELANE_B32 SI_SPILL_S32_TO_VGPR SI_SPILL_WWM_V32_RESTORE SI_SPILL_WWM_AV32_RESTORE',
+);
 
 /** `preamble` is what the dump has above its blocks. */
 export function headerFor(
@@ -33,7 +39,7 @@ export function headerFor(
       ),
     ),
     ...(hasCalls ? ['frameInfo:', '  adjustsStack: true', '  hasCalls: true'] : []),
-    ...frameObjectsOf(preamble, text),
+    ...frameObjectsOf(preamble, context.fn),
     'machineFunctionInfo:',
     ...functionInfoOf(context, text).map((line) => `  ${line}`),
   ];
@@ -43,17 +49,21 @@ function listOf(key: string, rows: readonly string[]): string[] {
   return rows.length === 0 ? [] : [`${key}:`, ...rows.map((row) => `  - { ${row} }`)];
 }
 
-function frameObjectsOf(preamble: readonly string[], text: string): string[] {
+function frameObjectsOf(preamble: readonly string[], fn: MachineFunction): string[] {
   const objects = preamble.map((line) => FRAME_OBJECT.exec(line)).filter((found) => found !== null);
   const fixedCount = objects.filter(([, index]) => Number(index) < 0).length;
-  const spilled = new Set(Array.from(text.matchAll(/SI_SPILL_.*?%stack\.(\d+)/g), ([, index]) => index));
+  const spilled = new Set(
+    instructionsWith(fn, ({ isSpill }) => isSpill).flatMap(({ operation }) =>
+      operation.operands.flatMap((operand) => (operand.kind === 'stack' ? operand.number : [])),
+    ),
+  );
   const [fixed, stack]: [string[], string[]] = [[], []];
   for (const [, index, id, isDead, isVariable, size, alignment, offset] of objects) {
     if (isDead) continue;
     const isFixed = Number(index) < 0;
     const fields = [
       `id: ${Number(index) + (isFixed ? fixedCount : 0)}`,
-      isVariable ? 'type: variable-sized' : `${spilled.has(index) ? 'type: spill-slot, ' : ''}size: ${size}`,
+      isVariable ? 'type: variable-sized' : `${spilled.has(Number(index)) ? 'type: spill-slot, ' : ''}size: ${size}`,
       `alignment: ${alignment}`,
       offset && `offset: ${Number(offset)}`,
       id === SGPR_SPILL_STACK_ID && 'stack-id: sgpr-spill',
@@ -64,17 +74,21 @@ function frameObjectsOf(preamble: readonly string[], text: string): string[] {
 }
 
 /** A dump is silent on SIMachineFunctionInfo, so these are the calling convention's registers. */
-function functionInfoOf({ ir, target }: FunctionContext, text: string): string[] {
+function functionInfoOf({ fn, ir, target }: FunctionContext, text: string): string[] {
   const isEntry = isEntryFunction(ir);
-  const lanes = text.matchAll(/(\$vgpr\d+) = (?:SI_SPILL_S32_TO_VGPR|SI_SPILL_WWM_\w+_RESTORE|V_WRITELANE_B32)/g);
+  const written = instructionsWith(fn, writesInactiveLanes).flatMap(({ operation }) => operation.results);
   const renamable = new Set(text.match(/(?<=renamable )\$\w+/g));
   const mayBeReserved = (register: string): boolean => text.includes(register) && !renamable.has(register);
-  const wholeWave = [...new Set(Array.from(lanes, ([, register]) => register!))]
+  const wholeWave = [...new Set(written.flatMap(({ register }) => (register.file === 'vgpr' ? String(register) : [])))]
     .filter(mayBeReserved)
     .map((register) => `'${register}'`);
   const hasResource = !target.has('architected-flat-scratch') && !target.has('enable-flat-scratch');
-  const usesScratch = /%(?:fixed-)?stack\.|addrspace 5|SI_CALL/.test(text) && !text.includes('$private_rsrc_reg');
-  const inUse = /BUFFER_.*(\$sgpr\d+(?:_sgpr\d+){3}).*addrspace 5/.exec(text)?.[1];
+  const needsScratch =
+    /%(?:fixed-)?stack\.|addrspace 5/.test(text) || fn.opcodes.some(({ name }) => name === 'SI_CALL');
+  const usesScratch = needsScratch && !text.includes('$private_rsrc_reg');
+  const inUse = instructionsWith(fn, ({ isMUBUF }) => isMUBUF)
+    .filter(({ operation }) => operation.memory.some(({ addressSpace }) => addressSpace === AddressSpace.private))
+    .flatMap(({ operation }) => operation.physical('srsrc')?.register.toString() ?? [])[0];
   const ofEntry = usesScratch ? (inUse ?? [LAST_RESOURCE, FIRST_RESOURCE].find(mayBeReserved)) : undefined;
   const scratch = isEntry ? ofEntry : FIRST_RESOURCE;
   return [

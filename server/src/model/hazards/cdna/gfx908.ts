@@ -1,6 +1,7 @@
 // On gfx908 AGPRs are reached only through V_ACCVGPR_READ and V_ACCVGPR_WRITE, which have rules of their own.
 import type { PhysicalOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
+import { counted } from '../../../support/wording.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration, type Query } from '../distance-rule.ts';
 import type { HazardRule } from '../hazard.ts';
@@ -76,7 +77,7 @@ export const agprAfterMfmaRules = [
 function afterAgprWrite(who: string, needs: number, rule: Own): void {
   distanceRule({
     ...onAgprs(rule),
-    explanation: `${who} needs ${needs === 1 ? '1 wait state' : `${needs} wait states`} after a V_ACCVGPR_WRITE of that AGPR.`,
+    explanation: `${who} needs ${counted(needs, 'wait state')} after a V_ACCVGPR_WRITE of that AGPR.`,
     producer: 'a write of',
     isProducer: ({ opcode }) => isAgprWrite(opcode),
     producerOperands: results,

@@ -1,5 +1,6 @@
 // Immediates whose values llc checks.
 import type { Fix } from '../../../fixes/fix.ts';
+import { dppControlsAt, formatDppControl, ROW_SHARE } from '../../../target/immediates/dpp.ts';
 import { hex } from '../../../target/immediates/named-numbers.ts';
 import { oneOf } from '../../../target/names.ts';
 import { isSetreg } from '../../../target/opcode-lists.ts';
@@ -94,26 +95,6 @@ function widening(verifier: InstrVerifier, value: number): Fix[] {
   return name ? verifier.fixIfValid(`Use ${name}`, (fix) => fix.setOpcode(name)) : [];
 }
 
-type DppControls = readonly [first: number, last: number, name: string, isOn: (target: Target) => boolean];
-
-const always = (): boolean => true;
-const beforeGfx10 = ({ generation }: Target): boolean => generation < 10;
-const ROW_SHARE = 0x150;
-const DPP_CONTROLS: readonly DppControls[] = [
-  [0, 0xff, 'quad_perm', always],
-  [0x101, 0x10f, 'row_shl', always],
-  [0x111, 0x11f, 'row_shr', always],
-  [0x121, 0x12f, 'row_ror', always],
-  [0x130, 0x130, 'wave_shl', beforeGfx10],
-  [0x134, 0x134, 'wave_rol', beforeGfx10],
-  [0x138, 0x138, 'wave_shr', beforeGfx10],
-  [0x13c, 0x13c, 'wave_ror', beforeGfx10],
-  [0x140, 0x141, 'row_mirror', always],
-  [0x142, 0x143, 'row_bcast', beforeGfx10],
-  [ROW_SHARE, 0x15f, 'row_share or row_newbcast', (target) => !beforeGfx10(target) || target.has('gfx90a-insts')],
-  [0x160, 0x16f, 'row_xmask', (target) => !beforeGfx10(target)],
-];
-
 const dppControl = defineRule({
   code: 'verify/dpp-control',
   source: 'SIInstrInfo::verifyInstruction',
@@ -127,14 +108,13 @@ const dppControl = defineRule({
     const value = operation.immediate('dpp_ctrl');
     if (value === undefined) return;
     const operand = operation.named('dpp_ctrl')!;
-    const control = DPP_CONTROLS.find(([first, last]) => value >= first && value <= last);
-    if (!control) verifier.report(operand, `${value} (${hex(value >>> 0)}) is not a DPP control`);
-    else if (!control[3](target)) verifier.report(operand, (gpus) => `There is no ${control[2]} (${value}) on ${gpus}`);
-    else if (control[0] !== ROW_SHARE && runsOnDoubleAlu(verifier)) {
-      verifier.report(
-        operand,
-        (gpus) => `64-bit DPP takes only the row broadcasts 336 to 351 on ${gpus}, not ${control[2]}`,
-      );
+    const controls = dppControlsAt(value);
+    const name = controls.map((each) => each.name).join(' or ');
+    if (controls.length === 0) verifier.report(operand, `${value} (${hex(value >>> 0)}) is not a DPP control`);
+    else if (!formatDppControl(target, value))
+      verifier.report(operand, (gpus) => `There is no ${name} (${value}) on ${gpus}`);
+    else if (controls[0]!.first !== ROW_SHARE && runsOnDoubleAlu(verifier)) {
+      verifier.report(operand, (gpus) => `64-bit DPP takes only the row broadcasts 336 to 351 on ${gpus}, not ${name}`);
     }
   },
 });

@@ -4,7 +4,7 @@ import type { MachineBasicBlock, MachineInstr } from '../../../mir/machine-funct
 import { defineRule } from '../../define.ts';
 import type { Finding } from '../../rule.ts';
 
-const [OPEN, CLOSE] = ['ADJCALLSTACKUP', 'ADJCALLSTACKDOWN'];
+const [OPEN, CLOSE] = ['ADJCALLSTACKUP', 'ADJCALLSTACKDOWN'] as const;
 
 export const callFrameSequence = defineRule({
   code: 'verify/call-frame-sequence',

@@ -7,7 +7,7 @@ import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../
 import { ASM_EFFECTS } from '../../../target/inline-asm.ts';
 import { defineRule } from '../../define.ts';
 
-const [ENTRY, ANCHOR, LOOP] = ['CONVERGENCECTRL_ENTRY', 'CONVERGENCECTRL_ANCHOR', 'CONVERGENCECTRL_LOOP'];
+const [ENTRY, ANCHOR, LOOP] = ['CONVERGENCECTRL_ENTRY', 'CONVERGENCECTRL_ANCHOR', 'CONVERGENCECTRL_LOOP'] as const;
 
 type Fail = (instruction: MachineInstr, message: string) => void;
 

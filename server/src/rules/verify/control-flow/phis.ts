@@ -10,7 +10,13 @@ import { setKey } from '../../../fixes/header.ts';
 import { moveBefore } from '../../../fixes/move.ts';
 import { appendUndefInputs, deletePhiInputs } from '../../../fixes/phis.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
-import { isRegisterOperand, RegisterFlag, type InstrPart, type MachineOperand } from '../../../mir/operand.ts';
+import {
+  isRegisterOperand,
+  RegisterFlag,
+  valueKeyOf,
+  type InstrPart,
+  type MachineOperand,
+} from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionCheck, FunctionContext } from '../../rule.ts';
@@ -183,7 +189,7 @@ function checkConflicts(context: FunctionContext, phi: MachineInstr): void {
   for (const input of phiInputsOf(phi)) {
     const { value, block } = input;
     if (value.kind !== 'virtual' || value.isUndef) continue;
-    const name = `%${value.name}${value.subregister ? `.${value.subregister.text}` : ''}`;
+    const name = valueKeyOf(value);
     const [earlier, bits] = [values.get(block.number) ?? name, bitsOf(context.fn, value)];
     values.set(block.number, earlier);
     if (earlier !== name) {

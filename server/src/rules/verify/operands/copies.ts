@@ -5,15 +5,10 @@ import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, RegisterFlag, type MachineOperand } from '../../../mir/operand.ts';
 import { LATEST } from '../../../release/lifetime.ts';
 import { laneMaskOf } from '../../../target/lane-bitmask.ts';
-import type { OpcodeName } from '../../../target/names.ts';
+import { oneOf, type OpcodeName } from '../../../target/names.ts';
 import type { SubregisterIndex } from '../../../target/register.ts';
 import { defineRule } from '../../define.ts';
 import type { InstrCheck, InstrVerifier } from '../../operation/verifier.ts';
-
-const named =
-  (wanted: string): InstrCheck['concerns'] =>
-  ({ name }) =>
-    name === wanted;
 
 function indexOperand({ isa }: InstrVerifier, operand: MachineOperand | undefined): SubregisterIndex | undefined {
   if (operand?.kind === 'subreg') return isa.subregisterIndex(operand.name.text);
@@ -25,7 +20,7 @@ const regSequence = defineRule({
   explanation:
     'REG_SEQUENCE defines a whole virtual register from pairs of a register and a subregister index. ' +
     'llc accepts an index outside the result, or two that overlap; those are warnings.',
-  concerns: named('REG_SEQUENCE'),
+  concerns: oneOf('REG_SEQUENCE'),
   checkInstr(verifier) {
     const { operands, explicit } = verifier.operation;
     const result = explicit[0]!;
@@ -67,7 +62,7 @@ const regSequence = defineRule({
 const insertSubregSize = defineRule({
   code: 'verify/insert-subreg-size',
   explanation: 'The value of an INSERT_SUBREG is wider than the part that it goes into. The fix takes a wider index.',
-  concerns: named('INSERT_SUBREG'),
+  concerns: oneOf('INSERT_SUBREG'),
   checkInstr(verifier) {
     const [result, , value, place] = verifier.operation.explicit;
     const [index, bits] = [indexOperand(verifier, place), verifier.bitsOf(value)];
@@ -95,7 +90,7 @@ const vectorToScalar = defineRule({
   explanation:
     'No instruction copies a vector register to a scalar one. llc refuses such a COPY outside SSA form; between physical registers ' +
     'in a function that counts as SSA it is a warning. V_READFIRSTLANE_B32 does it for a value that is the same in all lanes.',
-  concerns: named('COPY'),
+  concerns: oneOf('COPY'),
   checkInstr(verifier) {
     const [result, source] = verifier.operation.explicit as readonly [MachineOperand, MachineOperand];
     const file = verifier.fileOf(source);
@@ -132,7 +127,7 @@ const copySize = defineRule({
   explanation:
     'A COPY takes a register to another of the same size. llc checks the size only where one side has a GlobalISel type.',
   source: 'SIInstrInfo::copyPhysReg',
-  concerns: named('COPY'),
+  concerns: oneOf('COPY'),
   checkInstr(verifier) {
     const [result, source] = verifier.operation.explicit as readonly [MachineOperand, MachineOperand];
     const [to, from] = [copiedBits(verifier, result), copiedBits(verifier, source)];
@@ -157,7 +152,7 @@ function copiedBits(verifier: InstrVerifier, operand: MachineOperand): number | 
 
 const copiedConstant: InstrCheck = {
   rules: [copySize],
-  concerns: named('COPY'),
+  concerns: oneOf('COPY'),
   checkInstr(verifier) {
     const source = verifier.operation.explicit[1]!;
     if (isRegisterOperand(source)) return;
@@ -176,7 +171,7 @@ const subregisterSize = defineRule({
     'A value of a REG_SEQUENCE, INSERT_SUBREG or EXTRACT_SUBREG is not the size of its subregister index, or the index lies ' +
     'outside the register. llc accepts it and makes a COPY of the wrong size. The fix takes the index that fits.',
   source: "LLVM's TargetOpcodes.def",
-  concerns: ({ name }) => name === 'REG_SEQUENCE' || name === 'INSERT_SUBREG' || name === 'EXTRACT_SUBREG',
+  concerns: oneOf('REG_SEQUENCE INSERT_SUBREG EXTRACT_SUBREG'),
   checkInstr(verifier) {
     const { operands } = verifier.operation;
     const [result, source] = operands as readonly [MachineOperand, MachineOperand];
