@@ -9,11 +9,14 @@ export function partitionPoint<T>(items: readonly T[], isBefore: (item: T) => bo
   return low;
 }
 
-/** How many of the sorted numbers are at most `value`. In a hot loop it is several times as fast as `partitionPoint`. */
-export function countUpTo(sorted: ArrayLike<number>, value: number): number {
-  let low = 0;
-  for (let high = sorted.length; low < high;) {
-    const middle = (low + high) >> 1;
+/** A walk in order asks for values that are this close to the last. */
+const NEAR = 4;
+
+/** How many of the sorted numbers are at most `value`. It is quickest when that is `guess`, or a few more. */
+export function countUpTo(sorted: ArrayLike<number>, value: number, guess = 0): number {
+  let low = guess > 0 && sorted[guess - 1]! > value ? 0 : guess;
+  for (let high = sorted.length, near = low + NEAR; low < high; ) {
+    const middle = low < near ? low : (low + high) >> 1;
     if (sorted[middle]! <= value) low = middle + 1;
     else high = middle;
   }

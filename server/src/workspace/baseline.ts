@@ -5,7 +5,6 @@ import { isSelected, type Finding, type Reporter } from '../rules/rule.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { groupBy } from '../support/group-by.ts';
 import { forEachInSteps, type Steps } from '../support/in-steps.ts';
-import { commonEnds } from '../text/line-list.ts';
 import { rangeOn, type SourceText } from '../text/source.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import type { MirDocument, PlacedFunction } from './document.ts';
@@ -111,10 +110,10 @@ export class Baseline {
 
   private isUnchanged(old: FunctionUnit, unit: FunctionUnit): boolean {
     if (this.unchanged.get(unit) === old) return true;
-    const { lines, info } = unit.text;
+    const [{ lines, info }, oldLines] = [unit.text, old.text.lines];
     // Macros and symbols stand outside the function.
-    if (info.isAssembly || lines.length !== old.text.lines.length) return false;
-    const isSame = commonEnds(lines, old.text.lines).prefix === lines.length;
+    if (info.isAssembly || lines.length !== oldLines.length) return false;
+    const isSame = lines.findLastIndex((line, at) => line !== oldLines[at]) < 0;
     if (isSame) this.unchanged.set(unit, old);
     return isSame;
   }

@@ -32,8 +32,8 @@ export function pendingOf(
 ): Pending | undefined {
   const { target, spaces } = counting.effects;
   const { opcode, memory } = operation;
-  const { ordering, writes } = effectsOf(operation, target);
-  const { loads = 0, stores = 0 } = memoryAccessOf(operation, target) ?? {};
+  const { ordering, writes, memory: access } = effectsOf(operation, target);
+  const { loads = 0, stores = 0 } = access ?? memoryAccessOf(operation, target) ?? {};
   if (ordering === 'none' && (loads | stores) === 0) return undefined;
   const isAuthors = !isFinished || opcode.isInlineAsm || counter === ASYNC_CNT || counter === TENSOR_CNT;
   if (!isAuthors) {

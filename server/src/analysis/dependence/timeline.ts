@@ -39,6 +39,9 @@ export class Track {
   private readonly covered: number[] = [];
   private readonly steps: number[] = [];
   private readonly limit: number;
+  /** Of the last question. */
+  private stepsAbove = 0;
+  private waitsAbove = 0;
 
   constructor(block: MachineBasicBlock, step: Step, counting: Counting) {
     this.limit = counting.effects.limits[step.counter]!;
@@ -57,8 +60,10 @@ export class Track {
    */
   coveringWait(index: number, score: number): number {
     const { waits, covered } = this;
-    const place = countUpTo(this.steps, index) - score;
-    for (let at = countUpTo(waits, index); at < waits.length; at++) if (place <= covered[at]!) return waits[at]!;
+    this.stepsAbove = countUpTo(this.steps, index, this.stepsAbove);
+    this.waitsAbove = countUpTo(waits, index, this.waitsAbove);
+    const place = this.stepsAbove - score;
+    for (let at = this.waitsAbove; at < waits.length; at++) if (place <= covered[at]!) return waits[at]!;
     return NOWHERE;
   }
 
@@ -69,7 +74,7 @@ export class Track {
 
   /** No wait can name a score above the counter's limit, which bounds the walks around loops. */
   scoreAtEnd(index: number, score: number): number {
-    return Math.min(score + this.steps.length - countUpTo(this.steps, index), this.limit);
+    return Math.min(score + this.steps.length - countUpTo(this.steps, index, this.stepsAbove), this.limit);
   }
 
   private append({ waits, covered, steps }: Part, start: number): void {

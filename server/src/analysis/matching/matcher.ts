@@ -29,6 +29,8 @@ export class Matcher {
   *prepare(): Steps<Keyed> {
     const written = (this.asWritten ??= yield* this.written.of(this.fn));
     if (this.asPrinted) return this.asPrinted;
+    virtualRegistersOf(this.fn);
+    yield;
     const printed = yield* renamedWhole(this.written.table, written, asPrinted(this.fn));
     const isSame =
       printed.keys.every((key, at) => key === written.keys[at]) &&
@@ -40,7 +42,10 @@ export class Matcher {
     const before = (this.asWritten ??= yield* this.written.of(this.fn));
     const after = yield* this.written.of(fn);
     let best = new Matching(before, after, this.written.table.size);
-    if (!mayBeRenamed(best)) return best;
+    const isSmall = this.fn.instructions.length <= SMALL_FUNCTION;
+    // With every instruction found, a label was added or deleted.
+    const isRegrouped = best.unmatched.added.length === 0 && fn.blocks.length !== this.fn.blocks.length;
+    if (!mayBeRenamed(best) || (isRegrouped && !isSmall)) return best;
 
     const printed = yield* this.prepare();
     const table = new KeyTable(this.written.table);
@@ -51,7 +56,7 @@ export class Matcher {
     };
     if (printed !== before && isSettledBy(printed, after)) return best;
 
-    if (this.fn.instructions.length <= SMALL_FUNCTION || (yield* needsWholeRenaming(best))) {
+    if (isSmall || (yield* needsWholeRenaming(best))) {
       const newPrinted = asPrinted(fn);
       if (isSettledBy(before, yield* renamedWhole(table, after, newPrinted))) return best;
       const all = [[...virtualRegistersOf(this.fn).values()], [...virtualRegistersOf(fn).values()]] as const;
@@ -69,10 +74,11 @@ export class Matcher {
     const suspects = suspectsOf(best, yield* renameableIn(best));
     if (suspects.some(({ length }) => length === 0)) return best;
     const [old, now] = yield* byRole([best.before.naming, best.after.naming], suspects);
-    isSettledBy(
-      yield* table.renamed(best.before, old, mentionsOf(suspects[0])),
-      yield* table.renamed(best.after, now, mentionsOf(suspects[1])),
-    );
+    const oldByRole = yield* table.renamed(best.before, old, mentionsOf(suspects[0]));
+    if (isSettledBy(oldByRole, yield* table.renamed(best.after, now, mentionsOf(suspects[1])))) return best;
+    // In very regular code, numbers that all shifted by one still match but for the two ends.
+    if (!isSmall && hasNumberNotIn(fn, suspects[0]) && hasNumberNotIn(this.fn, suspects[1]))
+      isSettledBy(before, yield* renamedWhole(table, after, asPrinted(fn)));
     return best;
   }
 }
@@ -85,6 +91,10 @@ function mayBeRenamed({ unmatched: { lost, added, migrations } }: Matching): boo
   return (lost.length > 0 && added.length > 0) || migrations.length > 0;
 }
 
+function hasNumberNotIn(other: MachineFunction, registers: readonly VirtualRegister[]): boolean {
+  return registers.some(({ name }) => /^\d+$/.test(name) && !virtualRegistersOf(other).has(name));
+}
+
 function renamedWhole(table: KeyTable, keyed: Keyed, naming: Naming): Steps<Keyed> {
   const named = naming.fn.instructions.filter(({ operation }) => hasNames(operation));
   return table.renamed(keyed, naming, named);
@@ -92,10 +102,9 @@ function renamedWhole(table: KeyTable, keyed: Keyed, naming: Naming): Steps<Keye
 
 function* needsWholeRenaming(matching: Matching): Steps<boolean> {
   const renameable = yield* renameableIn(matching);
-  return (
-    renameable[0].some(({ operation }) => operation.operands.some(({ kind }) => kind === 'stack')) ||
-    suspectsOf(matching, renameable).every(({ length }) => length >= MANY_REGISTERS)
-  );
+  if (renameable[0].some(({ operation }) => operation.operands.some(({ kind }) => kind === 'stack'))) return true;
+  const isMany = (lists: Both<unknown[]>): boolean => lists.every(({ length }) => length >= MANY_REGISTERS);
+  return isMany(renameable) && isMany(suspectsOf(matching, renameable));
 }
 
 /** The lost and the added instructions that differ from one of the others only in names. */
@@ -121,8 +130,9 @@ function suspectsOf({ before, after }: Matching, renameable: Both<MachineInstr[]
     }
     return [...counts].flatMap(([name, count]) => {
       const register = virtualRegistersOf(fn).get(name)!;
-      const mentions = [...register.defs, ...register.uses].filter(({ instruction }) => !instruction.opcode.isDebug);
-      return 2 * count >= mentions.length ? register : [];
+      let room = 2 * count - register.defs.length;
+      const isSuspect = room >= 0 && register.uses.every(({ instruction }) => instruction.opcode.isDebug || --room >= 0);
+      return isSuspect ? register : [];
     });
   };
   return [suspectsIn(before.naming.fn, renameable[0]), suspectsIn(after.naming.fn, renameable[1])];
