@@ -64,14 +64,11 @@ describe('after any sequence of edits the comparison with a pinned baseline equa
       const document = open(text, { only: ['order'] });
       const pinned = new Baseline(document.source);
       const seen = new Set<string>();
-      let history: (readonly string[])[] = [text.split('\n')];
+      let lines: readonly string[] = [];
       for (let round = 0; round < 3 * EDITS.length; round++) {
-        if (round % 10 === 0) history = history.slice(0, 1);
-        const lines = history.at(-1)!;
+        if (round % 10 === 0) lines = text.split('\n');
         const at = 12 + random(lines.length - 20);
         const edited = EDITS[(5 * round) % EDITS.length]!(lines, at, random);
-        // Half of the edits stay, so that differences pile up.
-        if (random(2)) history.push(edited);
         document.source = SourceText.of(edited.join('\n'));
         // A comparison that an edit cuts short must leave nothing wrong behind.
         const steps = pinned.compareInSteps(document);
@@ -79,6 +76,8 @@ describe('after any sequence of edits the comparison with a pinned baseline equa
         const found = round % 10 === 0 ? undefined : finish(pinned.compareInSteps(document));
         if (found) assert.deepEqual(plain(found), plain(compare(text, edited.join('\n'))), `round ${round}`);
         for (const { code } of found ?? []) seen.add(code);
+        // Differences pile up, but for a broken line, which would hide others.
+        if (found?.every(({ code }) => code !== 'order/not-compared')) lines = edited;
       }
       assert.ok(seen.size >= 8, [...seen].join());
     });

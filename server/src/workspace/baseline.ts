@@ -65,6 +65,7 @@ export class Baseline {
       this.document.source = this.source;
     }
     this.document.settings = current.settings;
+    this.document.include = current.include;
     return this.document;
   }
 
