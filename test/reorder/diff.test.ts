@@ -186,10 +186,13 @@ describe('comparing two versions', () => {
 
   it('reports instructions in a row that changed blocks once', () => {
     const [a, b, c, d] = ['%0', '%1', '%2', '%3'].map((name) => valu(name));
-    assert.deepEqual(found(['bb.0:', a, b, 'S_NOP 0', c, 'bb.1:', d], ['bb.0:', a, 'bb.1:', 'bb.2:', b, 'S_NOP 0', c, d]), [
-      'warning moved-between-blocks: The 2 instructions from here to line 11 were in bb.0, from line 7 of the baseline; moves between blocks are not checked',
-      'warning moved-between-blocks: V_MOV_B32_e32 was in bb.1, on line 11 of the baseline; moves between blocks are not checked',
-    ]);
+    assert.deepEqual(
+      found(['bb.0:', a, b, 'S_NOP 0', c, 'bb.1:', d], ['bb.0:', a, 'bb.1:', 'bb.2:', b, 'S_NOP 0', c, d]),
+      [
+        'warning moved-between-blocks: The 2 instructions from here to line 11 were in bb.0, from line 7 of the baseline; moves between blocks are not checked',
+        'warning moved-between-blocks: V_MOV_B32_e32 was in bb.1, on line 11 of the baseline; moves between blocks are not checked',
+      ],
+    );
   });
 
   it('judges a swap alike whatever else has moved', () => {
@@ -206,15 +209,47 @@ describe('comparing two versions', () => {
 
   describe('in a long function', () => {
     const chain = (name: (at: number) => string) =>
-      Array.from({ length: 1200 }, (_, at) => (at ? `${name(at)} = S_NOT_B32 ${name(at - 1)}` : `${name(0)} = COPY $m0`));
+      Array.from({ length: 1200 }, (_, at) =>
+        at ? `${name(at)} = S_NOT_B32 ${name(at - 1)}` : `${name(0)} = COPY $m0`,
+      );
     const lines = chain((at) => `%${at}`);
 
     it('sees through a new name of one register, of all, and of a block', () => {
-      assert.deepEqual(found(lines, chain((at) => (at === 600 ? '%sum' : `%${at}`))), []);
-      assert.deepEqual(found(lines, chain((at) => `%${at === 5 ? 900 : at === 900 ? 5 : at}`)), []);
-      assert.deepEqual(found(lines, chain((at) => `%${at + 1}`)), []);
-      assert.deepEqual(found(chain((at) => `%${2 * at}`), lines), []);
-      assert.deepEqual(found(lines, chain((at) => `%r${1200 - at}`)), []);
+      assert.deepEqual(
+        found(
+          lines,
+          chain((at) => (at === 600 ? '%sum' : `%${at}`)),
+        ),
+        [],
+      );
+      assert.deepEqual(
+        found(
+          lines,
+          chain((at) => `%${at === 5 ? 900 : at === 900 ? 5 : at}`),
+        ),
+        [],
+      );
+      assert.deepEqual(
+        found(
+          lines,
+          chain((at) => `%${at + 1}`),
+        ),
+        [],
+      );
+      assert.deepEqual(
+        found(
+          chain((at) => `%${2 * at}`),
+          lines,
+        ),
+        [],
+      );
+      assert.deepEqual(
+        found(
+          lines,
+          chain((at) => `%r${1200 - at}`),
+        ),
+        [],
+      );
       const loop = (number: number) => ['bb.0:', `bb.${number}:`, ...lines, `S_BRANCH %bb.${number}`];
       assert.deepEqual(found(loop(4), loop(7)), []);
     });

@@ -21,19 +21,23 @@ function program(random: Random, isVirtual: boolean) {
     () => dsWrite(data(), data(), 4 * random(3), '%ir.q'),
     () => globalLoad(data(), address, 0),
     () => globalStore(address, data(), 0),
-    () => `FLAT_STORE_DWORD ${address}, ${data()}, 0, 0, implicit $exec, implicit $flat_scr :: (store (s32) into %ir.p)`,
+    () =>
+      `FLAT_STORE_DWORD ${address}, ${data()}, 0, 0, implicit $exec, implicit $flat_scr :: (store (s32) into %ir.p)`,
     () => `S_WAITCNT ${0x70 | random(3) | (random(3) << 8)}`,
     () => 'S_BARRIER',
     () => (random(8) ? 'S_NOP 0' : valu(data(), '%fixed-stack.0')),
   ];
   const tuple = (name: string) => [valu(`undef ${name}.sub0`), valu(`${name}.sub1`), `%20 = COPY ${name}`];
   const some = (count: number) =>
-    Array.from({ length: count }, () => (isVirtual && !random(8) ? tuple(`%${30 + random(40)}`) : kinds[random(10)]!()));
+    Array.from({ length: count }, () =>
+      isVirtual && !random(8) ? tuple(`%${30 + random(40)}`) : kinds[random(10)]!(),
+    );
   const body = ['bb.0:', some(20), 'bb.1:', some(400), 'S_CBRANCH_SCC1 %bb.1, implicit undef $scc', 'bb.2:', some(20)];
   return file([...body.flat(2), 'SI_RETURN'].slice(0, isVirtual ? undefined : -1), { ir: IR, header: FRAME });
 }
 
-const replaceAll = (from: RegExp, to: string) => (lines: readonly string[]) => lines.map((each) => each.replace(from, to));
+const replaceAll = (from: RegExp, to: string) => (lines: readonly string[]) =>
+  lines.map((each) => each.replace(from, to));
 
 const sink = (lines: readonly string[], at: number, random: Random) =>
   lines.toSpliced(at, 1).toSpliced(at + random(Math.min(200, lines.length - 3 - at)), 0, lines[at]!);
@@ -82,6 +86,24 @@ describe('after any sequence of edits the comparison with a pinned baseline equa
       assert.ok(seen.size >= 8, [...seen].join());
     });
   }
+
+  it('while one instruction sinks line by line', () => {
+    const text = program(seeded(3), true);
+    const [document, pinned] = [open(text), new Baseline(SourceText.of(text))];
+    const lines = text.split('\n');
+    const from = lines.findIndex((line, at) => at > 200 && line.includes('DS_WRITE'));
+    const counts = [1, 3, 6, 12, 2].map((steps) => {
+      const edited = lines
+        .toSpliced(from, 1)
+        .toSpliced(from + steps, 0, lines[from]!)
+        .join('\n');
+      document.source = SourceText.of(edited);
+      const found = pinned.compare(document);
+      assert.deepEqual(plain(found), plain(compare(text, edited)));
+      return found.length;
+    });
+    assert.ok(new Set(counts).size > 2);
+  });
 
   it('when it is pinned after edits, and after the settings change', () => {
     const text = program(seeded(2), true);

@@ -15,7 +15,7 @@ const NEAR = 4;
 /** How many of the sorted numbers are at most `value`. It is quickest when that is `guess`, or a few more. */
 export function countUpTo(sorted: ArrayLike<number>, value: number, guess = 0): number {
   let low = guess > 0 && sorted[guess - 1]! > value ? 0 : guess;
-  for (let high = sorted.length, near = low + NEAR; low < high; ) {
+  for (let high = sorted.length, near = low + NEAR; low < high;) {
     const middle = low < near ? low : (low + high) >> 1;
     if (sorted[middle]! <= value) low = middle + 1;
     else high = middle;

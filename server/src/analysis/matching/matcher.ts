@@ -131,7 +131,8 @@ function suspectsOf({ before, after }: Matching, renameable: Both<MachineInstr[]
     return [...counts].flatMap(([name, count]) => {
       const register = virtualRegistersOf(fn).get(name)!;
       let room = 2 * count - register.defs.length;
-      const isSuspect = room >= 0 && register.uses.every(({ instruction }) => instruction.opcode.isDebug || --room >= 0);
+      const isSuspect =
+        room >= 0 && register.uses.every(({ instruction }) => instruction.opcode.isDebug || --room >= 0);
       return isSuspect ? register : [];
     });
   };
