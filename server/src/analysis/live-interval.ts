@@ -28,7 +28,7 @@ export function startsValue({ operand }: Occurrence): boolean {
 
 /** That of a register in which more than one definition starts a value. */
 export function redefinedIntervalOf(fn: MachineFunction, register: VirtualRegister): LiveInterval | undefined {
-  if (register.defCount < 2 || register.isUncertain || register.defs.filter(startsValue).length < 2) return undefined;
+  if (register.startCount < 2 || register.isUncertain) return undefined;
   const isInPhi = register.occurrences.some(({ instruction }) => instruction.opcode.isPhi);
   return isInPhi || fn.hasUnknownEdges ? undefined : intervalOf(register);
 }

@@ -13,12 +13,18 @@ export const NO_ENTRY = -1;
 
 /** Entries on their way into the lists. */
 export class NewEntries {
-  readonly fields: number[] = [];
+  fields = new Int32Array(4 * STRIDE);
+  length = 0;
   /** Above the highest register among them. */
   registerCount = 0;
 
   add(register: number, position: number, detail: number): void {
-    this.fields.push(register, position, detail, NO_ENTRY);
+    if (this.length === this.fields.length) this.fields = resized(this.fields, 2 * this.length);
+    const { fields, length } = this;
+    fields[length + REGISTER] = register;
+    fields[length + POSITION] = position;
+    fields[length + DETAIL] = detail;
+    this.length += STRIDE;
     this.registerCount = Math.max(this.registerCount, register + 1);
   }
 }
@@ -60,14 +66,10 @@ export class UseDefLists {
   /** Replaces the entries at the positions from `first` up to `end`. The later positions move by `shift`. */
   replace(first: number, end: number, shift: number, added: NewEntries): void {
     const [start, oldEnd] = [this.entryAt(first), this.entryAt(end)];
-    const newEnd = start + added.fields.length;
+    const newEnd = start + added.length;
     const length = newEnd + this.length - oldEnd;
-    if (length > this.fields.length) {
-      const grown = new Int32Array(withRoom(length));
-      grown.set(this.fields);
-      this.fields = grown;
-    }
-    this.fields.copyWithin(newEnd, oldEnd, this.length).set(added.fields, start);
+    if (length > this.fields.length) this.fields = resized(this.fields, withRoom(length));
+    this.fields.copyWithin(newEnd, oldEnd, this.length).set(added.fields.subarray(0, added.length), start);
     this.length = length;
     if (added.registerCount > this.heads.length) {
       this.heads = new Int32Array(withRoom(added.registerCount));
@@ -86,6 +88,12 @@ export class UseDefLists {
     }
     return low * STRIDE;
   }
+}
+
+function resized(fields: Int32Array, length: number): Int32Array<ArrayBuffer> {
+  const copy = new Int32Array(length);
+  copy.set(fields);
+  return copy;
 }
 
 function withRoom(length: number): number {

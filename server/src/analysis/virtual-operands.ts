@@ -12,6 +12,7 @@ export interface OperandSummary {
   isUncertain: boolean;
   defCount: number;
   partialDefCount: number;
+  startCount: number;
   isLiveFromFirstDef: boolean;
 }
 
@@ -70,7 +71,7 @@ export class VirtualOperands {
     const first = lists.first(id);
     summary.className = declaredClass;
     summary.type = undefined;
-    summary.defCount = summary.partialDefCount = 0;
+    summary.defCount = summary.partialDefCount = summary.startCount = 0;
     let all = 0;
     for (let entry = first; entry !== NO_ENTRY; entry = lists.next(entry)) {
       const detail = lists.detailOf(entry);
@@ -81,6 +82,7 @@ export class VirtualOperands {
       if (detail & HAS_TYPE) summary.type ??= this.operandAt(entry).type!.text;
       if (detail & DEF) summary.defCount++;
       if (isPartialDef) summary.partialDefCount++;
+      if (!mayRead) summary.startCount++;
     }
     summary.isUncertain = (all & BROKEN) !== 0;
     summary.isLiveFromFirstDef = (all & (DEF | IRREGULAR | BROKEN)) === DEF;

@@ -10,6 +10,8 @@ import {
 } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
 import { readAll } from '../mir/reads.ts';
+import type { Isa } from '../target/isa.ts';
+import type { RegisterClass } from '../target/register.ts';
 import { commonEnds } from '../text/line-list.ts';
 import { NewEntries, NO_ENTRY, UseDefLists } from './use-def-lists.ts';
 import { VirtualOperands, type OperandKind, type OperandSummary } from './virtual-operands.ts';
@@ -25,6 +27,8 @@ export interface RegisterAttributes {
   readonly name: string;
   /** The first class, bank or `_` that it is given anywhere. */
   readonly className: string | undefined;
+  /** The class of that name, if it is one. */
+  readonly registerClass: RegisterClass | undefined;
   /** The first GlobalISel type that it is given. */
   readonly type: string | undefined;
   /** A broken line names it, and may define or annotate it. */
@@ -42,6 +46,8 @@ export interface VirtualRegister extends RegisterAttributes {
   readonly defCount: number;
   /** Those through a subregister index. */
   readonly partialDefCount: number;
+  /** Those that keep nothing of an earlier value. */
+  readonly startCount: number;
   /** No two blocks name it. */
   readonly isLocal: boolean;
   /** Its first instruction writes it without reading it, and no `killed`, `dead`, PHI or bundle names it. */
@@ -59,11 +65,13 @@ class Register implements VirtualRegister, OperandSummary {
   readonly id: number;
   readonly name: string;
   className: string | undefined = undefined;
+  registerClass: RegisterClass | undefined = undefined;
   type: string | undefined = undefined;
   isUncertain = false;
   isDeclared = false;
   defCount = 0;
   partialDefCount = 0;
+  startCount = 0;
   isLocal = true;
   isLiveFromFirstDef = false;
   made: Record<OperandKind, readonly Occurrence[] | undefined> | undefined = undefined;
@@ -113,7 +121,9 @@ export class VirtualRegisters {
   version = 0;
   /** How many registers `breaksSsa` holds for. */
   nonSsaCount = 0;
-  /** With those that an earlier version named. */
+  private readonly isa: Isa;
+  /** Both with those that an earlier version named. To hash a name costs several times as much as to read its number. */
+  private readonly byNumber: (Register | undefined)[] = [];
   private readonly byName = new Map<string, Register>();
   /** These three go by id. */
   private readonly registers: Register[] = [];
@@ -127,8 +137,13 @@ export class VirtualRegisters {
   private ordered: readonly VirtualRegister[] | undefined;
   private inspected: Register | undefined;
 
+  constructor(isa: Isa) {
+    this.isa = isa;
+  }
+
   get(name: string): VirtualRegister | undefined {
-    const register = this.byName.get(name);
+    const number = numberOf(name);
+    const register = number < 0 ? this.byName.get(name) : this.byNumber[number];
     return register && this.exists(register) ? register : undefined;
   }
 
@@ -242,6 +257,7 @@ export class VirtualRegisters {
     if (breaksSsa(register)) this.nonSsaCount--;
     this.operands.summarize(id, register, declaration?.registerClass?.value);
     if (breaksSsa(register)) this.nonSsaCount++;
+    if (register.className !== className) register.registerClass = this.isa.registerClass(register.className ?? '_');
     register.isDeclared = declaration !== undefined;
     register.isLocal = this.operands.isInOneBlock(id);
     register.made = undefined;
@@ -255,9 +271,12 @@ export class VirtualRegisters {
   }
 
   private idOf(name: string): number {
-    let register = this.byName.get(name);
+    const number = numberOf(name);
+    let register = number < 0 ? this.byName.get(name) : this.byNumber[number];
     if (!register) {
-      this.byName.set(name, (register = new Register(this, this.registers.length, name)));
+      register = new Register(this, this.registers.length, name);
+      if (number < 0) this.byName.set(name, register);
+      else this.byNumber[number] = register;
       this.registers.push(register);
       this.changedAt.push(0);
       this.redeclaredAt.push(0);
@@ -270,6 +289,16 @@ export class VirtualRegisters {
   }
 }
 
+/** -1 for a name, and for a number with a leading zero or too many digits for an index. */
+function numberOf(name: string): number {
+  let number = name.length > 0 && name.length < 9 ? 0 : -1;
+  for (let at = 0; at < name.length && number >= 0; at++) {
+    const digit = name.charCodeAt(at) - 48;
+    number = digit < 0 || digit > 9 || (at > 0 && number === 0) ? -1 : 10 * number + digit;
+  }
+  return number;
+}
+
 function isSameRow(a: RegisterDeclaration, b: RegisterDeclaration): boolean {
   return a === b || (a.name === b.name && a.registerClass?.value === b.registerClass?.value);
 }
@@ -280,7 +309,7 @@ function stampedAfter(registers: readonly Register[], stamps: readonly number[],
   return found;
 }
 
-const indexOf = perBody(() => new VirtualRegisters());
+const indexOf = perBody(({ isa }) => new VirtualRegisters(isa));
 
 /** Every virtual register that the function declares or names. */
 export const virtualRegistersOf = perFunction((fn) => indexOf(fn).update(fn));

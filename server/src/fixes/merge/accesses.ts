@@ -47,6 +47,12 @@ export function accessOf(operation: ParsedInstr, target: Target): Access | undef
   return getOrCreate(known, operation, () => describe(operation, target));
 }
 
+/** Far quicker than `accessOf`, and the same for all accesses of one group. Undefined for what is no access. */
+export function roughGroupOf(operation: ParsedInstr): string | undefined {
+  if (!shapeOf(operation.opcode)) return undefined;
+  return baseOperandsOf(operation).findLast((operand) => operand.kind === 'virtual')?.name ?? '';
+}
+
 /** What is written between the operands and the memory operands, such as `, debug-location !7`. */
 function annotationsOf(operation: ParsedInstr): string {
   const { text, operandsEnd, memory } = operation;

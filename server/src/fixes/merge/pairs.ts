@@ -8,7 +8,7 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import { perSubtarget, type ModelContext } from '../../model/context.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import type { Target } from '../../target/target.ts';
-import { accessOf, type Access } from './accesses.ts';
+import { accessOf, roughGroupOf, type Access } from './accesses.ts';
 import { formOf, type Form } from './forms.ts';
 
 export interface Candidate {
@@ -50,15 +50,22 @@ function startsStretch({ opcode, operation, previous }: MachineInstr): boolean {
 }
 
 /** The accesses of one stretch that differ only in their offset and width. */
-function groupsFrom(first: MachineInstr, target: Target): Iterable<Candidate[]> {
-  let groups: Map<string, Candidate[]> | undefined;
+function groupsFrom(first: MachineInstr, target: Target): Candidate[][] {
+  let rough: Map<string, MachineInstr[]> | undefined;
   for (let at: MachineInstr | undefined = first; at && (at === first || !startsStretch(at)); at = at.next) {
     const { opcode, operation, bundle } = at;
     if ((!opcode.mayLoad && !opcode.mayStore) || bundle || operation.opensBundle) continue;
-    const access = accessOf(operation, target);
-    if (access) getOrCreate((groups ??= new Map()), access.group, () => []).push({ instruction: at, access });
+    const key = roughGroupOf(operation);
+    if (key !== undefined) getOrCreate((rough ??= new Map()), key, () => []).push(at);
   }
-  return groups?.values() ?? [];
+  const groups = new Map<string, Candidate[]>();
+  for (const instructions of rough?.values() ?? []) {
+    for (const instruction of instructions.length > 1 ? instructions : []) {
+      const access = accessOf(instruction.operation, target);
+      if (access) getOrCreate(groups, access.group, () => []).push({ instruction, access });
+    }
+  }
+  return [...groups.values()];
 }
 
 /** Pairs that can merge together: each moves an access only within its own lines, and no two share any. */

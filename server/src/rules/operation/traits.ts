@@ -13,6 +13,8 @@ export const Trait = {
   instructionFlag: 32,
   /** A memory operand with a flag, or one that points at anything but an IR value. */
   memoryName: 64,
+  /** A virtual register that has a type, lacks a class that can be allocated, or is given another class here. */
+  rareRegister: 128,
 } as const;
 
 const ALWAYS_RARE = RegisterFlag.internal | RegisterFlag.earlyClobber | RegisterFlag.debugUse;

@@ -11,7 +11,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
 import type { Scope } from './scope.ts';
-import { traitsOf } from './traits.ts';
+import { Trait, traitsOf } from './traits.ts';
 import { editedLine } from '../../frontend/mir/lines.ts';
 
 /** A rule with `checkInstr` is one, and may have more. */
@@ -78,7 +78,8 @@ export class InstrVerifier {
     this.opcode = operation.opcode;
     this.usedScope = false;
     this.problems = NO_PROBLEMS;
-    const traits = traitsOf(operation);
+    const traits =
+      traitsOf(operation) | (operation.hasVirtualRegisters && this.hasRareRegister() ? Trait.rareRegister : 0);
     const checks = this.checksOf(operation.opcode);
     for (let index = 0; index < checks.length; index++) {
       const check = (this.check = checks[index]!);
@@ -88,6 +89,17 @@ export class InstrVerifier {
       if (this.problems !== before && check.isStructural) break;
     }
     return this.problems;
+  }
+
+  private hasRareRegister(): boolean {
+    const { operands } = this.operation;
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index]!;
+      if (operand.kind !== 'virtual') continue;
+      const register = this.registerOf(operand);
+      if (register.type !== undefined || !validClassOf(operand, register)) return true;
+    }
+    return false;
   }
 
   get scope(): Scope {
@@ -144,10 +156,7 @@ export class InstrVerifier {
 
   /** Undefined for a generic register, and for one whose class is itself at fault. */
   classOf(operand: VirtualOperand): RegisterClass | undefined {
-    const { className } = this.registerOf(operand);
-    const found = className === undefined ? undefined : this.isa.registerClass(className);
-    const isContested = operand.registerClass !== undefined && operand.registerClass.text !== className;
-    return found?.isAllocatable && !isContested ? found : undefined;
+    return validClassOf(operand, this.registerOf(operand));
   }
 
   indexOf({ subregister }: VirtualOperand): SubregisterIndex | undefined {
@@ -187,6 +196,14 @@ export class InstrVerifier {
   slotOf(position: number): string {
     return `${this.slotName(position)} of ${this.opcode.name}`;
   }
+}
+
+function validClassOf(
+  operand: VirtualOperand,
+  { className, registerClass }: RegisterAttributes,
+): RegisterClass | undefined {
+  const isContested = operand.registerClass !== undefined && operand.registerClass.text !== className;
+  return registerClass?.isAllocatable && !isContested ? registerClass : undefined;
 }
 
 function fileOfClass({ hasVGPRs, hasAGPRs, hasSGPRs }: RegisterClass): OperandFile {

@@ -24,7 +24,7 @@ function eachVirtual(
 export const unknownClass = defineRule({
   code: 'syntax/unknown-register-class',
   explanation: 'There is no register class or bank of this name. Names are in lower case.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   restsOn: 'tables',
   checkInstr: eachVirtual((verifier, { registerClass: word }) => {
     if (!word || isClassOrBank(word.text, verifier.isa)) return;
@@ -37,7 +37,7 @@ export const unknownClass = defineRule({
 export const unallocatableClass = defineRule({
   code: 'syntax/unallocatable-class',
   explanation: 'The class only describes what an operand takes; a virtual register needs one that can be allocated.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr: eachVirtual((verifier, { registerClass: word, name }, { isDeclared, className }) => {
     const found = word && verifier.isa.registerClass(word.text);
     if (!found || found.isAllocatable || (isDeclared && className === word.text)) return;
@@ -51,7 +51,7 @@ export const missingClass = defineRule({
   code: 'syntax/missing-register-class',
   explanation:
     'A virtual register needs a class or bank, on any of its operands or in `registers:`. llc never takes it from the opcode.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr: eachVirtual((verifier, operand, { name, className, isUncertain, isDeclared, isDefined }) => {
     if (className !== undefined || isUncertain || isDeclared || verifier.scope.fn.info.isBroken) return;
     const message = `%${name} has no register class${isDefined ? '' : ', and nothing defines it'}`;
@@ -79,7 +79,7 @@ function annotating(verifier: InstrVerifier, operand: VirtualOperand): Fix[] {
 const conflictingClass = defineRule({
   code: 'syntax/conflicting-register-class',
   explanation: 'All annotations of a virtual register must name the same class or bank.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr: eachVirtual((verifier, { registerClass: word, name }, { className }) => {
     if (!word || word.text === className || !isClassOrBank(className!, verifier.isa)) return;
     verifier.report(word, `%${name} is already a '${className}', not a '${word.text}'`, {
@@ -116,7 +116,7 @@ const missingType = defineRule({
   code: 'syntax/missing-type',
   explanation:
     'A register that has a bank or `_` in place of a class needs a type such as `(s32)` where it is defined.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr: eachVirtual((verifier, operand, { name, className, type, isDeclared, isUncertain }) => {
     if (!operand.isDef || operand.type || (className !== '_' && !verifier.isa.registerBanks.includes(className!)))
       return;
@@ -139,7 +139,7 @@ const missingType = defineRule({
 const conflictingType = defineRule({
   code: 'syntax/conflicting-type',
   explanation: 'A virtual register has one type wherever it is written.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr: eachVirtual((verifier, operand, { type }) => {
     const { type: word, name } = operand;
     if (!word || word.text === type || word.text.replace(/\s/g, '') === type!.replace(/\s/g, '')) return;

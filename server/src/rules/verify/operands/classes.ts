@@ -38,8 +38,11 @@ export const invalidSubregister = defineRule({
   },
 });
 
+/** By their bits: to build and hash a name for each operand is slow. */
+const alignedNames: string[] = [];
+
 function alignedClass(isa: Isa, bits: number): RegisterClass | undefined {
-  return bits > 32 ? isa.registerClass(`av_${bits}_align2`) : undefined;
+  return bits > 32 ? isa.registerClass((alignedNames[bits] ??= `av_${bits}_align2`)) : undefined;
 }
 
 function fits(own: RegisterClass, index: SubregisterIndex | undefined, wanted: RegisterClass): boolean {
