@@ -2,12 +2,15 @@
 import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
+import { idOf, itemsAt, scalarAt } from '../frontend/mir/header.ts';
 import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
+import { asMir } from '../frontend/mir/mir-function.ts';
 
 /** Gives a virtual register another class or bank. */
 export function setClass(fn: MachineFunction, name: string, className: string): TextEdit[] {
   const { defs, uses, declaration } = virtualRegistersOf(fn).get(name)!;
-  const declared = declaration?.registerClass;
+  const row = declaration && itemsAt(asMir(fn).header, 'registers').find((each) => idOf(each) === name);
+  const declared = scalarAt(row, 'class');
   const places = [...defs, ...uses];
   const edits = places.flatMap(({ instruction, operand: { registerClass } }) =>
     registerClass ? [replaceSpan(instruction.line, instruction.operation.spanOf(registerClass), className)] : [],

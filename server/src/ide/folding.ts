@@ -1,6 +1,5 @@
 // All lines count within the file.
-import { perFunction } from '../mir/machine-function.ts';
-import { scalarAt } from '../frontend/mir/header.ts';
+import { perFunction, type MachineFunction } from '../mir/machine-function.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { moduleOf } from './mentions.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
@@ -14,23 +13,27 @@ export interface Fold {
 
 /** The function from its name on, its header's lists, its body, its blocks and bundles, and runs of comments. */
 export function foldsOfFunction(document: MirDocument, placed: PlacedFunction): Fold[] {
-  const folds = ownFolds(document.contextOf(placed).fn);
+  const { fn } = document.contextOf(placed);
+  const whole = { first: placed.unit.nameRange.start.line, last: Math.min(lastOfBody(fn), fn.lines.length - 1) };
+  const folds = [whole, ...ownFolds(fn)].filter(({ first, last }) => first < last);
   return folds.map((fold) => ({ ...fold, first: fold.first + placed.start, last: fold.last + placed.start }));
 }
 
 const ownFolds = perFunction((fn): Fold[] => {
   const { lines, body } = asMir(fn);
-  const lastOfBody = fn.blocks.at(-1)?.lastLine ?? body.key;
   return [
-    { first: scalarAt(asMir(fn).header, 'name')?.range.start.line ?? 0, last: Math.min(lastOfBody, lines.length - 1) },
     ...foldsByIndent(lines, 0, body.key),
-    { first: body.key, last: lastOfBody },
+    { first: body.key, last: lastOfBody(fn) },
     ...fn.blocks.map(({ line, lastLine }) => ({ first: line, last: lastLine })),
     ...Array.from(fn.bundleEnds, ([header, end]) => ({ first: header.line, last: end - 1 })),
     ...foldsByIndent(lines, body.end, lines.length),
     ...commentFolds(lines, 0, lines.length),
-  ].filter(({ first, last }) => first < last);
+  ];
 });
+
+function lastOfBody(fn: MachineFunction): number {
+  return fn.blocks.at(-1)?.lastLine ?? asMir(fn).body.key;
+}
 
 /** The IR with its functions, and the comments between sections. */
 export function foldsOutsideFunctions(document: MirDocument): Fold[] {

@@ -3,7 +3,7 @@ import { groupBy } from '../support/group-by.ts';
 import { isRegisterOperand } from '../mir/operand.ts';
 import type { FunctionText } from '../frontend/mir/function-text.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
-import { itemsAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
+import { idOf, itemsAt, scalarAt, type Header, type YamlNode } from '../frontend/mir/header.ts';
 import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import type { PlacedIr } from '../workspace/log-reader.ts';
@@ -124,7 +124,7 @@ function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly 
   if (!byKind.has(kind)) {
     byKind.set(
       kind,
-      groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(scalarAt(row, 'id')?.value ?? '')),
+      groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(idOf(row) ?? '')),
     );
   }
   return byKind.get(kind)!;

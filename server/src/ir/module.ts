@@ -1,5 +1,8 @@
 // Reads what matters to MIR out of the embedded LLVM IR; the rest is not checked.
-import { ModuleDefinitions } from './definitions.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import { BodyReader } from './body-reader.ts';
+import type { FunctionBody } from './body.ts';
+import { ModuleDefinitions, type Definitions } from './definitions.ts';
 import { unescape } from './names.ts';
 
 /** Holds no position, so that edits above it leave it equal. */
@@ -13,9 +16,10 @@ export interface IrFunction {
   readonly lacksAttributes: boolean;
   /** It is made up from an assembly file's directives, and has no code. */
   readonly isOfAssembly?: boolean;
-  /** From `define` to the closing brace; one line for a declaration. */
+  /** From `define` to the closing brace; one line for a declaration. A check that reads them depends on them all. */
   readonly lines: readonly string[];
-  readonly definitions: ModuleDefinitions;
+  readonly body: FunctionBody;
+  readonly definitions: Definitions;
 }
 
 export interface IrModule {
@@ -24,95 +28,83 @@ export interface IrModule {
   /** The line, within the module's section, of every function, variable and alias. */
   readonly globals: ReadonlyMap<string, number>;
   /** The numbered nodes, as `!3`. */
-  readonly metadata: readonly string[];
+  readonly metadata: ReadonlySet<string>;
 }
 
-const RELEVANT_LINE = /^\s*(?:define\b|declare\b|attributes\b|target triple|@|!\d)/;
+const RELEVANT_LINE = /^\s*(?:define\b|declare\b|attributes\b|target triple|[@}])/;
 const GLOBAL_NAME = /@(?:"([^"]*)"|([\w.$-]+))/;
 const CALLING_CONVENTION = /\b(?:amdgpu_\w+|spir_kernel|spir_func|fastcc|coldcc|cc ?\d+)\b/;
 const ATTRIBUTE = /#(\d+)|"([^"]*)"(?:\s*=\s*"([^"]*)")?|([a-z_]+)(?:\([^()]*\))?/g;
 
+const [SPACE, BANG, PERCENT] = [32, 33, 37];
+
 export function parseModule(lines: readonly string[]): IrModule {
   let triple: string | undefined;
   const globals = new Map<string, number>();
-  const metadata: string[] = [];
+  const metadata = new Set<string>();
   const groups = new Map<string, string>();
-  const starts: { name: string; line: number }[] = [];
-  lines.forEach((text, line) => {
-    if (!RELEVANT_LINE.test(text)) return;
-    const node = /^\s*(!\d+)/.exec(text);
-    if (node) return void metadata.push(node[1]!);
+  const extents: { readonly name: string; readonly start: number; end: number | undefined }[] = [];
+  for (let line = 0; line < lines.length; line++) {
+    const text = lines[line]!;
+    let column = 0;
+    while (text.charCodeAt(column) === SPACE) column++;
+    const first = text.charCodeAt(column);
+    if (first === PERCENT) continue;
+    const node = first <= BANG ? /^\s*(!\d+)/.exec(text) : null;
+    if (node) metadata.add(node[1]!);
+    if (node || !RELEVANT_LINE.test(text)) continue;
+    const open = extents.at(-1);
+    if (/^\s*\}/.test(text)) {
+      if (open) open.end ??= line + 1;
+      continue;
+    }
     triple ??= /^\s*target triple\s*=\s*"([^"]*)"/.exec(text)?.[1];
     const group = /^\s*attributes\s+#(\d+)\s*=\s*\{(.*)/.exec(text);
-    if (group) return void groups.set(group[1]!, group[2]!);
-    const found = GLOBAL_NAME.exec(text);
-    if (!found) return;
+    if (group) groups.set(group[1]!, group[2]!);
+    const found = group ? null : GLOBAL_NAME.exec(text);
+    if (!found) continue;
     const name = found[2] ?? unescape(found[1]!);
     globals.set(name, line);
-    if (/^\s*de/.test(text)) starts.push({ name, line });
-  });
+    if (!/^\s*de/.test(text)) continue;
+    if (open) open.end ??= line;
+    const isWhole = /^\s*declare/.test(text) || (text.includes('}') && /\}\s*(?:;.*)?$/.test(text));
+    extents.push({ name, start: line, end: isWhole ? line + 1 : undefined });
+  }
 
   const functions = new Map<string, IrFunction>();
   const definitions = new ModuleDefinitions(lines);
-  starts.forEach(({ name, line }, index) => {
-    functions.set(name, readFunction(name, lines.slice(line, starts[index + 1]?.line), groups, definitions));
-  });
+  const byText = new Map<string, Attributes>();
+  for (const { name, start, end } of extents) {
+    const own = lines.slice(start, end);
+    const nameAt = GLOBAL_NAME.exec(own[0]!)!;
+    const callingConvention = CALLING_CONVENTION.exec(own[0]!.slice(0, nameAt.index))?.[0] ?? 'ccc';
+    const written = textAfterParameters(own, nameAt.index + nameAt[0].length).replace(/ !\w+ !\d+/g, '');
+    const { attributes, lacksAttributes } = getOrCreate(byText, written, () => readAttributes(written, groups));
+    const body = new BodyReader(own);
+    functions.set(name, { name, callingConvention, attributes, lacksAttributes, lines: own, body, definitions });
+  }
   return { triple, functions, globals, metadata };
 }
 
-export function isSameIrFunction(a: IrFunction | undefined, b: IrFunction | undefined): boolean {
-  const digest = (ir: IrFunction): string => JSON.stringify([ir.lines, [...ir.attributes]]);
-  return (
-    a === b || (a !== undefined && b !== undefined && digest(a) === digest(b) && a.definitions.equals(b.definitions))
-  );
+/** Lets a function's new version keep what was read of the old one. */
+export function continueIr(old: IrFunction | undefined, ir: IrFunction | undefined): void {
+  if (old?.body instanceof BodyReader && ir?.body instanceof BodyReader) ir.body.takeOver(old.body);
 }
 
-/** Numbers are left out. */
-export interface LocalNames {
-  readonly blocks: ReadonlySet<string>;
-  /** Arguments, instructions and the blocks that are branched to; also the named types that the function mentions. */
-  readonly values: ReadonlySet<string>;
-}
+export type LocalNames = Pick<FunctionBody, 'blocks' | 'values'>;
 
-const BLOCK_LABEL = /[\n{][ \t]*(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*)):/g;
-const LOCAL_NAME = /%(?:"([^"\n]*)"|([a-zA-Z_.$-][\w.$-]*))/g;
-const localNames = new WeakMap<IrFunction, LocalNames>();
 /** The function that llc makes up for a file without IR has one block. */
 const NAMES_WITHOUT_IR: LocalNames = { blocks: new Set(['entry']), values: new Set(['entry']) };
 
 export function localNamesOf(ir: IrFunction | undefined): LocalNames {
-  if (!ir) return NAMES_WITHOUT_IR;
-  if (!localNames.has(ir)) {
-    let [blocks, values]: (Set<string> | undefined)[] = [];
-    const namesBy = (pattern: RegExp): string[] =>
-      Array.from(ir.lines.join('\n').matchAll(pattern), ([, quoted, plain]) => plain ?? unescape(quoted!));
-    localNames.set(ir, {
-      get blocks() {
-        return (blocks ??= new Set(namesBy(BLOCK_LABEL)));
-      },
-      get values() {
-        return (values ??= new Set(namesBy(LOCAL_NAME)));
-      },
-    });
-  }
-  return localNames.get(ir)!;
+  return ir?.body ?? NAMES_WITHOUT_IR;
 }
 
-function readFunction(
-  name: string,
-  following: readonly string[],
-  groups: ReadonlyMap<string, string>,
-  definitions: ModuleDefinitions,
-): IrFunction {
-  const first = following[0]!;
-  const isWhole = /^\s*declare/.test(first) || /\}\s*(?:;.*)?$/.test(first);
-  const length = isWhole ? 1 : following.findIndex((line) => /^\s*\}/.test(line)) + 1;
-  const lines = following.slice(0, length || undefined);
-  const nameAt = GLOBAL_NAME.exec(first)!;
-  const callingConvention = CALLING_CONVENTION.exec(first.slice(0, nameAt.index))?.[0] ?? 'ccc';
+type Attributes = Pick<IrFunction, 'attributes' | 'lacksAttributes'>;
 
+function readAttributes(written: string, groups: ReadonlyMap<string, string>): Attributes {
   const attributes = new Map<string, string>();
-  const pending = [textAfterParameters(lines, nameAt.index + nameAt[0].length)];
+  const pending = [written];
   let lacksAttributes = false;
   for (const [depth, text] of pending.entries()) {
     for (const [, group, key, value, keyword] of text.matchAll(ATTRIBUTE)) {
@@ -121,7 +113,7 @@ function readFunction(
       else if (depth === 0) pending.push(groups.get(group)!);
     }
   }
-  return { name, callingConvention, attributes, lacksAttributes, lines, definitions };
+  return { attributes, lacksAttributes };
 }
 
 /** The text between the parameter list, which may span lines, and the opening brace. */

@@ -4,3 +4,8 @@ export function unescape(text: string): string {
     code === '\\' ? code : String.fromCharCode(parseInt(code, 16)),
   );
 }
+
+export interface NameSet {
+  has(name: string): boolean;
+  keys(): Iterable<string>;
+}

@@ -1,6 +1,5 @@
 // What is known of a function besides its code: LLVM's MachineFunctionProperties, MachineFrameInfo and
 // SIMachineFunctionInfo. Undefined means that the source does not say.
-import type { Range } from '../text/source.ts';
 
 export const PROPERTIES = [
   'isSSA',
@@ -38,9 +37,10 @@ export interface NumberedObject {
   readonly calleeSavedRegister: string | undefined;
 }
 
+/** The same object in each version of the function for as long as the edits are elsewhere. */
 export interface RegisterDeclaration {
   readonly name: string;
-  readonly registerClass: { readonly value: string; readonly range: Range } | undefined;
+  readonly registerClass: { readonly value: string } | undefined;
 }
 
 /** Where in the pipeline a dump was made. */

@@ -5,6 +5,7 @@ import type { OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
 import type { FunctionInfo } from './function-info.ts';
+import { ANALYSES, readingAs } from './input-reader.ts';
 import type { InstrPart, MachineOperand, RegisterOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import {
@@ -435,7 +436,10 @@ export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFu
   );
 }
 
-/** Declares state that lasts across edits of the body, and brings itself up to date. Asking for it records nothing. */
+/**
+ * Declares state that lasts across edits of the body, and brings itself up to date. Asking for it records nothing, so
+ * it reads `fn.info` only within a `perFunction`.
+ */
 export function perBody<T>(create: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
   return cachedBy((fn) => fn.lasting, create);
 }
@@ -447,7 +451,8 @@ function cachedBy<T>(
   return (fn) => {
     const cache = cacheOf(fn);
     let result = cache.get(analyse);
-    if (result === undefined && !cache.has(analyse)) cache.set(analyse, (result = analyse(fn)));
+    if (result === undefined && !cache.has(analyse))
+      cache.set(analyse, (result = readingAs(ANALYSES, () => analyse(fn))));
     return result as T;
   };
 }

@@ -19,8 +19,8 @@ export interface ModelContext {
 }
 
 /**
- * Declares state, such as a cache, that each function has for each GPU. It lasts across edits of the body, and is
- * dropped when the header, the IR, the RUN lines or the settings change.
+ * Declares state, such as a cache, that each function has for each GPU. It lasts across edits of the body. It is
+ * dropped when the GPUs, the RUN lines or the settings change, or what its users have read of the header or the IR.
  */
 export function perSubtarget<T, Context extends ModelContext = ModelContext>(
   create: (context: Context) => T,

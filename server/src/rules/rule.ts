@@ -8,6 +8,7 @@ import type { Lifetime } from '../release/lifetime.ts';
 import type { Release } from '../release/release.ts';
 import type { Target } from '../target/target.ts';
 import type { IrFunction } from '../ir/module.ts';
+import type { NameSet } from '../ir/names.ts';
 import type { Range } from '../text/source.ts';
 
 /** Worst first. */
@@ -130,9 +131,9 @@ export interface FunctionContext extends Reporter {
   readonly attributes: ReadonlyMap<string, string>;
   readonly hasIr: boolean;
   /** What `@name` may name: the IR's functions and variables, or without IR the file's functions. */
-  readonly globals: { has(name: string): boolean; keys(): Iterable<string> };
+  readonly globals: NameSet;
   /** The IR's numbered metadata nodes, as `!3`. */
-  readonly metadata: ReadonlySet<string>;
+  readonly metadata: NameSet;
   /** The same function and stage for another of the `subtargets`. */
   on(subtarget: Subtarget): FunctionContext;
   /** The store of `perSubtarget`. */

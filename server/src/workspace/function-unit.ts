@@ -16,20 +16,23 @@ import { assumedStage, messageOfAssumedStage } from '../rules/verify/assumed-sta
 import { impliedIrOf, isGap } from '../frontend/mir/dump.ts';
 import { scalarAt } from '../frontend/mir/header.ts';
 import type { CommonEnds } from '../text/line-list.ts';
-import { isSameIrFunction, type IrFunction } from '../ir/module.ts';
+import type { IrFunction } from '../ir/module.ts';
+import type { NameSet } from '../ir/names.ts';
+import { ANALYSES, currentReader, readingAs } from '../mir/input-reader.ts';
+import { isEqual } from '../support/is-equal.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { rangeOn, type Range } from '../text/source.ts';
 import { withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
+import { FunctionInputs } from './function-inputs.ts';
 import type { MirFunction } from '../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Fix } from '../fixes/fix.ts';
 
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
-  /** The same object while the IR's names stay the same. */
-  readonly globals: ReadonlySet<string>;
-  readonly metadata: ReadonlySet<string>;
+  readonly globals: NameSet;
+  readonly metadata: NameSet;
   readonly checks: readonly FunctionCheck[];
   readerFor(dialect: Dialect): LineReader;
   /** Set for an assembly file. */
@@ -50,8 +53,12 @@ interface Setup {
   readonly surroundings: Surroundings;
   readonly ir: IrFunction | undefined;
   readonly subtargets: readonly Subtarget[];
-  readonly memos: Map<Subtarget, Map<unknown, unknown>>;
+  /** Undefined once the memory is released, and with it the record of what the checks read. */
+  readonly inputs: FunctionInputs | undefined;
 }
+
+/** Reads what decides whether a check runs at all. */
+const DRIVER = {};
 
 /** One version of one function's text, and all that has been worked out about it. Everything is lazy. */
 export class FunctionUnit {
@@ -63,18 +70,22 @@ export class FunctionUnit {
   private knownNameRange: Range | undefined;
   private percentRegisters: boolean | undefined;
   private setup: Setup | undefined;
+  /** In place of the released ones. */
+  private reloaded: FunctionInputs | undefined;
   private diagnostics: readonly Diagnostic[] | undefined;
 
   constructor(lines: readonly string[], previous: FunctionUnit | undefined, ends: CommonEnds) {
     this.lines = lines;
     const isUsed = previous?.cut && (previous.built.size > 0 || !previous.inherited);
     const older = previous?.inherited;
-    if (isUsed) this.inherited = { text: previous.text, ends, built: previous.built, setup: previous.setup };
+    const setup = previous?.setup ?? older?.setup;
+    if (isUsed) this.inherited = { text: previous.text, ends, built: previous.built, setup };
     else if (older) {
       const prefix = Math.min(older.ends.prefix, ends.prefix);
       const suffix = Math.min(older.ends.suffix, ends.suffix);
-      this.inherited = { ...older, ends: { prefix, suffix } };
+      this.inherited = { ...older, ends: { prefix, suffix }, setup };
     }
+    if (previous) previous.setup = previous.inherited = undefined;
   }
 
   /** For another document. It shares the header, but builds its own function, since an edit changes that in place. */
@@ -109,8 +120,8 @@ export class FunctionUnit {
 
   /** The function as its first GPU sees it, for features other than diagnostics. It reports nowhere. */
   context(surroundings: Surroundings): FunctionContext {
-    const setup = this.setUp(surroundings);
-    return this.contextOf(setup, setup.subtargets[0]!, () => undefined);
+    const inputs = this.inputsOf(this.setUp(surroundings));
+    return this.contextOf(surroundings, inputs, inputs.subtargets[0]!, () => undefined);
   }
 
   /** Undefined when `analyse` has work to do. */
@@ -122,23 +133,25 @@ export class FunctionUnit {
   /** Yields between checks. Only a finished analysis is kept. */
   *analyse(surroundings: Surroundings): Generator<void, readonly Diagnostic[]> {
     const setup = this.setUp(surroundings);
+    const inputs = this.inputsOf(setup);
     const findings = new Findings();
-    for (const [round, subtarget] of setup.subtargets.entries()) {
+    for (const [round, subtarget] of inputs.subtargets.entries()) {
       let gpu: string | undefined;
-      const context: FunctionContext = this.contextOf(setup, subtarget, (rule, finding) => {
+      const context: FunctionContext = this.contextOf(surroundings, inputs, subtarget, (rule, finding) => {
         const adapted = this.adapt(rule, finding, context);
-        if (adapted) findings.add(rule, adapted, gpu, round, () => fixesOf(adapted, context));
+        const reader = currentReader();
+        if (adapted) findings.add(rule, adapted, gpu, round, () => fixesOf(adapted, context, reader));
       });
+      const holds = (rule: Rule): boolean => context.isEnabled(rule) && holdsIn(rule, context);
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
-        if ((round > 0 && !isPerGpu) || !check.rules.some((rule) => context.isEnabled(rule) && holdsIn(rule, context)))
-          continue;
+        if ((round > 0 && !isPerGpu) || !readingAs(DRIVER, () => check.rules.some(holds))) continue;
         gpu = isPerGpu && context.hasGpu ? subtarget.target.name : undefined;
         try {
-          check.run(context);
+          readingAs(check, () => check.run(context));
         } catch (error) {
           findings.add(internalError, findingOfFailure(check.rules, error, this.nameRange));
-          for (const caches of setup.memos.values()) caches.clear();
+          inputs.clearCaches();
         }
         yield;
       }
@@ -151,7 +164,7 @@ export class FunctionUnit {
     }
     const found = findings.toDiagnostics(this.text.name);
     const diagnostics = this.text.info.banner ? inDump(found, this.text) : found;
-    if (this.setup?.memos === setup.memos) this.diagnostics = diagnostics;
+    if (this.setup === setup) this.diagnostics = diagnostics;
     this.inherited = undefined;
     return diagnostics;
   }
@@ -163,7 +176,8 @@ export class FunctionUnit {
     [this.knownName, this.knownNameRange] = [this.name, this.nameRange];
     this.cut = undefined;
     this.built.clear();
-    for (const caches of this.setup?.memos.values() ?? []) caches.clear();
+    this.setup &&= { ...this.setup, inputs: undefined };
+    this.reloaded = undefined;
   }
 
   protected irOf({ module }: Surroundings): IrFunction | undefined {
@@ -183,17 +197,27 @@ export class FunctionUnit {
   private setUp(surroundings: Surroundings): Setup {
     if (this.setup?.surroundings === surroundings) return this.setup;
     const ir = this.irOf(surroundings);
-    const old = this.setup ?? (this.inherited?.text.header === this.text.header ? this.inherited.setup : undefined);
-    if (old && isSameSetting(old.surroundings, surroundings) && isSameIrFunction(old.ir, ir)) {
-      return (this.setup = { ...old, surroundings });
+    const old = this.setup ?? this.inherited?.setup;
+    const isSame = old !== undefined && isSameSetting(old.surroundings, surroundings);
+    const hasSameGpus = isSame && isEqual(old.ir?.attributes, ir?.attributes);
+    const subtargets = hasSameGpus ? old.subtargets : this.subtargetsFor(surroundings, ir);
+    const { globals, metadata } = surroundings;
+    const fresh = { text: this.text, ir, subtargets, globals, metadata };
+    const outdated = old?.inputs?.update(fresh, isSame) ?? 'analyses';
+    if (outdated !== 'nothing') this.diagnostics = undefined;
+    if (outdated !== 'analyses') return (this.setup = { surroundings, ir, subtargets, inputs: old!.inputs });
+    for (const built of [this.built, this.inherited?.built]) {
+      built?.forEach((fn) => fn.supersede());
+      built?.clear();
     }
-    this.diagnostics = undefined;
-    const subtargets = this.subtargetsFor(surroundings, ir);
-    return (this.setup = { surroundings, ir, subtargets, memos: new Map() });
+    return (this.setup = { surroundings, ir, subtargets, inputs: new FunctionInputs(fresh) });
   }
 
-  protected functionFor({ target }: Subtarget, surroundings: Surroundings): MachineFunction {
-    const { text } = this;
+  private inputsOf({ surroundings: { globals, metadata }, ir, subtargets, inputs }: Setup): FunctionInputs {
+    return inputs ?? (this.reloaded ??= new FunctionInputs({ text: this.text, ir, subtargets, globals, metadata }));
+  }
+
+  protected functionFor({ target }: Subtarget, surroundings: Surroundings, text: FunctionText): MachineFunction {
     const reader = surroundings.readerFor({ waveSize: target.waveSize, percentRegisters: this.hasPercentRegisters });
     return getOrCreate(this.built, reader, () => {
       const { built, ends } = this.inherited ?? {};
@@ -203,10 +227,14 @@ export class FunctionUnit {
     });
   }
 
-  private contextOf(setup: Setup, subtarget: Subtarget, sink: FunctionContext['report']): FunctionContext {
-    const { surroundings, ir, subtargets } = setup;
+  private contextOf(
+    surroundings: Surroundings,
+    inputs: FunctionInputs,
+    subtarget: Subtarget,
+    sink: FunctionContext['report'],
+  ): FunctionContext {
     const settings: Settings = surroundings.settings;
-    const fn = this.functionFor(subtarget, surroundings);
+    const fn = readingAs(ANALYSES, () => this.functionFor(subtarget, surroundings, inputs.text));
     const { target } = subtarget;
     const hasGpu = subtarget.origin !== 'none';
     const isEnabled = ruleFilter(settings, hasGpu ? target : undefined);
@@ -215,21 +243,23 @@ export class FunctionUnit {
       release: surroundings.release,
       target,
       hasGpu,
-      stage: stageOf(fn, subtarget.commands, settings.stage, surroundings.release),
-      subtargets,
+      stage: readingAs(ANALYSES, () => stageOf(fn, subtarget.commands, settings.stage, surroundings.release)),
+      subtargets: inputs.subtargets,
       settings,
-      ir,
+      get ir() {
+        return inputs.ir;
+      },
       attributes: subtarget.attributes,
       hasIr: surroundings.module !== undefined,
-      globals: surroundings.globals,
-      metadata: surroundings.metadata,
+      globals: inputs.globals,
+      metadata: inputs.metadata,
       isEnabled,
       report: (rule, finding) => {
         if (isEnabled(rule) && holdsIn(rule, context))
           sink(rule, isPending(rule, context) && !finding.isBeyondLlc ? { ...finding, severity: 'hint' } : finding);
       },
-      on: (other) => this.contextOf(setup, other, sink),
-      caches: getOrCreate(setup.memos, subtarget, () => new Map()),
+      on: (other) => this.contextOf(surroundings, inputs, other, sink),
+      caches: inputs.cachesOf(subtarget),
     };
     return context;
   }
@@ -243,17 +273,18 @@ function inDump(diagnostics: readonly Diagnostic[], { info, lines }: FunctionTex
 }
 
 /** A fix reads lines and instructions that the next version moves, so it must not outlive its own. */
-function fixesOf(finding: Finding, { fn, target, release }: FunctionContext): Fix[] {
+function fixesOf(finding: Finding, { fn, target, release }: FunctionContext, reader: object): Fix[] {
   fn.assertCurrent();
   const isInWords =
     !fn.info.isAssembly &&
     release.has(SPELLINGS.operandsInWords) &&
     (fn.info.isPrintedByLlc || asMir(fn).tally.hasOperandsInWords);
-  return (finding.fixes ?? []).map((fix) => ({
+  return (readingAs(reader, () => finding.fixes) ?? []).map((fix) => ({
     ...fix,
     edits: () => {
       fn.assertCurrent();
-      return isInWords ? withWaitsInWords(fix.edits(), fn, target) : fix.edits();
+      const edits = readingAs(reader, () => fix.edits());
+      return isInWords ? withWaitsInWords(edits, fn, target) : edits;
     },
   }));
 }
@@ -262,6 +293,5 @@ function isSameSetting(a: Surroundings, b: Surroundings): boolean {
   const digest = ({ commands, module }: Surroundings): string =>
     JSON.stringify([module?.triple, commands.map((command) => ({ ...command, line: 0, mcpu: command.mcpu?.name }))]);
   if (a.release !== b.release || a.settings !== b.settings || !a.module !== !b.module) return false;
-  if (a.globals !== b.globals || a.metadata !== b.metadata) return false;
   return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
 }

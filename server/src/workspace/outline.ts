@@ -1,6 +1,8 @@
 // A file's functions, each with what it depends on besides its own text.
 import { commandsOfPart, parseLlcCommands } from '../frontend/mir/run-lines.ts';
+import type { NameSet } from '../ir/names.ts';
 import type { LlcCommand } from '../mir/llc-command.ts';
+import { isEqual } from '../support/is-equal.ts';
 import type { LineList } from '../text/line-list.ts';
 import { whyForeign, type Foreignness } from './foreign.ts';
 import type { Surroundings } from './function-unit.ts';
@@ -31,7 +33,7 @@ export type Environment = Pick<Surroundings, 'release' | 'settings' | 'checks' |
 
 /** Of all the RUN lines. The same object as before while they stay the same. */
 export function runCommandsOf({ runComments }: Layout, old: Outline | undefined): readonly LlcCommand[] {
-  return old && isSameJson(old.runComments, runComments) ? old.commands : parseLlcCommands(runComments);
+  return old && isEqual(old.runComments, runComments) ? old.commands : parseLlcCommands(runComments);
 }
 
 export function outlineOf(
@@ -44,10 +46,7 @@ export function outlineOf(
   const parts = layout.parts.map((part, index): OutlinePart => {
     const before = old?.parts[index];
     const isSameRun =
-      before &&
-      commands === old!.commands &&
-      before.name === part.name &&
-      isSameJson(before.invocation, part.invocation);
+      before && commands === old!.commands && before.name === part.name && isEqual(before.invocation, part.invocation);
     const own = isSameRun ? before.surroundings.commands : commandsOf(part, commands);
     const surroundings = surroundingsOf(part, own, environment, before?.surroundings);
     const foreignness = part.invocation ? undefined : whyForeign(part.units, surroundings, lines);
@@ -84,16 +83,11 @@ function surroundingsOf(
     old.settings === environment.settings &&
     old.release === environment.release;
   if (isSame && module) return old;
-  const names = module ? module.globals.keys() : units.map(({ unit }) => unit.name);
-  const globals = keptIfEqual(old?.globals, new Set(names));
+  const globals = module?.globals ?? keptIfEqual(old?.globals, new Set(units.map(({ unit }) => unit.name)));
   if (isSame && globals === old.globals) return old;
-  return { ...environment, commands, module, globals, metadata: keptIfEqual(old?.metadata, new Set(module?.metadata)) };
+  return { ...environment, commands, module, globals, metadata: module?.metadata ?? new Set() };
 }
 
-function isSameJson(a: unknown, b: unknown): boolean {
-  return JSON.stringify(a) === JSON.stringify(b);
-}
-
-function keptIfEqual(old: ReadonlySet<string> | undefined, fresh: ReadonlySet<string>): ReadonlySet<string> {
-  return old?.size === fresh.size && [...fresh].every((name) => old.has(name)) ? old : fresh;
+function keptIfEqual(old: NameSet | undefined, fresh: NameSet): NameSet {
+  return old && isEqual([...old.keys()], [...fresh.keys()]) ? old : fresh;
 }

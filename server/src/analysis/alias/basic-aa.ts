@@ -1,6 +1,6 @@
 // Aliasing by how two pointers are computed, after LLVM's BasicAA.
-import { callOf, choicesOf, FunctionBody, valueIn, type Value } from '../../ir/body.ts';
-import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import { callOf, choicesOf, valueIn, type FunctionBody, type Value } from '../../ir/body.ts';
+import type { Definitions } from '../../ir/definitions.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { constantOf, isDisjoint, scaled, sum, type LinearExpression } from './linear-expression.ts';
 import { Pointers } from './pointers.ts';
@@ -30,11 +30,11 @@ const MOST_STEPS = 64;
 
 export class BasicAA {
   private readonly body: FunctionBody;
-  private readonly definitions: ModuleDefinitions;
+  private readonly definitions: Definitions;
   private readonly pointers: Pointers;
 
   constructor(ir: IrFunction) {
-    this.body = new FunctionBody(ir);
+    this.body = ir.body;
     this.definitions = ir.definitions;
     this.pointers = new Pointers(this.body, ir.definitions);
   }
@@ -123,7 +123,7 @@ export class BasicAA {
       if (definition === undefined) return 'unknown';
       return /addrspace\(3\).*\bglobal\s+\[\s*0\s/.test(definition) ? 'dynamic-lds' : 'global';
     }
-    const parameter = this.body.parameters.get(object);
+    const parameter = this.body.parameterOf(object);
     if (parameter) return parameter.includes('noalias') || parameter.includes('byval') ? 'function-local' : 'argument';
     const operator = this.body.operatorOf(object);
     const isNoAliasCall = operator && callOf(operator) && operator.fields[0]!.includes('noalias');

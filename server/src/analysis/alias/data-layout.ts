@@ -1,5 +1,5 @@
 // Sizes and offsets of IR types under the amdgcn data layout.
-import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import type { Definitions } from '../../ir/definitions.ts';
 import { addressSpaceOf, integerOf, isGroup, parseFields, widthOf, type Field } from '../../ir/terms.ts';
 import { bitsOfType } from '../../mir/generic-type.ts';
 
@@ -17,10 +17,10 @@ export interface TypeLayout {
 const FLOAT_BITS = new Map(Object.entries({ half: 16, bfloat: 16, float: 32, double: 64 }));
 
 export class DataLayout {
-  private readonly definitions: ModuleDefinitions;
+  private readonly definitions: Definitions;
   private readonly named = new Map<string, TypeLayout | undefined>();
 
-  constructor(definitions: ModuleDefinitions) {
+  constructor(definitions: Definitions) {
     this.definitions = definitions;
   }
 

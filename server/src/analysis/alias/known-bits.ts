@@ -1,6 +1,6 @@
 // What is known of an IR integer, after LLVM's computeKnownBits.
 import { callOf, choicesOf, valueIn, type FunctionBody, type Operator, type Value } from '../../ir/body.ts';
-import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import type { Definitions } from '../../ir/definitions.ts';
 import { argumentsOf, integerOf, parseFields, widthOf, type Field } from '../../ir/terms.ts';
 
 /** Read as unsigned numbers, the two are also the least and the greatest value. */
@@ -17,10 +17,10 @@ const MOST_WORK_ITEMS = 1024n;
 
 export class KnownBitsAnalysis {
   private readonly body: FunctionBody;
-  private readonly definitions: ModuleDefinitions;
+  private readonly definitions: Definitions;
   private readonly known = new Map<string, KnownBits>();
 
-  constructor(body: FunctionBody, definitions: ModuleDefinitions) {
+  constructor(body: FunctionBody, definitions: Definitions) {
     this.body = body;
     this.definitions = definitions;
   }
@@ -41,7 +41,7 @@ export class KnownBitsAnalysis {
     const constant = integerOf(name);
     if (constant !== undefined) return { one: constant, maybe: constant };
     const operator = this.body.operatorOf(name);
-    if (!operator) return ofRange(argumentsOf(this.body.parameters.get(name) ?? [], 'range'));
+    if (!operator) return ofRange(argumentsOf(this.body.parameterOf(name) ?? [], 'range'));
     const { opcode, fields } = operator;
     const choices = choicesOf(operator);
     if (choices) {

@@ -1,5 +1,5 @@
 // Aliasing by the metadata of two accesses, after LLVM's ScopedNoAliasAA and TypeBasedAA.
-import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import type { Definitions } from '../../ir/definitions.ts';
 import { integerOf, isGroup, parseFields, type Term } from '../../ir/terms.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 
@@ -9,10 +9,10 @@ type Node = Term | undefined;
 const DEEPEST_TYPE = 64;
 
 export class MetadataAA {
-  private readonly definitions: ModuleDefinitions;
+  private readonly definitions: Definitions;
   private readonly tuples = new Map<Node, readonly Node[]>();
 
-  constructor(definitions: ModuleDefinitions) {
+  constructor(definitions: Definitions) {
     this.definitions = definitions;
   }
 

@@ -1,6 +1,6 @@
 // Takes IR pointers apart into a base and an offset, and finds the objects that they point into.
 import { callOf, choicesOf, valueIn, type FunctionBody, type Operator, type Value } from '../../ir/body.ts';
-import type { ModuleDefinitions } from '../../ir/definitions.ts';
+import type { Definitions } from '../../ir/definitions.ts';
 import { addressSpaceOf, integerOf, parseFields, widthOf } from '../../ir/terms.ts';
 import { DataLayout, indexWidthOf } from './data-layout.ts';
 import { KnownBitsAnalysis } from './known-bits.ts';
@@ -29,13 +29,13 @@ const RETURNS_ITS_POINTER = /^@llvm\.(?:amdgcn\.make\.buffer\.rsrc|(?:launder|st
 
 export class Pointers {
   private readonly body: FunctionBody;
-  private readonly definitions: ModuleDefinitions;
+  private readonly definitions: Definitions;
   private readonly layout: DataLayout;
   private readonly knownBits: KnownBitsAnalysis;
   private readonly decomposed = new Map<Value, DecomposedPointer>();
   private readonly objects = new Map<string, ReadonlySet<string>>();
 
-  constructor(body: FunctionBody, definitions: ModuleDefinitions) {
+  constructor(body: FunctionBody, definitions: Definitions) {
     this.body = body;
     this.definitions = definitions;
     this.layout = new DataLayout(definitions);

@@ -7,7 +7,6 @@ export const AddressSpace = { flat: 0, local: 3, constant: 4, private: 5 } as co
 /** llc prints every address space but flat. A hand-written operand may leave it to the pointer's type. */
 export class AddressSpaces {
   private readonly ir: IrFunction | undefined;
-  private ofValues: Map<string, number> | undefined;
 
   constructor(ir: IrFunction | undefined) {
     this.ir = ir;
@@ -16,17 +15,12 @@ export class AddressSpaces {
   of({ addressSpace, pointer }: MemoryOperand): number {
     if (addressSpace !== AddressSpace.flat || !pointer) return addressSpace;
     if (pointer.kind === 'stack' || pointer.kind === 'fixed-stack') return AddressSpace.private;
-    if (pointer.kind === 'ir') return (this.ofValues ??= pointersOf(this.ir)).get(pointer.name.text) ?? addressSpace;
+    if (pointer.kind === 'ir') return this.ir?.body.addressSpaceOf(pointer.name.text) ?? addressSpace;
     if (pointer.kind !== 'word' || pointer.text === 'unknown-address') return addressSpace;
     if (pointer.text === 'stack') return AddressSpace.private;
     if (!pointer.text.includes(' ')) return AddressSpace.constant;
     return Number(/^`?\S+ addrspace\((\d+)\)/.exec(pointer.text)?.[1] ?? addressSpace);
   }
-}
-
-function pointersOf(ir: IrFunction | undefined): Map<string, number> {
-  const typed = (ir?.lines.join('\n') ?? '').matchAll(/addrspace\((\d+)\)\*?(?: [a-z]+)* %([\w.$-]+)/g);
-  return new Map(Array.from(typed, ([, space, name]) => [name!, Number(space)]));
 }
 
 /** The IR value that is accessed; empty when the operand names none. */

@@ -43,10 +43,6 @@ export type FencedAccesses = 'none' | 'stores' | 'all';
 /** The IR says whether the function has a fence apart from those around its barriers. */
 export function fencedAccessesOf(ir: IrFunction | undefined): FencedAccesses {
   if (!ir) return 'stores';
-  const { lines } = ir;
   // Assembly does not show which of its waits stand for a fence.
-  if (ir.isOfAssembly) return 'all';
-  const isAtBarrier = (at: number): boolean =>
-    [lines[at - 1], lines[at + 1]].some((line) => line?.includes('.barrier'));
-  return lines.some((line, at) => /^\s*fence\b/.test(line) && !isAtBarrier(at)) ? 'all' : 'none';
+  return ir.isOfAssembly || ir.body.hasFenceApartFromBarriers ? 'all' : 'none';
 }

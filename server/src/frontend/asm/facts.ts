@@ -1,4 +1,5 @@
 // What MIR's header and IR would say of a function, from its kernel descriptor and its code.
+import { BodyReader } from '../../ir/body-reader.ts';
 import { ModuleDefinitions } from '../../ir/definitions.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { NO_INFO, type FunctionInfo } from '../../mir/function-info.ts';
@@ -53,6 +54,7 @@ export function factsOf(
       lacksAttributes: true,
       isOfAssembly: true,
       lines: [],
+      body: new BodyReader([]),
       definitions: new ModuleDefinitions([]),
     },
   };

@@ -1,3 +1,4 @@
+import type { CommonEnds } from '../../text/line-list.ts';
 import { isMarker } from './markers.ts';
 
 /** Where a function's body stands among its section's lines. Without a body all three are the line count. */
@@ -17,6 +18,19 @@ export function findBody(lines: readonly string[]): BodyExtent {
   const key = lines.findIndex((line) => BODY_KEY.test(line));
   if (key < 0) return { key: lines.length, start: lines.length, end: lines.length };
   return { key, start: key + 1, end: endOfBody(lines, key, key + 1, lines.length) };
+}
+
+/** Where `body` stands after an edit above its key; undefined after any other. It stood among `lineCount` lines. */
+export function movedBody(
+  lines: readonly string[],
+  { key, start, end }: BodyExtent,
+  lineCount: number,
+  { prefix, suffix }: CommonEnds,
+): BodyExtent | undefined {
+  const shift = lines.length - lineCount;
+  if (lineCount - suffix > key || lines.slice(prefix, lines.length - suffix).some((line) => BODY_KEY.test(line)))
+    return undefined;
+  return { key: key + shift, start: start + shift, end: end + shift };
 }
 
 /** The first line from `first` on that ends the body of the key on line `key`; `limit` if none before it does. */

@@ -4,8 +4,20 @@ import {
   type FunctionInfo,
   type NumberedObject,
   type ObjectKind,
+  type RegisterDeclaration,
 } from '../../mir/function-info.ts';
-import { booleanAt, itemsAt, nodeAt, scalarAt, type Header, type YamlNode } from './header.ts';
+import { commonEnds } from '../../text/line-list.ts';
+import {
+  booleanAt,
+  idOf,
+  itemsAt,
+  nodeAt,
+  scalarAt,
+  templateOf,
+  type Header,
+  type YamlNode,
+  type YamlScalar,
+} from './header.ts';
 
 /** The header's lists of numbered objects, by the prefix that refers to them. */
 export const OBJECT_LISTS = {
@@ -15,17 +27,14 @@ export const OBJECT_LISTS = {
   'jump-table': ['jumpTable', 'entries'],
 } as const;
 
-export function readFunctionInfo(header: Header): FunctionInfo {
+export function readFunctionInfo(header: Header, previous?: FunctionInfo): FunctionInfo {
   const [frame, own] = [nodeAt(header, 'frameInfo'), nodeAt(header, 'machineFunctionInfo')];
   const objects = (kind: ObjectKind): Map<number, NumberedObject> =>
-    new Map(itemsAt(header, ...OBJECT_LISTS[kind]).map((row) => [Number(scalarAt(row, 'id')?.value), objectOf(row)]));
+    new Map(itemsAt(header, ...OBJECT_LISTS[kind]).map((row) => [Number(idOf(row)), objectOf(templateOf(row))]));
   const calleeSaved = nodeAt(header, 'calleeSavedRegisters');
   return {
     ...Object.fromEntries(PROPERTIES.map((name) => [name, booleanAt(header, name)])),
-    virtualRegisters: itemsAt(header, 'registers').flatMap((row) => {
-      const name = scalarAt(row, 'id')?.value;
-      return name ? { name, registerClass: scalarAt(row, 'class') } : [];
-    }),
+    virtualRegisters: declarationsOf(itemsAt(header, 'registers'), previous?.virtualRegisters ?? []),
     objects: {
       stack: objects('stack'),
       'fixed-stack': objects('fixed-stack'),
@@ -50,6 +59,27 @@ export function readFunctionInfo(header: Header): FunctionInfo {
       nodeAt(header, 'frameInfo', 'framePointerPolicy') !== undefined ||
       ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
   };
+}
+
+/** Those outside the edit are the objects of `old`, and the list is `old` itself if none has changed. */
+function declarationsOf(
+  items: readonly YamlNode[],
+  old: readonly RegisterDeclaration[],
+): readonly RegisterDeclaration[] {
+  const classes = new Map<YamlNode, YamlScalar | undefined>();
+  const fresh: RegisterDeclaration[] = [];
+  for (const row of items) {
+    const [name, template] = [idOf(row), templateOf(row)];
+    if (!classes.has(template)) classes.set(template, scalarAt(template, 'class'));
+    if (name) fresh.push({ name, registerClass: classes.get(template) });
+  }
+  const { prefix, suffix } = commonEnds(
+    old,
+    fresh,
+    (a, b) => a.name === b.name && a.registerClass?.value === b.registerClass?.value,
+  );
+  if (prefix === old.length && prefix === fresh.length) return old;
+  return old.slice(0, prefix).concat(fresh.slice(prefix, fresh.length - suffix), old.slice(old.length - suffix));
 }
 
 function objectOf(row: YamlNode): NumberedObject {

@@ -1,8 +1,9 @@
 import { readDump } from './dump.ts';
-import { joinHeaders, parseHeader, scalarAt, type Header } from './header.ts';
+import { scalarAt, type Header } from './header.ts';
+import { readHeader } from './header-reader.ts';
 import type { CommonEnds } from '../../text/line-list.ts';
 import type { FunctionSource } from '../../mir/machine-function.ts';
-import { endOfBody, findBody, type BodyExtent } from './body-extent.ts';
+import { endOfBody, findBody, movedBody, type BodyExtent } from './body-extent.ts';
 import { readFunctionInfo } from './function-info.ts';
 
 /** A function's text, cut up. A dump's lines are respelt, and its header holds only the name and the properties. */
@@ -32,14 +33,16 @@ export function readFunctionText(lines: readonly string[], previous?: FunctionTe
       body: { ...previous.body, end: previous.body.end + lines.length - previous.lines.length },
     };
   }
-  const body = findBody(lines);
-  const header = joinHeaders([parseHeader(lines.slice(0, body.key), 0), parseHeader(lines.slice(body.end), body.end)]);
+  const isUpdate = previous && ends && !previous.info.banner;
+  const body = (isUpdate && movedBody(lines, previous.body, previous.lines.length, ends)) || findBody(lines);
+  const earlier = isUpdate ? { ...ends, header: previous.header, lineCount: previous.lines.length } : undefined;
+  const header = readHeader(lines, body, earlier);
   return {
     lines,
     name: scalarAt(header, 'name')?.value ?? '',
     header,
     body,
-    info: readFunctionInfo(header),
+    info: readFunctionInfo(header, previous?.info),
   };
 }
 

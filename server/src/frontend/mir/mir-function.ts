@@ -18,21 +18,23 @@ export interface MirBody {
 
 /** A function that was read from MIR, with the syntax that only MIR's own rules and editor features need. */
 export class MirFunction extends MachineFunction {
-  readonly header: Header;
   readonly reader: LineReader;
-  private readonly extent: BodyExtent;
+  private readonly source: FunctionText;
   private readonly parsed: MirBody;
 
   constructor(text: FunctionText, reader: LineReader, parsed: MirBody, code: FunctionCode) {
     super(text, reader.isa, code);
-    this.header = text.header;
     this.reader = reader;
-    this.extent = text.body;
+    this.source = text;
     this.parsed = parsed;
   }
 
+  get header(): Header {
+    return readAll(this.source.header);
+  }
+
   get body(): BodyExtent {
-    return readAll(this.extent);
+    return readAll(this.source.body);
   }
 
   /** The parse of each body line; the first is that of line `body.start`. */

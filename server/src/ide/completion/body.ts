@@ -6,7 +6,7 @@ import type { Register, RegisterClass } from '../../target/register.ts';
 import { plainClassNames } from '../../target/register-classes.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
-import { itemsAt, scalarAt } from '../../frontend/mir/header.ts';
+import { idOf, itemsAt } from '../../frontend/mir/header.ts';
 import { instructionFlagsOf } from '../../release/dialect.ts';
 import { localNamesOf } from '../../ir/module.ts';
 import { REGISTER_FLAGS } from '../../frontend/mir/registers.ts';
@@ -132,14 +132,14 @@ function references(context: FunctionContext, prefix: string): Suggestion[] {
   const { fn, ir, target } = context;
   const objects = Object.entries(OBJECT_LISTS).flatMap(([kind, path]) =>
     matching(
-      itemsAt(asMir(fn).header, ...path).flatMap((row) => scalarAt(row, 'id')?.value ?? []),
+      itemsAt(asMir(fn).header, ...path).flatMap((row) => idOf(row) ?? []),
       `%${kind}.`,
       prefix,
       'name',
     ),
   );
   const indices = prefix.startsWith('%su') ? target.isa.subregisterIndices().map(({ name }) => name) : [];
-  const values = ir && prefix.startsWith('%i') ? localNamesOf(ir).values : [];
+  const values = ir && prefix.startsWith('%i') ? localNamesOf(ir).values.keys() : [];
   return [
     ...blocks(context, prefix),
     ...objects,

@@ -35,7 +35,7 @@ function checkLabel(context: FunctionContext, { label, line }: MachineBasicBlock
   // Nearly every label has only its IR block, which the pattern would be slow to find harmless.
   if (attributes && !/^%ir-block\.[\w.$-]+$/.test(attributes.text)) checkAttributes(context, line, attributes);
   if (!irName || (hasIr && !ir) || localNamesOf(ir).blocks.has(irName.text)) return;
-  const names = nearestNames(irName.text, localNamesOf(ir).blocks);
+  const names = nearestNames(irName.text, localNamesOf(ir).blocks.keys());
   const range = rangeOn(line, irName);
   context.report(undefinedIrName, {
     range,

@@ -2,9 +2,10 @@
 import { virtualRegistersOf } from '../../analysis/virtual-registers.ts';
 import type { Fix } from '../../fixes/fix.ts';
 import { deleteLine } from '../../frontend/mir/lines.ts';
-import { itemsAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import { idOf, itemsAt, scalarAt, templateOf, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { localNamesOf } from '../../ir/module.ts';
 import { perSubtarget } from '../../model/context.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
@@ -42,34 +43,44 @@ export function checkRows(context: FunctionContext): void {
   checkLiveInCopies(context);
 }
 
-/** The lists that have no duplicate. An edit of the body leaves their rows as they are. */
-const cleanListsOf = perSubtarget(() => new Set<readonly YamlNode[]>());
+/** The pairs of rows with one id, the later first. An edit of the body leaves them as they are. */
+const duplicatesOf = perSubtarget(() => new Map<string, readonly (readonly [YamlNode, YamlNode])[]>());
 
 function checkIds(context: FunctionContext, rule: Rule, path: readonly string[], prefix: string): void {
-  const rows = itemsAt(asMir(context.fn).header, ...path);
-  if (rows.length < 2 || cleanListsOf(context).has(rows)) return;
-  const first = new Map<string, YamlScalar>();
-  for (const row of rows) {
-    const id = scalarAt(row, 'id');
-    const earlier = id && first.get(id.value);
-    if (id && !earlier) first.set(id.value, id);
-    if (!earlier) continue;
+  const find = (): [YamlNode, YamlNode][] => findDuplicates(itemsAt(asMir(context.fn).header, ...path));
+  for (const [row, earlier] of getOrCreate(duplicatesOf(context), prefix, find)) {
+    const id = scalarAt(row, 'id')!;
     context.report(rule, {
       range: id.range,
       message: `${prefix}${id.value} is already declared`,
-      related: [{ range: earlier.range, message: 'The first declaration' }],
+      related: [{ range: scalarAt(earlier, 'id')!.range, message: 'The first declaration' }],
       fixes: removingLine(context, id, /^\s*-\s*\{[^{}]*\}\s*$/),
     });
   }
-  if (first.size === rows.length) cleanListsOf(context).add(rows);
+}
+
+function findDuplicates(rows: readonly YamlNode[]): [YamlNode, YamlNode][] {
+  let last = -1;
+  // llc prints the ids in rising order.
+  if (rows.every((row) => last < (last = Number(idOf(row))))) return [];
+  const first = new Map<string, YamlNode>();
+  const duplicates: [YamlNode, YamlNode][] = [];
+  for (const row of rows) {
+    const id = idOf(row);
+    if (id === undefined) continue;
+    if (first.has(id)) duplicates.push([row, first.get(id)!]);
+    else first.set(id, row);
+  }
+  return duplicates;
 }
 
 function checkAllocas(context: FunctionContext): void {
   const { fn, ir, hasIr } = context;
   for (const row of hasIr && !ir ? [] : itemsAt(asMir(fn).header, 'stack')) {
-    const name = scalarAt(row, 'name');
-    if (!name?.value || localNamesOf(ir).values.has(name.value)) continue;
-    const names = nearestNames(name.value, localNamesOf(ir).values);
+    const written = scalarAt(templateOf(row), 'name')?.value;
+    if (!written || localNamesOf(ir).values.has(written)) continue;
+    const name = scalarAt(row, 'name')!;
+    const names = nearestNames(name.value, localNamesOf(ir).values.keys());
     context.report(undefinedIrName, {
       range: name.range,
       message: `The IR function has no alloca %${name.value}${didYouMean(names)}`,

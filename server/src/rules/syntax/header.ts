@@ -2,7 +2,14 @@
 import { perSubtarget } from '../../model/context.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { MappingSchema, Schema } from '../../release/function-schema.ts';
-import { nodeAt, scalarAt, type YamlMapping, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import {
+  nodeAt,
+  scalarAt,
+  templateOf,
+  type YamlMapping,
+  type YamlNode,
+  type YamlScalar,
+} from '../../frontend/mir/header.ts';
 import { rangeOn, type Range } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
@@ -74,14 +81,15 @@ export const headerErrors: FunctionCheck = {
 class SchemaWalk {
   readonly reports: RuleFinding[] = [];
   private readonly isa: Isa;
+  private readonly mayLackKeys: readonly YamlNode[];
 
   constructor({ fn, target, release }: FunctionContext) {
     this.isa = target.isa;
     const { header, lines } = asMir(fn);
     // A broken key is left out of the tree, and may be the one that seems to be missing.
-    const schema = header.errors.length > 0 ? { ...release.schema, required: [] } : release.schema;
+    this.mayLackKeys = header.errors.length > 0 ? [header, ...header.entries.map(({ value }) => value)] : [];
     const first = Math.min(asMir(fn).body.key, lines.length - 1);
-    this.checkMapping(header, schema, rangeOn(first, { start: 0, end: lines[first]!.length }));
+    this.checkMapping(header, release.schema, rangeOn(first, { start: 0, end: lines[first]!.length }));
   }
 
   private checkMapping(node: YamlMapping, schema: MappingSchema, owner: Range): void {
@@ -99,7 +107,7 @@ class SchemaWalk {
       seen.add(key.value);
     }
     const missing = requiredKeys(node, schema).filter((name) => !seen.has(name) && !meant.has(name));
-    if (missing.length === 0) return;
+    if (missing.length === 0 || this.mayLackKeys.includes(node)) return;
     this.report(
       missingKey,
       node.entries[0]?.key.range ?? owner,
@@ -112,10 +120,20 @@ class SchemaWalk {
       if (node.kind === 'mapping') this.checkMapping(node, schema, key.range);
       else if (!isNull(node)) this.reportValue(node, key, 'keys of its own');
     } else if (schema.kind === 'sequence') {
-      if (node.kind === 'sequence') for (const item of node.items) this.checkNode(item, schema.item, key);
+      if (node.kind === 'sequence') this.checkRows(node.items, schema.item, key);
       else if (!isNull(node)) this.reportValue(node, key, 'a list');
     } else if (node.kind !== 'scalar') this.reportValue(node, key, 'a single value');
     else if (node.value !== '<none>') this.checkScalar(node, schema, key);
+  }
+
+  private checkRows(rows: readonly YamlNode[], schema: Schema, key: YamlScalar): void {
+    const clean = new Set<YamlNode>();
+    for (const row of rows) {
+      if (clean.has(templateOf(row))) continue;
+      const count = this.reports.length;
+      this.checkNode(row, schema, key);
+      if (this.reports.length === count) clean.add(templateOf(row));
+    }
   }
 
   private checkScalar(node: YamlScalar, schema: Schema, key: YamlScalar): void {

@@ -107,7 +107,6 @@ function newOperand({ fn, release }: FunctionContext): Sign | undefined {
   return { range: instruction.range(operand), what: `'${instruction.operation.textOf(operand)}'`, lifetime };
 }
 
-/** The header's result lasts as long as the header. */
 const signOfHeader = perSubtarget(signInHeader);
 
 function signInHeader({ fn, release }: FunctionContext): Sign | undefined {

@@ -97,7 +97,7 @@ function checkObject(verifier: InstrVerifier, reference: ObjectReference): void 
   const { scope } = verifier;
   const row = scope.fn.info.objects[kind].get(number);
   const declaredName = row?.name;
-  if (scope.fn.info.isBroken || (row && (!irName || irName.text === declaredName))) return;
+  if ((row && (!irName || irName.text === declaredName)) || scope.fn.info.isBroken) return;
   const written = `%${kind}.${number}`;
   const [list] = OBJECT_LISTS[kind];
   if (row) {

@@ -154,5 +154,5 @@ function shouldReturn(context: FunctionContext, { opcode, block }: MachineInstr)
   const isFinal = opcode.isCall || mayEndFunction(opcode);
   const isSketch = fn.hasVirtualRegisters && fn.blocks.length === 1 && !ir;
   if (isFinal || isSketch || !tracksLiveness(fn) || isPassTest(context)) return false;
-  return dominatorsOf(fn).isReachable(block) && !ir?.lines.some((line) => /\bunreachable\b/.test(line));
+  return dominatorsOf(fn).isReachable(block) && !ir?.body.hasUnreachable;
 }

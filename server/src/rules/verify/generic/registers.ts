@@ -7,14 +7,12 @@ import { buildMI, virtualOperand } from '../../../mir/build-mi.ts';
 import { RegisterFlag, type MachineOperand, type PhysicalOperand, type VirtualOperand } from '../../../mir/operand.ts';
 import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import type { Register } from '../../../target/register.ts';
-import { booleanAt } from '../../../frontend/mir/header.ts';
 import { isSameType } from '../../../mir/generic-type.ts';
 import { defineRule } from '../../define.ts';
 import { droppingFlag } from '../../operation/syntax-fixes.ts';
 import { Trait } from '../../operation/traits.ts';
 import type { InstrVerifier } from '../../operation/verifier.ts';
 import { isCommonGeneric, retyping, typedOf } from './typed.ts';
-import { asMir } from '../../../frontend/mir/mir-function.ts';
 import type { Property } from '../../../mir/function-info.ts';
 
 function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand is VirtualOperand {
@@ -26,7 +24,7 @@ function isClassless(verifier: InstrVerifier, operand: MachineOperand): operand 
 }
 
 function says(verifier: InstrVerifier, property: Property): boolean {
-  return booleanAt(asMir(verifier.scope.fn).header, property) === true;
+  return verifier.scope.fn.info[property] === true;
 }
 
 export const genericAfterSelect = defineRule({

@@ -1,0 +1,175 @@
+// Cuts a header by its indentation into keys, and a key's block into rows, and hands the YAML parser one at a time.
+// Functions share most of them, an edit changes few, and a broken one costs one error and spares the others.
+import type { CommonEnds } from '../../text/line-list.ts';
+import { rangeOn } from '../../text/source.ts';
+import type { BodyExtent } from './body-extent.ts';
+import type { Header, HeaderError, YamlEntry, YamlNode } from './header.ts';
+import { isBlankOrComment, withoutMarker } from './markers.ts';
+import { NumberedRow, parseYaml, placeEntries, placeNode, type ParsedYaml } from './yaml.ts';
+
+const KEY = /^(?:[A-Za-z]|[^\s#:-][^:]*:(?:\s|$))/;
+const KEY_ALONE = /^[A-Za-z_]\w*[ \t]*:(?:[ \t]+(?:#.*)?)?$/;
+const FIRST_ROW = /^([ \t]*)(?:(-)|[A-Za-z][\w-]*[ \t]*:)(?:\s|$)/;
+const NUMBERED_ROW = /^( *- \{ id: )(\d+)(?=,)/;
+/** A row is parsed below a key, which makes its indentation count. */
+const ANY_KEY = 'key:\n';
+const [TAB, SPACE, HASH] = [9, 32, 35];
+
+/** The header of the section's last version, and what the lines of the two versions share. */
+export interface EarlierHeader extends CommonEnds {
+  readonly header: Header;
+  readonly lineCount: number;
+}
+
+export function readHeader(lines: readonly string[], body: BodyExtent, earlier?: EarlierHeader): Header {
+  const reader = new HeaderReader(lines, earlier);
+  reader.readKeys(0, body.key);
+  reader.readKeys(body.end, lines.length);
+  return reader.header;
+}
+
+class ParsedHeader implements Header {
+  readonly kind = 'mapping';
+  readonly entries: YamlEntry[] = [];
+  readonly errors: HeaderError[] = [];
+  /** By their line, those that have only one. The next version takes them over. */
+  readonly rows: (NumberedRow | undefined)[] = [];
+}
+
+class HeaderReader {
+  readonly header = new ParsedHeader();
+  private readonly lines: readonly string[];
+  private readonly earlier: EarlierHeader | undefined;
+
+  constructor(lines: readonly string[], earlier: EarlierHeader | undefined) {
+    this.lines = lines;
+    this.earlier = earlier;
+  }
+
+  readKeys(first: number, end: number): void {
+    const content = this.firstContent(first, end);
+    if (content === end) return;
+    // The keys may all be indented, or in braces.
+    const isRegular = /^[A-Za-z]/.test(this.lines[content]!);
+    if (!isRegular && parseYaml(this.textOf(first, end)).root?.kind === 'mapping') return this.readWhole(first, end);
+    for (let start = content, line = start + 1; start < end; line++) {
+      if (line < end && !this.startsKey(line)) continue;
+      this.readKey(start, line);
+      start = line;
+    }
+  }
+
+  private startsKey(line: number): boolean {
+    const text = this.lines[line]!;
+    return text.charCodeAt(0) !== SPACE && KEY.test(text);
+  }
+
+  private readKey(first: number, end: number): void {
+    const top = end > first + 1 && KEY_ALONE.test(this.lines[first]!) ? this.firstContent(first + 1, end) : end;
+    const [, indent, dash] = (top < end && FIRST_ROW.exec(this.lines[top]!)) || [];
+    const { root } = indent === undefined ? {} : parseYaml(this.lines[first]!);
+    if (root?.kind !== 'mapping') return this.readWhole(first, end);
+    const [items, entries]: [YamlNode[], YamlEntry[]] = [[], []];
+    for (let start = top, line = start + 1; start < end; line++) {
+      if (line < end && !startsRow(this.lines[line]!, indent!.length, dash !== undefined)) continue;
+      if (dash) this.readItem(start, line, items);
+      else this.readEntry(start, line, entries);
+      start = line;
+    }
+    const { key } = placeEntries(root, first)[0]!;
+    this.header.entries.push({ key, value: dash ? { kind: 'sequence', items } : { kind: 'mapping', entries } });
+  }
+
+  private readWhole(first: number, end: number): void {
+    const parsed = parseYaml(this.textOf(first, end));
+    if (parsed.root?.kind !== 'mapping') this.fail(parsed, first, first, end, "a key of the function, such as 'name:'");
+    else for (const entry of placeEntries(parsed.root, first)) this.header.entries.push(entry);
+  }
+
+  private readEntry(first: number, end: number, entries: YamlEntry[]): void {
+    const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
+    const value = valueOf(parsed);
+    if (value?.kind !== 'mapping') this.fail(parsed, first - 1, first, end, "a key and ':'");
+    else for (const entry of placeEntries(value, first - 1)) entries.push(entry);
+  }
+
+  private readItem(first: number, end: number, items: YamlNode[]): void {
+    const row = (end === first + 1 ? this.earlierRow(first) : undefined) ?? this.readNumberedRow(first, end);
+    if (row) {
+      if (end === first + 1) this.keep(row, first);
+      return void items.push(row);
+    }
+    const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
+    const value = valueOf(parsed);
+    if (value?.kind !== 'sequence') this.fail(parsed, first - 1, first, end, "a row that starts with '- '");
+    else for (const item of value.items) items.push(placeNode(item, first - 1));
+  }
+
+  /** Thousands of rows differ only in their number, so the parser is given 0 for it. */
+  private readNumberedRow(first: number, end: number): NumberedRow | undefined {
+    const text = this.textOf(first, end);
+    const found = NUMBERED_ROW.exec(text);
+    const value = found ? valueOf(parseYaml(`${ANY_KEY}${found[1]}0${text.slice(found[0].length)}`)) : undefined;
+    const template = value?.kind === 'sequence' && value.items.length === 1 ? value.items[0] : undefined;
+    const isNumbered = template?.kind === 'mapping' && template.entries[0]?.key.value === 'id';
+    return isNumbered ? new NumberedRow(template, found![2]!, first - 1) : undefined;
+  }
+
+  private earlierRow(line: number): NumberedRow | undefined {
+    const { earlier, lines } = this;
+    if (!(earlier?.header instanceof ParsedHeader)) return undefined;
+    if (line < earlier.prefix) return earlier.header.rows[line];
+    const shift = lines.length - earlier.lineCount;
+    return line >= lines.length - earlier.suffix ? earlier.header.rows[line - shift]?.moved(shift) : undefined;
+  }
+
+  private keep(row: NumberedRow, line: number): void {
+    const { rows } = this.header;
+    while (rows.length < line) rows.push(undefined);
+    rows.push(row);
+  }
+
+  /** `parsed` starts on line `origin`. */
+  private fail({ error }: ParsedYaml, origin: number, first: number, end: number, expected: string): void {
+    let last = end - 1;
+    while (last > first && isBlankOrComment(this.plain(last))) last--;
+    const line = error ? Math.max(first, Math.min(origin + error.line, last)) : this.firstContent(first, last);
+    const text = this.plain(line);
+    this.header.errors.push({
+      range: rangeOn(line, { start: Math.max(0, text.search(/\S/)), end: text.length }),
+      message: error ? `This is not valid YAML: ${error.reason}` : `Expected ${expected}`,
+    });
+  }
+
+  private firstContent(first: number, end: number): number {
+    let line = first;
+    while (line < end && isBlankOrComment(this.plain(line))) line++;
+    return line;
+  }
+
+  private textOf(first: number, end: number): string {
+    if (end === first + 1) return this.plain(first);
+    return Array.from({ length: end - first }, (_, offset) => this.plain(first + offset)).join('\n');
+  }
+
+  private plain(line: number): string {
+    const text = this.lines[line]!;
+    const first = text.charCodeAt(0);
+    return first === SPACE || (first >= 97 && first <= 122) ? text : withoutMarker(text);
+  }
+}
+
+/** A line with less indentation stays in the row above it, where the parser refuses it. */
+function startsRow(text: string, indent: number, isOfList: boolean): boolean {
+  const first = text.charCodeAt(indent);
+  if (!(first > SPACE) || first === HASH) return false;
+  for (let at = 0; at < indent; at++) if (text.charCodeAt(at) !== SPACE && text.charCodeAt(at) !== TAB) return false;
+  if (indent === 0 && isBlankOrComment(withoutMarker(text))) return false;
+  // A key's list may stand at the key's own indentation.
+  return isOfList || !/^\s*-(?:\s|$)/.test(text);
+}
+
+/** What stands below `ANY_KEY`. */
+function valueOf({ root }: ParsedYaml): YamlNode | undefined {
+  return root?.kind === 'mapping' && root.entries.length === 1 ? root.entries[0]!.value : undefined;
+}

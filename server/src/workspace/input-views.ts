@@ -1,0 +1,234 @@
+// A function's header and IR as the checks get them. Each view answers for the newest version and records the read, so
+// state that outlives an edit may hold one.
+import type { FunctionText } from '../frontend/mir/function-text.ts';
+import type { FunctionBody, Operator, Value } from '../ir/body.ts';
+import type { Definitions } from '../ir/definitions.ts';
+import type { IrFunction } from '../ir/module.ts';
+import type { NameSet } from '../ir/names.ts';
+import type { Field } from '../ir/terms.ts';
+import type { FunctionInfo } from '../mir/function-info.ts';
+import { currentReader, FEATURES } from '../mir/input-reader.ts';
+import { readAll } from '../mir/reads.ts';
+import type { Subtarget } from '../mir/subtargets.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
+import type { InputLog, Query } from './input-log.ts';
+
+/** All that can change without a change of the function's code, GPUs or settings. */
+export interface Inputs {
+  readonly text: FunctionText;
+  readonly ir: IrFunction | undefined;
+  readonly subtargets: readonly Subtarget[];
+  readonly globals: NameSet;
+  readonly metadata: NameSet;
+}
+
+type Log = InputLog<Inputs>;
+
+// An instance of a class, so that it is compared by identity.
+const HEADER: Query<Inputs, FunctionText['header']> = ({ text }) => text.header;
+const INFO: Query<Inputs> = ({ text }, key) => text.info[key as keyof FunctionInfo];
+
+/** `info` is from `viewOfInfo`. */
+export function viewOfText(log: Log, info: FunctionInfo): FunctionText {
+  const { text } = log.inputs;
+  const { name, lines, body } = text;
+  return {
+    name,
+    lines,
+    body,
+    info,
+    // Nearly every feature reads it, for its ranges, which no state may hold.
+    get header() {
+      return currentReader() === FEATURES || text !== log.inputs.text ? text.header : log.read(HEADER);
+    },
+  };
+}
+
+class InfoView {
+  static readonly #fields = new Map<string, PropertyDescriptor>();
+  readonly #log: Log;
+
+  constructor(log: Log) {
+    this.#log = log;
+    for (const key of Object.keys(log.inputs.text.info))
+      Object.defineProperty(this, key, getOrCreate(InfoView.#fields, key, InfoView.#fieldOf));
+  }
+
+  static readonly #fieldOf = (key: string): PropertyDescriptor => ({
+    enumerable: true,
+    get(this: InfoView) {
+      // They count as code, like the classes that the body gives: the analyses find the changed ones themselves.
+      return key === 'virtualRegisters' ? readAll(this.#log.inputs.text.info[key]) : this.#log.read(INFO, key);
+    },
+  });
+}
+
+export function viewOfInfo(log: Log): FunctionInfo {
+  return new InfoView(log) as unknown as FunctionInfo;
+}
+
+/** Makes the views of one set of names. */
+function namesView(select: (inputs: Inputs) => NameSet | undefined): (log: Log) => NameSet {
+  const has: Query<Inputs, boolean> = (inputs, name) => select(inputs)?.has(name) ?? false;
+  const all: Query<Inputs, string[]> = (inputs) => [...(select(inputs)?.keys() ?? [])];
+  return (log) => ({ has: (name) => log.read(has, name), keys: () => log.read(all) });
+}
+
+export const viewOfGlobals = namesView(({ globals }) => globals);
+export const viewOfMetadata = namesView(({ metadata }) => metadata);
+const viewOfValues = namesView(({ ir }) => ir?.body.values);
+const viewOfBlocks = namesView(({ ir }) => ir?.body.blocks);
+
+type Attributes = ReadonlyMap<string, string>;
+
+interface AttributeQueries {
+  readonly all: Query<Inputs, Attributes>;
+  readonly one: Query<Inputs, string | undefined>;
+}
+
+function queriesOf(select: (inputs: Inputs) => Attributes | undefined): AttributeQueries {
+  return { all: (inputs) => select(inputs) ?? new Map(), one: (inputs, name) => select(inputs)?.get(name) };
+}
+
+class AttributesView implements Attributes {
+  private readonly log: Log;
+  private readonly queries: AttributeQueries;
+
+  constructor(log: Log, queries: AttributeQueries) {
+    this.log = log;
+    this.queries = queries;
+  }
+
+  get(name: string): string | undefined {
+    return this.log.read(this.queries.one, name);
+  }
+
+  has(name: string): boolean {
+    return this.get(name) !== undefined;
+  }
+
+  get size(): number {
+    return this.all.size;
+  }
+
+  forEach(visit: (value: string, name: string, all: Attributes) => void): void {
+    this.all.forEach(visit);
+  }
+
+  entries(): MapIterator<[string, string]> {
+    return this.all.entries();
+  }
+
+  keys(): MapIterator<string> {
+    return this.all.keys();
+  }
+
+  values(): MapIterator<string> {
+    return this.all.values();
+  }
+
+  [Symbol.iterator](): MapIterator<[string, string]> {
+    return this.entries();
+  }
+
+  private get all(): Attributes {
+    return this.log.read(this.queries.all);
+  }
+}
+
+export function viewsOfSubtargets(log: Log): Subtarget[] {
+  return log.inputs.subtargets.map((subtarget, index) => {
+    const queries = queriesOf(({ subtargets }) => subtargets[index]?.attributes);
+    return { ...subtarget, attributes: new AttributesView(log, queries) };
+  });
+}
+
+const ATTRIBUTES = queriesOf(({ ir }) => ir?.attributes);
+const OF_IR = {
+  callingConvention: ({ ir }) => ir?.callingConvention,
+  lacksAttributes: ({ ir }) => ir?.lacksAttributes,
+  name: ({ ir }) => ir?.name,
+  lines: ({ ir }) => ir?.lines,
+  definition: ({ ir }, name) => ir?.definitions.get(name),
+  hasUnreachable: ({ ir }) => ir?.body.hasUnreachable,
+  hasFence: ({ ir }) => ir?.body.hasFenceApartFromBarriers,
+  addressSpace: ({ ir }, name) => ir?.body.addressSpaceOf(name),
+  parameter: ({ ir }, name) => ir?.body.parameterOf(name),
+  operator: ({ ir }, name) => ir?.body.operatorOf(name),
+  firstValue: ({ ir }, name) => ir?.body.firstValueInBlockOf(name),
+  isInCycle: ({ ir }, name) => ir?.body.isInCycle(name),
+  exists: ({ ir }) => ir !== undefined,
+} satisfies Record<string, Query<Inputs>>;
+
+/** Each reader has its own, and a new one for each version of the IR: analyses of the IR are keyed by it. */
+export function viewOfIr(log: Log): IrFunction | undefined {
+  const { ir } = log.inputs;
+  return log.own(ir, () => (log.read(OF_IR.exists) ? new IrView(log, ir!) : undefined));
+}
+
+/** Once its function has left the IR, all state that holds it is dropped. */
+class IrView implements IrFunction, FunctionBody, Definitions {
+  readonly isOfAssembly: boolean;
+  readonly attributes: Attributes;
+  readonly values: NameSet;
+  readonly blocks: NameSet;
+  readonly body = this;
+  readonly definitions = this;
+  private readonly log: Log;
+
+  constructor(log: Log, { isOfAssembly = false }: IrFunction) {
+    this.log = log;
+    this.isOfAssembly = isOfAssembly;
+    this.attributes = new AttributesView(log, ATTRIBUTES);
+    this.values = viewOfValues(log);
+    this.blocks = viewOfBlocks(log);
+  }
+
+  get name(): string {
+    return this.log.read(OF_IR.name)!;
+  }
+
+  get callingConvention(): string {
+    return this.log.read(OF_IR.callingConvention)!;
+  }
+
+  get lacksAttributes(): boolean {
+    return this.log.read(OF_IR.lacksAttributes)!;
+  }
+
+  get lines(): readonly string[] {
+    return this.log.read(OF_IR.lines)!;
+  }
+
+  get hasUnreachable(): boolean {
+    return this.log.read(OF_IR.hasUnreachable)!;
+  }
+
+  get hasFenceApartFromBarriers(): boolean {
+    return this.log.read(OF_IR.hasFence)!;
+  }
+
+  get(name: string): string | undefined {
+    return this.log.read(OF_IR.definition, name);
+  }
+
+  addressSpaceOf(name: string): number | undefined {
+    return this.log.read(OF_IR.addressSpace, name);
+  }
+
+  parameterOf(name: string): Field | undefined {
+    return this.log.read(OF_IR.parameter, name);
+  }
+
+  operatorOf(value: Value): Operator | undefined {
+    return typeof value === 'string' ? this.log.read(OF_IR.operator, value) : value;
+  }
+
+  firstValueInBlockOf(name: string): string | undefined {
+    return this.log.read(OF_IR.firstValue, name);
+  }
+
+  isInCycle(name: string): boolean {
+    return this.log.read(OF_IR.isInCycle, name)!;
+  }
+}
