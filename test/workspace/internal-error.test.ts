@@ -2,7 +2,7 @@ import assert from 'node:assert/strict';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
-import { Forecast } from '../../server/src/workspace/lit/forecast.ts';
+import { Predictor } from '../../server/src/workspace/lit/predictor.ts';
 import { mir, open } from '../support/analyse.ts';
 import { releases } from '../support/isa.ts';
 import { DPP, DPP_CODE, WRITE } from '../support/samples.ts';
@@ -37,14 +37,14 @@ body: |
 ...
 `;
     assert.deepEqual(codesOf(open(text)), ['lit/check-fails']);
-    const original = Object.getOwnPropertyDescriptor(Forecast.prototype, 'resultsOf');
-    Forecast.prototype.resultsOf = () => assert.fail('on purpose');
+    const original = Object.getOwnPropertyDescriptor(Predictor.prototype, 'resultsOf');
+    Predictor.prototype.resultsOf = () => assert.fail('on purpose');
     try {
       const [only, ...others] = open(text).diagnostics();
       assert.deepEqual([only.code, others], ['verify/internal-error', []]);
       assert.match(only.message, /^Internal error in the lit checks \(on purpose\)/);
     } finally {
-      Object.defineProperty(Forecast.prototype, 'resultsOf', original);
+      Object.defineProperty(Predictor.prototype, 'resultsOf', original);
     }
   });
 });

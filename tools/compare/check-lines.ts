@@ -17,16 +17,16 @@ function withFileCheck(text: string): string {
 
 function judge(file: string, folder: string): void {
   const { lit, source, outline } = open(withFileCheck(readFileSync(file, 'utf8')), { llvm });
-  const [forecast] = lit.forecasts;
-  if (!forecast) return console.log(`left out, no RUN line to predict: ${basename(file)}`);
-  const reasons = outline.functions.map((placed) => whyNotWritable(lit, placed, forecast));
+  const [predictor] = lit.predictors;
+  if (!predictor) return console.log(`left out, no RUN line to predict: ${basename(file)}`);
+  const reasons = outline.functions.map((placed) => whyNotWritable(lit, placed, predictor));
   for (const [index, reason] of reasons.entries())
     if (reason) console.log(`unsure: ${basename(file)} ${outline.functions[index]!.unit.text.name}: ${reason}`);
   unsure += reasons.filter(Boolean).length;
   written += reasons.filter((reason) => !reason).length;
   if (reasons.every(Boolean)) return;
 
-  const text = source.applyEdits(writeChecks(lit, outline.functions, forecast)).toString();
+  const text = source.applyEdits(writeChecks(lit, outline.functions, predictor)).toString();
   const path = join(folder, basename(file));
   writeFileSync(path, text);
   const fail = (why: string): void => {
@@ -52,7 +52,7 @@ function judge(file: string, folder: string): void {
   const again = open(text, { llvm, only: ['lit'] });
   const warning = again.diagnostics().find(({ severity }) => severity === 'warning');
   if (warning) fail(`we report the result on line ${warning.range.start.line + 1}: ${warning.message}`);
-  const edits = writeChecks(again.lit, again.outline.functions, again.lit.forecasts[0]!);
+  const edits = writeChecks(again.lit, again.outline.functions, again.lit.predictors[0]!);
   if (again.source.applyEdits(edits).toString() !== text) fail('writing them again changes the file');
 }
 

@@ -7,6 +7,7 @@ import { fileURLToPath } from 'node:url';
 import { parseArgs } from 'node:util';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { moveInstruction } from '../../server/src/ide/move.ts';
+import { seeded } from '../../test/meaning/mutations.ts';
 import { releases } from '../tables/shipped.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
@@ -35,12 +36,10 @@ const files = positionals.flatMap((path) =>
         .map((name) => join(path, name))
     : [path],
 );
-let state = Number(values.seed);
 
 const read = (file: string): string => readFileSync(file, 'utf8');
 const ending = (suffix: string): string[] => files.filter((file) => file.endsWith(suffix));
-const below = (limit: number): number =>
-  Math.floor(((state = (Math.imul(state, 1664525) + 1013904223) >>> 0) / 2 ** 32) * limit);
+const below = seeded(Number(values.seed));
 const functionsOf = (text: string): string[] => text.split(/^(?=---\s*$)/m).filter((part) => /^name:/m.test(part));
 const isProblem = ({ severity }: { severity: string }): boolean => severity !== 'info';
 

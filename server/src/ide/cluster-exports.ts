@@ -4,16 +4,16 @@ import { isPositionExport } from '../analysis/exports.ts';
 import { exportsByRegion, gatherAfter } from '../fixes/gather-exports.ts';
 import type { MachineInstr } from '../mir/machine-function.ts';
 import type { MirDocument } from '../workspace/document.ts';
-import { cursorAt, type Move } from './move.ts';
+import { movableAt, type Move } from './move.ts';
 
 /**
  * Makes the exports of the line's scheduling region adjacent: positions first, each kind in its order. Only
  * exports move, so everything else keeps its order. Undefined when the line holds no export.
  */
 export function clusterExports(document: MirDocument, line: number): Move | undefined {
-  const cursor = cursorAt(document, line);
-  if (!cursor?.instruction.opcode.isEXP) return undefined;
-  const { fn, start, graph, instruction } = cursor;
+  const movable = movableAt(document, line);
+  if (!movable?.instruction.opcode.isEXP) return undefined;
+  const { fn, start, graph, instruction } = movable;
   const { source } = document;
   const exports = exportsByRegion(fn, graph).find((region) => region.includes(instruction));
   if (!exports) return { refusal: 'This scheduling region has no two exports that can be moved' };

@@ -30,7 +30,7 @@ interface Piece extends LineRange {
 }
 
 /** An instruction under the cursor. */
-interface Cursor {
+interface Movable {
   readonly fn: MachineFunction;
   /** The line of the file at which the function starts. */
   readonly start: number;
@@ -41,7 +41,7 @@ interface Cursor {
 }
 
 /** The first instruction from `line` to `lastLine`. */
-export function cursorAt(document: MirDocument, line: number, lastLine = line): Cursor | undefined {
+export function movableAt(document: MirDocument, line: number, lastLine = line): Movable | undefined {
   const placed = document.functionAt(line);
   if (!placed) return undefined;
   const { start, end } = placed;
@@ -59,9 +59,9 @@ export function moveInstruction(
   direction: Direction,
   lastLine = line,
 ): Step | Refusal | undefined {
-  const cursor = cursorAt(document, line, lastLine);
-  if (!cursor) return undefined;
-  const { fn, start, end, instruction } = cursor;
+  const movable = movableAt(document, line, lastLine);
+  if (!movable) return undefined;
+  const { fn, start, end, instruction } = movable;
   const { source } = document;
   const refuse = (reason: string): Refusal => ({ refusal: `Cannot move ${direction}: ${reason}` });
   const { block } = instruction;
@@ -69,7 +69,7 @@ export function moveInstruction(
   if (lastLine > end || fn.blocks.some((other) => other.index > block.index && isSelected(other)))
     return refuse('the selection reaches into another block');
   const own = pieceOf(fn, instruction, line === lastLine ? instruction : block.instructions.findLast(isSelected));
-  const other = stepPast(cursor, own, own, direction);
+  const other = stepPast(movable, own, own, direction);
   if ('reason' in other) return refuse(other.reason);
 
   // The neighbour's lines hop over, so that the editor's cursor stays on its instruction. What lies between the two
@@ -89,14 +89,14 @@ export function moveInstruction(
 
 /** Undefined when the line holds no instruction. */
 export function reachOf(document: MirDocument, line: number): Reach | undefined {
-  const cursor = cursorAt(document, line);
-  if (!cursor) return undefined;
-  const own = pieceOf(cursor.fn, cursor.instruction);
+  const movable = movableAt(document, line);
+  if (!movable) return undefined;
+  const own = pieceOf(movable.fn, movable.instruction);
   const limit = (direction: Direction): ReachLimit => {
     for (let steps = 0, passed = own; ; steps++) {
-      const step = stepPast(cursor, own, passed, direction);
+      const step = stepPast(movable, own, passed, direction);
       if ('reason' in step)
-        return { ...step, steps, line: cursor.start + (direction === 'up' ? passed.first : passed.last) };
+        return { ...step, steps, line: movable.start + (direction === 'up' ? passed.first : passed.last) };
       passed = step;
     }
   };
@@ -105,7 +105,7 @@ export function reachOf(document: MirDocument, line: number): Reach | undefined 
 
 /** The piece beyond `passed`, if `own` may pass that too. */
 function stepPast(
-  { fn, start, graph }: Cursor,
+  { fn, start, graph }: Movable,
   own: Piece,
   passed: Piece,
   direction: Direction,

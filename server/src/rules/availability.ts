@@ -1,6 +1,6 @@
 // What a GPU has no encoding for: to report it, and to keep it out of fixes.
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
-import { lackOf } from '../target/missing-registers.ts';
+import { describeMissingRegister } from '../target/missing-registers.ts';
 import type { Target } from '../target/target.ts';
 import type { FunctionContext } from './rule.ts';
 import { listOf } from '../support/wording.ts';
@@ -16,7 +16,9 @@ export function whyUnavailable({ subtargets }: FunctionContext, inserted: readon
   const targets = subtargets.length > 1 ? subtargets.map(({ target }) => target).filter(isRealGpu) : [];
   for (const { opcode, reads, writes } of targets.length > 0 ? inserted : []) {
     const lacking = targets.filter(
-      (target) => !target.supports(opcode) || [...reads, ...writes].some(({ register }) => lackOf(register, target)),
+      (target) =>
+        !target.supports(opcode) ||
+        [...reads, ...writes].some(({ register }) => describeMissingRegister(register, target)),
     );
     const gpus = listOf([...new Set(lacking.map(({ name }) => name))]);
     if (lacking.length > 0) return `the ${opcode.name} that it needs is not valid on ${gpus}`;

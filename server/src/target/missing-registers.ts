@@ -3,7 +3,10 @@ import type { Register } from './register.ts';
 import type { Target } from './target.ts';
 
 /** Completes "There is no ...". */
-export function lackOf({ family, index, bits, shortName }: Register, target: Target): string | undefined {
+export function describeMissingRegister(
+  { family, index, bits, shortName }: Register,
+  target: Target,
+): string | undefined {
   const { generation } = target;
   const end = index + Math.ceil(bits / 32);
   switch (family) {

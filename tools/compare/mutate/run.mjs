@@ -3,10 +3,11 @@ import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
 import { parseArgs } from 'node:util';
+import { mirFiles } from '../../../test/conformance/lib/mir-text.mjs';
 import { diagnose } from '../../../test/support/analyse.ts';
 import { llcOnMir } from '../../llvm.mjs';
 import { mutationsWith, seededRandom } from './mutations.mjs';
-import { mirFilesIn, specimensOf } from './specimens.mjs';
+import { specimensOf } from './specimens.mjs';
 
 const REQUIRED_AGREEMENT = 0.99;
 const { values: options, positionals } = parseArgs({
@@ -58,7 +59,7 @@ function mutate({ head, body }) {
   }
 }
 
-const specimens = mirFilesIn(positionals)
+const specimens = mirFiles(positionals)
   .flatMap(specimensOf)
   .map((specimen) => ({ specimen, rank: random() }))
   .sort((a, b) => a.rank - b.rank)

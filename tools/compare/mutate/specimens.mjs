@@ -1,21 +1,9 @@
 // Cuts MIR files into single functions, each with only the IR that it needs, so that llc reads one in milliseconds.
-import { readdirSync, readFileSync, statSync } from 'node:fs';
-import { join } from 'node:path';
+import { readFileSync } from 'node:fs';
 
 const MOST_LINES = 250;
 const MOST_IR_LINES = 600;
 const NAME = /[@%$](?:"[^"]*"|[\w.$-]+)|[#!]\d+/g;
-
-export function mirFilesIn(paths) {
-  return paths.flatMap((path) =>
-    statSync(path).isDirectory()
-      ? readdirSync(path, { recursive: true })
-          .filter((name) => name.endsWith('.mir'))
-          .sort()
-          .map((name) => join(path, name))
-      : [path],
-  );
-}
 
 /** Each has llc's `flags`, and `head` and `body`, which joined are a whole file. */
 export function specimensOf(file) {

@@ -8,7 +8,7 @@ import {
 } from '@amdgpu-mir/shared';
 import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
-import { cursorAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
+import { movableAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
 import { bestMoveAt } from '../../ide/stall-move.ts';
 import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
@@ -62,7 +62,7 @@ export const reorder: Feature = {
       ...shortening,
       ...moves,
       ...cluster,
-      ...(cursorAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : []),
+      ...(movableAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : []),
     ];
   },
 };

@@ -7,7 +7,7 @@ import { entryWaitsOf } from '../../model/waitcnt/entry.ts';
 import { placeAbove, type Demand } from '../../fixes/waitcnt-generator.ts';
 import { countsOfNeeds, type RequiredWait } from '../../model/waitcnt/required-waits.ts';
 
-interface Lack {
+interface Missing {
   readonly place: Point;
   readonly needs: readonly RequiredWait[];
   readonly ldsWrite?: RequiredWait | undefined;
@@ -15,14 +15,14 @@ interface Lack {
 
 export class OtherGpu {
   private readonly context: FunctionContext;
-  private lacks: Map<string, Lack[]> | undefined;
+  private missing: Map<string, Missing[]> | undefined;
 
   constructor(context: FunctionContext) {
     this.context = context;
   }
 
   demandAt(place: Point, withLdsWrite: boolean): Demand {
-    const needs = (this.lacksByPlace().get(keyOf(place)) ?? []).flatMap(({ needs, ldsWrite }) =>
+    const needs = (this.missingByPlace().get(keyOf(place)) ?? []).flatMap(({ needs, ldsWrite }) =>
       withLdsWrite && ldsWrite ? [...needs, ldsWrite] : needs,
     );
     // The last need of a counter is the one that counts.
@@ -34,15 +34,15 @@ export class OtherGpu {
     return { target, counts: entryWaitsOf(analyzeWaitcnt(this.context).model.info, fn.blocks[0]!).missing };
   }
 
-  private lacksByPlace(): Map<string, Lack[]> {
-    if (this.lacks) return this.lacks;
+  private missingByPlace(): Map<string, Missing[]> {
+    if (this.missing) return this.missing;
     const { missingWaits, flushes } = analyzeWaitcnt(this.context);
     const flushed = Array.from(flushes, ([block, { need }]) => ({
       place: { block, index: block.instructions.length },
       needs: [need],
     }));
-    const all: Lack[] = [...missingWaits, ...flushed];
-    return (this.lacks = groupBy(all, ({ place }) => keyOf(placeAbove(place.block, place.index))));
+    const all: Missing[] = [...missingWaits, ...flushed];
+    return (this.missing = groupBy(all, ({ place }) => keyOf(placeAbove(place.block, place.index))));
   }
 }
 

@@ -16,7 +16,7 @@ import { finish } from '../steps.ts';
 import { reportDirectives } from './directive-findings.ts';
 import { applyExpectations, type Outcome } from './expectations.ts';
 import { findingsOfFailures } from './failure-findings.ts';
-import { Forecast } from './forecast.ts';
+import { Predictor } from './predictor.ts';
 import { LitTest, type CheckLine } from './test.ts';
 import type { TestVersion } from './write-checks.ts';
 
@@ -25,7 +25,7 @@ export class LitCaches {
   private readonly readerFor: (release: Release, dialect: Dialect) => LineReader;
   private readonly tests = new WeakMap<Outline['commands'], LitTest>();
   private readonly expectations = new WeakMap<Outline['commands'], boolean>();
-  private readonly forecasts = new Map<Release, Forecast>();
+  private readonly predictors = new Map<Release, Predictor>();
 
   constructor(readerFor: (release: Release, dialect: Dialect) => LineReader) {
     this.readerFor = readerFor;
@@ -40,11 +40,11 @@ export class LitCaches {
     return getOrCreate(this.tests, outline.commands, () => new LitTest(outline));
   }
 
-  forecastOf(release: Release): Forecast {
+  predictorOf(release: Release): Predictor {
     return getOrCreate(
-      this.forecasts,
+      this.predictors,
       release,
-      () => new Forecast(release, (dialect) => this.readerFor(release, dialect)),
+      () => new Predictor(release, (dialect) => this.readerFor(release, dialect)),
     );
   }
 }
@@ -56,7 +56,7 @@ export class LitChecker implements TestVersion {
   readonly source: SourceText;
   readonly checks: readonly CheckLine[];
   /** For each release that the file may be from, if we can predict its llc. */
-  readonly forecasts: readonly Forecast[];
+  readonly predictors: readonly Predictor[];
   private readonly sections: readonly Section[];
   private readonly isEnabled: (rule: Rule) => boolean;
   private best: { readonly outcome: Outcome | undefined; readonly failure?: Finding } | undefined;
@@ -78,7 +78,9 @@ export class LitChecker implements TestVersion {
     const isOneFile =
       parts.length === 1 && !parts[0]!.invocation && parts[0]!.name === undefined && misplaced.length === 0;
     const canPredict = isOneFile && this.test.waitRuns.length > 0 && surroundings.settings.llvm !== 'other';
-    this.forecasts = canPredict ? releases.filter(({ isKnown }) => isKnown).map((each) => caches.forecastOf(each)) : [];
+    this.predictors = canPredict
+      ? releases.filter(({ isKnown }) => isKnown).map((each) => caches.predictorOf(each))
+      : [];
   }
 
   /** Under the release that the CHECK lines fit best. */
@@ -105,17 +107,17 @@ export class LitChecker implements TestVersion {
     const { outline, test, checks } = this;
     const ir = this.sections.find(({ kind }) => kind === 'module')?.lines;
     let [outcome, least]: [Outcome | undefined, number] = [undefined, Infinity];
-    for (const forecast of this.forecasts) {
+    for (const predictor of this.predictors) {
       for (const placed of outline.functions) {
-        for (const run of test.waitRuns) forecast.predictionOf(placed, run);
+        for (const run of test.waitRuns) predictor.predictionOf(placed, run);
         yield;
       }
-      const results = forecast.resultsOf(test.waitRuns, outline, checks, ir);
+      const results = predictor.resultsOf(test.waitRuns, outline, checks, ir);
       // Of two that fail in as many blocks, the one that gets further.
       const misfit = [...(results?.values() ?? [])]
         .flatMap(({ failures }) => failures)
         .reduce((sum, { line }) => sum + 1 + 1 / (line + 2), 0);
-      if (results && misfit < least) [outcome, least] = [{ forecast, results }, misfit];
+      if (results && misfit < least) [outcome, least] = [{ predictor, results }, misfit];
       if (least === 0) break;
     }
     return outcome;
@@ -135,7 +137,7 @@ export class LitChecker implements TestVersion {
     try {
       reportDirectives(test, checks, outline, report);
       const outcome = isEnabled(LIT_RULES.checkFails) ? this.outcome : undefined;
-      for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.forecast) : [])
+      for (const finding of outcome ? findingsOfFailures(outcome.results, this, outcome.predictor) : [])
         report(LIT_RULES.checkFails, finding);
       if (isEnabled(LIT_RULES.checkFails) && this.best?.failure) findings.add(internalError, this.best.failure);
     } catch (error) {

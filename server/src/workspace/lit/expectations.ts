@@ -8,13 +8,13 @@ import { partitionPoint } from '../../support/partition-point.ts';
 import { rangeOn } from '../../text/source.ts';
 import { withFixes, type Diagnostic } from '../diagnostic.ts';
 import type { PlacedFunction } from '../outline.ts';
-import type { Forecast } from './forecast.ts';
+import type { Predictor } from './predictor.ts';
 import type { RunResult } from './run-checks.ts';
 import type { WaitRun } from './test.ts';
 import type { TestVersion } from './write-checks.ts';
 
 export interface Outcome {
-  readonly forecast: Forecast;
+  readonly predictor: Predictor;
   readonly results: ReadonlyMap<WaitRun, RunResult>;
 }
 
@@ -94,7 +94,7 @@ function describeMissingWait(
   const runs = Array.from(outcome?.results ?? [], ([run, { expecting }]) => ({
     run,
     expecting,
-    prediction: outcome!.forecast.predictionOf(placed, run),
+    prediction: outcome!.predictor.predictionOf(placed, run),
   })).filter(({ run, prediction }) => run.groups.includes(group) && gpus.includes(prediction.gpu));
   const fixing = runs.filter(({ prediction }) => prediction.causes.has(range.start.line - placed.start));
   const [check] = fixing.flatMap(({ prediction, expecting }) =>
@@ -110,7 +110,7 @@ function describeMissingWait(
   if (fixing.length > 0)
     return asInfo(diagnostic, `${pass} fixes it in this test, and no CHECK line expects that (source: ${rule.source})`);
   if (!commands.some(({ passes }) => passes.includes(pass))) return asInfo(diagnostic, 'A test of a pass may not care');
-  const { major } = outcome?.forecast.release ?? placed.part.surroundings.release;
+  const { major } = outcome?.predictor.release ?? placed.part.surroundings.release;
   const isLeft = !isIn(major, rule) || runs.some(({ prediction, run }) => !prediction.doubt && run.groups[0] === group);
   return asInfo(
     diagnostic,

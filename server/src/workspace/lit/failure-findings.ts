@@ -7,7 +7,7 @@ import type { Finding } from '../../rules/rule.ts';
 import { groupBy } from '../../support/group-by.ts';
 import { listOf } from '../../support/wording.ts';
 import { rangeOn } from '../../text/source.ts';
-import type { Forecast } from './forecast.ts';
+import type { Predictor } from './predictor.ts';
 import type { FailedCheck, RunResult } from './run-checks.ts';
 import type { WaitRun } from './test.ts';
 import { whyNotWritable, writeChecks, type TestVersion } from './write-checks.ts';
@@ -18,12 +18,12 @@ const UNUSED_DEPCTR_BITS = 0x60;
 export function findingsOfFailures(
   results: ReadonlyMap<WaitRun, RunResult>,
   version: TestVersion,
-  forecast: Forecast,
+  predictor: Predictor,
 ): Finding[] {
   const all = [...results.values()].flatMap(({ failures }) => failures);
   const older = version.outline.surroundings.settings.llvm === 'auto' ? all.find(isOfOlderLlc) : undefined;
   if (older) {
-    const message = `An llc before LLVM 22 prints this, so the CHECK lines are not matched: llc ${forecast.release.major} ${reasonOf(older)}`;
+    const message = `An llc before LLVM 22 prints this, so the CHECK lines are not matched: llc ${predictor.release.major} ${reasonOf(older)}`;
     return [{ range: rangeOn(older.line, spanOfPattern(older.directive)), severity: 'info', message }];
   }
   const byLine = groupBy(all, ({ line }) => line);
@@ -31,7 +31,7 @@ export function findingsOfFailures(
     const { line, directive, placed } = failures[0]!;
     const sentences = Array.from(groupBy(failures, reasonOf), ([reason, same], index) => {
       const gpus = listOf([...new Set(same.map(({ prediction }) => prediction.gpu))]);
-      return `${index === 0 ? 'This check will fail on' : 'On'} ${gpus}: llc ${forecast.release.major} ${reason}`;
+      return `${index === 0 ? 'This check will fail on' : 'On'} ${gpus}: llc ${predictor.release.major} ${reason}`;
     });
     const span = spanOfPattern(directive);
     return {
@@ -42,11 +42,11 @@ export function findingsOfFailures(
         const isSameForAll = sentences.length === 1 && failures.length === readers.length;
         const rewrite: Fix = {
           title: `Update the CHECK lines of ${placed.unit.text.name}`,
-          edits: () => writeChecks(version, [placed], forecast),
+          edits: () => writeChecks(version, [placed], predictor),
         };
         return [
           ...(isSameForAll ? fixOfLine(failures[0]!) : []),
-          ...(whyNotWritable(version, placed, forecast) ? [] : [rewrite]),
+          ...(whyNotWritable(version, placed, predictor) ? [] : [rewrite]),
         ];
       },
     };

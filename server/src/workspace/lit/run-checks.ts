@@ -26,10 +26,10 @@ export interface RunResult {
 }
 
 /** The verdicts on the last version's blocks, by their input. */
-export type BlockCache = Map<string, BlockResult & { readonly directives: readonly CheckDirective[] }>;
+export type BlockResults = Map<string, BlockResult & { readonly directives: readonly CheckDirective[] }>;
 
 /** One line of a body, or all the text between two bodies. */
-interface Stretch {
+interface OutputPart {
   readonly start: number;
   readonly of: PredictedFunction | undefined;
   readonly line: PredictedLine | undefined;
@@ -47,10 +47,10 @@ export function runChecks(
   ir: string,
   functions: readonly PredictedFunction[],
   matcher: PatternMatcher,
-  cache: BlockCache,
+  cache: BlockResults,
 ): RunResult {
-  const { text, stretches } = outputOf(ir, functions);
-  const indexAt = (offset: number): number => partitionPoint(stretches, ({ start }) => start <= offset) - 1;
+  const { text, parts } = outputOf(ir, functions);
+  const indexAt = (offset: number): number => partitionPoint(parts, ({ start }) => start <= offset) - 1;
   const directives = checks.map(({ directive }) => directive);
   const failures: FailedCheck[] = [];
   const expecting = new Map<number, CheckLine>();
@@ -60,7 +60,7 @@ export function runChecks(
   let isInDoubt = false;
   for (const { first, last, start, end } of blocksOf(directives, text, matcher)) {
     const [own, input] = [directives.slice(first, last), text.slice(start, end)];
-    const covered = stretches.slice(indexAt(start), indexAt(end - 1) + 1);
+    const covered = parts.slice(indexAt(start), indexAt(end - 1) + 1);
     isInDoubt = (isInDoubt && covered[0]!.of !== undefined) || covered.some(({ of }) => of?.prediction.doubt);
     if (isInDoubt) continue;
     const old = known.get(input);
@@ -69,23 +69,23 @@ export function runChecks(
     if (matcher.budget > 0) cache.set(input, { directives: own, matches, failure });
 
     for (const [index, span] of matches) {
-      const { of, line } = stretches[indexAt(start + span.start)]!;
+      const { of, line } = parts[indexAt(start + span.start)]!;
       const cause = line?.cause === undefined ? undefined : of!.placed.start + line.cause;
       if (cause !== undefined && !expecting.has(cause)) expecting.set(cause, checks[first + index]!);
     }
     if (typeof failure !== 'object') continue;
-    const rest = stretches.slice(indexAt(start + failure.at), indexAt(end - 1) + 1);
+    const rest = parts.slice(indexAt(start + failure.at), indexAt(end - 1) + 1);
     const failed = isSure(own, failure, rest[0]!) && describe(checks[first + failure.index]!, failure, rest);
     if (failed) failures.push(failed);
   }
   return { failures, expecting };
 }
 
-function outputOf(ir: string, functions: readonly PredictedFunction[]): { text: string; stretches: Stretch[] } {
-  const [texts, stretches]: [string[], Stretch[]] = [[], []];
+function outputOf(ir: string, functions: readonly PredictedFunction[]): { text: string; parts: OutputPart[] } {
+  const [texts, parts]: [string[], OutputPart[]] = [[], []];
   let start = 0;
   const add = (text: string, of?: PredictedFunction, line?: PredictedLine): void => {
-    stretches.push({ start, of, line });
+    parts.push({ start, of, line });
     texts.push(text);
     start += text.length;
   };
@@ -97,14 +97,14 @@ function outputOf(ir: string, functions: readonly PredictedFunction[]): { text: 
     lines.forEach((line, index) => add(own[index]!, each, line));
   }
   add('...\n');
-  return { text: texts.join(''), stretches };
+  return { text: texts.join(''), parts };
 }
 
 /** A block that fails gets a second chance, without the parts of its patterns that are about unsure text. */
 function matchLeniently(
   directives: readonly CheckDirective[],
   input: string,
-  covered: readonly Stretch[],
+  covered: readonly OutputPart[],
   matcher: PatternMatcher,
 ): BlockResult {
   const strict = matchBlock(directives, input, matcher);
@@ -128,7 +128,7 @@ function matchLeniently(
   return mayBeOfUnsureText ? { ...lenient, failure: 'unknown' } : lenient;
 }
 
-function isSure(directives: readonly CheckDirective[], { index, kind }: CheckFailure, { line }: Stretch): boolean {
+function isSure(directives: readonly CheckDirective[], { index, kind }: CheckFailure, { line }: OutputPart): boolean {
   if (kind === 'excluded' && (!line || line.surePart !== undefined)) return false;
   const follows = ({ suffix }: CheckDirective): boolean => suffix === 'NEXT' || suffix === 'SAME' || suffix === 'EMPTY';
   const isPlaced = (directive: CheckDirective): boolean =>
@@ -143,7 +143,7 @@ function isSure(directives: readonly CheckDirective[], { index, kind }: CheckFai
 }
 
 /** `rest` is the block from where the failure is. */
-function describe(check: CheckLine, { kind }: CheckFailure, rest: readonly Stretch[]): FailedCheck | undefined {
+function describe(check: CheckLine, { kind }: CheckFailure, rest: readonly OutputPart[]): FailedCheck | undefined {
   const { suffix, pattern } = check.directive;
   const opcode = OPCODE.exec(pattern)?.[0];
   const printed =
@@ -152,6 +152,6 @@ function describe(check: CheckLine, { kind }: CheckFailure, rest: readonly Stret
       : suffix === 'NEXT' || suffix === 'EMPTY'
         ? rest[1]?.line
         : rest.slice(1).find(({ line }) => opcode && line?.opcode?.name === opcode)?.line;
-  const of = rest.find((stretch) => stretch.of)?.of;
+  const of = rest.find((part) => part.of)?.of;
   return of && { ...check, ...of, kind, printed };
 }

@@ -7,7 +7,7 @@ import { partitionPoint } from '../../support/partition-point.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { SourceText, TextEdit } from '../../text/source.ts';
 import type { Outline, PlacedFunction } from '../outline.ts';
-import type { Forecast } from './forecast.ts';
+import type { Predictor } from './predictor.ts';
 import { withOwners, type OwnedCheck } from './owners.ts';
 import type { PredictedLine } from './predict.ts';
 import { checksWith, type CheckLine, type LitTest, type WaitRun } from './test.ts';
@@ -24,17 +24,21 @@ const UNUSED_NOTE =
 const ANYTHING = '{{.*}}';
 
 /** Why the function's CHECK lines cannot be written, if they cannot. Completes "because ...". */
-export function whyNotWritable({ test }: TestVersion, placed: PlacedFunction, forecast: Forecast): string | undefined {
-  const bodies = bodiesOf(test, placed, forecast);
+export function whyNotWritable(
+  { test }: TestVersion,
+  placed: PlacedFunction,
+  predictor: Predictor,
+): string | undefined {
+  const bodies = bodiesOf(test, placed, predictor);
   return typeof bodies === 'string' ? bodies : undefined;
 }
 
 /** A function that is not writable keeps its lines. The edits count lines within the file. */
-export function writeChecks(version: TestVersion, wanted: readonly PlacedFunction[], forecast: Forecast): TextEdit[] {
+export function writeChecks(version: TestVersion, wanted: readonly PlacedFunction[], predictor: Predictor): TextEdit[] {
   const { test, outline, source } = version;
   const written = new Map(
     wanted.flatMap((placed) => {
-      const bodies = bodiesOf(test, placed, forecast);
+      const bodies = bodiesOf(test, placed, predictor);
       return typeof bodies === 'string' ? [] : [[placed, bodies] as const];
     }),
   );
@@ -85,7 +89,7 @@ export function writeChecks(version: TestVersion, wanted: readonly PlacedFunctio
 function bodiesOf(
   test: LitTest,
   placed: PlacedFunction,
-  forecast: Forecast,
+  predictor: Predictor,
 ): Map<string, readonly PredictedLine[]> | string {
   const { waitRuns, fileChecks } = test;
   const prefixes = [...new Set(waitRuns.flatMap((run) => run.prefixes))];
@@ -95,10 +99,10 @@ function bodiesOf(
       fileChecks.filter((each) => each.prefixes.some(({ text }) => text === prefix)).length > runsWith(prefix).length,
   );
   if (foreign) return `${foreign} also serves a RUN line whose output we cannot predict`;
-  const doubt = waitRuns.map((run) => forecast.predictionOf(placed, run).doubt).find(Boolean);
+  const doubt = waitRuns.map((run) => predictor.predictionOf(placed, run).doubt).find(Boolean);
   if (doubt) return doubt;
 
-  const linesOf = (run: WaitRun): readonly PredictedLine[] => forecast.predictionOf(placed, run).lines;
+  const linesOf = (run: WaitRun): readonly PredictedLine[] => predictor.predictionOf(placed, run).lines;
   const texts = new Map(waitRuns.map((run) => [run, patternsOf(linesOf(run), false).join('\n')]));
   const chosen = new Map<WaitRun, string>();
   for (const prefix of prefixes.sort((a, b) => runsWith(b).length - runsWith(a).length)) {

@@ -19,7 +19,7 @@ interface Run {
 }
 
 /** What a finding is about in one dump. */
-interface Sighting {
+interface Occurrence {
   readonly diagnostic: Diagnostic;
   readonly instruction: MachineInstr | undefined;
   readonly run: Run;
@@ -45,7 +45,7 @@ export function* atFirstAppearance(
   const runs: Run[] = [];
   for (const { history } of dumps.filter(({ index }) => index === 0)) {
     const own = history.filter(({ placed }) => placed);
-    let seen: Sighting[] = [];
+    let seen: Occurrence[] = [];
     for (const dump of own) {
       const diagnostics = (byStart.get(dump.start) ?? []).filter((each) => !isInsertedLater(each, dump, own.at(-1)!));
       byStart.delete(dump.start);
@@ -72,7 +72,7 @@ function isInsertedLater({ rule, severity }: Diagnostic, dump: PassDump, last: P
 }
 
 /** Continues the runs of the previous dump, and starts one for each other finding. */
-function follow(seen: readonly Sighting[], diagnostics: readonly Diagnostic[], dump: PassDump): Sighting[] {
+function follow(seen: readonly Occurrence[], diagnostics: readonly Diagnostic[], dump: PassDump): Occurrence[] {
   if (diagnostics.length === 0) return [];
   const { successors } = seen.length > 0 ? lineageOf(functionOf(dump.previous!), functionOf(dump)) : {};
   const keyOf = ({ code, severity, message }: Diagnostic, line: number | undefined): string =>

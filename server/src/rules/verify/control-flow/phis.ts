@@ -137,16 +137,16 @@ function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
   const named = new Set(inputs.map((input) => input.block.number));
   const sourceOf = (input: PhiInput): MachineBasicBlock | undefined => fn.blockByNumber.get(input.block.number);
   const foreign = inputs.filter((input) => !sourceOf(input)?.successors.includes(block));
-  const unserved = block.predecessors.filter(({ number }) => !named.has(number));
-  if (foreign.length + unserved.length === 0) return true;
+  const withoutInput = block.predecessors.filter(({ number }) => !named.has(number));
+  if (foreign.length + withoutInput.length === 0) return true;
 
   // Where a successor list is wrong, that is the cause.
-  const strangers = foreign.filter(
+  const wrongInputs = foreign.filter(
     (input) => sourceOf(input) && !successorMismatchOf(fn, sourceOf(input)!).missing.includes(block),
   );
-  const lacking = unserved.filter((other) => !successorMismatchOf(fn, other).extra.includes(block));
+  const lacking = withoutInput.filter((other) => !successorMismatchOf(fn, other).extra.includes(block));
   const names = listOf(lacking.map(({ name }) => name));
-  for (const input of strangers) {
+  for (const input of wrongInputs) {
     const rename = lacking
       .slice(0, 3)
       .map((other) =>
@@ -155,7 +155,7 @@ function checkEdges(context: FunctionContext, phi: MachineInstr): boolean {
     context.report(notPredecessor, {
       range: phi.range(input.block),
       message: `bb.${input.block.number} is not a predecessor of ${block.name}${names && `; there is no input for ${names}`}`,
-      fixes: strangers.length > lacking.length ? [...rename, dropFix(phi, input)] : rename,
+      fixes: wrongInputs.length > lacking.length ? [...rename, dropFix(phi, input)] : rename,
     });
   }
   if (foreign.length === 0 && lacking.length > 0 && dominatorsOf(fn).isReachable(block)) {

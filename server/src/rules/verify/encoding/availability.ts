@@ -1,5 +1,5 @@
 // What llc accepts in MIR, although the GPU has no encoding for it.
-import { lackOf } from '../../../target/missing-registers.ts';
+import { describeMissingRegister } from '../../../target/missing-registers.ts';
 import { spellingsOf } from '../../../target/name-patterns.ts';
 import { CPol } from '../../../target/si-defines.ts';
 import { isRealGpu } from '../../availability.ts';
@@ -61,8 +61,9 @@ const unsupportedOperand = defineRule({
     const { explicit } = verifier.operation;
     for (let position = 0; position < explicit.length; position++) {
       const operand = explicit[position]!;
-      const lack = operand.kind === 'physical' ? lackOf(operand.register, verifier.target) : undefined;
-      if (lack) verifier.report(operand, (gpus) => `There is no ${lack} on ${gpus}`, { cause: lack });
+      const missing =
+        operand.kind === 'physical' ? describeMissingRegister(operand.register, verifier.target) : undefined;
+      if (missing) verifier.report(operand, (gpus) => `There is no ${missing} on ${gpus}`, { cause: missing });
     }
   },
 });

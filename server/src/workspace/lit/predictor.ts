@@ -6,18 +6,18 @@ import { getOrCreate } from '../../support/get-or-create.ts';
 import type { FunctionUnit, Surroundings } from '../function-unit.ts';
 import type { Outline, PlacedFunction } from '../outline.ts';
 import { predict, type Prediction } from './predict.ts';
-import { runChecks, type BlockCache, type RunResult } from './run-checks.ts';
+import { runChecks, type BlockResults, type RunResult } from './run-checks.ts';
 import { checksWith, type CheckLine, type WaitRun } from './test.ts';
 
 /** In steps of a regex's program, for all the patterns of a file. What is left when it is spent is not judged. */
 const MATCHING_BUDGET = 20_000_000;
 
-export class Forecast {
+export class Predictor {
   readonly release: Release;
   private readonly readerFor: (dialect: Dialect) => LineReader;
   private readonly matcher = new PatternMatcher();
   private readonly predictions = new WeakMap<Surroundings, WeakMap<FunctionUnit, Map<WaitRun, Prediction>>>();
-  private readonly blocks = new WeakMap<WaitRun, BlockCache>();
+  private readonly blocks = new WeakMap<WaitRun, BlockResults>();
 
   constructor(release: Release, readerFor: (dialect: Dialect) => LineReader) {
     this.release = release;
