@@ -19,7 +19,7 @@ function described(text: string) {
     return [spans, fields.map(([key, field]) => [key, plain(operation, field)])];
   };
   const parts = statements.map((each) => {
-    if (each.kind !== 'operation') return each.kind;
+    if (each.kind !== 'operation') return each.kind === 'liveins' ? each : each.kind;
     const { start, end, opcodeWord, flags, operandsEnd, opensBundle, operands, memory } = each;
     assert.equal(new Set(operands).size, operands.length, text);
     return [start, end, opcodeWord, flags, operandsEnd, opensBundle, plain(each, operands), plain(each, memory)];
@@ -40,6 +40,7 @@ const SAMPLES = [
   '\tS_BARRIER debug-location !DILocation(line: 0, scope: !5) ; a = b, c :: d',
   '    %0:_(s32) = G_INTRINSIC intrinsic(@llvm.x), %1(s32), i32 1, %bb.1.loop, %stack.0.x, csr_amdgpu',
   '    $sgpr0 = S_ADD_U32 $sgpr0, target-flags(amdgpu-rel32-lo) @"a = b, c; :: d" + 4, implicit-def $scc',
+  '    liveins: $vgpr0, $sgpr0_sgpr1, $vcc',
   '    S_ENDPGM implicit $vgpr0(tied-def 0), 0, 0',
 ];
 

@@ -9,6 +9,19 @@ export interface Overlay {
   differs(block: MachineBasicBlock, first: number): boolean;
 }
 
+let isRecording = true;
+
+/** For checks that no edit will follow. The caches then record nothing, and keep nothing beyond the version in hand. */
+export function withoutRecording<T>(check: () => T): T {
+  const outer = isRecording;
+  isRecording = false;
+  try {
+    return check();
+  } finally {
+    isRecording = outer;
+  }
+}
+
 /** The position of a check that is not of one segment. */
 const WHOLE_BLOCK = -1;
 
@@ -110,6 +123,10 @@ export class SegmentCache {
   ): void {
     for (let position = 0; position < block.segments.length; position++) {
       const segment = block.segments[position]!;
+      if (!isRecording) {
+        visitSegment(block, segment, visit);
+        continue;
+      }
       if (this.clean.get(segment.identity)?.areCurrent(fn, block, position, overlay)) continue;
       const reads = new Reads(block, segment.start, segment.end - 1);
       if (recording(reads, () => visitSegment(block, segment, visit)) || reads.hasAll) continue;
@@ -131,6 +148,7 @@ export class BlockCache<Result> {
   }
 
   get(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
+    if (!isRecording) return check(block);
     const known = this.entries.get(block);
     if (known?.dependencies.areCurrent(fn, block, WHOLE_BLOCK)) return known.result;
     const reads = new Reads(block, -1, 2 ** 30 - 1);
@@ -152,7 +170,7 @@ interface Transfer<State, Result> {
   readonly entry: State;
   readonly exit: State;
   readonly result: Result;
-  readonly dependencies: Dependencies;
+  readonly dependencies: Pick<Dependencies, 'areCurrent'>;
 }
 
 /** A loop's block is entered with several different states before they settle. */
@@ -216,11 +234,19 @@ export class ScanCache<State, Result> {
   ): { exit: State; result: Result } {
     const segment = block.segments[position]!;
     const exit = this.states.copy(entry);
-    const reads = new Reads(block, segment.start, segment.end - 1);
+    const reads = isRecording ? new Reads(block, segment.start, segment.end - 1) : undefined;
     const result = recording(reads, () => run(exit, segment));
-    if (reads.hasAll) return readAll({ exit, result });
-    if (this.holdsInstructions?.(result)) (reads.blocks ??= []).push(block);
-    const transfer = { entry, exit, result, dependencies: new Dependencies(fn, block, position, reads) };
+    // With no edit to come, only a loop's next pass through a long block is worth sparing.
+    if (reads ? reads.hasAll : block.segments.length === 1) return readAll({ exit, result });
+    if (reads && this.holdsInstructions?.(result)) (reads.blocks ??= []).push(block);
+    const transfer = {
+      entry,
+      exit,
+      result,
+      dependencies: reads
+        ? new Dependencies(fn, block, position, reads)
+        : { areCurrent: (version: MachineFunction) => version === fn },
+    };
     const others = (this.transfers.get(segment.identity) ?? []).filter(
       ({ dependencies }, at) => at < TRANSFERS_PER_SEGMENT - 1 && dependencies.areCurrent(fn, block, position),
     );

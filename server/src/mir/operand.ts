@@ -124,6 +124,9 @@ abstract class RegisterOperandBase implements RegisterParts {
   readonly nameTo: number;
   readonly flags: number;
   readonly suffixes: RegisterSuffixes | undefined;
+  // Not getters, since nearly every check asks for these, and much of a run is over before V8 inlines anything.
+  readonly isDef: boolean;
+  readonly isImplicit: boolean;
 
   constructor(parts: RegisterParts) {
     this.from = parts.from;
@@ -132,6 +135,8 @@ abstract class RegisterOperandBase implements RegisterParts {
     this.nameTo = parts.nameTo;
     this.flags = parts.flags;
     this.suffixes = parts.suffixes;
+    this.isDef = (parts.flags & RegisterFlag.def) !== 0;
+    this.isImplicit = (parts.flags & RegisterFlag.implicit) !== 0;
   }
 
   get nameSpan(): OperandSpan {
@@ -147,12 +152,6 @@ abstract class RegisterOperandBase implements RegisterParts {
   }
   protected part(from: number, to: number): OperandSpan {
     return { from, to, operand: this as RegisterOperandBase as RegisterOperand };
-  }
-  get isDef(): boolean {
-    return (this.flags & RegisterFlag.def) !== 0;
-  }
-  get isImplicit(): boolean {
-    return (this.flags & RegisterFlag.implicit) !== 0;
   }
   get isDead(): boolean {
     return (this.flags & RegisterFlag.dead) !== 0;
@@ -197,26 +196,23 @@ export class VirtualOperand extends RegisterOperandBase {
   readonly kind = 'virtual';
   /** Without the `%`. */
   readonly name: string;
+  readonly subregister: OperandWord | undefined;
+  /** The class, bank or `_` that this operand is annotated with. */
+  readonly registerClass: OperandWord | undefined;
+  readonly type: OperandWord | undefined;
 
   constructor(parts: RegisterParts, name: string) {
     super(parts);
+    this.subregister = parts.suffixes?.subregister;
+    this.registerClass = parts.suffixes?.registerClass;
+    this.type = parts.suffixes?.type;
     // `%007` is `%7`.
     this.name = name.startsWith('0') ? name.replace(/^0+(?=\d)/, '') : name;
   }
 
-  get subregister(): OperandWord | undefined {
-    return this.suffixes?.subregister;
-  }
   /** The name and the subregister index, which a class follows. */
   get valueSpan(): OperandSpan {
     return this.part(this.nameFrom, this.subregister?.to ?? this.nameTo);
-  }
-  /** The class, bank or `_` that this operand is annotated with. */
-  get registerClass(): OperandWord | undefined {
-    return this.suffixes?.registerClass;
-  }
-  get type(): OperandWord | undefined {
-    return this.suffixes?.type;
   }
 }
 

@@ -16,6 +16,10 @@ export class TableFile {
   private readonly text: string;
   private readonly bodyStart: number;
   private readonly bodyEnd: number;
+  private readonly sectionOf = memoize((section) => ({
+    first: this.firstLineFrom(`${section} `, this.bodyStart, this.bodyEnd),
+    end: this.firstLineFrom(`${section}!`, this.bodyStart, this.bodyEnd),
+  }));
 
   constructor(text: string, { name, versions } = INSTRUCTIONS) {
     const header = /^\uFEFF?(\S+) (\d+) llvm (\S+)(\r?)\n/.exec(text);
@@ -35,7 +39,8 @@ export class TableFile {
   /** The row of a section that has this key. */
   find(section: string, key: string): Row | undefined {
     const prefix = `${section} ${key}`;
-    const start = this.firstLineFrom(prefix);
+    const { first, end } = this.sectionOf(section);
+    const start = this.firstLineFrom(prefix, first, end);
     if (!this.text.startsWith(prefix, start)) return undefined;
     const fields = this.text.slice(start + section.length + 1, this.text.indexOf('\n', start)).split(' ');
     return fields[0] === key ? new Row(fields) : undefined;
@@ -50,7 +55,8 @@ export class TableFile {
 
   /** The keys of a section, sorted. */
   keys(section: string): string[] {
-    const lines = this.text.slice(this.firstLineFrom(`${section} `), this.firstLineFrom(`${section}!`));
+    const { first, end } = this.sectionOf(section);
+    const lines = this.text.slice(first, end);
     return Array.from(lines.matchAll(/^\S+ (\S+)/gm), (match) => match[1]!);
   }
 
@@ -67,12 +73,12 @@ export class TableFile {
     return memoize((key) => decode(this.get(section, key)));
   }
 
-  private firstLineFrom(prefix: string): number {
+  /** `low` and `high` are starts of lines. */
+  private firstLineFrom(prefix: string, low: number, high: number): number {
     const { text } = this;
-    let low = this.bodyStart;
-    let high = this.bodyEnd;
     while (low < high) {
-      const line = text.lastIndexOf('\n', ((low + high) >>> 1) - 1) + 1;
+      const next = text.indexOf('\n', (low + high) >>> 1) + 1;
+      const line = next < high ? next : low;
       if (text.slice(line, line + prefix.length) < prefix) low = text.indexOf('\n', line) + 1;
       else high = line;
     }

@@ -49,7 +49,7 @@ export function boundsOf(counts: Waitcnt): Bounds {
   return COUNTERS.map((counter) => counts[counter] ?? NO_BOUND);
 }
 
-interface DecodedWait {
+export interface DecodedWait {
   readonly counts: Waitcnt;
   readonly bounds: Bounds;
 }

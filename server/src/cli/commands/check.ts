@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { withoutRecording } from '../../analysis/check-cache.ts';
 import { forEachInput } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
@@ -16,7 +17,7 @@ export async function run(args: string[]): Promise<number> {
     const document = chosen.open(path, text);
     document.freesFunctions = true;
     requireUnderstood(document, input);
-    const diagnostics = document.diagnostics();
+    const diagnostics = withoutRecording(() => document.diagnostics());
     await report.add({ path, lines: document.source.lines, diagnostics, llvm: document.release.major });
     return report.isSettled ? 'stop' : undefined;
   });

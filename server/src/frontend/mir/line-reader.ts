@@ -77,7 +77,7 @@ export class LineReader {
   private bindLine(text: string): Line {
     let indent = 0;
     while (indent < text.length && text.charCodeAt(indent) === 32) indent++;
-    const printed = this.printed.read(text, indent);
+    const printed = this.printed.readLiveIns(text, indent) ?? this.printed.read(text, indent);
     if (printed) return { statements: [printed], error: undefined, openComment: undefined, indent };
     const syntax = parseLine(text);
     this.error = syntax.error;

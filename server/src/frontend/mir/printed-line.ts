@@ -3,6 +3,7 @@
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import { isRegisterOperand, type MachineOperand, type OperandSpan } from '../../mir/operand.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { LiveIn, LiveInList } from '../../mir/statements.ts';
 import { INSTRUCTION_FLAGS } from '../../release/dialect.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Word } from '../../text/source.ts';
@@ -15,6 +16,7 @@ import type { OperandSyntax } from './tree.ts';
 /** Finding a column takes a walk along the line. */
 const LONGEST_LINE = 4000;
 const COMMA = ', ';
+const LIVE_INS = 'liveins: ';
 const MEMORY = ' :: ';
 const DEBUG_LOCATION = / debug-location (?:!\d+|!DILocation\([\w !,:]*\))/y;
 const NONE: readonly never[] = [];
@@ -70,6 +72,20 @@ export class PrintedLineReader {
     const opcodeWord = { text: opcode.name, start: at, end: opcodeEnd };
     const parts = { start, end, opcode: opcodeWord, flags, operandsEnd, memory, opensBundle, locate };
     return new ParsedInstr(text, parts, opcode, operands.slice());
+  }
+
+  /** A list without lane masks. */
+  readLiveIns(text: string, start: number): LiveInList | undefined {
+    if (!text.startsWith(LIVE_INS, start)) return undefined;
+    const entries: LiveIn[] = [];
+    for (let at = start + LIVE_INS.length; at <= text.length;) {
+      const end = indexBefore(text, COMMA, at, text.length);
+      const register = text.charCodeAt(at) === 36 ? this.isa.register(text.slice(at + 1, end)) : undefined;
+      if (!register) return undefined;
+      entries.push({ start: at, end, register, laneMask: undefined });
+      at = end + COMMA.length;
+    }
+    return { kind: 'liveins', start, end: text.length, entries: entries.slice(), isBroken: false };
   }
 
   /** Most instructions end in one of a few lists of implicit operands. */

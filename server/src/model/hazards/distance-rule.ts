@@ -1,6 +1,6 @@
 // The usual shape of a hazard: a producer, a consumer, a register that they share, and a distance.
 import type { PhysicalOperand } from '../../mir/operand.ts';
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { overlapsAny, type ParsedInstr } from '../../mir/parsed-instr.ts';
 import { counted } from '../../support/wording.ts';
 import { coveredDwords } from '../../target/lane-bitmask.ts';
 import type { Register } from '../../target/register.ts';
@@ -88,7 +88,7 @@ export function distanceRule(declaration: DistanceDeclaration): HazardRule {
     const uses = usesOf(consumer.operation, context);
     for (let index = 0; index < uses.length; index++) {
       const use = uses[index];
-      if (use && isPlain && !mayHaveProducer(parts, consumer, use, context)) continue;
+      if (isPlain && !mayLackDistance(parts, consumer, use, context, consumer, consumer.previous, 0, 0)) continue;
       const probe = new DistanceProbe(parts, consumer.operation, use, context);
       const hit = negatives
         ? negatives.search(consumer, use!.register, probe, context)
@@ -126,19 +126,53 @@ export function distanceBetween(
     .reduce((a, b) => (b.needed > a.needed ? b : a), { needed: 0, use: undefined });
 }
 
-/** Nearly every search finds nothing within the block. This tells so at a fraction of the cost. */
-function mayHaveProducer(parts: Parts, consumer: Step, use: RegisterUse, context: HazardContext): boolean {
-  const { most, isProducer, producerOperands } = parts;
+/** Beyond these, the search itself is quicker. */
+const MOST_EDGES = 3;
+const MOST_PREDECESSORS = 4;
+
+/**
+ * Nearly every search finds nothing. This tells so at a fraction of the cost: it looks for any producer that is too near,
+ * from `from` upwards, and ignores what would end a path. `inBlock` is any step of that block.
+ */
+function mayLackDistance(
+  parts: Parts,
+  consumer: Step,
+  use: RegisterUse | undefined,
+  context: HazardContext,
+  inBlock: Step,
+  from: Step | undefined,
+  distance: number,
+  edges: number,
+): boolean {
+  const { most, isProducer, producerOperands, needsOf } = parts;
+  const register = use?.register;
+  const written = register ? register.signature : 0;
+  const read = producerOperands ? written : 0;
   let query: Query | undefined;
-  for (let step = consumer.previous, distance = 0; step; step = step.previous) {
+  for (let step = from; step; step = step.previous) {
     const { operation } = step;
-    if (mayTouch(operation, use.register, producerOperands !== undefined)) {
-      if (isProducer(operation, (query ??= { consumer: consumer.operation, use, context }), 0)) return true;
+    if (!register || (operation.writeSignature & written) !== 0 || (operation.readSignature & read) !== 0) {
+      query ??= { consumer: consumer.operation, use, context };
+      if (
+        isProducer(operation, query, 0) &&
+        (!register ||
+          (producerOperands
+            ? overlapsAny(producerOperands(operation, query), register)
+            : operation.writesRegister(register))) &&
+        (!needsOf || needsOf(operation, query, 0) > distance)
+      )
+        return true;
     }
     distance += step.waitStates;
     if (distance >= most) return false;
   }
-  return true;
+  const { predecessors } = inBlock.anchor.block;
+  if (edges === MOST_EDGES || predecessors.length > MOST_PREDECESSORS) return true;
+  for (let index = 0; index < predecessors.length; index++) {
+    const last = context.timeline.last(predecessors[index]!);
+    if (!last || mayLackDistance(parts, consumer, use, context, last, last, distance, edges + 1)) return true;
+  }
+  return false;
 }
 
 /** There is no consumer to ask about, so the instruction stands in for it. */

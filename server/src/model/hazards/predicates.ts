@@ -64,6 +64,16 @@ export function isResult(use: RegisterUse | undefined, consumer: ParsedInstr): b
 
 const NONE: readonly PhysicalOperand[] = [];
 
+/** As `filter`, for every instruction of a function: all or none pass in most, and nothing is then allocated. */
+export function only(
+  operands: readonly PhysicalOperand[],
+  isWanted: (operand: PhysicalOperand) => boolean,
+): readonly PhysicalOperand[] {
+  let count = 0;
+  for (let index = 0; index < operands.length; index++) if (isWanted(operands[index]!)) count++;
+  return count === operands.length ? operands : count === 0 ? NONE : operands.filter(isWanted);
+}
+
 export function operandNamed(name: string): (operation: ParsedInstr) => readonly PhysicalOperand[] {
   return (operation) => {
     const operand = operation.physical(name);
@@ -73,7 +83,10 @@ export function operandNamed(name: string): (operation: ParsedInstr) => readonly
 
 /** A register that the consumer depends on, whether or not the text names it. */
 export function useOf(operation: ParsedInstr, register: Register): RegisterUse {
-  return { register, operand: operation.reads.find((operand) => operand.register.overlaps(register)) };
+  const { reads: all } = operation;
+  let index = 0;
+  while (index < all.length && !all[index]!.register.overlaps(register)) index++;
+  return { register, operand: index < all.length ? all[index] : undefined };
 }
 
 /** These wait for all VALU results before they issue. */

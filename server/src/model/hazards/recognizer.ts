@@ -75,13 +75,15 @@ class Recognizer {
     const { ofWaitStates, others } = this.rules.rulesFor(consumer.opcode);
     let short: Match[] | undefined;
     let unconfirmed: Match[] | undefined;
-    for (const rule of ofWaitStates) {
+    for (let index = 0; index < ofWaitStates.length; index++) {
+      const rule = ofWaitStates[index]!;
       const hazard = rule.find(consumer, context);
       if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push({ rule, hazard });
       else if (hazard) (short ??= []).push({ rule, hazard });
     }
     const byLlc = short ? this.waitStatesByLlc(ofWaitStates, consumer) : 0;
-    for (const rule of others) {
+    for (let index = 0; index < others.length; index++) {
+      const rule = others[index]!;
       const hazard = rule.find(consumer, context);
       if (hazard && whyUnconfirmed(rule, context.target)) (unconfirmed ??= []).push({ rule, hazard });
       else if (hazard) this.applyFix({ rule, hazard }, consumer, owner);

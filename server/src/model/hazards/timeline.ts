@@ -99,13 +99,15 @@ export class Timeline implements Overlay {
   }
 
   first(block: MachineBasicBlock): Step | undefined {
-    const [{ first }, written] = [this.chainOf(block), block.at(0)];
-    return first === null ? written && this.stepOf(written) : first;
+    const chain = this.chainOf(block);
+    const written = block.at(0);
+    return chain.first === null ? written && chain.stepOf(written) : chain.first;
   }
 
   last(block: MachineBasicBlock): Step | undefined {
-    const [{ last }, written] = [this.chainOf(block), block.last];
-    return last === null ? written && this.stepOf(written) : last;
+    const chain = this.chainOf(block);
+    const written = block.last;
+    return chain.last === null ? written && chain.stepOf(written) : chain.last;
   }
 
   differs(block: MachineBasicBlock, first: number): boolean {

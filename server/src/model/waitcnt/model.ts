@@ -50,7 +50,9 @@ export interface MissingWait {
   readonly ldsWrite: RequiredWait | undefined;
 }
 
-const NO_WRITES: ParsedInstr['writes'] = [];
+export function needsExactly(needs: readonly RequiredWait[] | undefined, counter: number, count: number): boolean {
+  return needs !== undefined && needs.some((need) => need.counter === counter && need.count === count);
+}
 
 export class WaitcntModel {
   readonly info: WaitcntInfo;
@@ -148,11 +150,11 @@ export class WaitcntModel {
     const role = this.info.roles.of(served.opcode);
     if (role === 'return' || role === 'call' || isBarrier(role)) return true;
     const counts = this.info.boundsOf(wait.operation);
-    const needs = this.finder.find(state, served, role) ?? [];
-    for (const counter of RESULT_COUNTERS) {
+    const needs = this.finder.find(state, served, role);
+    for (let at = 0; at < RESULT_COUNTERS.length; at++) {
+      const counter = RESULT_COUNTERS[at]!;
       const count = counts[counter]!;
-      if (count < this.info.limits[counter]! && !needs.some((need) => need.counter === counter && need.count === count))
-        return false;
+      if (count < this.info.limits[counter]! && !needsExactly(needs, counter, count)) return false;
     }
     return true;
   }
@@ -231,7 +233,8 @@ export class WaitcntModel {
       return this.crossCallBoundary(state);
     }
     if (role === 'async-mark') recordAsyncMark(state, this.info.pool);
-    for (const issue of this.info.issuesOf(operation)) this.updateByEvent(state, issue);
+    const issues = this.info.issuesOf(operation);
+    for (let at = 0; at < issues.length; at++) this.updateByEvent(state, issues[at]!);
     if (role === 'always-gds') state.forcedWaits |= 1 << DS_CNT;
     const { mayLoad, mayStore, isAtomicRet } = operation.opcode;
     if (this.isMemoryPrecise && (mayLoad || mayStore)) {
@@ -249,7 +252,7 @@ export class WaitcntModel {
     state.advance(counter, limit + 1);
     // A full counter stalls the next operation until the oldest is done.
     if (counter === EXP_CNT) state.retire(EXP_CNT, limit);
-    for (const event of pending) state.add(event, 0);
+    for (let at = 0; at < pending.length; at++) state.add(pending[at]!, 0);
   }
 
   /** True when the instruction does nothing else. */
@@ -270,14 +273,17 @@ export class WaitcntModel {
     );
   }
 
-  private applyBounds(state: WaitcntBrackets, bounds: Bounds): void {
+  protected applyBounds(state: WaitcntBrackets, bounds: Bounds): void {
     // Zeros go first: they may bring the other counters back in order.
-    for (const counter of this.info.counters) {
-      if (bounds[counter] === 0 && state.eventTypes & this.info.eventMasks[counter]!) this.applyWait(state, counter, 0);
+    const { counters, eventMasks } = this.info;
+    for (let at = 0; at < counters.length; at++) {
+      const counter = counters[at]!;
+      if (bounds[counter] === 0 && state.eventTypes & eventMasks[counter]!) this.applyWait(state, counter, 0);
     }
-    for (const counter of this.info.counters) {
+    for (let at = 0; at < counters.length; at++) {
+      const counter = counters[at]!;
       const count = bounds[counter]!;
-      if (count < NO_BOUND && state.eventTypes & this.info.eventMasks[counter]!) this.applyWait(state, counter, count);
+      if (count < NO_BOUND && state.eventTypes & eventMasks[counter]!) this.applyWait(state, counter, count);
     }
   }
 
@@ -309,7 +315,9 @@ export class WaitcntModel {
     const { vcc } = target.isa.special;
     const hasSmemBug = target.generation < 8;
     if (opcode.isCall) state.isVcczStale = false;
-    for (const { register } of opcode.isBundle || !(writeSignature & vcc.signature) ? NO_WRITES : writes) {
+    const count = opcode.isBundle || !(writeSignature & vcc.signature) ? 0 : writes.length;
+    for (let at = 0; at < count; at++) {
+      const { register } = writes[at]!;
       if (!register.overlaps(vcc)) continue;
       state.isVcczStale = register !== vcc || (hasSmemBug && (state.eventTypes & WaitEventType.SMEM_ACCESS) !== 0);
       if (register !== vcc) break;

@@ -1,7 +1,7 @@
 // Waits come in groups, and later passes put padding between a group and the instruction that it is for.
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
-import { nearestReal, type Side } from '../../mir/neighbours.ts';
+import type { Side } from '../../mir/neighbours.ts';
 import { isPadding } from '../../target/padding.ts';
 import type { Point } from '../../analysis/path-walk.ts';
 
@@ -14,13 +14,12 @@ function isSkipped({ opcode }: MachineInstr): boolean {
 
 /** The nearest instruction of the block outside the wait's group. */
 export function besideWait(info: WaitcntInfo, wait: MachineInstr, side: Side): MachineInstr | undefined {
-  const isNear = ({ index }: MachineInstr): boolean => Math.abs(index - wait.index) < LONGEST_GROUP;
-  const other = nearestReal(
-    wait,
-    side,
-    (each) => isNear(each) && (isSkipped(each) || info.roles.of(each.opcode) === 'wait'),
-  );
-  return other && isNear(other) ? other : undefined;
+  let other: MachineInstr | undefined = wait;
+  for (let distance = 1; distance < LONGEST_GROUP; distance++) {
+    other = side === 'next' ? other.next : other.previous;
+    if (!other || !(isSkipped(other) || info.roles.of(other.opcode) === 'wait')) return other;
+  }
+  return undefined;
 }
 
 /** The waits that stand directly above a place, in the order of the text. */

@@ -5,7 +5,7 @@ import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isGfx12Wait } from '../../target/name-patterns.ts';
 import { awaitedCounters, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
-import type { WaitcntInfo, Issue } from '../../analysis/counters/waitcnt-info.ts';
+import { boundsOf, type DecodedWait, type WaitcntInfo, type Issue } from '../../analysis/counters/waitcnt-info.ts';
 import { WaitEventType, PENDING_FLAT, VA_VDST, X_CNT } from '../../target/counter-events.ts';
 import { LATEST } from '../../release/lifetime.ts';
 import { ExpertMode } from '../waitcnt/expert-mode.ts';
@@ -19,7 +19,7 @@ const MOST_CAUTIOUS_LLVM = 22;
 
 export class ConservativeModel extends WaitcntModel {
   private readonly fenced: FencedAccesses;
-  private readonly trusted = new WeakMap<ParsedInstr, Waitcnt>();
+  private readonly trusted = new WeakMap<ParsedInstr, DecodedWait>();
 
   constructor(info: WaitcntInfo, ir: IrFunction | undefined) {
     super(info, MOST_CAUTIOUS_LLVM);
@@ -29,6 +29,10 @@ export class ConservativeModel extends WaitcntModel {
 
   /** What a wait really waits for, if it is of a kind that llc understands on this GPU. */
   trustedCounts(operation: ParsedInstr): Waitcnt {
+    return this.trustedWait(operation).counts;
+  }
+
+  private trustedWait(operation: ParsedInstr): DecodedWait {
     let trusted = this.trusted.get(operation);
     if (!trusted) {
       const { target } = this.info;
@@ -36,8 +40,8 @@ export class ConservativeModel extends WaitcntModel {
       const isKnown =
         target.generation < 12 ? name === 'S_WAITCNT' || name === 'S_WAITCNT_VSCNT' : isGfx12Wait(operation.opcode);
       const counts = isKnown ? this.info.countsOf(operation) : {};
-      trusted = Object.fromEntries(awaitedCounters(target, counts).map((counter) => [counter, counts[counter]]));
-      this.trusted.set(operation, trusted);
+      const awaited = Object.fromEntries(awaitedCounters(target, counts).map((counter) => [counter, counts[counter]]));
+      this.trusted.set(operation, (trusted = { counts: awaited, bounds: boundsOf(awaited) }));
     }
     return trusted;
   }
@@ -88,7 +92,7 @@ export class ConservativeModel extends WaitcntModel {
   }
 
   protected override applyOwnWait(state: WaitcntBrackets, operation: ParsedInstr, role: Role): boolean {
-    if (role === 'wait') this.applyWaitcnt(state, this.trustedCounts(operation));
+    if (role === 'wait') this.applyBounds(state, this.trustedWait(operation).bounds);
     return role === 'wait' || role === 'wait-idle' || super.applyOwnWait(state, operation, role);
   }
 

@@ -5,7 +5,7 @@ import { oneOf } from '../../../target/names.ts';
 import type { Opcode } from '../../../target/opcode.ts';
 import { distanceRule, type DistanceDeclaration } from '../distance-rule.ts';
 import { SEE_TABLES } from '../phrases.ts';
-import { isValu, isVector, results } from '../predicates.ts';
+import { isValu, isVector, only, results } from '../predicates.ts';
 import { accumulatorOf, hasUnifiedRegisters, isMfma } from './mfma-inputs.ts';
 import { isXdl, LONGEST_MFMA_WAIT, passesOf, untilResultOverwrite, untilResultRead } from './mfma-timing.ts';
 
@@ -13,8 +13,8 @@ export const AFTER_DOT = 3;
 
 const isMemory = (opcode: Opcode): boolean => opcode.isVMEM || opcode.isDS;
 const isDot = ({ opcode }: ParsedInstr): boolean => opcode.isDOT;
-const vectorSources = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.sources.filter(isVector);
-const vectorResults = (consumer: ParsedInstr): ReturnType<typeof results> => consumer.results.filter(isVector);
+const vectorSources = (consumer: ParsedInstr): ReturnType<typeof results> => only(consumer.sources, isVector);
+const vectorResults = (consumer: ParsedInstr): ReturnType<typeof results> => only(consumer.results, isVector);
 
 const common = {
   recognizer: 'checkMAIVALUHazards',

@@ -3,7 +3,18 @@ import type { ParsedInstr } from '../../../mir/parsed-instr.ts';
 import { isIn, LATEST, type Lifetime } from '../../../release/lifetime.ts';
 import { distanceRule, type Query } from '../distance-rule.ts';
 import { WAIT_STATE_TABLES } from '../phrases.ts';
-import { isGcn, isGfx8Or9, isGfx9, isSalu, isValu, isVector, operandNamed, reads, results } from '../predicates.ts';
+import {
+  isGcn,
+  isGfx8Or9,
+  isGfx9,
+  isSalu,
+  isValu,
+  isVector,
+  only,
+  operandNamed,
+  reads,
+  results,
+} from '../predicates.ts';
 
 distanceRule({
   name: 'smrd-after-valu-sgpr-write',
@@ -57,7 +68,7 @@ distanceRule({
   source: 'LLVM pull requests 197267 and 203770',
   gpus: (target) => isGcn(target) && target.generation >= 7,
   isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,
-  consumerOperands: (consumer) => (consumer.opcode.isInlineAsm ? consumer.writes : consumer.results).filter(isVector),
+  consumerOperands: (consumer) => only(consumer.opcode.isInlineAsm ? consumer.writes : consumer.results, isVector),
   producer: 'a wide store of',
   isProducer: (operation, query) => waitStatesAfterStore(operation, query) > 0,
   producerOperands: operandNamed('vdata'),
