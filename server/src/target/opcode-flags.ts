@@ -1,4 +1,4 @@
-/** The yes-or-no facts of an opcode. The table lists those that hold; to read another of its flags, declare it here. */
+/** The yes-or-no facts of an opcode. The table lists those that hold, by these names. */
 export class OpcodeFlags {
   // From the instruction's description, and the backend's lookup tables.
   /** A `G_` opcode of GlobalISel. */
@@ -17,10 +17,15 @@ export class OpcodeFlags {
   readonly isIndirectBranch: boolean = false;
   readonly isCompare: boolean = false;
   readonly isMoveImmediate: boolean = false;
+  readonly isMoveRegister: boolean = false;
+  readonly isTrap: boolean = false;
   readonly mayLoad: boolean = false;
   readonly mayStore: boolean = false;
+  readonly mayRaiseFPException: boolean = false;
+  readonly isNotDuplicable: boolean = false;
   readonly hasSideEffects: boolean = false;
   readonly isCommutable: boolean = false;
+  readonly isRematerializable: boolean = false;
   readonly isConvergent: boolean = false;
   readonly isDGEMM: boolean = false;
   /** It runs on the double-precision unit. */
@@ -30,6 +35,7 @@ export class OpcodeFlags {
   readonly isXdlWMMA: boolean = false;
   readonly isBufferInvalidate: boolean = false;
   readonly isVOPD: boolean = false;
+  readonly isTrue16: boolean = false;
 
   // From TSFlags.
   readonly isSALU: boolean = false;
@@ -52,6 +58,7 @@ export class OpcodeFlags {
   readonly isMTBUF: boolean = false;
   readonly isSMEM: boolean = false;
   readonly isMIMG: boolean = false;
+  readonly isVIMAGE: boolean = false;
   readonly isVSAMPLE: boolean = false;
   readonly isEXP: boolean = false;
   /** Also set for global and scratch instructions. */
@@ -62,17 +69,25 @@ export class OpcodeFlags {
   readonly isVINTERP: boolean = false;
   readonly isVOPD3: boolean = false;
   readonly usesVmCnt: boolean = false;
+  readonly usesExpCnt: boolean = false;
   readonly usesLgkmCnt: boolean = false;
+  readonly needsWQM: boolean = false;
+  readonly disablesWQM: boolean = false;
   readonly isGather4: boolean = false;
   readonly usesTensorCnt: boolean = false;
   readonly isScalarStore: boolean = false;
+  readonly isFixedSize: boolean = false;
   readonly usesAsyncCnt: boolean = false;
   readonly hasVOP3OpSel: boolean = false;
   readonly maybeAtomic: boolean = false;
   readonly hasFPClamp: boolean = false;
   readonly hasIntClamp: boolean = false;
+  readonly clampsLow: boolean = false;
+  readonly clampsHigh: boolean = false;
   readonly isPacked: boolean = false;
+  readonly isD16Buffer: boolean = false;
   readonly isFlatGlobal: boolean = false;
+  readonly usesFPDPRounding: boolean = false;
   readonly isFPAtomic: boolean = false;
   readonly isMAI: boolean = false;
   readonly isDOT: boolean = false;
@@ -81,6 +96,7 @@ export class OpcodeFlags {
   readonly isAtomicRet: boolean = false;
   readonly isWMMA: boolean = false;
   readonly isTiedSourceNotRead: boolean = false;
+  readonly isNeverUniform: boolean = false;
   readonly isGWS: boolean = false;
   readonly isSWMMAC: boolean = false;
 
