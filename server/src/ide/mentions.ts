@@ -121,13 +121,9 @@ const rowsByHeader = new WeakMap<Header, Map<NameKind, ReadonlyMap<string, reado
 function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly YamlNode[]> {
   const byKind = getOrCreate(rowsByHeader, header, () => new Map());
   const path = DECLARING_LISTS[kind];
-  if (!byKind.has(kind)) {
-    byKind.set(
-      kind,
-      groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(idOf(row) ?? '')),
-    );
-  }
-  return byKind.get(kind)!;
+  return getOrCreate(byKind, kind, () =>
+    groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(idOf(row) ?? '')),
+  );
 }
 
 /** The IR that holds a line, or that belongs to the function there. Without a line, that of the file's first part. */

@@ -9,8 +9,6 @@ export interface Operator {
   readonly flags: readonly Term[];
   /** A cast's one field ends before `to`. */
   readonly fields: readonly Field[];
-  /** The type after a cast's `to`. */
-  readonly castType: Field;
 }
 
 /** A name such as `%p` or `@g`, a literal, or a constant expression. */
@@ -58,9 +56,7 @@ export function readInstruction(text: string): Operator {
 function operatorWith(opcode: string, flags: Field, fields: readonly Field[]): Operator {
   const first = fields[0]!;
   const to = first.indexOf('to');
-  return to < 0
-    ? { opcode, flags, fields, castType: [] }
-    : { opcode, flags, fields: [first.slice(0, to)], castType: first.slice(to + 1) };
+  return { opcode, flags, fields: to < 0 ? fields : [first.slice(0, to)] };
 }
 
 /** The function that a call names, and its arguments. */

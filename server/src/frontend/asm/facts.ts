@@ -3,6 +3,7 @@ import { BodyReader } from '../../ir/body-reader.ts';
 import { ModuleDefinitions } from '../../ir/definitions.ts';
 import type { IrFunction } from '../../ir/module.ts';
 import { NO_INFO, type FunctionInfo } from '../../mir/function-info.ts';
+import { perObject } from '../../support/memoize.ts';
 import { parseTargetId } from '../../target/target-id.ts';
 import type { ExpandedFile } from './expander.ts';
 import type { FunctionCut, OpcodeLookup } from './functions.ts';
@@ -75,15 +76,10 @@ export function featuresOf(file: ExpandedFile, cut: FunctionCut, isWaveSizeChose
   return features.filter(Boolean).join();
 }
 
-const verdicts = new WeakMap<ExpandedFile, boolean>();
-
-function showsWave64(file: ExpandedFile): boolean {
-  if (!verdicts.has(file)) {
-    const count = (pattern: RegExp): number => file.statements.filter(({ text }) => pattern.test(text)).length;
-    verdicts.set(file, count(WAVE64_CODE) > count(/\bv_(?:cmp|cndmask)\w+\s.*\bvcc_lo\b|saveexec_b32/i));
-  }
-  return verdicts.get(file)!;
-}
+const showsWave64 = perObject((file: ExpandedFile) => {
+  const count = (pattern: RegExp): number => file.statements.filter(({ text }) => pattern.test(text)).length;
+  return count(WAVE64_CODE) > count(/\bv_(?:cmp|cndmask)\w+\s.*\bvcc_lo\b|saveexec_b32/i);
+});
 
 function fieldOf({ symbols }: ExpandedFile, { descriptor }: FunctionCut, key: string): number | undefined {
   const field = descriptor?.get(key);

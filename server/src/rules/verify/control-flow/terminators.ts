@@ -12,9 +12,10 @@ import {
   insertLinesBelow,
   replaceSpan,
 } from '../../../frontend/mir/lines.ts';
-import { isBundled, moveBefore } from '../../../fixes/move.ts';
+import { moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
 import { buildMI } from '../../../mir/build-mi.ts';
+import { isBundled } from '../../../mir/bundles.ts';
 import { isEntryFunction } from '../../../mir/calling-convention.ts';
 import type { MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
