@@ -3,7 +3,13 @@ import { loopsOf } from '../../server/src/analysis/loops.ts';
 import { buildFix } from '../../server/src/fixes/fix.ts';
 import { asMir } from '../../server/src/frontend/mir/mir-function.ts';
 import { printOperand } from '../../server/src/frontend/mir/print.ts';
-import { buildMI, immediateOperand, physicalOperand, virtualOperand } from '../../server/src/mir/build-mi.ts';
+import {
+  buildMI,
+  immediateOperand,
+  memOperand,
+  physicalOperand,
+  virtualOperand,
+} from '../../server/src/mir/build-mi.ts';
 import { FunctionBuilder } from '../../server/src/mir/function-builder.ts';
 import { NO_INFO } from '../../server/src/mir/function-info.ts';
 import { MachineFunction } from '../../server/src/mir/machine-function.ts';
@@ -79,6 +85,24 @@ describe('an operand', () => {
   });
 });
 
+describe('a memory operand', () => {
+  it('prints as it was read, when it is built from the same parts', () => {
+    const texts = [
+      '(volatile "amdgpu-noclobber" load (s64) from %ir."a b" + 8, align 4, addrspace 1)',
+      '(store (s32) into %stack.0.slot - 4, addrspace 5)',
+      '(load store (<2 x s16>) on @g + 4)',
+      '(load (s32) from `ptr addrspace(4) poison` + 16, align 16, addrspace 4)',
+      '(load unknown-size from custom "GWSResource")',
+      '(load (s32) from unknown-address + 4, align 2)',
+    ];
+    const [{ operation }] = contextOf(mir(`S_NOP 0 :: ${texts.join(', ')}`)).fn.instructions;
+    const built = operation.memory.map(({ size, loads, stores, flags, pointer, offset, align, addressSpace }) =>
+      memOperand(size.text, { loads, stores, flags, pointer, offset, align, addressSpace }),
+    );
+    assert.equal(empty.origin.print(buildMI(target, 'S_NOP', [0], built)), operation.textOf(operation));
+  });
+});
+
 describe("MIR's origin", () => {
   function edited(body, edit) {
     const { fn } = contextOf(mir(body));
@@ -112,6 +136,15 @@ describe("MIR's origin", () => {
     assert.equal(edited('S_BARRIER debug-location !1 ; why', replace), 'S_NOP 1, debug-location !1 ; why');
   });
 
+  it('keeps the memory operands of what it replaces, unless the replacement has its own', () => {
+    const body = 'S_NOP 0, debug-location !1 :: (load (s8)), (load (s16)) ; why';
+    const store = buildMI(target, 'S_NOP', [1], [memOperand('s32', { stores: true, align: 4 })]);
+    assert.deepEqual(
+      [nop, store].map((each) => edited(body, (origin, [old]) => origin.replace(old, each))),
+      [body.replace('0', '1'), 'S_NOP 1, debug-location !1 :: (store (s32), align 4) ; why'],
+    );
+  });
+
   it('replaces one of two equal operands', () => {
     const replace = (origin, [old]) => origin.replaceOperand(old, old.operation.operands[2], immediateOperand(7));
     assert.equal(edited('$vgpr0 = V_OR_B32_e32 $vgpr1, $vgpr1', replace), '$vgpr0 = V_OR_B32_e32 $vgpr1, 7');
@@ -141,5 +174,6 @@ describe('another front end', () => {
     const [edit] = buildFix('Pad', (fix) => fix.at(expanded).insertBefore(nop)).edits();
     assert.deepEqual([edit.range.start.line, edit.newText], [2, 's_nop 1\n']);
     assert.throws(() => asMir(fn), /not read from MIR/);
+    assert.throws(buildFix('Flag', (fix) => fix.at(expanded).mir).edits, /only/);
   });
 });

@@ -1,4 +1,5 @@
 import assert from 'node:assert/strict';
+import { mock } from 'node:test';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
@@ -23,7 +24,9 @@ describe('an internal error is reported, not thrown,', () => {
       });
     const checks = { ...ALL_CHECKS, functionChecks: [{ rules: [rule], run }, ...ALL_CHECKS.functionChecks] };
     const document = new MirDocument(mir(`${WRITE}\n${DPP}`), releases, DEFAULT_SETTINGS, checks);
-    assert.deepEqual(codesOf(document), ['verify/internal-error', DPP_CODE]);
+    assert.deepEqual(codesOf(document), [rule.code, DPP_CODE]);
+    const [{ title }, ...others] = document.diagnostics()[0].fixes;
+    assert.deepEqual([/^Internal error in the fix of \S+ \(on purpose\)/.test(title), others], [true, []]);
   });
 
   it("when the prediction of a lit test's output fails", () => {
@@ -36,7 +39,13 @@ body: |
     S_ENDPGM 0
 ...
 `;
-    assert.deepEqual(codesOf(open(text)), ['lit/check-fails']);
+    const [failure] = open(text).diagnostics();
+    assert.equal(failure.code, 'lit/check-fails');
+    const update = failure.fixes.at(-1);
+    const broken = mock.method(Predictor.prototype, 'predictionOf', () => assert.fail('on purpose'));
+    assert.throws(update.edits, { code: 'ERR_FIX_FAILED', message: /the fix of lit\/check-fails \(on purpose\)/ });
+    broken.mock.restore();
+
     const original = Object.getOwnPropertyDescriptor(Predictor.prototype, 'resultsOf');
     Predictor.prototype.resultsOf = () => assert.fail('on purpose');
     try {

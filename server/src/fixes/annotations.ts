@@ -3,8 +3,8 @@ import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { idOf, itemsAt, scalarAt } from '../frontend/mir/header.ts';
-import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
+import { editsOf } from './fix.ts';
 
 /** Gives a virtual register another class or bank. */
 export function setClass(fn: MachineFunction, name: string, className: string): TextEdit[] {
@@ -12,20 +12,17 @@ export function setClass(fn: MachineFunction, name: string, className: string): 
   const row = declaration && itemsAt(asMir(fn).header, 'registers').find((each) => idOf(each) === name);
   const declared = scalarAt(row, 'class');
   const places = [...defs, ...uses];
-  const edits = places.flatMap(({ instruction, operand: { registerClass } }) =>
-    registerClass ? [replaceSpan(instruction.line, instruction.operation.spanOf(registerClass), className)] : [],
-  );
-  if (declared) return [...edits, { range: declared.range, newText: className }];
-  const { instruction, operand } = places[0]!;
-  return edits.length > 0
-    ? edits
-    : [insertAt(instruction.line, instruction.operation.spanOf(operand.valueSpan).end, `:${className}`)];
+  const annotated = places.filter(({ operand }) => operand.registerClass);
+  return editsOf((fix) => {
+    for (const { instruction, operand } of annotated.length > 0 || declared ? annotated : places.slice(0, 1))
+      fix.at(instruction).mir.setRegClass(operand, className);
+    if (declared) fix.add({ range: declared.range, newText: className });
+  });
 }
 
 /** Gives a virtual register that has a type another one. */
-export function setType(fn: MachineFunction, name: string, text: string): TextEdit[] {
+export function setType(fn: MachineFunction, name: string, type: string): TextEdit[] {
   const { defs, uses } = virtualRegistersOf(fn).get(name)!;
-  return [...defs, ...uses].flatMap(({ instruction, operand: { type } }) =>
-    type ? [replaceSpan(instruction.line, instruction.operation.spanOf(type), text)] : [],
-  );
+  const typed = [...defs, ...uses].filter(({ operand }) => operand.type);
+  return editsOf((fix) => typed.forEach(({ instruction, operand }) => fix.at(instruction).mir.setType(operand, type)));
 }

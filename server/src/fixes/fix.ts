@@ -1,14 +1,7 @@
 // What a fix is, and how one that changes instructions is built.
-import { replaceSpan } from '../frontend/mir/lines.ts';
 import { operandOf, type OperandLike } from '../mir/build-mi.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
-import {
-  PhysicalOperand,
-  VirtualOperand,
-  type InstrPart,
-  type MachineOperand,
-  type RegisterOperand,
-} from '../mir/operand.ts';
+import { PhysicalOperand, VirtualOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { OpcodeName } from '../target/names.ts';
 import type { Register } from '../target/register.ts';
@@ -109,12 +102,6 @@ export class FixBuilder {
   get mir(): InstrEditor {
     if (!(this.instruction.origin instanceof MirOrigin)) throw new EditRefused('only MIR can say that');
     return new InstrEditor(this.instruction, this.edits);
-  }
-
-  /** For a fault in MIR's own syntax, which no operand describes. A number is a column to insert at. */
-  write(place: InstrPart | number, text: string): this {
-    const span = typeof place === 'number' ? { start: place, end: place } : this.instruction.operation.spanOf(place);
-    return this.add(replaceSpan(this.instruction.line, span, text));
   }
 
   /** Edits of what is not an instruction, such as a list of live-ins. */

@@ -1,22 +1,19 @@
 import type { MachineInstr } from '../mir/machine-function.ts';
 import type { RegisterOperand } from '../mir/operand.ts';
 import type { TextEdit } from '../text/source.ts';
-import { insertAt, replaceSpan } from '../frontend/mir/lines.ts';
+import { editsOf } from './fix.ts';
+import type { FlagName } from '../frontend/mir/instr-editor.ts';
 
 export interface OperandPlace {
   readonly instruction: MachineInstr;
   readonly operand: RegisterOperand;
 }
 
-/** `flag` is spelled as in the text, such as `undef`. */
-export function addFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
-  return insertAt(instruction.line, instruction.operation.spanOf(operand.nameSpan).start, `${flag} `);
+export function addFlag({ instruction, operand }: OperandPlace, flag: FlagName): TextEdit {
+  return editsOf((fix) => fix.at(instruction).mir.setFlag(operand, flag))[0]!;
 }
 
 /** The operand must have the flag. */
-export function dropFlag({ instruction, operand }: OperandPlace, flag: string): TextEdit {
-  const flags = instruction.operation.textOf(operand.flagsSpan);
-  const found = new RegExp(`(?<![\\w-])${flag}(?![\\w-])\\s*`).exec(flags)!;
-  const start = instruction.operation.spanOf(operand).start + found.index;
-  return replaceSpan(instruction.line, { start, end: start + found[0].length }, '');
+export function dropFlag({ instruction, operand }: OperandPlace, flag: FlagName): TextEdit {
+  return editsOf((fix) => fix.at(instruction).mir.clearFlag(operand, flag))[0]!;
 }

@@ -3,11 +3,11 @@ import { groupBy } from '../support/group-by.ts';
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import { isRegisterOperand, type PhysicalOperand, type VirtualOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
-import { SourceText, type Position, type TextEdit } from '../text/source.ts';
-import { deleteLine, insertAt, insertLinesAbove, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
+import type { Position, TextEdit } from '../text/source.ts';
+import { deleteLine, insertLinesAbove, insertLinesBelow, editedLine } from '../frontend/mir/lines.ts';
 import { AsmFunction } from '../frontend/asm/build.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
-import { dropFlag } from './flags.ts';
+import { dropFlag, addFlag } from './flags.ts';
 
 type NamedRegister = PhysicalOperand | VirtualOperand;
 
@@ -38,11 +38,9 @@ export function moveLines(
   const repairs = groupBy(repairFlags(order), ({ range }) => range.start.line);
   const lines = ranges.flatMap(({ first, last }) => Array.from({ length: last - first + 1 }, (_, at) => first + at));
   const texts = lines.map((line) => {
-    const edits = (repairs.get(line) ?? []).map(({ range, newText }) =>
-      replaceSpan(0, { start: range.start.character, end: range.end.character }, newText),
-    );
+    const edits = repairs.get(line) ?? [];
     repairs.delete(line);
-    return SourceText.of(fn.lines[line]!).applyEdits(edits).toString();
+    return editedLine(fn.lines[line]!, edits);
   });
   // A file's last line has no line end. Each line then moves with the line end before it, not after it.
   const isAtEnd = destination === fn.lines.length || lines.includes(fn.lines.length - 1);
@@ -96,13 +94,10 @@ function repairMention(own: Mention, place: number, mentions: readonly Mention[]
   const related = (others: readonly Mention[]): Mention[] =>
     others.filter((other) => sharesRegister(operand, other.operand));
   const sunk = related(mentions.slice(place)).filter((other) => other.instruction.index < instruction.index);
-  const give = (next: Mention | undefined, flag: string): TextEdit[] => {
+  const give = (next: Mention | undefined, flag: 'killed' | 'undef'): TextEdit[] => {
     if (!next || flagged.has(next)) return [];
     flagged.add(next);
-    const { operation } = next.instruction;
-    const { start, end } = operation.spanOf(next.operand.flagsSpan);
-    const column = next.operand.isRenamable ? operation.text.indexOf('renamable', start) : end;
-    return [insertAt(next.instruction.line, column, `${flag} `)];
+    return [addFlag(next, flag)];
   };
 
   if (operand.isKilled) {

@@ -73,7 +73,7 @@ export function splitEdges(
 }
 
 export function unusedBlockNumber(fn: MachineFunction): number {
-  return fn.blocks.reduce((highest, block) => Math.max(highest, block.number), 0) + 1;
+  return fn.blocks.reduce((highest, block) => Math.max(highest, block.number), -1) + 1;
 }
 
 const lastClosedBlock = perFunction((fn) => fn.blocks.findLast((block) => !block.fallsThrough && !block.isBroken));

@@ -6,7 +6,7 @@ import type { Opcode } from '../target/opcode.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
 import type { FunctionInfo } from './function-info.ts';
 import { ANALYSES, readingAs } from './input-reader.ts';
-import type { InstrPart, MachineOperand, RegisterOperand } from './operand.ts';
+import type { InstrPart, MachineOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import {
   readAbove,
@@ -39,8 +39,6 @@ export interface Origin {
   remove(instruction: MachineInstr): TextEdit;
   replace(instruction: MachineInstr, replacement: ParsedInstr): TextEdit;
   replaceOpcode(instruction: MachineInstr, name: OpcodeName): TextEdit;
-  /** No edits, where the syntax leaves them unwritten. */
-  addImplicitOperands(instruction: MachineInstr, added: readonly RegisterOperand[]): TextEdit[];
   replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit;
 }
 

@@ -190,10 +190,6 @@ export class AsmOrigin implements Origin {
     return this.replace(instruction, operation.changed(operation.explicit, this.assembler.target.isa.opcode(name)));
   }
 
-  addImplicitOperands(): TextEdit[] {
-    return [];
-  }
-
   replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {
     const { operation } = instruction;
     const operands = operation.explicit.map((each) => (each === old ? replacement : each));

@@ -1,6 +1,6 @@
 // Where the instructions of an expanded function are written: in a string, or as the statements that they copy.
 import type { MachineBasicBlock, MachineInstr, Origin } from '../../mir/machine-function.ts';
-import type { MachineOperand, RegisterOperand } from '../../mir/operand.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../../text/source.ts';
@@ -61,11 +61,6 @@ export class ExpandedOrigin implements Origin {
 
   replaceOpcode(instruction: MachineInstr, name: OpcodeName): TextEdit {
     return this.rewrite(instruction, (own) => own.origin.replaceOpcode(own, name));
-  }
-
-  addImplicitOperands(instruction: MachineInstr, added: readonly RegisterOperand[]): TextEdit[] {
-    const host = this.hostOf(instruction);
-    return this.inStrings.has(instruction) ? [] : host.origin.addImplicitOperands(host, added);
   }
 
   replaceOperand(instruction: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {

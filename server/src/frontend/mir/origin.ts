@@ -1,17 +1,9 @@
 import type { MachineBasicBlock, MachineInstr, Origin } from '../../mir/machine-function.ts';
-import type { MachineOperand, RegisterOperand } from '../../mir/operand.ts';
+import type { MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../../text/source.ts';
-import {
-  deleteInstruction,
-  indentOf,
-  insertAfter,
-  insertBefore,
-  insertLinesBelow,
-  replaceSpan,
-  insertAt,
-} from './lines.ts';
+import { deleteInstruction, indentOf, insertAfter, insertBefore, insertLinesBelow, replaceSpan } from './lines.ts';
 import { printInstruction, printOperand, commaAfter, newMemoryOf, trailerOf } from './print.ts';
 
 /** The origin of the instructions that are statements of a MIR body. It follows its function through patches. */
@@ -72,17 +64,7 @@ export class MirOrigin implements Origin {
     return replaceSpan(line, operation.opcodeWord, name);
   }
 
-  addImplicitOperands({ line, operation }: MachineInstr, added: readonly RegisterOperand[]): TextEdit[] {
-    const texts = added.map((operand) => printOperand(operand));
-    return [insertAt(line, operation.operandsEnd, appendedOperands(operation, texts))];
-  }
-
   replaceOperand({ line, operation }: MachineInstr, old: MachineOperand, replacement: MachineOperand): TextEdit {
     return replaceSpan(line, operation.spanOf(old), printOperand(replacement, operation.isBeforeOpcode(old)));
   }
-}
-
-/** The text that adds operands at the instruction's `operandsEnd`. */
-export function appendedOperands(operation: ParsedInstr, texts: readonly string[]): string {
-  return `${operation.operandsEnd > operation.opcodeWord.end ? ',' : ''} ${texts.join(', ')}${commaAfter(operation)}`;
 }

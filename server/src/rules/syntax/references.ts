@@ -64,7 +64,7 @@ function droppingPointer(verifier: InstrVerifier, reference: NamedReference): Fi
   const { text } = verifier.operation;
   const before = /\s*(?:from|into|on)\s*$/.exec(text.slice(0, pointer.start));
   const end = pointer.end + /^(?:\s*[-+]\s*\d+)?/.exec(text.slice(pointer.end))![0].length;
-  return before ? [verifier.fix('Remove the IR value', (fix) => fix.write({ start: before.index, end }, ''))] : [];
+  return before ? [verifier.fix('Remove the IR value', (fix) => fix.mir.write({ start: before.index, end }, ''))] : [];
 }
 
 function checkMetadata(verifier: InstrVerifier, node: OperandWord): void {
@@ -104,7 +104,7 @@ function checkObject(verifier: InstrVerifier, reference: ObjectReference): void 
     const fixes = (): Fix[] => [
       verifier.fix('Remove the name', (fix) => {
         const { start, end } = verifier.operation.spanOf(irName!);
-        fix.write({ start: start - 1, end }, '');
+        fix.mir.write({ start: start - 1, end }, '');
       }),
     ];
     return verifier.report(irName!, `${written} has ${declaredName ? `the name '${declaredName}'` : 'no name'}`, {
@@ -197,7 +197,7 @@ function checkTargetFlag(verifier: InstrVerifier, operand: MachineOperand, flag:
   const flagEnd = verifier.operation.spanOf(flag).end;
   const end = flagEnd + /^[^)]*\)\s*/.exec(verifier.operation.text.slice(flagEnd))![0].length;
   const fixes = (): Fix[] => [
-    verifier.fix('Remove the flags that have no name', (fix) => fix.write({ start, end }, '')),
+    verifier.fix('Remove the flags that have no name', (fix) => fix.mir.write({ start, end }, '')),
   ];
   verifier.report(flag, 'llc has no name for this flag, and cannot read back what it printed', {
     fixes,

@@ -72,7 +72,7 @@ function lastKillOrClobber(
   });
 }
 
-function flagOf({ operand }: PhysicalPlace): string {
+function flagOf({ operand }: PhysicalPlace): 'dead' | 'killed' {
   return operand.isDef ? 'dead' : 'killed';
 }
 
@@ -89,7 +89,7 @@ function describeRead(context: FunctionContext, read: PhysicalPlace): Finding {
   const { block, bundle } = instruction;
   const { register } = operand;
   const name = register.toString();
-  const mark = (flag: string): Fix => ({
+  const mark = (flag: 'internal' | 'undef'): Fix => ({
     title: `Mark this read of ${name} '${flag}'`,
     edits: () => [addFlag(read, flag)],
   });
