@@ -2,6 +2,7 @@
 // A check must reach the code through its arguments or the function, not through a value worked out beforehand.
 import type { BlockLinks, MachineBasicBlock, MachineFunction, MachineInstr, Segment } from '../mir/machine-function.ts';
 import { readAll, readBlock, readFact, Reads, readShape, recording, type Fact } from '../mir/reads.ts';
+import type { Steps } from '../support/in-steps.ts';
 
 /** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
 export interface Overlay {
@@ -203,6 +204,25 @@ export class ScanCache<State, Result> {
       const transfer = this.find(fn, block, position, exit) ?? this.compute(fn, block, position, exit, run);
       results.push(transfer.result);
       exit = transfer.exit;
+    }
+    return { exit, results };
+  }
+
+  /** The same in steps, one for each segment that is run. It cannot be part of a cached check. */
+  *scanInSteps(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    entry: State,
+    run: (state: State, segment: Segment) => Result,
+  ): Steps<{ exit: State; results: Result[] }> {
+    let exit = entry;
+    const results: Result[] = [];
+    for (let position = 0; position < block.segments.length; position++) {
+      const known = this.find(fn, block, position, exit);
+      const transfer = known ?? this.compute(fn, block, position, exit, run);
+      results.push(transfer.result);
+      exit = transfer.exit;
+      if (!known) yield;
     }
     return { exit, results };
   }
