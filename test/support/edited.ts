@@ -15,7 +15,7 @@ export const structureOf = (document) =>
       [block.successors, block.predecessors].map((others) => others.map(({ index }) => index)),
       [block.liveInLists, block.successorLists, block.terminatorsAndRefs, block.brokenInstructions].map(linesOf),
       block.instructions
-        .map((each) => [each.line, each.index, each.block.index, each.bundle?.line, each.opcode.id])
+        .map((each) => [each.line, each.index, each.block.index, each.bundle?.line, each.opcode.name])
         .join(' '),
       block.segments.every(
         ({ start }, at) => start === (block.segments[at - 1]?.end ?? 0) && !block.at(start).bundle,

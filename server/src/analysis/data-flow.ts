@@ -29,14 +29,19 @@ export interface Worklist {
 
 /** Goes through `order` again and again, as SIInsertWaitcnts does. It must hold every block that the flow reaches. */
 export function inSweeps(order: readonly MachineBasicBlock[], starts = order): Worklist {
-  const waiting = new Set(starts);
+  const places = new Int32Array(1 + order.reduce((most, { index }) => Math.max(most, index), 0));
+  order.forEach(({ index }, place) => (places[index] = place));
+  const waiting = new Uint8Array(order.length);
+  const push = ({ index }: MachineBasicBlock): void => void (waiting[places[index]!] = 1);
+  starts.forEach(push);
   let place = -1;
   return {
-    push: (block) => waiting.add(block),
+    push,
     pop() {
-      if (waiting.size === 0) return undefined;
-      do place = (place + 1) % order.length;
-      while (!waiting.delete(order[place]!));
+      place = waiting.indexOf(1, place + 1);
+      if (place < 0) place = waiting.indexOf(1);
+      if (place < 0) return undefined;
+      waiting[place] = 0;
       return order[place];
     },
   };

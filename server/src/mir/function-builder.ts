@@ -45,6 +45,8 @@ export class FunctionBuilder {
   private readonly instructions: MachineInstr[] = [];
   private readonly tally = new Tally();
   private readonly lasting: AnalysisCache = new Map();
+  /** Those of removed blocks. */
+  private readonly freeSlots: number[] = [];
   private errors = new Map<number, LineError>();
   private links: Links | undefined;
 
@@ -60,6 +62,7 @@ export class FunctionBuilder {
 
   addBlock(label: Label | undefined, line: number): MachineBasicBlock {
     const block = new MachineBasicBlock(label, line);
+    block.slot = this.blocks.length;
     this.blocks.push(block);
     return block;
   }
@@ -130,7 +133,12 @@ export class FunctionBuilder {
     for (const { operation } of instructions.slice(place, placeEnd)) this.tally.count(operation, -1);
     for (const { operation } of piece.instructions) this.tally.count(operation, 1);
     for (const removed of instructions.slice(place, placeEnd)) this.bundleEnds.delete(removed);
-    for (const block of blocks.slice(at, atEnd)) block.retire();
+    let slotCount = blocks.length + this.freeSlots.length;
+    for (const block of blocks.slice(at, atEnd)) {
+      block.retire();
+      this.freeSlots.push(block.slot);
+    }
+    for (const block of added) block.slot = this.freeSlots.pop() ?? slotCount++;
     replaceItems(instructions, place, placeEnd, piece.instructions);
     replaceItems(blocks, at, atEnd, added);
     for (const line of this.errors.keys()) if (line >= first && line < end) this.errors.delete(line);

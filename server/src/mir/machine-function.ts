@@ -122,6 +122,8 @@ const UNLINKED: BlockLinks = {
   successors: [], predecessors: [], previous: undefined, next: undefined, fallsThrough: false, hasUnknownEdges: false,
 };
 
+let lastRevision = 0;
+
 /**
  * It lasts across edits for as long as its label does. Only its FunctionBuilder and the front end that drives it change
  * it. Its accessors record the read.
@@ -132,6 +134,12 @@ export class MachineBasicBlock {
   /** The last line that holds a statement of the block. */
   lastLine: number;
   segments: readonly Segment[] = [];
+  /** Its place in a cache's arrays. Unlike `index`, a label above leaves it as it is. */
+  slot = -1;
+  /** The blocks that have a cached result which was read from this one. */
+  readers: Set<MachineBasicBlock> | undefined = undefined;
+  /** No other block has it. It changes with the block, and with each block that has it among its `readers`. */
+  revision = ++lastRevision;
   private place = -1;
   private readonly written: Label | undefined;
   private readonly list: MachineInstr[] = [];
@@ -189,6 +197,7 @@ export class MachineBasicBlock {
 
   set links(value: BlockLinks) {
     this.ownLinks = value;
+    this.revise();
   }
 
   get successors(): readonly MachineBasicBlock[] {
@@ -223,6 +232,7 @@ export class MachineBasicBlock {
 
   set stamp(value: object) {
     this.ownStamp = value;
+    this.revise();
   }
 
   /** Those of its instructions that are terminators or name a block. */
@@ -281,9 +291,15 @@ export class MachineBasicBlock {
 
   /** It has left its function, so no result that was read from it holds. */
   retire(): void {
-    this.ownStamp = {};
-    this.ownLinks = { ...UNLINKED };
+    this.stamp = {};
+    this.links = { ...UNLINKED };
     this.segments = [];
+  }
+
+  private revise(): void {
+    this.revision = ++lastRevision;
+    this.readers?.forEach((reader) => (reader.revision = ++lastRevision));
+    this.readers = undefined;
   }
 }
 

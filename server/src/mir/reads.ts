@@ -126,18 +126,22 @@ export class Recorded<T> {
   }
 
   get value(): T {
-    const { reads, result } = this;
-    if (!current || reads === current) return result;
-    if (!reads || reads.hasAll) return readAll(result);
-    if (reads.block) {
-      readInstruction(reads.block, reads.first);
-      readInstruction(reads.block, reads.last);
-    }
-    reads.linked?.forEach(readLinks);
-    reads.blocks?.forEach(readBlock);
-    reads.tails?.forEach((_, block) => readBlock(block));
-    for (const [fact, value] of reads.facts ?? []) (current.facts ??= new Map()).set(fact, value);
-    current.hasShape ||= reads.hasShape;
-    return result;
+    if (this.reads !== current) readAgain(this.reads);
+    return this.result;
   }
+}
+
+/** The running check takes over a result that came from these reads, or from unknown ones. */
+export function readAgain(reads: Reads | undefined): void {
+  if (!current) return;
+  if (!reads || reads.hasAll) return readAll(undefined);
+  if (reads.block) {
+    readInstruction(reads.block, reads.first);
+    readInstruction(reads.block, reads.last);
+  }
+  reads.linked?.forEach(readLinks);
+  reads.blocks?.forEach(readBlock);
+  reads.tails?.forEach((_, block) => readBlock(block));
+  for (const [fact, value] of reads.facts ?? []) (current.facts ??= new Map()).set(fact, value);
+  current.hasShape ||= reads.hasShape;
 }

@@ -16,6 +16,7 @@ import {
   isPrintedByLlc,
   loadsFromSeveralMemories,
 } from './pass-traces.ts';
+import { readAll } from './reads.ts';
 
 /** The passes that insert waits, by the diagnostic group that does their job. */
 export const WAIT_PASSES = {
@@ -57,7 +58,11 @@ export function stageOf(
 
   if (fn.info.isAssembly) return stage('it is assembly, which no pass changes', () => 'due');
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
-  if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
+  if (setting === 'final')
+    return Object.assign(
+      stage("the stage is set to 'final'", () => 'due'),
+      { isChosen: true },
+    );
   if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner, latePasses);
   if (named.length + starts.length > 0) {
     const isDue = (pass: string): boolean =>
@@ -123,5 +128,12 @@ function stage(reason: string, maturityOf: (pass: string) => Maturity, assumed: 
     hazard: maturityOf(WAIT_PASSES.hazard),
     'sgpr-wait': maturityOf(WAIT_PASSES['sgpr-wait']),
   };
-  return { waits, reason, assumed };
+  return {
+    // It was worked out before any check began, and any edit may change it.
+    get waits() {
+      return readAll(waits);
+    },
+    reason,
+    assumed,
+  };
 }

@@ -89,6 +89,7 @@ export class Timeline implements Overlay {
   version = 0;
   private readonly target: Target;
   private readonly chains = new Map<MachineBasicBlock, Chain>();
+  private readonly reached = new Set<MachineBasicBlock>();
 
   constructor(_fn: MachineFunction, target: Target) {
     this.target = target;
@@ -114,9 +115,14 @@ export class Timeline implements Overlay {
     return this.version > 0 && (this.chains.get(block)?.lastChange ?? -1) >= first;
   }
 
+  reaches(block: MachineBasicBlock): boolean {
+    return this.version > 0 && this.reached.has(block);
+  }
+
   noteChange({ block, index }: Pick<MachineInstr, 'block' | 'index'>): void {
     this.version++;
     const chain = this.chainOf(block);
+    if (chain.lastChange < 0) for (const reader of [block, ...(block.readers ?? [])]) this.reached.add(reader);
     chain.lastChange = Math.max(chain.lastChange, index);
   }
 

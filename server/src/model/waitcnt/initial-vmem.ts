@@ -8,10 +8,8 @@ const LONGEST_SEQUENCE = 3;
 
 /** The GLOBAL_WB of LLVM 23's sequence. */
 export function isInitialWriteback(instruction: MachineInstr): boolean {
-  const { index, block, opcode } = instruction;
-  return (
-    index === 0 && block.index === 0 && opcode.name === 'GLOBAL_WB' && instruction.next?.opcode.name === 'V_NOP_e32'
-  );
+  const isFirst = instruction.opcode.name === 'GLOBAL_WB' && !instruction.previous && instruction.block.isEntry;
+  return isFirst && instruction.next?.opcode.name === 'V_NOP_e32';
 }
 
 export function hasInitialVmem(entry: MachineBasicBlock): boolean {

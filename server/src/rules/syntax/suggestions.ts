@@ -1,4 +1,6 @@
 // What an unknown opcode, register or class may have been meant to be.
+import { getOrCreate } from '../../support/get-or-create.ts';
+import { groupBy } from '../../support/group-by.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Target } from '../../target/target.ts';
 import { nearestNames } from '../nearest.ts';
@@ -6,6 +8,7 @@ import { plainClassNames } from '../../target/register-classes.ts';
 
 const ENCODINGS = ['_e32', '_e64', '_fake16_e32', '_fake16_e64', '_t16_e32', '_t16_e64'];
 const MOST_REMEMBERED = 1000;
+const familiesByIsa = new WeakMap<Isa, ReadonlyMap<string, readonly string[]>>();
 const opcodesByTarget = new WeakMap<Target, Map<string, string[]>>();
 
 /** Those that the GPU has and that take `operandCount` explicit operands, if any do. */
@@ -28,10 +31,13 @@ function searchOpcodes(word: string, isa: Isa): string[] {
     isa.opcode(name),
   );
   if (exact.length > 0) return exact;
-  // Dual-issue and image opcodes are most of the table, and close only to their own kind.
-  const family = /^(?:V_DUAL|IMAGE)/.exec(base)?.[0];
-  const names = isa.opcodeNames().filter((name) => /^(?:V_DUAL|IMAGE)/.exec(name)?.[0] === family);
-  return nearestNames(word, names);
+  const families = getOrCreate(familiesByIsa, isa, () => groupBy(isa.opcodeNames(), familyOf));
+  return nearestNames(word, families.get(familyOf(base)) ?? []);
+}
+
+/** Dual-issue and image opcodes are most of the table, and close only to their own kind. */
+function familyOf(name: string): string {
+  return /^(?:V_DUAL|IMAGE)/.exec(name)?.[0] ?? '';
 }
 
 const FAMILIES: Record<string, string> = { v: 'vgpr', s: 'sgpr', a: 'agpr', t: 'ttmp' };
