@@ -1,6 +1,6 @@
 // What a fix is, and how one that changes instructions is built.
 import { operandOf, type OperandLike } from '../mir/build-mi.ts';
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineFunction, MachineInstr, Origin } from '../mir/machine-function.ts';
 import { PhysicalOperand, VirtualOperand, type MachineOperand, type RegisterOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { OpcodeName } from '../target/names.ts';
@@ -9,6 +9,7 @@ import type { TextEdit } from '../text/source.ts';
 import { InstrEditor } from '../frontend/mir/instr-editor.ts';
 import { MirOrigin } from '../frontend/mir/origin.ts';
 import { EditRefused } from '../frontend/asm/origin.ts';
+import { BlockEditor } from '../frontend/mir/block-editor.ts';
 
 export interface FixOptions {
   /** It adds safety and keeps the meaning, so a plain `fix` and fix-all apply it. */
@@ -100,13 +101,23 @@ export class FixBuilder {
 
   /** The instruction's flags, classes, implicit operands and memory operands. Other syntaxes have none to edit. */
   get mir(): InstrEditor {
-    if (!(this.instruction.origin instanceof MirOrigin)) throw new EditRefused('only MIR can say that');
+    requireMir(this.instruction.origin);
     return new InstrEditor(this.instruction, this.edits);
   }
 
-  /** Edits of what is not an instruction, such as a list of live-ins. */
+  /** Successors, live-ins and new blocks, which are MIR's alone too. It needs no `at`. */
+  inBlock(fn: MachineFunction, block: MachineBasicBlock): BlockEditor {
+    requireMir(fn.origin);
+    return new BlockEditor(fn, block, this.edits);
+  }
+
+  /** Edits that are worked out already, such as those of a move or of the header. */
   add(...edits: readonly TextEdit[]): this {
     for (const edit of edits) this.edits.push(edit);
     return this;
   }
+}
+
+function requireMir(origin: Origin): void {
+  if (!(origin instanceof MirOrigin)) throw new EditRefused('it can be written only in MIR');
 }

@@ -3,6 +3,7 @@ import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { firstCommentAbove } from './comments.ts';
 import { hasOwnLine, moveLines } from './reorder.ts';
+import { isBundled } from '../mir/bundles.ts';
 
 /** A GPU has fewer than 50 targets. The limit keeps generated files with thousands of exports fast. */
 const MOST_EXPORTS = 128;
@@ -17,7 +18,7 @@ export function exportsByRegion(fn: MachineFunction, graph: DependenceGraph): Ma
     if (instruction.opcode.isEXP) regions.at(-1)!.push(instruction);
     else if (graph.endsRegion(instruction)) regions.push([]);
   }
-  const canMove = (each: MachineInstr): boolean => !each.bundle && !each.operation.opensBundle && hasOwnLine(fn, each);
+  const canMove = (each: MachineInstr): boolean => !isBundled(each) && hasOwnLine(fn, each);
   return regions.filter((exports) => exports.length > 1 && exports.length <= MOST_EXPORTS && exports.every(canMove));
 }
 

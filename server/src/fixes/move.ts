@@ -1,18 +1,28 @@
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { firstCommentAbove } from './comments.ts';
-import { deleteInstruction, deleteLine, indentOf, insertBefore, insertLinesAbove } from '../frontend/mir/lines.ts';
+import {
+  deleteInstruction,
+  deleteLine,
+  indentOf,
+  insertBefore,
+  insertLinesAbove,
+  editedLine,
+} from '../frontend/mir/lines.ts';
 import { AsmFunction } from '../frontend/asm/build.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 
-/** An instruction's text with the comments above and after it, where it has the line to itself. */
-export function textWithComment(fn: MachineFunction, instruction: MachineInstr): string {
-  const { operation } = instruction;
-  if (!ownsLine(fn, instruction)) return operation.textOf(operation);
-  return linesOf(fn, instruction)
-    .map((line) => fn.lines[line]!)
-    .join('\n')
-    .trimStart();
+/** An instruction's text after `edits` of it, with the comments above and after it where it has the line to itself. */
+export function textWithComment(
+  fn: MachineFunction,
+  instruction: MachineInstr,
+  edits: readonly TextEdit[] = [],
+): string {
+  const { operation, line } = instruction;
+  const text = editedLine(fn.lines[line]!, edits);
+  if (!ownsLine(fn, instruction))
+    return text.slice(operation.start, operation.end + text.length - fn.lines[line]!.length);
+  return [...fn.lines.slice(firstCommentAbove(fn, line), line), text].join('\n').trimStart();
 }
 
 /** Takes `moved` out together with their comments, and `deleted` without them. None may be in a bundle. */
@@ -51,10 +61,6 @@ export function copyBefore(fn: MachineFunction, copied: readonly MachineInstr[],
     firstCommentAbove(fn, anchor.line),
     texts.map((text) => indent + text),
   );
-}
-
-export function isBundled({ bundle, operation }: MachineInstr): boolean {
-  return bundle !== undefined || operation.opensBundle;
 }
 
 function linesOf(fn: MachineFunction, { line }: MachineInstr): number[] {

@@ -39,16 +39,6 @@ export function appendUndefInputs(
   return editsOf((fix) => fix.at(phi).mir.addOperands(inputs))[0];
 }
 
-/** Hands out virtual registers that the function does not use, each with the class and type of a given one. */
-export function registerMaker(fn: MachineFunction): (like: string) => { name: string; definition: string } {
-  let next = unusedRegisterNumber(fn);
-  return (like) => {
-    const { className, type } = virtualRegistersOf(fn).get(like)!;
-    const name = `%${next++}`;
-    return { name, definition: `${name}:${className ?? '_'}${type ? `(${type})` : ''}` };
-  };
-}
-
 /** All higher numbers are unused too. */
 export function unusedRegisterNumber(fn: MachineFunction): number {
   let last = -1;

@@ -5,7 +5,8 @@ import { hasPhis } from '../analysis/phis.ts';
 import type { ReservedRegisters } from '../analysis/reserved-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
-import { setLiveIns, writeSuccessors } from './block-lists.ts';
+import { writeSuccessors } from './block-lists.ts';
+import { editsOf } from './fix.ts';
 
 export function recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegisters): TextEdit[] {
   return fn.blocks.flatMap((block) => {
@@ -19,7 +20,7 @@ export function recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegister
       (each) =>
         !reserved.reasonFor(each) && isAllowed(each.file) && !entries.some(({ register }) => register.overlaps(each)),
     );
-    return setLiveIns(fn, block, stale, missing.map(String));
+    return editsOf((fix) => fix.inBlock(fn, block).editLiveIns((entry) => !stale.has(entry), missing));
   });
 }
 

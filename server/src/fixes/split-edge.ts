@@ -1,15 +1,21 @@
-import type { BlockReference } from '../mir/operand.ts';
 import { blockEndOf } from '../analysis/block-end.ts';
-import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
-import { printInstruction } from '../frontend/mir/print.ts';
-import { blockOperand, buildMI } from '../mir/build-mi.ts';
-import { perFunction, type MachineBasicBlock, type MachineFunction } from '../mir/machine-function.ts';
+import { phiInputsOf, phisOf } from '../analysis/phis.ts';
+import { blockOperand, buildMI, virtualOperand } from '../mir/build-mi.ts';
+import {
+  perFunction,
+  type MachineBasicBlock,
+  type MachineFunction,
+  type MachineInstr,
+} from '../mir/machine-function.ts';
 import type { Target } from '../target/target.ts';
 import type { TextEdit } from '../text/source.ts';
-import { referenceTo, statementIndent } from './block-lists.ts';
-import { indentOf, insertLinesBelow, replaceSpan } from '../frontend/mir/lines.ts';
-import { spanOfReference, type ParsedInstr } from '../mir/parsed-instr.ts';
-import { deletePhiInputs, registerMaker } from './phis.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
+import { unusedRegisterNumber } from './phis.ts';
+import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
+import type { OpcodeName } from '../target/names.ts';
+import { FixBuilder } from './fix.ts';
+import { dropFlag, type OperandPlace } from './flags.ts';
+import { takeOut, textWithComment } from './move.ts';
 
 /** Whether each edge is known and named in the text, and a new block has a place. */
 export function canSplitEdges(
@@ -29,47 +35,52 @@ export function canSplitEdges(
 }
 
 /**
- * Redirects the edges from `sources` to `join` through one new block that holds `instructions`. Branches, successor
- * lists, weights, PHIs, live-ins and fall-throughs all follow. Ask `canSplitEdges` first.
+ * Redirects the edges from `sources` to `join` through one new block. Branches, successor lists, weights, PHIs,
+ * live-ins and fall-throughs all follow. `moved` go into it, without their `staleKills`. Ask `canSplitEdges` first.
  */
 export function splitEdges(
   fn: MachineFunction,
   target: Target,
   sources: readonly MachineBasicBlock[],
   join: MachineBasicBlock,
-  instructions: readonly string[] = [],
+  moved: readonly MachineInstr[] = [],
+  staleKills: readonly OperandPlace[] = [],
 ): TextEdit[] {
+  const fix = new FixBuilder().add(...takeOut(fn, moved));
   const number = unusedBlockNumber(fn);
-  const reference = referenceTo({ number });
   const isGeneric = sources.some((source) => blockEndOf(fn, source).tail.some(({ opcode }) => opcode.isGeneric));
-  const branch = printInstruction(buildMI(target, isGeneric ? 'G_BR' : 'S_BRANCH', [blockOperand(join)]));
+  const branch = buildMI(target, isGeneric ? 'G_BR' : 'S_BRANCH', [blockOperand(join)]);
 
   // Directly above the join is best, unless that would catch another block's fall-through.
   const above = fn.blocks[join.index - 1];
   const isTaken = !above || (above.fallsThrough && above.successors.includes(join) && !sources.includes(above));
   const after = (isTaken ? lastClosedBlock(fn) : undefined) ?? above!;
-  const detour = isTaken && after === above ? [statementIndent(fn, above) + branch] : [];
 
-  const phis = mergePhiInputs(fn, sources, join, reference);
-  const statements = [
-    ...([join, ...sources].some((block) => block.successorLists.length > 0)
-      ? [`successors: ${referenceTo(join)}`]
-      : []),
-    ...join.liveInLists.map(({ line, item }) => fn.lines[line]!.slice(item.start, item.end)),
-    ...phis.added,
-    ...instructions,
-    ...(after === above ? [] : [branch]),
-  ];
-  return [
-    ...sources.flatMap((source) => redirect(source, join, reference)),
-    ...phis.edits,
-    insertLinesBelow(fn, after.lastLine, [
-      ...detour,
-      '',
-      `${indentOf(fn, join.line)}bb.${number}:`,
-      ...statements.map((text) => statementIndent(fn, join) + text),
-    ]),
-  ];
+  for (const source of sources) {
+    fix.inBlock(fn, source).replaceSuccessor(join, { number });
+    for (const each of source.instructions.filter(({ opcode }) => !opcode.isPhi)) {
+      for (const operand of each.operation.blocks.filter((block) => block.number === join.number))
+        fix.at(each).setOperand(operand, { ...operand, number, irName: undefined });
+    }
+  }
+  const textOf = (each: MachineInstr): string =>
+    textWithComment(
+      fn,
+      each,
+      staleKills.flatMap((kill) => (kill.instruction === each ? dropFlag(kill, 'killed') : [])),
+    );
+  const added = {
+    number,
+    successors: [join, ...sources].some((block) => block.successorLists.length > 0) ? [join] : [],
+    liveIns: join,
+    instructions: [
+      ...mergePhiInputs(fix, fn, target, sources, join, number),
+      ...moved.map(textOf),
+      ...(after === above ? [] : [branch]),
+    ],
+  };
+  fix.inBlock(fn, after).addBlock(added, join, isTaken && after === above ? [branch] : []);
+  return fix.edits;
 }
 
 export function unusedBlockNumber(fn: MachineFunction): number {
@@ -78,47 +89,27 @@ export function unusedBlockNumber(fn: MachineFunction): number {
 
 const lastClosedBlock = perFunction((fn) => fn.blocks.findLast((block) => !block.fallsThrough && !block.isBroken));
 
-function redirect(source: MachineBasicBlock, join: MachineBasicBlock, reference: string): TextEdit[] {
-  const mentions: { line: number; blocks: readonly BlockReference[]; operation?: ParsedInstr }[] = [
-    ...source.successorLists.map(({ line, item }) => ({ line, blocks: item.entries.map(({ block }) => block) })),
-    ...source.instructions
-      .filter(({ opcode }) => !opcode.isPhi)
-      .map(({ line, operation }) => ({ line, blocks: operation.blocks, operation })),
-  ];
-  return mentions.flatMap(({ line, blocks, operation }) =>
-    blocks
-      .filter(({ number }) => number === join.number)
-      .map((block) => {
-        const { targetFlags } = block;
-        const { start, end } = spanOfReference(block, operation);
-        // The operand's span takes in its target flags, which stay.
-        const from = targetFlags ? operation!.spanOf(targetFlags.at(-1)!).end : start;
-        return replaceSpan(line, { start: from, end }, targetFlags ? `) ${reference}` : reference);
-      }),
-  );
-}
-
-/** The edits of the join's PHIs, and the PHIs of the new block. */
+/** Changes the join's PHIs, and gives those of the new block. */
 function mergePhiInputs(
+  fix: FixBuilder,
   fn: MachineFunction,
+  target: Target,
   sources: readonly MachineBasicBlock[],
   join: MachineBasicBlock,
-  reference: string,
-): { edits: TextEdit[]; added: string[] } {
-  const numbers = new Set(sources.map(({ number }) => number));
-  const newRegister = registerMaker(fn);
-  const added: string[] = [];
-  const edits = phisOf(join).flatMap((phi) => {
-    const { operation, line } = phi;
+  number: number,
+): ParsedInstr[] {
+  const numbers = new Set(sources.map((source) => source.number));
+  let next = unusedRegisterNumber(fn);
+  return phisOf(join).flatMap((phi) => {
     const inputs = phiInputsOf(phi).filter(({ block }) => numbers.has(block.number));
-    const [result] = operation.operands;
-    if (sources.length === 1) return inputs.map(({ block }) => replaceSpan(line, operation.spanOf(block), reference));
-    if (!inputs[0] || result?.kind !== 'virtual') return [];
-    const { name, definition } = newRegister(result.name);
-    // The inputs are moved as text, so that they keep their spelling, such as a block's IR name.
-    added.push(`${definition} = ${phi.opcode.name} ${inputs.map((input) => operation.textOf(input)).join(', ')}`);
-    const isMerged = ({ block, start }: PhiInput): boolean => numbers.has(block.number) && start !== inputs[0]!.start;
-    return [replaceSpan(line, inputs[0], `${name}, ${reference}`), ...deletePhiInputs(phi, isMerged)];
+    const [result] = phi.operation.operands;
+    if (sources.length === 1) for (const { block } of inputs) fix.at(phi).setOperand(block, blockOperand({ number }));
+    if (sources.length === 1 || !inputs[0] || result?.kind !== 'virtual') return [];
+    const { className = '_', type } = virtualRegistersOf(fn).get(result.name)!;
+    const [name, operands] = [`${next++}`, inputs.flatMap(({ value, block }) => [value, block])];
+    fix.at(phi).setOperand(inputs[0].value, virtualOperand(name)).setOperand(inputs[0].block, blockOperand({ number }));
+    fix.mir.removeOperands(operands.slice(2));
+    const definition = virtualOperand(name, 0, { registerClass: className, type });
+    return buildMI(target, phi.opcode.name as OpcodeName, [definition, ...operands]);
   });
-  return { edits, added };
 }

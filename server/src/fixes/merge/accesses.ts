@@ -6,6 +6,7 @@ import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { trailerOf } from '../../frontend/mir/print.ts';
 
 export type Family = 'ds' | 'scalar' | 'buffer' | 'flat';
 
@@ -53,12 +54,6 @@ export function roughGroupOf(operation: ParsedInstr): string | undefined {
   return baseOperandsOf(operation).findLast((operand) => operand.kind === 'virtual')?.name ?? '';
 }
 
-/** What is written between the operands and the memory operands, such as `, debug-location !7`. */
-function annotationsOf(operation: ParsedInstr): string {
-  const { text, operandsEnd, memory } = operation;
-  return text.slice(operandsEnd, operation.spanOf(memory[0]!).start).replace(/\s*::\s*$/, '');
-}
-
 function shapeOf(opcode: Opcode): Shape | undefined {
   if (shapes.has(opcode)) return shapes.get(opcode);
   const { elements = 0, widths: [base = ''] = [] } = opcode.forms.buffer ?? {};
@@ -79,7 +74,7 @@ function describe(operation: ParsedInstr, target: Target): Access | undefined {
   if (!shape || !memory || operation.memory.length > 1 || isOrdered(memory)) return undefined;
   const hasPlainOperands =
     explicit.length === opcode.operands.length && operands.length === explicit.length + opcode.implicitUses.length;
-  if (!hasPlainOperands || !/^(?:\s*,?\s*debug-location .*)?$/.test(annotationsOf(operation))) return undefined;
+  if (!hasPlainOperands || !/^(?:\s*,?\s*debug-location .*)?$/.test(trailerOf(operation))) return undefined;
   // A buffer on the stack is swizzled by its resource.
   const isSwizzled = shape.family === 'buffer' && memory.addressSpace === PRIVATE_ADDRESS_SPACE;
   if (isSwizzled || operation.immediate('gds') || hasIndirectOffsets(operation, target)) return undefined;

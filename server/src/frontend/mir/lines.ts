@@ -115,10 +115,3 @@ export function deleteInstruction(fn: Lines, { line, operation }: Pick<MachineIn
   const newText = [...kept, text.slice(0, edit.range.start.character)].join('\n');
   return { range: { start: { line: top, character: 0 }, end: edit.range.end }, newText };
 }
-
-/** Removes the entries from `first` to `last` of a comma-separated list, with one comma. */
-export function deleteListEntries(line: number, entries: readonly Span[], first: number, last = first): TextEdit {
-  const [before, after] = [entries[first - 1], entries[last + 1]];
-  const start = after || !before ? entries[first]!.start : before.end;
-  return replaceSpan(line, { start, end: after ? after.start : entries[last]!.end }, '');
-}

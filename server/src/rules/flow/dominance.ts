@@ -9,7 +9,7 @@ import { readsValue, virtualFlowOf, type Undominated } from '../../analysis/virt
 import { virtualRegistersOf, type Occurrence, type VirtualRegister } from '../../analysis/virtual-registers.ts';
 import { buildFix, type Fix } from '../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../fixes/flags.ts';
-import { moveBefore, takeOut, textWithComment } from '../../fixes/move.ts';
+import { moveBefore } from '../../fixes/move.ts';
 import { unusedRegisterNumber } from '../../fixes/phis.ts';
 import { canSplitEdges, splitEdges } from '../../fixes/split-edge.ts';
 import { handOverUndef } from '../../fixes/undef.ts';
@@ -166,11 +166,10 @@ function splitFix({ fn, target }: FunctionContext, { defs }: VirtualRegister, re
     const moved = restores.filter((each) =>
       maskOf(fn, each)?.defs.every(({ instruction }) => dominatorsOf(fn).dominates(saver.block, instruction.block)),
     );
-    const texts = moved.map((each) => {
-      const text = textWithComment(fn, each);
-      return maskOf(fn, each)!.uses.length > 1 ? text.replace(/\bkilled +%/, '%') : text;
-    });
-    return [...takeOut(fn, moved), ...splitEdges(fn, target, sources, join, texts)];
+    const stale = moved
+      .flatMap((each) => maskOf(fn, each)!.uses)
+      .filter(({ operand }) => operand.isKilled && virtualRegistersOf(fn).get(operand.name)!.uses.length > 1);
+    return splitEdges(fn, target, sources, join, moved, stale);
   };
   const edges = sources.length > 1 ? `s from ${saver.block.name} and its then side` : ` from ${saver.block.name}`;
   return [{ title: `Split the edge${edges} to ${join.name} and restore EXEC there`, isSafe: true, edits }];

@@ -1,14 +1,7 @@
 // The fixes for what reading a function found.
-import type { Fix } from '../../fixes/fix.ts';
+import { type Fix, buildFix } from '../../fixes/fix.ts';
 import { unusedBlockNumber } from '../../fixes/split-edge.ts';
-import {
-  deleteStatement,
-  indentOf,
-  insertLinesAbove,
-  insertLinesBelow,
-  deleteLine,
-  replaceSpan,
-} from '../../frontend/mir/lines.ts';
+import { deleteStatement, indentOf, insertLinesAbove, deleteLine, replaceSpan } from '../../frontend/mir/lines.ts';
 import { firstFrom, type MachineBasicBlock, type Located, type MachineFunction } from '../../mir/machine-function.ts';
 import { isRegisterOperand } from '../../mir/operand.ts';
 import type { Target } from '../../target/target.ts';
@@ -86,11 +79,9 @@ function blockAt({ blocks }: MachineFunction, line: number): MachineBasicBlock |
 }
 
 function creatingBlock(fn: MachineFunction, number: number): Fix {
-  const last = fn.blocks.at(-1)!;
-  const edits: Fix['edits'] = () => [
-    insertLinesBelow(fn, last.lastLine, ['', `${indentOf(fn, last.line)}bb.${number}:`]),
-  ];
-  return { title: `Add an empty bb.${number} at the end`, edits };
+  return buildFix(`Add an empty bb.${number} at the end`, (fix) =>
+    fix.inBlock(fn, fn.blocks.at(-1)!).addBlock({ number }),
+  );
 }
 
 function renumbering(fn: MachineFunction, { label, line }: MachineBasicBlock): Fix {

@@ -3,15 +3,8 @@ import { DependenceGraph } from '../../../analysis/dependence/graph.ts';
 import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { dwordRegistersOf, livenessOf } from '../../../analysis/liveness.ts';
 import { phisOf } from '../../../analysis/phis.ts';
-import { appendToList, referenceTo, statementIndent } from '../../../fixes/block-lists.ts';
-import { buildFix, type Fix } from '../../../fixes/fix.ts';
-import {
-  deleteStatement,
-  indentOf,
-  insertLinesAbove,
-  insertLinesBelow,
-  replaceSpan,
-} from '../../../frontend/mir/lines.ts';
+import { buildFix, type Fix, type BuildFix } from '../../../fixes/fix.ts';
+import { indentOf } from '../../../frontend/mir/lines.ts';
 import { moveBefore } from '../../../fixes/move.ts';
 import { unusedBlockNumber } from '../../../fixes/split-edge.ts';
 import { buildMI } from '../../../mir/build-mi.ts';
@@ -21,9 +14,9 @@ import type { MachineInstr, MachineFunction } from '../../../mir/machine-functio
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import { oneOf } from '../../../target/names.ts';
-import type { TextEdit } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
+import type { Register } from '../../../target/register.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
 export function nonTerminatorsOf({ tail, barrier }: BlockEnd): MachineInstr[] {
@@ -73,29 +66,20 @@ function splitBlockFix(fn: MachineFunction, { tail }: BlockEnd, first: MachineIn
   )
     return [];
   if (first.operation.start !== indentOf(fn, line).length) return [];
-  const edits = (): TextEdit[] => {
-    const number = unusedBlockNumber(fn);
-    const kept = [...new Set(before.flatMap((each) => targetOf(fn, each) ?? [])), { number }]
-      .map(referenceTo)
-      .join(', ');
-    const [list, ...otherLists] = block.successorLists;
-    const live = tracksLiveness(fn) ? liveBefore(fn, first) : [];
-    const head = [`${indentOf(fn, block.line)}bb.${number}:`];
-    if (live.length > 0) head.push(`${statementIndent(fn, block)}liveins: ${live.join(', ')}`);
-    return [
-      ...(list ? [replaceSpan(list.line, list.item, `successors: ${kept}`)] : []),
-      ...otherLists.map((other) => deleteStatement(fn, other.line, other.item)),
-      insertLinesAbove(line, ['', ...head]),
-    ];
+  const build: BuildFix = (fix) => {
+    const added = { number: unusedBlockNumber(fn), liveIns: tracksLiveness(fn) ? liveBefore(fn, first) : [] };
+    const kept = new Set(before.flatMap((each) => targetOf(fn, each) ?? []));
+    if (block.successorLists.length > 0) fix.inBlock(fn, block).writeSuccessors([...kept, added]);
+    fix.inBlock(fn, block).splitAt(first, added);
   };
-  return [{ title: 'Start a new block here', edits }];
+  return [buildFix('Start a new block here', build)];
 }
 
 /** The ordinary physical registers that are read from the instruction on. */
-function liveBefore(fn: MachineFunction, instruction: MachineInstr): string[] {
-  return dwordRegistersOf(fn.isa, livenessOf(fn).unitsAt(instruction))
-    .filter(({ family }) => /^(?:[sva]gpr|vcc|scc)$/.test(family))
-    .map(String);
+function liveBefore(fn: MachineFunction, instruction: MachineInstr): Register[] {
+  return dwordRegistersOf(fn.isa, livenessOf(fn).unitsAt(instruction)).filter(({ family }) =>
+    /^(?:[sva]gpr|vcc|scc)$/.test(family),
+  );
 }
 
 export const fallsOffFunction = defineRule({
@@ -116,27 +100,23 @@ export const fallsOffFunction = defineRule({
     const ending = isCallable(context)
       ? buildMI(context.target, 'SI_RETURN')
       : buildMI(context.target, 'S_ENDPGM', [0]);
-    const text = last.origin.print(ending);
     if (end.branches?.conditional) {
-      const edits = (): TextEdit[] => {
-        const [list, number] = [block.successorLists.at(-1), unusedBlockNumber(fn)];
-        const lines = ['', `${indentOf(fn, block.line)}bb.${number}:`, statementIndent(fn, block) + text];
-        return [
-          ...(list ? appendToList(list, [referenceTo({ number })]) : []),
-          insertLinesBelow(fn, block.lastLine, lines),
-        ];
+      const build: BuildFix = (fix) => {
+        const added = { number: unusedBlockNumber(fn), instructions: [ending] };
+        fix.inBlock(fn, block).editSuccessors([added]);
+        fix.inBlock(fn, block).addBlock(added);
       };
       report({
         range: last.range(),
         message: `When this branch is not taken, control runs off the end of the function: no block follows ${block.name}`,
-        fixes: [{ title: 'Add a block that ends the function', edits }],
+        fixes: [buildFix('Add a block that ends the function', build)],
       });
     } else if (end.tail.length === 0 && shouldReturn(context, last)) {
       report({
         range: last.range(),
         severity: 'warning',
         message: `The function stops here without S_ENDPGM or a return, so the wave runs on into whatever follows it`,
-        fixes: [buildFix(`Add ${text}`, (fix) => fix.at(last).insertAfter(ending))],
+        fixes: [buildFix(`Add ${last.origin.print(ending)}`, (fix) => fix.at(last).insertAfter(ending))],
       });
     }
   },

@@ -1,6 +1,5 @@
 import { isEnteredWithoutBranch } from '../../../analysis/block-end.ts';
 import { firstPhiOf, hasPhis } from '../../../analysis/phis.ts';
-import { dropLiveIns } from '../../../fixes/block-lists.ts';
 import { buildFix, type Fix } from '../../../fixes/fix.ts';
 import { deleteKey, entryOf } from '../../../fixes/header.ts';
 import { unusedRegisterNumber } from '../../../fixes/phis.ts';
@@ -82,10 +81,7 @@ function copyFix({ fn, target }: FunctionContext, register: Register): Fix[] {
       const result = virtualOperand(copy, 0, { registerClass: name });
       if (reads.length > 0) fix.at(first).insertBefore(buildMI(target, 'COPY', [result, register]));
       for (const { instruction, operand } of reads) fix.at(instruction).setOperand(operand, virtualOperand(copy));
-      for (const block of rest) {
-        const entries = block.liveInLists.flatMap(({ item }) => item.entries);
-        fix.add(...dropLiveIns(fn, block, new Set(entries.filter((each) => each.register === register))));
-      }
+      for (const block of rest) fix.inBlock(fn, block).editLiveIns((entry) => entry.register !== register);
     }),
   ];
 }

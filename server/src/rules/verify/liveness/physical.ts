@@ -1,8 +1,7 @@
 import { livenessOf } from '../../../analysis/liveness.ts';
 import { hasPhis } from '../../../analysis/phis.ts';
 import { closure, depthFirstOrder } from '../../../analysis/traversal.ts';
-import { addLiveIns, dropLiveIns } from '../../../fixes/block-lists.ts';
-import type { Fix } from '../../../fixes/fix.ts';
+import { type Fix, buildFix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import type { LiveIn } from '../../../mir/statements.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../../../mir/machine-function.ts';
@@ -10,7 +9,7 @@ import { overlapsAny } from '../../../mir/parsed-instr.ts';
 import { isPassTest } from '../../../mir/pass-test.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
 import type { Register } from '../../../target/register.ts';
-import { rangeOn, type TextEdit } from '../../../text/source.ts';
+import { rangeOn } from '../../../text/source.ts';
 import { defineRule } from '../../define.ts';
 import type { Finding, FunctionCheck, FunctionContext } from '../../rule.ts';
 import { isKill } from './changes.ts';
@@ -129,11 +128,10 @@ function describeRead(context: FunctionContext, read: PhysicalPlace): Finding {
 function liveInFix(fn: MachineFunction, block: MachineBasicBlock, register: Register): Fix {
   const passesOn = (other: MachineBasicBlock): boolean =>
     !listsAsLiveIn(other, register) && !other.instructions.some(({ operation }) => operation.writesRegister(register));
-  const edits = (): TextEdit[] =>
-    [...closure([block], ({ predecessors }) => predecessors.filter(passesOn))].flatMap((each) =>
-      addLiveIns(fn, each, [register.toString()]),
-    );
-  return { title: `Add ${register.toString()} to the liveins of ${block.name}`, edits };
+  return buildFix(`Add ${register.toString()} to the liveins of ${block.name}`, (fix) => {
+    for (const each of closure([block], ({ predecessors }) => predecessors.filter(passesOn)))
+      fix.inBlock(fn, each).addLiveIns([register]);
+  });
 }
 
 function checkLiveIns(context: FunctionContext, { exits }: PhysicalScan): void {
@@ -208,7 +206,11 @@ function describeLiveIn(
   const start = `${name} is live into ${block.name}, but its predecessor ${from.name}`;
   const drop: Fix[] = livenessOf(fn).unitsAt({ block, index: 0 }).overlaps(entry.register)
     ? []
-    : [{ title: `Drop ${name} from the liveins`, edits: () => dropLiveIns(fn, block, new Set([entry])) }];
+    : [
+        buildFix(`Drop ${name} from the liveins`, (fix) =>
+          fix.inBlock(fn, block).editLiveIns((each) => each !== entry),
+        ),
+      ];
   if (loss && 'operand' in loss) {
     const related = [{ range: loss.instruction.range(loss.operand), message: `Marked ${flagOf(loss)} here` }];
     return { message: `${start} marks it ${flagOf(loss)}`, related, fixes: [...drop, dropFlagFix(loss)] };
