@@ -1,6 +1,11 @@
 // The extension in a browser, where the server is a Web Worker.
 import { type ExtensionContext, Uri, workspace } from 'vscode';
-import { LanguageClient } from 'vscode-languageclient/browser';
+import {
+  BrowserMessageReader,
+  BrowserMessageWriter,
+  LanguageClient,
+  type MessageTransports,
+} from 'vscode-languageclient/browser';
 import type { WorkerSetup } from '@amdgpu-mir/shared';
 import { activateWith } from './extension.ts';
 import { MementoStorage } from './memento-storage.ts';
@@ -15,7 +20,7 @@ export function activate(context: ExtensionContext): void {
   const read = async (name: string): Promise<Uint8Array> =>
     workspace.fs.readFile(Uri.joinPath(context.extensionUri, 'dist', name));
   let stopWorker: (() => void) | undefined;
-  const startWorker = async (): Promise<Worker> => {
+  const startWorker = async (): Promise<MessageTransports> => {
     // The language client never ends a worker.
     stopWorker?.();
     const [script, ...tables] = await Promise.all([read('web/lsp.js'), ...TABLE_FILES.map(read)]);
@@ -31,7 +36,8 @@ export function activate(context: ExtensionContext): void {
       rulePages: RULE_PAGES.toString(),
     };
     worker.postMessage(setup);
-    return worker;
+    // The extension host wraps `Worker`, so the language client would not know this for one.
+    return { reader: new BrowserMessageReader(worker), writer: new BrowserMessageWriter(worker) };
   };
   activateWith(
     context,

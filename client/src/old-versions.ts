@@ -22,8 +22,13 @@ function isOldVersion(uri: Uri): boolean {
   if (uri.scheme === 'untitled' || workspace.fs.isWritableFileSystem(uri.scheme)) return false;
   const subjects = window.tabGroups.all
     .flatMap(({ tabs }) => tabs)
-    .map(({ input }) =>
-      input instanceof TabInputText ? input.uri : input instanceof TabInputTextDiff ? input.modified : undefined,
-    );
-  return !subjects.some((subject) => subject?.toString() === uri.toString());
+    .flatMap(({ input }) => subjectsOf(input));
+  return !subjects.some((subject) => subject.toString() === uri.toString());
+}
+
+function subjectsOf(input: unknown): Uri[] {
+  if (input instanceof TabInputText) return [input.uri];
+  if (input instanceof TabInputTextDiff) return [input.modified];
+  // The tab that shows all changes of a pull request or a commit. VS Code's types do not have it yet.
+  return (input as { textDiffs?: unknown[] } | undefined)?.textDiffs?.flatMap(subjectsOf) ?? [];
 }

@@ -45,8 +45,11 @@ export async function startCodeServer(home: string, vsix: string) {
     '--disable-update-check',
   ];
   mkdirSync(join(data, 'User'), { recursive: true });
-  writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify(USER_SETTINGS));
-  execFileSync(program, [...flags, '--install-extension', vsix], { env });
+  const setUserSettings = (settings: object) =>
+    writeFileSync(join(data, 'User', 'settings.json'), JSON.stringify({ ...USER_SETTINGS, ...settings }));
+  const install = (file: string) => execFileSync(program, [...flags, '--install-extension', file], { env });
+  setUserSettings({});
+  install(vsix);
 
   const child = spawn(program, [...flags, '--bind-addr', '127.0.0.1:0', '--auth', 'none', '--disable-proxy'], {
     env,
@@ -64,6 +67,8 @@ export async function startCodeServer(home: string, vsix: string) {
   });
   return {
     url,
+    install,
+    setUserSettings,
     async stop() {
       endGroup();
       await exited;
