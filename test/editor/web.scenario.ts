@@ -17,10 +17,10 @@ const HAZARD = /^warning: .*DPP.*gfx90a/;
 describe('the extension in a browser', () => {
   webScenario('a worker checks a virtual workspace and its pull request', FILES, PULL_REQUEST, async (editor) => {
     const { page } = editor;
-    const hosts = new Set<string>();
-    page
-      .context()
-      .on('request', (request) => request.url().startsWith('http') && hosts.add(new URL(request.url()).host));
+    const [requested, answeredLocally] = [new Set<string>(), new Set<string>()];
+    page.on('request', (request) => requested.add(request.url()));
+    // A webview's files have addresses of another host, for which VS Code's service worker answers.
+    page.on('response', (response) => response.fromServiceWorker() && answeredLocally.add(response.url()));
 
     await editor.open('dpp.mir');
     await editor.expectProblems(HAZARD);
@@ -68,6 +68,8 @@ describe('the extension in a browser', () => {
     await editor.expectHover('V_MOV_B32_dpp', /dpp_ctrl/);
     await editor.expectProblems(/^warning: .*DPP.*gfx900/);
 
-    assert.deepEqual([...hosts], [new URL(page.url()).host]);
+    const isForeign = (url: string) => url.startsWith('http') && new URL(url).host !== new URL(page.url()).host;
+    assert.ok([...requested].some((url) => url.endsWith('/graph.js')));
+    assert.deepEqual([...requested].filter((url) => isForeign(url) && !answeredLocally.has(url)), []);
   });
 });
