@@ -20,9 +20,7 @@ function isOldVersion(uri: Uri): boolean {
   // Its problems are shown in the MIR that it is made from.
   if (uri.scheme === LISTING_SCHEME) return true;
   if (uri.scheme === 'untitled' || workspace.fs.isWritableFileSystem(uri.scheme)) return false;
-  const subjects = window.tabGroups.all
-    .flatMap(({ tabs }) => tabs)
-    .flatMap(({ input }) => subjectsOf(input));
+  const subjects = window.tabGroups.all.flatMap(({ tabs }) => tabs).flatMap(({ input }) => subjectsOf(input));
   return !subjects.some((subject) => subject.toString() === uri.toString());
 }
 

@@ -1,11 +1,16 @@
 import assert from 'node:assert/strict';
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { checkedFileOf } from '../../server/src/cli/reporters/reporter.ts';
 import { sarifReporter } from '../../server/src/cli/reporters/sarif.ts';
-import { diagnose, mir } from '../support/analyse.ts';
+import { ApiDocument } from '../../server/src/workspace/api-document.ts';
+import { mir } from '../support/analyse.ts';
+import { releases } from '../support/isa.ts';
 import { DPP, WRITE } from '../support/samples.ts';
 
 function runOf(text: string) {
   const reporter = sarifReporter();
-  const file = { path: 'a.mir', lines: text.split('\n'), diagnostics: diagnose(text, { only: ['hazard'] }) };
+  const document = new ApiDocument(text, { releases, settings: { ...DEFAULT_SETTINGS, only: ['hazard'] } });
+  const file = structuredClone(checkedFileOf('a.mir', document.check(), document.mir.source));
   return JSON.parse(reporter.file(file) + reporter.end([])).runs[0];
 }
 

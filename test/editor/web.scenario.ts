@@ -11,7 +11,10 @@ const FILES = {
   'inc/use.inc': '.macro use\n  v_add_f32 v2, v1, v1\n.endm\n',
 };
 const PULL_REQUEST = {
- base: CLEAN.slice(CLEAN.indexOf('---')), head: NO_GPU, settings: '{"defaultMcpu": "gfx942", "stage": "final"}' };
+  base: CLEAN.slice(CLEAN.indexOf('---')),
+  head: NO_GPU,
+  settings: '{"defaultMcpu": "gfx942", "stage": "final"}',
+};
 const HAZARD = /^warning: .*DPP.*gfx90a/;
 
 describe('the extension in a browser', () => {
@@ -70,6 +73,9 @@ describe('the extension in a browser', () => {
 
     const isForeign = (url: string) => url.startsWith('http') && new URL(url).host !== new URL(page.url()).host;
     assert.ok([...requested].some((url) => url.endsWith('/graph.js')));
-    assert.deepEqual([...requested].filter((url) => isForeign(url) && !answeredLocally.has(url)), []);
+    assert.deepEqual(
+      [...requested].filter((url) => isForeign(url) && !answeredLocally.has(url)),
+      [],
+    );
   });
 });

@@ -1,11 +1,10 @@
 // `check`, `diff` and `fix --stdout` without a process: what the conformance kit's suites need of the command line.
 import { readFileSync } from 'node:fs';
 import { parseArgs } from 'node:util';
-import { Refusal } from '../../server/src/cli/command.ts';
-import { jsonReporter } from '../../server/src/cli/reporters/json.ts';
-import { requireUnderstood } from '../../server/src/cli/understood.ts';
-import { Baseline } from '../../server/src/workspace/baseline.ts';
-import { fixed, open } from './analyse.ts';
+import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { ApiDocument } from '../../server/src/workspace/api-document.ts';
+import { fixed } from './analyse.ts';
+import { releases } from './isa.ts';
 
 const OPTIONS = {
   format: { type: 'string' },
@@ -18,23 +17,18 @@ export function inProcess(args: string[]) {
   const { values, positionals } = parseArgs({ args, options: OPTIONS, allowPositionals: true });
   const { format: _format, stdout: _stdout, ...settings } = values;
   const [command, ...paths] = positionals;
+  const texts = paths.map((path) => readFileSync(path, 'utf8'));
   try {
-    const documents = paths.map((path) => {
-      const text = readFileSync(path, 'utf8');
-      const document = open(text, settings);
-      requireUnderstood(document, { path, text, mark: '', stats: undefined, isNamed: true });
-      return document;
-    });
-    const [path, document] = [paths.at(-1)!, documents.at(-1)!];
-    if (command === 'fix') return { status: 0, stdout: fixed(document.source.toString(), settings) };
-    const diagnostics = command === 'diff' ? new Baseline(documents[0]!.source).diff(document) : document.diagnostics();
-    const reporter = jsonReporter();
+    const document = new ApiDocument(texts.at(-1)!, { releases, settings: { ...DEFAULT_SETTINGS, ...settings } });
+    document.requireUnderstood();
+    if (command === 'fix') return { status: 0, stdout: fixed(document.text, settings) };
+    const result = command === 'diff' ? document.diff(texts[0]!) : document.check();
     return {
-      status: diagnostics.some(({ severity }) => severity === 'error' || severity === 'warning') ? 1 : 0,
-      stdout: reporter.file({ path, lines: document.source.lines, diagnostics }) + reporter.end([]),
+      status: result.diagnostics.some(({ severity }) => severity === 'error' || severity === 'warning') ? 1 : 0,
+      stdout: JSON.stringify({ files: [{ path: paths.at(-1), ...result }], failures: [] }),
     };
   } catch (error) {
-    if (!(error instanceof Refusal)) throw error;
-    return { status: 2, stdout: '', stderr: error.message };
+    if (error.code !== 'ERR_BAD_TEXT') throw error;
+    return { status: 2, stdout: '', stderr: error.cause };
   }
 }

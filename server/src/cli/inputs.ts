@@ -16,7 +16,6 @@ import { reasonOf, Refusal } from './command.ts';
 import { complain, showStatus, tell } from './terminal.ts';
 
 const STDIN = '-';
-const BYTE_ORDER_MARK = '\uFEFF';
 /** What people pass by mistake, by its first bytes. */
 const BINARY_KINDS: Readonly<Record<string, string>> = {
   '1f8b': 'it is compressed with gzip; unpack it first',
@@ -31,8 +30,6 @@ export interface Input {
   /** As the user wrote it. */
   readonly path: string;
   readonly text: string;
-  /** What came before `text`: a byte order mark or nothing. */
-  readonly mark: string;
   /** Undefined for standard input. */
   readonly stats: Stats | undefined;
   /** False for a file that was found in a folder. */
@@ -71,13 +68,20 @@ export async function forEachInput(
   return failures;
 }
 
-export async function readInput(path: string, isNamed = true): Promise<Input> {
+/** For a command that names its one or two files. A refusal names the file. */
+export async function withInput<Result>(path: string, use: (input: Input) => Result): Promise<Result> {
+  try {
+    return use(await readInput(path, true));
+  } catch (error) {
+    throw new Refusal(`${path}: ${reasonOf(error)}`);
+  }
+}
+
+async function readInput(path: string, isNamed: boolean): Promise<Input> {
   const stats = path === STDIN ? undefined : statSync(path);
   if (stats && stats.size > MAX_FILE_SIZE) throw new Refusal(TOO_LARGE);
   const bytes = stats?.isFile() ? readFileSync(path) : await drain(stats ? createReadStream(path) : process.stdin);
-  const text = decode(bytes);
-  const mark = text.startsWith(BYTE_ORDER_MARK) ? BYTE_ORDER_MARK : '';
-  return { path, text: text.slice(mark.length), mark, stats, isNamed };
+  return { path, text: decode(bytes), stats, isNamed };
 }
 
 function filesOf(

@@ -5,7 +5,7 @@ import { DISK } from '../project/disk.ts';
 import { includeReaderOf } from '../project/includes.ts';
 import { Projects, type Layer, type Resolved } from '../project/project.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
-import { MirDocument } from '../workspace/document.ts';
+import { ApiDocument } from '../workspace/api-document.ts';
 import { nameOfSetting } from '../workspace/settings.ts';
 import { Refusal } from './command.ts';
 import { readTables } from './installation.ts';
@@ -64,7 +64,7 @@ export class Options {
   readonly isExcluded = (path: string): boolean => this.projects.projectOf(resolve(path))?.isExcluded ?? false;
 
   /** Refuses a file whose settings are wrong, since it would be checked for something else than its project meant. */
-  open(path: string, text: string): MirDocument {
+  open(path: string, text: string): ApiDocument {
     const project = this.projects.projectOf(resolve(path));
     if (project?.problems[0]) throw new Refusal(`${relative('.', project.path)}: ${project.problems.join('; ')}`);
     const { settings, releases, problems } = this.resolve(resolve(path));
@@ -75,9 +75,8 @@ export class Options {
       if (!this.warnings.has(name)) tell(`amdgpu-mir: ${name} is ignored: ${message}`);
       this.warnings.add(name);
     }
-    const document = new MirDocument(text, releases, settings);
-    document.include = includeReaderOf(DISK, resolve(path), project ? [project.folder] : []);
-    return document;
+    const include = includeReaderOf(DISK, resolve(path), project ? [project.folder] : []);
+    return new ApiDocument(text, { releases, settings, include });
   }
 
   /** Files with equal settings share one object, and so what is cached for it. */

@@ -98,12 +98,10 @@ export class Documents {
   private configure(document: OpenDocument): void {
     const configured: Promise<void> = this.configuration
       .settingsOf(document.uri)
-      .then(({ settings, sources, editor, releases, include, isReadByEditor }) => {
+      .then(({ sources, editor, isReadByEditor, ...setup }) => {
         // A later question overtook this one.
         if (document.configured !== configured) return document.configured;
-        document.useTables(releases);
-        document.mir.include = include;
-        document.mir.settings = settings;
+        document.configure(setup);
         document.settingSources = sources;
         document.editor = editor;
         document.isReadByEditor = isReadByEditor;

@@ -3,12 +3,10 @@ import type {
   CancellationToken,
   CodeAction,
   Connection,
-  Diagnostic,
   InitializeParams,
   ServerCapabilities,
 } from 'vscode-languageserver';
 import type { Releases } from '../release/release.ts';
-import type { Steps } from '../support/in-steps.ts';
 import type { Range, TextEdit } from '../text/source.ts';
 import type { Documents } from './documents.ts';
 import type { Host } from './host.ts';
@@ -23,8 +21,6 @@ export interface Feature {
   readonly commands?: Readonly<
     Record<string, (document: OpenDocument, session: Session, ...rest: unknown[]) => unknown>
   >;
-  /** Diagnostics besides those of the rules. `documents.refresh()` makes the client ask again. An edit ends its steps. */
-  diagnostics?(document: OpenDocument, session: Session): Steps<readonly Diagnostic[]>;
 }
 
 export interface Session {

@@ -4,15 +4,14 @@ import { TextDocument } from 'vscode-languageserver-textdocument';
 import type { SettingSources } from '../ide/assumptions.ts';
 import type { Releases } from '../release/release.ts';
 import { SourceText } from '../text/source.ts';
-import { MirDocument } from '../workspace/document.ts';
+import { ApiDocument } from '../workspace/api-document.ts';
 import { parseUri } from './editor-files.ts';
 
 let lastRevision = 0;
 
 /** A file that the client has open. */
-export class OpenDocument {
+export class OpenDocument extends ApiDocument {
   readonly uri: string;
-  mir: MirDocument;
   /** The client's number for the text. */
   version: number;
   /** Changes with the text and the settings, and never repeats, even for a file that is opened again. */
@@ -26,14 +25,16 @@ export class OpenDocument {
   isReadByEditor = false;
   /** Some version was checked to its end, so most of the file is read. */
   wasChecked = false;
-  /** Settles once `mir` has the file's settings. */
+  /** Settles once it has the file's settings. */
   configured: Promise<void> = Promise.resolve();
 
   constructor(uri: string, version: number, text: string, releases: Releases) {
+    super('', { releases, settings: DEFAULT_SETTINGS });
     this.uri = uri;
     this.version = version;
     this.size = text.length;
-    this.mir = new MirDocument(text, releases, DEFAULT_SETTINGS);
+    // The client's columns count a byte order mark, if it sends one.
+    this.change(SourceText.of(text));
   }
 
   get name(): string {
@@ -46,14 +47,6 @@ export class OpenDocument {
     this.revise();
   }
 
-  /** Nothing that was worked out with other tables holds. */
-  useTables(releases: Releases): void {
-    const { source, settings } = this.mir;
-    if (releases === this.mir.releases) return;
-    this.mir = new MirDocument('', releases, settings);
-    this.mir.source = source;
-  }
-
   revise(): void {
     this.revision = ++lastRevision;
   }
@@ -61,7 +54,7 @@ export class OpenDocument {
   /** Only the touched lines become one string; the whole file never does. */
   private apply(change: TextDocumentContentChangeEvent): void {
     if (!('range' in change)) {
-      this.mir.source = SourceText.of(change.text);
+      this.change(SourceText.of(change.text));
       this.size = change.text.length;
       return;
     }
@@ -77,7 +70,7 @@ export class OpenDocument {
       [{ range, text: change.text }],
       1,
     ).getText();
-    this.mir.source = source.replaceLines(first, stop, after);
+    this.change(source.replaceLines(first, stop, after));
     this.size += after.length - before.length;
   }
 }

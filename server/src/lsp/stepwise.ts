@@ -4,10 +4,8 @@ import {
   type CancellationToken,
   type WorkDoneProgressServerReporter,
 } from 'vscode-languageserver';
-import type { Steps } from '../support/in-steps.ts';
 import type { Progress } from '../workspace/document.ts';
 import type { Session } from './feature.ts';
-import type { OpenDocument } from './open-document.ts';
 
 /** How long work may keep other messages waiting. Most edits are answered within one slice. */
 const SLICE_MS = 8;
@@ -40,22 +38,6 @@ export async function runStepwise<Result>(session: Session, work: Work<Result>):
     }
   } finally {
     bar?.end();
-  }
-}
-
-/** Analyses the file, and then runs `work` on it. After an edit between two steps both start over. */
-export function* afterAnalysis<Result>(document: OpenDocument, work: () => Steps<Result>): Generator<Progress, Result> {
-  for (;;) {
-    const { mir } = document;
-    yield* mir.analyse();
-    const { revision } = document;
-    const total = mir.outline.functions.length;
-    const steps = work();
-    while (document.revision === revision && document.mir === mir) {
-      const step = steps.next();
-      if (step.done) return step.value;
-      yield { done: total - 1, total };
-    }
   }
 }
 

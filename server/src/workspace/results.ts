@@ -1,10 +1,9 @@
-// What the command line and the library both answer, and what they both refuse.
-import type { FixResult, Place, ReportedDiagnostic } from '@amdgpu-mir/shared';
-import type { Range } from '../text/source.ts';
+// The library's plain data and errors, to and from what the analysis has.
+import type { Edit, InputError, Place, ReportedDiagnostic } from '@amdgpu-mir/shared';
+import { comparePositions, type Position, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 import type { Diagnostic } from './diagnostic.ts';
 import type { MirDocument } from './document.ts';
-import { applyFixes, safeFixes, whyLeftAlone } from './fix-all.ts';
-import { finish } from './steps.ts';
+import { safeFixes } from './fix-all.ts';
 
 export function placeOf({ start, end }: Range): Place {
   return { line: start.line + 1, column: start.character + 1, endLine: end.line + 1, endColumn: end.character + 1 };
@@ -28,12 +27,28 @@ export function reportOf(diagnostic: Diagnostic): ReportedDiagnostic {
   };
 }
 
-/** A plain fix keeps the meaning. Any other applies the first fix of every diagnostic. */
-export function fixDocument(document: MirDocument, isPlain: boolean): Pick<FixResult, 'applied' | 'leftAlone'> {
-  const leftAlone = isPlain ? whyLeftAlone(document) : undefined;
-  return leftAlone
-    ? { applied: 0, leftAlone }
-    : { applied: finish(applyFixes(document, isPlain ? safeFixes : () => true)) };
+/** An editor would clamp a wrong place. In a program it is a bug, and clamping would change other code than was meant. */
+export function textEditsOf(edits: readonly Edit[], { list }: SourceText): TextEdit[] {
+  const positionOf = (line: number, column: number): Position => {
+    const text = Number.isInteger(line) && line >= 1 && line <= list.length ? list.at(line - 1) : undefined;
+    if (text === undefined || !Number.isInteger(column) || column < 1 || column > text.length + 1)
+      refuse('ERR_BAD_EDIT', `line ${line}, column ${column} is not in the text; both count from 1`);
+    return { line: line - 1, character: column - 1 };
+  };
+  if (!(Array.isArray(edits) as boolean)) refuse('ERR_BAD_EDIT', 'the edits are not a list');
+  const converted = edits.map(({ line, column, endLine, endColumn, text }) => {
+    const range = { start: positionOf(line, column), end: positionOf(endLine, endColumn) };
+    if (typeof text !== 'string') refuse('ERR_BAD_EDIT', `the edit on line ${line} has no text`);
+    if (comparePositions(range.start, range.end) > 0)
+      refuse('ERR_BAD_EDIT', `the edit on line ${line} ends before it starts`);
+    return { range, newText: text };
+  });
+  converted.sort(({ range: a }, { range: b }) => comparePositions(a.start, b.start) || comparePositions(a.end, b.end));
+  const overlapping = converted.find(
+    ({ range }, index) => index > 0 && comparePositions(converted[index - 1]!.range.end, range.start) > 0,
+  );
+  if (overlapping) refuse('ERR_BAD_EDIT', `two edits overlap on line ${overlapping.range.start.line + 1}`);
+  return converted;
 }
 
 /** A text of which nothing was understood must not look like one that passed. Another target's MIR was understood. */
@@ -46,6 +61,6 @@ export function whyNotUnderstood({ outline, source }: MirDocument): string | und
   return `it ${source.lines.every((line) => line.trim() === '') ? 'is empty, and ' : ''}holds no machine function`;
 }
 
-export function whyNoBaseline({ outline }: MirDocument): string | undefined {
-  return outline.functions.length === 0 ? 'it holds no machine function to compare with' : undefined;
+export function refuse(code: InputError['code'], message: string, options?: ErrorOptions): never {
+  throw Object.assign(new Error(message, options), { code });
 }

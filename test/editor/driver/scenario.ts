@@ -54,7 +54,12 @@ export function scenario(title: string, steps: Steps) {
  * A test with the extension in the browser's extension host, on a virtual workspace that ../repository serves.
  * Its pull request has a file's `base` and `head`, and new `settings`.
  */
-export function webScenario(title: string, files: Record<string, string>, pullRequest: Record<'base' | 'head' | 'settings', string>, steps: Steps) {
+export function webScenario(
+  title: string,
+  files: Record<string, string>,
+  pullRequest: Record<'base' | 'head' | 'settings', string>,
+  steps: Steps,
+) {
   it(title, async () => {
     const cwd = mkdtempSync(join(home, 'repository-'));
     cpSync(new URL('../repository', import.meta.url), cwd, { recursive: true });

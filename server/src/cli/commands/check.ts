@@ -1,10 +1,10 @@
 import { parseArgs } from 'node:util';
-import { withoutRecording } from '../../analysis/check-cache.ts';
-import { forEachInput } from '../inputs.ts';
+import { forEachInput, type Input } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
+import { checkedFileOf, type CheckedFile } from '../reporters/reporter.ts';
 import { tuneFor } from '../tuning.ts';
-import { requireUnderstood } from '../understood.ts';
+import { openUnderstood } from '../understood.ts';
 
 export async function run(args: string[]): Promise<number> {
   const options = { ...SETTING_OPTIONS, ...FORMAT_OPTION };
@@ -12,14 +12,14 @@ export async function run(args: string[]): Promise<number> {
   const chosen = new Options(values, positionals[0]);
   const report = new Report(values.format, chosen.flags);
   const failures = await forEachInput(positionals, chosen.isExcluded, async (input) => {
-    const { path, text } = input;
-    tuneFor(text);
-    const document = chosen.open(path, text);
-    document.freesFunctions = true;
-    requireUnderstood(document, input);
-    const diagnostics = withoutRecording(() => document.diagnostics());
-    await report.add({ path, lines: document.source.lines, diagnostics, llvm: document.release.major });
+    await report.add(checkFile(input, chosen));
     return report.isSettled ? 'stop' : undefined;
   });
   return report.finish(failures);
+}
+
+function checkFile(input: Input, chosen: Options): CheckedFile {
+  tuneFor(input.text);
+  const document = openUnderstood(input, chosen);
+  return checkedFileOf(input.path, document.checkOnce(), document.mir.source);
 }

@@ -1,8 +1,9 @@
 import { parseArgs } from 'node:util';
 import type { FunctionCost } from '@amdgpu-mir/shared';
-import { costOfDocument, differenceOf, latenciesOf, whyNoCost } from '../../workspace/cost.ts';
+import { differenceOf } from '../../workspace/cost.ts';
 import { choiceProblem } from '../../workspace/settings.ts';
 import { EXIT, Refusal } from '../command.ts';
+import { withInput } from '../inputs.ts';
 import { COST_OPTIONS, Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION } from '../report.ts';
 import { costAsText } from '../reporters/cost.ts';
@@ -21,11 +22,9 @@ export async function run(args: string[]): Promise<number> {
   const files: { path: string; functions: FunctionCost[] }[] = [];
   let latencies = { vmem: 0, lds: 0, smem: 0 };
   for (const path of paths) {
-    const document = await openUnderstood(path, chosen);
-    const cause = whyNoCost(document, '--mcpu');
-    if (cause) throw new Refusal(`${path}: ${cause}`);
-    files.push({ path, functions: costOfDocument(document) });
-    latencies = latenciesOf(document.settings);
+    const cost = await withInput(path, (input) => openUnderstood(input, chosen).cost('--mcpu'));
+    files.push({ path, functions: cost.functions });
+    ({ latencies } = cost);
   }
   const [before, after] = files;
   const difference = after && differenceOf(before!.functions, after.functions);

@@ -1,9 +1,9 @@
 import { parseArgs } from 'node:util';
-import { Baseline } from '../../workspace/baseline.ts';
-import { whyNoBaseline } from '../../workspace/results.ts';
 import { Refusal } from '../command.ts';
+import { withInput } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION, Report } from '../report.ts';
+import { checkedFileOf } from '../reporters/reporter.ts';
 import { openUnderstood } from '../understood.ts';
 
 export async function run(args: string[]): Promise<number> {
@@ -17,11 +17,8 @@ export async function run(args: string[]): Promise<number> {
   const chosen = new Options(values, after);
   const report = new Report(values.format, chosen.flags);
 
-  const earlier = await openUnderstood(before, chosen);
-  const document = await openUnderstood(after, chosen);
-  const cause = whyNoBaseline(earlier);
-  if (cause) throw new Refusal(`${before}: ${cause}`);
-  const diagnostics = new Baseline(earlier.source).diff(document);
-  await report.add({ path: after, lines: document.source.lines, diagnostics, llvm: document.release.major });
+  const document = await withInput(after, (input) => openUnderstood(input, chosen));
+  const result = await withInput(before, ({ text }) => document.diff(text));
+  await report.add(checkedFileOf(after, result, document.mir.source));
   return report.finish([]);
 }

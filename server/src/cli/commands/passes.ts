@@ -6,6 +6,7 @@ import { extractTest } from '../../workspace/log/extract.ts';
 import type { PassDump } from '../../workspace/log/history.ts';
 import { choiceProblem } from '../../workspace/settings.ts';
 import { EXIT, Refusal } from '../command.ts';
+import { withInput } from '../inputs.ts';
 import { Options, SETTING_OPTIONS } from '../options.ts';
 import { FORMAT_OPTION } from '../report.ts';
 import { paint, print, printable } from '../terminal.ts';
@@ -21,7 +22,8 @@ export async function run(args: string[]): Promise<number> {
   if (path === undefined || positionals.length > 1) throw new Refusal('passes takes one log');
   const problem = choiceProblem(values.format, ['text', 'json']);
   if (problem) throw new Refusal(`--format: ${problem}`);
-  const document = await openUnderstood(path, new Options(values, path));
+  const chosen = new Options(values, path);
+  const document = await withInput(path, (input) => openUnderstood(input, chosen).mir);
   document.chooseRelease();
 
   const all = document.passDumps.filter(({ index }) => index === 0).map(({ history }) => history);

@@ -1,4 +1,3 @@
-import { reportOf } from '../../workspace/results.ts';
 import type { Reporter } from './reporter.ts';
 
 export function jsonReporter(): Reporter {
@@ -6,7 +5,7 @@ export function jsonReporter(): Reporter {
   let count = 0;
   return {
     file: ({ path, llvm, diagnostics }) =>
-      `${count++ === 0 ? head : ','}\n${JSON.stringify({ path, llvm, diagnostics: diagnostics.map(reportOf) })}`,
+      `${count++ === 0 ? head : ','}\n${JSON.stringify({ path, llvm, diagnostics })}`,
     end: (failures) => `${count === 0 ? head : ''}\n],"failures":${JSON.stringify(failures)}}\n`,
   };
 }

@@ -1,35 +1,35 @@
 import { isAbsolute, sep } from 'node:path';
 import { pathToFileURL } from 'node:url';
+import type { Place, ReportedDiagnostic } from '@amdgpu-mir/shared';
 import type * as Sarif from 'sarif';
 import manifest from '../../../../package.json' with { type: 'json' };
-import type { Rule, Severity } from '../../rules/rule.ts';
-import type { Range } from '../../text/source.ts';
-import type { Diagnostic } from '../../workspace/diagnostic.ts';
-import { placeOf } from '../../workspace/results.ts';
+import { ALL_RULES } from '../../rules/index.ts';
+import type { Severity } from '../../rules/rule.ts';
 import type { Failure } from '../inputs.ts';
-import type { Reporter } from './reporter.ts';
+import type { CheckedFile, Reporter } from './reporter.ts';
 
 const SCHEMA = 'https://json.schemastore.org/sarif-2.1.0.json';
 const LEVELS: Record<Severity, Sarif.Result.level> = { error: 'error', warning: 'warning', info: 'note', hint: 'note' };
 
 export function sarifReporter(): Reporter {
   const head = `{"$schema":"${SCHEMA}","version":"2.1.0","runs":[{"results":[`;
-  const rules = new Set<Rule>();
+  const codes = new Set<string>();
   let count = 0;
   return {
     file({ path, lines, diagnostics }) {
-      for (const { rule } of diagnostics) rules.add(rule);
+      for (const { code } of diagnostics) codes.add(code);
       const artifact = artifactOf(path);
       const fingerprints = fingerprintsOf(diagnostics, lines);
       const results = diagnostics.map((each, index) => JSON.stringify(resultOf(each, artifact, fingerprints[index]!)));
       return results.map((result) => `${count++ === 0 ? head : ','}\n${result}`).join('');
     },
-    end: (failures) => `${count === 0 ? head : ''}\n],${JSON.stringify(restOfRun(rules, failures)).slice(1)}]}\n`,
+    end: (failures) => `${count === 0 ? head : ''}\n],${JSON.stringify(restOfRun(codes, failures)).slice(1)}]}\n`,
   };
 }
 
-function restOfRun(rules: Iterable<Rule>, failures: readonly Failure[]): Sarif.Run {
-  const descriptors = Array.from(rules, ({ code, severity, explanation, source, certainty }) => ({
+function restOfRun(codes: Iterable<string>, failures: readonly Failure[]): Sarif.Run {
+  const rules = Array.from(codes, (code) => ALL_RULES.find((rule) => rule.code === code)!);
+  const descriptors = rules.map(({ code, severity, explanation, source, certainty }) => ({
     id: code,
     shortDescription: messageOf(explanation.split(/(?<=\.) (?=[A-Z`])/)[0]!),
     fullDescription: messageOf(explanation),
@@ -50,37 +50,36 @@ function restOfRun(rules: Iterable<Rule>, failures: readonly Failure[]): Sarif.R
 }
 
 /** No line number or message goes in, so that a result keeps its identity when the code around it changes. */
-function fingerprintsOf(diagnostics: readonly Diagnostic[], lines: readonly string[]): string[] {
+function fingerprintsOf(diagnostics: readonly ReportedDiagnostic[], lines: CheckedFile['lines']): string[] {
   // Importing it would slow the start of every other format.
   const { hash } = process.getBuiltinModule('node:crypto');
   const counts = new Map<string, number>();
-  return diagnostics.map(({ code, function: name, range }) => {
-    const words = lines[range.start.line]?.trim().split(/\s+/);
+  return diagnostics.map(({ code, function: name, line }) => {
+    const words = lines[line]!.trim().split(/\s+/);
     const digest = hash('sha256', JSON.stringify([code, name, words])).slice(0, 16);
     counts.set(digest, (counts.get(digest) ?? 0) + 1);
     return `${digest}:${counts.get(digest)}`;
   });
 }
 
-function resultOf(diagnostic: Diagnostic, artifactLocation: Sarif.ArtifactLocation, fingerprint: string): Sarif.Result {
-  const at = (range: Range): Sarif.Location => {
-    const { line, column, ...end } = placeOf(range);
-    return { physicalLocation: { artifactLocation, region: { startLine: line, startColumn: column, ...end } } };
-  };
+function resultOf(
+  diagnostic: ReportedDiagnostic,
+  artifactLocation: Sarif.ArtifactLocation,
+  fingerprint: string,
+): Sarif.Result {
+  const at = ({ line, column, endLine, endColumn }: Place): Sarif.Location => ({
+    physicalLocation: { artifactLocation, region: { startLine: line, startColumn: column, endLine, endColumn } },
+  });
   const { function: name, severity, gpus } = diagnostic;
   return {
     ruleId: diagnostic.code,
     level: LEVELS[severity],
     message: messageOf(diagnostic.message),
-    locations: [{ ...at(diagnostic.range), logicalLocations: name ? [{ name, kind: 'function' }] : undefined }],
-    relatedLocations: diagnostic.related.map(({ range, message }, id) => ({
-      id,
-      ...at(range),
-      message: messageOf(message),
-    })),
+    locations: [{ ...at(diagnostic), logicalLocations: name ? [{ name, kind: 'function' }] : undefined }],
+    relatedLocations: diagnostic.related.map((note, id) => ({ id, ...at(note), message: messageOf(note.message) })),
     // The one key that GitHub reads.
     partialFingerprints: { primaryLocationLineHash: fingerprint },
-    properties: { severity, gpus, pass: diagnostic.passes?.first },
+    properties: { severity, gpus, pass: diagnostic.pass },
   };
 }
 

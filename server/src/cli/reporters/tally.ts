@@ -1,11 +1,11 @@
+import type { ReportedDiagnostic } from '@amdgpu-mir/shared';
 import { SEVERITIES, type Severity } from '../../rules/rule.ts';
 import { counted } from '../../support/wording.ts';
-import type { Diagnostic } from '../../workspace/diagnostic.ts';
 
 export class Tally {
   private readonly counts: Record<Severity, number> = { error: 0, warning: 0, info: 0, hint: 0 };
 
-  add(diagnostics: readonly Diagnostic[]): this {
+  add(diagnostics: readonly ReportedDiagnostic[]): this {
     for (const { severity } of diagnostics) this.counts[severity]++;
     return this;
   }

@@ -1,10 +1,7 @@
-import type { Settings } from '@amdgpu-mir/shared';
-import { groupOf, type Severity } from '../../rules/rule.ts';
+import type { Place, ReportedDiagnostic, Settings } from '@amdgpu-mir/shared';
+import { groupOf, type Rule, type Severity } from '../../rules/rule.ts';
 import { counted } from '../../support/wording.ts';
-import type { Range } from '../../text/source.ts';
-import type { Diagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';
-import { placeOf } from '../../workspace/results.ts';
 import { paint, printable, type Style } from '../terminal.ts';
 import { excerptOf } from './excerpt.ts';
 import type { CheckedFile, Reporter } from './reporter.ts';
@@ -29,7 +26,7 @@ export function textReporter({ only = [] }: Partial<Settings>): Reporter {
       tally.add(file.diagnostics);
       const wanted = file.diagnostics.filter(({ severity, code }) => {
         const isFolded = severity === 'hint' && only.length === 0;
-        if (isFolded) foldedGroups.add(groupOf(code));
+        if (isFolded) foldedGroups.add(groupOf(code as Rule['code']));
         return !isFolded;
       });
       const shown = worstOf(wanted, MAX_SHOWN);
@@ -47,20 +44,21 @@ export function textReporter({ only = [] }: Partial<Settings>): Reporter {
   };
 }
 
-function describe({ range, severity, message, code, related, fixes }: Diagnostic, file: CheckedFile): string {
+function describe(diagnostic: ReportedDiagnostic, file: CheckedFile): string {
+  const { severity, message, code, related, fixes } = diagnostic;
   const lines = [
-    ...entry(file, range, severity, `${printable(message)} ${paint('dim', `[${code}]`)}`),
-    ...related.flatMap((note) => entry(file, note.range, 'note', printable(note.message))),
+    ...entry(file, diagnostic, severity, `${printable(message)} ${paint('dim', `[${code}]`)}`),
+    ...related.flatMap((note) => entry(file, note, 'note', printable(note.message))),
     ...fixes.slice(0, 1).map(({ title }) => `  ${paint('green', 'fix:')} ${printable(title)}`),
   ];
   return `${lines.join('\n')}\n\n`;
 }
 
-function entry({ path, lines }: CheckedFile, range: Range, kind: keyof typeof COLOURS, message: string): string[] {
-  const { line, column } = placeOf(range);
-  const source = lines[range.start.line] ?? '';
-  const end = range.end.line === range.start.line ? range.end.character : source.length;
-  const { text, indent, width } = excerptOf(source, { start: range.start.character, end });
+function entry({ path, lines }: CheckedFile, place: Place, kind: keyof typeof COLOURS, message: string): string[] {
+  const { line, column, endLine, endColumn } = place;
+  const source = lines[line]!;
+  const end = endLine === line ? endColumn - 1 : source.length;
+  const { text, indent, width } = excerptOf(source, { start: column - 1, end });
   const number = String(line).padStart(5);
   return [
     `${paint('bold', `${printable(path)}:${line}:${column}:`)} ${paint(COLOURS[kind], `${kind}:`)} ${message}`,

@@ -2,56 +2,47 @@
 import { REORDER_ACTIONS, REORDER_COMMANDS, SET_BASELINE, type SetBaselineParams } from '@amdgpu-mir/shared';
 import { CancellationToken, ResponseError } from 'vscode-languageserver';
 import { SourceText } from '../../text/source.ts';
-import { Baseline } from '../../workspace/baseline.ts';
-import type { MirDocument } from '../../workspace/document.ts';
-import { worstOf } from '../../workspace/limits.ts';
-import { toLspDiagnostics } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
-import { afterAnalysis, runStepwise } from '../stepwise.ts';
+import { runStepwise } from '../stepwise.ts';
 
-const MAX_SHOWN = 500;
-
-/** By URI. */
-const pins = new Map<string, Baseline>();
-
-export function pinnedVersionOf({ uri, mir }: OpenDocument): MirDocument | undefined {
-  return pins.get(uri)?.readLike(mir);
-}
-
-/** The pin holds at once. The promise settles when it is prepared, or gone. */
-async function pin(uri: string, source: SourceText, session: Session): Promise<void> {
-  const pinned = new Baseline(source);
-  pins.set(uri, pinned);
+/** The pin holds at once. The promise settles when it is prepared, or gone. Undefined unpins. */
+async function pin(document: OpenDocument, source: SourceText | undefined, session: Session): Promise<null> {
+  if (!source && !document.baseline) return null;
+  document.pin(source);
   session.documents.refresh();
-  const document = await session.documents.get({ uri });
-  if (!document) return;
+  const pinned = document.baseline;
+  await session.documents.get(document);
   await runStepwise(session, {
     title: `Pinning ${document.name}`,
-    steps: afterAnalysis(document, () => pinned.prepare(document.mir)),
+    steps: document.prepareInSteps(),
     token: CancellationToken.None,
-    isStale: () => pins.get(uri) !== pinned,
+    isStale: () => !pinned || document.baseline !== pinned || document.isClosed,
   }).catch((error: unknown) => {
-    if (!(error instanceof ResponseError)) throw error;
+    if (!(error instanceof ResponseError)) session.connection.console.error(`${document.uri}: ${String(error)}`);
   });
+  return null;
 }
 
 export const baseline: Feature = {
   register(session) {
     const { connection, documents } = session;
-    connection.onNotification(SET_BASELINE, async ({ uri, text }: SetBaselineParams) => {
-      if (text !== null) return pin(uri, SourceText.of(text), session);
-      pins.delete(uri);
-      documents.refresh();
+    // A client that restarts the server sends its pins before it opens its files.
+    const sent = new Map<string, SourceText | undefined>();
+    const takePin = (document: OpenDocument): void => {
+      const source = sent.get(document.uri);
+      if (sent.delete(document.uri)) void pin(document, source, session);
+    };
+    connection.onNotification(SET_BASELINE, ({ uri, text }: SetBaselineParams) => {
+      sent.set(uri, text === null ? undefined : SourceText.of(text));
+      documents.all().forEach(takePin);
     });
-    documents.onDidClose(({ uri }) => pins.delete(uri));
+    documents.onDidEdit(takePin);
   },
 
   commands: {
-    [REORDER_COMMANDS.pin]: ({ uri, mir }, session) => pin(uri, mir.source, session).then(() => null),
-    [REORDER_COMMANDS.unpin](document, { documents }) {
-      if (pins.delete(document.uri)) documents.refresh();
-    },
+    [REORDER_COMMANDS.pin]: (document, session) => pin(document, document.mir.source, session),
+    [REORDER_COMMANDS.unpin]: (document, session) => pin(document, undefined, session),
   },
 
   codeActions({ document, isAutomatic }) {
@@ -61,12 +52,6 @@ export const baseline: Feature = {
       kind: REORDER_ACTIONS[name],
       command: { title, command: REORDER_COMMANDS[name], arguments: [document.uri] },
     });
-    return [action('Pin as baseline', 'pin'), ...(pins.has(document.uri) ? [action('Unpin', 'unpin')] : [])];
-  },
-
-  *diagnostics(document, session) {
-    const pinned = pins.get(document.uri);
-    const found = pinned ? yield* pinned.compareInSteps(document.mir) : [];
-    return toLspDiagnostics(worstOf(found, MAX_SHOWN), document.uri, session);
+    return [action('Pin as baseline', 'pin'), ...(document.baseline ? [action('Unpin', 'unpin')] : [])];
   },
 };

@@ -3,7 +3,6 @@ import { CodeLensRefreshRequest, type CodeLens } from 'vscode-languageserver';
 import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../ide/cost.ts';
 import type { Feature } from '../feature.ts';
 import { mapFunctions } from '../map-functions.ts';
-import { pinnedVersionOf } from './baseline.ts';
 
 /** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a line. */
 const REVEAL_COMMAND = 'amdgpuMir.reveal';
@@ -32,7 +31,7 @@ export const codeLens: Feature = {
       const { line } = lens.range.start;
       const document = await documents.get({ uri });
       // It may read the file again, as from another release.
-      const pinned = document && pinnedVersionOf(document);
+      const pinned = document?.baseline?.readLike(document.mir);
       const placed = document?.mir.functionAt(line);
       if (!document || !placed) return { ...lens, command: { title: '', command: '' } };
       const { mir } = document;

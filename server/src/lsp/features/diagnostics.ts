@@ -7,15 +7,14 @@ import {
   type Diagnostic,
   type DocumentDiagnosticReport,
 } from 'vscode-languageserver';
-import type { Steps } from '../../support/in-steps.ts';
-import type { Diagnostic as OwnDiagnostic } from '../../workspace/diagnostic.ts';
 import { worstOf } from '../../workspace/limits.ts';
 import { DIAGNOSTIC_SOURCE, toLspDiagnostics } from '../convert.ts';
 import type { Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
-import { afterAnalysis, runStepwise } from '../stepwise.ts';
+import { runStepwise } from '../stepwise.ts';
 
 const MAX_SHOWN = 1000;
+const MAX_REORDERINGS = 500;
 const PUSH_DELAY_MS = 100;
 
 /** Checks of one file take turns. Each follows the edits, so side by side they would all do the same work. */
@@ -85,27 +84,19 @@ function pushAfterEdits(session: Session): void {
 async function diagnose(document: OpenDocument, session: Session, token: CancellationToken): Promise<Diagnostic[]> {
   const work = {
     title: `Checking ${document.name}`,
-    steps: afterAnalysis(document, () => ofFeatures(document, session)),
+    steps: document.checkInSteps(),
     token,
     isStale: () => document.isClosed,
   };
   const check = Promise.allSettled([lastChecks.get(document)]).then(() => runStepwise(session, work));
   lastChecks.set(document, check);
-  const [all, others] = await check;
+  const [all, reorderings] = await check;
   document.wasChecked = true;
   const shown = worstOf(all, MAX_SHOWN);
   return [
     ...(shown.length < all.length ? [noticeOfRest(all.length - shown.length)] : []),
-    ...toLspDiagnostics(shown, document.uri, session),
-    ...others,
+    ...toLspDiagnostics(shown.concat(worstOf(reorderings, MAX_REORDERINGS)), document.uri, session),
   ];
-}
-
-function* ofFeatures(document: OpenDocument, session: Session): Steps<[readonly OwnDiagnostic[], Diagnostic[]]> {
-  const others: Diagnostic[] = [];
-  for (const feature of session.features)
-    if (feature.diagnostics) others.push(...(yield* feature.diagnostics(document, session)));
-  return [document.mir.diagnostics(), others];
 }
 
 function noticeOfRest(count: number): Diagnostic {

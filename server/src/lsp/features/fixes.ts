@@ -4,8 +4,9 @@ import { CodeActionKind, MessageType, ShowMessageNotification } from 'vscode-lan
 import { fixMenu } from '../../ide/fix-menu.ts';
 import { noGpu } from '../../rules/verify/target.ts';
 import { comparePositions, lastLineOf, type Range } from '../../text/source.ts';
+import type { FixChoice } from '../../workspace/api-document.ts';
 import type { Diagnostic } from '../../workspace/diagnostic.ts';
-import { editsOfFixes, safeFixes, whyLeftAlone, type FixFilter } from '../../workspace/fix-all.ts';
+import { safeFixes } from '../../workspace/fix-all.ts';
 import { toLspDiagnostics } from '../convert.ts';
 import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
@@ -68,10 +69,9 @@ const told = new WeakSet<OpenDocument>();
 /** What an editor runs on save. */
 function sourceFixAll(document: OpenDocument, session: Session): Action[] {
   const kind = CodeActionKind.SourceFixAll;
-  const { mir, name, wasChecked, size } = document;
-  const reason = whyLeftAlone(mir);
-  if (!reason) return [{ ...fixAll(FIX_ALL_TITLE, safeFixes, document, session), kind }];
-  const message = `${name} is left alone: ${reason}. Quick-fixes still apply.`;
+  const { mir, name, wasChecked, size, leftAlone } = document;
+  if (!leftAlone) return [{ ...fixAll('safe', document, session), kind }];
+  const message = `${name} is left alone: ${leftAlone}. Quick-fixes still apply.`;
   // On save an editor silently skips a disabled action.
   const isWithheld = ({ fixes: own, severity }: Diagnostic): boolean => own.length > 0 && severity !== 'hint';
   if (!told.has(document) && (wasChecked || size < SMALL_FILE) && mir.diagnostics().some(isWithheld)) {
@@ -84,25 +84,22 @@ function sourceFixAll(document: OpenDocument, session: Session): Action[] {
 
 /** What `fix` does, or `fix --only=CODE` for a finding that a plain `fix` leaves. */
 function fixAllActions(found: readonly Diagnostic[], document: OpenDocument, session: Session): Action[] {
-  const filters = new Map<string, FixFilter>();
-  for (const diagnostic of found) {
-    const [fix] = diagnostic.fixes;
-    if (fix && safeFixes(diagnostic, fix)) filters.set(FIX_ALL_TITLE, safeFixes);
-    else if (fix) filters.set(`Fix all ${diagnostic.code} in this file`, ({ code }) => code === diagnostic.code);
-  }
-  return Array.from(filters, ([title, isWanted]) => fixAll(title, isWanted, document, session));
+  const choices = found.flatMap((diagnostic): FixChoice[] =>
+    diagnostic.fixes.slice(0, 1).map((fix) => (safeFixes(diagnostic, fix) ? 'safe' : diagnostic.code)),
+  );
+  return Array.from(new Set(choices), (choice) => fixAll(choice, document, session));
 }
 
-function fixAll(title: string, isWanted: FixFilter, document: OpenDocument, session: Session): Action {
+function fixAll(choice: FixChoice, document: OpenDocument, session: Session): Action {
   const { revision } = document;
   return {
-    title,
+    title: choice === 'safe' ? FIX_ALL_TITLE : `Fix all ${choice} in this file`,
     kind: CodeActionKind.QuickFix,
     isSlow: true,
     edits: (token) =>
       runStepwise(session, {
         title: `Fixing ${document.name}`,
-        steps: editsOfFixes(document.mir, isWanted),
+        steps: document.fixInSteps(choice),
         token,
         isStale: () => document.revision !== revision,
       }),
