@@ -176,3 +176,39 @@ describe('with virtual registers, the result after an edit equals a fresh one', 
     });
   }
 });
+
+describe('a change in another block is seen by', () => {
+  const BODY = `bb.0:
+    %0:sreg_64 = S_MOV_B64 0
+    %1:sreg_32 = S_MOV_B32 0
+  bb.1:
+    %2 = PHI %1, %bb.0, %3, %bb.2
+    %3 = S_ADD_U32 %2, 1, implicit-def $scc
+  bb.2:
+    SI_LOOP %0, %bb.1, implicit-def $exec, implicit-def $scc, implicit $exec
+  bb.3:
+    %4:vgpr_32 = COPY %3
+    S_ENDPGM 0`;
+  const header = 'tracksRegLiveness: true\nregisters:\n  - { id: 2, class: sreg_32 }\n  - { id: 3, class: sreg_32 }';
+  const DIVERGENCE = 'flow/temporal-divergence';
+
+  for (const [name, code, before, after, counts] of [
+    ['a PHI', 'verify/phi-conflict', '%1:sreg_32 = S_MOV_B32', '%1:sreg_64 = S_MOV_B64', [0, 1]],
+    ['a divergent loop, in a class', DIVERGENCE, 'id: 2, class: sreg_32', 'id: 2, class: vgpr_32', [1, 0]],
+    ['a divergent loop, in its code', DIVERGENCE, 'S_ADD_U32 %2', 'S_ADD_U32 %1', [1, 0]],
+  ] as const) {
+    it(name, () => {
+      const document = open(mir(BODY, { header }));
+      const count = () => document.diagnostics().filter((each) => each.code === code).length;
+      const first = count();
+      const at = document.source.lines.findIndex((text) => text.includes(before));
+      document.source = document.source.replaceLines(
+        at,
+        at + 1,
+        `${document.source.lines[at].replace(before, after)}\n`,
+      );
+      assert.deepEqual([first, count()], counts);
+      assertFresh(document);
+    });
+  }
+});

@@ -10,7 +10,7 @@ import { laneMaskOf, type LaneBitmask } from '../target/lane-bitmask.ts';
 import { bitsOfRange, RegUnitSet } from '../target/reg-units.ts';
 import {
   virtualRegistersOf,
-  type RegisterAttributes,
+  type ClassAndType,
   type VirtualRegister,
   type VirtualRegisters,
 } from './virtual-registers.ts';
@@ -139,6 +139,6 @@ export function lanesOfOperand(isa: Isa, { subregister }: VirtualOperand, whole:
 }
 
 /** By its class, or else by its GlobalISel type. */
-export function bitsOfRegister(isa: Isa, { className, type }: RegisterAttributes): number | undefined {
+export function bitsOfRegister(isa: Isa, { className, type }: ClassAndType): number | undefined {
   return isa.registerClass(className ?? '_')?.bits ?? (type === undefined ? undefined : parseType(type)?.bits);
 }

@@ -5,12 +5,28 @@ import {
   type MachineFunction,
 } from '../mir/machine-function.ts';
 import { isRegisterOperand, type RegisterOperand, type BlockReference } from '../mir/operand.ts';
+import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { Span } from '../text/source.ts';
 
 /** Spans the value and its block. */
-export interface PhiInput extends Span {
+export class PhiInput implements Span {
   readonly value: RegisterOperand;
   readonly block: BlockReference;
+  private readonly operation: ParsedInstr;
+
+  constructor(operation: ParsedInstr, value: RegisterOperand, block: BlockReference) {
+    this.operation = operation;
+    this.value = value;
+    this.block = block;
+  }
+
+  // To find a column takes a walk along the line.
+  get start(): number {
+    return this.operation.spanOf(this.value).start;
+  }
+  get end(): number {
+    return this.operation.spanOf(this.block).end;
+  }
 }
 
 /** The PHIs at the top of the block. */
@@ -25,9 +41,7 @@ export function phiInputsOf({ operation }: MachineInstr): PhiInput[] {
   const inputs: PhiInput[] = [];
   for (let index = 1; index < operands.length; index += 2) {
     const [value, block] = [operands[index], operands[index + 1]];
-    if (isRegisterOperand(value) && block?.kind === 'block') {
-      inputs.push({ start: operation.spanOf(value).start, end: operation.spanOf(block).end, value, block });
-    }
+    if (isRegisterOperand(value) && block?.kind === 'block') inputs.push(new PhiInput(operation, value, block));
   }
   return inputs;
 }

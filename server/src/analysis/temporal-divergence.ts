@@ -1,15 +1,16 @@
 // A scalar has one value for the wave, and lanes leave a divergent loop on different iterations. After the loop, a
 // scalar that it changes is thus right only for the lanes that left last.
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../mir/machine-function.ts';
+import { perBody, type MachineBasicBlock, type MachineFunction, type MachineInstr } from '../mir/machine-function.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { opcodeSet } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import type { RegisterClass } from '../target/register.ts';
+import { BlockCache } from './check-cache.ts';
 import { blocksOfLoop, loopsOf, type Loop } from './loops.ts';
 import { pointAfter, type Point } from './path-walk.ts';
 import { reachedUses, trackPhysical, trackVirtual } from './reaching-definitions.ts';
-import { virtualRegistersOf } from './virtual-registers.ts';
+import { classesOf, virtualRegistersOf, type ClassAndType } from './virtual-registers.ts';
 
 type Scalar = PhysicalOperand | VirtualOperand;
 
@@ -42,6 +43,7 @@ export function findTemporalDivergence(fn: MachineFunction): TemporalDivergence[
     const loop = loopsOf(fn).get(branch.block)!;
     if (isDivergentExit(fn, branch, loop)) exits.set(loop, branch);
   }
+  if (exits.size === 0) return [];
   const finder = new Finder(fn);
   return [...exits].flatMap(([loop, exit]) => finder.after(loop, exit));
 }
@@ -69,20 +71,27 @@ function isDivergentExit(fn: MachineFunction, { block, opcode }: MachineInstr, l
   );
 }
 
+/** By the block at which lanes leave the loop. */
+const changingOf = perBody(() => new BlockCache<Set<Operand>>());
+
 class Finder {
   private readonly fn: MachineFunction;
+  private readonly classes: (operand: VirtualOperand) => ClassAndType;
   /** A use is reported once, and a chain of scalars is followed once. */
   private readonly followed = new Set<MachineInstr>();
 
   constructor(fn: MachineFunction) {
     this.fn = fn;
+    this.classes = classesOf(fn);
   }
 
   after(loop: Loop, exit: MachineInstr): TemporalDivergence[] {
     const blocks = new Set(blocksOfLoop(this.fn, loop));
     const starts = exit.block.successors.filter((block) => !blocks.has(block)).map((block) => ({ block, index: 0 }));
     const found: TemporalDivergence[] = [];
-    for (const def of this.changingIn(blocks, exit.block)) {
+    // A new finder, so that the cache sees it read the classes.
+    const changing = changingOf(this.fn).get(this.fn, exit.block, (last) => new Finder(this.fn).changingIn(last));
+    for (const def of changing) {
       for (const pending = this.usesOf(def.operand, starts); pending.length > 0;) {
         const use = pending.pop()!;
         const { instruction } = use;
@@ -98,8 +107,10 @@ class Finder {
   }
 
   /** The last definitions of the scalars that differ between iterations. Lane masks hold a value for each lane. */
-  private changingIn(blocks: ReadonlySet<MachineBasicBlock>, last: MachineBasicBlock): Set<Operand> {
-    const ordered = [...blocks].filter((block) => block !== last).concat(last);
+  private changingIn(last: MachineBasicBlock): Set<Operand> {
+    const ordered = blocksOfLoop(this.fn, loopsOf(this.fn).get(last)!)
+      .filter((block) => block !== last)
+      .concat(last);
     const defs = ordered.flatMap(({ instructions }) =>
       instructions.flatMap((instruction) =>
         this.scalarsOf(instruction, true).map((operand) => ({ instruction, operand })),
@@ -173,9 +184,8 @@ class Finder {
     );
   }
 
-  private classOf({ name }: VirtualOperand): RegisterClass | undefined {
-    const { className } = virtualRegistersOf(this.fn).get(name)!;
-    return className === undefined ? undefined : this.fn.isa.registerClass(className);
+  private classOf(operand: VirtualOperand): RegisterClass | undefined {
+    return this.classes(operand).registerClass;
   }
 }
 

@@ -9,7 +9,7 @@ import {
   type MachineInstr,
 } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
-import { readAll } from '../mir/reads.ts';
+import { readAll, recording } from '../mir/reads.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterClass } from '../target/register.ts';
 import { commonEnds } from '../text/line-list.ts';
@@ -21,16 +21,19 @@ export interface Occurrence {
   readonly operand: VirtualOperand;
 }
 
-/** What a check of one instruction may know of its registers. When any of it changes, the register is redeclared. */
-export interface RegisterAttributes {
-  /** Without the `%`. */
-  readonly name: string;
+export interface ClassAndType {
   /** The first class, bank or `_` that it is given anywhere. */
   readonly className: string | undefined;
   /** The class of that name, if it is one. */
   readonly registerClass: RegisterClass | undefined;
   /** The first GlobalISel type that it is given. */
   readonly type: string | undefined;
+}
+
+/** What a check of one instruction may know of its registers. When any of it changes, the register is redeclared. */
+export interface RegisterAttributes extends ClassAndType {
+  /** Without the `%`. */
+  readonly name: string;
   /** A broken line names it, and may define or annotate it. */
   readonly isUncertain: boolean;
   /** It has a row under the header's `registers:`. */
@@ -119,6 +122,8 @@ export function breaksSsa({ defCount, partialDefCount }: VirtualRegister): boole
 export class VirtualRegisters {
   /** It rises with each version of the function. */
   version = 0;
+  /** The last version that changed a register's class or type. */
+  classVersion = 0;
   /** How many registers `breaksSsa` holds for. */
   nonSsaCount = 0;
   private readonly isa: Isa;
@@ -234,8 +239,7 @@ export class VirtualRegisters {
     for (let id = this.shape === fn.shape ? known : 0; id < known; id++)
       if (this.registers[id]!.isLocal !== this.operands.isInOneBlock(id)) mark(id);
     this.shape = fn.shape;
-    for (const register of changed)
-      if (this.refresh(register) && register.id < known) this.redeclaredAt[register.id] = this.version;
+    for (const register of changed) this.refresh(register, register.id >= known);
     return this;
   }
 
@@ -250,8 +254,7 @@ export class VirtualRegisters {
     this.declared.replace(prefix, old.length - suffix, rows.length - old.length, added);
   }
 
-  /** Gives whether its attributes changed. */
-  private refresh(register: Register): boolean {
+  private refresh(register: Register, isNew: boolean): void {
     const { id, className, type, isUncertain, isDeclared, isDefined } = register;
     const declaration = this.declarationOf(register);
     if (breaksSsa(register)) this.nonSsaCount--;
@@ -261,13 +264,12 @@ export class VirtualRegisters {
     register.isDeclared = declaration !== undefined;
     register.isLocal = this.operands.isInOneBlock(id);
     register.made = undefined;
-    return (
-      register.className !== className ||
-      register.type !== type ||
-      register.isUncertain !== isUncertain ||
-      register.isDeclared !== isDeclared ||
-      register.isDefined !== isDefined
-    );
+    if (isNew) return;
+    const hasOtherClass = register.className !== className || register.type !== type;
+    const hasOtherFlags =
+      register.isUncertain !== isUncertain || register.isDeclared !== isDeclared || register.isDefined !== isDefined;
+    if (hasOtherClass) this.classVersion = this.version;
+    if (hasOtherClass || hasOtherFlags) this.redeclaredAt[id] = this.version;
   }
 
   private idOf(name: string): number {
@@ -313,3 +315,12 @@ const indexOf = perBody(({ isa }) => new VirtualRegisters(isa));
 
 /** Every virtual register that the function declares or names. */
 export const virtualRegistersOf = perFunction((fn) => indexOf(fn).update(fn));
+
+const classVersionOf = perFunction((fn) => virtualRegistersOf(fn).classVersion);
+
+/** For a check in a `BlockCache`, which then runs again only when some register's class or type changes. */
+export function classesOf(fn: MachineFunction): (operand: VirtualOperand) => ClassAndType {
+  classVersionOf(fn);
+  const registers = recording(undefined, () => virtualRegistersOf(fn));
+  return ({ name }) => registers.get(name)!;
+}

@@ -14,6 +14,7 @@ export const loopTarget = defineRule({
   checkFunction({ fn }, report) {
     if (!hasOpcode(fn, 'SI_LOOP')) return;
     for (const block of fn.blocks) {
+      if (!block.terminatorsAndRefs.some(({ opcode }) => opcode.name === 'SI_LOOP')) continue;
       const loop = blockEndOf(fn, block).tail.find(({ opcode }) => opcode.name === 'SI_LOOP');
       const target = targetOf(fn, loop);
       if (!loop || !target || !dominatorsOf(fn).isReachable(block) || isBackEdge(fn, block, target)) continue;

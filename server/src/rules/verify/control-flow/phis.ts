@@ -3,7 +3,7 @@ import { dominatorsOf } from '../../../analysis/dominators.ts';
 import { bitsOfRegister } from '../../../analysis/lanes.ts';
 import { firstPhiOf, phiInputsOf, phisOf, type PhiInput } from '../../../analysis/phis.ts';
 import { virtualFlowOf } from '../../../analysis/virtual-flow.ts';
-import { virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
+import { classesOf, virtualRegistersOf } from '../../../analysis/virtual-registers.ts';
 import { type Fix, buildFix } from '../../../fixes/fix.ts';
 import { addFlag, dropFlag } from '../../../fixes/flags.ts';
 import { setKey } from '../../../fixes/header.ts';
@@ -18,6 +18,8 @@ import {
   type MachineOperand,
 } from '../../../mir/operand.ts';
 import { tracksLiveness } from '../../../mir/properties.ts';
+import { getOrCreate } from '../../../support/get-or-create.ts';
+import { eachBlock } from '../../block-check.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionCheck, FunctionContext } from '../../rule.ts';
 import { listOf } from '../../../support/wording.ts';
@@ -70,22 +72,33 @@ const conflict = defineRule({
   needs: ['verifier'],
 });
 
+const checkBlocks = eachBlock((context, block) => {
+  const leading = phisOf(block);
+  checkPosition(context, block, leading.length);
+  for (const phi of leading) if (checkShape(context, phi) && checkEdges(context, phi)) checkConflicts(context, phi);
+});
+
 export const phis: FunctionCheck = {
   rules: [position, operand, missingInput, notPredecessor, notAvailable, conflict],
   run(context) {
     const { fn } = context;
     if (!firstPhiOf(fn)) return;
-    const sound = new Set<MachineInstr>();
-    for (const block of fn.blocks) {
-      const leading = phisOf(block);
-      checkPosition(context, block, leading.length);
-      for (const phi of leading) if (checkShape(context, phi) && checkEdges(context, phi)) sound.add(phi);
-    }
-    for (const phi of sound) checkConflicts(context, phi);
-    if (tracksLiveness(fn)) checkAvailability(context, sound);
-    else checkTracking(context, sound);
+    checkBlocks(context);
+    const silent = { ...context, report: () => undefined };
+    const verdicts = new Map<MachineBasicBlock, ReadonlySet<MachineInstr>>();
+    const soundIn: SoundPhis = (block) =>
+      getOrCreate(
+        verdicts,
+        block,
+        () => new Set(phisOf(block).filter((phi) => checkShape(silent, phi) && checkEdges(silent, phi))),
+      );
+    if (tracksLiveness(fn)) checkAvailability(context, soundIn);
+    else checkTracking(context, soundIn);
   },
 };
+
+/** Those of a block whose place, operands and edges are right. */
+type SoundPhis = (block: MachineBasicBlock) => ReadonlySet<MachineInstr>;
 
 function checkPosition(
   context: FunctionContext,
@@ -176,7 +189,7 @@ function dropFix(phi: MachineInstr, input: PhiInput): Fix {
 function bitsOf(fn: MachineFunction, value: MachineOperand): number | undefined {
   if (value.kind !== 'virtual') return undefined;
   const { isa } = fn;
-  const register = virtualRegistersOf(fn).get(value.name)!;
+  const register = classesOf(fn)(value);
   // Types have a rule of their own, and `vreg_1` stands for a lane mask of any width.
   if (register.type !== undefined || register.className === 'vreg_1') return undefined;
   return value.subregister ? isa.subregisterIndex(value.subregister.text)?.bits : bitsOfRegister(isa, register);
@@ -206,11 +219,11 @@ function checkConflicts(context: FunctionContext, phi: MachineInstr): void {
   }
 }
 
-function checkTracking(context: FunctionContext, sound: ReadonlySet<MachineInstr>): void {
+function checkTracking(context: FunctionContext, soundIn: SoundPhis): void {
   const { fn } = context;
   const isChecked = ({ value, block }: PhiInput): boolean =>
     !value.isUndef && dominatorsOf(fn).isReachable(fn.blockByNumber.get(block.number)!);
-  const phi = [...sound].find((each) => phiInputsOf(each).some(isChecked));
+  const phi = fn.blocks.flatMap((block) => [...soundIn(block)]).find((each) => phiInputsOf(each).some(isChecked));
   if (!phi || fn.info.isBroken) return;
   context.report(notAvailable, {
     range: phi.range(),
@@ -219,12 +232,12 @@ function checkTracking(context: FunctionContext, sound: ReadonlySet<MachineInstr
   });
 }
 
-function checkAvailability(context: FunctionContext, sound: ReadonlySet<MachineInstr>): void {
+function checkAvailability(context: FunctionContext, soundIn: SoundPhis): void {
   const { fn } = context;
   for (const [register, { undominated }] of virtualFlowOf(fn)) {
     for (const read of undominated) {
       const { instruction: phi, operand: value, edge } = read;
-      if (!edge || !sound.has(phi)) continue;
+      if (!edge || !soundIn(phi.block).has(phi)) continue;
       const [def] = register.defs;
       const isDead = def!.operand.isDead && dominatorsOf(fn).dominates(def!.instruction.block, edge);
       const where =
