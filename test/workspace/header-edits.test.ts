@@ -8,6 +8,7 @@ import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { diagnose, mir, open } from '../support/analyse.ts';
 import { releases } from '../support/isa.ts';
+import { DPP, WRITE } from '../support/samples.ts';
 import { plain } from '../support/plain.ts';
 
 const FILLER = '$sgpr40 = S_MOV_B32 0\n'.repeat(150);
@@ -63,6 +64,7 @@ const PHYSICAL = mir(
    S_ENDPGM 0`,
   { mcpu: 'gfx942', ir: IR, header: HEADER },
 );
+const PENDING = PHYSICAL.replace('pass=none', 'pass=si-shrink').replace('S_ENDPGM 0', `${WRITE}\n    ${DPP}`);
 const ROWS = Array.from({ length: 300 }, (_, id) => `  - { id: ${id}, class: sreg_32, preferred-register: '' }`);
 const VIRTUAL = mir(`${ROWS.map((_, id) => `%${id} = S_MOV_B32 ${id}`).join('\n')}\nS_ENDPGM 0`, {
   mcpu: 'gfx942',
@@ -95,25 +97,26 @@ const CHANGES = [
     'Liveness: true',
     'verify/undefined-physical-register',
   ],
+  [PHYSICAL, 'the GPU', 'mcpu=gfx942', 'mcpu=gfx1200', 'verify/unsupported-opcode'],
+  [PENDING, 'the pass that is run', 'pass=si-shrink', 'pass=post-RA-hazard-rec', 'warning hazard/dpp-after-vgpr-write'],
+  [PENDING, 'a RUN line that names no pass', '-run-pass=si-shrink', '', 'verify/falls-off-function'],
   [VIRTUAL, 'a register class', 'id: 200, class: sreg_32', 'id: 200, class: vreg_64', 'verify/register-class'],
   [VIRTUAL, 'a register id', 'id: 200,', 'id: 20,', 'syntax/duplicate-register-id'],
 ] as const;
-
-const SETTINGS = { stage: 'final' } as const;
 
 function setText(document: MirDocument, text: string) {
   document.source = document.source.replaceLines(0, document.source.lines.length - 1, text);
 }
 
 function assertFresh(document: MirDocument) {
-  assert.deepEqual(plain(document.diagnostics()), plain(diagnose(document.source.toString(), SETTINGS)));
+  assert.deepEqual(plain(document.diagnostics()), plain(diagnose(document.source.toString())));
 }
 
-describe('an edit of the header or the IR gives what a fresh check gives', () => {
+describe('an edit of the header, the IR or a RUN line gives what a fresh check gives', () => {
   for (const [text, what, from, to, code] of CHANGES) {
     it(`for ${what}`, () => {
-      const document = open(text, SETTINGS);
-      const has = () => document.diagnostics().some((each) => each.code === code);
+      const document = open(text);
+      const has = () => document.diagnostics().some((each) => `${each.severity} ${each.code}`.endsWith(code));
       for (const [version, isFound] of [
         [text, false],
         [text.replace(from, to), true],
@@ -142,7 +145,7 @@ describe('an edit of the header or the IR gives what a fresh check gives', () =>
         asks: fc.nat(4),
       });
       const property = fc.property(fc.array(edit, { minLength: 12, maxLength: 12 }), (edits) => {
-        const document = open(text, SETTINGS);
+        const document = open(text);
         const history = [text];
         document.diagnostics();
         for (const { kind, at, asks } of edits) {
@@ -194,17 +197,19 @@ describe('the state of a check', () => {
     ['stackSi', 'stackSize: 8\n  hasCalls: true'],
     ['add i32 1, 2', 'mul i32 1, 2'],
     ['nounwind', 'nounwind cold'],
+    ['-run-pass=none', '-amdgpu-option -run-pass=none'],
   ];
 
   for (const [what, read, edit] of [
     ['a field', ({ fn }) => fn.info.isEntryFunction, ENTRY],
     ['a field, through an analysis', ({ fn }) => isEntry(fn), ENTRY],
     ['an attribute', ({ attributes }) => attributes.get('amdgpu-num-vgpr'), ['="8"', '="16"']],
+    ['a pass', ({ subtargets }) => subtargets[0].commands[0].passes, ['pass=none', 'pass=greedy']],
     ['an instruction', ({ ir }) => ir.body.operatorOf('%to'), ['@b, i32 1', '@b, i32 2']],
   ] as const) {
     it(`lasts until ${what} that it read changes`, () => {
       const run = (context, state) => [state(), read(context)];
-      assert.deepEqual(renewals([run], [...UNREAD, [...edit]]), [false, false, false, false, true]);
+      assert.deepEqual(renewals([run], [...UNREAD, [...edit]]), [...UNREAD.map(() => false), true]);
     });
   }
   const isEntry = perFunction((fn) => fn.info.isEntryFunction);
@@ -217,7 +222,7 @@ describe('the state of a check', () => {
 
   it('goes with any edit of the header if it read the tree', () => {
     const run = ({ fn }, state) => [state(), asMir(fn).header];
-    assert.deepEqual(renewals([run], UNREAD), [true, true, false, false]);
+    assert.deepEqual(renewals([run], UNREAD), [true, true, false, false, false]);
   });
 });
 

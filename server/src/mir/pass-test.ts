@@ -9,13 +9,10 @@ interface HasSubtargets {
  * definitions, live-ins and the return, so those gaps are worth no warning.
  */
 export function isPassTest(context: HasSubtargets): boolean {
-  return (
-    hasRunPass(context) ||
-    context.subtargets.some(({ commands }) => commands.some(({ startAfter }) => startAfter !== undefined))
-  );
+  return context.subtargets.some(({ runsPass, resumes }) => runsPass || resumes);
 }
 
 /** A RUN line names passes to run, as opposed to resuming the pipeline. */
 export function hasRunPass({ subtargets }: HasSubtargets): boolean {
-  return subtargets.some(({ commands }) => commands.some(({ passes }) => passes.some((pass) => pass !== 'none')));
+  return subtargets.some(({ runsPass }) => runsPass);
 }

@@ -32,6 +32,10 @@ export interface Subtarget {
   readonly target: Target;
   readonly origin: TargetOrigin;
   readonly commands: readonly LlcCommand[];
+  /** One of them names a pass to run. */
+  readonly runsPass: boolean;
+  /** One of them has `-start-after`. */
+  readonly resumes: boolean;
   /** The IR function's, after llc's options of the same names, which beat them. */
   readonly attributes: ReadonlyMap<string, string>;
 }
@@ -73,10 +77,19 @@ export function subtargetsOf(file: FileFacts, ir: IrFunction | undefined): Subta
     const options = Object.entries(command?.options ?? {}).filter(([name]) => name in ATTRIBUTE_OPTIONS);
     const key = target.key + options.join();
     const commands = [...(byKey.get(key)?.commands ?? []), ...(command ? [command] : [])];
-    byKey.set(key, { target, origin, commands, attributes: withOptions(own, options) });
+    byKey.set(key, { target, origin, ...withUse(commands), attributes: withOptions(own, options) });
   }
   if (byKey.size > 0) return [...byKey.values()];
-  return [{ target: Target.get(file.release.isa, {})!, origin: 'none', commands: file.commands, attributes: own }];
+  return [{ target: Target.get(file.release.isa, {})!, origin: 'none', ...withUse(file.commands), attributes: own }];
+}
+
+/** A check that asks only this does not depend on each letter of a pass's name. */
+function withUse(commands: readonly LlcCommand[]): Pick<Subtarget, 'commands' | 'runsPass' | 'resumes'> {
+  return {
+    commands,
+    runsPass: commands.some(({ passes }) => passes.some((pass) => pass !== 'none')),
+    resumes: commands.some(({ startAfter }) => startAfter !== undefined),
+  };
 }
 
 /** The wave size that a list of features turns on, if any. */

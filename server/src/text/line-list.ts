@@ -4,9 +4,13 @@ export interface CommonEnds {
   readonly suffix: number;
 }
 
-export function commonEnds<T>(before: readonly T[], after: readonly T[], same?: (a: T, b: T) => boolean): CommonEnds {
+export function commonEnds<T, U = T>(
+  before: readonly T[],
+  after: readonly U[],
+  same?: (a: T, b: U) => boolean,
+): CommonEnds {
   const limit = Math.min(before.length, after.length);
-  const isSame = (a: T, b: T): boolean => (same ? same(a, b) : a === b);
+  const isSame = (a: T, b: U): boolean => (same ? same(a, b) : a === (b as unknown));
   let prefix = 0;
   while (prefix < limit && isSame(before[prefix]!, after[prefix]!)) prefix++;
   let suffix = 0;

@@ -57,7 +57,7 @@ interface Setup {
   readonly inputs: FunctionInputs | undefined;
 }
 
-/** Reads what decides whether a check runs at all. */
+/** Reads what decides whether a check runs at all, and the stage, which an edit of the body may change too. */
 const DRIVER = {};
 
 /** One version of one function's text, and all that has been worked out about it. Everything is lazy. */
@@ -199,7 +199,8 @@ export class FunctionUnit {
     const ir = this.irOf(surroundings);
     const old = this.setup ?? this.inherited?.setup;
     const isSame = old !== undefined && isSameSetting(old.surroundings, surroundings);
-    const hasSameGpus = isSame && isEqual(old.ir?.attributes, ir?.attributes);
+    const hasSameGpus =
+      isSame && hasSameCommands(old.surroundings, surroundings) && isEqual(old.ir?.attributes, ir?.attributes);
     const subtargets = hasSameGpus ? old.subtargets : this.subtargetsFor(surroundings, ir);
     const { globals, metadata } = surroundings;
     const fresh = { text: this.text, ir, subtargets, globals, metadata };
@@ -243,7 +244,7 @@ export class FunctionUnit {
       release: surroundings.release,
       target,
       hasGpu,
-      stage: readingAs(ANALYSES, () => stageOf(fn, subtarget.commands, settings.stage, surroundings.release)),
+      stage: readingAs(DRIVER, () => stageOf(fn, subtarget.commands, settings.stage, surroundings.release)),
       subtargets: inputs.subtargets,
       settings,
       get ir() {
@@ -290,8 +291,9 @@ function fixesOf(finding: Finding, { fn, target, release }: FunctionContext, rea
 }
 
 function isSameSetting(a: Surroundings, b: Surroundings): boolean {
-  const digest = ({ commands, module }: Surroundings): string =>
-    JSON.stringify([module?.triple, commands.map((command) => ({ ...command, line: 0, mcpu: command.mcpu?.name }))]);
-  if (a.release !== b.release || a.settings !== b.settings || !a.module !== !b.module) return false;
-  return (a.commands === b.commands && a.module?.triple === b.module?.triple) || digest(a) === digest(b);
+  return a.release === b.release && a.settings === b.settings && !a.module === !b.module;
+}
+
+function hasSameCommands(a: Surroundings, b: Surroundings): boolean {
+  return a.commands === b.commands && a.module?.triple === b.module?.triple;
 }

@@ -1,4 +1,4 @@
-// A function's header and IR as the checks get them. Each view answers for the newest version and records the read, so
+// A function's header, IR and RUN lines as the checks get them. Each view answers for the newest version and records the read, so
 // state that outlives an edit may hold one.
 import type { FunctionText } from '../frontend/mir/function-text.ts';
 import type { FunctionBody, Operator, Value } from '../ir/body.ts';
@@ -8,6 +8,7 @@ import type { NameSet } from '../ir/names.ts';
 import type { Field } from '../ir/terms.ts';
 import type { FunctionInfo } from '../mir/function-info.ts';
 import { currentReader, FEATURES } from '../mir/input-reader.ts';
+import type { LlcCommand } from '../mir/llc-command.ts';
 import { readAll } from '../mir/reads.ts';
 import type { Subtarget } from '../mir/subtargets.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
@@ -44,27 +45,34 @@ export function viewOfText(log: Log, info: FunctionInfo): FunctionText {
   };
 }
 
-class InfoView {
-  static readonly #fields = new Map<string, PropertyDescriptor>();
-  readonly #log: Log;
+/** Has the fields of `sample`, each as a getter. The getters are shared, which keeps the views' shapes few. */
+class FieldsView {
+  static readonly #getters = new Map<string, PropertyDescriptor>();
+  readonly #read: (key: string) => unknown;
 
-  constructor(log: Log) {
-    this.#log = log;
-    for (const key of Object.keys(log.inputs.text.info))
-      Object.defineProperty(this, key, getOrCreate(InfoView.#fields, key, InfoView.#fieldOf));
+  private constructor(keys: readonly string[], read: (key: string) => unknown) {
+    this.#read = read;
+    for (const key of keys)
+      Object.defineProperty(this, key, getOrCreate(FieldsView.#getters, key, FieldsView.#getterOf));
   }
 
-  static readonly #fieldOf = (key: string): PropertyDescriptor => ({
+  static of<T extends object>(sample: T, read: (key: keyof T & string) => unknown): T {
+    return new FieldsView(Object.keys(sample), read as (key: string) => unknown) as T;
+  }
+
+  static readonly #getterOf = (key: string): PropertyDescriptor => ({
     enumerable: true,
-    get(this: InfoView) {
-      // They count as code, like the classes that the body gives: the analyses find the changed ones themselves.
-      return key === 'virtualRegisters' ? readAll(this.#log.inputs.text.info[key]) : this.#log.read(INFO, key);
+    get(this: FieldsView) {
+      return this.#read(key);
     },
   });
 }
 
 export function viewOfInfo(log: Log): FunctionInfo {
-  return new InfoView(log) as unknown as FunctionInfo;
+  // The rows of `registers:` count as code, like the classes that the body gives: the analyses find the changed ones.
+  return FieldsView.of(log.inputs.text.info, (key) =>
+    key === 'virtualRegisters' ? readAll(log.inputs.text.info[key]) : log.read(INFO, key),
+  );
 }
 
 /** Makes the views of one set of names. */
@@ -136,10 +144,18 @@ class AttributesView implements Attributes {
   }
 }
 
+/** They last while the GPUs and the number of commands for each stay the same. */
 export function viewsOfSubtargets(log: Log): Subtarget[] {
   return log.inputs.subtargets.map((subtarget, index) => {
+    const own: Query<Inputs> = ({ subtargets }, key) => subtargets[index]?.[key as keyof Subtarget];
+    const commands = subtarget.commands.map((command, at) => {
+      const field: Query<Inputs> = ({ subtargets }, key) => subtargets[index]?.commands[at]?.[key as keyof LlcCommand];
+      return FieldsView.of(command, (key) => log.read(field, key));
+    });
     const queries = queriesOf(({ subtargets }) => subtargets[index]?.attributes);
-    return { ...subtarget, attributes: new AttributesView(log, queries) };
+    const { target, origin } = subtarget;
+    const lasting: Partial<Subtarget> = { target, origin, commands, attributes: new AttributesView(log, queries) };
+    return FieldsView.of(subtarget, (key) => lasting[key] ?? log.read(own, key));
   });
 }
 

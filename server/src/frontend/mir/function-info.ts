@@ -6,6 +6,7 @@ import {
   type ObjectKind,
   type RegisterDeclaration,
 } from '../../mir/function-info.ts';
+import { getOrCreate } from '../../support/get-or-create.ts';
 import { commonEnds } from '../../text/line-list.ts';
 import {
   booleanAt,
@@ -67,19 +68,17 @@ function declarationsOf(
   old: readonly RegisterDeclaration[],
 ): readonly RegisterDeclaration[] {
   const classes = new Map<YamlNode, YamlScalar | undefined>();
-  const fresh: RegisterDeclaration[] = [];
-  for (const row of items) {
-    const [name, template] = [idOf(row), templateOf(row)];
-    if (!classes.has(template)) classes.set(template, scalarAt(template, 'class'));
-    if (name) fresh.push({ name, registerClass: classes.get(template) });
-  }
-  const { prefix, suffix } = commonEnds(
-    old,
-    fresh,
-    (a, b) => a.name === b.name && a.registerClass?.value === b.registerClass?.value,
-  );
-  if (prefix === old.length && prefix === fresh.length) return old;
-  return old.slice(0, prefix).concat(fresh.slice(prefix, fresh.length - suffix), old.slice(old.length - suffix));
+  const findClass = (template: YamlNode): YamlScalar | undefined => scalarAt(template, 'class');
+  const classOf = (row: YamlNode): YamlScalar | undefined => getOrCreate(classes, templateOf(row), findClass);
+  const isSame = ({ name, registerClass }: RegisterDeclaration, row: YamlNode): boolean =>
+    name === idOf(row) && registerClass?.value === classOf(row)?.value;
+  const rows = items.every(idOf) ? items : items.filter(idOf);
+  const { prefix, suffix } = commonEnds(old, rows, isSame);
+  if (prefix === old.length && prefix === rows.length) return old;
+  const fresh = rows
+    .slice(prefix, rows.length - suffix)
+    .map((row) => ({ name: idOf(row)!, registerClass: classOf(row) }));
+  return old.slice(0, prefix).concat(fresh, old.slice(old.length - suffix));
 }
 
 function objectOf(row: YamlNode): NumberedObject {

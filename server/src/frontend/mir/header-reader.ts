@@ -22,7 +22,7 @@ export interface EarlierHeader extends CommonEnds {
 }
 
 export function readHeader(lines: readonly string[], body: BodyExtent, earlier?: EarlierHeader): Header {
-  const reader = new HeaderReader(lines, earlier);
+  const reader = new HeaderReader(lines, body, earlier);
   reader.readKeys(0, body.key);
   reader.readKeys(body.end, lines.length);
   return reader.header;
@@ -33,15 +33,21 @@ class ParsedHeader implements Header {
   readonly entries: YamlEntry[] = [];
   readonly errors: HeaderError[] = [];
   /** By their line, those that have only one. The next version takes them over. */
-  readonly rows: (NumberedRow | undefined)[] = [];
+  readonly rows: (NumberedRow | undefined)[];
+
+  constructor(lineCount: number) {
+    this.rows = [];
+    this.rows.length = lineCount;
+  }
 }
 
 class HeaderReader {
-  readonly header = new ParsedHeader();
+  readonly header: ParsedHeader;
   private readonly lines: readonly string[];
   private readonly earlier: EarlierHeader | undefined;
 
-  constructor(lines: readonly string[], earlier: EarlierHeader | undefined) {
+  constructor(lines: readonly string[], body: BodyExtent, earlier: EarlierHeader | undefined) {
+    this.header = new ParsedHeader(body.key);
     this.lines = lines;
     this.earlier = earlier;
   }
@@ -96,7 +102,7 @@ class HeaderReader {
   private readItem(first: number, end: number, items: YamlNode[]): void {
     const row = (end === first + 1 ? this.earlierRow(first) : undefined) ?? this.readNumberedRow(first, end);
     if (row) {
-      if (end === first + 1) this.keep(row, first);
+      if (end === first + 1) this.header.rows[first] = row;
       return void items.push(row);
     }
     const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
@@ -121,12 +127,6 @@ class HeaderReader {
     if (line < earlier.prefix) return earlier.header.rows[line];
     const shift = lines.length - earlier.lineCount;
     return line >= lines.length - earlier.suffix ? earlier.header.rows[line - shift]?.moved(shift) : undefined;
-  }
-
-  private keep(row: NumberedRow, line: number): void {
-    const { rows } = this.header;
-    while (rows.length < line) rows.push(undefined);
-    rows.push(row);
   }
 
   /** `parsed` starts on line `origin`. */

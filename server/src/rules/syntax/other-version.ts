@@ -72,10 +72,11 @@ export const versionOfFunction: FunctionCheck = {
 export const versionOfFile: FileCheck = {
   rules: [otherVersion, notAmdgpu, tritonTrailer],
   run(context) {
-    const { commands, module, moduleStart, lines, release } = context;
+    const { commands, module, moduleStart, release } = context;
     const lifetime = SPELLINGS.amdgpuTriple;
     const command = commands.find(({ triple }) => isAmdgpuTriple(triple));
     if (release.has(lifetime) || (!command && !isAmdgpuTriple(module?.triple))) return;
+    const { lines } = context;
     let line = command?.line ?? moduleStart;
     if (!command) while (!lines[line]!.includes('target triple')) line++;
     const range = rangeOn(line, { start: lines[line]!.search(/\S/), end: lines[line]!.length });
