@@ -7,8 +7,9 @@ import { open } from '../../test/support/analyse.ts';
 
 const { values, positionals } = parseArgs({ allowPositionals: true, options: { 'most-per-file': { type: 'string' } } });
 const mostPerFile = Number(values['most-per-file'] ?? Infinity);
-// Without the marker, since a fix may turn `#` into `;`.
-const commentsOf = (lines: readonly string[]) => lines.flatMap((line) => /^[^"]*?[;#](.*\S)/.exec(line)?.[1] ?? []);
+// Without the marker, since a fix may turn `#` into `;`. `#0` is a group of IR attributes.
+const commentsOf = (lines: readonly string[]) =>
+  lines.flatMap((line) => /^[^"]*?(?:;|#(?!\d))(.*\S)/.exec(line)?.[1] ?? []);
 let [applied, faults] = [0, 0];
 
 for (const path of positionals.flatMap(mirFilesIn)) {
