@@ -23,7 +23,7 @@ function probeOf(releases, mcpu: string, rules = 'latest') {
   const scope = document.contextOf(document.outline.functions[0]);
   const { fn, target } = scope;
   const { isa } = target;
-  const context = new HazardContext(scope, new Timeline(fn, target), rulesOf(scope.settings));
+  const context = new HazardContext(scope, new Timeline(target), rulesOf(scope.settings));
   const hazards = hazardRulesFor(scope);
   const build = (name, values) => {
     const operands = isa.opcode(name).operands.map((operand) => values[operand.name] ?? 0);

@@ -1,10 +1,11 @@
+import { memoize } from '../support/memoize.ts';
 import { FeatureTable } from './features.ts';
 import type { CheckedOpcodeName, FeatureName } from './names.ts';
 import { OpcodeTable } from './opcode-table.ts';
 import type { Opcode } from './opcode.ts';
 import { RegisterTable } from './register-table.ts';
 import type { Register, RegisterClass, RegisterMask, SubregisterIndex } from './register.ts';
-import { memoize, TableFile } from './table-file.ts';
+import { TableFile } from './table-file.ts';
 
 export type SpecialRegisters = Readonly<
   Record<'exec' | 'execLo' | 'execHi' | 'vcc' | 'vccLo' | 'vccHi' | 'm0' | 'scc' | 'mode' | 'null', Register>

@@ -1,3 +1,4 @@
+import { memoize } from '../support/memoize.ts';
 import { RegisterSet } from './register-set.ts';
 import {
   Register,
@@ -7,7 +8,7 @@ import {
   type RegisterFinder,
   type SubregisterIndex,
 } from './register.ts';
-import { decodeNumberSet, memoize, type TableFile } from './table-file.ts';
+import { decodeNumberSet, type TableFile } from './table-file.ts';
 
 /** Registers that are named by number, with their tuples and halves. */
 interface Family {

@@ -1,3 +1,4 @@
+import { memoize } from '../support/memoize.ts';
 import type { OpcodeName } from './names.ts';
 
 /** The first word of a file, and the versions of its format that can be read. */
@@ -117,22 +118,6 @@ export class Row {
   rest(): string[] {
     return this.fields.slice(this.position);
   }
-}
-
-/**
- * Remembers every result but `undefined`. Keys are copied: a name that was cut out of a document would otherwise keep
- * the whole document in memory.
- */
-export function memoize<T>(compute: (key: string) => T): (key: string) => T {
-  const known = new Map<string, T>();
-  return (key) => {
-    let value = known.get(key);
-    if (value === undefined) {
-      value = compute(key);
-      if (value !== undefined) known.set(key.split('').join(''), value);
-    }
-    return value;
-  };
 }
 
 /** The edit `3+_vi` drops three characters and appends `_vi`. */

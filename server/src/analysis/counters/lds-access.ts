@@ -3,9 +3,9 @@ import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import { valueKeyOf, type MachineOperand } from '../../mir/operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { bytesCopiedBy, copiesFromLds } from '../../target/name-patterns.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 import type { AliasAnalysis, AliasResult } from '../alias/alias-analysis.ts';
 import { memoryAccessOf, type Address } from '../dependence/memory.ts';
-import { AddressSpace } from './memory.ts';
 import type { WaitcntInfo } from './waitcnt-info.ts';
 
 export interface LdsAccess {

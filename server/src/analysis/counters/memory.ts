@@ -1,8 +1,7 @@
 // What the counters need to know of memory operands.
 import type { IrFunction } from '../../ir/module.ts';
 import type { MemoryOperand } from '../../mir/memory-operand.ts';
-
-export const AddressSpace = { flat: 0, local: 3, constant: 4, private: 5 } as const;
+import { AddressSpace } from '../../target/si-defines.ts';
 
 /** llc prints every address space but flat. A hand-written operand may leave it to the pointer's type. */
 export class AddressSpaces {

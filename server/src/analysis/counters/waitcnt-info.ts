@@ -5,6 +5,7 @@ import { waitcntOf } from '../../mir/waits.ts';
 import { hasFault, type LlcFault } from '../../release/llc-faults.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import { counterLimit, COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import type { IrFunction } from '../../ir/module.ts';
@@ -23,7 +24,7 @@ import {
   X_CNT,
 } from '../../target/counter-events.ts';
 import { PendingEventPool, VmemType, type PendingEvent } from './pending-event.ts';
-import { AddressSpace, AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
+import { AddressSpaces, dmaPlaceOf, hasFlag, pointerOf } from './memory.ts';
 import { Roles } from '../../target/counter-roles.ts';
 import { exportTargetsAt } from '../../target/export-targets.ts';
 

@@ -1,7 +1,7 @@
 // Which instructions can tell whether an operation has finished.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { ASYNC_CNT, EXP_CNT, TENSOR_CNT, X_CNT } from '../../target/counter-events.ts';
-import { AddressSpace } from '../counters/memory.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 import { synchronises } from '../counters/ordering.ts';
 import { type Counting, type Step } from './counting.ts';
 import { effectsOf, sharesLanes, type LaneRange } from './effects.ts';

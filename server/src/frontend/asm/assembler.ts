@@ -1,13 +1,13 @@
 // Reads one instruction for one GPU.
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { memoize } from '../../support/memoize.ts';
 import type { AsmForm, AsmTable } from '../../target/asm-table.ts';
 import { fieldRange } from '../../target/field-ranges.ts';
 import { hasLiteralOffset, isFakeTrue16, isGfx1250Encoding, isRealTrue16 } from '../../target/name-patterns.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Register } from '../../target/register.ts';
 import { CPol } from '../../target/si-defines.ts';
-import { memoize } from '../../target/table-file.ts';
 import type { Target } from '../../target/target.ts';
 import type { Word } from '../../text/source.ts';
 import { syntaxesOf, type Syntax } from './asm-syntax.ts';

@@ -1,7 +1,7 @@
 // Registers as the assembler names them.
+import { memoize } from '../../support/memoize.ts';
 import type { Isa } from '../../target/isa.ts';
 import type { Register } from '../../target/register.ts';
-import { memoize } from '../../target/table-file.ts';
 import type { Span } from '../../text/source.ts';
 import { readAbsolute, type SymbolLookup } from './expression.ts';
 import { AsmError, type Scanner } from './scanner.ts';

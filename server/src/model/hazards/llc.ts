@@ -20,7 +20,7 @@ export function missingForLlc(rule: HazardRule, consumer: Step, real: HazardCont
   if (!isIn(major, rule)) return 0;
   if (fn instanceof ExpandedFunction) {
     // llc sees one INLINEASM for all the instructions of a string.
-    const written = new Timeline(fn.written, target);
+    const written = new Timeline(target);
     const host = written.stepOf(fn.hostOf(consumer.anchor));
     const unexpanded = new HazardContext({ fn: fn.written, ir: real.ir, target }, written, real.rules);
     return rule.isConsumer(host.opcode, target) ? missingForLlc(rule, host, unexpanded) : 0;

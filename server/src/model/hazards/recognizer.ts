@@ -49,7 +49,7 @@ class Recognizer {
   private unconfirmedCount = 0;
 
   constructor(scope: ModelContext, rules: RulesByOpcode, capacity: number) {
-    this.context = new HazardContext(scope, new Timeline(scope.fn, scope.target), rulesOf(scope.settings));
+    this.context = new HazardContext(scope, new Timeline(scope.target), rulesOf(scope.settings));
     this.rules = rules;
     this.capacity = capacity;
   }

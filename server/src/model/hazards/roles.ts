@@ -10,9 +10,9 @@ export function hazardsOfOperation(
   operation: ParsedInstr,
   scope: ModelContext,
 ): { asConsumer: HazardRule[]; asProducer: HazardRule[] } {
-  const { fn, target, settings } = scope;
+  const { target, settings } = scope;
   const rules = operation.isBroken ? [] : hazardRulesFor(scope);
-  const context = new HazardContext(scope, new Timeline(fn, target), rulesOf(settings));
+  const context = new HazardContext(scope, new Timeline(target), rulesOf(settings));
   return {
     asConsumer: rules.filter(
       (rule) => rule.isConsumer(operation.opcode, target) && (rule.mayConsume?.(operation, context) ?? true),

@@ -1,5 +1,5 @@
 import type { Overlay } from '../../analysis/check-cache.ts';
-import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
+import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { Target } from '../../target/target.ts';
@@ -91,7 +91,7 @@ export class Timeline implements Overlay {
   private readonly chains = new Map<MachineBasicBlock, Chain>();
   private readonly reached = new Set<MachineBasicBlock>();
 
-  constructor(_fn: MachineFunction, target: Target) {
+  constructor(target: Target) {
     this.target = target;
   }
 

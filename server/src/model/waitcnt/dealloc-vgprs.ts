@@ -1,9 +1,8 @@
 // The message that frees a wave's VGPRs waits for everything but stores, and frees its scratch memory too.
-import { AddressSpace } from '../../analysis/counters/memory.ts';
 import { countingOf } from '../../analysis/dependence/counting.ts';
 import { instructionsWith, type MachineInstr } from '../../mir/machine-function.ts';
 import { STORE_CNT, WaitEventType } from '../../target/counter-events.ts';
-import { MSG_DEALLOC_VGPRS } from '../../target/si-defines.ts';
+import { AddressSpace, MSG_DEALLOC_VGPRS } from '../../target/si-defines.ts';
 import type { ModelContext } from '../context.ts';
 import { outstandingAbove, type Overtaking } from './outstanding.ts';
 

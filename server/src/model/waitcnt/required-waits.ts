@@ -4,6 +4,7 @@ import type { PhysicalOperand } from '../../mir/operand.ts';
 import { LATEST } from '../../release/lifetime.ts';
 import { hasFault, hasFaultInFile } from '../../release/llc-faults.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 import { COUNTERS, type Waitcnt } from '../../target/waitcnt.ts';
 import {
   countsAsValu,
@@ -26,7 +27,7 @@ import {
   VM_VSRC,
 } from '../../target/counter-events.ts';
 import { PAST_REGISTERS, VmemType, type PendingEvent } from '../../analysis/counters/pending-event.ts';
-import { AddressSpace, mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
+import { mayReadDma, pointerOf } from '../../analysis/counters/memory.ts';
 import { membersOf } from '../../mir/bundles.ts';
 import type { WaitcntBrackets } from './brackets.ts';
 import type { Role } from '../../target/counter-roles.ts';

@@ -1,10 +1,10 @@
 // A release writes the cache back, waits for that, and only then stores the flag that other agents look at.
 import { countingOf } from '../../analysis/dependence/counting.ts';
-import { AddressSpace } from '../../analysis/counters/memory.ts';
 import type { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { instructionsWith } from '../../mir/machine-function.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { opcodeSet } from '../../target/names.ts';
+import { AddressSpace } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
 import type { ModelContext } from '../context.ts';
 import { strictest, walkWhileOutstanding, type Overtaking } from './outstanding.ts';

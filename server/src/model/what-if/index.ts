@@ -61,7 +61,7 @@ export class WhatIf {
   constructor(scope: ModelContext, release = rulesOf(scope.settings)) {
     this.release = release;
     this.scope = scope;
-    this.timeline = new Timeline(scope.fn, scope.target);
+    this.timeline = new Timeline(scope.target);
     this.rules = RulesByOpcode.of(hazardRulesFor(scope, release), scope);
   }
 

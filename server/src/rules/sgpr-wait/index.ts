@@ -16,11 +16,11 @@ import { fixOfSgprWait } from '../../model/sgpr-wait/fix.ts';
 export const sgprWaitCheck: FunctionCheck = {
   rules: [...Object.values(RULE_OF_FIELD), pendingAtTransfer, ...Object.values(RULE_OF_CULL)],
   run(context) {
-    const { fn, target } = context;
+    const { target } = context;
     const missing = missingSgprWaits(context);
     if (missing.size === 0) return;
     const byLlc = missingSgprWaits(context, { major: target.isa.major });
-    const hazards = new HazardContext(context, new Timeline(fn, target), rulesOf(context.settings));
+    const hazards = new HazardContext(context, new Timeline(target), rulesOf(context.settings));
     for (const [instruction, needs] of missing) {
       for (const [rule, finding] of findingsOf(instruction, needs, byLlc.get(instruction), hazards, context)) {
         context.report(rule, finding);
