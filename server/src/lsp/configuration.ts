@@ -5,7 +5,6 @@ import {
   type EditorSettings,
   type InitializationOptions,
   type SetFileSettingsParams,
-  type Settings,
 } from '@amdgpu-mir/shared';
 import { DidChangeConfigurationNotification, type Connection, type InitializeParams } from 'vscode-languageserver';
 import type { SettingSources } from '../ide/assumptions.ts';
@@ -14,6 +13,7 @@ import { includeReaderOf } from '../project/includes.ts';
 import type { Releases } from '../release/release.ts';
 import { Projects, type Layer, type Project } from '../project/project.ts';
 import { GROUPS } from '../rules/rule.ts';
+import type { Setup } from '../workspace/api-document.ts';
 import { isMapping, nameOfSetting } from '../workspace/settings.ts';
 import { EditorFiles, editorPathOf, parseUri } from './editor-files.ts';
 import { withEditorSettings } from './editor-settings.ts';
@@ -24,12 +24,9 @@ interface Listener {
   warn(message: string): void;
 }
 
-export interface FileConfiguration {
-  readonly settings: Settings;
+export interface FileConfiguration extends Setup {
   readonly sources: SettingSources;
   readonly editor: EditorSettings;
-  readonly releases: Releases;
-  readonly include: IncludeReader | undefined;
   readonly isReadByEditor: boolean;
 }
 
