@@ -1,13 +1,16 @@
 // Keeps the results of checks across edits, for as long as all that they read stays the same; see mir/reads.ts.
 // A check must reach the code through its arguments or the function, not through a value worked out beforehand.
 import type { BlockLinks, MachineBasicBlock, MachineFunction, MachineInstr, Segment } from '../mir/machine-function.ts';
-import { readAll, readBlock, readFact, Reads, readShape, recording, type Fact } from '../mir/reads.ts';
+import { readAgain, readAll, readBlock, readFact, Reads, readShape, recording, type Fact } from '../mir/reads.ts';
 import type { Steps } from '../support/in-steps.ts';
+import { BlockStore, readsOfBlock } from './block-store.ts';
 
 /** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
 export interface Overlay {
   /** Whether the block differs from the text, at instruction `first` or below. */
   differs(block: MachineBasicBlock, first: number): boolean;
+  /** Whether the block differs, or one that has it among its `readers`. */
+  reaches(block: MachineBasicBlock): boolean;
 }
 
 let isRecording = true;
@@ -22,9 +25,6 @@ export function withoutRecording<T>(check: () => T): T {
     isRecording = outer;
   }
 }
-
-/** The position of a check that is not of one segment. */
-const WHOLE_BLOCK = -1;
 
 /** The end of a block, as far up as a check read it. */
 interface Tail {
@@ -49,14 +49,14 @@ function isCurrentTail({ block, segments: known }: Tail, overlay: Overlay | unde
 }
 
 /**
- * The reads of one check, in terms that outlive a version of the function. To make or to test them is to read the
+ * The reads of a segment's check, in terms that outlive a version of the function. To make or to test them is to read the
  * same again, so a cached check may use another cache.
  */
 class Dependencies {
   /** The identities of the segments read in its own block, in order; undefined stands for the block's end. */
   private readonly segments: (object | undefined)[] = [];
   /** How many of them lie above the one that was checked. */
-  private readonly above: number = 0;
+  private readonly above: number;
   private readonly blocks: readonly { readonly block: MachineBasicBlock; readonly stamp: object }[] | undefined;
   private readonly linked: readonly { readonly block: MachineBasicBlock; readonly links: BlockLinks }[] | undefined;
   private readonly tails: readonly Tail[] | undefined;
@@ -71,7 +71,6 @@ class Dependencies {
     this.facts = facts as ReadonlyMap<Fact<MachineFunction>, unknown> | undefined;
     this.facts?.forEach((_, fact) => readFact(fact, fn));
     this.shape = hasShape ? readShape(fn.shape) : undefined;
-    if (position === WHOLE_BLOCK) return;
     let [top, bottom] = [position, position];
     while (top >= 0 && segments[top]!.start > first) top--;
     while (bottom < segments.length && segments[bottom]!.end <= last) bottom++;
@@ -114,6 +113,7 @@ export function visitSegment(
 /** For a check of each instruction. It skips the segments in which nothing was found. */
 export class SegmentCache {
   private readonly clean = new WeakMap<object, Dependencies>();
+  private readonly cleanBlocks = new BlockStore<true>();
 
   /** `visit` returns true when it found something. */
   visit(
@@ -122,25 +122,41 @@ export class SegmentCache {
     visit: (instruction: MachineInstr) => boolean,
     overlay?: Overlay,
   ): void {
-    for (let position = 0; position < block.segments.length; position++) {
-      const segment = block.segments[position]!;
-      if (!isRecording) {
-        visitSegment(block, segment, visit);
-        continue;
-      }
-      if (this.clean.get(segment.identity)?.areCurrent(fn, block, position, overlay)) continue;
-      const reads = new Reads(block, segment.start, segment.end - 1);
-      if (recording(reads, () => visitSegment(block, segment, visit)) || reads.hasAll) continue;
-      const dependencies = new Dependencies(fn, block, position, reads);
-      if (!overlay || dependencies.areCurrent(fn, block, position, overlay))
-        this.clean.set(segment.identity, dependencies);
-    }
+    if (!isRecording) return block.segments.forEach((segment) => visitSegment(block, segment, visit));
+    if (this.cleanBlocks.has(fn, block) && !overlay?.reaches(block)) return readAll(undefined);
+    const reads = readsOfBlock(block);
+    const isClean = recording(reads, () => {
+      let count = 0;
+      for (let position = 0; position < block.segments.length; position++)
+        if (this.visitAt(fn, block, position, visit, overlay)) count++;
+      return count === block.segments.length;
+    });
+    if (isClean) this.cleanBlocks.set(fn, block, true, reads);
+    readAll(undefined);
+  }
+
+  /** Whether the segment is now known to be clean. */
+  private visitAt(
+    fn: MachineFunction,
+    block: MachineBasicBlock,
+    position: number,
+    visit: (instruction: MachineInstr) => boolean,
+    overlay: Overlay | undefined,
+  ): boolean {
+    const segment = block.segments[position]!;
+    if (this.clean.get(segment.identity)?.areCurrent(fn, block, position, overlay)) return true;
+    const reads = new Reads(block, segment.start, segment.end - 1);
+    if (recording(reads, () => visitSegment(block, segment, visit)) || reads.hasAll) return false;
+    const dependencies = new Dependencies(fn, block, position, reads);
+    if (overlay && !dependencies.areCurrent(fn, block, position, overlay)) return false;
+    this.clean.set(segment.identity, dependencies);
+    return true;
   }
 }
 
 /** For a check of each block. */
 export class BlockCache<Result> {
-  private readonly entries = new WeakMap<MachineBasicBlock, { result: Result; dependencies: Dependencies }>();
+  private readonly results = new BlockStore<Result>();
   private readonly isClean: (result: Result) => boolean;
 
   /** Only a clean result is kept. It may hold the block's instructions, but no lines, which edits move. */
@@ -150,14 +166,13 @@ export class BlockCache<Result> {
 
   get(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
     if (!isRecording) return check(block);
-    const known = this.entries.get(block);
-    if (known?.dependencies.areCurrent(fn, block, WHOLE_BLOCK)) return known.result;
-    const reads = new Reads(block, -1, 2 ** 30 - 1);
-    reads.blocks = [block];
+    return readAll(this.results.has(fn, block) ? this.results.get(fn, block)! : this.compute(fn, block, check));
+  }
+
+  private compute(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
+    const reads = readsOfBlock(block);
     const result = recording(reads, () => check(block));
-    if (reads.hasAll) readAll(undefined);
-    if (reads.hasAll || !this.isClean(result)) this.entries.delete(block);
-    else this.entries.set(block, { result, dependencies: new Dependencies(fn, block, WHOLE_BLOCK, reads) });
+    if (this.isClean(result)) this.results.set(fn, block, result, reads);
     return result;
   }
 }
@@ -174,14 +189,32 @@ interface Transfer<State, Result> {
   readonly dependencies: Pick<Dependencies, 'areCurrent'>;
 }
 
+/** One pass through a block. */
+export interface Scan<State, Result> {
+  readonly exit: State;
+  /** One for each segment. */
+  readonly results: Result[];
+}
+
+interface KeptScan<State, Result> extends Scan<State, Result> {
+  readonly entry: State;
+  readonly reads: Reads;
+  /** The block's passes, the newest first. */
+  readonly siblings: KeptScan<State, Result>[];
+}
+
+/** It changes the state, and gives the segment's result. */
+type Run<State, Result> = (state: State, segment: Segment, block: MachineBasicBlock) => Result;
+
 /** A loop's block is entered with several different states before they settle. */
-const TRANSFERS_PER_SEGMENT = 12;
+const MOST_ENTRIES = 12;
 
 /** For a forward scan. A state outlives its version of the function, so it holds no instructions, blocks or lines. */
 export class ScanCache<State, Result> {
   private readonly states: StateOperations<State>;
   private readonly holdsInstructions: ((result: Result) => boolean) | undefined;
   private readonly transfers = new WeakMap<object, readonly Transfer<State, Result>[]>();
+  private readonly scans = new BlockStore<KeptScan<State, Result>[]>();
 
   /** A result that holds instructions of its block is kept only until that block is edited. None holds a line. */
   constructor(states: StateOperations<State>, holdsInstructions?: (result: Result) => boolean) {
@@ -189,18 +222,40 @@ export class ScanCache<State, Result> {
     this.holdsInstructions = holdsInstructions;
   }
 
-  /** `run` changes the state, and gives a segment's result. The caller must change neither `entry` nor the exit. */
-  scan(
+  /** The caller must change neither `entry` nor the exit. It may be part of a cached check. */
+  scan(fn: MachineFunction, block: MachineBasicBlock, entry: State, run: Run<State, Result>): Scan<State, Result> {
+    if (!isRecording) return this.scanSegments(fn, block, entry, run);
+    const siblings = this.scans.get(fn, block) ?? [];
+    let scan =
+      siblings.find((each) => each.entry === entry) ?? siblings.find((each) => this.states.equals(each.entry, entry));
+    if (!scan) {
+      const reads = readsOfBlock(block);
+      const { exit, results } = recording(reads, () => this.scanSegments(fn, block, entry, run));
+      scan = { entry, exit, results, reads, siblings: reads.hasAll ? [] : siblings };
+      if (scan.siblings.unshift(scan) > MOST_ENTRIES) siblings.pop();
+      this.scans.set(fn, block, siblings, reads);
+    }
+    readBlock(block);
+    readAgain(scan.reads);
+    return scan;
+  }
+
+  /** Whether a scan of the block, from an earlier version, would come out the same. */
+  isCurrent(fn: MachineFunction, block: MachineBasicBlock, scan: Scan<State, Result>): boolean {
+    return readAll('siblings' in scan && this.scans.get(fn, block) === scan.siblings);
+  }
+
+  private scanSegments(
     fn: MachineFunction,
     block: MachineBasicBlock,
     entry: State,
-    run: (state: State, segment: Segment) => Result,
-  ): { exit: State; results: Result[] } {
-    // The scan may be part of a cached check.
-    readBlock(block);
-    let exit = entry;
+    run: Run<State, Result>,
+  ): Scan<State, Result> {
+    const { segments } = block;
+    let exit = segments.length === 1 ? this.states.copy(entry) : entry;
+    if (segments.length === 1) return { exit, results: [run(exit, segments[0]!, block)] };
     const results: Result[] = [];
-    for (let position = 0; position < block.segments.length; position++) {
+    for (let position = 0; position < segments.length; position++) {
       const transfer = this.find(fn, block, position, exit) ?? this.compute(fn, block, position, exit, run);
       results.push(transfer.result);
       exit = transfer.exit;
@@ -213,7 +268,7 @@ export class ScanCache<State, Result> {
     fn: MachineFunction,
     block: MachineBasicBlock,
     entry: State,
-    run: (state: State, segment: Segment) => Result,
+    run: Run<State, Result>,
   ): Steps<{ exit: State; results: Result[] }> {
     let exit = entry;
     const results: Result[] = [];
@@ -250,14 +305,13 @@ export class ScanCache<State, Result> {
     block: MachineBasicBlock,
     position: number,
     entry: State,
-    run: (state: State, segment: Segment) => Result,
+    run: Run<State, Result>,
   ): { exit: State; result: Result } {
     const segment = block.segments[position]!;
     const exit = this.states.copy(entry);
     const reads = isRecording ? new Reads(block, segment.start, segment.end - 1) : undefined;
-    const result = recording(reads, () => run(exit, segment));
-    // With no edit to come, only a loop's next pass through a long block is worth sparing.
-    if (reads ? reads.hasAll : block.segments.length === 1) return readAll({ exit, result });
+    const result = recording(reads, () => run(exit, segment, block));
+    if (reads?.hasAll) return readAll({ exit, result });
     if (reads && this.holdsInstructions?.(result)) (reads.blocks ??= []).push(block);
     const transfer = {
       entry,
@@ -268,7 +322,7 @@ export class ScanCache<State, Result> {
         : { areCurrent: (version: MachineFunction) => version === fn },
     };
     const others = (this.transfers.get(segment.identity) ?? []).filter(
-      ({ dependencies }, at) => at < TRANSFERS_PER_SEGMENT - 1 && dependencies.areCurrent(fn, block, position),
+      ({ dependencies }, at) => at < MOST_ENTRIES - 1 && dependencies.areCurrent(fn, block, position),
     );
     this.transfers.set(segment.identity, [transfer, ...others]);
     return transfer;

@@ -1,5 +1,5 @@
 // The job of amdgpu-wait-sgpr-hazards, for one function.
-import { ScanCache } from '../../analysis/check-cache.ts';
+import { ScanCache, type Scan } from '../../analysis/check-cache.ts';
 import { lastInFirstOut, solveDataFlow } from '../../analysis/data-flow.ts';
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
@@ -46,7 +46,7 @@ export function missingSgprWaits(context: ModelContext, variant?: Variant): Map<
   if (!hasSgprHazards(target) || isSwitchedOff) return missing;
   const options = optionsOf(context, variant?.major ?? rulesOf(settings));
   const cache = variant ? createCache() : cacheOf(context);
-  const scan = (block: MachineBasicBlock): { exit: HazardState; results: Missing[] } =>
+  const scan = (block: MachineBasicBlock): Scan<HazardState, Missing> =>
     cache.scan(fn, block, entries[block.index]!, (state, { start, end }) => {
       const found: [MachineInstr, SgprWait][] = [];
       for (let index = start; index < end; index++) {

@@ -1,5 +1,5 @@
 // The data flow of outstanding operations over a whole function.
-import { ScanCache } from '../../analysis/check-cache.ts';
+import { ScanCache, type Scan } from '../../analysis/check-cache.ts';
 import { inSweeps, solveDataFlow } from '../../analysis/data-flow.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
@@ -18,7 +18,7 @@ export interface Flow {
   readonly mayHaveSlack: boolean;
 }
 
-/** Of one pass through a segment. */
+/** Of one pass through a segment that has a missing wait or slack. */
 interface Verdict {
   readonly missingWaits: MissingWait[];
   hasSlack: boolean;
@@ -26,11 +26,30 @@ interface Verdict {
   hasSlackAtEntry: boolean;
 }
 
+/** One pass through a block. The last one holds its verdicts. */
+interface Pass {
+  readonly block: MachineBasicBlock;
+  readonly entry: WaitcntBrackets;
+  readonly scan: Scan<WaitcntBrackets, Verdict | undefined>;
+  readonly exit: WaitcntBrackets;
+  readonly verdicts: readonly Verdict[];
+}
+
+interface Solution {
+  readonly shape: object;
+  readonly isCallable: boolean;
+  /** In the order in which they were made. */
+  readonly passes: Pass[];
+}
+
 /** It lasts across edits, and then visits only the segments that they reach. */
 export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
   readonly model: Model;
   private readonly looksForSlack: boolean;
-  private readonly cache = new ScanCache<WaitcntBrackets, Verdict>(BRACKETS, (each) => each.missingWaits.length > 0);
+  private readonly cache = new ScanCache<WaitcntBrackets, Verdict | undefined>(BRACKETS, (verdict) =>
+    Boolean(verdict?.missingWaits.length),
+  );
+  private last: Solution | undefined;
 
   constructor(model: Model, looksForSlack: boolean) {
     this.looksForSlack = looksForSlack;
@@ -39,28 +58,45 @@ export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
 
   /** `planned` holds waits to assume at the ends of blocks. */
   solve(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>): Flow {
-    const { model, cache } = this;
-    const byBlock = <T>(): (T | undefined)[] => Array<T | undefined>(fn.blocks.length).fill(undefined);
-    const [entries, exits] = [byBlock<WaitcntBrackets>(), byBlock<WaitcntBrackets>()];
-    // Those of the last pass through each block.
-    const verdicts = byBlock<readonly Verdict[]>();
+    const passes = (planned ? undefined : this.repeat(fn, isCallable)) ?? this.iterate(fn, isCallable, planned);
+    if (!planned) this.last = { shape: fn.shape, isCallable, passes };
+    const lastPasses = Array<Pass | undefined>(fn.blocks.length).fill(undefined);
+    for (const pass of passes) lastPasses[pass.block.index] = pass;
+    const verdicts = lastPasses.filter((pass) => pass?.verdicts.length).flatMap((pass) => pass!.verdicts);
+    return {
+      entries: lastPasses.map((pass) => pass?.entry),
+      exits: lastPasses.map((pass) => pass?.exit),
+      missingWaits: verdicts.flatMap(({ missingWaits }) => missingWaits),
+      mayHaveSlack: verdicts.some(({ hasSlack, hasSlackAtEntry }) => hasSlack || (hasSlackAtEntry && !isCallable)),
+    };
+  }
+
+  /** Where each pass leads to the same exit as before, the solver would go as it did. */
+  private repeat(fn: MachineFunction, isCallable: boolean): Pass[] | undefined {
+    if (this.last?.shape !== fn.shape || this.last.isCallable !== isCallable) return undefined;
+    const passes = this.last.passes.slice();
+    for (let at = 0; at < passes.length; at++) {
+      const { block, entry, scan, exit } = passes[at]!;
+      if (this.cache.isCurrent(fn, block, scan)) continue;
+      passes[at] = this.passThrough(fn, block, entry);
+      if (!passes[at]!.exit.equals(exit)) return undefined;
+    }
+    return passes;
+  }
+
+  private iterate(fn: MachineFunction, isCallable: boolean, planned?: ReadonlyMap<MachineBasicBlock, Waitcnt>): Pass[] {
+    const entries = Array<WaitcntBrackets | undefined>(fn.blocks.length).fill(undefined);
+    const passes: Pass[] = [];
     entries[0] = new WaitcntBrackets();
-    if (isCallable) model.crossCallBoundary(entries[0]);
+    if (isCallable) this.model.crossCallBoundary(entries[0]);
 
     solveDataFlow<WaitcntBrackets>({
       direction: 'forward',
       worklist: inSweeps(depthFirstOrder(fn).postorder.toReversed(), [fn.blocks[0]!]),
       transfer: (block) => {
-        const { index } = block;
-        const scanned = cache.scan(fn, block, entries[index]!, (state, segment) => this.run(state, block, segment));
-        const counts = planned?.get(block);
-        verdicts[index] = scanned.results;
-        if (!counts && model.isFinished(scanned.exit)) return (exits[index] = scanned.exit);
-        const exit = scanned.exit.copy();
-        const last = model.finish(exit, block);
-        if (last) scanned.results.push({ missingWaits: [last], hasSlack: false, hasSlackAtEntry: false });
-        if (counts) model.applyWaitcnt(exit, counts);
-        return (exits[index] = exit);
+        const pass = this.passThrough(fn, block, entries[block.index]!, planned?.get(block));
+        passes.push(pass);
+        return pass.exit;
       },
       // An entry state only ever grows, which ends the loop although an assumed wait can shrink an exit state.
       join({ index }, exit) {
@@ -70,33 +106,44 @@ export class FlowSolver<Model extends WaitcntModel = WaitcntModel> {
         return true;
       },
     });
-
-    const missingWaits: MissingWait[] = [];
-    let mayHaveSlack = false;
-    for (const ofBlock of verdicts) {
-      for (const verdict of ofBlock ?? []) {
-        for (const missingWait of verdict.missingWaits) missingWaits.push(missingWait);
-        mayHaveSlack ||= verdict.hasSlack || (verdict.hasSlackAtEntry && !isCallable);
-      }
-    }
-    return { entries, exits, missingWaits, mayHaveSlack };
+    return passes;
   }
 
-  private run(state: WaitcntBrackets, block: MachineBasicBlock, { start, end }: Segment): Verdict {
+  private passThrough(fn: MachineFunction, block: MachineBasicBlock, entry: WaitcntBrackets, planned?: Waitcnt): Pass {
     const { model } = this;
-    const verdict: Verdict = { missingWaits: [], hasSlack: false, hasSlackAtEntry: false };
+    const scan = this.cache.scan(fn, block, entry, this.run);
+    const verdicts = scan.results.filter((verdict) => verdict !== undefined);
+    if (!planned && model.isFinished(scan.exit)) return { block, entry, scan, exit: scan.exit, verdicts };
+    const exit = scan.exit.copy();
+    const last = model.finish(exit, block);
+    if (last) verdicts.push({ ...newVerdict(), missingWaits: [last] });
+    if (planned) model.applyWaitcnt(exit, planned);
+    return { block, entry, scan, exit, verdicts };
+  }
+
+  private readonly run = (
+    state: WaitcntBrackets,
+    { start, end }: Segment,
+    block: MachineBasicBlock,
+  ): Verdict | undefined => {
+    const { model } = this;
+    let verdict: Verdict | undefined;
     for (let index = start; index < end; index++) {
       const instruction = block.at(index)!;
       if (this.looksForSlack && model.info.roles.of(instruction.opcode) === 'wait') {
         const served = besideWait(model.info, instruction, 'next');
         if (!served || !model.isTight(state, instruction, served)) {
           const isFirst = !besideWait(model.info, instruction, 'previous') && block.isEntry;
-          verdict[isFirst ? 'hasSlackAtEntry' : 'hasSlack'] = true;
+          (verdict ??= newVerdict())[isFirst ? 'hasSlackAtEntry' : 'hasSlack'] = true;
         }
       }
       const missingWait = model.step(state, instruction);
-      if (missingWait) verdict.missingWaits.push(missingWait);
+      if (missingWait) (verdict ??= newVerdict()).missingWaits.push(missingWait);
     }
     return verdict;
-  }
+  };
+}
+
+function newVerdict(): Verdict {
+  return { missingWaits: [], hasSlack: false, hasSlackAtEntry: false };
 }
