@@ -53,6 +53,10 @@ export class FunctionInputs {
     const { log } = this;
     const old = log.inputs;
     if (!isSameKind(old.text.info, inputs.text.info)) return 'analyses';
+    if (isSameSetting && isEditOfBody(old, inputs)) {
+      log.inputs = inputs;
+      return 'nothing';
+    }
     continueIr(old.ir, inputs.ir);
     const isKept = isSameSetting && hasSameGpus(old.subtargets, inputs.subtargets);
     const outdated = log.update(inputs, isKept);
@@ -60,6 +64,11 @@ export class FunctionInputs {
     if (old.text.info !== inputs.text.info) this.info = viewOfInfo(log);
     return outdated;
   }
+}
+
+function isEditOfBody(a: Inputs, b: Inputs): boolean {
+  const isSame = (key: string): boolean => key === 'text' || a[key as keyof Inputs] === b[key as keyof Inputs];
+  return a.text.header === b.text.header && a.text.info === b.text.info && Object.keys(a).every(isSame);
 }
 
 /** A dump's info has more fields, and its lines are read in another way. */

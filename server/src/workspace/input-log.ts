@@ -26,21 +26,17 @@ class Reads<Inputs> {
 export type Outdated = 'nothing' | 'checks' | 'analyses';
 
 export class InputLog<Inputs> {
-  private newest: Inputs;
+  /** Reading them here is not recorded. To set them asserts that every query has the same answer. */
+  inputs: Inputs;
   private readonly byReader = new Map<object, Reads<Inputs>>();
   private readonly stores: Map<unknown, unknown>[] = [];
 
   constructor(inputs: Inputs) {
-    this.newest = inputs;
-  }
-
-  /** Not recorded. */
-  get inputs(): Inputs {
-    return this.newest;
+    this.inputs = inputs;
   }
 
   read<Answer>(query: Query<Inputs, Answer>, name = ''): Answer {
-    const answer = query(this.newest, name);
+    const answer = query(this.inputs, name);
     const { answers } = this.reads;
     (answers.get(query) ?? getOrCreate(answers, query, () => new Map())).set(name, answer);
     return answer;
@@ -64,7 +60,7 @@ export class InputLog<Inputs> {
 
   /** Without `keepsState`, only the analyses can be up to date. */
   update(inputs: Inputs, keepsState: boolean): Outdated {
-    this.newest = inputs;
+    this.inputs = inputs;
     const stale = new Set<object>();
     for (const [reader, reads] of this.byReader) {
       const isDropped = !keepsState && (reader !== ANALYSES || reads.used.size > 0);
