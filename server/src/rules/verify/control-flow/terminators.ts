@@ -37,7 +37,7 @@ export const nonTerminatorAfterTerminator = defineRule({
     const nonTerminators = nonTerminatorsOf(end);
     const [first, terminator] = [nonTerminators[0], end.tail[0]!];
     if (!first) return;
-    const canMove =
+    const canMove = (): boolean =>
       !end.tail.some(isBundled) &&
       !nonTerminators.some(({ opcode }) => opcode.isPhi) &&
       new DependenceGraph(block, context).canRiseAbove(nonTerminators, end.tail);
@@ -46,10 +46,11 @@ export const nonTerminatorAfterTerminator = defineRule({
       range: first.range(),
       message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
       related: [{ range: terminator.range(), message: "The block's first terminator" }],
-      fixes: [
-        ...splitBlockFix(fn, end, first),
-        ...(canMove ? [{ title, edits: () => moveBefore(fn, nonTerminators, terminator) }] : []),
-      ],
+      // A branch that is typed above its label may have thousands of instructions below it.
+      get fixes() {
+        const move = { title, edits: () => moveBefore(fn, nonTerminators, terminator) };
+        return [...splitBlockFix(fn, end, first), ...(canMove() ? [move] : [])];
+      },
     });
   },
 });
