@@ -14,7 +14,7 @@ function described(text: string) {
     if (Array.isArray(value)) return value.map((each) => plain(operation, each));
     if (typeof value !== 'object') return value;
     if (!('from' in value) && value.constructor !== Object) return value.name;
-    const fields = Object.entries(value).filter(([key]) => !/^(?:name)?(?:from|to)$/i.test(key));
+    const fields = Object.entries(value).filter(([key]) => !/^(?:alone|(?:name)?(?:from|to))$/i.test(key));
     const spans = ['from' in value && value, value.nameSpan].map((part) => part && operation.spanOf(part));
     return [spans, fields.map(([key, field]) => [key, plain(operation, field)])];
   };

@@ -184,6 +184,8 @@ export class PhysicalOperand extends RegisterOperandBase {
   readonly register: Register;
   /** What the text says. */
   readonly written: Register;
+  /** The list of just this operand, which instructions share too. */
+  readonly alone: readonly PhysicalOperand[] = [this];
 
   constructor(parts: RegisterParts, register: Register, written: Register) {
     super(parts);

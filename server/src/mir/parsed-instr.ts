@@ -6,7 +6,6 @@ import type { Target } from '../target/target.ts';
 import type { Span, Word } from '../text/source.ts';
 import type { MemoryOperand } from './memory-operand.ts';
 import {
-  isRegisterOperand,
   spanFrom,
   type InstrPart,
   type OperandSpan,
@@ -61,6 +60,10 @@ export interface InlineAsmProblem {
 export type InlineAsmReader = (operation: ParsedInstr, target: Target) => InlineAsmBody;
 
 const NONE: readonly never[] = [];
+// The constructor sorts the operands into these. An array that was grown by `push` keeps room for 16 more.
+const EXPLICIT: MachineOperand[] = [];
+const READS: PhysicalOperand[] = [];
+const WRITES: PhysicalOperand[] = [];
 
 /**
  * What one instruction does, apart from where it stands. Lines with the same text share one, also across
@@ -105,6 +108,8 @@ export class ParsedInstr implements Span {
   readonly readInlineAsm: InlineAsmReader | undefined;
   /** DPP's `fi:1` in assembly, for which the pseudo opcodes have no operand. */
   readonly fetchesInactive: boolean;
+  /** The verifier's note of where it last found no problem in it, such as on one GPU. A set of these is far slower. */
+  validIn: object | undefined = undefined;
   private readonly locate: OperandLocator | undefined;
 
   constructor(
@@ -114,20 +119,30 @@ export class ParsedInstr implements Span {
     operands: readonly MachineOperand[],
     partial?: PartialInstr,
   ) {
-    const explicit: MachineOperand[] = [];
-    const reads: PhysicalOperand[] = [];
-    const writes: PhysicalOperand[] = [];
+    let explicitCount = 0;
+    let readCount = 0;
+    let writeCount = 0;
+    let readSignature = 0;
+    let writeSignature = 0;
     let blocks: BlockReference[] | undefined;
     let mask: RegisterMask | undefined;
     let hasVirtualRegisters = false;
     let hasWords = false;
-    for (const operand of operands) {
-      if (operand.kind === 'physical') (operand.isDef ? writes : reads).push(operand);
-      else if (operand.kind === 'virtual') hasVirtualRegisters = true;
-      else if (operand.kind === 'block') (blocks ??= []).push(operand);
-      else if (operand.kind === 'mask') mask = operand.mask;
-      else if (operand.kind === 'mnemonic' || (operand.kind === 'immediate' && operand.isInWords)) hasWords = true;
-      if (!isRegisterOperand(operand) || !operand.isImplicit) explicit.push(operand);
+    for (let index = 0; index < operands.length; index++) {
+      const operand = operands[index]!;
+      const { kind } = operand;
+      if (kind === 'physical' && operand.isDef) {
+        WRITES[writeCount++] = operand;
+        writeSignature |= operand.register.signature;
+      } else if (kind === 'physical') {
+        READS[readCount++] = operand;
+        readSignature |= operand.register.signature;
+      } else if (kind === 'virtual') hasVirtualRegisters = true;
+      else if (kind === 'block') (blocks ??= []).push(operand);
+      else if (kind === 'mask') mask = operand.mask;
+      else if (kind === 'mnemonic' || (kind === 'immediate' && operand.isInWords)) hasWords = true;
+      const isImplicit = (kind === 'physical' || kind === 'virtual' || kind === 'no-register') && operand.isImplicit;
+      if (!isImplicit) EXPLICIT[explicitCount++] = operand;
     }
     this.text = text;
     this.start = parts.start;
@@ -137,14 +152,14 @@ export class ParsedInstr implements Span {
     this.flags = parts.flags;
     this.operands = operands;
     this.operandsEnd = parts.operandsEnd;
-    this.explicit = explicit.length === operands.length ? operands : trimmed(explicit);
+    this.explicit = explicitCount === operands.length ? operands : EXPLICIT.slice(0, explicitCount);
     this.memory = partial ? NONE : parts.memory;
-    this.reads = trimmed(reads);
-    this.writes = trimmed(writes);
+    this.reads = firstOf(READS, readCount);
+    this.writes = firstOf(WRITES, writeCount);
     this.sources = explicitOf(this.reads);
     this.results = explicitOf(this.writes);
-    this.readSignature = signatureOf(reads);
-    this.writeSignature = mask ? -1 : signatureOf(writes);
+    this.readSignature = readSignature;
+    this.writeSignature = mask ? -1 : writeSignature;
     this.mask = mask;
     this.blocks = blocks ?? NONE;
     this.hasVirtualRegisters = hasVirtualRegisters;
@@ -231,20 +246,15 @@ export function overlapsAny(operands: readonly PhysicalOperand[], register: Regi
   return false;
 }
 
-function signatureOf(operands: readonly PhysicalOperand[]): number {
-  let signature = 0;
-  for (let index = 0; index < operands.length; index++) signature |= operands[index]!.register.signature;
-  return signature;
-}
-
 function explicitOf(operands: readonly PhysicalOperand[]): readonly PhysicalOperand[] {
   let count = 0;
   while (count < operands.length && !operands[count]!.isImplicit) count++;
   if (count === operands.length) return operands;
-  return trimmed(operands.filter((operand) => !operand.isImplicit));
+  for (let index = count + 1; index < operands.length; index++)
+    if (!operands[index]!.isImplicit) return operands.filter((operand) => !operand.isImplicit);
+  return firstOf(operands, count);
 }
 
-/** An array that was grown by `push` keeps room for 16 more, which adds up over 100,000 lines. */
-function trimmed<T>(items: readonly T[]): readonly T[] {
-  return items.length === 0 ? NONE : items.slice();
+function firstOf(operands: readonly PhysicalOperand[], count: number): readonly PhysicalOperand[] {
+  return count === 0 ? NONE : count === 1 ? operands[0]!.alone : operands.slice(0, count);
 }

@@ -64,6 +64,10 @@ export function recording<T>(reads: Reads | undefined, check: () => T): T {
   }
 }
 
+export function isRecordingReads(): boolean {
+  return current !== undefined;
+}
+
 export function readInstruction(block: Block, index: number): void {
   if (!current) return;
   if (block !== current.block) readBlock(block);

@@ -21,8 +21,8 @@ const MEMORY = ' :: ';
 const DEBUG_LOCATION = / debug-location (?:!\d+|!DILocation\([\w !,:]*\))/y;
 const NONE: readonly never[] = [];
 
-/** By text. An instruction that has one operand several times takes the next of the list each time. */
-type OperandPool = Map<string, MachineOperand[]>;
+/** By text. */
+type OperandPool = Map<string, MachineOperand>;
 
 export class PrintedLineReader {
   private readonly isa: Isa;
@@ -30,6 +30,8 @@ export class PrintedLineReader {
   /** The same text is another operand left of the `=`. */
   private readonly results: OperandPool = new Map();
   private readonly arguments: OperandPool = new Map();
+  /** What stands for an operand in an instruction that has it already. */
+  private readonly copies = new Map<MachineOperand, MachineOperand>();
   private readonly implicitLists = new Map<string, readonly MachineOperand[]>();
   private readonly memoryLists = new Map<string, readonly MemoryOperand[]>();
 
@@ -122,15 +124,15 @@ export class PrintedLineReader {
     for (let at = start; at <= end;) {
       const pieceEnd = indexBefore(text, COMMA, at, end);
       const piece = text.slice(at, pieceEnd);
-      const copies = pool.get(piece);
-      let operand = copies?.[0];
-      for (let copy = 1; operand && operands.includes(operand); copy++) operand = copies![copy];
+      let operand = pool.get(piece);
+      let taken: MachineOperand | undefined;
+      while (operand && operands.includes(operand)) operand = this.copies.get((taken = operand));
       if (!operand) {
         const syntax = parseWhole(piece, pool === this.results ? parseResult : parseArgument);
         operand = syntax?.from === 0 ? this.bind(syntax) : undefined;
         if (!operand) return false;
-        if (copies) copies.push(operand);
-        else pool.set(piece, [operand]);
+        if (taken) this.copies.set(taken, operand);
+        else pool.set(piece, operand);
       }
       operands.push(operand);
       at = pieceEnd + COMMA.length;

@@ -6,6 +6,7 @@ import { oneOf } from '../../target/names.ts';
 import type { Opcode, OperandInfo } from '../../target/opcode.ts';
 import { SDWA_DWORD, SrcMods } from '../../target/si-defines.ts';
 import type { Target } from '../../target/target.ts';
+import { OpcodeChecks } from '../../rules/operation/opcode-checks.ts';
 import { Scope } from '../../rules/operation/scope.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import type { Template } from './suggestion.ts';
@@ -76,7 +77,7 @@ export function withAcceptedImmediates(
   const rules = INSTR_CHECKS.filter(
     ({ rules: [{ code }], concerns }) => /dpp|image/.test(code) && concerns?.(opcode, target),
   );
-  const verifier = new InstrVerifier(new Scope(context), target, () => rules);
+  const verifier = new InstrVerifier(new Scope(context), target, (each) => new OpcodeChecks(each, rules));
   return candidates.find((each) => {
     const operation = asMir(fn)
       .reader.read(spell(each))

@@ -10,6 +10,7 @@ import type { Isa } from '../../target/isa.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { RegisterClass, SubregisterIndex } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
+import type { OpcodeChecks } from './opcode-checks.ts';
 import type { Scope } from './scope.ts';
 import { Trait, traitsOf } from './traits.ts';
 import { editedLine } from '../../frontend/mir/lines.ts';
@@ -23,6 +24,11 @@ export interface InstrCheck {
   readonly traits?: number;
   /** After its finding the operands are not where the descriptor has them, so later checks are skipped. */
   readonly isStructural?: boolean;
+  /**
+   * Whether it reports an operand depends only on the opcode, the position, and the operand's register, value, or class and
+   * subregister. It reports no implicit physical register. It is skipped where each operand has passed before.
+   */
+  readonly isPerOperand?: boolean;
   checkInstr(this: void, verifier: InstrVerifier): void;
 }
 
@@ -61,7 +67,7 @@ export class InstrVerifier {
   /** The last result depends on the function, so it does not hold for the same line elsewhere. */
   usedScope = false;
   private readonly ownScope: Scope;
-  private readonly checksOf: (opcode: Opcode) => readonly InstrCheck[];
+  private readonly checksOf: (opcode: Opcode) => OpcodeChecks<InstrCheck>;
   private instruction: MachineInstr | undefined;
   private check!: InstrCheck;
   private problems = NO_PROBLEMS;
@@ -80,7 +86,9 @@ export class InstrVerifier {
     this.problems = NO_PROBLEMS;
     const traits =
       traitsOf(operation) | (operation.hasVirtualRegisters && this.hasRareRegister() ? Trait.rareRegister : 0);
-    const checks = this.checksOf(operation.opcode);
+    const own = this.checksOf(operation.opcode);
+    const havePassed = own.havePassed(this);
+    const checks = havePassed ? own.notPerOperand : own.all;
     for (let index = 0; index < checks.length; index++) {
       const check = (this.check = checks[index]!);
       if (check.traits !== undefined && (check.traits & traits) === 0) continue;
@@ -88,6 +96,7 @@ export class InstrVerifier {
       check.checkInstr(this);
       if (this.problems !== before && check.isStructural) break;
     }
+    if (!havePassed && this.problems === NO_PROBLEMS) own.notePassed(this);
     return this.problems;
   }
 
@@ -97,7 +106,7 @@ export class InstrVerifier {
       const operand = operands[index]!;
       if (operand.kind !== 'virtual') continue;
       const register = this.registerOf(operand);
-      if (register.type !== undefined || !validClassOf(operand, register)) return true;
+      if (register.type !== undefined || operand.type || !validClassOf(operand, register)) return true;
     }
     return false;
   }

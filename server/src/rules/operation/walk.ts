@@ -6,22 +6,21 @@ import { getOrCreate } from '../../support/get-or-create.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { InstrPart } from '../../mir/operand.ts';
-import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { isVerified } from '../../mir/properties.ts';
+import { isRecordingReads } from '../../mir/reads.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { TextEdit } from '../../text/source.ts';
 import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../../support/wording.ts';
 import { Target, type TargetSpec } from '../../target/target.ts';
 import { InstrCache } from './instr-cache.ts';
+import { OpcodeChecks } from './opcode-checks.ts';
 import { Scope } from './scope.ts';
 import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
 
 /** Between them they have every set of operand classes. With no GPU known, a problem must show on all. */
 const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' }, { mcpu: 'gfx1250' }];
 const MOST_RELATED = 20;
-/** A WeakSet would need no limit, but slows every garbage collection. */
-const MOST_KNOWN_VALID = 20_000;
 
 interface Occurrence {
   readonly instruction: MachineInstr;
@@ -30,28 +29,30 @@ interface Occurrence {
 
 /** What holds on one GPU for every function. */
 class ChecksByOpcode {
-  /** Those whose operands alone show that they have no problem. Equal lines share one `ParsedInstr`. */
-  readonly valid = new Set<ParsedInstr>();
   private readonly target: Target;
   private readonly checks: readonly InstrCheck[];
-  private readonly byOpcode: (readonly InstrCheck[] | undefined)[] = [];
+  private readonly byOpcode: (OpcodeChecks<InstrCheck> | undefined)[] = [];
 
   constructor(checks: readonly InstrCheck[], target: Target, hasGpu: boolean) {
     this.target = target;
     // One shape for all keeps the verifier's loop monomorphic.
     this.checks = checks
       .filter(({ rules: [{ appliesTo }] }) => !appliesTo || (hasGpu && appliesTo(target)))
-      .map(({ rules, concerns, traits, isStructural, checkInstr }) => ({
+      .map(({ rules, concerns, traits, isStructural, isPerOperand, checkInstr }) => ({
         rules,
         concerns,
         traits,
         isStructural,
+        isPerOperand,
         checkInstr,
       }));
   }
 
-  readonly of = (opcode: Opcode): readonly InstrCheck[] =>
-    (this.byOpcode[opcode.id] ??= this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true));
+  readonly of = (opcode: Opcode): OpcodeChecks<InstrCheck> =>
+    (this.byOpcode[opcode.id] ??= new OpcodeChecks(
+      opcode,
+      this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true),
+    ));
 }
 
 const cacheOf = perSubtarget(() => new InstrCache());
@@ -75,9 +76,9 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
       // Today's operand lists say nothing about a function from before 2018.
       if (isAssembly ? !hasGpu : asMir(fn).reader.dialect.percentRegisters) return;
       const scope = new Scope(context);
-      const { of, valid } = isAssembly ? assemblyChecksOn(target) : checksOn(target, hasGpu);
-      const verifier = new InstrVerifier(scope, target, of);
-      let found = walk(context, verifier, valid);
+      const own = isAssembly ? assemblyChecksOn(target) : checksOn(target, hasGpu);
+      const verifier = new InstrVerifier(scope, target, own.of);
+      let found = walk(context, verifier, own);
       if (!isVerified(fn)) found = found.filter(({ problem }) => groupOf(problem.rule.code) === 'syntax');
       for (const spec of hasGpu || found.length === 0 ? [] : STAND_INS) {
         const standIn = Target.get(target.isa, spec) ?? target;
@@ -95,17 +96,17 @@ export function instrCheck(checks: readonly InstrCheck[]): FunctionCheck {
   };
 }
 
-function walk(context: FunctionContext, verifier: InstrVerifier, valid: Set<ParsedInstr>): Occurrence[] {
+function walk(context: FunctionContext, verifier: InstrVerifier, onTarget: ChecksByOpcode): Occurrence[] {
   const found: Occurrence[] = [];
+  const inThisWalk = {};
   const visit = (instruction: MachineInstr): boolean => {
     const { operation } = instruction;
-    const isShared = !operation.hasVirtualRegisters;
-    if (operation.partial || (isShared && valid.has(operation))) return false;
+    if (operation.partial || operation.validIn === onTarget) return false;
+    // A cache must see the reads of each visit.
+    if (operation.validIn === inThisWalk && !isRecordingReads()) return false;
     const problems = verifier.verify(operation);
-    if (problems.length === 0 && isShared && !verifier.usedScope) {
-      if (valid.size === MOST_KNOWN_VALID) valid.clear();
-      valid.add(operation);
-    }
+    if (problems.length === 0)
+      operation.validIn = verifier.usedScope || operation.hasVirtualRegisters ? inThisWalk : onTarget;
     let hasProblem = false;
     for (let index = 0; index < problems.length; index++) {
       const problem = problems[index]!;

@@ -140,7 +140,7 @@ const unknownName = defineRule({
   explanation:
     'There is no flag, target index, intrinsic, predicate, counter or type of this name. ' +
     'llc prints `<unknown target flag>` on a long branch and cannot read it back; one fix removes all of those.',
-  traits: Trait.reference | Trait.memoryName | Trait.instructionFlag | Trait.virtual,
+  traits: Trait.reference | Trait.memoryName | Trait.instructionFlag | Trait.rareRegister,
   restsOn: 'tables',
   namesSomethingNew: true,
   checkInstr(verifier) {

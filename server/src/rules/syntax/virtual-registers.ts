@@ -93,6 +93,7 @@ const unknownSubregister = defineRule({
   explanation: 'There is no subregister index of this name.',
   traits: Trait.virtual | Trait.reference,
   restsOn: 'tables',
+  isPerOperand: true,
   checkInstr(verifier) {
     const { isa } = verifier;
     for (const operand of verifier.operation.operands) {

@@ -37,6 +37,7 @@ const literalNotAllowed = defineRule({
     'The fix uses the `_e32` encoding or a register.',
   concerns: (opcode) => inlineOnlyPositions(opcode).length > 0,
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     for (const position of inlineOnlyPositions(verifier.opcode)) {
       const operand = verifier.operation.explicit[position]!;
@@ -50,6 +51,7 @@ const literalNotAllowed = defineRule({
 const vop3Literal: InstrCheck = {
   rules: [literalNotAllowed],
   concerns: ({ isVOP3, isVALU }, target) => isVALU && isVOP3 && !target.has('vop3-literal'),
+  isPerOperand: true,
   checkInstr(verifier) {
     for (const position of sourcesOf(verifier.opcode)) {
       if (!isLiteral(verifier, position)) continue;

@@ -34,6 +34,7 @@ const modifierUnsupported = defineRule({
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isDS || opcode.operandIndex('cpol') >= 0,
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { opcode, target } = verifier;
     if (opcode.isDS && !target.has('gds')) requireZero(verifier, 'gds', 'There is no GDS');

@@ -57,6 +57,7 @@ const unsupportedOperand = defineRule({
   appliesTo: isRealGpu,
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.operands.length > 0,
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { explicit } = verifier.operation;
     for (let position = 0; position < explicit.length; position++) {
@@ -99,6 +100,7 @@ const constantAccumulator: InstrCheck = {
 const cacheBits: InstrCheck = {
   rules: [unsupportedOperand],
   concerns: (opcode, { generation }) => generation < 12 && opcode.operandIndex('cpol') >= 0,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { target } = verifier;
     if (!verifier.operation.immediate('cpol')) return;

@@ -21,6 +21,7 @@ const immediateWidth = defineRule({
   source: 'AMD\'s ISA manuals, "Microcode Formats"',
   concerns: (opcode, target) => isAmdgpuOpcode(opcode) && rangesOf(opcode)(target).some(Boolean),
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { operation, opcode, target } = verifier;
     const { explicit } = operation;
@@ -70,6 +71,7 @@ const nonImmediate = defineRule({
   source: 'SIInstrInfo::verifyInstruction',
   concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     const positions = modifiersOf(opcode);

@@ -16,6 +16,7 @@ const readOnlyRegister = defineRule({
   source: "AMD's ISA manuals, the tables of scalar operands and of hardware registers",
   concerns: ({ defCount, isMeta }) => defCount > 0 && !isMeta,
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     for (const operand of verifier.operation.results) {
       const { family, shortName } = operand.register;

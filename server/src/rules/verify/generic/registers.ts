@@ -31,10 +31,11 @@ export const genericAfterSelect = defineRule({
   code: 'verify/generic-after-select',
   explanation:
     'A function that says `selected: true` may hold no `G_` opcode, and each of its registers needs a class.',
+  traits: Trait.generic | Trait.rareRegister,
   isStructural: true,
   checkInstr(verifier) {
     const { opcode, operation } = verifier;
-    if ((!opcode.isGeneric && !operation.hasVirtualRegisters) || !says(verifier, 'selected')) return;
+    if (!says(verifier, 'selected')) return;
     const classless = operation.operands.find((operand) => isClassless(verifier, operand));
     const details = { cause: 'selected' };
     if (isCommonGeneric(opcode)) {
@@ -53,7 +54,7 @@ export const missingRegisterBank = defineRule({
   code: 'verify/missing-register-bank',
   explanation:
     'In a function that says `regBankSelected: true`, each generic register needs a bank. The fixes give it one.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr(verifier) {
     for (const operand of verifier.operation.operands) {
       if (!isClassless(verifier, operand)) continue;
@@ -77,7 +78,7 @@ export const genericRegisterUse = defineRule({
   explanation:
     'A register with a type but no class cannot be `undef`, take a subregister index, fill an operand that asks for ' +
     'a class, or be wider than its bank.',
-  traits: Trait.virtual,
+  traits: Trait.rareRegister,
   checkInstr(verifier) {
     const { operation } = verifier;
     for (const operand of operation.operands) {

@@ -17,6 +17,7 @@ export const invalidSubregister = defineRule({
   code: 'verify/invalid-subregister',
   explanation: "Not every register of the virtual register's class has this subregister.",
   traits: Trait.virtual,
+  isPerOperand: true,
   checkInstr(verifier) {
     for (const operand of verifier.operation.operands) {
       if (operand.kind !== 'virtual' || !operand.subregister) continue;
@@ -58,6 +59,7 @@ export const vgprAlignment = defineRule({
   appliesTo: (target) => target.has('vgpr-align2'),
   concerns: (opcode) => isAmdgpuOpcode(opcode) && !opcode.isGeneric && opcode.name !== 'AV_MOV_B64_IMM_PSEUDO',
   appliesToAssembly: true,
+  isPerOperand: true,
   checkInstr(verifier) {
     const { operation, opcode } = verifier;
     const single = opcode.isGWS ? operation.named('data0') : opcode.isMIMG ? operation.named('vaddr') : undefined;
@@ -126,6 +128,7 @@ export const registerClass = defineRule({
     'Lane masks follow the wave size. The fixes narrow the class, swap the sources, change the encoding or copy the value.',
   concerns: ({ operands }) => operands.some(({ classSlot }) => classSlot >= 0),
   restsOn: 'tables',
+  isPerOperand: true,
   checkInstr(verifier) {
     const { operation, opcode, target } = verifier;
     for (let position = 0; position < opcode.operands.length; position++) {

@@ -167,6 +167,7 @@ const operandKind = defineRule({
     'An operand is of the wrong kind: an immediate in place of a register, a register in place of an immediate, or a floating-point constant in place of its bit pattern.',
   concerns: ({ isPhi, operands, defCount }) => !isPhi && operands.length > defCount,
   restsOn: 'tables',
+  isPerOperand: true,
   checkInstr(verifier) {
     const { explicit } = verifier.operation;
     const wanted = wantedKinds(verifier.opcode);

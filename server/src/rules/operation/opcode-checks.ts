@@ -1,0 +1,59 @@
+import type { MachineOperand, VirtualOperand } from '../../mir/operand.ts';
+import type { ParsedInstr } from '../../mir/parsed-instr.ts';
+import type { Opcode } from '../../target/opcode.ts';
+import type { RegisterClass } from '../../target/register.ts';
+
+interface Verifier {
+  readonly operation: ParsedInstr;
+  classOf(operand: VirtualOperand): RegisterClass | undefined;
+}
+
+/** For one position. Typing makes ever new immediates. */
+const MOST_PASSED = 1024;
+
+/** The checks that concern one opcode on one GPU, and the operands in which the `isPerOperand` ones found nothing. */
+export class OpcodeChecks<Check extends { readonly isPerOperand?: boolean }> {
+  readonly all: readonly Check[];
+  /** All that is left to check in an instruction whose operands have each passed before. */
+  readonly notPerOperand: readonly Check[];
+  /** By position. */
+  private readonly passed: readonly Set<unknown>[] | undefined;
+
+  constructor(opcode: Opcode, checks: readonly Check[]) {
+    this.all = checks;
+    this.notPerOperand = checks.filter(({ isPerOperand }) => !isPerOperand);
+    this.passed = opcode.isVariadic ? undefined : opcode.operands.map(() => new Set());
+  }
+
+  havePassed(verifier: Verifier): boolean {
+    const { passed } = this;
+    const { explicit, operands, hasVirtualRegisters } = verifier.operation;
+    if (passed?.length !== explicit.length) return false;
+    for (let at = 0; at < explicit.length; at++) if (!passed[at]!.has(keyOf(verifier, explicit[at]!))) return false;
+    for (let at = 0; hasVirtualRegisters && explicit !== operands && at < operands.length; at++) {
+      const operand = operands[at]!;
+      if (operand.kind === 'virtual' && operand.isImplicit) return false;
+    }
+    return true;
+  }
+
+  /** For an instruction with no problem. */
+  notePassed(verifier: Verifier): void {
+    const { passed } = this;
+    const { explicit } = verifier.operation;
+    if (passed?.length !== explicit.length) return;
+    for (let at = 0; at < explicit.length; at++) {
+      const key = keyOf(verifier, explicit[at]!);
+      if (key !== undefined && passed[at]!.size < MOST_PASSED) passed[at]!.add(key);
+    }
+  }
+}
+
+/** All that such a check may go by. */
+function keyOf(verifier: Verifier, operand: MachineOperand): unknown {
+  if (operand.kind === 'physical') return operand.register;
+  if (operand.kind === 'immediate') return operand.targetFlags ? undefined : operand.value;
+  if (operand.kind !== 'virtual') return undefined;
+  const own = verifier.classOf(operand);
+  return own && operand.subregister ? `${own.id}.${operand.subregister.text}` : own;
+}
