@@ -95,7 +95,8 @@ function analysesOf(document) {
       ),
     isSsa: isSsa(fn),
     units: fn.blocks.map((block) => dwordRegistersOf(fn.isa, liveness.unitsAt({ block, index: 1 })).join()),
-    pressure: fn.instructions.map(({ block, index }) => Object.values(pressure.after(block, index)).join()),
+    pressure: fn.instructions.map(({ block, index }) => Object.values(pressure.after(block, index + 1)).join()),
+    entries: fn.blocks.map((block) => pressure.after(block, 0)),
     peak: [pressure.peak, pressure.peakLine],
   };
 }
@@ -194,6 +195,7 @@ describe('a change in another block is seen by', () => {
 
   for (const [name, code, before, after, counts] of [
     ['a PHI', 'verify/phi-conflict', '%1:sreg_32 = S_MOV_B32', '%1:sreg_64 = S_MOV_B64', [0, 1]],
+    ['the liveness of the inputs of a PHI', 'verify/phi-conflict', 'PHI %1', 'PHI undef %1', [0, 0]],
     ['a divergent loop, in a class', DIVERGENCE, 'id: 2, class: sreg_32', 'id: 2, class: vgpr_32', [1, 0]],
     ['a divergent loop, in its code', DIVERGENCE, 'S_ADD_U32 %2', 'S_ADD_U32 %1', [1, 0]],
   ] as const) {
@@ -201,6 +203,7 @@ describe('a change in another block is seen by', () => {
       const document = open(mir(BODY, { header }));
       const count = () => document.diagnostics().filter((each) => each.code === code).length;
       const first = count();
+      analysesOf(document);
       const at = document.source.lines.findIndex((text) => text.includes(before));
       document.source = document.source.replaceLines(
         at,

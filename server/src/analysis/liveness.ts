@@ -1,6 +1,6 @@
 // Which 16-bit lanes of which registers a later instruction may still read. It follows the data alone, and
 // believes neither `liveins:` lines nor `killed` and `dead` flags. After an edit it reads the edited segment alone,
-// and passes through the others only as far as the live lanes differ.
+// and corrects the others' results in the words that differ.
 import {
   perBody,
   perFunction,
@@ -18,10 +18,12 @@ import { LaneNumbering } from './lanes.ts';
 import type { Point } from './path-walk.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
-import { changeWord, hasSameWords, heightFor, unite, wordAt, type WordTrie } from './word-trie.ts';
+import { changeWord, differingKeys, heightFor, unite, wordAt, type WordTrie } from './word-trie.ts';
 
 /** A loop's block is entered with a few different sets before they settle. */
 const MOST_TRANSFERS = 4;
+/** Of a comparison of two sets. */
+const MOST_STEPS = 128;
 
 /** What a run of instructions does to the live lanes. It is the same object for as long as that holds. */
 export class LaneEffect {
@@ -58,28 +60,50 @@ export class LaneEffect {
     }
   }
 
-  /** Gives what is live above it. To compare sets costs more than a short block does. */
-  passUp(below: WordTrie, height: number, comparesSets: boolean): WordTrie {
+  /** Gives what is live above it. */
+  passUp(below: WordTrie, height: number): WordTrie {
     const { keys, written, read, transfers } = this;
-    const known =
-      transfers.find((each) => each.below === below) ??
-      (comparesSets ? transfers.find((each) => hasSameWords(each.below, below)) : undefined);
-    this.liveOut = known?.below ?? below;
-    if (known) return known.above;
-    let above = below;
-    for (let at = 0; at < keys.length; at++) above = changeWord(above, height, keys[at]!, written[at]!, read[at]!);
+    this.liveOut = below;
+    const same = transfers.find((each) => each.below === below);
+    if (same) return same.above;
+    const nearest = this.nearestTransfer(below, height);
+    let above = nearest ? nearest.above : below;
+    if (!nearest)
+      for (let at = 0; at < keys.length; at++) above = changeWord(above, height, keys[at]!, written[at]!, read[at]!);
+    for (const key of nearest?.changed ?? []) {
+      const [word, at] = [wordAt(below, height, key), keys.indexOf(key)];
+      above = changeWord(above, height, key, -1, at < 0 ? word : (word & ~written[at]!) | read[at]!);
+    }
     this.transfers = [{ below, above }, ...transfers.slice(0, MOST_TRANSFERS - 1)];
     return above;
   }
+
+  /** An earlier result that is cheaper to correct than a new one is to make, with the keys to correct. */
+  private nearestTransfer(below: WordTrie, height: number): { above: WordTrie; changed: number[] } | undefined {
+    let nearest;
+    for (const { below: other, above } of this.transfers) {
+      const changed = differingKeys(other, below, height, Math.min(height + this.keys.length, MOST_STEPS));
+      if (changed && changed.length < (nearest?.changed.length ?? Infinity)) nearest = { above, changed };
+    }
+    return nearest;
+  }
+}
+
+/** What liveness depends on in one block. */
+interface BlockEffect {
+  readonly stamp: object;
+  readonly segments: readonly LaneEffect[];
+  readonly phis: readonly MachineInstr[];
 }
 
 export class Liveness {
   readonly lanes: LaneNumbering;
   private height = 0;
+  private shape: object | undefined;
   /** By the segment's identity. */
   private known = new WeakMap<object, LaneEffect>();
   /** These three go by block index. */
-  private effects: readonly (readonly LaneEffect[])[] = [];
+  private effects: readonly BlockEffect[] = [];
   private entries: readonly WordTrie[] = [];
   private exits: readonly WordTrie[] = [];
 
@@ -88,34 +112,65 @@ export class Liveness {
   }
 
   update(fn: MachineFunction): this {
-    const { lanes } = this;
-    for (const { occurrences } of lanes.update(fn))
-      for (const { instruction } of occurrences)
-        this.known.delete(instruction.block.segments[segmentAt(instruction)]!.identity);
-    const height = heightFor(lanes.keyCount);
+    const resized = this.lanes.update(fn);
+    for (const instruction of resized.flatMap(({ instructions }) => instructions))
+      this.known.delete(instruction.block.segments[segmentAt(instruction)]!.identity);
+    const height = heightFor(this.lanes.keyCount);
     if (height !== this.height) this.known = new WeakMap();
+    const old = this.shape === fn.shape && height === this.height && resized.length === 0 ? this.effects : undefined;
     this.height = height;
-    const effects = (this.effects = fn.blocks.map(({ segments, instructions }) =>
-      segments.map(({ identity, start, end }) =>
-        getOrCreate(this.known, identity, () => new LaneEffect(instructions.slice(start, end), lanes)),
-      ),
-    ));
+    this.shape = fn.shape;
+    this.effects = fn.blocks.map((block, index) =>
+      old?.[index]!.stamp === block.stamp ? old[index] : this.effectOf(block),
+    );
+    if (!old?.every((effect, index) => this.keepsSolution(index, effect))) this.solve(fn);
+    return this;
+  }
+
+  private effectOf(block: MachineBasicBlock): BlockEffect {
+    const segments = block.segments.map(({ identity, start, end }) =>
+      getOrCreate(this.known, identity, () => new LaneEffect(block.instructions.slice(start, end), this.lanes)),
+    );
+    return { stamp: block.stamp, segments, phis: phisOf(block) };
+  }
+
+  /** It does if the block reads the same lanes from above as before, and lets the same live ones through. */
+  private keepsSolution(index: number, old: BlockEffect): boolean {
+    const effect = this.effects[index]!;
+    if (effect === old) return true;
+    const isSame = (a: WordTrie, b: WordTrie): boolean => differingKeys(a, b, this.height, Infinity)!.length === 0;
+    return (
+      effect.phis.length === old.phis.length &&
+      effect.phis.every((phi, at) => phi === old.phis[at]) &&
+      isSame(this.passUp(old, 0), this.passUp(effect, 0)) &&
+      isSame(this.entries[index]!, this.passUp(effect, this.exits[index]!))
+    );
+  }
+
+  private passUp({ segments }: BlockEffect, below: WordTrie): WordTrie {
+    return segments.reduceRight((live, effect) => effect.passUp(live, this.height), below);
+  }
+
+  private solve(fn: MachineFunction): void {
     const entries = (this.entries = fn.blocks.map((): WordTrie => 0));
-    const exits = (this.exits = phiReads(fn, lanes, height));
+    const exits = (this.exits = fn.blocks.map((): WordTrie => 0));
+    for (const { value, block } of this.effects.flatMap(({ phis }) => phis).flatMap(phiInputsOf)) {
+      const index = fn.blockByNumber.get(block.number)?.index;
+      if (index === undefined || value.isUndef) continue;
+      this.lanes.visitOperand(
+        value,
+        (key, bits) => (exits[index] = changeWord(exits[index]!, this.height, key, 0, bits)),
+      );
+    }
 
     // Unreachable blocks come last; within the rest, postorder settles all but loops in one sweep.
     const order = [...new Set([...depthFirstOrder(fn).postorder, ...fn.blocks.toReversed()])];
     solveDataFlow<WordTrie>({
       direction: 'backward',
       worklist: inSweeps(order),
-      transfer: ({ index }) =>
-        (entries[index] = effects[index]!.reduceRight(
-          (live, effect, _, all) => effect.passUp(live, height, all.length > 1),
-          exits[index]!,
-        )),
+      transfer: ({ index }) => (entries[index] = this.passUp(this.effects[index]!, exits[index]!)),
       join: ({ index }, live) => exits[index] !== (exits[index] = unite(exits[index]!, live)),
     });
-    return this;
   }
 
   /** Before the block's PHIs, so without their results and inputs. */
@@ -128,9 +183,9 @@ export class Liveness {
     return this.exits[block.index]!;
   }
 
-  /** One for each of its segments. */
+  /** One for each of its segments. It is another array when the block, or the size or file of any register, has changed. */
   effectsOf(block: MachineBasicBlock): readonly LaneEffect[] {
-    return this.effects[block.index]!;
+    return this.effects[block.index]!.segments;
   }
 
   wordOf(live: WordTrie, key: number): number {
@@ -151,7 +206,7 @@ export class Liveness {
     const position = segmentAt(point);
     if (position === block.segments.length) return this.liveOut(block);
     const rest = new LaneEffect(block.instructions.slice(index, block.segments[position]!.end), this.lanes);
-    return rest.passUp(this.effectsOf(block)[position]!.liveOut, this.height, false);
+    return rest.passUp(this.effectsOf(block)[position]!.liveOut, this.height);
   }
 }
 
@@ -173,14 +228,4 @@ export function dwordRegistersOf(isa: Isa, units: RegUnitSet): Register[] {
     if (register) registers.push(register);
   }
   return registers;
-}
-
-function phiReads(fn: MachineFunction, lanes: LaneNumbering, height: number): WordTrie[] {
-  const reads: WordTrie[] = fn.blocks.map(() => 0);
-  for (const { value, block } of fn.blocks.flatMap(phisOf).flatMap(phiInputsOf)) {
-    const index = fn.blockByNumber.get(block.number)?.index;
-    if (index === undefined || value.isUndef) continue;
-    lanes.visitOperand(value, (key, bits) => (reads[index] = changeWord(reads[index]!, height, key, 0, bits)));
-  }
-  return reads;
 }

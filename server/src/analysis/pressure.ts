@@ -79,38 +79,54 @@ function raise(peak: Counts, { vgpr, agpr, sgpr }: Counts): void {
   peak.sgpr = Math.max(peak.sgpr, sgpr);
 }
 
-const knownOf = perBody(() => new WeakMap<LaneEffect, SegmentPressure>());
+class BlockPressure {
+  readonly peak: Counts = { vgpr: 0, agpr: 0, sgpr: 0 };
+  readonly atEnd: Counts = { vgpr: 0, agpr: 0, sgpr: 0 };
+  readonly liveOut: WordTrie;
+  /** Each with the counts at its end. */
+  readonly segments: { readonly atEnd: Counts; readonly own: SegmentPressure }[] = [];
+
+  constructor(block: MachineBasicBlock, liveness: Liveness, known: WeakMap<LaneEffect, SegmentPressure>) {
+    const { atEnd, peak, segments } = this;
+    this.liveOut = liveness.liveOut(block);
+    forEachWord(this.liveOut, (key, word) => countChange(atEnd, liveness.lanes, key, 0, word));
+    raise(peak, atEnd);
+    for (let position = block.segments.length - 1, live = atEnd; position >= 0; position--) {
+      const { start, end } = block.segments[position]!;
+      const effect = liveness.effectsOf(block)[position]!;
+      let own = known.get(effect);
+      if (!own?.holdsFor(effect, liveness))
+        known.set(effect, (own = new SegmentPressure(block.instructions.slice(start, end), effect, liveness)));
+      segments.push({ atEnd: live, own });
+      raise(peak, sum(live, own.peak));
+      live = own.above(end - start, live);
+    }
+    segments.reverse();
+  }
+}
+
+const knownOf = perBody(() => ({
+  segments: new WeakMap<LaneEffect, SegmentPressure>(),
+  blocks: new WeakMap<readonly LaneEffect[], BlockPressure>(),
+}));
 
 export class Pressure {
   /** The most of each kind. They need not be live at one point. */
   readonly peak: RegisterCounts;
   private readonly fn: MachineFunction;
-  /** By block index: the counts at its end, and its segments with the counts at theirs. */
-  private readonly blocks: readonly {
-    readonly atEnd: Counts;
-    readonly segments: readonly { readonly atEnd: Counts; readonly own: SegmentPressure }[];
-  }[];
+  /** By block index. */
+  private readonly blocks: readonly BlockPressure[];
 
   constructor(fn: MachineFunction) {
     const [liveness, known] = [livenessOf(fn), knownOf(fn)];
     const peak = (this.peak = { vgpr: 0, agpr: 0, sgpr: 0 });
     this.fn = fn;
     this.blocks = fn.blocks.map((block) => {
-      const atEnd = { vgpr: 0, agpr: 0, sgpr: 0 };
-      forEachWord(liveness.liveOut(block), (key, word) => countChange(atEnd, liveness.lanes, key, 0, word));
-      raise(peak, atEnd);
-      const segments = [];
-      for (let position = block.segments.length - 1, live = atEnd; position >= 0; position--) {
-        const { start, end } = block.segments[position]!;
-        const effect = liveness.effectsOf(block)[position]!;
-        let own = known.get(effect);
-        if (!own?.holdsFor(effect, liveness))
-          known.set(effect, (own = new SegmentPressure(block.instructions.slice(start, end), effect, liveness)));
-        segments.push({ atEnd: live, own });
-        raise(peak, sum(live, own.peak));
-        live = own.above(end - start, live);
-      }
-      return { atEnd, segments: segments.reverse() };
+      let own = known.blocks.get(liveness.effectsOf(block));
+      if (own?.liveOut !== liveness.liveOut(block))
+        known.blocks.set(liveness.effectsOf(block), (own = new BlockPressure(block, liveness, known.segments)));
+      raise(peak, own.peak);
+      return own;
     });
   }
 

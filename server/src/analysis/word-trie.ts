@@ -24,7 +24,7 @@ export function heightFor(keyCount: number): number {
 /** Clears bits of one word and then sets some. Gives the same trie if nothing changes. */
 export function changeWord(trie: WordTrie, height: number, key: number, clear: number, set: number): WordTrie {
   if (height === 0) return ((trie as number) & ~clear) | set;
-  const children = typeof trie === 'number' ? NO_CHILDREN : trie.children;
+  const children = childrenOf(trie);
   const slot = (key >>> ((height - 1) * LEVEL_BITS)) % FAN_OUT;
   const child = changeWord(children[slot]!, height - 1, key, clear, set);
   return child === children[slot] ? trie : branchOf(children.with(slot, child));
@@ -37,9 +37,19 @@ export function wordAt(trie: WordTrie, height: number, key: number): number {
   return node;
 }
 
-export function hasSameWords(a: WordTrie, b: WordTrie): boolean {
-  if (a === b || typeof a === 'number' || typeof b === 'number') return a === b;
-  return a.children.every((child, slot) => hasSameWords(child, b.children[slot]!));
+/** The keys whose words differ. Undefined where that takes more than `most` steps: one for each branch and each key. */
+export function differingKeys(a: WordTrie, b: WordTrie, height: number, most: number): number[] | undefined {
+  const keys: number[] = [];
+  let steps = 0;
+  const compare = (left: WordTrie, right: WordTrie, level: number, key: number): void => {
+    if (level === 0) return void keys.push(key);
+    const [ours, theirs] = [childrenOf(left), childrenOf(right)];
+    for (let slot = 0; slot < FAN_OUT; slot++)
+      if (ours[slot] !== theirs[slot] && ++steps <= most)
+        compare(ours[slot]!, theirs[slot]!, level - 1, key * FAN_OUT + slot);
+  };
+  if (a !== b) compare(a, b, height, 0);
+  return steps > most ? undefined : keys;
 }
 
 /** Gives `a` itself if `b` adds nothing. */
@@ -60,6 +70,10 @@ export function unite(a: WordTrie, b: WordTrie): WordTrie {
 export function forEachWord(trie: WordTrie, visit: (key: number, word: number) => void, key = 0): void {
   if (typeof trie !== 'number') trie.children.forEach((child, slot) => forEachWord(child, visit, key * FAN_OUT + slot));
   else if (trie !== 0) visit(key, trie);
+}
+
+function childrenOf(trie: WordTrie): readonly WordTrie[] {
+  return typeof trie === 'number' ? NO_CHILDREN : trie.children;
 }
 
 function branchOf(children: readonly WordTrie[]): WordTrie {
