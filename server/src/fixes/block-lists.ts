@@ -2,7 +2,8 @@
 import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
 import { editsOf } from './fix.ts';
-import { addUndefPhiInputs, dropPhiInputs } from './phis.ts';
+import { appendUndefInputs, deletePhiInputs } from './phis.ts';
+import { phisOf } from '../analysis/phis.ts';
 
 /** Gives the block exactly these successors, each once. An inferred list stays unwritten. */
 export function setSuccessors(
@@ -13,10 +14,12 @@ export function setSuccessors(
   const added = [...new Set(wanted)].filter((other) => !block.successors.includes(other));
   const dropped = block.successors.filter((other) => !wanted.includes(other));
   const unlisted = new Set(wanted.map(({ number }) => number));
+  const isOwn = ({ number }: { readonly number: number }): boolean => number === block.number;
+  const lacking = added.flatMap(phisOf).filter((phi) => !phi.operation.blocks.some(isOwn));
   return [
     ...editsOf((fix) => fix.inBlock(fn, block).editSuccessors(added, (number) => unlisted.delete(number))),
-    ...dropped.flatMap((other) => dropPhiInputs(other, block)),
-    ...added.flatMap((other) => addUndefPhiInputs(fn, other, block)),
+    ...dropped.flatMap(phisOf).flatMap((phi) => deletePhiInputs(phi, (input) => isOwn(input.block))),
+    ...lacking.flatMap((phi) => appendUndefInputs(fn, phi, [block]) ?? []),
   ];
 }
 

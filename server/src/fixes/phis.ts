@@ -1,4 +1,4 @@
-import { phiInputsOf, phisOf, type PhiInput } from '../analysis/phis.ts';
+import { phiInputsOf, type PhiInput } from '../analysis/phis.ts';
 import { virtualRegistersOf } from '../analysis/virtual-registers.ts';
 import type { MachineBasicBlock, MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
@@ -9,22 +9,6 @@ import { RegisterFlag } from '../mir/operand.ts';
 export function deletePhiInputs(phi: MachineInstr, isUnwanted: (input: PhiInput) => boolean): TextEdit[] {
   const unwanted = phiInputsOf(phi).flatMap((input) => (isUnwanted(input) ? [input.value, input.block] : []));
   return editsOf((fix) => fix.at(phi).mir.removeOperands(unwanted));
-}
-
-/** Removes the input from `predecessor` from every PHI of the block. */
-export function dropPhiInputs(block: MachineBasicBlock, predecessor: MachineBasicBlock): TextEdit[] {
-  return phisOf(block).flatMap((phi) => deletePhiInputs(phi, (input) => input.block.number === predecessor.number));
-}
-
-/** Gives every PHI of the block that lacks an input from `predecessor` an undefined one, where it can have one. */
-export function addUndefPhiInputs(
-  fn: MachineFunction,
-  block: MachineBasicBlock,
-  predecessor: MachineBasicBlock,
-): TextEdit[] {
-  return phisOf(block)
-    .filter((phi) => !phi.operation.blocks.some(({ number }) => number === predecessor.number))
-    .flatMap((phi) => appendUndefInputs(fn, phi, [predecessor]) ?? []);
 }
 
 /** Undefined for a PHI of generic registers, which cannot be `undef`. */

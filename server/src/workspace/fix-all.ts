@@ -26,29 +26,25 @@ const SPARE_ROUNDS = 50;
 export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
   const { source } = document;
   try {
-    return yield* applyInRounds(document, isWanted, log);
+    let applied = 0;
+    for (let round = 0, limit = 1; round < limit; round++) {
+      const diagnostics = yield* document.analyse();
+      const fixable = diagnostics.filter(
+        (diagnostic) => diagnostic.fixes[0] && isWanted(diagnostic, diagnostic.fixes[0]),
+      );
+      if (round === 0) limit = SPARE_ROUNDS + 2 * fixable.length;
+      const batch = chooseBatch(fixable);
+      if (batch.length === 0) break;
+      document.source = document.source.applyEdits(batch.flat());
+      log?.record(batch.flat());
+      applied += batch.length;
+    }
+    return applied;
   } catch (error) {
     // All or nothing: a fix may have counted on the one that failed.
     document.source = source;
     throw error;
   }
-}
-
-function* applyInRounds(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
-  let applied = 0;
-  for (let round = 0, limit = 1; round < limit; round++) {
-    const diagnostics = yield* document.analyse();
-    const fixable = diagnostics.filter(
-      (diagnostic) => diagnostic.fixes[0] && isWanted(diagnostic, diagnostic.fixes[0]),
-    );
-    if (round === 0) limit = SPARE_ROUNDS + 2 * fixable.length;
-    const batch = chooseBatch(fixable);
-    if (batch.length === 0) break;
-    document.source = document.source.applyEdits(batch.flat());
-    log?.record(batch.flat());
-    applied += batch.length;
-  }
-  return applied;
 }
 
 /** What `applyFixes` would do, as small edits. The document stays as it is. */

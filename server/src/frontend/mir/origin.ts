@@ -19,24 +19,16 @@ export class MirOrigin implements Origin {
     return rangeOn(line, part);
   }
 
-  print(operation: ParsedInstr): string {
+  print(this: void, operation: ParsedInstr): string {
     return printInstruction(operation);
   }
 
   insertBefore(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit {
-    return insertBefore(
-      this,
-      instruction,
-      added.map((each) => printInstruction(each)),
-    );
+    return insertBefore(this, instruction, added.map(this.print));
   }
 
   insertAfter(instruction: MachineInstr, added: readonly ParsedInstr[]): TextEdit {
-    return insertAfter(
-      this,
-      instruction,
-      added.map((each) => printInstruction(each)),
-    );
+    return insertAfter(this, instruction, added.map(this.print));
   }
 
   insertAtStart(block: MachineBasicBlock, added: readonly ParsedInstr[]): TextEdit {

@@ -21,7 +21,7 @@ import type { WaitcntBrackets } from '../waitcnt/brackets.ts';
 import { WaitcntModel } from '../waitcnt/model.ts';
 import { countsOfNeeds } from '../waitcnt/required-waits.ts';
 import type { CostContext } from './context.ts';
-import { scalarNop } from '../hazards/fixes.ts';
+import { scalarNops } from '../hazards/fixes.ts';
 
 /** One instruction that the GPU will run. */
 export interface Emitted {
@@ -118,9 +118,7 @@ export class Preview {
     const [worst] = hazards
       .filter(({ rule }) => rule.needsWaitStates)
       .sort((a, b) => b.hazard.missing - a.hazard.missing);
-    const nops: Emitted[] = [];
-    for (let left = worst?.byLlc ?? 0; left > 0; left -= nopCapacity(target))
-      nops.push(emit(scalarNop(target, Math.min(left, nopCapacity(target))), worst!));
+    const nops = scalarNops(target, worst?.byLlc ?? 0, nopCapacity(target)).map((nop) => emit(nop, worst!));
     return [...on('before'), ...nops, consumer, ...on('after')];
   }
 

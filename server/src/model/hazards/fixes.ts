@@ -47,10 +47,14 @@ export const scalarNop = (target: Target, waitStates = 1): ParsedInstr => buildM
 /** The wait states that one S_NOP holds on every GPU. */
 const SMALLEST_NOP = 8;
 
+/** The fewest S_NOPs for that many wait states. */
+export function scalarNops(target: Target, count: number, capacity = SMALLEST_NOP): ParsedInstr[] {
+  const length = Math.ceil(count / capacity);
+  return Array.from({ length }, (_, at) => scalarNop(target, Math.min(count - at * capacity, capacity)));
+}
+
 export function nops(target: Target, waitStates: number): HazardFix {
-  const before: ParsedInstr[] = [];
-  for (let left = waitStates; left > 0; left -= SMALLEST_NOP)
-    before.push(scalarNop(target, Math.min(left, SMALLEST_NOP)));
+  const before = scalarNops(target, waitStates);
   return { title: `Insert ${before.map((nop) => `S_NOP ${nop.immediate(0)}`).join(' and ')}`, before };
 }
 

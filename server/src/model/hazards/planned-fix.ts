@@ -4,7 +4,7 @@ import type { MachineInstr } from '../../mir/machine-function.ts';
 import type { Target } from '../../target/target.ts';
 import type { HazardContext, HazardFix, OperandChange } from './hazard.ts';
 import { isNop, Step } from './timeline.ts';
-import { scalarNop } from './fixes.ts';
+import { scalarNop, scalarNops } from './fixes.ts';
 
 /** One fix: what it inserts around one instruction of the function, and what it changes. */
 export class PlannedFix {
@@ -70,7 +70,6 @@ export class PlannedFix {
 
   /** Adds the fewest S_NOPs for `count` wait states, widening the one directly above where it has room. Gives a title. */
   addWaitStates(count: number, capacity: number, consumer: Step, { target, timeline }: HazardContext): string {
-    const insertNop = (waitStates: number): Step => timeline.insertBefore(consumer, scalarNop(target, waitStates));
     const words: string[] = [];
     const above = consumer.previous;
     const isOpen = above && isNop(above.opcode) && !above.isPlanned && above.anchor.bundle === consumer.anchor.bundle;
@@ -79,13 +78,12 @@ export class PlannedFix {
     if (widened > 0) {
       this.changes.push({ step: above!, index: 0, operand: immediateOperand(present + widened - 1) });
       // The added wait states stay apart in the timeline, so that a message can tell them from those present.
-      insertNop(widened);
+      timeline.insertBefore(consumer, scalarNop(target, widened));
       words.push(`widen the S_NOP above to S_NOP ${present + widened - 1}`);
     }
-    const nops: string[] = [];
-    for (let left = count - widened; left > 0; left -= capacity)
-      nops.push(`S_NOP ${this.add(insertNop(Math.min(left, capacity))).operation.immediate(0)}`);
-    if (nops.length > 0) words.push(`insert ${nops.join(' and ')}`);
+    const nops = scalarNops(target, count - widened, capacity);
+    for (const nop of nops) this.add(timeline.insertBefore(consumer, nop));
+    if (nops.length > 0) words.push(`insert ${nops.map((nop) => `S_NOP ${nop.immediate(0)}`).join(' and ')}`);
     return words.join(' and ').replace(/^./, (first) => first.toUpperCase());
   }
 
