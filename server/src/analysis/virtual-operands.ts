@@ -13,6 +13,7 @@ export interface OperandSummary {
   defCount: number;
   partialDefCount: number;
   startCount: number;
+  isLocal: boolean;
   isLiveFromFirstDef: boolean;
 }
 
@@ -23,11 +24,13 @@ const PARTIAL = 4;
 const UNDEF = 8;
 const HAS_CLASS = 16;
 const HAS_TYPE = 32;
-/** It is `killed` or `dead`, in a PHI or a bundle, or a debug instruction's result. */
+/** It is in a PHI or a bundle, or a debug instruction's result. */
 const IRREGULAR = 64;
 /** A name on a broken line: neither a definition nor a use. */
 const BROKEN = 128;
-const INDEX_SHIFT = 8;
+/** `killed` or `dead` */
+const ENDS = 256;
+const INDEX_SHIFT = 9;
 
 const KINDS = { defs: DEF, uses: USE, occurrences: DEF | USE } as const;
 
@@ -72,12 +75,16 @@ export class VirtualOperands {
     summary.className = declaredClass;
     summary.type = undefined;
     summary.defCount = summary.partialDefCount = summary.startCount = 0;
+    summary.isLocal = this.isInOneBlock(id);
+    // An end at the last instruction of a local register comes after all reads.
+    const harmlessEnd = summary.isLocal && first !== NO_ENTRY ? lists.positionOf(lists.last(id)) : -1;
     let all = 0;
     for (let entry = first; entry !== NO_ENTRY; entry = lists.next(entry)) {
       const detail = lists.detailOf(entry);
       const isPartialDef = (detail & (DEF | PARTIAL)) === (DEF | PARTIAL);
       const mayRead = (detail & DEF) === 0 || (isPartialDef && (detail & UNDEF) === 0);
       all |= mayRead && lists.positionOf(entry) === lists.positionOf(first) ? detail | IRREGULAR : detail;
+      if (detail & ENDS && lists.positionOf(entry) !== harmlessEnd) all |= IRREGULAR;
       if (detail & HAS_CLASS) summary.className ??= this.operandAt(entry).registerClass!.text;
       if (detail & HAS_TYPE) summary.type ??= this.operandAt(entry).type!.text;
       if (detail & DEF) summary.defCount++;
@@ -135,7 +142,7 @@ function bitsOf({ flags, suffixes }: VirtualOperand): number {
   const own =
     (flags & RegisterFlag.def ? DEF : USE) |
     (flags & RegisterFlag.undef ? UNDEF : 0) |
-    (flags & (RegisterFlag.killed | RegisterFlag.dead) ? IRREGULAR : 0);
+    (flags & (RegisterFlag.killed | RegisterFlag.dead) ? ENDS : 0);
   if (!suffixes) return own;
   const { subregister, registerClass, type } = suffixes;
   return own | (subregister ? PARTIAL : 0) | (registerClass ? HAS_CLASS : 0) | (type ? HAS_TYPE : 0);

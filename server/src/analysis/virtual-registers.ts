@@ -53,7 +53,7 @@ export interface VirtualRegister extends RegisterAttributes {
   readonly startCount: number;
   /** No two blocks name it. */
   readonly isLocal: boolean;
-  /** Its first instruction writes it without reading it, and no `killed`, `dead`, PHI or bundle names it. */
+  /** Its first instruction writes it without reading it, no PHI or bundle names it, and no flag ends it before a read. */
   readonly isLiveFromFirstDef: boolean;
   /** Those that name it, with the broken lines. */
   readonly blocks: readonly MachineBasicBlock[];
@@ -262,7 +262,6 @@ export class VirtualRegisters {
     if (breaksSsa(register)) this.nonSsaCount++;
     if (register.className !== className) register.registerClass = this.isa.registerClass(register.className ?? '_');
     register.isDeclared = declaration !== undefined;
-    register.isLocal = this.operands.isInOneBlock(id);
     register.made = undefined;
     if (isNew) return;
     const hasOtherClass = register.className !== className || register.type !== type;
