@@ -98,6 +98,8 @@ describe('after any edits of blocks the result equals a fresh one', () => {
         [/^ {2}bb\.\d+:/, (line, to) => [line, `    successors: %bb.${to}`]],
         [/^ {2}bb\.\d+:/, (_, to) => [`  bb.${to}:`]],
         [/^ {2}bb\.|successors|liveins|BRANCH|[{}]/, () => []],
+        [/WAIT|NOP/, () => []],
+        [/DS_READ/, (line) => [line, '    $vgpr5 = V_MOV_B32_e32 $vgpr4, implicit $exec']],
         [/%bb\./, (line, to) => [line.replace(/%bb\.\d+/, `%bb.${to}`)]],
         [/liveins/, (line, to) => [line.replace(`$vgpr${to % 5},`, '$vgpr9,')]],
       ];
@@ -128,4 +130,18 @@ describe('after any edits of blocks the result equals a fresh one', () => {
       fc.assert(property, { seed: 5, numRuns: RUNS, endOnFailure: true });
     });
   }
+});
+
+describe('a function with inline assembly, which is expanded anew after each edit', () => {
+  it('keeps no finding that holds an instruction of the old expansion', () => {
+    const load = '$vgpr4 = DS_READ_B32_gfx9 $vgpr3, 0, 0, implicit $exec';
+    const use = '$vgpr5 = V_MOV_B32_e32 $vgpr4, implicit $exec';
+    const body = `INLINEASM &"s_nop 0", 1\n${load}\n${FILLER.repeat(300)}${use}\n${FILLER.repeat(300)}S_ENDPGM 0`;
+    const settings = { stage: 'final', only: ['waitcnt'] };
+    const document = open(mir(body, { mcpu: 'gfx942' }), settings);
+    assert.equal(document.diagnostics().length, 1);
+    // The load is now another instruction, on another line.
+    replace(document, 6, 1, ['  bb.1:', `    ${load} ; moved`]);
+    assert.deepEqual(plain(document.diagnostics()), plain(open(document.source.toString(), settings).diagnostics()));
+  });
 });

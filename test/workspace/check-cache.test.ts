@@ -1,20 +1,22 @@
 import assert from 'node:assert/strict';
-import { BlockCache, SegmentCache } from '../../server/src/analysis/check-cache.ts';
+import { BlockCache, ScanCache, SegmentCache } from '../../server/src/analysis/check-cache.ts';
 import { perFunction } from '../../server/src/mir/machine-function.ts';
 import { Recorded } from '../../server/src/mir/reads.ts';
-import { mir, open } from '../support/analyse.ts';
+import { Timeline } from '../../server/src/model/hazards/timeline.ts';
+import { contextOf, mir, open } from '../support/analyse.ts';
 
 const FILLER = '$sgpr0 = S_MOV_B32 0\n';
 /** bb.0 has four segments, which start at 0, 128, 256 and 384. */
 const TEXT = mir(`bb.0:\n${FILLER.repeat(512)}bb.1:\n${FILLER.repeat(2)}S_ENDPGM 0`);
 
-/** Runs `check` before and after an edit of one instruction. */
+/** Runs `check` before and after an edit of one instruction, or with index -1 of the label. */
 function afterEdit(check, [block, index], text = '$sgpr1 = S_MOV_B32 1') {
   const document = open(TEXT);
   const current = () => document.contextOf(document.outline.functions[0]).fn;
   check(current());
-  const line = document.outline.functions[0].start + current().blocks[block].instructions[index].line;
-  document.source = document.source.replaceLines(line, line + 1, `    ${text}\n`);
+  const edited = current().blocks[block];
+  const line = document.outline.functions[0].start + (edited.instructions[index] ?? edited).line;
+  document.source = document.source.replaceLines(line, line + 1, `${index < 0 ? '  ' : '    '}${text}\n`);
   return check(current());
 }
 
@@ -121,6 +123,30 @@ describe('a cached check of each instruction runs again', () => {
     );
   });
 
+  it('where it read its block, if that got another label', () => {
+    assert.deepEqual(
+      revisited(({ block }) => block.number, [0, -1], 'bb.7:'),
+      ALL,
+    );
+    assert.deepEqual(
+      revisited(() => 0, [0, -1], 'bb.7:'),
+      [0],
+    );
+  });
+
+  it('where it read a block that a fix is assumed to change', () => {
+    const { fn, target } = contextOf(TEXT);
+    const [cache, timeline] = [new SegmentCache(), new Timeline(target)];
+    const visits = () => {
+      let count = 0;
+      cache.visit(fn, fn.blocks[0], ({ index, block }) => (count++, index === 0 && !block.next.instructions), timeline);
+      return count;
+    };
+    assert.deepEqual([visits(), visits()], [512, 0]);
+    timeline.remove(timeline.first(fn.blocks[1]));
+    assert.equal(visits(), 128);
+  });
+
   it('where it read the live-ins, if they changed', () => {
     const LIVE_IN = 'liveins: $sgpr0';
     assert.deepEqual(
@@ -176,7 +202,7 @@ describe('a cached check of each block', () => {
     const cache = new BlockCache(() => true);
     const check = (fn) => {
       const indices: number[] = [];
-      for (const block of fn.blocks) cache.get(fn, block, () => read(block, indices.push(block.index)));
+      for (const block of fn.blocks) cache.get(fn, block, () => (indices.push(block.index), read(block, fn)));
       return indices;
     };
     return afterEdit(check, [1, 0]);
@@ -189,6 +215,14 @@ describe('a cached check of each block', () => {
     );
     assert.deepEqual(
       checked((block) => block.next?.instructions),
+      [0, 1],
+    );
+  });
+
+  it('runs again where a scan within it read the whole function', () => {
+    const scans = new ScanCache({ copy: (state) => state, equals: (a, b) => a === b });
+    assert.deepEqual(
+      checked((block, fn) => scans.scan(fn, block, 0, () => fn.instructions.length)),
       [0, 1],
     );
   });
