@@ -11,7 +11,7 @@ function runOf(text: string) {
   const reporter = sarifReporter();
   const document = new ApiDocument(text, { releases, settings: { ...DEFAULT_SETTINGS, only: ['hazard'] } });
   const file = structuredClone(checkedFileOf('a.mir', document.check(), document.mir.source));
-  return JSON.parse(reporter.file(file) + reporter.end([])).runs[0];
+  return JSON.parse([...reporter.file(file)].join('') + reporter.end([])).runs[0];
 }
 
 describe('SARIF', () => {

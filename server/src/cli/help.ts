@@ -24,6 +24,7 @@ Options:
   --llvm=auto|N|other        the LLVM that the files are from; other: what it has added is not an error
   --tables=FILE              instruction tables made from your own LLVM
   --format=text|json|sarif   the form of the report; sarif is for check and diff
+  --jobs=N, -j N             check and fix: at most N files at a time; by default one for each core
   --help, --version
 
 Options of cost:

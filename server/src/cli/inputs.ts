@@ -13,7 +13,7 @@ import type { Readable } from 'node:stream';
 import { SETTINGS_FILE, SIGNATURE_LENGTH, startsLikeAmdgpuAssembly, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { reasonOf, Refusal } from './command.ts';
-import { complain, showStatus, tell } from './terminal.ts';
+import { tell } from './terminal.ts';
 
 const STDIN = '-';
 /** What people pass by mistake, by its first bytes. */
@@ -26,14 +26,21 @@ const BINARY_KINDS: Readonly<Record<string, string>> = {
   '7f454c46': "it is an object file, not MIR; llc's -stop-after=PASS writes MIR",
 };
 
-export interface Input {
+export interface InputFile {
   /** As the user wrote it. */
   readonly path: string;
-  readonly text: string;
-  /** Undefined for standard input. */
-  readonly stats: Stats | undefined;
   /** False for a file that was found in a folder. */
   readonly isNamed: boolean;
+}
+
+export interface Input extends InputFile {
+  readonly text: string;
+}
+
+export interface Contents {
+  readonly bytes: Uint8Array;
+  /** Undefined for standard input. */
+  readonly stats: Stats | undefined;
 }
 
 export interface Failure {
@@ -41,47 +48,43 @@ export interface Failure {
   readonly message: string;
 }
 
-/** Visits the named files and the MIR files under the named folders. One that fails is reported, and the rest go on. */
-export async function forEachInput(
+/** The named files and the MIR files under the named folders, each once. */
+export function listInputs(
   paths: readonly string[],
   isExcluded: (path: string) => boolean,
-  visit: (input: Input) => Promise<'stop' | void>,
-): Promise<Failure[]> {
+  fail: (error: unknown, path: string) => void,
+): InputFile[] {
   if (paths.length === 0) throw new Refusal('no file given; name a file, a folder, or - for standard input');
-  const failures: Failure[] = [];
-  const fail = (error: unknown, path: string): void => {
-    complain(error, path);
-    failures.push({ path, message: reasonOf(error) });
-  };
   const named = paths.flatMap((path) => filesOf(path, isExcluded, fail));
-  const files = [...new Map(named.map((path) => [resolve(path), path])).values()];
   const written = new Set(paths.map((path) => resolve(path)));
-  for (const [index, path] of files.entries()) {
-    if (files.length > 1) showStatus(`[${index + 1}/${files.length}] ${path}`);
-    try {
-      if ((await visit(await readInput(path, written.has(resolve(path))))) === 'stop') break;
-    } catch (error) {
-      fail(error, path);
-    }
-  }
-  showStatus('');
-  return failures;
+  const distinct = new Map(named.map((path) => [resolve(path), path]));
+  return Array.from(distinct, ([whole, path]) => ({ path, isNamed: written.has(whole) }));
 }
 
 /** For a command that names its one or two files. A refusal names the file. */
 export async function withInput<Result>(path: string, use: (input: Input) => Result): Promise<Result> {
   try {
-    return use(await readInput(path, true));
+    return use({ path, isNamed: true, text: decode((await readContents(path)).bytes) });
   } catch (error) {
     throw new Refusal(`${path}: ${reasonOf(error)}`);
   }
 }
 
-async function readInput(path: string, isNamed: boolean): Promise<Input> {
+export async function readContents(path: string): Promise<Contents> {
   const stats = path === STDIN ? undefined : statSync(path);
   if (stats && stats.size > MAX_FILE_SIZE) throw new Refusal(TOO_LARGE);
   const bytes = stats?.isFile() ? readFileSync(path) : await drain(stats ? createReadStream(path) : process.stdin);
-  return { path, text: decode(bytes), stats, isNamed };
+  return { bytes, stats };
+}
+
+/** Undefined for a stream, and for a file that `readContents` cannot find. */
+export function statsOfRegularFile(path: string): Stats | undefined {
+  try {
+    const stats = path === STDIN ? undefined : statSync(path);
+    return stats?.isFile() ? stats : undefined;
+  } catch {
+    return undefined;
+  }
 }
 
 function filesOf(
@@ -156,11 +159,11 @@ async function drain(stream: Readable): Promise<Buffer> {
   return Buffer.concat(chunks);
 }
 
-function decode(bytes: Buffer): string {
+export function decode(bytes: Uint8Array): string {
   try {
     return new TextDecoder('utf-8', { fatal: true, ignoreBOM: true }).decode(bytes);
   } catch {
-    const start = bytes.toString('hex', 0, 4);
+    const start = Buffer.from(bytes.subarray(0, 4)).toString('hex');
     const kind = Object.entries(BINARY_KINDS).find(([magic]) => start.startsWith(magic));
     throw new Refusal(kind?.[1] ?? 'it is not UTF-8 text; save it as UTF-8');
   }

@@ -4,6 +4,7 @@ import { join } from 'node:path';
 import type { Example } from '../ide/rule-reference.ts';
 import { reasonOf, Refusal } from './command.ts';
 
+export const LAUNCHER = join(import.meta.dirname, 'cli.cjs');
 export const RULE_PAGES = join(import.meta.dirname, 'rules');
 
 export function readTables(name: string): string {

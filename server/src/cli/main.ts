@@ -22,6 +22,8 @@ async function main(args: string[]): Promise<number> {
   if (name === 'help' || flags.includes('--help') || flags.includes('-h')) await print(HELP);
   else if (flags.includes('--version')) await print(`amdgpu-mir ${manifest.version}\n`);
   else if (name !== undefined && COMMANDS.has(name)) return (await COMMANDS.get(name)!()).run(rest);
+  else if (name === undefined && !process.getBuiltinModule('node:worker_threads').isMainThread)
+    (await import('./worker.ts')).serve();
   else {
     const problem = name === undefined ? 'no command given' : `unknown command '${name}'`;
     throw new Refusal(`${problem}; use one of ${[...COMMANDS.keys()].join(', ')}, or --help`);

@@ -45,13 +45,17 @@ interface SettingValues extends Partial<Record<keyof typeof COST_OPTIONS, string
 export class Options {
   /** What the flags alone say. */
   readonly flags: Partial<Settings>;
+  /** From which a worker makes its own. */
+  readonly args: readonly [values: SettingValues, first: string];
+  /** How often a file has asked for another. */
+  includeCount = 0;
   private readonly layer: Layer;
   private readonly projects: Projects;
   private readonly known = new Map<string, Resolved<Layer>>();
-  private readonly warnings = new Set<string>();
 
   /** Refuses a bad flag. `first` is the first file or folder, whose project's tables may have a GPU that ours lack. */
   constructor(values: SettingValues, first = '.') {
+    this.args = [values, first];
     this.projects = new Projects(shippedReleases(readTables), DISK);
     this.layer = { given: givenBy(values), folder: '.' };
     const { settings, setBy, problems } = this.resolve(join(resolve(first), '-'));
@@ -72,10 +76,13 @@ export class Options {
       const { layer, entry, key, message } = problem;
       const name = layer.path ? `${relative('.', layer.path)}: ${nameOfSetting(problem)}` : flagOf(key);
       if (entry === undefined) throw new Refusal(`${name}: ${message}`);
-      if (!this.warnings.has(name)) tell(`amdgpu-mir: ${name} is ignored: ${message}`);
-      this.warnings.add(name);
+      tell(`amdgpu-mir: ${name} is ignored: ${message}`, name);
     }
-    const include = includeReaderOf(DISK, resolve(path), project ? [project.folder] : []);
+    const read = includeReaderOf(DISK, resolve(path), project ? [project.folder] : []);
+    const include: typeof read = (...args) => {
+      this.includeCount++;
+      return read(...args);
+    };
     return new ApiDocument(text, { releases, settings, include });
   }
 

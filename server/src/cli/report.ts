@@ -14,6 +14,8 @@ const REPORTERS: Record<string, (flags: Partial<Settings>) => Reporter> = {
   sarif: sarifReporter,
 };
 
+const CHARACTERS_PER_WRITE = 2 ** 16;
+
 /** For `parseArgs`. */
 export const FORMAT_OPTION = { format: { type: 'string', default: 'text' } } as const;
 
@@ -35,7 +37,14 @@ export class Report {
 
   async add(file: CheckedFile): Promise<void> {
     this.hasProblem ||= file.diagnostics.some(({ severity }) => severity === 'error' || severity === 'warning');
-    await print(this.reporter.file(file));
+    let text = '';
+    for (const piece of this.reporter.file(file)) {
+      text += piece;
+      if (text.length < CHARACTERS_PER_WRITE) continue;
+      await print(text);
+      text = '';
+    }
+    await print(text);
   }
 
   /** Gives the exit code. */

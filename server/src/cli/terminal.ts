@@ -6,6 +6,11 @@ const STDOUT = 1;
 const mayBeTerminal = fstatSync(STDOUT).isCharacterDevice();
 let isClosed = false;
 let hasStatus = false;
+let heldNotes: Note[] | undefined;
+const subjects = new Set<string>();
+
+/** The arguments of `tell`. */
+export type Note = readonly [message: string, subject: string | undefined];
 
 /** Waits until the text is written. Once the reader has gone, as `head` does, the text is dropped. */
 export async function print(text: string): Promise<void> {
@@ -21,10 +26,23 @@ export function isOutputClosed(): boolean {
   return isClosed;
 }
 
-/** One line on standard error. */
-export function tell(message: string): void {
-  showStatus('');
-  quiet(process.stderr).write(`${printable(message)}\n`);
+/** One line on standard error. Of the lines with one `subject`, only the first is written. */
+export function tell(message: string, subject?: string): void {
+  if (heldNotes) heldNotes.push([message, subject]);
+  else if (subject === undefined || subjects.size < subjects.add(subject).size) {
+    showStatus('');
+    quiet(process.stderr).write(`${printable(message)}\n`);
+  }
+}
+
+/** What `work` tells goes into `notes`, to be told when it is the file's turn. */
+export function holdingNotes<Result>(notes: Note[], work: () => Result): Result {
+  heldNotes = notes;
+  try {
+    return work();
+  } finally {
+    heldNotes = undefined;
+  }
 }
 
 export function complain(error: unknown, path?: string): void {

@@ -16,6 +16,7 @@ export function checkedFileOf(path: string, result: CheckResult, { list }: Sourc
 
 /** One output format. Each call gives the next text to print, so no file is kept in memory. */
 export interface Reporter {
-  file(file: CheckedFile): string;
+  /** In pieces, since a large file's report may be longer than a string can be. */
+  file(file: CheckedFile): Iterable<string>;
   end(failures: readonly Failure[]): string;
 }

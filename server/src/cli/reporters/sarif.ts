@@ -16,12 +16,12 @@ export function sarifReporter(): Reporter {
   const codes = new Set<string>();
   let count = 0;
   return {
-    file({ path, lines, diagnostics }) {
+    *file({ path, lines, diagnostics }) {
       for (const { code } of diagnostics) codes.add(code);
       const artifact = artifactOf(path);
       const fingerprints = fingerprintsOf(diagnostics, lines);
-      const results = diagnostics.map((each, index) => JSON.stringify(resultOf(each, artifact, fingerprints[index]!)));
-      return results.map((result) => `${count++ === 0 ? head : ','}\n${result}`).join('');
+      for (const [index, each] of diagnostics.entries())
+        yield `${count++ === 0 ? head : ','}\n${JSON.stringify(resultOf(each, artifact, fingerprints[index]!))}`;
     },
     end: (failures) => `${count === 0 ? head : ''}\n],${JSON.stringify(restOfRun(codes, failures)).slice(1)}]}\n`,
   };

@@ -21,7 +21,7 @@ export function textReporter({ only = [] }: Partial<Settings>): Reporter {
   const foldedGroups = new Set<string>();
   let fileCount = 0;
   return {
-    file(file) {
+    *file(file) {
       fileCount++;
       tally.add(file.diagnostics);
       const wanted = file.diagnostics.filter(({ severity, code }) => {
@@ -30,9 +30,9 @@ export function textReporter({ only = [] }: Partial<Settings>): Reporter {
         return !isFolded;
       });
       const shown = worstOf(wanted, MAX_SHOWN);
-      const text = shown.map((diagnostic) => describe(diagnostic, file)).join('');
-      if (shown.length === wanted.length) return text;
-      return `${text}${printable(file.path)}: ${wanted.length - shown.length} more left out; --format=json gives all\n\n`;
+      for (const diagnostic of shown) yield describe(diagnostic, file);
+      if (shown.length < wanted.length)
+        yield `${printable(file.path)}: ${wanted.length - shown.length} more left out; --format=json gives all\n\n`;
     },
     end(failures) {
       if (fileCount === 0) return '';
