@@ -35,6 +35,7 @@ export class FunctionInputs {
     return viewOfText(this.log, this.info);
   }
 
+  /** For the running check. */
   get ir(): IrFunction | undefined {
     return viewOfIr(this.log);
   }
@@ -58,7 +59,7 @@ export class FunctionInputs {
       return 'nothing';
     }
     continueIr(old.ir, inputs.ir);
-    const isKept = isSameSetting && hasSameGpus(old.subtargets, inputs.subtargets);
+    const isKept = isSameSetting && !old.ir === !inputs.ir && hasSameGpus(old.subtargets, inputs.subtargets);
     const outdated = log.update(inputs, isKept);
     if (!isKept) this.subtargets = viewsOfSubtargets(log);
     if (old.text.info !== inputs.text.info) this.info = viewOfInfo(log);

@@ -148,7 +148,7 @@ export class FunctionUnit {
         if ((round > 0 && !isPerGpu) || !readingAs(DRIVER, () => check.rules.some(holds))) continue;
         gpu = isPerGpu && context.hasGpu ? subtarget.target.name : undefined;
         try {
-          readingAs(check, () => check.run(context));
+          readingAs(check, () => check.run({ ...context, ir: inputs.ir }));
         } catch (error) {
           findings.add(internalError, findingOfFailure(check.rules, error, this.nameRange));
           inputs.clearCaches();
@@ -247,9 +247,7 @@ export class FunctionUnit {
       stage: readingAs(DRIVER, () => stageOf(fn, subtarget.commands, settings.stage, surroundings.release)),
       subtargets: inputs.subtargets,
       settings,
-      get ir() {
-        return inputs.ir;
-      },
+      ir: inputs.ir,
       attributes: subtarget.attributes,
       hasIr: surroundings.module !== undefined,
       globals: inputs.globals,

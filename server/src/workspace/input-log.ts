@@ -9,14 +9,18 @@ export type Query<Inputs, Answer = unknown> = (inputs: Inputs, name: string) => 
 
 /** Of one reader, since the state that it uses was made. */
 class Reads<Inputs> {
-  readonly answers = new Map<Query<Inputs>, Map<string, unknown>>();
+  answers: Map<Query<Inputs>, Map<string, unknown>> | undefined = undefined;
   /** The keys of the state. */
-  readonly used = new Set<unknown>();
+  readonly used: unknown[] = [];
   /** See `own`. */
   owned: { readonly version: unknown; readonly value: unknown } | undefined = undefined;
 
+  use(key: unknown): void {
+    if (!this.used.includes(key)) this.used.push(key);
+  }
+
   holdFor(inputs: Inputs): boolean {
-    for (const [query, answers] of this.answers)
+    for (const [query, answers] of this.answers ?? [])
       for (const [name, answer] of answers) if (!isEqual(query(inputs, name), answer)) return false;
     return true;
   }
@@ -37,14 +41,14 @@ export class InputLog<Inputs> {
 
   read<Answer>(query: Query<Inputs, Answer>, name = ''): Answer {
     const answer = query(this.inputs, name);
-    const { answers } = this.reads;
+    const answers = (this.reads.answers ??= new Map());
     (answers.get(query) ?? getOrCreate(answers, query, () => new Map())).set(name, answer);
     return answer;
   }
 
   /** Its entries last until something that their users have read changes. */
   store(index: number): Map<unknown, unknown> {
-    return (this.stores[index] ??= new Store((key) => this.reads.used.add(key)));
+    return (this.stores[index] ??= new Store((key) => this.reads.use(key)));
   }
 
   clearStores(): void {
@@ -63,7 +67,7 @@ export class InputLog<Inputs> {
     this.inputs = inputs;
     const stale = new Set<object>();
     for (const [reader, reads] of this.byReader) {
-      const isDropped = !keepsState && (reader !== ANALYSES || reads.used.size > 0);
+      const isDropped = !keepsState && (reader !== ANALYSES || reads.used.length > 0);
       if (isDropped || !reads.holdFor(inputs)) stale.add(reader);
     }
     // What a reader has read may be in any state that it uses, and from there in that of the state's other users.
@@ -72,7 +76,7 @@ export class InputLog<Inputs> {
       this.byReader.delete(reader);
       for (const key of used) {
         this.stores.forEach((store) => store.delete(key));
-        for (const [other, reads] of this.byReader) if (reads.used.has(key)) stale.add(other);
+        for (const [other, reads] of this.byReader) if (reads.used.includes(key)) stale.add(other);
       }
     }
     return stale.has(ANALYSES) ? 'analyses' : stale.size > 0 || !keepsState ? 'checks' : 'nothing';

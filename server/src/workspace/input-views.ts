@@ -173,31 +173,40 @@ const OF_IR = {
   operator: ({ ir }, name) => ir?.body.operatorOf(name),
   firstValue: ({ ir }, name) => ir?.body.firstValueInBlockOf(name),
   isInCycle: ({ ir }, name) => ir?.body.isInCycle(name),
-  exists: ({ ir }) => ir !== undefined,
 } satisfies Record<string, Query<Inputs>>;
 
 /** Each reader has its own, and a new one for each version of the IR: analyses of the IR are keyed by it. */
 export function viewOfIr(log: Log): IrFunction | undefined {
   const { ir } = log.inputs;
-  return log.own(ir, () => (log.read(OF_IR.exists) ? new IrView(log, ir!) : undefined));
+  return ir && log.own(ir, () => new IrView(log));
 }
 
 /** Once its function has left the IR, all state that holds it is dropped. */
 class IrView implements IrFunction, FunctionBody, Definitions {
-  readonly isOfAssembly: boolean;
-  readonly attributes: Attributes;
-  readonly values: NameSet;
-  readonly blocks: NameSet;
   readonly body = this;
   readonly definitions = this;
   private readonly log: Log;
+  private ownValues: NameSet | undefined;
+  private ownBlocks: NameSet | undefined;
 
-  constructor(log: Log, { isOfAssembly = false }: IrFunction) {
+  constructor(log: Log) {
     this.log = log;
-    this.isOfAssembly = isOfAssembly;
-    this.attributes = new AttributesView(log, ATTRIBUTES);
-    this.values = viewOfValues(log);
-    this.blocks = viewOfBlocks(log);
+  }
+
+  get isOfAssembly(): boolean {
+    return this.log.inputs.ir?.isOfAssembly ?? false;
+  }
+
+  get attributes(): Attributes {
+    return new AttributesView(this.log, ATTRIBUTES);
+  }
+
+  get values(): NameSet {
+    return (this.ownValues ??= viewOfValues(this.log));
+  }
+
+  get blocks(): NameSet {
+    return (this.ownBlocks ??= viewOfBlocks(this.log));
   }
 
   get name(): string {
