@@ -226,6 +226,25 @@ describe('the state of a check', () => {
   });
 });
 
+describe('rows that differ only in their id and offset', () => {
+  it('keep their own values and columns', () => {
+    const rows = [0, 7, 1234].map(
+      (id) => `  - { id: ${id}, type: default, offset: ${id * 16}, size: 4, alignment: 3 }`,
+    );
+    const text = mir('S_ENDPGM 0', { header: `fixedStack:\n${rows.join('\n')}` });
+    const document = open(text);
+    const { objects } = document.contextOf(document.outline.functions[0]).fn.info;
+    assert.deepEqual(
+      Array.from(objects['fixed-stack'], ([id, { offset }]) => [id, offset]),
+      [0, 7, 1234].map((id) => [id, id * 16]),
+    );
+    assert.deepEqual(
+      document.diagnostics().map(({ range: { start, end } }) => [start.character, end.character]),
+      rows.map((row) => [row.lastIndexOf('3'), row.lastIndexOf('3') + 1]),
+    );
+  });
+});
+
 describe('a broken row of the header', () => {
   it('costs one error, and leaves the other rows declared', () => {
     const found = diagnose(

@@ -1,5 +1,4 @@
 // Every place where a virtual register, block, frame object, IR name or global is named.
-import { groupBy } from '../support/group-by.ts';
 import { isRegisterOperand } from '../mir/operand.ts';
 import type { FunctionText } from '../frontend/mir/function-text.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
@@ -11,7 +10,6 @@ import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from '../frontend/mir/names.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 import { OBJECT_LISTS } from '../frontend/mir/function-info.ts';
-import { getOrCreate } from '../support/get-or-create.ts';
 
 export interface Mention extends Name {
   /** Within the file. */
@@ -112,18 +110,16 @@ export function mentionsOfKind(document: MirDocument, placed: PlacedFunction, ki
 
 /** The header's row that declares a register, a frame object, a constant or a jump table. */
 export function declarationOf({ header }: FunctionText, kind: NameKind, id: string): YamlNode | undefined {
-  return rowsById(header, kind).get(id)?.[0];
+  return rowsOf(header, kind, id)[0];
 }
 
-/** A header outlasts the edits of its body, and may have 25,000 rows. */
-const rowsByHeader = new WeakMap<Header, Map<NameKind, ReadonlyMap<string, readonly YamlNode[]>>>();
-
-function rowsById(header: Header, kind: NameKind): ReadonlyMap<string, readonly YamlNode[]> {
-  const byKind = getOrCreate(rowsByHeader, header, () => new Map());
+/** All of the list's, without `id`. */
+function rowsOf(header: Header, kind: NameKind, id: string | undefined): readonly YamlNode[] {
   const path = DECLARING_LISTS[kind];
-  return getOrCreate(byKind, kind, () =>
-    groupBy(path ? itemsAt(header, ...path) : [], (row) => canonical(idOf(row) ?? '')),
-  );
+  const rows = path ? itemsAt(header, ...path) : [];
+  // There may be tens of thousands.
+  const isSought = (own: string | undefined): boolean => own?.endsWith(id!) === true && canonical(own) === id;
+  return id === undefined ? rows : rows.filter((row) => isSought(idOf(row)));
 }
 
 /** The IR that holds a line, or that belongs to the function there. Without a line, that of the file's first part. */
@@ -223,8 +219,7 @@ function headerValues({ start, unit }: PlacedFunction, onlyKind?: NameKind, only
   add('global', itemsAt(header, 'calledGlobals'), 'callee', false);
   add('ir', itemsAt(header, 'stack'), 'name', false);
   for (const kind of onlyKind ? [onlyKind] : (Object.keys(DECLARING_LISTS) as NameKind[])) {
-    const rows = rowsById(header, kind);
-    add(kind, onlyText === undefined ? [...rows.values()].flat() : (rows.get(onlyText) ?? []), 'id', true);
+    add(kind, rowsOf(header, kind, onlyText), 'id', true);
   }
   return found;
 }

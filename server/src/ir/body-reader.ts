@@ -11,7 +11,7 @@ const LABEL = new RegExp(String.raw`^\s*${NAME}:`);
 const SUCCESSOR = new RegExp(String.raw`\blabel %${NAME}`, 'g');
 const OPENING = /\{\s*(?:;.*)?$/;
 
-const nameOf = ([, quoted, plain]: RegExpMatchArray): string => plain ?? unescape(quoted!);
+const nameOf = (match: RegExpMatchArray): string => match[2] ?? unescape(match[1]!);
 
 /** Finds names, each with something that is said of it there. No match spans lines. */
 interface Search {
@@ -38,8 +38,10 @@ const RESULTS: Search = {
 type Matches = Map<string, string[]>;
 
 function count(matches: Matches, search: Search, lines: readonly string[], isAdded: boolean): Matches {
-  for (const match of `\n${lines.join('\n')}`.matchAll(search.pattern)) {
-    const [name, value] = [search.name(match), search.value?.(match) ?? ''];
+  const text = `\n${lines.join('\n')}`;
+  for (let match = search.pattern.exec(text); match; match = search.pattern.exec(text)) {
+    const name = search.name(match);
+    const value = search.value?.(match) ?? '';
     const values = matches.get(name);
     if (!values) matches.set(name, [value]);
     else if (isAdded) values.push(value);

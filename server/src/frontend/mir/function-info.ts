@@ -13,6 +13,7 @@ import {
   idOf,
   itemsAt,
   nodeAt,
+  offsetOf,
   scalarAt,
   templateOf,
   type Header,
@@ -29,9 +30,12 @@ export const OBJECT_LISTS = {
 } as const;
 
 export function readFunctionInfo(header: Header, previous?: FunctionInfo): FunctionInfo {
-  const [frame, own] = [nodeAt(header, 'frameInfo'), nodeAt(header, 'machineFunctionInfo')];
+  const [frame, own] = ['frameInfo', 'machineFunctionInfo'].map((key) => {
+    const node = nodeAt(header, key);
+    return node && templateOf(node);
+  });
   const objects = (kind: ObjectKind): Map<number, NumberedObject> =>
-    new Map(itemsAt(header, ...OBJECT_LISTS[kind]).map((row) => [Number(idOf(row)), objectOf(templateOf(row))]));
+    new Map(itemsAt(header, ...OBJECT_LISTS[kind]).map((row) => [Number(idOf(row)), objectOf(row)]));
   const calleeSaved = nodeAt(header, 'calleeSavedRegisters');
   return {
     ...Object.fromEntries(PROPERTIES.map((name) => [name, booleanAt(header, name)])),
@@ -57,7 +61,7 @@ export function readFunctionInfo(header: Header, previous?: FunctionInfo): Funct
     // People write a few keys. llc prints dozens.
     // -simplify-mir leaves out most keys, but not framePointerPolicy.
     isPrintedByLlc:
-      nodeAt(header, 'frameInfo', 'framePointerPolicy') !== undefined ||
+      nodeAt(frame, 'framePointerPolicy') !== undefined ||
       ['exposesReturnsTwice', 'failedISel', 'frameInfo'].every((name) => nodeAt(header, name)),
   };
 }
@@ -81,10 +85,11 @@ function declarationsOf(
   return old.slice(0, prefix).concat(fresh, old.slice(old.length - suffix));
 }
 
-function objectOf(row: YamlNode): NumberedObject {
+function objectOf(placed: YamlNode): NumberedObject {
+  const row = templateOf(placed);
   return {
     name: scalarAt(row, 'name')?.value,
-    offset: numberAt(row, 'offset'),
+    offset: Number(offsetOf(placed) ?? 0),
     size: numberAt(row, 'size'),
     alignment: numberAt(row, 'alignment'),
     calleeSavedRegister: registerIn(nodeAt(row, 'callee-saved-register')),

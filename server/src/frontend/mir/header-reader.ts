@@ -5,15 +5,18 @@ import { rangeOn } from '../../text/source.ts';
 import type { BodyExtent } from './body-extent.ts';
 import type { Header, HeaderError, YamlEntry, YamlNode } from './header.ts';
 import { isBlankOrComment, withoutMarker } from './markers.ts';
-import { NumberedRow, parseYaml, placeEntries, placeNode, type ParsedYaml } from './yaml.ts';
+import { parseYaml, PlacedMapping, placeEntries, placeNode, TextCache, type ParsedYaml } from './yaml.ts';
 
 const KEY = /^(?:[A-Za-z]|[^\s#:-][^:]*:(?:\s|$))/;
 const KEY_ALONE = /^[A-Za-z_]\w*[ \t]*:(?:[ \t]+(?:#.*)?)?$/;
 const FIRST_ROW = /^([ \t]*)(?:(-)|[A-Za-z][\w-]*[ \t]*:)(?:\s|$)/;
-const NUMBERED_ROW = /^( *- \{ id: )(\d+)(?=,)/;
+const NUMBERED_ROW = /^( *- \{ id: )(\d+)(?:(, (?:(?:name|type): (?:''|[\w.-]+), )*offset: )(\d+))?(?=,)/;
 /** A row is parsed below a key, which makes its indentation count. */
 const ANY_KEY = 'key:\n';
 const [TAB, SPACE, HASH] = [9, 32, 35];
+
+/** Most functions have the same `frameInfo:` as an earlier one, and then share its tree. */
+const blocks = new TextCache<YamlNode>();
 
 /** The header of the section's last version, and what the lines of the two versions share. */
 export interface EarlierHeader extends CommonEnds {
@@ -33,7 +36,7 @@ class ParsedHeader implements Header {
   readonly entries: YamlEntry[] = [];
   readonly errors: HeaderError[] = [];
   /** By their line, those that have only one. The next version takes them over. */
-  readonly rows: (NumberedRow | undefined)[];
+  readonly rows: (PlacedMapping | undefined)[];
 
   constructor(lineCount: number) {
     this.rows = [];
@@ -75,15 +78,29 @@ class HeaderReader {
     const [, indent, dash] = (top < end && FIRST_ROW.exec(this.lines[top]!)) || [];
     const { root } = indent === undefined ? {} : parseYaml(this.lines[first]!);
     if (root?.kind !== 'mapping') return this.readWhole(first, end);
-    const [items, entries]: [YamlNode[], YamlEntry[]] = [[], []];
-    for (let start = top, line = start + 1; start < end; line++) {
-      if (line < end && !startsRow(this.lines[line]!, indent!.length, dash !== undefined)) continue;
-      if (dash) this.readItem(start, line, items);
-      else this.readEntry(start, line, entries);
-      start = line;
-    }
+    const eachRow = (read: (start: number, end: number) => void): void => {
+      for (let start = top, line = start + 1; start < end; line++) {
+        if (line < end && !startsRow(this.lines[line]!, indent!.length, dash !== undefined)) continue;
+        read(start, line);
+        start = line;
+      }
+    };
     const { key } = placeEntries(root, first)[0]!;
-    this.header.entries.push({ key, value: dash ? { kind: 'sequence', items } : { kind: 'mapping', entries } });
+    if (dash) {
+      const items: YamlNode[] = [];
+      eachRow((start, line) => this.readItem(start, line, items));
+      return void this.header.entries.push({ key, value: { kind: 'sequence', items } });
+    }
+    const text = this.textOf(top, end);
+    let block = blocks.get(text);
+    if (!block) {
+      const entries: YamlEntry[] = [];
+      const errorCount = this.header.errors.length;
+      eachRow((start, line) => this.readEntry(start, line, top, entries));
+      block = { kind: 'mapping', entries };
+      if (this.header.errors.length === errorCount) blocks.add(text, () => block!);
+    }
+    this.header.entries.push({ key, value: placeNode(block, top) });
   }
 
   private readWhole(first: number, end: number): void {
@@ -92,11 +109,12 @@ class HeaderReader {
     else for (const entry of placeEntries(parsed.root, first)) this.header.entries.push(entry);
   }
 
-  private readEntry(first: number, end: number, entries: YamlEntry[]): void {
+  /** The entries' lines count from `top`. */
+  private readEntry(first: number, end: number, top: number, entries: YamlEntry[]): void {
     const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
     const value = valueOf(parsed);
     if (value?.kind !== 'mapping') this.fail(parsed, first - 1, first, end, "a key and ':'");
-    else for (const entry of placeEntries(value, first - 1)) entries.push(entry);
+    else for (const entry of placeEntries(value, first - 1 - top)) entries.push(entry);
   }
 
   private readItem(first: number, end: number, items: YamlNode[]): void {
@@ -111,17 +129,19 @@ class HeaderReader {
     else for (const item of value.items) items.push(placeNode(item, first - 1));
   }
 
-  /** Thousands of rows differ only in their number, so the parser is given 0 for it. */
-  private readNumberedRow(first: number, end: number): NumberedRow | undefined {
+  /** Thousands of rows differ only in their number and offset, so the parser is given 0 for those. */
+  private readNumberedRow(first: number, end: number): PlacedMapping | undefined {
     const text = this.textOf(first, end);
     const found = NUMBERED_ROW.exec(text);
-    const value = found ? valueOf(parseYaml(`${ANY_KEY}${found[1]}0${text.slice(found[0].length)}`)) : undefined;
+    if (!found) return undefined;
+    const lead = found[3] ? `${found[1]}0${found[3]}0` : `${found[1]}0`;
+    const value = valueOf(parseYaml(ANY_KEY + lead + text.slice(found[0].length)));
     const template = value?.kind === 'sequence' && value.items.length === 1 ? value.items[0] : undefined;
     const isNumbered = template?.kind === 'mapping' && template.entries[0]?.key.value === 'id';
-    return isNumbered ? new NumberedRow(template, found![2]!, first - 1) : undefined;
+    return isNumbered ? new PlacedMapping(template, first - 1, found[2], found[4]) : undefined;
   }
 
-  private earlierRow(line: number): NumberedRow | undefined {
+  private earlierRow(line: number): PlacedMapping | undefined {
     const { earlier, lines } = this;
     if (!(earlier?.header instanceof ParsedHeader)) return undefined;
     if (line < earlier.prefix) return earlier.header.rows[line];
@@ -149,7 +169,9 @@ class HeaderReader {
 
   private textOf(first: number, end: number): string {
     if (end === first + 1) return this.plain(first);
-    return Array.from({ length: end - first }, (_, offset) => this.plain(first + offset)).join('\n');
+    const lines = this.lines.slice(first, end);
+    for (let at = 0; at < lines.length; at++) lines[at] = this.plain(first + at);
+    return lines.join('\n');
   }
 
   private plain(line: number): string {

@@ -17,10 +17,11 @@ export interface YamlEntry {
 export interface YamlMapping {
   readonly kind: 'mapping';
   readonly entries: readonly YamlEntry[];
-  /** Shared by the rows that differ only in their place and `id`, and far cheaper to read. Its ranges mean nothing. */
+  /** Shared by those that differ only in place, `id` and `offset`, and far cheaper to read. Its ranges mean nothing. */
   readonly template?: YamlMapping;
-  /** The value that stands for the template's `id`. */
+  /** Where the template has 0 in their place. */
   readonly id?: string | undefined;
+  readonly offset?: string | undefined;
 }
 
 export interface YamlSequence {
@@ -58,13 +59,17 @@ export function itemsAt(node: YamlNode | undefined, ...path: readonly string[]):
   return found?.kind === 'sequence' ? found.items : [];
 }
 
-/** The values of a row other than its `id`, for a reader of thousands of rows that needs no ranges. */
+/** For a reader that needs no ranges, and neither `id` nor `offset`. */
 export function templateOf(row: YamlNode): YamlNode {
   return (row.kind === 'mapping' && row.template) || row;
 }
 
+export function offsetOf(row: YamlNode): string | undefined {
+  return (row.kind === 'mapping' && row.offset) || scalarAt(templateOf(row), 'offset')?.value;
+}
+
 export function idOf(row: YamlNode): string | undefined {
-  return (row.kind === 'mapping' && row.id) || scalarAt(row, 'id')?.value;
+  return (row.kind === 'mapping' && row.id) || scalarAt(templateOf(row), 'id')?.value;
 }
 
 /** Undefined when the key is missing or holds no boolean. */

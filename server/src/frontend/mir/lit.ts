@@ -45,8 +45,9 @@ const MAX_TOKENS = 2000;
 const MAX_WORD_LENGTH = 2000;
 
 export function runCommentOn(text: string, line: number): RunComment | undefined {
-  const [prefix, keyword = 'END'] = KEYWORD.exec(text) ?? [];
-  if (prefix === undefined) return undefined;
+  const found = KEYWORD.exec(text);
+  if (!found) return undefined;
+  const [prefix, keyword = 'END'] = found;
   const column = prefix.length;
   return { kind: 'run', keyword: keyword as RunComment['keyword'], line, column, command: text.slice(column) };
 }

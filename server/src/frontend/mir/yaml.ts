@@ -1,7 +1,7 @@
 // Parses a few lines of YAML at no place, so that equal lines share their tree, and gives a tree its place.
 import { EVENT_ID, getScalarValue, parseEvents, YAMLException, type Event } from 'js-yaml';
 import type { Position, Range } from '../../text/source.ts';
-import type { YamlEntry, YamlMapping, YamlNode, YamlScalar } from './header.ts';
+import { scalarAt, type YamlEntry, type YamlMapping, type YamlNode, type YamlScalar } from './header.ts';
 
 /** Its lines count from the start of its text. */
 export interface ParsedYaml {
@@ -11,58 +11,84 @@ export interface ParsedYaml {
 }
 
 const MOST_KEPT = 20_000;
-const LONGEST_KEPT = 1000;
-const kept = new Map<string, ParsedYaml>();
+const LONGEST_KEPT = 4000;
+
+/** Results by their text, for the texts that are likely to come again. */
+export class TextCache<T> {
+  private readonly kept = new Map<string, T>();
+
+  get(text: string): T | undefined {
+    return this.kept.get(text);
+  }
+
+  /** `read` gets a copy: a slice of a file would keep all of that file in memory. */
+  add(text: string, read: (copy: string) => T): T {
+    const copy = [text, ''].join('\n').slice(0, -1);
+    const result = read(copy);
+    if (this.kept.size >= MOST_KEPT) this.kept.clear();
+    if (text.length <= LONGEST_KEPT) this.kept.set(copy, result);
+    return result;
+  }
+}
+
+const parsedTexts = new TextCache<ParsedYaml>();
 
 export function parseYaml(text: string): ParsedYaml {
-  let parsed = kept.get(text);
-  if (parsed) return parsed;
-  // A slice of a file would keep all of that file in memory.
-  const lines = text.split('\n').map(withoutTabs);
-  const copy = [...lines, ''].join('\n').slice(0, -1);
+  return parsedTexts.get(text) ?? parsedTexts.add(text, parse);
+}
+
+function parse(written: string): ParsedYaml {
+  const text = written.includes('\t') ? written.split('\n').map(withoutTabs).join('\n') : written;
   try {
-    parsed = { root: buildTree(parseEvents(copy, {}), copy, positionFinder(lines)), error: undefined };
+    return { root: buildTree(parseEvents(text, {}), text, positionFinder(text.split('\n'))), error: undefined };
   } catch (error) {
     if (!(error instanceof YAMLException)) throw error;
-    parsed = { root: undefined, error: { line: error.mark?.line ?? 0, reason: error.reason } };
+    return { root: undefined, error: { line: error.mark?.line ?? 0, reason: error.reason } };
   }
-  if (kept.size >= MOST_KEPT) kept.clear();
-  if (text.length <= LONGEST_KEPT) kept.set(copy, parsed);
-  return parsed;
 }
 
 /** llc counts a tab in a header's indentation as one space, where YAML forbids it. */
 function withoutTabs(line: string): string {
-  return line.includes('\t') ? line.replace(/^(?:[ \t]|-(?=\s))+/, (indent) => indent.replaceAll('\t', ' ')) : line;
+  return line.replace(/^(?:[ \t]|-(?=\s))+/, (indent) => indent.replaceAll('\t', ' '));
 }
 
-/** A row's `id`, which is written where the parsed text has the one digit at `start`. */
-interface Id {
+/** A number of a row, which is written where the parsed text has the one digit at `start`. */
+interface Hole {
   readonly start: Position;
   readonly text: string;
 }
 
+const NO_HOLES: readonly Hole[] = [];
+
 /** The tree of a text that starts on `line`. */
-export function placeNode(node: YamlNode, line: number, id?: Id): YamlNode {
-  if (node.kind === 'scalar') return new PlacedScalar(node, line, id);
-  if (node.kind === 'mapping') return { kind: 'mapping', entries: placeEntries(node, line, id) };
-  return { kind: 'sequence', items: node.items.map((item) => placeNode(item, line, id)) };
+export function placeNode(node: YamlNode, line: number, holes = NO_HOLES): YamlNode {
+  if (node.kind === 'scalar') return new PlacedScalar(node, line, holes);
+  if (node.kind === 'sequence')
+    return { kind: 'sequence', items: node.items.map((item) => placeNode(item, line, holes)) };
+  return holes.length === 0
+    ? new PlacedMapping(node, line)
+    : { kind: 'mapping', entries: placeEntries(node, line, holes) };
 }
 
-export function placeEntries({ entries }: YamlMapping, line: number, id?: Id): YamlEntry[] {
-  return entries.map(({ key, value }) => ({ key: new PlacedScalar(key, line, id), value: placeNode(value, line, id) }));
+export function placeEntries({ entries }: YamlMapping, line: number, holes = NO_HOLES): YamlEntry[] {
+  return entries.map(({ key, value }) => ({
+    key: new PlacedScalar(key, line, holes),
+    value: placeNode(value, line, holes),
+  }));
 }
 
-/** A row whose first key is `id`. A list of virtual registers has tens of thousands, and few are ever looked into. */
-export class NumberedRow implements YamlMapping {
+/** A list of virtual registers has tens of thousands, and few are ever looked into. */
+export class PlacedMapping implements YamlMapping {
   readonly template: YamlMapping;
-  readonly id: string;
+  readonly id: string | undefined;
+  readonly offset: string | undefined;
   private readonly line: number;
 
-  constructor(template: YamlMapping, id: string, line: number) {
+  constructor(template: YamlMapping, line: number, id?: string, offset?: string) {
     this.template = template;
-    this.id = id;
     this.line = line;
+    this.id = id;
+    this.offset = offset;
   }
 
   get kind(): 'mapping' {
@@ -70,37 +96,39 @@ export class NumberedRow implements YamlMapping {
   }
 
   get entries(): readonly YamlEntry[] {
-    const { start } = (this.template.entries[0]!.value as YamlScalar).range;
-    return placeEntries(this.template, this.line, { start, text: this.id });
+    const holeAt = (key: 'id' | 'offset'): Hole[] =>
+      this[key] ? [{ start: scalarAt(this.template, key)!.range.start, text: this[key] }] : [];
+    return placeEntries(this.template, this.line, this.id ? [...holeAt('id'), ...holeAt('offset')] : NO_HOLES);
   }
 
-  moved(lines: number): NumberedRow {
-    return lines === 0 ? this : new NumberedRow(this.template, this.id, this.line + lines);
+  moved(lines: number): PlacedMapping {
+    return lines === 0 ? this : new PlacedMapping(this.template, this.line + lines, this.id, this.offset);
   }
 }
 
 class PlacedScalar implements YamlScalar {
   readonly kind = 'scalar';
   readonly value: string;
-  private readonly parsed: Range;
+  private readonly parsed: YamlScalar;
   private readonly line: number;
-  private readonly id: Id | undefined;
+  private readonly holes: readonly Hole[];
 
-  constructor({ value, range }: YamlScalar, line: number, id: Id | undefined) {
-    this.value = range.start === id?.start ? id.text : value;
-    this.parsed = range;
+  constructor(parsed: YamlScalar, line: number, holes: readonly Hole[]) {
+    const hole = holes.length > 0 ? holes.find(({ start }) => start === parsed.range.start) : undefined;
+    this.value = hole ? hole.text : parsed.value;
+    this.parsed = parsed;
     this.line = line;
-    this.id = id;
+    this.holes = holes;
   }
 
   get range(): Range {
-    return { start: this.place(this.parsed.start), end: this.place(this.parsed.end) };
+    const { start, end } = this.parsed.range;
+    return { start: this.place(start), end: this.place(end) };
   }
 
   private place({ line, character }: Position): Position {
-    const { id } = this;
-    const isBehindId = line === id?.start.line && character > id.start.character;
-    return { line: this.line + line, character: isBehindId ? character + id.text.length - 1 : character };
+    const before = this.holes.filter(({ start }) => start.line === line && start.character < character);
+    return { line: this.line + line, character: before.reduce((sum, { text }) => sum + text.length - 1, character) };
   }
 }
 

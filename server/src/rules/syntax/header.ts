@@ -15,6 +15,7 @@ import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { allocatableWithin } from '../../target/register-classes.ts';
 import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import { perObject } from '../../support/memoize.ts';
 import { listOf } from '../../support/wording.ts';
 import { writing } from './header-rule.ts';
 import { checkRows, ROW_RULES } from './header-rows.ts';
@@ -57,6 +58,8 @@ const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
 
 type RuleFinding = readonly [Rule, Finding];
 
+const passedOn = perObject<Isa, (schema: MappingSchema) => WeakSet<YamlMapping>>(() => perObject(() => new WeakSet()));
+
 const reportsOf = perSubtarget((context: FunctionContext) => new SchemaWalk(context).reports);
 
 export const headerErrors: FunctionCheck = {
@@ -93,12 +96,13 @@ class SchemaWalk {
   }
 
   private checkMapping(node: YamlMapping, schema: MappingSchema, owner: Range): void {
+    const { entries } = node;
     const seen = new Set<string>();
     const meant = new Set<string>();
-    for (const { key, value } of node.entries) {
+    for (const { key, value } of entries) {
       const inner = schema.keys.get(key.value);
       if (!inner) {
-        const absent = [...schema.keys.keys()].filter((name) => !nodeAt(node, name));
+        const absent = [...schema.keys.keys()].filter((name) => !nodeAt(templateOf(node), name));
         const names = nearestNames(key.value, absent);
         for (const name of names) meant.add(name);
         this.report(unknownKey, key.range, `Unknown key '${key.value}'${didYouMean(names)}`, names);
@@ -106,34 +110,34 @@ class SchemaWalk {
       else this.checkNode(value, inner, key);
       seen.add(key.value);
     }
-    const missing = requiredKeys(node, schema).filter((name) => !seen.has(name) && !meant.has(name));
+    const missing = requiredKeys(templateOf(node), schema).filter((name) => !seen.has(name) && !meant.has(name));
     if (missing.length === 0 || this.mayLackKeys.includes(node)) return;
     this.report(
       missingKey,
-      node.entries[0]?.key.range ?? owner,
+      entries[0]?.key.range ?? owner,
       `This needs ${listOf(missing.map((name) => `'${name}'`))} too`,
     );
   }
 
   private checkNode(node: YamlNode, schema: Schema, key: YamlScalar): void {
     if (schema.kind === 'mapping') {
-      if (node.kind === 'mapping') this.checkMapping(node, schema, key.range);
+      if (node.kind === 'mapping') this.checkShared(node, schema, key);
       else if (!isNull(node)) this.reportValue(node, key, 'keys of its own');
     } else if (schema.kind === 'sequence') {
-      if (node.kind === 'sequence') this.checkRows(node.items, schema.item, key);
+      if (node.kind === 'sequence') for (const item of node.items) this.checkNode(item, schema.item, key);
       else if (!isNull(node)) this.reportValue(node, key, 'a list');
     } else if (node.kind !== 'scalar') this.reportValue(node, key, 'a single value');
     else if (node.value !== '<none>') this.checkScalar(node, schema, key);
   }
 
-  private checkRows(rows: readonly YamlNode[], schema: Schema, key: YamlScalar): void {
-    const clean = new Set<YamlNode>();
-    for (const row of rows) {
-      if (clean.has(templateOf(row))) continue;
-      const count = this.reports.length;
-      this.checkNode(row, schema, key);
-      if (this.reports.length === count) clean.add(templateOf(row));
-    }
+  /** Functions and rows share their templates, and one that has passed passes everywhere. */
+  private checkShared(node: YamlMapping, schema: MappingSchema, key: YamlScalar): void {
+    const { template } = node;
+    const passed = passedOn(this.isa)(schema);
+    if (template && passed.has(template)) return;
+    const count = this.reports.length;
+    this.checkMapping(node, schema, key.range);
+    if (template && this.reports.length === count && !this.mayLackKeys.includes(node)) passed.add(template);
   }
 
   private checkScalar(node: YamlScalar, schema: Schema, key: YamlScalar): void {
@@ -240,7 +244,7 @@ class SchemaWalk {
   }
 }
 
-function requiredKeys(node: YamlMapping, { required, keys }: MappingSchema): readonly string[] {
+function requiredKeys(node: YamlNode, { required, keys }: MappingSchema): readonly string[] {
   if (scalarAt(node, 'type')?.value === 'variable-sized') return required.filter((name) => name !== 'size');
   // An argument arrives in a register or on the stack.
   return keys.has('mask') && !nodeAt(node, 'offset') ? ['reg'] : required;

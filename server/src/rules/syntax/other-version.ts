@@ -1,6 +1,13 @@
 // The signs that a file is not from the release that it is read as.
 import { upgrade } from '../../fixes/upgrade.ts';
-import { nodeAt, scalarAt, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
+import {
+  nodeAt,
+  scalarAt,
+  templateOf,
+  type YamlEntry,
+  type YamlNode,
+  type YamlScalar,
+} from '../../frontend/mir/header.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../../mir/machine-function.ts';
 import { isPrintedByLlc } from '../../mir/pass-traces.ts';
@@ -95,7 +102,8 @@ function oldRegister(fn: MachineFunction): Sign | undefined {
 }
 
 function oldSavePoint(fn: MachineFunction): Sign | undefined {
-  const range = scalarAt(asMir(fn).header, 'frameInfo', 'savePoint')?.range;
+  const frame = nodeAt(asMir(fn).header, 'frameInfo');
+  const range = frame && nodeAt(templateOf(frame), 'savePoint') && scalarAt(frame, 'savePoint')?.range;
   const isOld = range && /savePoint\s*:\s*['"](?:%bb\.|['"])/.test(fn.lines[range.start.line]!);
   return isOld ? { range, what: "A 'savePoint' that is not a list", lifetime: SPELLINGS.singleSavePoint } : undefined;
 }
@@ -124,6 +132,8 @@ function* unknownKeys(
   if (node.kind === 'sequence' && schema.kind === 'sequence' && node.items[0])
     yield* unknownKeys(node.items[0], schema.item);
   if (node.kind !== 'mapping' || schema.kind !== 'mapping') return;
+  const isKnown = ({ key, value }: YamlEntry): boolean => value.kind === 'scalar' && schema.keys.has(key.value);
+  if (node.template?.entries.every(isKnown)) return;
   for (const { key, value } of node.entries) {
     const inner = schema.keys.get(key.value);
     if (inner && value.kind !== 'scalar') yield* unknownKeys(value, inner);
