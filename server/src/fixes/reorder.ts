@@ -11,8 +11,8 @@ import { dropFlag, addFlag } from './flags.ts';
 
 type NamedRegister = PhysicalOperand | VirtualOperand;
 
-/** Lines that move as one. */
-export interface LineRange {
+/** Lines that move as one, from the first to the last. */
+export interface MovedLines {
   readonly first: number;
   readonly last: number;
 }
@@ -31,7 +31,7 @@ export function hasOwnLine(fn: MachineFunction, instruction: MachineInstr): bool
  */
 export function moveLines(
   fn: MachineFunction,
-  ranges: readonly LineRange[],
+  ranges: readonly MovedLines[],
   destination: number,
   order: readonly MachineInstr[],
 ): TextEdit[] {

@@ -3,7 +3,7 @@ import type { Reach, ReachLimit } from '@amdgpu-mir/shared';
 import { DependenceGraph, type Dependence, type Direction } from '../analysis/dependence/graph.ts';
 import { explainDependence } from '../analysis/dependence/wording.ts';
 import { firstCommentAbove } from '../fixes/comments.ts';
-import { hasOwnLine, moveLines, type LineRange } from '../fixes/reorder.ts';
+import { hasOwnLine, moveLines, type MovedLines } from '../fixes/reorder.ts';
 import { membersOf } from '../mir/bundles.ts';
 import type { MachineInstr, MachineFunction } from '../mir/machine-function.ts';
 import type { TextEdit } from '../text/source.ts';
@@ -19,13 +19,13 @@ interface Refusal {
 interface Step {
   readonly edits: () => TextEdit[];
   /** The lines of the file that move, before they do. */
-  readonly lines: LineRange;
+  readonly lines: MovedLines;
   /** In lines; negative for a move up. */
   readonly distance: number;
 }
 
 /** What moves as one: an instruction, a whole bundle or a run of those, with the comments above. */
-interface Piece extends LineRange {
+interface Piece extends MovedLines {
   readonly instructions: readonly MachineInstr[];
 }
 

@@ -8,7 +8,7 @@ import { startAt, walkPaths } from '../path-walk.ts';
 import type { Step } from './counting.ts';
 import { LEFT_BY_CALLER, type Pending } from './observers.ts';
 import type { Accesses, OldOrder } from './old-order.ts';
-import { keyOfStep, NOWHERE, type Position, type Timeline } from './timeline.ts';
+import { keyOfStep, NOWHERE, type Position, type WaitTimeline } from './timeline.ts';
 
 /** All of the old order. */
 export interface Loss {
@@ -41,13 +41,13 @@ interface State {
  */
 export class Coverage {
   private readonly old: OldOrder;
-  private readonly now: Timeline;
+  private readonly now: WaitTimeline;
   private readonly counterparts: Counterparts;
   /** Operations that enter a block alike fare alike, so each block is walked a bounded number of times. */
   private readonly entered = new Set<string>();
   private readonly firsts = new Map<readonly number[], Int32Array>();
 
-  constructor(old: OldOrder, now: Timeline, counterparts: Counterparts) {
+  constructor(old: OldOrder, now: WaitTimeline, counterparts: Counterparts) {
     this.old = old;
     this.now = now;
     this.counterparts = counterparts;

@@ -8,7 +8,7 @@ import type { GraphContext } from './context.ts';
 import { countingOf, type Step } from './counting.ts';
 import { effectsOf } from './effects.ts';
 import { observes, pendingOf, type Pending } from './observers.ts';
-import { keyOfStep, Timeline } from './timeline.ts';
+import { keyOfStep, WaitTimeline } from './timeline.ts';
 
 /** The accesses of a block that step one counter alike and have the same observers. Each list is by access. */
 export interface Accesses {
@@ -28,7 +28,7 @@ export interface Accesses {
 
 export class OldOrder {
   readonly context: GraphContext;
-  readonly timeline: Timeline;
+  readonly timeline: WaitTimeline;
   /** Without a GPU no `waitcnt` rule runs, so every wait is then taken for the author's. */
   readonly hasLlcWaits: boolean;
   private readonly observers = new Map<string, number[]>();
@@ -36,7 +36,7 @@ export class OldOrder {
 
   constructor(context: GraphContext, gpu: Target) {
     this.context = context;
-    this.timeline = new Timeline(countingOf(gpu, context.ir));
+    this.timeline = new WaitTimeline(countingOf(gpu, context.ir));
     this.hasLlcWaits = context.hasGpu && context.stage.waits.waitcnt === 'due';
   }
 

@@ -87,7 +87,7 @@ export class Track {
 }
 
 /** For one version of a function. */
-export class Timeline {
+export class WaitTimeline {
   readonly counting: Counting;
   private readonly tracks = new Map<MachineBasicBlock, Map<string, Track>>();
 

@@ -7,7 +7,7 @@ import { Coverage, type Counterparts } from './coverage.ts';
 import { OldOrder } from './old-order.ts';
 import { effectsOf, sharesLanes } from './effects.ts';
 import { isWaitcnt } from '../../target/waitcnt.ts';
-import type { Timeline } from './timeline.ts';
+import type { WaitTimeline } from './timeline.ts';
 
 const UNCHANGED: Counterparts = { newIndexOf: (_, index) => index, newBlockOf: (each) => each };
 const assemblyOf = perFunction((fn) => instructionsWith(fn, ({ isInlineAsm }) => isInlineAsm));
@@ -54,7 +54,7 @@ export class WaitEdges {
   }
 
   /** llc does not know that a result of inline assembly arrives late. */
-  private guardsAssemblyResult({ counting }: Timeline, wait: MachineInstr, user: MachineInstr): boolean {
+  private guardsAssemblyResult({ counting }: WaitTimeline, wait: MachineInstr, user: MachineInstr): boolean {
     if (!isWaitcnt(wait.opcode) && !wait.opcode.isInlineAsm) return false;
     const { target } = counting.effects;
     const { reads, writes } = effectsOf(user.operation, target);
@@ -68,7 +68,7 @@ export class WaitEdges {
   }
 }
 
-function firstWaitPassed(timeline: Timeline, step: Step, access: MachineInstr): MachineInstr | undefined {
+function firstWaitPassed(timeline: WaitTimeline, step: Step, access: MachineInstr): MachineInstr | undefined {
   let passed: MachineInstr | undefined;
   walkPaths([startAt(pointAfter(access), 0)], {
     direction: 'forward',

@@ -2,7 +2,7 @@
 import { countingOf, gpusOfWaits } from '../../analysis/dependence/counting.ts';
 import { Coverage, type Loss } from '../../analysis/dependence/coverage.ts';
 import { OldOrder } from '../../analysis/dependence/old-order.ts';
-import { Timeline } from '../../analysis/dependence/timeline.ts';
+import { WaitTimeline } from '../../analysis/dependence/timeline.ts';
 import type { MachineInstr } from '../../mir/machine-function.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
@@ -30,7 +30,7 @@ export class WaitComparer {
     this.gpus = gpus;
     for (const gpu of after.hasGpu && !before.hasGpu ? gpusOfWaits(after) : gpus) {
       const old = getOrCreate(this.orders, gpu, () => new OldOrder(this.before, gpu));
-      const losses = yield* new Coverage(old, new Timeline(countingOf(gpu, after.ir)), matching).losses();
+      const losses = yield* new Coverage(old, new WaitTimeline(countingOf(gpu, after.ir)), matching).losses();
       yield* forEachInSteps(losses, (loss) => {
         if (!reported.has(loss.wait)) report(ORDER_RULES.waitWeakened, findingOf(loss, comparison, gpu));
         reported.add(loss.wait);
