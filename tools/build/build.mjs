@@ -1,6 +1,7 @@
 // Bundles the command line, the library, the language server and the extension into dist/, with the files that they read.
+import { isAscii } from 'node:buffer';
 import { execFileSync } from 'node:child_process';
-import { copyFileSync, readdirSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { build } from 'esbuild';
 import { readExamples } from '../../test/fixtures/format.mjs';
 import { writeBundledLicenses } from './licenses.mjs';
@@ -41,6 +42,8 @@ const { metafile } = await build({
   logLevel: 'warning',
   metafile: true,
 });
+if (!isAscii(readFileSync('dist/cli.main.cjs')))
+  throw new Error('The launcher reads cli.main.cjs as ASCII: write other characters in patterns as \\u escapes');
 const page = await build({
   entryPoints: ['graph.ts', 'graph.css', 'timeline.ts', 'timeline.css'].map((name) => `client/webview/src/${name}`),
   outdir: 'dist',

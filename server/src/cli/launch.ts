@@ -9,7 +9,8 @@ const filename = join(import.meta.dirname, 'cli.main.cjs');
 /** Bytecode suits only the Node that made it. Any other compiles the source. */
 export const cachePath = join(import.meta.dirname, `cli.main.${process.version}-${process.arch}.cache`);
 
-export const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'utf8')}\n})`, {
+// The build sees to it that the source is ASCII, which is quicker to read.
+export const script = new Script(`(function (require, __dirname) {${readFileSync(filename, 'latin1')}\n})`, {
   filename,
   cachedData: existsSync(cachePath) ? readFileSync(cachePath) : undefined,
 });

@@ -9,8 +9,6 @@ import { editName, GpuValues, type Row, type TableFile } from './table-file.ts';
 export interface Availability {
   readonly encoding: Opcode | undefined;
   readonly latency: number;
-  /** All the GPUs that have it; undefined for the unknown opcode. */
-  readonly gpus: ReadonlySet<number> | undefined;
 }
 
 /** Decodes the sections on opcodes. */
@@ -19,12 +17,14 @@ export class OpcodeTable {
   readonly opcode: (name: string) => Opcode | undefined;
   private readonly file: TableFile;
   private readonly byGpu: GpuValues;
+  private readonly gpusByKey: (key: string) => ReadonlySet<number>;
   /** By opcode id. */
   private readonly availabilityKeys: string[] = [''];
 
   constructor(file: TableFile, registers: RegisterTable) {
     this.file = file;
     this.byGpu = new GpuValues(file);
+    this.gpusByKey = file.sharedDecoder('availability', (row) => this.byGpu.set(row.rest()[2]!));
     this.unknown = new Opcode(
       '',
       0,
@@ -69,14 +69,18 @@ export class OpcodeTable {
   }
 
   availability(opcode: Opcode, gpu: number): Availability {
-    if (opcode === this.unknown) return { encoding: undefined, latency: 0, gpus: undefined };
+    if (opcode === this.unknown) return { encoding: undefined, latency: 0 };
     const row = this.file.get('availability', this.availabilityKeys[opcode.id]!);
     const next = (section: string): string | undefined => this.byGpu.pick(this.file.get(section, row.text()), gpu);
     return {
       encoding: ifPresent(editName(opcode.name, next('encodings')), this.opcode),
       latency: Number(next('latencies') ?? 0),
-      gpus: this.byGpu.set(row.text()),
     };
+  }
+
+  /** All the GPUs that have it; undefined for the unknown opcode. Every opcode is asked this, and few their encoding. */
+  gpusOf(opcode: Opcode): ReadonlySet<number> | undefined {
+    return opcode === this.unknown ? undefined : this.gpusByKey(this.availabilityKeys[opcode.id]!);
   }
 }
 

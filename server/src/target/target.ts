@@ -159,9 +159,12 @@ export class Target {
    * not why, so a feature added by `mattr` counts as enough if all of those GPUs have that feature.
    */
   supports(opcode: Opcode): boolean {
-    const { gpus, encoding } = this.availability(opcode);
+    const gpus = this.tables.opcodes.gpusOf(opcode);
     if (!gpus || gpus.has(this.gpu)) return true;
-    return encoding !== undefined && this.addedFeatures.some((added) => this.tables.features.isCommonTo(gpus, added));
+    return (
+      this.encoding(opcode) !== undefined &&
+      this.addedFeatures.some((added) => this.tables.features.isCommonTo(gpus, added))
+    );
   }
 
   private availability(opcode: Opcode): Availability {

@@ -124,7 +124,9 @@ export class PrintedLineReader {
     for (let at = start; at <= end;) {
       const pieceEnd = indexBefore(text, COMMA, at, end);
       const piece = text.slice(at, pieceEnd);
-      let operand = pool.get(piece);
+      // Most virtual registers are defined once.
+      const isShared = pool !== this.results || piece.charCodeAt(0) !== 37;
+      let operand = isShared ? pool.get(piece) : undefined;
       let taken: MachineOperand | undefined;
       while (operand && operands.includes(operand)) operand = this.copies.get((taken = operand));
       if (!operand) {
@@ -132,7 +134,7 @@ export class PrintedLineReader {
         operand = syntax?.from === 0 ? this.bind(syntax) : undefined;
         if (!operand) return false;
         if (taken) this.copies.set(taken, operand);
-        else pool.set(piece, operand);
+        else if (isShared) pool.set(piece, operand);
       }
       operands.push(operand);
       at = pieceEnd + COMMA.length;

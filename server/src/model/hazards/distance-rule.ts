@@ -86,9 +86,10 @@ export function distanceRule(declaration: DistanceDeclaration): HazardRule {
   const find = (consumer: Step, context: HazardContext): Hazard | undefined => {
     let worst: Hazard | undefined;
     const uses = usesOf(consumer.operation, context);
+    if (uses.length === 0 || (isPlain && !mayLackDistance(parts, consumer, uses, context, consumer, 0, 0)))
+      return undefined;
     for (let index = 0; index < uses.length; index++) {
       const use = uses[index];
-      if (isPlain && !mayLackDistance(parts, consumer, use, context, consumer, consumer.previous, 0, 0)) continue;
       const probe = new DistanceProbe(parts, consumer.operation, use, context);
       const hit = negatives
         ? negatives.search(consumer, use!.register, probe, context)
@@ -132,47 +133,56 @@ const MOST_PREDECESSORS = 4;
 
 /**
  * Nearly every search finds nothing. This tells so at a fraction of the cost: it looks for any producer that is too near,
- * from `from` upwards, and ignores what would end a path. `inBlock` is any step of that block.
+ * from `start` upwards, and ignores what would end a path. At first `start` is the consumer, and is left out.
  */
 function mayLackDistance(
   parts: Parts,
   consumer: Step,
-  use: RegisterUse | undefined,
+  uses: readonly (RegisterUse | undefined)[],
   context: HazardContext,
-  inBlock: Step,
-  from: Step | undefined,
+  start: Step,
   distance: number,
   edges: number,
 ): boolean {
-  const { most, isProducer, producerOperands, needsOf } = parts;
-  const register = use?.register;
-  const written = register ? register.signature : 0;
-  const read = producerOperands ? written : 0;
-  let query: Query | undefined;
-  for (let step = from; step; step = step.previous) {
+  const { most } = parts;
+  let written = 0;
+  for (let index = 0; index < uses.length; index++) written |= uses[index]?.register.signature ?? 0;
+  const read = parts.producerOperands ? written : 0;
+  for (let step = edges === 0 ? start.previous : start; step; step = step.previous) {
     const { operation } = step;
-    if (!register || (operation.writeSignature & written) !== 0 || (operation.readSignature & read) !== 0) {
-      query ??= { consumer: consumer.operation, use, context };
-      if (
-        isProducer(operation, query, 0) &&
-        (!register ||
-          (producerOperands
-            ? overlapsAny(producerOperands(operation, query), register)
-            : operation.writesRegister(register))) &&
-        (!needsOf || needsOf(operation, query, 0) > distance)
-      )
-        return true;
+    if (uses === NO_REGISTER || (operation.writeSignature & written) !== 0 || (operation.readSignature & read) !== 0) {
+      for (let index = 0; index < uses.length; index++)
+        if (isTooNear(parts, operation, consumer, uses[index], context, distance)) return true;
     }
     distance += step.waitStates;
     if (distance >= most) return false;
   }
-  const { predecessors } = inBlock.anchor.block;
+  const { predecessors } = start.anchor.block;
   if (edges === MOST_EDGES || predecessors.length > MOST_PREDECESSORS) return true;
   for (let index = 0; index < predecessors.length; index++) {
     const last = context.timeline.last(predecessors[index]!);
-    if (!last || mayLackDistance(parts, consumer, use, context, last, last, distance, edges + 1)) return true;
+    if (!last || mayLackDistance(parts, consumer, uses, context, last, distance, edges + 1)) return true;
   }
   return false;
+}
+
+function isTooNear(
+  { isProducer, producerOperands, needsOf }: Parts,
+  producer: ParsedInstr,
+  consumer: Step,
+  use: RegisterUse | undefined,
+  context: HazardContext,
+  distance: number,
+): boolean {
+  if (use && !mayTouch(producer, use.register, producerOperands !== undefined)) return false;
+  const query = { consumer: consumer.operation, use, context };
+  if (!isProducer(producer, query, 0)) return false;
+  const overlaps =
+    !use ||
+    (producerOperands
+      ? overlapsAny(producerOperands(producer, query), use.register)
+      : producer.writesRegister(use.register));
+  return overlaps && (!needsOf || needsOf(producer, query, 0) > distance);
 }
 
 /** There is no consumer to ask about, so the instruction stands in for it. */

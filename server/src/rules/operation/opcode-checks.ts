@@ -12,17 +12,29 @@ interface Verifier {
 const MOST_PASSED = 1024;
 
 /** The checks that concern one opcode on one GPU, and the operands in which the `isPerOperand` ones found nothing. */
-export class OpcodeChecks<Check extends { readonly isPerOperand?: boolean }> {
+export class OpcodeChecks<Check extends { readonly isPerOperand?: boolean; readonly traits?: number }> {
   readonly all: readonly Check[];
-  /** All that is left to check in an instruction whose operands have each passed before. */
-  readonly notPerOperand: readonly Check[];
+  private readonly selections = new Map<number, readonly Check[]>();
   /** By position. */
   private readonly passed: readonly Set<unknown>[] | undefined;
 
   constructor(opcode: Opcode, checks: readonly Check[]) {
     this.all = checks;
-    this.notPerOperand = checks.filter(({ isPerOperand }) => !isPerOperand);
     this.passed = opcode.isVariadic ? undefined : opcode.operands.map(() => new Set());
+  }
+
+  /** Those that an instruction with these traits needs. */
+  select(traits: number, havePassed: boolean): readonly Check[] {
+    const key = traits * 2 + (havePassed ? 1 : 0);
+    return this.selections.get(key) ?? this.newSelection(key, traits, havePassed);
+  }
+
+  private newSelection(key: number, traits: number, havePassed: boolean): readonly Check[] {
+    const checks = this.all.filter(
+      (check) => (check.traits === undefined || (check.traits & traits) !== 0) && !(havePassed && check.isPerOperand),
+    );
+    this.selections.set(key, checks);
+    return checks;
   }
 
   havePassed(verifier: Verifier): boolean {

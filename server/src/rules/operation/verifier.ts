@@ -88,10 +88,9 @@ export class InstrVerifier {
       traitsOf(operation) | (operation.hasVirtualRegisters && this.hasRareRegister() ? Trait.rareRegister : 0);
     const own = this.checksOf(operation.opcode);
     const havePassed = own.havePassed(this);
-    const checks = havePassed ? own.notPerOperand : own.all;
+    const checks = own.select(traits, havePassed);
     for (let index = 0; index < checks.length; index++) {
       const check = (this.check = checks[index]!);
-      if (check.traits !== undefined && (check.traits & traits) === 0) continue;
       const before = this.problems;
       check.checkInstr(this);
       if (this.problems !== before && check.isStructural) break;

@@ -48,11 +48,12 @@ class ChecksByOpcode {
       }));
   }
 
-  readonly of = (opcode: Opcode): OpcodeChecks<InstrCheck> =>
-    (this.byOpcode[opcode.id] ??= new OpcodeChecks(
-      opcode,
-      this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true),
-    ));
+  readonly of = (opcode: Opcode): OpcodeChecks<InstrCheck> => (this.byOpcode[opcode.id] ??= this.select(opcode));
+
+  private select(opcode: Opcode): OpcodeChecks<InstrCheck> {
+    const checks = this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true);
+    return new OpcodeChecks(opcode, checks);
+  }
 }
 
 const cacheOf = perSubtarget(() => new InstrCache());

@@ -12,6 +12,7 @@ import {
   isValu,
   isVectorCompare,
   isVgpr,
+  only,
   operandNamed,
   sources,
   useOf,
@@ -44,7 +45,7 @@ distanceRule({
   recognizer: 'checkVALUHazards, getDstSelForwardingOperand',
   gpus: isGfx942OrLater,
   isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,
-  consumerOperands: (consumer) => [...consumer.reads, ...consumer.writes],
+  consumerOperands: (consumer) => consumer.reads.concat(consumer.writes),
   producer: 'a partial write of',
   isProducer: (operation, { context }) => operation.opcode.isInlineAsm || writesPart(operation, context),
   producerOperands: (operation): readonly PhysicalOperand[] =>
@@ -81,7 +82,7 @@ distanceRule({
 /** Reading either half of VCC waits for both. */
 function scalarInputs(consumer: ParsedInstr, { target }: HazardContext): readonly RegisterUse[] {
   const { vcc } = target.isa.special;
-  const scalars = consumer.sources.filter(isScalar);
+  const scalars = only(consumer.sources, isScalar);
   return consumer.readsRegister(vcc) ? [...scalars, useOf(consumer, vcc)] : scalars;
 }
 
