@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { bestMoveAt } from '../../server/src/ide/stall-move.ts';
 import { Baseline } from '../../server/src/workspace/baseline.ts';
 import { costOfDocument } from '../../server/src/workspace/cost.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { mir, open } from '../support/analyse.ts';
 import { costOfCase, openCase } from './support.ts';
 
@@ -11,9 +12,11 @@ const opcodesOf = (document) =>
 /** The opcodes after the move that is offered on the line with this text. */
 function moved(text: string, at: string, settings = {}) {
   const document = open(text, settings);
-  const move = bestMoveAt(
-    document,
-    document.source.lines.findLastIndex((line) => line.includes(at)),
+  const move = finish(
+    bestMoveAt(
+      document,
+      document.source.lines.findLastIndex((line) => line.includes(at)),
+    ),
   );
   if (move) document.source = document.source.applyEdits(move.edits);
   return (
@@ -30,7 +33,7 @@ describe('the move for a stall', () => {
     const baseline = new Baseline(document.source);
     const [sunk] = costOfDocument(document);
     const worst = sunk.loops[0].stalls.toSorted((a, b) => b.cycles - a.cycles)[0];
-    const move = bestMoveAt(document, worst.line - 1);
+    const move = finish(bestMoveAt(document, worst.line - 1));
     document.source = document.source.applyEdits(move.edits);
     const [after] = costOfDocument(document);
     const [from, to, original] = [sunk, after, costOfCase('triton/matmul-gfx942.txt')].map(

@@ -5,6 +5,7 @@ import { eventsOf, timingOf } from '../../server/src/model/cost/timing.ts';
 import { SourceText } from '../../server/src/text/source.ts';
 import { allLoopsOf, costOfDocument } from '../../server/src/workspace/cost.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { mir, open } from '../support/analyse.ts';
 import { costOf, costOfCase, openCase, readCase } from './support.ts';
 
@@ -22,7 +23,7 @@ const firstContext = (document) => document.contextOf(document.outline.functions
 /** For each instruction, its cycle, with the cause of its stall and the producer's index. */
 function issues(mcpu, lines, mattr?) {
   const context = firstContext(open(mir(lines.join('\n'), { mcpu, mattr }), LATENCIES));
-  return eventsOf(timingOf(context).block(context.fn.blocks[0])).map(({ start, issued, producer }) =>
+  return eventsOf(finish(finish(timingOf(context)).block(context.fn.blocks[0]))).map(({ start, issued, producer }) =>
     [start, issued.stall?.cause, producer?.index].join(' ').trim(),
   );
 }
@@ -100,7 +101,7 @@ describe('the timing model', () => {
   it("predicts the waits and NOPs that llc gives Triton's loops with its schedulers off", () => {
     const predicted = (name) => {
       const context = firstContext(openCase(name));
-      const { trip } = timingOf(context).loop(allLoopsOf(context.fn)[0]);
+      const { trip } = finish(finish(timingOf(context)).loop(allLoopsOf(context.fn)[0]));
       return stallsOf(trip.flatMap((run) => eventsOf(run))).flatMap(({ inserted }) =>
         inserted.map((each) => describeInserted(each, context.target)),
       );
@@ -115,7 +116,7 @@ describe('the timing model', () => {
     const document = open(loopOf(Array.from({ length: 500 }, (_, at) => group(at)).flat()), LATENCIES);
     const segments = () => {
       const context = firstContext(document);
-      return timingOf(context).block(context.fn.blocks[1]).segments;
+      return finish(finish(timingOf(context)).block(context.fn.blocks[1])).segments;
     };
     const before = new Set(segments());
     document.source = document.source.replaceLines(1000, 1001, `    S_NOP 3\n${document.source.lines[1000]}\n`);
@@ -137,6 +138,37 @@ describe('the timing model', () => {
       { seed: 1, numRuns: 6, endOnFailure: true },
     );
   });
+
+  // The longer one is timed without the estimate of allocation.
+  for (const groups of [100, 2010]) {
+    it(`gives the same after edits of ${4 * groups} instructions on virtual registers, some cut short`, () => {
+      const group = (at) => [
+        `%${3 * at + 1}:vgpr_32 = DS_READ_B32_gfx9 %0, 0, 0, implicit $exec`,
+        `%${3 * at + 2}:vgpr_32 = COPY %${3 * at + 1}`,
+        `%${3 * at + 3}:vgpr_32 = V_ADD_U32_e32 %${3 * at + 2}, %0, implicit $exec`,
+        `%wide:vreg_64 = COPY %pair`,
+      ];
+      const code = Array.from({ length: groups }, (_, at) => group(at)).flat();
+      const text = loopOf(['%0:vgpr_32 = COPY $vgpr0', '%pair:vreg_64 = COPY $vgpr2_vgpr3', ...code]);
+      const document = open(text, LATENCIES);
+      const edits = [
+        // The class of a register that every later segment names.
+        (old) => old.replace('%wide:vreg_64', '%wide:vreg_128'),
+        (old) => old.replace('%200, %0', '%2, %199').replace(/ +%100:.*\n/, ''),
+        (old) => old.replace('    %250:', '  bb.7:\n    %250:'),
+        (old) => old.replace('name: example', 'name: example\nregisters:\n  - { id: 0, class: vreg_1024 }'),
+      ];
+      costOfDocument(document);
+      for (const edit of edits.slice(0, groups > 100 ? 1 : undefined)) {
+        const edited = edit(document.source.toString());
+        document.source = SourceText.of(edited.replace('%7:vgpr_32', '%7:sreg_32'));
+        const steps = timingOf(firstContext(document));
+        for (let left = 6; left > 0; left--) steps.next();
+        document.source = SourceText.of(edited);
+        assert.deepEqual(costOfDocument(document), [costOf(edited, LATENCIES)]);
+      }
+    });
+  }
 
   it('is not loaded by a check', () => {
     const document = openCase('cost/av-registers.mir');

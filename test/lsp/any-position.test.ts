@@ -14,6 +14,7 @@ import { semanticTokens } from '../../server/src/ide/semantic-tokens.ts';
 import { functionWithBlocks, matchingSymbols, moduleSymbol } from '../../server/src/ide/symbols.ts';
 import { readExamples } from '../fixtures/format.mjs';
 import { comparePositions, rangeOn } from '../../server/src/text/source.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { open } from '../support/analyse.ts';
 import { NAMED } from './reading.ts';
 
@@ -84,13 +85,13 @@ function checkEverywhere(text: string, stride: number) {
     assert.ok(
       tokens.every((token, index) => index === 0 || comparePositions(tokens[index - 1]!.end, token.start) <= 0),
     );
-    const hints = inlayHints(document, placed, WHOLE, EVERY_HINT).map(({ position }) => ({
+    const hints = finish(inlayHints(document, placed, WHOLE, EVERY_HINT)).map(({ position }) => ({
       start: position,
       end: position,
     }));
     const lenses = lensPlacesOf(document, placed).map(({ range, header }) => ({
       range,
-      title: header === undefined ? functionLens(document, placed) : loopLens(document, placed, header),
+      title: header === undefined ? finish(functionLens(document, placed)) : finish(loopLens(document, placed, header)),
     }));
     answers.push(tokens, hints, lenses, peakOf(document, placed));
   }

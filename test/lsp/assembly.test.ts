@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { GET_ASSEMBLY, GET_GRAPH } from '@amdgpu-mir/shared';
 import { inlayHints } from '../../server/src/ide/inlay-hints.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { mir, open } from '../support/analyse.ts';
 import { at, placeOf, useServer } from './reading.ts';
 
@@ -110,7 +111,7 @@ describe('assembly in the editor', () => {
   it('has one pressure hint for a line, and a stall behind the counts', () => {
     const document = open(KERNEL.replace('\t.endm', '\ts_nop 0\n\t.endm'));
     const hintsOn = (line: number, settings) =>
-      inlayHints(document, document.outline.functions[0]!, { start: line, end: line + 1 }, settings).map(
+      finish(inlayHints(document, document.outline.functions[0]!, { start: line, end: line + 1 }, settings)).map(
         ({ position }) => position.character,
       );
     assert.deepEqual(hintsOn(12, { registerPressure: true }), [1]);

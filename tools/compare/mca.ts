@@ -8,6 +8,7 @@ import { eventsOf, timingOf, type Event } from '../../server/src/model/cost/timi
 import type { FunctionContext } from '../../server/src/rules/rule.ts';
 import { groupBy } from '../../server/src/support/group-by.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { outputOf, run } from '../llvm.mjs';
 import { releases } from '../tables/shipped.ts';
 import { finishedByLlc, openForLlc } from './llc-finish.ts';
@@ -58,7 +59,7 @@ function compare(path: string): { kind: string; gpu: string; text: string }[] {
   });
   return document.outline.functions.map((placed, at) => {
     const context = document.contextOf(placed);
-    const events = eventsOf(timingOf(context)!.block(context.fn.blocks[0]!), 0, RUN_LENGTH);
+    const events = eventsOf(finish(finish(timingOf(context))!.block(context.fn.blocks[0]!)), 0, RUN_LENGTH);
     const slot = context.target.generation < 10 ? 4 : 1;
     const ours = events.map(({ start, issued }) => (start - issued.cost.idle) / slot);
     const cycles = theirs[at]!.TimelineView.TimelineInfo.map(({ CycleIssued }) => CycleIssued);

@@ -9,6 +9,7 @@ import { occupancyLimitsOf } from '../../server/src/model/cost/resources.ts';
 import { Target } from '../../server/src/target/target.ts';
 import { resourcesIn } from '../../server/src/workspace/cost.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { llc, outputOf } from '../llvm.mjs';
 import { releases } from '../tables/shipped.ts';
 import { finishedByLlc, openForLlc } from './llc-finish.ts';
@@ -113,7 +114,7 @@ function compare(document: MirDocument): Verdict[] {
       return [];
     }
     const registers = { vgpr, agpr, sgpr };
-    const ours = resourcesIn(document, placed, context);
+    const ours = finish(resourcesIn(document, placed, context));
     const limits = occupancyLimitsOf(context)!;
     const waves = Number(
       field('Occupancy') ?? occupancyOf(target, limits, { registers, ldsSize: ours.ldsSize, ir }).waves,

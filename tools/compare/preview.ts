@@ -7,6 +7,7 @@ import type { FunctionContext } from '../../server/src/rules/rule.ts';
 import { isCounterWait } from '../../server/src/target/waitcnt.ts';
 import { allLoopsOf } from '../../server/src/workspace/cost.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { finishedByLlc, openForLlc } from './llc-finish.ts';
 
 type Figures = Record<'waits' | 'waitStates' | 'loopCycles', number[]>;
@@ -45,14 +46,14 @@ function report(key: keyof Figures, title: string): void {
 /** Without the waits at the function's start, which wait for a caller's accesses. */
 function figuresOf(context: FunctionContext): Figures {
   const { fn, target } = context;
-  const timing = timingOf(context)!;
-  const all = fn.blocks.flatMap((block) => eventsOf(timing.block(block))).map(({ issued }) => issued.operation);
+  const timing = finish(timingOf(context))!;
+  const all = fn.blocks.flatMap((block) => eventsOf(finish(timing.block(block)))).map(({ issued }) => issued.operation);
   const code = all.slice(all.findIndex(({ opcode }) => !isCounterWait(opcode)));
   return {
     waits: [code.filter(({ opcode }) => isCounterWait(opcode)).length],
     waitStates: [code.reduce((sum, each) => sum + (isNop(each.opcode) ? waitStatesOf(each, target) : 0), 0)],
     loopCycles: allLoopsOf(fn)
-      .map((loop) => timing.loop(loop).cycles)
+      .map((loop) => finish(timing.loop(loop)).cycles)
       .sort((a, b) => a - b),
   };
 }

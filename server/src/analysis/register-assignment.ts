@@ -2,25 +2,28 @@
 // to the first that is free, but never evicts or splits.
 import type { IrFunction } from '../ir/module.ts';
 import { calleeSavedMaskOf, isEntryFunction } from '../mir/calling-convention.ts';
-import type { MachineFunction } from '../mir/machine-function.ts';
+import { instructionsWith, type MachineFunction } from '../mir/machine-function.ts';
 import type { MachineOperand } from '../mir/operand.ts';
 import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
-import { partitionPoint } from '../support/partition-point.ts';
+import { forEachInSteps, type Steps } from '../support/in-steps.ts';
+import { countUpTo } from '../support/partition-point.ts';
+import { commonEnds } from '../text/line-list.ts';
 import type { Isa } from '../target/isa.ts';
-import { bitsOfRange } from '../target/reg-units.ts';
 import type { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
 import { bitsOfRegister } from './lanes.ts';
-import { LiveRanges, type LiveRange } from './live-ranges.ts';
+import { DWORDS_PER_WORD, firstDwordOf, LiveRanges, NO_PIECE } from './live-ranges.ts';
+import { LiveRegMatrix } from './live-reg-matrix.ts';
+import { livenessOf } from './liveness.ts';
 import { loopsOf } from './loops.ts';
 import { FAMILIES } from './pressure.ts';
 import { ReservedRegisters } from './reserved-registers.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
 
 export interface Assignment {
-  /** By name. One that is never live, or for which no register is free, is missing. */
-  readonly registers: ReadonlyMap<string, Register>;
+  /** By the virtual register's id. One that is never live, or for which no register is free, is missing. */
+  readonly registers: readonly (Register | undefined)[];
   /** Where VGPRs that found no place would wait. */
   readonly spilledToAgprs: readonly Register[];
   /** Some register found no place, so llc will split or spill. */
@@ -31,6 +34,7 @@ interface AllocationOrder {
   readonly registers: readonly Register[];
   /** The same ones, by first unit. */
   readonly byUnit: ReadonlyMap<number, Register>;
+  readonly dwords: number;
   /** The class's AllocationPriority. */
   readonly priority: number;
 }
@@ -38,19 +42,19 @@ interface AllocationOrder {
 interface Interval {
   readonly register: VirtualRegister;
   readonly order: AllocationOrder;
-  /** For each dword. */
-  readonly ranges: readonly LiveRange[];
   readonly priority: number;
 }
 
 /** The register of a copy's other operand, less `offset` units, would make the copy an identity. */
 interface Hint {
-  readonly other: string | Register;
+  /** A virtual register's id, or a physical register. */
+  readonly other: number | Register;
   readonly offset: number;
   readonly weight: number;
 }
 
-const NO_RANGE: LiveRange = [];
+const NO_ASSIGNMENT: Assignment = { registers: [], spilledToAgprs: [], isOverBudget: false };
+const NO_HINTS: readonly Hint[] = [];
 /** Classes of this many dwords or more have GlobalPriority. */
 const WIDE_TUPLE = 16;
 const LOOP_WEIGHT = 8;
@@ -61,44 +65,58 @@ export class RegisterAssigner {
   private readonly ir: IrFunction | undefined;
   private readonly orders = new Map<string, AllocationOrder>();
   private reserved: ReservedRegisters | undefined;
-  private last: { fn: MachineFunction; assignment: Assignment } | undefined;
+  private last: { inputs: readonly object[]; version: number; assignment: Assignment } | undefined;
+  private readonly byClass = new Map<string, AllocationOrder>();
+  /** By dword of the register in hand: the slots at which it is live. */
+  private readonly lengths = new Int32Array(2 * DWORDS_PER_WORD);
 
   constructor(target: Target, ir: IrFunction | undefined) {
     this.target = target;
     this.ir = ir;
   }
 
-  assignmentOf(fn: MachineFunction): Assignment {
-    if (this.last?.fn !== fn) this.last = { fn, assignment: this.assign(fn) };
-    return this.last.assignment;
+  /** An edit that changes no instruction, edge or class keeps it. Any other may move every register. */
+  *assignmentOf(fn: MachineFunction): Steps<Assignment> {
+    if (!fn.hasVirtualRegisters) return NO_ASSIGNMENT;
+    const [registers, liveness] = [virtualRegistersOf(fn), livenessOf(fn)];
+    const inputs = [registers, fn.shape, ...fn.blocks.flatMap((block) => [block, ...liveness.effectsOf(block)])];
+    const { last } = this;
+    const isSame = last?.inputs.length === inputs.length && commonEnds(last.inputs, inputs).prefix === inputs.length;
+    const isKept = isSame && registers.changedSince(last.version).length === 0;
+    const assignment = isKept ? last.assignment : yield* this.assign(fn);
+    this.last = { inputs, version: registers.version, assignment };
+    return assignment;
   }
 
-  private assign(fn: MachineFunction): Assignment {
-    const registers = new Map<string, Register>();
+  private *assign(fn: MachineFunction): Steps<Assignment> {
+    const virtual = virtualRegistersOf(fn);
+    const registers = Array.from<Register | undefined>({ length: virtual.idCount });
     const spilledToAgprs: Register[] = [];
-    if (!fn.hasVirtualRegisters) return { registers, spilledToAgprs, isOverBudget: false };
-    const live = new LiveRanges(fn);
+    const live = yield* LiveRanges.of(fn);
     const matrix = new LiveRegMatrix(fn, live);
     const hints = hintsOf(fn);
-    const intervals = virtualRegistersOf(fn)
-      .values()
-      .flatMap((register) => this.intervalOf(fn, register, live, hints) ?? []);
+    const intervals: Interval[] = [];
+    yield* forEachInSteps(registers, (_, id) => {
+      const interval = this.intervalOf(fn, virtual.byId(id)!, live, hints.get(id) ?? NO_HINTS);
+      if (interval) intervals.push(interval);
+    });
+    intervals.sort((a, b) => b.priority - a.priority || virtual.compare(a.register, b.register));
     let isOverBudget = false;
-    for (const { register, order, ranges } of intervals.sort((a, b) => b.priority - a.priority)) {
-      const isFree = (candidate: Register | undefined): boolean => !!candidate && matrix.isFree(candidate, ranges);
-      const hinted = (hints.get(register.name) ?? []).map(({ other, offset }) => {
-        const partner = typeof other === 'string' ? registers.get(other) : other;
+    yield* forEachInSteps(intervals, ({ register: { id }, order }) => {
+      const key = live.lanes.firstKeyOf(id);
+      const isFree = (candidate: Register | undefined): boolean =>
+        !!candidate && matrix.isFree(key, candidate.firstUnit);
+      const hinted = hints.get(id)?.map(({ other, offset }) => {
+        const partner = typeof other === 'number' ? registers[other] : other;
         return partner && order.byUnit.get(partner.firstUnit - offset);
       });
-      const chosen = hinted.find(isFree) ?? order.registers.find(isFree);
+      const chosen = (registers[id] = hinted?.find(isFree) ?? order.registers.find(isFree));
       isOverBudget ||= !chosen;
       const isVgpr = order.registers[0]?.file === 'vgpr';
-      const taken = chosen ?? (isVgpr ? this.orderOf(fn, 'agpr', ranges.length).registers.find(isFree) : undefined);
-      if (!taken) continue;
-      if (chosen) registers.set(register.name, chosen);
-      else spilledToAgprs.push(taken);
-      ranges.forEach((range, dword) => matrix.occupy((taken.firstUnit >> 1) + dword, range));
-    }
+      const taken = chosen ?? (isVgpr ? this.orderOf(fn, 'agpr', order.dwords).registers.find(isFree) : undefined);
+      if (taken && !chosen) spilledToAgprs.push(taken);
+      if (taken) matrix.assign(key, taken.firstUnit);
+    });
     return { registers, spilledToAgprs, isOverBudget };
   }
 
@@ -106,33 +124,40 @@ export class RegisterAssigner {
   private intervalOf(
     fn: MachineFunction,
     register: VirtualRegister,
-    live: LiveRanges,
-    hints: ReadonlyMap<string, readonly Hint[]>,
+    { lanes, firstPiece, next, dwords, starts, ends, blockStarts }: LiveRanges,
+    hints: readonly Hint[],
   ): Interval | undefined {
-    const dwords = Math.min(32, Math.ceil((bitsOfRegister(fn.isa, register) || 32) / 32));
-    const ranges: LiveRange[] = [];
-    let [first, end, size] = [Infinity, 0, 0];
-    for (let dword = 0; dword < dwords; dword++) {
-      const range = live.byDword.get(live.firstDwordOfVirtual(register) + dword) ?? NO_RANGE;
-      let length = 0;
-      for (let at = 0; at < range.length; at += 2) {
-        first = Math.min(first, range[at]!);
-        end = Math.max(end, range[at + 1]!);
-        length += range[at + 1]! - range[at]!;
+    const key = lanes.firstKeyOf(register.id);
+    if (firstPiece[key] === NO_PIECE && firstPiece[key + 1] === NO_PIECE) return undefined;
+    const order = this.orderOfRegister(fn, register);
+    const { lengths } = this;
+    let first = blockStarts[blockStarts.length - 1]!;
+    let end = 0;
+    for (let word = 0; word < 2; word++) {
+      for (let piece = firstPiece[key + word]!; piece !== NO_PIECE; piece = next[piece]!) {
+        first = Math.min(first, starts[piece]!);
+        end = Math.max(end, ends[piece]!);
+        for (let left = dwords[piece]!; left !== 0; left &= left - 1)
+          lengths[word * DWORDS_PER_WORD + firstDwordOf(left)]! += ends[piece]! - starts[piece]!;
       }
-      size = Math.max(size, length);
-      ranges.push(range);
     }
+    let size = 0;
+    for (let dword = 0; dword < order.dwords; lengths[dword++] = 0) size = Math.max(size, lengths[dword]!);
     if (size === 0) return undefined;
-    const order = this.orderOf(fn, register.className ?? '_', dwords);
-    const { blockStarts } = live;
-    const next = partitionPoint(blockStarts, (start) => start <= first);
-    const isInOneBlock = first > blockStarts[next - 1]! && end < blockStarts[next]!;
-    const isGlobal = !isInOneBlock || dwords >= WIDE_TUPLE || size > 4 * order.registers.length;
-    const hasPreference = typeof hints.get(register.name)?.[0]?.other === 'object';
+    const below = countUpTo(blockStarts, first);
+    const isInOneBlock = first > blockStarts[below - 1]! && end < blockStarts[below]!;
+    const isGlobal = !isInOneBlock || order.dwords >= WIDE_TUPLE || size > 4 * order.registers.length;
+    const hasPreference = typeof hints[0]?.other === 'object';
     const rank = (Number(hasPreference) * 32 + order.priority) * 2 + Number(isGlobal);
-    const own = !isGlobal ? blockStarts.at(-1)! - first : isInOneBlock ? end - first : size;
-    return { register, order, ranges, priority: rank * 2 ** 32 + own };
+    const own = !isGlobal ? blockStarts[blockStarts.length - 1]! - first : isInOneBlock ? end - first : size;
+    return { register, order, priority: rank * 2 ** 32 + own };
+  }
+
+  private orderOfRegister(fn: MachineFunction, register: VirtualRegister): AllocationOrder {
+    const { className = '_', type } = register;
+    return getOrCreate(this.byClass, type ? `${className} ${type}` : className, () =>
+      this.orderOf(fn, className, Math.min(32, Math.ceil((bitsOfRegister(fn.isa, register) || 32) / 32))),
+    );
   }
 
   /** VGPRs come before AGPRs, and callee-saved registers last. A generic register goes by its bank. */
@@ -155,7 +180,7 @@ export class RegisterAssigner {
       const registers = [...usable.filter((each) => !isSaved(each)), ...usable.filter(isSaved)];
       const isOfBothFiles = found?.hasVGPRs && found.hasAGPRs;
       const priority = (dwords > WIDE_TUPLE ? 15 : Math.min(dwords - 1, 14)) + (isOfBothFiles ? 0 : 16);
-      return { registers, byUnit: new Map(registers.map((each) => [each.firstUnit, each])), priority };
+      return { registers, byUnit: new Map(registers.map((each) => [each.firstUnit, each])), dwords, priority };
     });
   }
 }
@@ -169,63 +194,25 @@ function tuplesOf(isa: Isa, family: string, dwords: number): Register[] {
   return tuples;
 }
 
-/** For each physical dword, a bit for each slot at which it is taken. */
-class LiveRegMatrix {
-  private readonly rows: (Int32Array | undefined)[] = [];
-  private readonly width: number;
-
-  constructor(fn: MachineFunction, live: LiveRanges) {
-    this.width = (live.blockStarts.at(-1)! >> 5) + 1;
-    const { unitCount } = fn.isa;
-    for (const [dword, range] of live.byDword) if (2 * dword < unitCount) this.occupy(dword, range);
-    // What a call clobbers is taken between its reads and the next instruction.
-    fn.instructions.forEach(({ operation: { mask } }, index) => {
-      for (let unit = 0; mask && unit < unitCount; unit += 2)
-        if (!mask.preservesDwordAt(unit)) this.occupy(unit >> 1, [2 * index + 1, 2 * index + 2]);
-    });
-  }
-
-  isFree({ firstUnit }: Register, ranges: readonly LiveRange[]): boolean {
-    for (let dword = 0; dword < ranges.length; dword++) {
-      const [row, range] = [this.rows[(firstUnit >> 1) + dword], ranges[dword]!];
-      for (let at = 0; row && at < range.length; at += 2) {
-        const first = range[at]!;
-        const end = range[at + 1]!;
-        for (let key = first >> 5; first < end && key << 5 < end; key++)
-          if (row[key]! & bitsOfRange(key, first, end)) return false;
-      }
-    }
-    return true;
-  }
-
-  occupy(dword: number, range: LiveRange): void {
-    const row = (this.rows[dword] ??= new Int32Array(this.width));
-    for (let at = 0; at < range.length; at += 2) {
-      const first = range[at]!;
-      const end = range[at + 1]!;
-      for (let key = first >> 5; first < end && key << 5 < end; key++) row[key]! |= bitsOfRange(key, first, end);
-    }
-  }
-}
-
 /** The physical hints first, then those of the copies that run most often. */
-function hintsOf(fn: MachineFunction): Map<string, Hint[]> {
-  const hints = new Map<string, Hint[]>();
-  for (const { operation, block } of fn.instructions) {
+function hintsOf(fn: MachineFunction): Map<number, Hint[]> {
+  const hints = new Map<number, Hint[]>();
+  const idOf = (name: string): number => virtualRegistersOf(fn).get(name)!.id;
+  for (const { operation, block } of instructionsWith(fn, ({ name }) => name === 'COPY')) {
     const copy = copyOf(fn.isa, operation);
     if (!copy) continue;
     const weight = LOOP_WEIGHT ** (loopsOf(fn).get(block)?.depth ?? 0);
     for (const [own, other] of [copy, [copy[1], copy[0]] as const]) {
       // llc takes a hint from a virtual register only for the same part of both.
       if (typeof own.register !== 'string' || (typeof other.register === 'string' && own.part !== other.part)) continue;
-      getOrCreate(hints, own.register, () => []).push({
-        other: other.register,
+      getOrCreate(hints, idOf(own.register), () => []).push({
+        other: typeof other.register === 'string' ? idOf(other.register) : other.register,
         offset: own.offset - other.offset,
         weight,
       });
     }
   }
-  const isPhysical = ({ other }: Hint): number => Number(typeof other !== 'string');
+  const isPhysical = ({ other }: Hint): number => Number(typeof other !== 'number');
   for (const list of hints.values()) list.sort((a, b) => isPhysical(b) - isPhysical(a) || b.weight - a.weight);
   return hints;
 }

@@ -1,8 +1,8 @@
 // The registers that a function takes, as AMDGPUResourceUsageAnalysis counts them: up to the highest that it names.
-import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
+import type { MachineFunction } from '../mir/machine-function.ts';
+import { perSegment } from '../mir/per-segment.ts';
 import type { Register } from '../target/register.ts';
 import type { Target } from '../target/target.ts';
-import type { BlockCache } from './check-cache.ts';
 
 /** The return address is in s[30:31]. */
 const RETURN_ADDRESS_END = 32;
@@ -43,13 +43,16 @@ export class ResourceUsage {
 }
 
 /** Of its own physical registers, without those of its callees. */
-export function resourceUsageOf(fn: MachineFunction, cache: BlockCache<ResourceUsage>): ResourceUsage {
-  return fn.blocks.reduce((all, block) => all.add(cache.get(fn, block, usageOfBlock)), new ResourceUsage());
+export function resourceUsageOf(fn: MachineFunction): ResourceUsage {
+  const usage = new ResourceUsage();
+  for (const block of fn.blocks) for (const segment of block.segments) usage.add(usageOfSegment(block, segment));
+  return usage;
 }
 
-function usageOfBlock({ instructions }: MachineBasicBlock): ResourceUsage {
+const usageOfSegment = perSegment((operations) => {
   const usage = new ResourceUsage();
-  for (const { operation, opcode } of instructions) {
+  for (const operation of operations) {
+    const { opcode } = operation;
     if (opcode.isDebug) continue;
     for (const operand of operation.operands) {
       if (operand.kind !== 'physical') continue;
@@ -64,4 +67,4 @@ function usageOfBlock({ instructions }: MachineBasicBlock): ResourceUsage {
       usage.callees.add(operation.explicit.flatMap((each) => (each.kind === 'global' ? each.name.text : []))[0]);
   }
   return usage;
-}
+});

@@ -7,6 +7,7 @@ import type { Resources } from '../model/cost/resources.ts';
 import { timingOf, type LoopTiming } from '../model/cost/timing.ts';
 import { isNop, waitStatesOf } from '../model/hazards/timeline.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import type { Steps } from '../support/in-steps.ts';
 import { counted } from '../support/wording.ts';
 import { isVectorNop } from '../target/opcode-lists.ts';
 import { rangeOn, shiftRange, type Range } from '../text/source.ts';
@@ -38,15 +39,17 @@ export function lensPlacesOf(document: MirDocument, placed: PlacedFunction): Len
   ];
 }
 
-export function functionLens(document: MirDocument, placed: PlacedFunction, baseline?: MirDocument): string {
+export function* functionLens(document: MirDocument, placed: PlacedFunction, baseline?: MirDocument): Steps<string> {
   const context = document.contextOf(placed);
   const { fn } = context;
   const old = versionIn(baseline, document, placed);
-  const gpus = contextsOf(document, placed).map((each) => ({
-    target: each.target,
-    now: resourcesIn(document, placed, each),
-    before: resourcesOn(old, each),
-  }));
+  const gpus = [];
+  for (const each of contextsOf(document, placed))
+    gpus.push({
+      target: each.target,
+      now: yield* resourcesIn(document, placed, each),
+      before: yield* resourcesOn(old, each),
+    });
   const [first] = gpus;
   const parts = [
     first
@@ -69,20 +72,22 @@ export function functionLens(document: MirDocument, placed: PlacedFunction, base
 }
 
 /** For the function's first GPU. Empty when the block is no longer a loop's header. */
-export function loopLens(
+export function* loopLens(
   document: MirDocument,
   placed: PlacedFunction,
   header: number,
   baseline?: MirDocument,
-): string {
+): Steps<string> {
   const context = document.contextOf(placed);
   const name = context.fn.blocks[header]?.name;
-  const now = loopNamed(context, name);
+  const now = yield* loopNamed(context, name);
   if (!now) return '';
   const old = versionIn(baseline, document, placed);
-  const before = old && loopNamed(old.document.contextOf(old.placed), name);
-  const waves = before && resourcesIn(document, placed, context).occupancy?.waves;
-  const occupancy = waves ? `, occupancy ${describeChange(resourcesOn(old, context)?.occupancy?.waves, waves)}` : '';
+  const before = old && (yield* loopNamed(old.document.contextOf(old.placed), name));
+  const waves = before && (yield* resourcesIn(document, placed, context)).occupancy?.waves;
+  const occupancy = waves
+    ? `, occupancy ${describeChange((yield* resourcesOn(old, context))?.occupancy?.waves, waves)}`
+    : '';
   const parts = [
     `Model: ${describeChange(before?.cycles, now.cycles)} cycles${occupancy}`,
     describeShares(now),
@@ -100,10 +105,12 @@ export function peakOf(document: MirDocument, placed: PlacedFunction): Range | u
   return rangeOn(placed.start + peakLine, { start: column, end: column });
 }
 
-function loopNamed(context: FunctionContext, name: string | undefined): LoopTiming | undefined {
+function* loopNamed(context: FunctionContext, name: string | undefined): Steps<LoopTiming | undefined> {
   const header = context.fn.blocks.find((block) => block.name === name);
   const loop = header && loopsOf(context.fn).get(header);
-  return loop?.header === header && loop ? timingOf(context)?.loop(loop) : undefined;
+  if (!loop || loop.header !== header) return undefined;
+  const timing = yield* timingOf(context);
+  return timing && (yield* timing.loop(loop));
 }
 
 /** Functions of one name are paired in their order, as by `diff`. */
@@ -119,10 +126,10 @@ function versionIn(
   return old && { document: baseline, placed: old };
 }
 
-function resourcesOn(version: Version | undefined, { target }: FunctionContext): Resources | undefined {
+function* resourcesOn(version: Version | undefined, { target }: FunctionContext): Steps<Resources | undefined> {
   const context =
     version && contextsOf(version.document, version.placed).find((each) => each.target.name === target.name);
-  return context && resourcesIn(version.document, version.placed, context);
+  return context && (yield* resourcesIn(version.document, version.placed, context));
 }
 
 function named({ vgpr, agpr, sgpr }: RegisterCounts): Record<'vgprs' | 'agprs' | 'sgprs', number> {

@@ -6,6 +6,7 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { RegisterCounts } from '../mir/register-budget.ts';
 import type { Decoded } from '../target/immediates/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
@@ -28,19 +29,19 @@ interface Hint extends Omit<InlayHint, 'position'> {
 const FIGURE_SPACE = '\u2007';
 
 /** `lines` counts within the file. */
-export function inlayHints(
+export function* inlayHints(
   document: MirDocument,
   placed: PlacedFunction,
   lines: LineRange,
   settings: InlayHintSettings,
-): InlayHint[] {
+): Steps<InlayHint[]> {
   const context = document.contextOf(placed);
   const [from, to] = [lines.start - placed.start, lines.end - placed.start];
   // Assembly spells its operands out.
   const hints = (context.fn.info.isAssembly ? [] : instructionsBetween(context.fn, from, to)).flatMap(
     ({ line, operation }) => hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
   );
-  const stalls = settings.stalls ? stallHints(context, placed.start, from, to) : [];
+  const stalls = settings.stalls ? yield* stallHints(context, placed.start, from, to) : [];
   return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])
     .concat(
       hints,

@@ -4,6 +4,7 @@ import { eventsOf, timingOf } from '../model/cost/timing.ts';
 import { isNop } from '../model/hazards/timeline.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import { groupBy } from '../support/group-by.ts';
+import type { Steps } from '../support/in-steps.ts';
 import { instructionsBetween } from './cursor.ts';
 
 export interface StallHint {
@@ -17,15 +18,15 @@ export interface StallHint {
 const SHORTEST_SHOWN = 16;
 
 /** For the function's lines from `first` up to `end`; `start` is its line in the file. They stand after the opcode. */
-export function stallHints(context: FunctionContext, start: number, first: number, end: number): StallHint[] {
+export function* stallHints(context: FunctionContext, start: number, first: number, end: number): Steps<StallHint[]> {
   const { fn, target } = context;
   const shown = instructionsBetween(fn, first, end);
-  const timing = shown.length > 0 ? timingOf(context) : undefined;
+  const timing = shown.length > 0 ? yield* timingOf(context) : undefined;
   if (!timing) return [];
-  const stalls = [...groupBy(shown, ({ block }) => block)].flatMap(([block, own]) =>
-    stallsOf(eventsOf(timing.block(block), own[0]!.index, own.at(-1)!.index + 1)),
-  );
-  return stalls.flatMap((stall) => {
+  const stalls = [];
+  for (const [block, own] of groupBy(shown, ({ block }) => block))
+    stalls.push(stallsOf(eventsOf(yield* timing.block(block), own[0]!.index, own.at(-1)!.index + 1)));
+  return stalls.flat().flatMap((stall) => {
     const { instruction, cycles } = stall;
     // After allocation, a diagnostic names what is missing.
     const inserted = fn.hasVirtualRegisters ? stall.inserted.map((each) => describeInserted(each, target)) : [];

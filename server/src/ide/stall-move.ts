@@ -8,6 +8,7 @@ import { LARGE_FUNCTION } from '../model/cost/context.ts';
 import { hoistsFor, type Hoist } from '../model/cost/moves.ts';
 import { stallsOf } from '../model/cost/stalls.ts';
 import { eventsOf, timingOf } from '../model/cost/timing.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { TextEdit } from '../text/source.ts';
 import { Baseline } from '../workspace/baseline.ts';
 import { contextsOf, resourcesIn } from '../workspace/cost.ts';
@@ -36,7 +37,7 @@ const MOST_DIFFS = 4;
  * Undefined when the line does not stall, or no move gains cycles and keeps both the occupancy and `diff` clean.
  * In a large function the search takes seconds, so it runs there only if the user `hasAsked` for refactorings.
  */
-export function bestMoveAt(document: MirDocument, line: number, hasAsked = true): StallMove | undefined {
+export function* bestMoveAt(document: MirDocument, line: number, hasAsked = true): Steps<StallMove | undefined> {
   // Choosing may read the file again, so it comes before anything is taken from it.
   document.chooseRelease();
   const placed = document.functionAt(line);
@@ -46,27 +47,28 @@ export function bestMoveAt(document: MirDocument, line: number, hasAsked = true)
   if (!hasAsked && fn.instructions.length > LARGE_FUNCTION) return undefined;
   const here = instructionsBetween(fn, line - placed.start, line - placed.start + 1);
   const block = here[0]?.block;
-  const timing = block && timingOf(context);
+  const timing = block && (yield* timingOf(context));
   if (!timing) return undefined;
-  const events = eventsOf(timing.block(block));
+  const events = eventsOf(yield* timing.block(block));
   const stall = stallsOf(events).find(({ instruction, cycles }) => cycles > 0 && here.includes(instruction));
   if (!stall) return undefined;
   const canMove = (each: MachineInstr): boolean => !isBundled(each) && hasOwnLine(fn, each);
   const hoists = hoistsFor(stall, events, new DependenceGraph(block, context), canMove);
 
   const { source } = document;
-  const copy = new Baseline(source).readLike(document);
+  const copy = document.fork();
   // What the user chose not to see must still hold a move back.
   copy.settings = { ...document.settings, only: [], severity: {} };
   const position = document.outline.functions.indexOf(placed);
-  const before = scoreOf(document, position, block.index);
-  const gains = hoists
-    .slice(0, Math.max(FEWEST_CANDIDATES, INSTRUCTIONS_TO_TIME / fn.instructions.length))
-    .map((hoist) => {
-      const edits = source.placeEdits(editsOf(fn, hoist), placed.start);
-      copy.source = source.applyEdits(edits);
-      return { hoist, edits, edited: copy.source, ...scoreOf(copy, position, block.index) };
-    })
+  const before = yield* scoreOf(document, position, block.index);
+  const timed = [];
+  for (const hoist of hoists.slice(0, Math.max(FEWEST_CANDIDATES, INSTRUCTIONS_TO_TIME / fn.instructions.length))) {
+    yield;
+    const edits = source.placeEdits(editsOf(fn, hoist), placed.start);
+    copy.source = source.applyEdits(edits);
+    timed.push({ hoist, edits, edited: copy.source, ...(yield* scoreOf(copy, position, block.index)) });
+  }
+  const gains = timed
     .filter(({ cycles, waves }) => cycles < before.cycles && waves.every((count, gpu) => count >= before.waves[gpu]!))
     .sort(
       (a, b) =>
@@ -76,10 +78,11 @@ export function bestMoveAt(document: MirDocument, line: number, hasAsked = true)
     );
   // The graph knows nothing of hazards, which a move in finished code can expose.
   const baseline = new Baseline(source);
-  const best = gains.slice(0, MOST_DIFFS).find(({ edited }) => {
-    copy.source = edited;
-    return baseline.diff(copy).length === 0;
-  });
+  let best: (typeof gains)[number] | undefined;
+  for (let at = 0; !best && at < Math.min(gains.length, MOST_DIFFS); at++) {
+    copy.source = gains[at]!.edited;
+    if ((yield* baseline.diffInSteps(copy)).length === 0) best = gains[at];
+  }
   if (!best) return undefined;
   const { moved, anchor } = best.hoist;
   const what = moved.length === 1 ? moved[0]!.operation.opcodeWord.text : `${moved.length} instructions`;
@@ -87,16 +90,17 @@ export function bestMoveAt(document: MirDocument, line: number, hasAsked = true)
   return { title, edits: best.edits };
 }
 
-function scoreOf(document: MirDocument, position: number, blockIndex: number): Score {
+function* scoreOf(document: MirDocument, position: number, blockIndex: number): Steps<Score> {
   const placed = document.outline.functions[position]!;
   const context = document.contextOf(placed);
-  const timing = timingOf(context)!;
+  const timing = (yield* timingOf(context))!;
   const block = context.fn.blocks[blockIndex]!;
-  const waves = contextsOf(document, placed).map((each) => {
-    const { occupancy, maySpill } = resourcesIn(document, placed, each);
-    return maySpill ? 0 : (occupancy?.waves ?? 0);
-  });
-  return { cycles: (timing.loopThrough(block) ?? timing.block(block)).cycles, waves };
+  const waves: number[] = [];
+  for (const each of contextsOf(document, placed)) {
+    const { occupancy, maySpill } = yield* resourcesIn(document, placed, each);
+    waves.push(maySpill ? 0 : (occupancy?.waves ?? 0));
+  }
+  return { cycles: ((yield* timing.loopThrough(block)) ?? (yield* timing.block(block))).cycles, waves };
 }
 
 function editsOf(fn: MachineFunction, { moved, anchor }: Hoist): TextEdit[] {

@@ -7,26 +7,27 @@ import { eventsOf, sumOf, timingOf, type BlockRun, type Event } from '../model/c
 import type { FunctionContext } from '../rules/rule.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { describeShares } from '../workspace/cost-wording.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { MirDocument } from '../workspace/document.ts';
 
 /** In instructions. A longer block or trip is shown in parts, which overlap by half. */
 const MOST_SHOWN = 600;
 
-export function timelineAt(document: MirDocument, line: number): Timeline | null {
+export function* timelineAt(document: MirDocument, line: number): Steps<Timeline | null> {
   const placed = document.functionAt(line);
   const context = placed && document.contextOf(placed);
   const ownLine = line - (placed?.start ?? 0);
   const block = context?.fn.blocks[firstFrom(context.fn.blocks, ownLine + 1) - 1];
   if (!placed || !context || !block) return null;
-  const timing = timingOf(context);
+  const timing = yield* timingOf(context);
   if (!timing) {
     const summary = context.hasGpu
       ? 'Cycles are not modelled before instruction selection.'
       : 'Choose a GPU to see the timeline.';
     return { title: context.fn.name, summary, issues: [] };
   }
-  const loop = timing.loopThrough(block);
-  const runs = loop?.trip ?? [timing.block(block)];
+  const loop = yield* timing.loopThrough(block);
+  const runs = loop?.trip ?? [yield* timing.block(block)];
   const lengthOf = (some: readonly BlockRun[]): number =>
     some.reduce((sum, run) => sum + run.block.instructions.length, 0);
   const length = lengthOf(runs);

@@ -16,7 +16,7 @@ export interface Feature {
   /** Adds handlers to the connection, and gives the capabilities that they stand for. */
   register?(session: Session): ServerCapabilities | void;
   /** Runs whenever the cursor moves, so leave the work to `Action.edits`. */
-  codeActions?(request: ActionRequest, session: Session): readonly Action[];
+  codeActions?(request: ActionRequest, session: Session): readonly Action[] | Promise<readonly Action[]>;
   /** For `workspace/executeCommand`, by name. The first argument of each is a file's URI; it gets the others. */
   readonly commands?: Readonly<
     Record<string, (document: OpenDocument, session: Session, ...rest: unknown[]) => unknown>
@@ -39,6 +39,7 @@ export interface ActionRequest {
   readonly only: readonly string[] | undefined;
   /** The cursor moved; the user did not ask. Any action then lights the editor's bulb. */
   readonly isAutomatic: boolean;
+  readonly token: CancellationToken;
 }
 
 export interface Action extends Pick<CodeAction, 'title' | 'diagnostics' | 'isPreferred' | 'command' | 'disabled'> {

@@ -41,7 +41,11 @@ export class Baseline {
 
   /** Those, and the waits and NOPs that `current` lacks and the baseline did not. */
   diff(current: MirDocument): Diagnostic[] {
-    return finish(this.changes(current, true));
+    return finish(this.diffInSteps(current));
+  }
+
+  diffInSteps(current: MirDocument): Steps<Diagnostic[]> {
+    return this.changes(current, true);
   }
 
   /** Reads the long functions of both versions, so that the first edit is compared as quickly as any other. */
@@ -98,7 +102,7 @@ export class Baseline {
       const message = 'No GPU is named, so the waits and NOPs that this order needs are not checked; give --mcpu';
       all.push(
         comparison.after.hasGpu
-          ? newlyMissingWaits(comparison, current.diagnosticsOf(placed), () => earlier.diagnosticsOf(old))
+          ? yield* newlyMissingWaits(comparison, yield* diagnosticsOf(current, placed), diagnosticsOf(earlier, old))
           : yield* notCompared(name, start, { range, message }),
       );
     }
@@ -143,6 +147,12 @@ function* gather(
   const placed: Diagnostic[] = [];
   yield* forEachInSteps(findings.toDiagnostics(name), (each) => placed.push(placeDiagnostic(each, start, source)));
   return applyPreferences(placed, settings, outline, source.list, isTest);
+}
+
+function* diagnosticsOf(document: MirDocument, placed: PlacedFunction): Steps<Diagnostic[]> {
+  const { unit, part } = placed;
+  if (!unit.cachedDiagnostics(part.surroundings)) yield* unit.analyse(part.surroundings);
+  return document.diagnosticsOf(placed);
 }
 
 function versionOf(document: MirDocument, placed: PlacedFunction): Version {

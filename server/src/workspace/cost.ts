@@ -7,7 +7,9 @@ import { eventsOf, timingOf, type FunctionTiming } from '../model/cost/timing.ts
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { FunctionContext } from '../rules/rule.ts';
 import { groupBy } from '../support/group-by.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { MirDocument, PlacedFunction } from './document.ts';
+import { finish } from './steps.ts';
 
 /** Why `costOfDocument` would leave something out, if it would. `option` is how the user names a GPU. */
 export function whyNoCost(document: MirDocument, option: string): string | undefined {
@@ -59,7 +61,11 @@ export function contextsOf(document: MirDocument, placed: PlacedFunction): Funct
 }
 
 /** With the functions that it calls. */
-export function resourcesIn(document: MirDocument, { part }: PlacedFunction, context: FunctionContext): Resources {
+export function resourcesIn(
+  document: MirDocument,
+  { part }: PlacedFunction,
+  context: FunctionContext,
+): Steps<Resources> {
   const siblings = (): PlacedFunction[] => document.outline.functions.filter((each) => each.part === part);
   const onSameGpu = (placed: PlacedFunction): FunctionContext[] =>
     contextsOf(document, placed).filter(({ target }) => target.name === context.target.name);
@@ -76,9 +82,9 @@ export function allLoopsOf(fn: MachineFunction): Loop[] {
 
 function costOfFunction(document: MirDocument, placed: PlacedFunction, context: FunctionContext): FunctionCost {
   const { fn, target } = context;
-  const resources = resourcesIn(document, placed, context);
+  const resources = finish(resourcesIn(document, placed, context));
   const { registers, occupancy } = resources;
-  const timing = timingOf(context);
+  const timing = finish(timingOf(context));
   const first = placed.start + 1;
   const complete = fn.errors.length === 0 && !fn.blocks.some(({ isBroken }) => isBroken);
   const notes = [
@@ -107,13 +113,17 @@ function costOfFunction(document: MirDocument, placed: PlacedFunction, context: 
     notes: notes.filter((note) => typeof note === 'string'),
     loops: timing ? allLoopsOf(fn).map((loop) => costOfLoop(context, timing, loop, first)) : [],
     blocks: timing
-      ? fn.blocks.map((block) => ({ name: block.name, line: first + block.line, cycles: timing.block(block).cycles }))
+      ? fn.blocks.map((block) => ({
+          name: block.name,
+          line: first + block.line,
+          cycles: finish(timing.block(block)).cycles,
+        }))
       : [],
   };
 }
 
 function costOfLoop({ target }: FunctionContext, timing: FunctionTiming, loop: Loop, first: number): LoopCost {
-  const { period, trip, cycles, stallCycles, matrixCycles } = timing.loop(loop);
+  const { period, trip, cycles, stallCycles, matrixCycles } = finish(timing.loop(loop));
   const stalls = trip
     .flatMap((run) => stallsOf(eventsOf(run)))
     .filter((stall) => stall.cycles > 0)

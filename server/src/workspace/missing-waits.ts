@@ -3,6 +3,7 @@ import { firstFrom, type MachineInstr } from '../mir/machine-function.ts';
 import { WAIT_PASSES } from '../mir/stage.ts';
 import type { Comparison, Version } from '../rules/order/comparison.ts';
 import { groupOf } from '../rules/rule.ts';
+import type { Steps } from '../support/in-steps.ts';
 import type { Diagnostic } from './diagnostic.ts';
 
 export function needsOwnWaits({ stage }: Version): boolean {
@@ -10,11 +11,11 @@ export function needsOwnWaits({ stage }: Version): boolean {
 }
 
 /** The new version's diagnostics of the wait passes that the baseline lacks for the same instructions. */
-export function newlyMissingWaits(
+export function* newlyMissingWaits(
   { before, after, matching }: Comparison,
   current: readonly Diagnostic[],
-  findOld: () => Diagnostic[],
-): Diagnostic[] {
+  findOld: Steps<Diagnostic[]>,
+): Steps<Diagnostic[]> {
   // A hint is for a wait that llc will still insert.
   const missing = current.filter((each) => isMissingWait(each) && each.severity !== 'hint');
   if (missing.length === 0) return [];
@@ -31,11 +32,7 @@ export function newlyMissingWaits(
     // A missing counter wait is reported at whichever consumer comes first.
     return groupOf(code) === 'waitcnt' ? `${producer}` : `${code} ${producer} ${anchorOf(version, range.start.line)}`;
   };
-  const known = new Set(
-    findOld()
-      .filter(isMissingWait)
-      .map((each) => keyOf(before, each)),
-  );
+  const known = new Set((yield* findOld).filter(isMissingWait).map((each) => keyOf(before, each)));
   return missing.filter((each) => !known.has(keyOf(after, each)));
 }
 

@@ -56,11 +56,13 @@ export const codeActions: Feature = {
       if (!document) return [];
       const isAutomatic = only === undefined && triggerKind === CodeActionTriggerKind.Automatic;
       const hasTime = editsLater || !isAutomatic;
-      const actions = features
-        .flatMap((feature) => feature.codeActions?.({ document, range, only, isAutomatic }, session) ?? [])
+      const [{ revision }, request] = [document, { document, range, only, isAutomatic, token }];
+      const offers = await Promise.all(features.map(async (feature) => feature.codeActions?.(request, session) ?? []));
+      const actions = offers
+        .flat()
         .filter(({ kind, isSlow }) => isOfKind(kind, only) && (hasTime || !isSlow))
         .filter(({ disabled }) => !disabled || disabledSupport);
-      const answer = { document, revision: document.revision, actions, isAutomatic: !hasTime };
+      const answer = { document, revision, actions, isAutomatic: !hasTime };
       if (!editsLater) return Promise.all(actions.map((action) => withEdit(action, answer, session, token)));
       const id = ++lastId;
       answers.set(id, answer).delete(id - REMEMBERED_ANSWERS);

@@ -2,7 +2,7 @@ import { SHOW_TIMELINE_COMMAND, type InitializationOptions } from '@amdgpu-mir/s
 import { CodeLensRefreshRequest, type CodeLens } from 'vscode-languageserver';
 import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../ide/cost.ts';
 import type { Feature } from '../feature.ts';
-import { mapFunctions } from '../map-functions.ts';
+import { mapFunctions, readInSteps } from '../map-functions.ts';
 
 /** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a line. */
 const REVEAL_COMMAND = 'amdgpuMir.reveal';
@@ -26,19 +26,23 @@ export const codeLens: Feature = {
       const places = await mapFunctions(session, document, token, (placed) => lensPlacesOf(document.mir, placed));
       return places.map(({ range, header }) => ({ range, data: { uri: document.uri, header } }));
     });
-    connection.onCodeLensResolve(async (lens) => {
+    connection.onCodeLensResolve(async (lens, token) => {
       const { uri, header } = lens.data as { uri: string; header?: number };
       const { line } = lens.range.start;
       const document = await documents.get({ uri });
-      // It may read the file again, as from another release.
-      const pinned = document?.baseline?.readLike(document.mir);
-      const placed = document?.mir.functionAt(line);
-      if (!document || !placed) return { ...lens, command: { title: '', command: '' } };
-      const { mir } = document;
-      const [title, command] =
-        header === undefined
-          ? [functionLens(mir, placed, pinned), ofFunction]
-          : [loopLens(mir, placed, header, pinned), ofLoop];
+      const title =
+        document &&
+        (await readInSteps(session, document, token, function* (mir) {
+          // It may read the file again, as from another release.
+          const pinned = document.baseline?.readLike(mir);
+          const placed = mir.functionAt(line);
+          if (!placed) return undefined;
+          return yield* header === undefined
+            ? functionLens(mir, placed, pinned)
+            : loopLens(mir, placed, header, pinned);
+        }));
+      if (title === undefined) return { ...lens, command: { title: '', command: '' } };
+      const command = header === undefined ? ofFunction : ofLoop;
       return { ...lens, command: { title, command, ...(command && { arguments: [uri, line] }) } };
     });
     if (client.capabilities.workspace?.codeLens?.refreshSupport) {

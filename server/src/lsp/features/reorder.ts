@@ -13,6 +13,7 @@ import { bestMoveAt } from '../../ide/stall-move.ts';
 import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
 import type { Action, Feature } from '../feature.ts';
+import { readInSteps } from '../map-functions.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { isOfKind } from './code-actions.ts';
 
@@ -34,7 +35,8 @@ export const reorder: Feature = {
     },
   },
 
-  codeActions({ document: { mir, uri }, range, only, isAutomatic }, { client }) {
+  async codeActions({ document, range, only, isAutomatic, token }, session) {
+    const [{ mir, uri }, { client }] = [document, session];
     const { line } = range.start;
     const showsRefusals = !isAutomatic && client.capabilities.textDocument?.codeAction?.disabledSupport;
     const offer = (title: string, kind: string, find: () => Move | undefined): Action[] => {
@@ -56,14 +58,12 @@ export const reorder: Feature = {
       ),
     );
     const kind = REORDER_ACTIONS.shortenStall;
-    const best = isOfKind(kind, only) ? bestMoveAt(mir, line, only !== undefined) : undefined;
+    const reach = movableAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : [];
+    const best =
+      isOfKind(kind, only) &&
+      (await readInSteps(session, document, token, (now) => bestMoveAt(now, line, only !== undefined)));
     const shortening = best ? [{ title: best.title, kind, edits: () => best.edits }] : [];
-    return [
-      ...shortening,
-      ...moves,
-      ...cluster,
-      ...(movableAt(mir, line) ? [{ title, kind: REORDER_ACTIONS.reach, command }] : []),
-    ];
+    return [...shortening, ...moves, ...cluster, ...reach];
   },
 };
 

@@ -1,6 +1,7 @@
 import { RegisterAssigner, type Assignment } from '../../analysis/register-assignment.ts';
 import type { Stage } from '../../mir/stage.ts';
 import type { Release } from '../../release/release.ts';
+import type { Steps } from '../../support/in-steps.ts';
 import { perSubtarget, type ModelContext } from '../context.ts';
 
 export interface CostContext extends ModelContext {
@@ -13,7 +14,7 @@ export const LARGE_FUNCTION = 8000;
 
 const assignerOf = perSubtarget(({ target, ir }) => new RegisterAssigner(target, ir));
 
-/** Made once for each version of the function. Empty after allocation. */
-export function assignmentOf(context: CostContext): Assignment {
+/** Empty after allocation. */
+export function assignmentOf(context: CostContext): Steps<Assignment> {
   return assignerOf(context).assignmentOf(context.fn);
 }

@@ -57,7 +57,9 @@ export class IssueCosts {
   private readonly table: SchedTable;
   private readonly settings: Settings;
   private readonly saluLatency: number;
-  private readonly costs = new WeakMap<ParsedInstr, IssueCost>();
+  /** By opcode where the operands make no difference. */
+  private readonly costs = new WeakMap<ParsedInstr | Opcode, IssueCost>();
+  private readonly classes = new Map<string, SchedClass | undefined>();
 
   constructor(info: WaitcntInfo, table: SchedTable, settings: Settings) {
     const { target } = info;
@@ -73,13 +75,19 @@ export class IssueCosts {
   }
 
   of(operation: ParsedInstr): IssueCost {
-    return getOrCreate(this.costs, operation, this.describe);
+    const { opcode } = operation;
+    const isPlain = opcode.isVALU && this.info.roles.of(opcode) === 'plain' && !waitsForDepctr(operation, 'va_vdst');
+    const key = isPlain && formatBitsOf(operation) === 8 ? opcode : operation;
+    return this.costs.get(key) ?? getOrCreate(this.costs, key, () => this.describe(operation));
   }
 
-  private readonly describe = (operation: ParsedInstr): IssueCost => {
+  private describe(operation: ParsedInstr): IssueCost {
     const { target, slot } = this;
     const { opcode } = operation;
-    const schedClass = this.table.schedClass(opcode, target, formatBitsOf(operation));
+    const bits = formatBitsOf(operation);
+    const schedClass = getOrCreate(this.classes, `${opcode.name} ${bits}`, () =>
+      this.table.schedClass(opcode, target, bits),
+    );
     const idle = isNop(opcode)
       ? slot * waitStatesOf(operation, target)
       : opcode.name === 'S_SLEEP'
@@ -101,7 +109,7 @@ export class IssueCosts {
       bounds: this.boundsOf(operation),
       waitsForAlu: waitsForDepctr(operation, 'va_vdst'),
     };
-  };
+  }
 
   private pipeUseOf(
     opcode: Opcode,

@@ -1,11 +1,10 @@
 // What a function takes of a compute unit, and the occupancy that follows.
-import { BlockCache } from '../../analysis/check-cache.ts';
 import { occupancyOf, type Occupancy } from '../../analysis/occupancy.ts';
-import { ResourceUsage, resourceUsageOf } from '../../analysis/resource-usage.ts';
+import { resourceUsageOf, type ResourceUsage } from '../../analysis/resource-usage.ts';
 import { isEntryFunction } from '../../mir/calling-convention.ts';
 import { numbersOf, type RegisterCounts } from '../../mir/register-budget.ts';
+import type { Steps } from '../../support/in-steps.ts';
 import type { OccupancyLimits } from '../../target/sched-table.ts';
-import { perSubtarget } from '../context.ts';
 import { assignmentOf, type CostContext } from './context.ts';
 
 export interface Resources {
@@ -30,19 +29,17 @@ export interface Callees {
   all(): readonly CostContext[];
 }
 
-const cacheOf = perSubtarget(() => new BlockCache<ResourceUsage>(() => true));
-
-export function resourcesOf(context: CostContext, callees: Callees): Resources {
+export function* resourcesOf(context: CostContext, callees: Callees): Steps<Resources> {
   const { fn, target, ir, settings } = context;
   const { info } = fn;
-  const usage = ownUsageOf(context);
+  const usage = yield* ownUsageOf(context);
   let hasUnknownCallee = false;
   for (const name of usage.callees) {
     const callee = name === undefined ? undefined : callees.named(name);
-    if (callee) usage.add(ownUsageOf(callee));
+    if (callee) usage.add(yield* ownUsageOf(callee));
     else if (!hasUnknownCallee) {
       // llc then assumes the most that any callable function of the module takes.
-      for (const other of callees.all()) if (!isEntryFunction(other.ir)) usage.add(ownUsageOf(other));
+      for (const other of callees.all()) if (!isEntryFunction(other.ir)) usage.add(yield* ownUsageOf(other));
       hasUnknownCallee = true;
     }
   }
@@ -58,7 +55,7 @@ export function resourcesOf(context: CostContext, callees: Callees): Resources {
     ldsSize,
     occupancy: limits && occupancyOf(target, limits, { registers, ldsSize, ir, maxFlatWorkGroupSize }),
     isEstimate: fn.hasVirtualRegisters,
-    maySpill: assignmentOf(context).isOverBudget,
+    maySpill: (yield* assignmentOf(context)).isOverBudget,
     lacksDynamicLds: hasDynamicLds && settings.dynamicLds === 0,
     hasUnknownCallee,
   };
@@ -70,10 +67,10 @@ export function occupancyLimitsOf({ release, target }: CostContext): OccupancyLi
   return limits && (release.has({ since: 23 }) ? limits : { ...limits, ldsGranule: 1 });
 }
 
-function ownUsageOf(context: CostContext): ResourceUsage {
-  const usage = resourceUsageOf(context.fn, cacheOf(context));
-  const { registers, spilledToAgprs } = assignmentOf(context);
-  for (const register of [...registers.values(), ...spilledToAgprs]) usage.addRegister(register);
+function* ownUsageOf(context: CostContext): Steps<ResourceUsage> {
+  const usage = resourceUsageOf(context.fn);
+  const { registers, spilledToAgprs } = yield* assignmentOf(context);
+  for (const register of registers.concat(spilledToAgprs)) if (register) usage.addRegister(register);
   return usage;
 }
 

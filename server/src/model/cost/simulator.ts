@@ -4,6 +4,7 @@ import { WaitcntInfo } from '../../analysis/counters/waitcnt-info.ts';
 import { inlineAsmBodyOf } from '../../mir/inline-asm.ts';
 import type { MachineBasicBlock, MachineFunction, Segment } from '../../mir/machine-function.ts';
 import { recording } from '../../mir/reads.ts';
+import type { Steps } from '../../support/in-steps.ts';
 import { WaitcntBrackets } from '../waitcnt/brackets.ts';
 import { assignmentOf, LARGE_FUNCTION, type CostContext } from './context.ts';
 import { IssueCosts, type IssueCost } from './issue-cost.ts';
@@ -60,21 +61,17 @@ export class Simulator {
   }
 
   /** Comes first for each version of the function. */
-  update(context: CostContext): void {
+  *update(context: CostContext): Steps {
     const { fn, stage } = context;
     const addsWaits = fn.hasVirtualRegisters || stage.waits.waitcnt !== 'due';
     const addsNops = fn.hasVirtualRegisters || stage.waits.hazard !== 'due';
-    const hasSameStandIns = this.standIns.update(
-      fn,
-      fn.instructions.length > LARGE_FUNCTION ? undefined : assignmentOf(context),
-    );
-    if (!hasSameStandIns || addsWaits !== this.addsWaits || addsNops !== this.addsNops)
-      this.cache = new ScanCache(STATES);
+    if (addsWaits !== this.addsWaits || addsNops !== this.addsNops) this.cache = new ScanCache(STATES);
     [this.addsWaits, this.addsNops] = [addsWaits, addsNops];
+    yield* this.standIns.update(fn, fn.instructions.length > LARGE_FUNCTION ? undefined : yield* assignmentOf(context));
   }
 
-  run(fn: MachineFunction, block: MachineBasicBlock, entry: State): { exit: State; results: SegmentRun[] } {
-    return this.cache.scan(fn, block, entry, (state, segment) => this.runSegment(state, block, segment));
+  run(fn: MachineFunction, block: MachineBasicBlock, entry: State): Steps<{ exit: State; results: SegmentRun[] }> {
+    return this.cache.scanInSteps(fn, block, entry, (state, segment) => this.runSegment(state, block, segment));
   }
 
   afterTakenBranch(exit: State): State {
@@ -84,14 +81,14 @@ export class Simulator {
   }
 
   private runSegment(state: State, block: MachineBasicBlock, { start, end }: Segment): SegmentRun {
+    const operations = Array.from({ length: end - start }, (_, offset) => block.at(start + offset)!.operation);
     let code: Emitted[] = [];
-    for (let offset = 0; offset < end - start; offset++) {
-      const { operation, opcode } = block.at(start + offset)!;
+    this.standIns.lower(operations).forEach((lowered, offset) => {
+      const { opcode } = operations[offset]!;
       // It runs only on some paths, and costs what any taken branch does.
-      if (opcode.isBranch && opcode.isBarrier) continue;
-      for (const lowered of this.standIns.lower(operation))
-        code.push({ operation: lowered, offset, insertedFor: undefined });
-    }
+      if (opcode.isBranch && opcode.isBarrier) return;
+      for (const operation of lowered) code.push({ operation, offset, insertedFor: undefined });
+    });
     const anchor = block.at(start)!;
     // The preview reads only the code that it is given.
     recording(undefined, () => {
@@ -102,10 +99,7 @@ export class Simulator {
     // llc does not look into inline assembly, but the GPU runs it.
     code = code.flatMap((each) => {
       if (!each.operation.opcode.isInlineAsm) return each;
-      const { instructions, problem } = inlineAsmBodyOf(
-        block.at(start + each.offset)!.operation,
-        this.costs.info.target,
-      );
+      const { instructions, problem } = inlineAsmBodyOf(operations[each.offset]!, this.costs.info.target);
       return problem ? each : instructions.map((operation) => ({ ...each, operation }));
     });
 

@@ -4,12 +4,14 @@
 import { bitsOfRegister } from '../../analysis/lanes.ts';
 import { PAST_REGISTERS } from '../../analysis/counters/pending-event.ts';
 import { copyOf, type Assignment, type CopyOperand } from '../../analysis/register-assignment.ts';
-import { virtualRegistersOf, type VirtualRegister } from '../../analysis/virtual-registers.ts';
+import { virtualRegistersOf, type VirtualRegister, type VirtualRegisters } from '../../analysis/virtual-registers.ts';
 import { buildMI } from '../../mir/build-mi.ts';
 import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
 import { PhysicalOperand, type MachineOperand } from '../../mir/operand.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
+import { readFact } from '../../mir/reads.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import type { OpcodeName } from '../../target/names.ts';
 import { Register } from '../../target/register.ts';
 import type { Target } from '../../target/target.ts';
@@ -19,76 +21,121 @@ const PHYSICAL = '$';
 /** The widest register, in units. */
 const WIDEST = 64;
 
+interface StandIn {
+  readonly family: string;
+  readonly firstUnit: number;
+  readonly endUnit: number;
+  /** Set where the assigned register itself stands in. */
+  readonly physical?: Register;
+}
+
+/** What a virtual register has until it gets another stand-in. */
+interface Binding {
+  readonly standIn: StandIn;
+  isReplaced: boolean;
+}
+
+interface Lowered {
+  readonly operations: readonly ParsedInstr[];
+  readonly bindings: readonly Binding[];
+}
+
 export class StandIns {
   private readonly target: Target;
-  private readonly byName = new Map<
-    string,
-    { standIn: Register; className: string | undefined; isAssigned: boolean }
-  >();
+  private readonly byName = new Map<string, Binding>();
   /** By the name and size of a group's leader. */
   private readonly bases = new Map<string, number>();
   private readonly registers = new Map<string, Register>();
-  private lowered = new WeakMap<ParsedInstr, readonly ParsedInstr[]>();
+  private readonly lowered = new WeakMap<ParsedInstr, Lowered>();
   private nextUnit = Infinity;
+  private replacements = 0;
+  /** Undefined while any register may need another stand-in. */
+  private last: { index: VirtualRegisters; version: number; assignment: Assignment | undefined } | undefined;
 
   constructor(target: Target) {
     this.target = target;
   }
 
-  /**
-   * False when a register that was known has another stand-in now, so that earlier results do not hold. Without an
-   * assignment, no COPY is an identity.
-   */
-  update(fn: MachineFunction, assignment: Assignment | undefined): boolean {
-    if (!fn.hasVirtualRegisters) return true;
-    const leaderOf = assignment && groupsOf(fn, assignment);
-    let isSame = true;
-    for (const register of virtualRegistersOf(fn).values()) {
-      const { name, className } = register;
-      const known = this.byName.get(name);
-      const assigned = assignment?.registers.get(name);
-      if (!assigned && known && !known.isAssigned && known.className === className) continue;
-      const standIn = assigned ? this.inGroup(assigned, leaderOf!(name), assignment!) : this.alone(register);
-      isSame &&= (known?.standIn ?? standIn) === standIn;
-      this.byName.set(name, { standIn, className, isAssigned: assigned !== undefined });
-    }
-    if (!isSame) this.lowered = new WeakMap();
-    return isSame;
+  /** Without an assignment no COPY is an identity, and only the registers that an edit names are looked at. */
+  *update(fn: MachineFunction, assignment: Assignment | undefined): Steps {
+    if (!fn.hasVirtualRegisters) return;
+    const index = virtualRegistersOf(fn);
+    const { last } = this;
+    const isKnown = last?.index === index && last.assignment === assignment;
+    if (!isKnown) this.last = undefined;
+    const assignedTo = (name: string): Register | undefined => assignment?.registers[index.get(name)?.id ?? -1];
+    const leaderOf = assignment && groupsOf(fn, assignedTo);
+    yield* forEachInSteps(isKnown ? index.changedSince(last.version) : index.values(), (register) => {
+      const { name, id } = register;
+      const assigned = assignment?.registers[id];
+      const leader = assigned && leaderOf!(name);
+      this.bind(name, leader ? this.inGroup(assigned, leader, assignedTo(leader)) : this.alone(register));
+    });
+    this.last = { index, version: index.version, assignment };
   }
 
-  /** The instructions that llc will emit for it, on stand-ins. */
-  lower(operation: ParsedInstr): readonly ParsedInstr[] {
-    return getOrCreate(this.lowered, operation, this.lowerAnew);
+  /** For each, the instructions that llc will emit for it. A cached result of them lasts while their stand-ins do. */
+  lower(operations: readonly ParsedInstr[]): (readonly ParsedInstr[])[] {
+    const all = operations.map((operation) => {
+      let lowered = this.lowered.get(operation);
+      if (!lowered || isOutdated(lowered)) {
+        const bindings = operation.operands
+          .filter((each) => each.kind === 'virtual')
+          .map(({ name }) => this.byName.get(name)!);
+        this.lowered.set(operation, (lowered = { operations: this.lowerAnew(operation), bindings }));
+      }
+      return lowered;
+    });
+    let checkedAt = this.replacements;
+    const holds = (): boolean => {
+      if (checkedAt !== this.replacements && all.some(isOutdated)) return false;
+      checkedAt = this.replacements;
+      return true;
+    };
+    readFact(holds, undefined);
+    return all.map((each) => each.operations);
   }
 
-  private readonly lowerAnew = (operation: ParsedInstr): readonly ParsedInstr[] => {
+  private bind(name: string, standIn: StandIn): void {
+    const old = this.byName.get(name);
+    const { family, firstUnit, endUnit } = old?.standIn ?? {};
+    if (family === standIn.family && firstUnit === standIn.firstUnit && endUnit === standIn.endUnit) return;
+    this.byName.set(name, { standIn, isReplaced: false });
+    if (!old) return;
+    old.isReplaced = true;
+    this.replacements++;
+  }
+
+  private lowerAnew(operation: ParsedInstr): readonly ParsedInstr[] {
     const { opcode } = operation;
     if (opcode.isPhi || opcode.isBundle || opcode.isMeta || operation.isBroken) return [];
     const physical = operation.hasVirtualRegisters ? this.withStandIns(operation) : operation;
     const [to, from] = opcode.name === 'COPY' ? [physical.results[0], physical.sources[0]] : [];
     return to && from ? this.movesFor(to.register, from.register) : [physical];
-  };
-
-  private inGroup(assigned: Register, leader: string, { registers }: Assignment): Register {
-    const widest = registers.get(leader);
-    if (!widest) return assigned;
-    const shift = this.baseOf(leader, widest.bits / 16) - widest.firstUnit;
-    const family = assigned.file === 'scalar' ? 'sgpr' : assigned.family;
-    return this.registerAt(family, assigned.firstUnit + shift, assigned.endUnit + shift);
   }
 
-  private alone(register: VirtualRegister): Register {
+  private inGroup(assigned: Register, leader: string, widest: Register | undefined): StandIn {
+    const { firstUnit, endUnit } = assigned;
+    if (!widest) return { family: assigned.family, firstUnit, endUnit, physical: assigned };
+    const shift = this.baseOf(leader, widest.bits / 16) - widest.firstUnit;
+    const family = assigned.file === 'scalar' ? 'sgpr' : assigned.family;
+    return { family, firstUnit: firstUnit + shift, endUnit: endUnit + shift };
+  }
+
+  private alone(register: VirtualRegister): StandIn {
     const { isa } = this.target;
     const units = Math.min(WIDEST, 2 * Math.ceil((bitsOfRegister(isa, register) || 32) / 32));
     const found = isa.registerClass(register.className ?? '_');
     const first = this.baseOf(register.name, units);
-    return this.registerAt(!found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr', first, first + units);
+    const family = !found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr';
+    return { family, firstUnit: first, endUnit: first + units };
   }
 
   private withStandIns(operation: ParsedInstr): ParsedInstr {
     const operands = operation.operands.map((operand): MachineOperand => {
       if (operand.kind !== 'virtual') return operand;
-      const whole = this.byName.get(operand.name)!.standIn;
+      const { family, firstUnit, endUnit, physical } = this.byName.get(operand.name)!.standIn;
+      const whole = physical ?? this.registerAt(family, firstUnit, endUnit);
       const index = operand.subregister && this.target.isa.subregisterIndex(operand.subregister.text);
       const register = (index && whole.subregister(index)) ?? whole;
       return new PhysicalOperand(operand, register, register);
@@ -143,8 +190,12 @@ export class StandIns {
   }
 }
 
+function isOutdated({ bindings }: Lowered): boolean {
+  return bindings.some(({ isReplaced }) => isReplaced);
+}
+
 /** For a register's name, the widest of those that identity copies join it to. */
-function groupsOf(fn: MachineFunction, { registers }: Assignment): (name: string) => string {
+function groupsOf(fn: MachineFunction, assignedTo: (name: string) => Register | undefined): (name: string) => string {
   const leaders = new Map<string, string>();
   const leaderOf = (name: string): string => {
     let leader = name;
@@ -153,8 +204,8 @@ function groupsOf(fn: MachineFunction, { registers }: Assignment): (name: string
     return leader;
   };
   const unitOf = ({ register, offset }: CopyOperand): number =>
-    ((typeof register === 'string' ? registers.get(register) : register)?.firstUnit ?? NaN) + offset;
-  const widthOf = (name: string): number => registers.get(name)?.bits ?? Infinity;
+    ((typeof register === 'string' ? assignedTo(register) : register)?.firstUnit ?? NaN) + offset;
+  const widthOf = (name: string): number => assignedTo(name)?.bits ?? Infinity;
   for (const { operation } of instructionsWith(fn, ({ name }) => name === 'COPY')) {
     const copy = copyOf(fn.isa, operation);
     if (!copy || unitOf(copy[0]) !== unitOf(copy[1])) continue;

@@ -2,7 +2,7 @@
 import { loopsOf, type Loop } from '../../analysis/loops.ts';
 import { depthFirstOrder } from '../../analysis/traversal.ts';
 import type { MachineBasicBlock, MachineFunction, MachineInstr } from '../../mir/machine-function.ts';
-import { getOrCreate } from '../../support/get-or-create.ts';
+import type { Steps } from '../../support/in-steps.ts';
 import { perSubtarget } from '../context.ts';
 import type { CostContext } from './context.ts';
 import { IDLE, Simulator, STATES, type Issued, type SegmentRun, type State, type Totals } from './simulator.ts';
@@ -44,13 +44,14 @@ const stateOf = perSubtarget((context: CostContext): { simulator: Simulator; tim
 }));
 
 /** Undefined without a GPU, and before instruction selection. It is lazy: only what is asked for is run. */
-export function timingOf(context: CostContext): FunctionTiming | undefined {
+export function* timingOf(context: CostContext): Steps<FunctionTiming | undefined> {
   const { fn } = context;
   if (!context.hasGpu || fn.opcodes.some(({ isGeneric }) => isGeneric)) return undefined;
   const state = stateOf(context);
-  if (state.timing?.fn === fn) return state.timing;
-  state.simulator.update(context);
-  return (state.timing = new FunctionTiming(fn, state.simulator));
+  if (state.timing?.fn !== fn) yield* state.simulator.update(context);
+  // Another request may have finished between two steps.
+  if (state.timing?.fn !== fn) state.timing = new FunctionTiming(fn, state.simulator);
+  return state.timing;
 }
 
 export class FunctionTiming {
@@ -71,30 +72,35 @@ export class FunctionTiming {
     }
   }
 
-  loop(loop: Loop): LoopTiming {
-    return getOrCreate(this.loops, loop, () => this.runLoop(loop));
+  *loop(loop: Loop): Steps<LoopTiming> {
+    if (!this.loops.has(loop)) this.loops.set(loop, yield* this.runLoop(loop));
+    return this.loops.get(loop)!;
   }
 
   /** The innermost loop, if its trip passes through the block. */
-  loopThrough(block: MachineBasicBlock): LoopTiming | undefined {
+  *loopThrough(block: MachineBasicBlock): Steps<LoopTiming | undefined> {
     const loop = loopsOf(this.fn).get(block);
-    const timing = loop && this.loop(loop);
+    const timing = loop && (yield* this.loop(loop));
     return timing?.trip.some((run) => run.block === block) ? timing : undefined;
   }
 
   /** On its innermost loop's path, the run of that loop's trip. */
-  block(block: MachineBasicBlock): BlockRun {
+  *block(block: MachineBasicBlock): Steps<BlockRun> {
     const path: MachineBasicBlock[] = [];
     let run: BlockRun | undefined;
-    for (let at: MachineBasicBlock | undefined = block; at && !(run = this.knownRun(at)); at = this.parents[at.index])
+    for (
+      let at: MachineBasicBlock | undefined = block;
+      at && !(run = yield* this.knownRun(at));
+      at = this.parents[at.index]
+    )
       path.push(at);
-    for (const next of path.reverse()) this.runs.set(next, (run = this.runBlock(next, run)));
+    for (const next of path.reverse()) this.runs.set(next, (run = yield* this.runBlock(next, run)));
     return run!;
   }
 
-  private knownRun(block: MachineBasicBlock): BlockRun | undefined {
+  private *knownRun(block: MachineBasicBlock): Steps<BlockRun | undefined> {
     const loop = loopsOf(this.fn).get(block);
-    if (loop) this.loop(loop);
+    if (loop) yield* this.loop(loop);
     return this.runs.get(block);
   }
 
@@ -104,7 +110,7 @@ export class FunctionTiming {
     return blocks.reduce<MachineBasicBlock | undefined>((a, b) => (lengthOf(b) > lengthOf(a) ? b : a), undefined);
   }
 
-  private runLoop(loop: Loop): LoopTiming {
+  private *runLoop(loop: Loop): Steps<LoopTiming> {
     const path = [this.furthest(loop.latches)!];
     while (path.at(-1) !== loop.header) path.push(this.parents[path.at(-1)!.index]!);
     path.reverse();
@@ -114,7 +120,8 @@ export class FunctionTiming {
     let last: BlockRun | undefined;
     let repeated = -1;
     while (repeated < 0 && trips.length < most) {
-      const trip = path.map((block) => (last = this.runBlock(block, last)));
+      const trip: BlockRun[] = [];
+      for (const block of path) trip.push((last = yield* this.runBlock(block, last)));
       repeated = trips.findIndex((earlier) => STATES.equals(earlier.at(-1)!.exit, last!.exit));
       trips.push(trip);
     }
@@ -132,11 +139,11 @@ export class FunctionTiming {
     };
   }
 
-  private runBlock(block: MachineBasicBlock, previous: BlockRun | undefined): BlockRun {
+  private *runBlock(block: MachineBasicBlock, previous: BlockRun | undefined): Steps<BlockRun> {
     const { simulator } = this;
     const isTaken = previous !== undefined && previous.block.next !== block;
     const entry = isTaken ? simulator.afterTakenBranch(previous.exit) : (previous?.exit ?? IDLE);
-    const { exit, results: segments } = simulator.run(this.fn, block, entry);
+    const { exit, results: segments } = yield* simulator.run(this.fn, block, entry);
     const branchCycles = isTaken ? simulator.costs.takenBranch : 0;
     const totals = sumOf(segments);
     return { ...totals, cycles: totals.cycles + branchCycles, block, previous, branchCycles, segments, exit };
