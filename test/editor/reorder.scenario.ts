@@ -88,6 +88,8 @@ describe('reordering in VS Code', () => {
     await editor.screenshot('triton-pinned');
     await editor.runCommand('AMDGPU MIR: Restart Server');
     await editor.goTo(read - 1);
+    // Findings that arrive while the menu is open close it.
+    await reversed.waitFor();
     await editor.applyQuickFix(undefined, /Move the definition/);
     await editor.expectText(text);
     await editor.expectProblems();

@@ -60,6 +60,14 @@ describe('reordering over the protocol', () => {
     assert.deepEqual(await orderCodes(open), []);
   });
 
+  it('takes one that comes before its file opens, and drops it when the file closes', async () => {
+    const uri = 'untitled:early';
+    client.notify(SET_BASELINE, { uri, text: file([write, read]) });
+    assert.deepEqual(await orderCodes(client.open(file([read, write]), uri)), ['order/register-dependence']);
+    client.notify('textDocument/didClose', { textDocument: { uri } });
+    assert.deepEqual(await orderCodes(client.open(file([read, write]), uri)), []);
+  });
+
   it('lights no bulb for a move, but does for exports that can be clustered', async () => {
     assert.deepEqual(await client.open(file([write, other, read])).codeActions(other, AUTOMATIC), []);
     const open = client.open(file([exp(32), valu('$vgpr1'), done(12)]));
