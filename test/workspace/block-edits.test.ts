@@ -35,6 +35,19 @@ describe('an edit of blocks', () => {
     fc.assert(property, { seed: 3, numRuns: 60 * RUNS });
   });
 
+  for (const [kind, label, adds] of [
+    ['a label that a PHI names goes', 'bb.1:', []],
+    ['a label comes above its like', 'bb.1:', ['  bb.3:', '  bb.1:']],
+    ['a label that nothing names goes', 'bb.3:', []],
+  ] as const) {
+    it(`links the blocks elsewhere anew where they must be: ${kind}`, () => {
+      const document = open(mir('bb.0:\nbb.1:\nbb.2:\n%1:sreg_32 = PHI undef %0:sreg_32, %bb.1\nbb.3:\nbb.4:'));
+      functionOf(document);
+      replace(document, document.source.lines.indexOf(`  ${label}`), 1, adds);
+      assert.deepEqual(structureOf(document), structureOf(open(document.source.toString())));
+    });
+  }
+
   for (const [kind, at, removes, adds, keepsShape] of [
     ['a label', 300, 0, ['  bb.7:'], false],
     ['a deleted label', 603, 1, [], false],

@@ -15,21 +15,68 @@ interface LinkError {
   readonly error: LineError;
 }
 
-export interface Links extends Pick<MachineFunction, 'blockByNumber' | 'hasUnknownEdges' | 'shape'> {
-  /** Blocks that are there twice, and those that are named and do not exist. */
-  readonly errors: readonly LinkError[];
+export interface Links extends Pick<MachineFunction, 'hasUnknownEdges' | 'shape'> {
+  readonly names: Names;
+}
+
+/** What the labels are, and what came of the references to them. */
+interface Names {
+  readonly blockByNumber: BlockNumbering;
   /** Any block that is named may then be meant to be this one. */
   readonly hasBrokenLabel: boolean;
+  /** The numbers that are named, and maybe some that were. */
+  readonly named: Set<number>;
+  /** Blocks that are there twice, and those that are named and do not exist. */
+  readonly errors: LinkError[];
+  /** None of either, reported or not. */
+  isResolved: boolean;
+}
+
+/** An edit that starts in `top`, and may take out or bring in labels below that one. */
+export interface BlockEdit {
+  readonly top: MachineBasicBlock;
+  readonly removed: readonly MachineBasicBlock[];
+  readonly added: readonly MachineBasicBlock[];
 }
 
 type Exits = Pick<BlockLinks, 'successors' | 'fallsThrough' | 'hasUnknownEdges'>;
 
 /** A block keeps its `links` if they come out the same, and the function its `shape` if all do. */
-export function linkFunction(blocks: readonly MachineBasicBlock[], shape?: Links['shape']): Links {
-  const names = { blockByNumber: new BlockNumbering(blocks), hasBrokenLabel: blocks.some(({ number }) => number < 0) };
-  const errors: LinkError[] = [];
+export function relink(blocks: readonly MachineBasicBlock[], old: Links, { top, removed, added }: BlockEdit): Links {
+  const { names } = old;
+  const hasLabels = removed.length + added.length > 0;
+  if (!hasLabels && names.isResolved) {
+    const exits = exitsOf(top, top.next, names);
+    if (names.isResolved && areSameExits(top.links, exits)) return old;
+  }
+  const keepsOtherExits =
+    names.isResolved &&
+    !removed.some(({ number }) => names.named.has(number)) &&
+    !added.some(({ number }) => names.blockByNumber.has(number));
+  const shape = hasLabels ? undefined : old.shape;
+  if (!keepsOtherExits) return linkFunction(blocks, shape);
+  return linkFunction(blocks, shape, new Set([top, ...added]), names.named);
+}
+
+/** With `edited`, the other blocks keep their successors, and `named` has what they name. */
+export function linkFunction(
+  blocks: readonly MachineBasicBlock[],
+  shape?: Links['shape'],
+  edited?: ReadonlySet<MachineBasicBlock>,
+  named = new Set<number>(),
+): Links {
+  const hasBrokenLabel = blocks.some(({ number }) => number < 0);
+  const names: Names = {
+    blockByNumber: new BlockNumbering(blocks),
+    hasBrokenLabel,
+    named,
+    errors: [],
+    isResolved: true,
+  };
   blocks.forEach((block, index) => (block.index = index));
-  const exits = blocks.map((block, index) => exitsOf(block, blocks[index + 1], names, errors));
+  const exits = blocks.map((block, index) =>
+    edited && !edited.has(block) ? block.links : exitsOf(block, blocks[index + 1], names),
+  );
   const sources = blocks.map((): MachineBasicBlock[] => []);
   blocks.forEach((block, at) => exits[at]!.successors.forEach(({ index }) => sources[index]!.push(block)));
 
@@ -47,38 +94,29 @@ export function linkFunction(blocks: readonly MachineBasicBlock[], shape?: Links
     isSame = false;
   });
   return {
-    ...names,
-    errors,
+    names,
     shape: shape && isSame ? shape : new Map(),
-    hasUnknownEdges: names.hasBrokenLabel || exits.some((each) => each.hasUnknownEdges),
+    hasUnknownEdges: hasBrokenLabel || exits.some((each) => each.hasUnknownEdges),
   };
 }
 
-/** Whether an edit within the block leaves the function's links as they are. */
-export function keepsLinks(block: MachineBasicBlock, links: Links): boolean {
-  const errors: LinkError[] = [];
-  const exits = exitsOf(block, block.next, links, errors);
-  return errors.length + links.errors.length === 0 && areSameExits(block.links, exits);
-}
-
 /** As in llc's parser: the written lists, or else the blocks named and the fall-through. */
-function exitsOf(
-  block: MachineBasicBlock,
-  next: MachineBasicBlock | undefined,
-  { blockByNumber, hasBrokenLabel }: Pick<Links, 'blockByNumber' | 'hasBrokenLabel'>,
-  errors: LinkError[],
-): Exits {
+function exitsOf(block: MachineBasicBlock, next: MachineBasicBlock | undefined, names: Names): Exits {
+  const { blockByNumber, errors } = names;
   const { number, successorLists, terminatorsAndRefs } = block;
   const isInferred = successorLists.length === 0;
   const { fallsThrough, mayBranch } = endingOf(block);
   let hasUnknownEdges = number >= 0 && blockByNumber.get(number) !== block;
   if (hasUnknownEdges) errors.push({ place: block, error: duplicateError(block) });
+  names.isResolved &&= !hasUnknownEdges;
   const successors: MachineBasicBlock[] = [];
   const resolve = (place: LinkError['place'], reference: BlockReference, isEdge: boolean): void => {
     const found = blockByNumber.get(reference.number);
     if (isEdge && found) successors.push(found);
     else if (isEdge) hasUnknownEdges = true;
-    if (found || hasBrokenLabel) return;
+    names.named.add(reference.number);
+    names.isResolved &&= found !== undefined;
+    if (found || names.hasBrokenLabel) return;
     const message = `There is no block bb.${reference.number}`;
     errors.push({ place, error: { code: 'undefined-block', message, ...spanOfReference(reference, place.operation) } });
   };

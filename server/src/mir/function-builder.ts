@@ -1,5 +1,5 @@
 import { replaceItems } from '../text/line-list.ts';
-import { keepsLinks, linkFunction, type Links } from './edges.ts';
+import { linkFunction, relink, type Links } from './edges.ts';
 import {
   firstFrom,
   MachineBasicBlock,
@@ -132,9 +132,10 @@ export class FunctionBuilder {
 
     for (const { operation } of instructions.slice(place, placeEnd)) this.tally.count(operation, -1);
     for (const { operation } of piece.instructions) this.tally.count(operation, 1);
-    for (const removed of instructions.slice(place, placeEnd)) this.bundleEnds.delete(removed);
+    for (const instruction of instructions.slice(place, placeEnd)) this.bundleEnds.delete(instruction);
     let slotCount = blocks.length + this.freeSlots.length;
-    for (const block of blocks.slice(at, atEnd)) {
+    const removed = blocks.slice(at, atEnd);
+    for (const block of removed) {
       block.retire();
       this.freeSlots.push(block.slot);
     }
@@ -145,8 +146,7 @@ export class FunctionBuilder {
     this.moveLines(end, shift, place + piece.instructions.length, at + added.length);
     piece.bundleEnds.forEach((line, opener) => this.bundleEnds.set(opener, line));
     piece.errors.forEach((error, line) => this.errors.set(line, error));
-    if (hasLabels) this.links = linkFunction(blocks);
-    else if (!keepsLinks(top, this.links!)) this.links = linkFunction(blocks, this.links!.shape);
+    this.links = relink(blocks, this.links!, { top, removed, added });
   }
 
   /** Moves the lines from `first` on, which hold the instructions from `place` on and the blocks from `index` on. */
@@ -168,10 +168,11 @@ export class FunctionBuilder {
   /** For a new version of the function. */
   code(): FunctionCode {
     const { origin, blocks, instructions, bundleEnds, lasting } = this;
-    const { blockByNumber, shape, hasUnknownEdges, errors: ofLinks } = (this.links ??= linkFunction(blocks));
+    const { names, shape, hasUnknownEdges } = (this.links ??= linkFunction(blocks));
+    const { blockByNumber } = names;
     const { opcodes, hasVirtualRegisters } = this.tally;
     const byLine = new Map(this.errors);
-    for (const { place, error } of ofLinks) if (!byLine.has(place.line)) byLine.set(place.line, error);
+    for (const { place, error } of names.errors) if (!byLine.has(place.line)) byLine.set(place.line, error);
     const errors = Array.from(byLine, ([line, item]) => ({ line, item })).sort((a, b) => a.line - b.line);
     // prettier-ignore
     return {

@@ -142,6 +142,7 @@ export class MachineBasicBlock {
   revision = ++lastRevision;
   private place = -1;
   private readonly written: Label | undefined;
+  private readonly ownNumber: number;
   private readonly list: MachineInstr[] = [];
   private readonly refs: MachineInstr[] = [];
   private readonly broken: MachineInstr[] = [];
@@ -153,6 +154,7 @@ export class MachineBasicBlock {
 
   constructor(label: Label | undefined, line: number) {
     this.written = label;
+    this.ownNumber = label?.number ?? -1;
     this.line = this.lastLine = line;
   }
 
@@ -176,7 +178,8 @@ export class MachineBasicBlock {
 
   /** The N of `bb.N`; -1 when the label is broken or missing. */
   get number(): number {
-    return this.label?.number ?? -1;
+    readLinks(this);
+    return this.ownNumber;
   }
 
   /** With none, the successors are inferred. */
