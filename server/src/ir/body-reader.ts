@@ -28,11 +28,6 @@ const POINTERS: Search = {
   name: ([, , name]) => name!,
   value: ([, space]) => space!,
 };
-const RESULTS: Search = {
-  pattern: new RegExp(String.raw`\n[ \t]*%${NAME}[ \t]*=(.*)`, 'g'),
-  name: (match) => `%${nameOf(match)}`,
-  value: ([, , , text]) => text!,
-};
 
 /** One value for each match, in no particular order. */
 type Matches = Map<string, string[]>;
@@ -51,6 +46,26 @@ function count(matches: Matches, search: Search, lines: readonly string[], isAdd
   return matches;
 }
 
+type Results = Map<string, string | readonly string[]>;
+
+/** Nearly every line is a match here, so this keeps no more than the line itself. */
+function define(results: Results, lines: readonly string[], isAdded: boolean): Results {
+  for (const line of lines) {
+    const match = RESULT.exec(line);
+    if (!match) continue;
+    const name = nameOf(match);
+    const known = results.get(name);
+    if (known === undefined) results.set(name, line);
+    else {
+      const all = [known].flat();
+      const left = isAdded ? [...all, line] : all.toSpliced(all.indexOf(line), 1);
+      if (left.length === 0) results.delete(name);
+      else results.set(name, left.length === 1 ? left[0]! : left);
+    }
+  }
+  return results;
+}
+
 interface BasicBlock {
   readonly successors: string[];
   firstValue?: string;
@@ -65,6 +80,8 @@ interface ControlFlow {
 export class BodyReader implements FunctionBody {
   private readonly lines: readonly string[];
   private matches: Map<Search, Matches> | undefined;
+  /** By name, the line that defines it, or all of them where there are several. */
+  private results: Results | undefined;
   private lists: Map<Search, readonly string[]> | undefined;
   private operators: Map<string, Operator> | undefined;
   private parameters: ReadonlyMap<string, Field> | undefined;
@@ -77,14 +94,15 @@ export class BodyReader implements FunctionBody {
 
   /** Takes what an earlier version has read, which reads it again if it is asked. */
   takeOver(old: BodyReader): void {
-    if (old === this || this.matches || this.flow) return;
+    if (old === this || this.matches || this.results || this.flow) return;
     const { prefix, suffix } = commonEnds(old.lines, this.lines);
     const [removed, added] = [old, this].map(({ lines }) => lines.slice(prefix, lines.length - suffix));
     for (const [search, matches] of old.matches ?? [])
       count(count(matches, search, removed!, false), search, added!, true);
     if (old.flow && removed!.map(flowOf).join('') === added!.map(flowOf).join('')) this.flow = old.flow;
+    if (old.results) this.results = define(define(old.results, removed!, false), added!, true);
     [this.matches, this.operators] = [old.matches, old.operators];
-    old.matches = old.operators = undefined;
+    old.matches = old.results = old.operators = undefined;
   }
 
   get blocks(): NameSet {
@@ -117,8 +135,9 @@ export class BodyReader implements FunctionBody {
 
   operatorOf(value: Value): Operator | undefined {
     if (typeof value !== 'string') return value;
-    const texts = this.find(RESULTS).get(value);
-    return texts?.length === 1 ? getOrCreate((this.operators ??= new Map()), texts[0]!, readInstruction) : undefined;
+    const line = value.startsWith('%') && (this.results ??= define(new Map(), this.lines, true)).get(value.slice(1));
+    if (typeof line !== 'string') return undefined;
+    return getOrCreate((this.operators ??= new Map()), line, () => readInstruction(line.replace(RESULT, '')));
   }
 
   firstValueInBlockOf(name: string): string | undefined {

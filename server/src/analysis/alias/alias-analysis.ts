@@ -45,11 +45,6 @@ export class AliasAnalysis {
     this.ir = ir;
   }
 
-  /** Reads the IR now, and not at the first question. */
-  prepare(): void {
-    if (this.ir) this.basic ??= new BasicAA(this.ir);
-  }
-
   /** As in LLVM, the answer is for one lane. Address spaces are the caller's to compare. */
   alias(a: MemoryLocation, b: MemoryLocation): AliasResult {
     const byPointers = this.aliasOfPointers(a, b);

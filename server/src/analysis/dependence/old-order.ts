@@ -75,7 +75,9 @@ export class OldOrder {
     });
     for (const { block, step, pending, indices, waits, nextObservers, scores } of groups.values()) {
       yield;
-      const [track, observers] = [this.timeline.trackOf(block, step), this.observersOf(block, pending)];
+      const track = this.timeline.trackOf(block, step);
+      yield;
+      const observers = this.observersOf(block, pending);
       for (const index of indices) {
         waits.push(track.coveringWait(index, 0));
         nextObservers.push(countUpTo(observers, waits.at(-1)!));

@@ -25,8 +25,24 @@ export class Matcher {
     this.written = new WrittenKeys(baseline);
   }
 
-  /** Does ahead of time what `match` would do once. Gives the baseline as llc would print it. */
-  *prepare(): Steps<Keyed> {
+  /** Does ahead of time what `match` would do once. */
+  *prepare(): Steps {
+    yield* this.printed();
+    // V8 takes several times as long over loops that it has not yet run with a difference, so they run once here.
+    const { naming, keys, starts } = this.asWritten!;
+    const edited = keys.map((key, at) => (at % 100 === 50 ? keys[at - 7]! : key));
+    for (const block of [naming.block, (number: number) => number + 1, naming.block]) {
+      yield;
+      new Matching(
+        this.asWritten!,
+        { naming: { ...naming, block }, keys: edited, starts },
+        this.written.table.size,
+      ).windows();
+    }
+  }
+
+  /** The baseline as llc would print it. */
+  private *printed(): Steps<Keyed> {
     const written = (this.asWritten ??= yield* this.written.of(this.fn));
     if (this.asPrinted) return this.asPrinted;
     virtualRegistersOf(this.fn);
@@ -47,7 +63,7 @@ export class Matcher {
     const isRegrouped = best.unmatched.added.length === 0 && fn.blocks.length !== this.fn.blocks.length;
     if (!mayBeRenamed(best) || (isRegrouped && !isSmall)) return best;
 
-    const printed = yield* this.prepare();
+    const printed = yield* this.printed();
     const table = new KeyTable(this.written.table);
     const isSettledBy = (old: Keyed, now: Keyed): boolean => {
       const matching = new Matching(old, now, table.size);

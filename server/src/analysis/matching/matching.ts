@@ -2,7 +2,7 @@
 import type { MachineBasicBlock, MachineInstr } from '../../mir/machine-function.ts';
 import { groupBy } from '../../support/group-by.ts';
 import type { Keyed } from './keys.ts';
-import { NONE, Pairs } from './pairs.ts';
+import { NONE, Pairs, type Stretch } from './pairs.ts';
 
 /** Instructions in a row that all were in one other block. */
 export interface Migration {
@@ -35,6 +35,9 @@ export class Matching {
   /** By block index, the same block of the other version. */
   private readonly oldBlocks: (MachineBasicBlock | undefined)[];
   private readonly newBlocks: (MachineBasicBlock | undefined)[];
+  /** By block index: all of it but the ends that it has in common with the other version's. */
+  private readonly oldMiddles: Stretch[];
+  private readonly middles: Stretch[];
   private readonly pairs: Pairs;
 
   /** Every key is less than `keyCount`. */
@@ -44,12 +47,15 @@ export class Matching {
     this.pairs = new Pairs(before.keys, after.keys, keyCount);
     const unpaired = groupBy(before.naming.fn.blocks, ({ number }) => before.naming.block(number));
     this.newBlocks = before.naming.fn.blocks.map(() => undefined);
+    const [oldMiddles, middles] = [(this.oldMiddles = stretchesOf(before)), (this.middles = stretchesOf(after))];
     this.oldBlocks = after.naming.fn.blocks.map((block) => {
       const old = unpaired.get(after.naming.block(block.number))?.shift();
       if (!old) return undefined;
       this.newBlocks[old.index] = block;
-      const [was, now] = [before.starts, after.starts];
-      this.pairs.pairBlock(was[old.index]!, was[old.index + 1]!, now[block.index]!, now[block.index + 1]!);
+      [oldMiddles[old.index], middles[block.index]] = this.pairs.pairBlock(
+        oldMiddles[old.index]!,
+        middles[block.index]!,
+      );
       return old;
     });
     this.unmatched = this.findUnmatched();
@@ -76,15 +82,22 @@ export class Matching {
   }
 
   windows(): Window[] {
-    const [was, now] = [this.before.starts, this.after.starts];
-    return this.oldBlocks.flatMap((block, at) =>
-      block ? this.pairs.reorderings(was[block.index]!, now[at]!, now[at + 1]!).map((order) => ({ block, order })) : [],
-    );
+    const { pairs, before, oldMiddles, middles } = this;
+    return this.oldBlocks.flatMap((block, at) => {
+      if (!block) return [];
+      const orders = pairs.reorderings(before.starts[block.index]!, oldMiddles[block.index]!, middles[at]!);
+      return orders.map((order) => ({ block, order }));
+    });
   }
 
   private findUnmatched(): Unmatched {
     const [old, now] = [this.before.naming.fn.instructions, this.after.naming.fn.instructions];
-    const { lost, added, runs } = this.pairs.pairAcrossBlocks(this.before.starts, this.after.starts);
+    const { lost, added, runs } = this.pairs.pairAcrossBlocks(
+      this.oldMiddles,
+      this.middles,
+      this.before.starts,
+      this.after.starts,
+    );
     return {
       lost: lost.map((at) => old[at]!),
       added: added.map((at) => now[at]!),
@@ -96,4 +109,8 @@ export class Matching {
       })),
     };
   }
+}
+
+function stretchesOf({ naming, starts }: Keyed): Stretch[] {
+  return naming.fn.blocks.map(({ index }) => ({ start: starts[index]!, end: starts[index + 1]! }));
 }

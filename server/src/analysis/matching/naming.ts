@@ -8,9 +8,9 @@ import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 
 export interface Naming {
   readonly fn: MachineFunction;
-  register(name: string): string;
-  block(number: number): number;
-  stack(number: number): number;
+  readonly register: (name: string) => string;
+  readonly block: (number: number) => number;
+  readonly stack: (number: number) => number;
 }
 
 /** Enough to tell apart the registers of any but the most repetitive code. */

@@ -14,6 +14,12 @@ interface Run {
   readonly was: number;
 }
 
+/** Positions; the end is exclusive. */
+export interface Stretch {
+  readonly start: number;
+  readonly end: number;
+}
+
 export class Pairs {
   /** By position: the partner's index in its block. */
   readonly originals: Int32Array;
@@ -32,7 +38,8 @@ export class Pairs {
     this.successors = new Int32Array(old.length).fill(NONE);
   }
 
-  pairBlock(oldStart: number, oldEnd: number, start: number, end: number): void {
+  /** Gives what lies between the ends that the two blocks have in common. */
+  pairBlock({ start: oldStart, end: oldEnd }: Stretch, { start, end }: Stretch): [old: Stretch, current: Stretch] {
     const { old, current, originals, successors } = this;
     const pair = (was: number, now: number): void => {
       originals[now] = was - oldStart;
@@ -40,7 +47,11 @@ export class Pairs {
     };
     const [oldTop, top] = this.pairEnd(oldStart, start, oldEnd, end, 1, oldStart, start);
     const [oldBottom, bottom] = this.pairEnd(oldEnd - 1, end - 1, oldTop - 1, top - 1, -1, oldStart, start);
-    if (oldBottom < oldTop || bottom < top) return;
+    const middles: [Stretch, Stretch] = [
+      { start: oldTop, end: oldBottom + 1 },
+      { start: top, end: bottom + 1 },
+    ];
+    if (oldBottom < oldTop || bottom < top) return middles;
 
     const { first, next, nextNew, surplus, expected } = (this.lists ??= new Copies(old, current, this.keyCount));
     this.lists.list(oldTop, oldBottom, top, bottom);
@@ -70,12 +81,18 @@ export class Pairs {
       }
     }
     this.lists.clear(oldTop, oldBottom, top, bottom);
+    return middles;
   }
 
-  /** Of what the blocks left over, equal keys pair up in order. The arguments give the first position of each block. */
-  pairAcrossBlocks(oldStarts: Int32Array, starts: Int32Array): { lost: number[]; added: number[]; runs: Run[] } {
+  /** Of what is left over in the middles, equal keys pair up in order. `starts` has the first position of each block. */
+  pairAcrossBlocks(
+    oldMiddles: readonly Stretch[],
+    middles: readonly Stretch[],
+    oldStarts: Int32Array,
+    starts: Int32Array,
+  ): { lost: number[]; added: number[]; runs: Run[] } {
     const { old, current } = this;
-    const [left, over] = [unpaired(old, this.successors), unpaired(current, this.originals)];
+    const [left, over] = [unpaired(oldMiddles, old, this.successors), unpaired(middles, current, this.originals)];
     if (left.length === 0 || over.length === 0) return { lost: [...left], added: [...over], runs: [] };
     const { first, next } = (this.lists ??= new Copies(old, current, this.keyCount));
     this.lists.listOld(left);
@@ -105,12 +122,12 @@ export class Pairs {
   }
 
   /** The old indices in their new order, for each shortest stretch of a block that holds all that passed each other. */
-  reorderings(oldStart: number, start: number, end: number): number[][] {
+  reorderings(oldStart: number, oldMiddle: Stretch, { start, end }: Stretch): number[][] {
     const { originals, successors } = this;
     const all: number[][] = [];
     let order: number[] | undefined;
     let furthest = NONE;
-    for (let now = start, inOldOrder = NONE; now < end; now++) {
+    for (let now = start, inOldOrder = oldMiddle.start - oldStart - 1; now < end; now++) {
       const original = originals[now]!;
       if (original === NONE) continue;
       do inOldOrder++;
@@ -145,12 +162,12 @@ export class Pairs {
   }
 }
 
-function unpaired(keys: Int32Array, partners: Int32Array): Int32Array {
-  const positions = new Int32Array(keys.length);
+function unpaired(stretches: readonly Stretch[], keys: Int32Array, partners: Int32Array): Int32Array {
+  const positions = new Int32Array(stretches.reduce((sum, { start, end }) => sum + end - start, 0));
   let count = 0;
-  for (let at = 0; at < keys.length; at++) {
-    positions[count] = at;
-    count += Number(partners[at] === NONE && keys[at] !== NOT_COMPARED);
+  for (const { start, end } of stretches) {
+    for (let at = start; at < end; at++)
+      if (partners[at] === NONE && keys[at] !== NOT_COMPARED) positions[count++] = at;
   }
   return positions.subarray(0, count);
 }

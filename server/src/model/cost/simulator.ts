@@ -9,7 +9,7 @@ import { WaitcntBrackets } from '../waitcnt/brackets.ts';
 import { assignmentOf, LARGE_FUNCTION, type CostContext } from './context.ts';
 import { IssueCosts, type IssueCost } from './issue-cost.ts';
 import { Preview, type Emitted, type PreviewState } from './preview.ts';
-import { StandIns } from './stand-ins.ts';
+import { isSameLowered, StandIns } from './stand-ins.ts';
 import { Wave, type Stall } from './wave.ts';
 
 export interface Issued extends Emitted {
@@ -40,7 +40,7 @@ export const STATES: StateOperations<State> = {
     a.wave.equals(b.wave) &&
     a.brackets.equals(b.brackets) &&
     a.recent.length === b.recent.length &&
-    a.recent.every((operation, at) => operation === b.recent[at]),
+    a.recent.every((operation, at) => isSameLowered(operation, b.recent[at]!)),
 };
 
 export const IDLE: State = { wave: new Wave(), brackets: new WaitcntBrackets(), recent: [] };
@@ -111,7 +111,9 @@ export class Simulator {
       const stall = wave.issue(operation, cost, this.costs);
       stallCycles += stall?.cycles ?? 0;
       if (cost.pipe === 'Matrix') matrixCycles += cost.busy;
-      return { operation, offset, insertedFor, start: wave.now - cost.issue, cost, stall };
+      // On its stand-ins it would keep all that the models know of it alive.
+      const written = operation.text && operation.text === operations[offset]!.text ? operations[offset]! : operation;
+      return { operation: written, offset, insertedFor, start: wave.now - cost.issue, cost, stall };
     });
     wave.position = end - start;
     state.wave = wave.rebased();

@@ -9,7 +9,7 @@ import { buildMI } from '../../mir/build-mi.ts';
 import { instructionsWith, type MachineFunction } from '../../mir/machine-function.ts';
 import { PhysicalOperand, type MachineOperand } from '../../mir/operand.ts';
 import { ParsedInstr } from '../../mir/parsed-instr.ts';
-import { readFact } from '../../mir/reads.ts';
+import { readFact, type Fact } from '../../mir/reads.ts';
 import { getOrCreate } from '../../support/get-or-create.ts';
 import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 import type { OpcodeName } from '../../target/names.ts';
@@ -20,6 +20,8 @@ import type { Target } from '../../target/target.ts';
 const PHYSICAL = '$';
 /** The widest register, in units. */
 const WIDEST = 64;
+/** Enough for the trips of a loop and for the segments near an edit. With what the models know of it, each takes 2 KB. */
+const MOST_LOWERED = 2048;
 
 interface StandIn {
   readonly family: string;
@@ -46,7 +48,7 @@ export class StandIns {
   /** By the name and size of a group's leader. */
   private readonly bases = new Map<string, number>();
   private readonly registers = new Map<string, Register>();
-  private readonly lowered = new WeakMap<ParsedInstr, Lowered>();
+  private readonly lowered = new Map<ParsedInstr, Lowered>();
   private nextUnit = Infinity;
   private replacements = 0;
   /** Undefined while any register may need another stand-in. */
@@ -76,24 +78,30 @@ export class StandIns {
 
   /** For each, the instructions that llc will emit for it. A cached result of them lasts while their stand-ins do. */
   lower(operations: readonly ParsedInstr[]): (readonly ParsedInstr[])[] {
+    if (this.lowered.size > MOST_LOWERED) this.lowered.clear();
+    const used: Binding[] = [];
     const all = operations.map((operation) => {
       let lowered = this.lowered.get(operation);
-      if (!lowered || isOutdated(lowered)) {
+      if (!lowered || isOutdated(lowered.bindings)) {
         const bindings = operation.operands
           .filter((each) => each.kind === 'virtual')
           .map(({ name }) => this.byName.get(name)!);
         this.lowered.set(operation, (lowered = { operations: this.lowerAnew(operation), bindings }));
       }
-      return lowered;
+      used.push(...lowered.bindings);
+      return lowered.operations;
     });
+    readFact(this.areCurrent(used), undefined);
+    return all;
+  }
+
+  private areCurrent(bindings: readonly Binding[]): Fact<undefined, boolean> {
     let checkedAt = this.replacements;
-    const holds = (): boolean => {
-      if (checkedAt !== this.replacements && all.some(isOutdated)) return false;
+    return () => {
+      if (checkedAt !== this.replacements && isOutdated(bindings)) return false;
       checkedAt = this.replacements;
       return true;
     };
-    readFact(holds, undefined);
-    return all.map((each) => each.operations);
   }
 
   private bind(name: string, standIn: StandIn): void {
@@ -190,7 +198,17 @@ export class StandIns {
   }
 }
 
-function isOutdated({ bindings }: Lowered): boolean {
+/** An instruction that is lowered again is another object. */
+export function isSameLowered(a: ParsedInstr, b: ParsedInstr): boolean {
+  if (a === b) return true;
+  if (a.opcode !== b.opcode || a.text !== b.text || a.operands.length !== b.operands.length) return false;
+  return a.operands.every((own, at) => {
+    const other = b.operands[at]!;
+    return own === other || (own.kind === 'physical' && other.kind === 'physical' && own.register === other.register);
+  });
+}
+
+function isOutdated(bindings: readonly Binding[]): boolean {
   return bindings.some(({ isReplaced }) => isReplaced);
 }
 

@@ -1,4 +1,3 @@
-import { aliasAnalysisOf } from '../../analysis/alias/alias-analysis.ts';
 import { DependenceGraph, type Dependence, type Reason } from '../../analysis/dependence/graph.ts';
 import { isDoubtful, reversedDependences } from '../../analysis/dependence/reversals.ts';
 import { explainDependence } from '../../analysis/dependence/wording.ts';
@@ -14,6 +13,9 @@ import { ORDER_RULES } from './rules.ts';
 import { reportDiscards } from './undef.ts';
 import { reportUnmatched } from './unmatched.ts';
 import { WaitComparer } from './waits.ts';
+
+/** Instructions enough to run most of the code that judges a window. */
+const SAMPLE = 32;
 
 /**
  * Holds any number of versions of a function to one baseline. All that it keeps follows from the baseline alone, or from
@@ -37,7 +39,13 @@ export class Comparer {
   *prepare(): Steps {
     yield* this.matcher.prepare();
     yield;
-    aliasAnalysisOf(this.before.ir).prepare();
+    // The alias analysis reads the IR at its first question.
+    const { fn, ir } = this.before;
+    ir?.body.operatorOf('%0');
+    yield;
+    ir?.definitions.get('!0');
+    const block = fn.blocks.find(({ instructions }) => instructions.length >= SAMPLE);
+    if (block) yield* this.reversalsIn([{ block, order: Array.from({ length: SAMPLE }, (_, at) => SAMPLE - 1 - at) }]);
   }
 
   *pair(after: Version): Steps<Comparison> {
