@@ -35,22 +35,14 @@ describe('the checks that are skipped for operands that passed before', () => {
       });
       const context = document.contextOf(document.outline.functions[0]!);
       const { target, fn } = context;
-      const checksOf = (opcode) =>
-        new OpcodeChecks(
-          opcode,
-          INSTR_CHECKS.filter(
-            ({ rules, concerns }) => (rules[0].appliesTo?.(target) ?? true) && (concerns?.(opcode, target) ?? true),
-          ),
+      const concerning = (opcode) =>
+        INSTR_CHECKS.filter(
+          ({ rules, concerns }) => (rules[0].appliesTo?.(target) ?? true) && (concerns?.(opcode, target) ?? true),
         );
-      const [kept, all] = [new Map(), new Map()];
-      const remembering = new InstrVerifier(new Scope(context), target, (opcode) =>
-        getOrCreate(kept, opcode, checksOf),
-      );
-      const fresh = new InstrVerifier(
-        new Scope(context),
-        target,
-        (opcode) => new OpcodeChecks(opcode, getOrCreate(all, opcode, checksOf).all),
-      );
+      const [kept, lists] = [new Map(), new Map()];
+      const anew = (opcode) => new OpcodeChecks(opcode, getOrCreate(lists, opcode, concerning));
+      const remembering = new InstrVerifier(new Scope(context), target, (opcode) => getOrCreate(kept, opcode, anew));
+      const fresh = new InstrVerifier(new Scope(context), target, anew);
       let skipped = 0;
       for (const { operation } of fn.instructions) {
         const codesOf = (verifier) => verifier.verify(operation).map(({ rule }) => rule.code);

@@ -205,6 +205,7 @@ export class ParsedInstr implements Span {
 
   /** A call writes what its mask clobbers. */
   writesRegister(register: Register): boolean {
+    if ((this.writeSignature & register.signature) === 0) return false;
     return overlapsAny(this.writes, register) || (this.mask?.clobbers(register) ?? false);
   }
 
@@ -242,7 +243,7 @@ export function spanOfReference(part: OperandSpan, operation: ParsedInstr | unde
 }
 
 export function overlapsAny(operands: readonly PhysicalOperand[], register: Register): boolean {
-  for (const operand of operands) if (operand.register.overlaps(register)) return true;
+  for (let index = 0; index < operands.length; index++) if (operands[index]!.register.overlaps(register)) return true;
   return false;
 }
 

@@ -29,7 +29,8 @@ export function pointerOf({ pointer }: MemoryOperand): string {
 }
 
 export function hasFlag(memory: MemoryOperand, flag: string): boolean {
-  return memory.flags.some(({ text }) => text === flag);
+  for (let at = 0; at < memory.flags.length; at++) if (memory.flags[at]!.text === flag) return true;
+  return false;
 }
 
 /** Equal for DMA stores that `mayReadDma` cannot tell apart. */

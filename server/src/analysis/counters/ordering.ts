@@ -1,5 +1,6 @@
 // A finished fence is only a wait, so a wait may order memory without guarding any register. These are the
 // instructions that give such a wait away.
+import type { MemoryOperand } from '../../mir/memory-operand.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import { opcodeSet } from '../../target/names.ts';
 import type { IrFunction } from '../../ir/module.ts';
@@ -30,11 +31,15 @@ export function synchronises(operation: ParsedInstr, role: Role): boolean {
         opcode.hasSideEffects ||
         (opcode.mayStore && (opcode.mayLoad || memory.length === 0)) ||
         (operation.immediate('cpol') ?? 0) !== 0 ||
-        memory.some((access) => access.ordering !== undefined || hasFlag(access, 'volatile'))
+        memory.some(isOrdered)
       );
     default:
       return true;
   }
+}
+
+function isOrdered(access: MemoryOperand): boolean {
+  return access.ordering !== undefined || hasFlag(access, 'volatile');
 }
 
 /** Which plain accesses a wait for zero may be holding back, as a fence does. */

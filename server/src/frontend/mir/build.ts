@@ -56,7 +56,8 @@ export class StatementReader {
   addLine({ statements, error }: Line, line: number): void {
     // Left of the body's indentation, `#` is YAML's comment.
     if (error && !this.isYamlComment(line)) this.builder.addError(line, error);
-    for (const statement of statements) {
+    for (let index = 0; index < statements.length; index++) {
+      const statement = statements[index]!;
       if (statement.kind === 'label') this.addLabel(statement, line);
       const block = this.block ?? this.addUnlabelledBlock(statement, line);
       block.lastLine = line;

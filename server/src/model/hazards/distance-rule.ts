@@ -174,15 +174,12 @@ function isTooNear(
   context: HazardContext,
   distance: number,
 ): boolean {
-  if (use && !mayTouch(producer, use.register, producerOperands !== undefined)) return false;
+  if (use && !producer.writesRegister(use.register) && !(producerOperands && producer.readsRegister(use.register)))
+    return false;
   const query = { consumer: consumer.operation, use, context };
   if (!isProducer(producer, query, 0)) return false;
-  const overlaps =
-    !use ||
-    (producerOperands
-      ? overlapsAny(producerOperands(producer, query), use.register)
-      : producer.writesRegister(use.register));
-  return overlaps && (!needsOf || needsOf(producer, query, 0) > distance);
+  if (use && producerOperands && !overlapsAny(producerOperands(producer, query), use.register)) return false;
+  return !needsOf || needsOf(producer, query, 0) > distance;
 }
 
 /** There is no consumer to ask about, so the instruction stands in for it. */

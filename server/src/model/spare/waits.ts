@@ -8,6 +8,7 @@ import { perSubtarget, type ModelContext } from '../context.ts';
 import { analyzeWaitcnt } from '../waitcnt/analysis.ts';
 import { entryWaitsOf, isCallableForLlc } from '../waitcnt/entry.ts';
 import { RESULT_COUNTERS } from '../../target/counter-events.ts';
+import { needsExactly } from '../waitcnt/model.ts';
 import { besideWait } from '../waitcnt/neighbours.ts';
 import { BRACKETS, type WaitcntBrackets } from '../waitcnt/brackets.ts';
 import type { WhatIf } from '../what-if/index.ts';
@@ -54,20 +55,25 @@ export function findSpareWaits(context: ModelContext, whatIf: () => WhatIf): Rea
   return spare;
 }
 
+function scoresOn({ scores, pending }: WaitcntBrackets, counter: number): number[] {
+  return scores.filter((_, at) => pending[at]!.counter === counter);
+}
+
 function loosestOf(trials: LooserWaits, state: WaitcntBrackets, wait: MachineInstr): Loosening | undefined {
   const { model } = trials;
   const strict = model.trustedCounts(wait.operation);
   const next = besideWait(model.info, wait, 'next');
   const needs = next && model.needsOf(state, next);
   let best: Loosening | undefined;
-  for (const counter of RESULT_COUNTERS) {
+  for (let index = 0; index < RESULT_COUNTERS.length; index++) {
+    const counter = RESULT_COUNTERS[index]!;
     const name = COUNTERS[counter]!;
     const count = strict[name];
-    if (count === undefined || needs?.some((need) => need.counter === counter && need.count === count)) continue;
+    if (count === undefined || needsExactly(needs, counter, count)) continue;
     if (model.hasOrdered(state, counter)) continue;
     const { [name]: _, ...others } = best?.counts ?? strict;
     // Past the oldest operation a count waits for nothing, which is the same as no wait.
-    const none = 1 + Math.max(count, ...state.scores.filter((__, at) => state.pending[at]!.counter === counter));
+    const none = 1 + Math.max(count, ...scoresOn(state, counter));
     const ceiling = model.isInOrder(state, counter) ? Math.min(none, model.info.limits[counter]!) : count + 1;
     for (let [low, high, probe] = [count, ceiling + 1, count + 1]; high - low > 1; probe = (low + high) >> 1) {
       const found = trials.attempt(state, wait, probe === ceiling ? others : { ...others, [name]: probe });

@@ -51,7 +51,18 @@ export interface MissingWait {
 }
 
 export function needsExactly(needs: readonly RequiredWait[] | undefined, counter: number, count: number): boolean {
-  return needs !== undefined && needs.some((need) => need.counter === counter && need.count === count);
+  for (let at = 0; needs && at < needs.length; at++)
+    if (needs[at]!.counter === counter && needs[at]!.count === count) return true;
+  return false;
+}
+
+// A closure in the caller would cost an allocation at every instruction.
+function dropUndecidedDma(state: WaitcntBrackets, operation: ParsedInstr): void {
+  state.drop((event) => isUndecidedDma(event, operation));
+}
+
+function dropGds(state: WaitcntBrackets, count: number): void {
+  state.drop(({ reason }, score) => reason === 'gds' && score >= count);
 }
 
 export class WaitcntModel {
@@ -98,7 +109,7 @@ export class WaitcntModel {
     if (operation.isBroken || (role !== 'plain' && this.applyOwnWait(state, operation, role))) return undefined;
 
     const ldsDma = this.doubtsLdsDma && role !== 'plain' ? this.finder.findLdsDma(state, instruction) : undefined;
-    if (ldsDma) state.drop((event) => isUndecidedDma(event, operation));
+    if (ldsDma) dropUndecidedDma(state, operation);
     // llc adds it once it has placed the waits, and they do not allow for it.
     if (role === 'memory' && isInitialWriteback(instruction)) return undefined;
     // Later passes put padding between a WAIT_ASYNCMARK and its wait.
@@ -177,8 +188,7 @@ export class WaitcntModel {
   protected applyWait(state: WaitcntBrackets, counter: number, count: number): void {
     if (count > 0 && !this.isInOrder(state, counter)) {
       // llc takes a count as enough between two GDS operations, whatever else is outstanding.
-      if (counter === DS_CNT && state.eventTypes & WaitEventType.GDS_ACCESS)
-        state.drop(({ reason }, score) => reason === 'gds' && score >= count);
+      if (counter === DS_CNT && state.eventTypes & WaitEventType.GDS_ACCESS) dropGds(state, count);
       return;
     }
     state.retire(counter, count);

@@ -200,10 +200,15 @@ export class WaitFinder {
   private checkOperands(operation: ParsedInstr, withVectors: boolean): void {
     const { pending } = this.state;
     if (pending.length === 0) return;
-    for (const operand of operation.reads) if (withVectors || !isVector(operand.register)) this.checkRegister(operand);
-    for (const operand of operation.writes) if (withVectors || !isVector(operand.register)) this.checkRegister(operand);
+    this.checkRegisters(operation.reads, withVectors);
+    this.checkRegisters(operation.writes, withVectors);
     if (pending[pending.length - 1]!.firstUnit === PAST_REGISTERS && accessesMemory(operation))
       this.checkAccess(operation);
+  }
+
+  private checkRegisters(operands: readonly PhysicalOperand[], withVectors: boolean): void {
+    for (let at = 0; at < operands.length; at++)
+      if (withVectors || !isVector(operands[at]!.register)) this.checkRegister(operands[at]!);
   }
 
   private checkRegister(operand: PhysicalOperand, onlyCounter?: number): void {

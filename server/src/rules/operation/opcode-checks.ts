@@ -13,13 +13,16 @@ const MOST_PASSED = 1024;
 
 /** The checks that concern one opcode on one GPU, and the operands in which the `isPerOperand` ones found nothing. */
 export class OpcodeChecks<Check extends { readonly isPerOperand?: boolean; readonly traits?: number }> {
-  readonly all: readonly Check[];
+  private readonly candidates: readonly Check[];
+  private readonly concerns: (check: Check) => boolean;
   private readonly selections = new Map<number, readonly Check[]>();
   /** By position. */
   private readonly passed: readonly Set<unknown>[] | undefined;
 
-  constructor(opcode: Opcode, checks: readonly Check[]) {
-    this.all = checks;
+  /** A check with traits is asked whether it concerns the opcode only once an instruction has them. */
+  constructor(opcode: Opcode, checks: readonly Check[], concerns: (check: Check) => boolean = () => true) {
+    this.candidates = checks.filter((check) => check.traits !== undefined || concerns(check));
+    this.concerns = concerns;
     this.passed = opcode.isVariadic ? undefined : opcode.operands.map(() => new Set());
   }
 
@@ -30,8 +33,10 @@ export class OpcodeChecks<Check extends { readonly isPerOperand?: boolean; reado
   }
 
   private newSelection(key: number, traits: number, havePassed: boolean): readonly Check[] {
-    const checks = this.all.filter(
-      (check) => (check.traits === undefined || (check.traits & traits) !== 0) && !(havePassed && check.isPerOperand),
+    const checks = this.candidates.filter(
+      (check) =>
+        (check.traits === undefined || ((check.traits & traits) !== 0 && this.concerns(check))) &&
+        !(havePassed && check.isPerOperand),
     );
     this.selections.set(key, checks);
     return checks;

@@ -51,8 +51,7 @@ class ChecksByOpcode {
   readonly of = (opcode: Opcode): OpcodeChecks<InstrCheck> => (this.byOpcode[opcode.id] ??= this.select(opcode));
 
   private select(opcode: Opcode): OpcodeChecks<InstrCheck> {
-    const checks = this.checks.filter(({ concerns }) => concerns?.(opcode, this.target) ?? true);
-    return new OpcodeChecks(opcode, checks);
+    return new OpcodeChecks(opcode, this.checks, ({ concerns }) => concerns?.(opcode, this.target) ?? true);
   }
 }
 

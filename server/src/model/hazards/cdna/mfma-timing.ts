@@ -16,7 +16,7 @@ const WIDEST_FORMAT = 1;
 export function passesOf(mfma: ParsedInstr, target: Target): number {
   const passes = target.latency(mfma.opcode);
   if (!target.has('gfx950-insts') || !isF8F6F4(mfma.opcode)) return passes;
-  const isNarrow = ['cbsz', 'blgp'].every((name) => (mfma.immediate(name) ?? 0) > WIDEST_FORMAT);
+  const isNarrow = (mfma.immediate('cbsz') ?? 0) > WIDEST_FORMAT && (mfma.immediate('blgp') ?? 0) > WIDEST_FORMAT;
   return isNarrow ? passes / 2 : passes;
 }
 
