@@ -161,19 +161,17 @@ describe('the document', () => {
     assert.deepEqual(seen, ['f1']);
   });
 
-  it('frees a checked function when asked to, unless it has a fix', () => {
-    for (const [body, isKept] of [
-      [WRITE, false],
-      [`${WRITE}\n${DPP}`, true],
-    ] as const) {
-      const text = manyFunctions(2, body);
-      const document = open(text);
-      document.freesFunctions = true;
-      const first = () => document.contextOf(document.outline.functions[0]).fn;
-      const before = first();
-      assert.deepEqual(plain(document.diagnostics()), plain(open(text).diagnostics()));
-      assert.equal(first() === before, isKept);
-    }
+  it('frees a checked function when asked to, and builds it again for the edits of a fix', () => {
+    const text = manyFunctions(2, `${WRITE}\n${DPP}`);
+    const document = open(text);
+    document.freesFunctions = true;
+    const first = () => document.contextOf(document.outline.functions[0]).fn;
+    const before = first();
+    const edits = (each) => each.diagnostics().map(({ fixes }) => fixes[0].edits());
+    document.diagnostics();
+    assert.notEqual(first(), before);
+    assert.deepEqual(plain(document.diagnostics()), plain(open(text).diagnostics()));
+    assert.deepEqual(edits(document), edits(open(text)));
   });
 
   it("gives a function's name as its header does, before that is read", () => {

@@ -2,6 +2,7 @@ import assert from 'node:assert/strict';
 import { SourceText } from '../../server/src/text/source.ts';
 import { diagnose, open } from '../support/analyse.ts';
 import { BARRIER, COMMAND, dump, lineIn, LOAD, log, MOVE, STORE, WAIT } from '../support/pass-log.ts';
+import { plain } from '../support/plain.ts';
 
 const LDS_WAIT = 'S_WAITCNT 49279';
 const EARLY = [LOAD, MOVE, STORE, BARRIER];
@@ -52,6 +53,18 @@ describe('a finding in a log', () => {
       'warning waitcnt/result-read si-insert-hard-clauses..si-insert-hard-clauses',
     ]);
     assert.match(diagnose(text)[0].message, /lasts 1 dump, gone after si-mode-register/);
+  });
+
+  it('is the same when the dumps of a long log are freed', () => {
+    const passes = { postmisched: EARLY, 'si-insert-waitcnts': UNWAITED, 'si-mode-register': UNWAITED, last: FINISHED };
+    const text = log(passes) + '\n'.repeat(50_000);
+    const document = open(text);
+    document.freesFunctions = true;
+    const first = () => document.contextOf(document.outline.functions[0]).fn;
+    const before = first();
+    assert.deepEqual(plain(document.diagnostics()), plain(diagnose(text)));
+    assert.match(document.diagnostics()[0].message, /lasts 2 dumps, gone after last/);
+    assert.notEqual(first(), before);
   });
 
   it('names the pass before the banner in a log of -print-before-all', () => {

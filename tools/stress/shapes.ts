@@ -2,6 +2,7 @@
 // usage: npm run shapes -- [NAME...]
 import { spawnSync } from 'node:child_process';
 import { CLI, folderWith } from '../../test/support/cli.ts';
+import { COMMAND, dump, LOAD as LOGGED_LOAD, STORE } from '../../test/support/pass-log.ts';
 import { Random } from '../../test/reliability/inputs.ts';
 
 const HEAP_MEGABYTES = 1024;
@@ -96,13 +97,40 @@ const SHAPES: Record<string, () => string | Uint8Array> = {
   binary: () => Uint8Array.from({ length: 2 ** 22 }, () => random.below(256)),
 };
 
+/** As many parts as make 16 MB. */
+const filling = (part: (index: number) => string) => times(Math.ceil(16e6 / part(0).length), part);
+/** One instruction in 20 lacks its `implicit $exec`, which has a fix. */
+const faultyFunctions = (length: number, run = '') => {
+  const add = (n: number) => `%${n + 1}:vgpr_32 = V_ADD_U32_e32 1, %${n}${n % 20 ? ', implicit $exec' : ''}\n    `;
+  const body = block(0, '%0:vgpr_32 = IMPLICIT_DEF', times(length, add) + END);
+  const functions = filling((n) => `---\nname: f${n}\ntracksRegLiveness: true\nbody: |\n${body}...\n`);
+  return `# RUN: llc -mtriple=amdgcn -mcpu=gfx942 %s${run}\n${functions}`;
+};
+
+/** A tenth of the 160 MB that must fit, so they get a tenth of the heap. */
+const LONG_SHAPES: Record<string, readonly [text: () => string, format: string]> = {
+  'functions-with-fixes': [() => faultyFunctions(2000), 'text'],
+  'functions-with-fixes-json': [() => faultyFunctions(2000), 'json'],
+  'functions-with-fixes-sarif': [() => faultyFunctions(2000), 'sarif'],
+  'long-lit-test': [() => faultyFunctions(2000, ' | FileCheck %s\n# CHECK: name'), 'text'],
+  'long-log': [
+    () => {
+      const body = [...Array<string>(500).fill('$vgpr4 = V_MOV_B32_e32 1, implicit $exec'), LOGGED_LOAD, STORE];
+      return COMMAND + filling((n) => dump(`pass-${n % 100}`, body, 'After', `k${Math.floor(n / 100)}`));
+    },
+    'text',
+  ],
+};
+
 let failures = 0;
-for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys(SHAPES)) {
-  const { path } = folderWith({ 'shape.mir': SHAPES[name]() });
+for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys({ ...SHAPES, ...LONG_SHAPES })) {
+  const [make, format] = LONG_SHAPES[name] ?? [SHAPES[name], 'text'];
+  const heap = name in LONG_SHAPES ? Math.round(HEAP_MEGABYTES / 10) : HEAP_MEGABYTES;
+  const { path } = folderWith({ 'shape.mir': make() });
   const start = performance.now();
   const { status, stdout, stderr } = spawnSync(
     process.execPath,
-    [`--max-old-space-size=${HEAP_MEGABYTES}`, CLI, 'check', path('shape.mir')],
+    [`--max-old-space-size=${heap}`, CLI, 'check', `--format=${format}`, path('shape.mir')],
     {
       encoding: 'utf8',
       timeout: SECONDS * 1000,
@@ -115,7 +143,7 @@ for (const name of process.argv.length > 2 ? process.argv.slice(2) : Object.keys
   if (!isFine) failures++;
   const last = (stdout + stderr).trim().split('\n').at(-1)!.slice(0, 90);
   console.log(
-    `${isFine ? 'ok    ' : 'FAILED'} ${name.padEnd(24)} ${((performance.now() - start) / 1000).toFixed(1).padStart(5)} s  ${last}`,
+    `${isFine ? 'ok    ' : 'FAILED'} ${name.padEnd(26)} ${((performance.now() - start) / 1000).toFixed(1).padStart(5)} s  ${last}`,
   );
 }
 process.exitCode = failures > 0 ? 1 : 0;

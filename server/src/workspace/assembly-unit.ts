@@ -74,6 +74,11 @@ export class AssemblyUnit extends FunctionUnit {
     return this.known ?? super.cachedDiagnostics(surroundings);
   }
 
+  override releaseMemory(): void {
+    super.releaseMemory();
+    this.functions.clear();
+  }
+
   override get text(): FunctionText {
     return this.source;
   }

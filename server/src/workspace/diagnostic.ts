@@ -53,6 +53,12 @@ export function withFixes(
   return Object.assign(new LazyFixes(build), data, changes);
 }
 
+/** A copy that keeps no code alive: of each fix it has the title and the options. The edits come from `findAgain`. */
+export function detached(diagnostic: Diagnostic, findAgain: () => Diagnostic): Diagnostic {
+  const fixes = diagnostic.fixes.map((fix, index) => ({ ...fix, edits: () => findAgain().fixes[index]!.edits() }));
+  return withFixes(diagnostic, () => fixes);
+}
+
 /** Moves a diagnostic from its function's lines to the file's, and gives its fixes the file's line ends. */
 export function placeDiagnostic(diagnostic: Diagnostic, start: number, source: SourceText): Diagnostic {
   const placed = {

@@ -228,6 +228,7 @@ export class MirDocument {
       if (penalty < least) [best, least] = [release, penalty];
       if (least === 0) break;
     }
+    if (this.freesFunctions) this.trials.clear();
     return best;
   }
 
@@ -259,17 +260,21 @@ export class MirDocument {
         yield { done, total: functions.length };
         if (this.isStale(outline)) return undefined;
       }
-      // The checks of a log and of a lit test come back to each function.
-      if (this.freesFunctions && !part.invocation && !this.isTest) {
-        unit.releaseMemory();
-        for (const reader of this.readers.values()) reader.forgetBeyond(LINES_KEPT_WHEN_FREEING);
-      }
-      for (const diagnostic of own) {
+      this.free(functions[done]!);
+      for (const diagnostic of unit.cachedDiagnostics(surroundings) ?? own) {
         if (diagnostic.rule.isOncePerFile && said.size === said.add(diagnostic.message).size) continue;
         all.push(placeDiagnostic(diagnostic, start, this.text));
       }
     }
     return all.concat(this.checkFile(outline));
+  }
+
+  /** The checks of a log and of a lit test come back to functions, so those of a short one are not built twice. */
+  private free({ unit, part }: PlacedFunction): void {
+    if (!this.freesFunctions) return;
+    if ((part.invocation || this.isTest) && this.text.list.length <= LINES_KEPT_WHEN_FREEING) return;
+    unit.releaseMemory();
+    for (const reader of this.readers.values()) reader.forgetBeyond(LINES_KEPT_WHEN_FREEING);
   }
 
   private checkFile(outline: Outline): Diagnostic[] {
@@ -288,7 +293,7 @@ export class MirDocument {
   private *followLog(outline: Outline, found: Diagnostic[]): Generator<Progress, Diagnostic[] | undefined> {
     if (!outline.parts.some(({ invocation }) => invocation)) return found;
     const total = outline.functions.length;
-    const steps = atFirstAppearance(found, this.passDumps, this.text);
+    const steps = atFirstAppearance(found, this.passDumps, this.text, (placed) => this.free(placed));
     while (!this.isStale(outline)) {
       const step = steps.next();
       if (step.done) return step.value;

@@ -22,9 +22,10 @@ import { ANALYSES, currentReader, readingAs } from '../mir/input-reader.ts';
 import { isEqual } from '../support/is-equal.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { rangeOn, type Range } from '../text/source.ts';
-import { withFixes, type Diagnostic } from './diagnostic.ts';
+import { detached, withFixes, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
 import { FunctionInputs } from './function-inputs.ts';
+import { finish } from './steps.ts';
 import type { MirFunction } from '../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Fix } from '../fixes/fix.ts';
@@ -169,9 +170,11 @@ export class FunctionUnit {
     return diagnostics;
   }
 
-  /** Frees the header, the code and its caches, unless a fix still needs them. They are built again if they are asked for. */
+  /** Frees the header, the code and its caches. They are built again if they are asked for, as by the edits of a fix. */
   releaseMemory(): void {
-    if (this.diagnostics?.some(({ fixes }) => fixes.length > 0)) return;
+    this.diagnostics &&= this.diagnostics.map((each, index) =>
+      detached(each, () => finish(this.analyse(this.setup!.surroundings))[index]!),
+    );
     // The checks of the file ask for these.
     [this.knownName, this.knownNameRange] = [this.name, this.nameRange];
     this.cut = undefined;

@@ -7,6 +7,7 @@ import { groupBy } from '../../support/group-by.ts';
 import { counted } from '../../support/wording.ts';
 import type { SourceText } from '../../text/source.ts';
 import { placeDiagnostic, withFixes, type Diagnostic } from '../diagnostic.ts';
+import type { PlacedFunction } from '../outline.ts';
 import type { PassDump } from './history.ts';
 import { lineageOf } from './lineage.ts';
 import { reorderingsIn, type Swap } from './reordering.ts';
@@ -35,16 +36,18 @@ export function instructionOn(dump: PassDump, line: number): MachineInstr | unde
   return instruction?.line === line - dump.start ? instruction : undefined;
 }
 
-/** `found` has each dump's own diagnostics. Yields after each dump. */
+/** `found` has each dump's own diagnostics. Yields after each dump, and calls `free` on one that it is done with. */
 export function* atFirstAppearance(
   found: readonly Diagnostic[],
   dumps: readonly PassDump[],
   source: SourceText,
+  free: (placed: PlacedFunction) => void,
 ): Generator<void, Diagnostic[]> {
   const byStart = groupBy(found, (each) => (each.function === undefined ? -1 : each.sectionStart));
-  const runs: Run[] = [];
+  const reported: Diagnostic[] = [];
   for (const { history } of dumps.filter(({ index }) => index === 0)) {
     const own = history.filter(({ placed }) => placed);
+    const runs: Run[] = [];
     let seen: Occurrence[] = [];
     for (const dump of own) {
       const diagnostics = (byStart.get(dump.start) ?? []).filter((each) => !isInsertedLater(each, dump, own.at(-1)!));
@@ -60,10 +63,13 @@ export function* atFirstAppearance(
         const placed = placeDiagnostic(diagnostic, dump.start, source);
         runs.push({ diagnostic: placed, first: dump, last: lastWith(swaps, dump) });
       }
+      if (dump.previous?.placed) free(dump.previous.placed);
       yield;
     }
+    for (const run of runs) reported.push(diagnosticOf(run));
+    for (const { placed } of own) free(placed!);
   }
-  return [...byStart.values()].flat().concat(runs.map(diagnosticOf));
+  return [...byStart.values()].flat().concat(reported);
 }
 
 /** A wait that is still to come is not a pass's fault. If its pass then leaves it out, that dump has the warning. */

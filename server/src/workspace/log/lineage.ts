@@ -12,11 +12,12 @@ export interface Lineage {
 
 type Key = (instruction: MachineInstr) => string;
 
-const known = new WeakMap<MachineFunction, { before: MachineFunction; lineage: Lineage }>();
+/** By the earlier function, so that the latest does not keep all before it alive. */
+const known = new WeakMap<MachineFunction, { after: MachineFunction; lineage: Lineage }>();
 
 export function lineageOf(before: MachineFunction, after: MachineFunction): Lineage {
-  if (known.get(after)?.before !== before) known.set(after, { before, lineage: pairUp(before, after) });
-  return known.get(after)!.lineage;
+  if (known.get(before)?.after !== after) known.set(before, { after, lineage: pairUp(before, after) });
+  return known.get(before)!.lineage;
 }
 
 function pairUp(before: MachineFunction, after: MachineFunction): Lineage {
