@@ -263,6 +263,7 @@ export class DependenceGraph {
   ): boolean | undefined {
     for (let index = from; index < instructions.length; index++) {
       const instruction = instructions[index]!;
+      if (!this.mayAccess(instruction, lanes, isVector)) continue;
       const { reads, writes } = this.effects(instruction);
       if (instruction.operation.isBroken || reads.some((read) => sharesLanes(read, lanes))) return true;
       if (writes.some(({ space, first, end }) => space === lanes.space && first <= lanes.first && lanes.end <= end)) {
@@ -272,6 +273,19 @@ export class DependenceGraph {
       if (isVector && writes.some((write) => this.isExec(write))) return true;
     }
     return undefined;
+  }
+
+  /** Spares a search through a long block the effects of every instruction. `orExec` counts a write of EXEC too. */
+  private mayAccess(instruction: MachineInstr, lanes: LaneRange, orExec: boolean): boolean {
+    const { operation, opcode } = instruction;
+    if (operation.isBroken || opcode.isInlineAsm || this.isExec(lanes) || this.indexed.has(instruction)) return true;
+    if (orExec && operation.writesRegister(this.target.isa.special.exec)) return true;
+    const { space, first, end } = lanes;
+    return operation.operands.some((each) =>
+      each.kind === 'physical'
+        ? space === '' && each.register.firstUnit < end && first < each.register.endUnit
+        : each.kind === 'virtual' && each.name === space,
+    );
   }
 
   private isLiveOut(register: Register, lanes: LaneRange): boolean {
