@@ -2,7 +2,7 @@
 import assert from 'node:assert/strict';
 import { execFileSync, spawn, spawnSync } from 'node:child_process';
 import { once } from 'node:events';
-import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync } from 'node:fs';
+import { existsSync, mkdtempSync, readFileSync, realpathSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { pathToFileURL } from 'node:url';
@@ -43,6 +43,7 @@ describe('installing', () => {
         const program = join(prefix, binFolder, 'amdgpu-mir');
 
         assert.deepEqual(codesFromCheck(program, prefix), [HAZARD]);
+        assert.deepEqual(codesFromCheck(program, prefix, ['--jobs=2', ...filesForWorkers(prefix)]), [HAZARD]);
         assert.deepEqual(await codesFromServer(program, prefix), [HAZARD]);
         assert.match(readFileSync(join(dirname(realpathSync(program)), 'cli.licenses.txt'), 'utf8'), /^js-yaml /m);
         if (place === 'in a project') assertExampleRuns(prefix);
@@ -62,8 +63,15 @@ function assertDocsAreWhole(installed: string) {
   assert.ok(existsSync(join(installed, 'CHANGELOG.md')));
 }
 
-function codesFromCheck(program: string, cwd: string) {
-  const { status, stdout, stderr } = spawnSync(program, ['check', '--format=json', EXAMPLE], {
+/** Large enough that the check starts worker threads. */
+function filesForWorkers(folder: string) {
+  const paths = ['a.mir', 'b.mir'].map((name) => join(folder, name));
+  for (const path of paths) writeFileSync(path, `${readFileSync(EXAMPLE, 'utf8')}#${' '.repeat(2 ** 20)}\n`);
+  return paths;
+}
+
+function codesFromCheck(program: string, cwd: string, args = [EXAMPLE]) {
+  const { status, stdout, stderr } = spawnSync(program, ['check', '--format=json', ...args], {
     cwd,
     env,
     encoding: 'utf8',

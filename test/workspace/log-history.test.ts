@@ -56,14 +56,19 @@ describe('a finding in a log', () => {
   });
 
   it('is the same when the dumps of a long log are freed', () => {
-    const passes = { postmisched: EARLY, 'si-insert-waitcnts': UNWAITED, 'si-mode-register': UNWAITED, last: FINISHED };
+    const passes = {
+      postmisched: EARLY,
+      'si-insert-waitcnts': UNWAITED,
+      'si-mode-register': UNWAITED,
+      'branch-relaxation': FINISHED,
+    };
     const text = log(passes) + '\n'.repeat(50_000);
     const document = open(text);
     document.freesFunctions = true;
     const first = () => document.contextOf(document.outline.functions[0]).fn;
     const before = first();
     assert.deepEqual(plain(document.diagnostics()), plain(diagnose(text)));
-    assert.match(document.diagnostics()[0].message, /lasts 2 dumps, gone after last/);
+    assert.match(document.diagnostics()[0].message, /lasts 2 dumps, gone after branch-relaxation/);
     assert.notEqual(first(), before);
   });
 
