@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { readFileSync } from 'node:fs';
-import { LIST_GPUS, SET_FILE_SETTINGS } from '@amdgpu-mir/shared';
+import { LIST_GPUS, SET_BASELINE, SET_FILE_SETTINGS } from '@amdgpu-mir/shared';
 import { CancellationTokenSource, DiagnosticTag, LSPErrorCodes } from 'vscode-languageserver';
 import { toLspDiagnostics } from '../../server/src/lsp/convert.ts';
 import { diagnose } from '../support/analyse.ts';
@@ -55,6 +55,15 @@ describe('the server', () => {
     const [notice, ...shown] = await client.open(hazards(1200).replace('S_ENDPGM 0', 'S_NO_SUCH')).diagnostics();
     assert.match(notice.message, /201 more are left out/);
     assert.deepEqual([shown.length, shown.at(-1).code], [1000, 'syntax/unknown-opcode']);
+  });
+
+  it('also says how many findings of a pinned baseline are left out', async () => {
+    client = await Client.start();
+    const file = client.open(CLEAN.replace('    S_ENDPGM', `${'    $sgpr0 = S_MOV_B32 0\n'.repeat(510)}$&`));
+    client.notify(SET_BASELINE, { uri: file.uri, text: CLEAN });
+    const [notice, ...shown] = await file.diagnostics();
+    assert.equal(notice.message, 'The worst 500 findings are shown and 10 more are left out');
+    assert.deepEqual(codesOf(shown), Array(500).fill('order/instruction-added'));
   });
 
   it('answers other requests during long work, which can be cancelled', async () => {

@@ -92,18 +92,19 @@ async function diagnose(document: OpenDocument, session: Session, token: Cancell
   lastChecks.set(document, check);
   const [all, reorderings] = await check;
   document.wasChecked = true;
-  const shown = worstOf(all, MAX_SHOWN);
+  const shown = [...worstOf(all, MAX_SHOWN), ...worstOf(reorderings, MAX_REORDERINGS)];
+  const leftOut = all.length + reorderings.length - shown.length;
   return [
-    ...(shown.length < all.length ? [noticeOfRest(all.length - shown.length)] : []),
-    ...toLspDiagnostics(shown.concat(worstOf(reorderings, MAX_REORDERINGS)), document.uri, session),
+    ...(leftOut > 0 ? [noticeOfRest(shown.length, leftOut)] : []),
+    ...toLspDiagnostics(shown, document.uri, session),
   ];
 }
 
-function noticeOfRest(count: number): Diagnostic {
+function noticeOfRest(shown: number, leftOut: number): Diagnostic {
   return {
     range: Range.create(0, 0, 0, 0),
     severity: DiagnosticSeverity.Information,
     source: DIAGNOSTIC_SOURCE,
-    message: `The worst ${MAX_SHOWN} findings are shown and ${count} more are left out`,
+    message: `The worst ${shown} findings are shown and ${leftOut} more are left out`,
   };
 }
