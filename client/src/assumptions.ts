@@ -66,7 +66,7 @@ export function changesFor(assumptions: Assumptions | null, chosen: Choices): Ch
     {
       label: 'Stage: auto',
       description: join([
-        'told from the RUN lines and the code',
+        'inferred from the RUN lines and the code',
         chosen.stage === 'auto' && CHOSEN,
         stage !== undefined && stage !== 'final' && `now ${stage}, because ${stageReason}`,
       ]),
@@ -79,7 +79,7 @@ export function changesFor(assumptions: Assumptions | null, chosen: Choices): Ch
     })),
     {
       label: 'LLVM: auto',
-      description: join(['told from the file', chosen.llvm === 'auto' && CHOSEN]),
+      description: join(['inferred from the file', chosen.llvm === 'auto' && CHOSEN]),
       choices: { llvm: 'auto' },
     },
     ...(made.some(Boolean) ? [{ label: 'Forget these choices', description: join(made), choices: forget }] : []),

@@ -86,15 +86,15 @@ describe('rename', () => {
   });
 
   const refusals = [
-    ['DWORD %‸0', '10', /'10' is in use already, on line 42/],
+    ['DWORD %‸0', '10', /'10' is already in use on line 42/],
     ['DWORD %‸0', 'a b', /has a number, or a name/],
     ['DWORD %‸0', 'stack', /has a number, or a name/],
     ['DWORD %‸0', 'address', /Line 31 of the header refers to this register/],
-    ['b‸b.1.loop:', '0', /in use already/],
+    ['b‸b.1.loop:', '0', /already in use/],
     ['b‸b.1.loop:', 'exit', /A block has a number/],
-    ['lo) @c‸allee', 'table', /in use already, on line 3/],
+    ['lo) @c‸allee', 'table', /already in use on line 3/],
     ['lo) @c‸allee', 'llvm.leaf', /for intrinsics/],
-    ['%ir.o‸ut', 'entry', /in use already/],
+    ['%ir.o‸ut', 'entry', /already in use/],
     ['COPY $v‸gpr0', 'x', /Only virtual registers/],
   ] as const;
   for (const [cursor, name, message] of refusals) {

@@ -41,7 +41,7 @@ export const settingsSchema = {
     exclude: globs('Files that get no diagnostics in the editor, and that are skipped in a folder.'),
     overrides: {
       type: 'array',
-      description: 'Settings for some of the files. A later entry beats an earlier one.',
+      description: 'Settings for some of the files. A later entry overrides an earlier one.',
       items: {
         type: 'object',
         additionalProperties: false,

@@ -71,7 +71,7 @@ export function rename(document: MirDocument, position: Position, typed: string)
   if (kind === 'ir' && name.length > LONGEST_IR_NAME)
     return { refusal: `A name in the IR has at most ${LONGEST_IR_NAME} characters.` };
   const [taken] = mentionsOf(document, { ...named, mention: { ...named.mention, text: name } });
-  if (taken) return { refusal: `'${name}' is in use already, on line ${taken.line + 1}.` };
+  if (taken) return { refusal: `'${name}' is already in use on line ${taken.line + 1}.` };
 
   const mentions = mentionsOf(document, named);
   const edits =

@@ -108,7 +108,7 @@ function gpuProblem(mcpu: unknown, isa: Isa): string | undefined {
 }
 
 function featuresProblem(mattr: unknown, isa: Isa): string | undefined {
-  if (typeof mattr !== 'string') return `${quoted(mattr)} is not a text such as '+wavefrontsize64,-xnack'`;
+  if (typeof mattr !== 'string') return `${quoted(mattr)} is not a list of features such as '+wavefrontsize64,-xnack'`;
   const unknown = parseMattr(mattr).find(({ feature }) => !isa.featureNames().some((name) => name === feature));
   return unknown && `unknown feature ${quoted(unknown.feature)}; the names are those of llc's -mattr`;
 }
