@@ -226,6 +226,13 @@ describe('the state of a check', () => {
   });
 });
 
+it("a fix in the header can be applied after an edit of the body", () => {
+  const document = open(VIRTUAL.replace('id: 200,', 'id: 20,'));
+  document.diagnostics();
+  setText(document, document.source.toString().replace('S_ENDPGM 0', 'S_NOP 0\n    S_ENDPGM 0'));
+  assertFresh(document);
+});
+
 describe('rows that differ only in their id and offset', () => {
   it('keep their own values and columns', () => {
     const rows = [0, 7, 1234].map(

@@ -28,7 +28,8 @@ export function applyPreferences(
   lines: LineList,
   isTest: boolean,
 ): Diagnostic[] {
-  if (diagnostics.length === 0) return [];
+  const hasPreferences = silencers.length > 0 || isTest || Object.keys(levels).length > 0;
+  if (diagnostics.length === 0 || !hasPreferences) return [...diagnostics];
   const isSilenced = silenceOf(silencers, lines);
   return diagnostics.flatMap((diagnostic) => {
     const { code } = diagnostic;

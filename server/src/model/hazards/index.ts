@@ -27,12 +27,17 @@ import './rdna/vopd.ts';
 import './returns-and-calls.ts';
 import './faulty-instructions.ts';
 import { isIn, LATEST, rulesOf } from '../../release/lifetime.ts';
+import { perObject } from '../../support/memoize.ts';
+import type { Target } from '../../target/target.ts';
 import type { ModelContext } from '../context.ts';
 import { DECLARED, type HazardRule } from './hazard.ts';
 
 export const HAZARD_RULES: readonly HazardRule[] = DECLARED;
 
+const rulesOnTarget = perObject((target: Target) => HAZARD_RULES.filter((rule) => rule.gpus(target)));
+
 /** Those of the GPU and of the chosen release, whatever `--only` says. */
-export function hazardRulesFor({ target, hasGpu, settings }: ModelContext, release = rulesOf(settings)): HazardRule[] {
-  return HAZARD_RULES.filter((rule) => hasGpu && rule.gpus(target) && (release === LATEST || isIn(release, rule)));
+export function hazardRulesFor({ target, hasGpu, settings }: ModelContext, release = rulesOf(settings)): readonly HazardRule[] {
+  const rules = hasGpu ? rulesOnTarget(target) : [];
+  return release === LATEST ? rules : rules.filter((rule) => isIn(release, rule));
 }

@@ -4,12 +4,10 @@ import type { Fix } from '../../fixes/fix.ts';
 import { deleteLine } from '../../frontend/mir/lines.ts';
 import { idOf, itemsAt, scalarAt, templateOf, type YamlNode, type YamlScalar } from '../../frontend/mir/header.ts';
 import { localNamesOf } from '../../ir/module.ts';
-import { perSubtarget } from '../../model/context.ts';
-import { getOrCreate } from '../../support/get-or-create.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { OBJECT_LISTS } from '../../frontend/mir/function-info.ts';
-import type { FunctionContext, Rule } from '../rule.ts';
+import type { Finding, FunctionContext, Rule } from '../rule.ts';
 import { writing } from './header-rule.ts';
 import { undefinedIrName, undefinedObject } from './references.ts';
 import { missingClass } from './virtual-registers.ts';
@@ -34,21 +32,21 @@ export const ROW_RULES: readonly Rule[] = [
   missingClass,
 ];
 
-export function checkRows(context: FunctionContext): void {
-  checkIds(context, duplicateRegister, ['registers'], '%');
-  for (const [kind, path] of Object.entries(OBJECT_LISTS)) checkIds(context, duplicateObject, path, `%${kind}.`);
-  checkAllocas(context);
-  if (context.fn.info.isBroken) return;
-  checkScavengingSlot(context);
-  checkLiveInCopies(context);
+export type RuleFinding = readonly [Rule, Finding];
+
+/** Those that rest on the header and the IR alone, and so outlast an edit of the body. */
+export function findingsOfRows(context: FunctionContext): RuleFinding[] {
+  const found: RuleFinding[] = [];
+  const own: FunctionContext = { ...context, report: (rule, finding) => found.push([rule, finding]) };
+  checkIds(own, duplicateRegister, ['registers'], '%');
+  for (const [kind, path] of Object.entries(OBJECT_LISTS)) checkIds(own, duplicateObject, path, `%${kind}.`);
+  checkAllocas(own);
+  if (!context.fn.info.isBroken) checkScavengingSlot(own);
+  return found;
 }
 
-/** The pairs of rows with one id, the later first. An edit of the body leaves them as they are. */
-const duplicatesOf = perSubtarget(() => new Map<string, readonly (readonly [YamlNode, YamlNode])[]>());
-
 function checkIds(context: FunctionContext, rule: Rule, path: readonly string[], prefix: string): void {
-  const find = (): [YamlNode, YamlNode][] => findDuplicates(itemsAt(asMir(context.fn).header, ...path));
-  for (const [row, earlier] of getOrCreate(duplicatesOf(context), prefix, find)) {
+  for (const [row, earlier] of findDuplicates(itemsAt(asMir(context.fn).header, ...path))) {
     const id = scalarAt(row, 'id')!;
     context.report(rule, {
       range: id.range,
@@ -59,6 +57,7 @@ function checkIds(context: FunctionContext, rule: Rule, path: readonly string[],
   }
 }
 
+/** The pairs of rows with one id, the later first. */
 function findDuplicates(rows: readonly YamlNode[]): [YamlNode, YamlNode][] {
   let last = -1;
   // llc prints the ids in rising order.
@@ -104,11 +103,12 @@ function checkScavengingSlot(context: FunctionContext): void {
   });
 }
 
-function checkLiveInCopies(context: FunctionContext): void {
+export function checkLiveInCopies(context: FunctionContext): void {
   const { fn } = context;
-  for (const row of itemsAt(asMir(fn).header, 'liveins')) {
-    const copy = scalarAt(row, 'virtual-reg');
-    if (!copy?.value.startsWith('%') || virtualRegistersOf(fn).has(copy.value.slice(1))) continue;
+  for (const row of fn.info.isBroken ? [] : itemsAt(asMir(fn).header, 'liveins')) {
+    const name = scalarAt(templateOf(row), 'virtual-reg')?.value;
+    if (!name?.startsWith('%') || virtualRegistersOf(fn).has(name.slice(1))) continue;
+    const copy = scalarAt(row, 'virtual-reg')!;
     context.report(missingClass, {
       range: copy.range,
       message: `${copy.value} has no class: the function never names it`,
@@ -119,7 +119,7 @@ function checkLiveInCopies(context: FunctionContext): void {
 /** Offered where the line holds that and nothing else. */
 function removingLine({ fn }: FunctionContext, { range }: YamlScalar, alone: RegExp): Fix[] {
   const { line } = range.start;
-  return alone.test(fn.lines[line]!)
-    ? [{ title: 'Remove the line', isIndependent: true, edits: () => [deleteLine(fn, line)] }]
-    : [];
+  // Not on demand: the fix outlasts this version of the function.
+  const edit = deleteLine(fn, line);
+  return alone.test(fn.lines[line]!) ? [{ title: 'Remove the line', isIndependent: true, edits: () => [edit] }] : [];
 }

@@ -14,11 +14,11 @@ import { rangeOn, type Range } from '../../text/source.ts';
 import { defineRule } from '../define.ts';
 import { didYouMean, nearestNames } from '../nearest.ts';
 import { allocatableWithin } from '../../target/register-classes.ts';
-import type { Finding, FunctionCheck, FunctionContext, Rule } from '../rule.ts';
+import type { FunctionCheck, FunctionContext, Rule } from '../rule.ts';
 import { perObject } from '../../support/memoize.ts';
 import { listOf } from '../../support/wording.ts';
 import { writing } from './header-rule.ts';
-import { checkRows, ROW_RULES } from './header-rows.ts';
+import { checkLiveInCopies, findingsOfRows, ROW_RULES, type RuleFinding } from './header-rows.ts';
 import { LINE_RULES } from './line-errors.ts';
 import { classSuggestions, isClassOrBank, registerSuggestions } from './suggestions.ts';
 import { unallocatableClass, unknownClass } from './virtual-registers.ts';
@@ -56,11 +56,9 @@ const infoRegister = defineRule({
 const BOOLEAN = /^(?:[yYnN]|[yY]es|YES|[nN]o|NO|[tT]rue|TRUE|[fF]alse|FALSE|[oO]n|ON|[oO]ff|OFF)$/;
 const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
 
-type RuleFinding = readonly [Rule, Finding];
-
 const passedOn = perObject<Isa, (schema: MappingSchema) => WeakSet<YamlMapping>>(() => perObject(() => new WeakSet()));
 
-const reportsOf = perSubtarget((context: FunctionContext) => new SchemaWalk(context).reports);
+const reportsOf = perSubtarget((context: FunctionContext) => [...new SchemaWalk(context).reports, ...findingsOfRows(context)]);
 
 export const headerErrors: FunctionCheck = {
   rules: [
@@ -77,7 +75,7 @@ export const headerErrors: FunctionCheck = {
   run(context) {
     if (asMir(context.fn).reader.dialect.percentRegisters) return;
     for (const [rule, finding] of reportsOf(context)) context.report(rule, finding);
-    checkRows(context);
+    checkLiveInCopies(context);
   },
 };
 
