@@ -226,7 +226,7 @@ describe('the state of a check', () => {
   });
 });
 
-it("a fix in the header can be applied after an edit of the body", () => {
+it('a fix in the header can be applied after an edit of the body', () => {
   const document = open(VIRTUAL.replace('id: 200,', 'id: 20,'));
   document.diagnostics();
   setText(document, document.source.toString().replace('S_ENDPGM 0', 'S_NOP 0\n    S_ENDPGM 0'));

@@ -7,7 +7,7 @@ import type { Header, HeaderError, YamlEntry, YamlNode } from './header.ts';
 import { isBlankOrComment, withoutMarker } from './markers.ts';
 import { parseYaml, PlacedMapping, placeEntries, placeNode, TextCache, type ParsedYaml } from './yaml.ts';
 
-const KEY = /^(?:[A-Za-z]|[^\s#:-][^:]*:(?:\s|$))/;
+const KEY = /^(?:[A-Za-z]|(?:[&!]\S* +)?[\w"'][^:]*:(?:\s|$))/;
 const KEY_ALONE = /^[A-Za-z_]\w*[ \t]*:(?:[ \t]+(?:#.*)?)?$/;
 const FIRST_ROW = /^([ \t]*)(?:(-)|[A-Za-z][\w-]*[ \t]*:)(?:\s|$)/;
 const NUMBERED_ROW = /^( *- \{ id: )(\d+)(?:(, (?:(?:name|type): (?:''|[\w.-]+), )*offset: )(\d+))?(?=,)/;
@@ -60,12 +60,23 @@ class HeaderReader {
     if (content === end) return;
     // The keys may all be indented, or in braces.
     const isRegular = /^[A-Za-z]/.test(this.lines[content]!);
-    if (!isRegular && parseYaml(this.textOf(first, end)).root?.kind === 'mapping') return this.readWhole(first, end);
+    const whole = isRegular ? undefined : parseYaml(this.textOf(first, end));
+    if (whole?.root?.kind === 'mapping') return this.readWhole(first, end);
+    const errorCount = this.header.errors.length;
     for (let start = content, line = start + 1; start < end; line++) {
       if (line < end && !this.startsKey(line)) continue;
       this.readKey(start, line);
       start = line;
     }
+    // Only the first key is indented.
+    if (whole && /^\s/.test(this.lines[content]!) && this.header.errors.length === errorCount)
+      this.fail(
+        { ...whole, error: undefined },
+        first,
+        first,
+        end,
+        'this key at the start of its line, like the others',
+      );
   }
 
   private startsKey(line: number): boolean {

@@ -37,7 +37,10 @@ export const HAZARD_RULES: readonly HazardRule[] = DECLARED;
 const rulesOnTarget = perObject((target: Target) => HAZARD_RULES.filter((rule) => rule.gpus(target)));
 
 /** Those of the GPU and of the chosen release, whatever `--only` says. */
-export function hazardRulesFor({ target, hasGpu, settings }: ModelContext, release = rulesOf(settings)): readonly HazardRule[] {
+export function hazardRulesFor(
+  { target, hasGpu, settings }: ModelContext,
+  release = rulesOf(settings),
+): readonly HazardRule[] {
   const rules = hasGpu ? rulesOnTarget(target) : [];
   return release === LATEST ? rules : rules.filter((rule) => isIn(release, rule));
 }

@@ -58,7 +58,10 @@ const INTEGER = /^-?(?:\d+|0[xX][\da-fA-F]+|0[bB][01]+|0o[0-7]+)$/;
 
 const passedOn = perObject<Isa, (schema: MappingSchema) => WeakSet<YamlMapping>>(() => perObject(() => new WeakSet()));
 
-const reportsOf = perSubtarget((context: FunctionContext) => [...new SchemaWalk(context).reports, ...findingsOfRows(context)]);
+const reportsOf = perSubtarget((context: FunctionContext) => [
+  ...new SchemaWalk(context).reports,
+  ...findingsOfRows(context),
+]);
 
 export const headerErrors: FunctionCheck = {
   rules: [
