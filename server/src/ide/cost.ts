@@ -7,6 +7,7 @@ import type { Resources } from '../model/cost/resources.ts';
 import { timingOf, type LoopTiming } from '../model/cost/timing.ts';
 import { isNop, waitStatesOf } from '../model/hazards/timeline.ts';
 import type { FunctionContext } from '../rules/rule.ts';
+import { getOrCreate } from '../support/get-or-create.ts';
 import type { Steps } from '../support/in-steps.ts';
 import { counted } from '../support/wording.ts';
 import { isVectorNop } from '../target/opcode-lists.ts';
@@ -83,13 +84,13 @@ export function* loopLens(
   const now = yield* loopNamed(context, name);
   if (!now) return '';
   const old = versionIn(baseline, document, placed);
-  const before = old && (yield* loopNamed(old.document.contextOf(old.placed), name));
-  const waves = before && (yield* resourcesIn(document, placed, context)).occupancy?.waves;
+  const before = old && (yield* cyclesOfLoopsIn(old)).get(name!);
+  const waves = before !== undefined && (yield* resourcesIn(document, placed, context)).occupancy?.waves;
   const occupancy = waves
     ? `, occupancy ${describeChange((yield* resourcesOn(old, context))?.occupancy?.waves, waves)}`
     : '';
   const parts = [
-    `Model: ${describeChange(before?.cycles, now.cycles)} cycles${occupancy}`,
+    `Model: ${describeChange(before, now.cycles)} cycles${occupancy}`,
     describeShares(now),
     hasBrokenLines(context.fn) && 'broken lines left out',
   ];
@@ -111,6 +112,21 @@ function* loopNamed(context: FunctionContext, name: string | undefined): Steps<L
   if (!loop || loop.header !== header) return undefined;
   const timing = yield* timingOf(context);
   return timing && (yield* timing.loop(loop));
+}
+
+const baselines = new WeakMap<PlacedFunction, { caches: FunctionContext['caches']; cycles?: Map<string, number> }>();
+
+/** By header. A baseline is never edited, so the model's state, which is large, is kept only until all are known. */
+function* cyclesOfLoopsIn({ document, placed }: Version): Steps<ReadonlyMap<string, number>> {
+  const known = getOrCreate(baselines, placed, () => ({ caches: new Map() }));
+  if (known.cycles) return known.cycles;
+  const context = { ...document.contextOf(placed), caches: known.caches };
+  const timing = yield* timingOf(context);
+  const cycles = new Map<string, number>();
+  for (const loop of timing ? allLoopsOf(context.fn).toReversed() : [])
+    cycles.set(loop.header.name, (yield* timing!.loop(loop)).cycles);
+  known.caches.clear();
+  return (known.cycles = cycles);
 }
 
 /** Functions of one name are paired in their order, as by `diff`. */
