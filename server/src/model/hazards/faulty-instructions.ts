@@ -10,7 +10,7 @@ import { withFeature } from './predicates.ts';
 hazardRule({
   name: 'packed-f32-op-sel',
   explanation:
-    'V_PK_FMA_F32 with `op_sel:[0,1,0]` now and then leaves the product out of its low result. Swap the two factors, ' +
+    'V_PK_FMA_F32 with `op_sel:[0,1,0]` sometimes leaves the product out of its low result. Swap the two factors, ' +
     'or compile with `-mattr=-packed-fp32-ops`.',
   source: 'ROCm/rocMLIR pull request 2459',
   since: LATEST,

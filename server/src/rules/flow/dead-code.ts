@@ -26,7 +26,7 @@ const unreachableSkipBlock = defineRule({
   code: 'flow/unreachable-skip-block',
   severity: 'error',
   explanation:
-    'The branch that sends a wave with no live lane to its exit block stands after an `S_BRANCH`, so it never runs ' +
+    'The branch that sends a wave with no live lane to its exit block comes after an `S_BRANCH`, so it never runs ' +
     'and the GPU can hang. The fix lets live waves reach the target of the `S_BRANCH`, and dead waves the exit block. ' +
     'It is a warning where llc accepts the block.',
   source: 'SIInsertSkips.cpp (D28351)',

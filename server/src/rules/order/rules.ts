@@ -78,7 +78,7 @@ export const ORDER_RULES = {
   notCompared: defineRule({
     code: 'order/not-compared',
     explanation:
-      'Only one version has the function, or a changed line cannot be read, so the comparison is incomplete. So it is ' +
-      'for finished code that names no GPU, whose waits and NOPs cannot be checked.',
+      'Only one version has the function, or a changed line cannot be read, so the comparison is incomplete. The same applies ' +
+      'to finished code that names no GPU, whose waits and NOPs cannot be checked.',
   }),
 };

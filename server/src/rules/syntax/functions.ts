@@ -16,7 +16,7 @@ export const functionNotInIr = defineRule({
   ...FACTS,
   code: 'syntax/function-not-in-ir',
   explanation:
-    'A file that embeds IR must define each machine function there. The fix adds a stub, or takes the nearest name.',
+    'A file that embeds IR must define each machine function there. The fix adds a stub, or uses the most similar name.',
   checkFile(context, report) {
     const { module, functions } = context;
     const missing =

@@ -8,7 +8,7 @@ export const opaqueInlineAsm = defineRule({
   severity: 'info',
   explanation:
     'The text of an INLINEASM could not be read, or it calls or jumps out of itself. As in llc, only its operands are ' +
-    'then checked, its waits and NOPs count for nothing, and no instruction moves past it.',
+    'then checked, its waits and NOPs are not counted, and no instruction moves past it.',
   source: 'amdgpu-mir',
   since: LATEST,
   needs: [],

@@ -19,7 +19,7 @@ import { asMir } from '../../frontend/mir/mir-function.ts';
 export const undefinedIrName = defineRule({
   code: 'syntax/undefined-ir-name',
   explanation:
-    'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or takes the nearest.',
+    'The embedded IR lacks this global, value, block or metadata node. The fix drops the name or uses the most similar one.',
   traits: Trait.reference | Trait.memory,
   checkInstr(verifier) {
     const { operands, memory } = verifier.operation;

@@ -10,7 +10,7 @@ export const misspeltSilencer = defineRule({
   severity: 'info',
   explanation:
     'A comment that is meant to silence a diagnostic has a misspelt keyword, names nothing, or names a code or group ' +
-    'that does not exist. The fix writes the nearest name.',
+    'that does not exist. The fix writes the most similar name.',
   source: 'amdgpu-mir',
   certainty: 'heuristic',
   appliesToAssembly: true,

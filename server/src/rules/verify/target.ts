@@ -27,7 +27,7 @@ export const noGpu = defineRule({
     const finished = unchecked.find((each) => Object.values(each.stage().waits).includes('due'));
     const first = finished ?? unchecked[0];
     const message =
-      'No GPU is named, so hazards and waits are not checked. Name one with --mcpu=gfx942 or the like, ' +
+      'No GPU is named, so hazards and waits are not checked. Name one with --mcpu=GPU, ' +
       `a RUN line, or "defaultMcpu" in ${SETTINGS_FILE}`;
     if (first) report({ range: first.nameRange, message, severity: finished ? 'warning' : 'info' });
   },

@@ -20,7 +20,7 @@ const asyncCopy = defineRule({
   code: 'waitcnt/async-copy',
   explanation:
     'LDS is accessed while an asynchronous or tensor copy to or from it may be outstanding. Only the author inserts ' +
-    'S_WAIT_ASYNCCNT and S_WAIT_TENSORCNT. Where the addresses do not decide, it is an info, given if no copy has ' +
+    'S_WAIT_ASYNCCNT and S_WAIT_TENSORCNT. If the addresses are not known to overlap, it is an info, reported only if no copy has ' +
     "been waited for yet or the copy's loop has no wait.",
   source: 'CDNA5 ISA, Asynchronous Memory Load and Store, and Tensor Data Mover',
   certainty: 'documented',
@@ -40,7 +40,7 @@ const dmaWithMetadata = defineRule({
   explanation:
     'LDS is accessed while a DMA load into it may be outstanding. llc inserts no wait, since the access has alias ' +
     'metadata, but a `!tbaa` tag or an unrelated `!noalias` does not keep the two apart. It is an info if an earlier ' +
-    'DMA load has been waited for and the pointers do not decide.',
+    'DMA load has been waited for and the pointers are not known to overlap.',
   certainty: 'documented',
   since: LATEST,
   checkFunction(context, report) {

@@ -27,7 +27,7 @@ export const ldsDma = defineRule({
   code: 'waitcnt/lds-dma',
   explanation:
     'LDS is accessed while a load straight into LDS may be outstanding. Such a load counts on vmcnt. ' +
-    'Alias scopes on both memory operands can show that they do not meet.',
+    'Alias scopes on both memory operands can show that they do not overlap.',
 });
 
 export const asyncMark = defineRule({

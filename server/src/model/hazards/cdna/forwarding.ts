@@ -40,8 +40,8 @@ distanceRule({
   name: 'dst-sel-forwarding',
   explanation:
     'A VALU or inline assembly needs 1 wait state before it reads or writes a register of which the instruction ' +
-    'before wrote a selected part: by SDWA, op_sel or a byte-selecting conversion. Inline assembly is taken to do so. ' +
-    'V_FMA_MIXLO and V_FMA_MIXHI always do, which LLVM knows only after 23.',
+    'before wrote a selected part: by SDWA, op_sel or a byte-selecting conversion. Inline assembly counts as such a write. ' +
+    'So do V_FMA_MIXLO and V_FMA_MIXHI, which LLVM knows only after 23.',
   recognizer: 'checkVALUHazards, getDstSelForwardingOperand',
   gpus: isGfx942OrLater,
   isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,

@@ -127,7 +127,7 @@ distanceRule({
   name: 'mem-after-valu-write-and-accvgpr',
   explanation:
     'A memory instruction needs 2 wait states after a VALU write of a source when any V_ACCVGPR_READ or ' +
-    'V_ACCVGPR_WRITE stands between them.',
+    'V_ACCVGPR_WRITE is between them.',
   producer: 'an AGPR access that follows a VALU write of',
   updateState: ({ opcode }, _, passed) => (isAgprRead(opcode) || isAgprWrite(opcode) ? 1 : passed),
   isProducer: ({ opcode }, _, passed) => passed === 1 && opcode.isVALU && !opcode.isMAI,

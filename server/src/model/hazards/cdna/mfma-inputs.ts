@@ -108,7 +108,7 @@ export const mfmaAfterMfmaRules = [
       explanation:
         "An MFMA whose accumulator overlaps another's result needs up to 18 wait states. An identical tuple is " +
         'forwarded and mostly needs none; from gfx942, LLVM after 22 allows that only between forms of one opcode. ' +
-        'The manuals add two cases that llc lacks: the same tuple with other passes on gfx908, and an SGEMM into an XDL on gfx942. ' +
+        'The manuals add two cases that llc lacks: the same tuple with a different number of passes on gfx908, and an SGEMM into an XDL on gfx942. ' +
         SEE_TABLES,
       recognizer: 'checkMAIHazards908, checkMAIHazards90A',
       source: 'LLVM pull request 218363; the ISA manuals of CDNA1 and CDNA3, "Dependency Resolution"',

@@ -46,7 +46,7 @@ const writeAfterMfma = distanceRule({
   name: 'write-after-mfma-write',
   explanation:
     "A VALU or a load that overwrites an MFMA's result needs 4 to 20 wait states. Another MFMA needs none. " +
-    "After gfx950's 16x16 DGEMM, llc gives a VALU 11 of the 19. " +
+    "After gfx950's 16x16 DGEMM a VALU needs 19, and llc inserts only 11. " +
     SEE_TABLES,
   source: 'The ISA manual of CDNA4, "Dependency Resolution"',
   consumerOperands: vectorResults,
@@ -142,8 +142,7 @@ distanceRule({
 
 distanceRule({
   name: 'mem-after-valu-write-and-dgemm',
-  explanation:
-    'A memory instruction needs 2 wait states after a VALU write of a source when a DGEMM stands between them.',
+  explanation: 'A memory instruction needs 2 wait states after a VALU write of a source when a DGEMM is between them.',
   recognizer: 'checkMAIVALUHazards',
   gpus: (target) => hasUnifiedRegisters(target) && !target.has('gfx940-insts'),
   isConsumer: isMemory,

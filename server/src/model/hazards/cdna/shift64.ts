@@ -20,7 +20,7 @@ hazardRule({
   explanation:
     'A 64-bit shift may not take its amount from the last VGPR of a group of 8 unless the function uses the next ' +
     'VGPR. The fix moves the amount into the result, or swaps it with a low VGPR around a shift in place. ' +
-    'LLVM 22 knows this only of gfx90a.',
+    'LLVM 22 applies this only to gfx90a.',
   recognizer: 'fixShift64HighRegBug',
   source: 'LLVM pull request 183839',
   gpus: withFeature('gfx90a-insts'),

@@ -97,8 +97,8 @@ distanceRule({
 distanceRule({
   name: 'vector-after-setreg-vskip',
   explanation:
-    'A VALU, vector memory or LDS instruction or an export needs 2 wait states after an S_SETREG whose field takes ' +
-    'in bit 28 of MODE, VSKIP.',
+    'A VALU, vector memory or LDS instruction or an export needs 2 wait states after an S_SETREG whose field includes ' +
+    'bit 28 of MODE, VSKIP.',
   source: `${WAIT_STATE_TABLES}; ${ACO}`,
   since: LATEST,
   unconfirmed: ONLY_IN_MESA_BEFORE_GFX9,

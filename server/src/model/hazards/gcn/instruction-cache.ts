@@ -12,7 +12,7 @@ const BUFFERED = 16;
 hazardRule({
   name: 'icache-invalidate-padding',
   explanation:
-    'S_ICACHE_INV leaves the instructions that the wave has fetched already, so 16 separate S_NOPs or a jump must ' +
+    'S_ICACHE_INV does not discard the instructions that the wave has already fetched, so 16 separate S_NOPs or a jump must ' +
     'follow it. One S_NOP 15 is not enough.',
   source: 'The ISA manuals of Vega and CDNA1 to CDNA4, on S_ICACHE_INV',
   since: LATEST,

@@ -63,7 +63,7 @@ distanceRule({
   name: 'store-data-overwrite',
   explanation:
     'A buffer or flat store of more than 64 bits is still reading its data: a VALU or inline assembly may overwrite ' +
-    'it only after 1 wait state, or 2 from gfx942. An SGPR soffset takes one of those away; LLVM 22 takes both.',
+    'it only after 1 wait state, or 2 from gfx942. With an SGPR soffset it needs one less; LLVM 22 then inserts none.',
   recognizer: 'createsVALUHazard',
   source: 'LLVM pull requests 197267 and 203770',
   gpus: (target) => isGcn(target) && target.generation >= 7,

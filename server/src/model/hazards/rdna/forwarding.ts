@@ -118,7 +118,7 @@ distanceRule({
   name: 'trans-coexecution',
   explanation:
     "A VALU that is not transcendental needs another VALU before it reads a transcendental's result or overwrites its " +
-    "source. That a dual instruction's results count too is inferred, and reports as `info`.",
+    "source. For a dual instruction's results the hazard is only inferred, so it is an info.",
   recognizer: 'fixVALUTransCoexecutionHazards',
   gpus: (target) => target.hasOr('trans-coexecution-hazard', isGfx125x(target)),
   onlyWith: (opcode) => opcode.isTRANS,

@@ -17,8 +17,8 @@ import type { Step } from '../timeline.ts';
 distanceRule({
   name: 'vmem-read-then-sgpr-write',
   explanation:
-    'A scalar instruction may overwrite an SGPR that a vector memory or LDS instruction reads only after a VALU or ' +
-    'a wait for vm_vsrc. That an implicit write of EXEC counts too is inferred, and reports as `info`.',
+    'Between a vector memory or LDS instruction that reads an SGPR and a scalar instruction that overwrites it, there must ' +
+    'be a VALU or a wait for vm_vsrc. For an implicit write of EXEC the hazard is only inferred, so it is an info.',
   recognizer: 'fixVMEMtoScalarWriteHazards',
   gpus: withFeature('vmem-to-scalar-write-hazard'),
   isConsumer: (opcode) => (opcode.isSALU || opcode.isSMEM) && opcode.defCount > 0,
@@ -78,7 +78,7 @@ function moveSourceOntoItself({ operation }: Step, _missing: number, { target }:
 distanceRule({
   name: 'smem-read-then-valu-sgpr-write',
   explanation:
-    'A VALU may overwrite an SGPR that a scalar load reads only after an SALU that is not SOPP, or a wait for lgkmcnt(0).',
+    'Between a scalar load that reads an SGPR and a VALU that overwrites it, there must be an SALU that is not SOPP, or a wait for lgkmcnt(0).',
   recognizer: 'fixSMEMtoVectorWriteHazards',
   gpus: withFeature('smem-to-vector-write-hazard'),
   isConsumer: (opcode) => opcode.isVALU,
@@ -110,7 +110,7 @@ function endsScalarRead(operation: ParsedInstr, { context }: Query): boolean {
 distanceRule({
   name: 'exec-read-then-valu-exec-write',
   explanation:
-    'A VALU may write EXEC after anything but a VALU has read it only after a VALU with a scalar result, or a wait for sa_sdst.',
+    'Between a non-VALU read of EXEC and a VALU write of it, there must be a VALU with a scalar result or a wait for sa_sdst.',
   recognizer: 'fixVcmpxExecWARHazard',
   gpus: withFeature('vcmpx-exec-war-hazard'),
   isConsumer: (opcode) => opcode.isVALU,

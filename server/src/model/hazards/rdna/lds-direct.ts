@@ -74,8 +74,8 @@ const waitsItself = (operation: ParsedInstr): boolean =>
 distanceRule({
   name: 'vmem-then-lds-direct',
   explanation:
-    'An LDS-direct load may overwrite a VGPR that a vector memory or LDS instruction uses only after a VALU, an ' +
-    'export or a wait for vm_vsrc. From gfx12 its own waitvsrc of 0 does that.',
+    'Between a vector memory or LDS instruction that uses a VGPR and an LDS-direct load that overwrites it, there must ' +
+    'be a VALU, an export or a wait for vm_vsrc. From gfx12 its own waitvsrc of 0 does that.',
   recognizer: 'fixLdsDirectVMEMHazard',
   gpus: (target) => target.generation >= 11,
   isConsumer: (opcode) => opcode.isLDSDIR,

@@ -16,9 +16,8 @@ const SOURCES = ['src0', 'vsrc1'];
 distanceRule({
   name: 'vopd-same-parity',
   explanation:
-    'Where the two src0 or the two src1 of a dual instruction are different VGPRs, both even or both odd, it may not ' +
-    'wait for the result in one of them. It is reported when the last 4 ' +
-    'VALUs wrote both. Give one of the two another register, or wait for va_vdst.',
+    'Where the two src0 or the two src1 of a dual instruction are different VGPRs, both even or both odd, it can fail ' +
+    'to wait for the result in one of them. It is reported when the last 4 VALUs wrote both. Change one of the two registers, or wait for va_vdst.',
   source: 'LLVM pull request 220348; ROCm/aotriton issue 183',
   since: LATEST,
   unconfirmed: { why: 'LLVM after 23 avoids such pairs, but no source says how recent the writes must be' },

@@ -36,7 +36,7 @@ distanceRule({
   name: 'getreg-after-sethalt-setprio',
   explanation:
     'S_GETREG of STATE_PRIV needs 1 wait state after S_SETHALT or S_SETPRIO, and S_GETREG of STATUS after S_SETHALT. ' +
-    'On gfx12.5 the wait of `getreg-needs-idle` gives it.',
+    'On gfx12.5 the wait that `getreg-needs-idle` asks for is enough.',
   source: 'The ISA manual of RDNA4, "Specific Dependency Cases"',
   since: LATEST,
   gpus: (target) => target.generation === 12 && !isGfx125x(target),

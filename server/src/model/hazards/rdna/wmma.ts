@@ -85,7 +85,7 @@ distanceRule({
   name: 'wmma-coexecution-valu',
   explanation:
     "A VALU that uses a WMMA's result or overwrites one of its inputs needs 2 to 16 VALUs between them. LLVM 22 " +
-    'overlooks transcendental consumers and second results, and LLVM 23 still the accumulator. As in LLVM 23, an LDS ' +
+    'overlooks transcendental consumers and second results, and LLVM 23 still overlooks the accumulator. As in LLVM 23, an LDS ' +
     'DMA is not a consumer. ' +
     SEE_TABLES,
   recognizer: 'checkWMMACoexecutionHazards',

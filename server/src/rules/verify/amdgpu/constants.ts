@@ -98,7 +98,7 @@ const constantBus = defineRule({
   source: 'SIInstrInfo::verifyInstruction',
   explanation:
     'A vector instruction reads one scalar value before gfx10 and two from then on, but a 64-bit shift always one. Distinct SGPRs, a literal, ' +
-    'and an implicit VCC or M0 count. llc takes two parts of one virtual register for one value; that is a warning. The fix moves a value into a VGPR.',
+    'and an implicit VCC or M0 count. llc counts two parts of one virtual register as one value; that is a warning. The fix moves a value into a VGPR.',
   appliesTo: anyKnownGpu,
   concerns: (opcode) => opcode.isVALU && sourcesOf(opcode).length > 0,
   appliesToAssembly: true,

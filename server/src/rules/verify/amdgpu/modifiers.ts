@@ -70,7 +70,7 @@ const immediateRange = defineRule({
   code: 'verify/immediate-range',
   source: 'SIInstrInfo::verifyInstruction',
   explanation:
-    'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix takes the 32-bit opcode.',
+    'The immediate of a SOPK instruction has 16 bits: signed, but unsigned for S_CMPK_*_U32 and S_GETREG_B32. The fix uses the 32-bit opcode.',
   concerns: ({ isSOPK, isBranch }) => isSOPK && !isBranch,
   appliesToAssembly: true,
   checkInstr(verifier) {
@@ -100,8 +100,8 @@ const dppControl = defineRule({
   code: 'verify/dpp-control',
   source: 'SIInstrInfo::verifyInstruction',
   explanation:
-    '`dpp_ctrl` is not a DPP control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10, ' +
-    'and 336 to 351 with gfx90a, whose 64-bit arithmetic takes no others.',
+    '`dpp_ctrl` is not a DPP control of this GPU. Wave shifts and row broadcasts end with gfx9; `row_xmask` starts with gfx10. ' +
+    'Values 336 to 351 start with gfx90a, and are the only ones for its 64-bit arithmetic.',
   concerns: hasOperand('dpp_ctrl'),
   appliesToAssembly: true,
   checkInstr(verifier) {

@@ -66,7 +66,7 @@ const nonImmediate = defineRule({
   severity: 'warning',
   certainty: 'documented',
   explanation:
-    'A modifier or field holds a register, a frame index or a symbol, and llc takes its raw bits for a number. ' +
+    'A modifier or field holds a register, a frame index or a symbol, and llc reads its raw bits as a number. ' +
     'Often a source and its modifiers, which come first, are in the wrong order.',
   source: 'SIInstrInfo::verifyInstruction',
   concerns: (opcode) => isAmdgpuOpcode(opcode) && modifiersOf(opcode).length > 0,

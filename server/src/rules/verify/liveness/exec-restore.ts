@@ -19,7 +19,7 @@ export const copyAboveExecRestore = defineRule({
   code: 'verify/copy-above-exec-restore',
   severity: 'warning',
   explanation:
-    'A vector copy, spill or reload stands at the top of a join block, above the instruction that restores EXEC. It ' +
+    'A vector copy, spill or reload is at the top of a join block, above the instruction that restores EXEC. It ' +
     'then moves only the lanes that ran the branch, and none when the branch was skipped. The fix moves it below the ' +
     'restore.',
   source: 'SIInstrInfo::isBasicBlockPrologue',

@@ -18,7 +18,7 @@ export const discardedLanes = defineRule({
   explanation:
     '`undef` on a write of a part of a virtual register discards all its other lanes, and one that held a value is read ' +
     'afterwards. llc accepts that, and may delete the earlier write. Only the first of the writes takes the flag; the ' +
-    'fix drops it from this one. Where another path brings the lanes to the read, this is only information: the read ' +
+    'fix drops it from this one. Where another path brings the lanes to the read, this is only an info: the read ' +
     'may be meant for that path alone.',
   source: 'MachineOperand::isUndef',
   certainty: 'documented',

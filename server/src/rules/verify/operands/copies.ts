@@ -61,7 +61,7 @@ const regSequence = defineRule({
 
 const insertSubregSize = defineRule({
   code: 'verify/insert-subreg-size',
-  explanation: 'The value of an INSERT_SUBREG is wider than the part that it goes into. The fix takes a wider index.',
+  explanation: 'The value of an INSERT_SUBREG is wider than the part that it goes into. The fix uses a wider index.',
   concerns: oneOf('INSERT_SUBREG'),
   checkInstr(verifier) {
     const [result, , value, place] = verifier.operation.explicit;
@@ -169,7 +169,7 @@ const subregisterSize = defineRule({
   since: LATEST,
   explanation:
     'A value of a REG_SEQUENCE, INSERT_SUBREG or EXTRACT_SUBREG is not the size of its subregister index, or the index lies ' +
-    'outside the register. llc accepts it and makes a COPY of the wrong size. The fix takes the index that fits.',
+    'outside the register. llc accepts it and makes a COPY of the wrong size. The fix uses the index that fits.',
   source: "LLVM's TargetOpcodes.def",
   concerns: oneOf('REG_SEQUENCE INSERT_SUBREG EXTRACT_SUBREG'),
   checkInstr(verifier) {
