@@ -124,7 +124,8 @@ class HeaderReader {
   private readEntry(first: number, end: number, top: number, entries: YamlEntry[]): void {
     const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
     const value = valueOf(parsed);
-    if (value?.kind !== 'mapping') this.fail(parsed, first - 1, first, end, "a key and ':'");
+    // Alone, a row in braces would pass for the whole block.
+    if (value?.kind !== 'mapping' || /^\s*\{/.test(this.lines[first]!)) this.fail(parsed, first - 1, first, end, "a key and ':'");
     else for (const entry of placeEntries(value, first - 1 - top)) entries.push(entry);
   }
 
