@@ -43,7 +43,9 @@ export function namesAt(document: MirDocument, { line, character }: Position): N
     mentions = mentionsOnLine(document, placed, line - placed.start);
     const { body } = placed.unit.text;
     if (line - placed.start < body.start || line - placed.start >= body.end) {
-      mentions.push(...headerValues(placed).filter((mention) => mention.line === line));
+      const text = document.source.list.at(line)!;
+      const values = headerValues(placed, undefined, (written) => text.includes(written));
+      mentions.push(...values.filter((mention) => mention.line === line));
     }
   } else if (module) {
     const name = irFunctionAt(module, line);
@@ -89,7 +91,7 @@ export function mentionsOf(document: MirDocument, named: Named, { within, most =
   const inFunctions = functions
     .filter(isSought)
     .flatMap((placed) => [
-      ...headerValues(placed, kind, text),
+      ...headerValues(placed, kind, (written) => written.endsWith(text)).filter(isSame),
       ...candidates(placed, (line) => placed.unit.text.lines[line - placed.start]!, false).flatMap((line) =>
         mentionsOnLine(document, placed, line - placed.start).filter(isSame),
       ),
@@ -110,16 +112,13 @@ export function mentionsOfKind(document: MirDocument, placed: PlacedFunction, ki
 
 /** The header's row that declares a register, a frame object, a constant or a jump table. */
 export function declarationOf({ header }: FunctionText, kind: NameKind, id: string): YamlNode | undefined {
-  return rowsOf(header, kind, id)[0];
+  return rowsOf(header, kind, (written) => written.endsWith(id) && canonical(written) === id)[0];
 }
 
-/** All of the list's, without `id`. */
-function rowsOf(header: Header, kind: NameKind, id: string | undefined): readonly YamlNode[] {
+/** There may be tens of thousands, and an id is far cheaper to get than its range. */
+function rowsOf(header: Header, kind: NameKind, isSought: (id: string) => boolean): readonly YamlNode[] {
   const path = DECLARING_LISTS[kind];
-  const rows = path ? itemsAt(header, ...path) : [];
-  // There may be tens of thousands.
-  const isSought = (own: string | undefined): boolean => own?.endsWith(id!) === true && canonical(own) === id;
-  return id === undefined ? rows : rows.filter((row) => isSought(idOf(row)));
+  return path ? itemsAt(header, ...path).filter((row) => isSought(idOf(row) ?? '')) : [];
 }
 
 /** The IR that holds a line, or that belongs to the function there. Without a line, that of the file's first part. */
@@ -198,28 +197,31 @@ function withAccess(fn: MachineFunction, line: number, names: readonly Name[]): 
   });
 }
 
-/** The names that the header gives without a sigil: all of them, or those of one symbol. */
-function headerValues({ start, unit }: PlacedFunction, onlyKind?: NameKind, onlyText?: string): Mention[] {
+/** The names that the header gives without a sigil. */
+function headerValues(
+  { start, unit }: PlacedFunction,
+  onlyKind: NameKind | undefined,
+  isSought: (written: string) => boolean = () => true,
+): Mention[] {
   const { header } = unit.text;
   const found: Mention[] = [];
   const add = (kind: NameKind, rows: readonly YamlNode[], key: string, isDefinition: boolean): void => {
     if (onlyKind && kind !== onlyKind) return;
     for (const row of rows) {
       const scalar = scalarAt(row, key);
-      if (!scalar?.value) continue;
+      if (!scalar?.value || !isSought(scalar.value)) continue;
       const { start: from, end: to } = scalar.range;
       if (from.line !== to.line) continue;
       const bare = { start: from.character, end: to.character };
       const text = key === 'id' ? canonical(scalar.value) : scalar.value;
-      if ((onlyText ?? text) === text)
-        found.push({ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' });
+      found.push({ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' });
     }
   };
   add('global', [header], 'name', true);
   add('global', itemsAt(header, 'calledGlobals'), 'callee', false);
   add('ir', itemsAt(header, 'stack'), 'name', false);
   for (const kind of onlyKind ? [onlyKind] : (Object.keys(DECLARING_LISTS) as NameKind[])) {
-    add(kind, rowsOf(header, kind, onlyText), 'id', true);
+    add(kind, rowsOf(header, kind, isSought), 'id', true);
   }
   return found;
 }

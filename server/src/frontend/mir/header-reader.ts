@@ -125,7 +125,8 @@ class HeaderReader {
     const parsed = parseYaml(ANY_KEY + this.textOf(first, end));
     const value = valueOf(parsed);
     // Alone, a row in braces would pass for the whole block.
-    if (value?.kind !== 'mapping' || /^\s*\{/.test(this.lines[first]!)) this.fail(parsed, first - 1, first, end, "a key and ':'");
+    if (value?.kind !== 'mapping' || /^\s*\{/.test(this.lines[first]!))
+      this.fail(parsed, first - 1, first, end, "a key and ':'");
     else for (const entry of placeEntries(value, first - 1 - top)) entries.push(entry);
   }
 
