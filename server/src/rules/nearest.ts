@@ -2,7 +2,6 @@ import { distance } from 'fastest-levenshtein';
 
 const MOST_SUGGESTIONS = 3;
 const LONGEST_NAME = 200;
-const SUGGESTION = '. Did you mean ';
 
 /** The names that `word` is most likely a misspelling of; none if all are far from it. Case does not count. */
 export function nearestNames(word: string, names: Iterable<string>): string[] {
@@ -21,10 +20,5 @@ export function nearestNames(word: string, names: Iterable<string>): string[] {
 
 /** The end of a message about an unknown name. */
 export function didYouMean([first]: readonly string[]): string {
-  return first === undefined ? '' : `${SUGGESTION}${first}?`;
-}
-
-/** Whether a message about an unknown name found a known one close to it. */
-export function suggestsName(message: string): boolean {
-  return message.includes(SUGGESTION);
+  return first === undefined ? '' : `. Did you mean ${first}?`;
 }

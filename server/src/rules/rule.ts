@@ -98,6 +98,12 @@ export interface Finding {
   readonly weight?: number;
   /** Its cause is in the same string of inline assembly, so no pass that is still to run can fix it. */
   readonly isBeyondLlc?: boolean;
+  /** llc's own pass inserts nothing here, or too little. */
+  readonly isMissedByLlc?: boolean;
+  /** Its unknown name is close to a known one, so it is a misspelling rather than from another LLVM. */
+  readonly isLikelyTypo?: boolean;
+  /** A sign of another LLVM that does not excuse a misspelt name: a fork may add a key and nothing else. */
+  readonly isWeakSign?: boolean;
   /** The code can go: editors fade it. */
   readonly isUnnecessary?: boolean;
   /** The blocks, by their numbers, that lead from the cause to the finding. */

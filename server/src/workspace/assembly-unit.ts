@@ -116,7 +116,7 @@ export class AssemblyUnit extends FunctionUnit {
     // What one use of a line can spare, another may need.
     if (group === 'spare' && statement && isShared(statement)) return undefined;
     const severity = ACCEPTED_BY_ASSEMBLER.test(rule.code) ? 'warning' : finding.severity;
-    const { range, related, weight, isUnnecessary, path, identity } = finding;
+    const { range, related, weight, isUnnecessary, isMissedByLlc, path, identity } = finding;
     const fn = context.fn as AsmFunction;
     const offered = (finding.fixes ?? []).map((fix) => this.tried(fix, fn, group));
     const fixes = offered.filter((each) => typeof each !== 'string');
@@ -124,7 +124,18 @@ export class AssemblyUnit extends FunctionUnit {
       fixes.length === 0 && !this.source.file.isListing ? offered.find((each) => typeof each === 'string') : undefined;
     const noted = (gpus: string): string =>
       inAssemblyTerms(messageFor(finding, gpus), fn.asmOrigin.assembler) + noFixBecause(reason);
-    const own = { range, message: noted, severity, related, weight, isUnnecessary, path, identity, fixes };
+    const own = {
+      range,
+      message: noted,
+      severity,
+      related,
+      weight,
+      isUnnecessary,
+      isMissedByLlc,
+      path,
+      identity,
+      fixes,
+    };
     return withExpansions(own as Finding, statement, this.source.start);
   }
 

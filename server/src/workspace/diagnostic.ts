@@ -1,12 +1,12 @@
 import type { Fix } from '../fixes/fix.ts';
 import { aboveSilencers } from '../frontend/mir/lines.ts';
-import type { Related, Rule, Severity } from '../rules/rule.ts';
+import type { Finding, Related, Rule, Severity } from '../rules/rule.ts';
 import { comparePositions, shiftRange, type Range, type SourceText, type TextEdit } from '../text/source.ts';
 import { guardedFixes } from '../fixes/refusal.ts';
 
 export type Diagnostic = DiagnosticData & LazyFixes;
 
-interface DiagnosticData {
+interface DiagnosticData extends Required<Pick<Finding, 'isMissedByLlc' | 'isLikelyTypo' | 'isWeakSign'>> {
   readonly rule: Rule;
   readonly code: Rule['code'];
   readonly severity: Severity;

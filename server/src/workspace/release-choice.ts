@@ -8,7 +8,7 @@ import { ANY_FUNCTION, type Schema } from '../release/function-schema.ts';
 import { rulesOf, type Lifetime } from '../release/lifetime.ts';
 import type { Release, Releases } from '../release/release.ts';
 import { isSelected } from '../rules/rule.ts';
-import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
+import { otherVersion } from '../rules/syntax/other-version.ts';
 import { unknownGpu } from '../rules/verify/target.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { isAmdgpuTriple } from '../target/triple.ts';
@@ -72,9 +72,9 @@ export const FITTING_GROUPS = ['syntax', 'verify'];
 /** How badly a file fits the release that found these. A GPU or a spelling that it lacks outweighs any errors. */
 export function misfitOf(found: readonly Diagnostic[]): number {
   let penalty = 0;
-  for (const { rule, severity, message } of found) {
+  for (const { rule, severity, isWeakSign } of found) {
     if (rule === unknownGpu) penalty += 1e12;
-    else if (rule === otherVersion) penalty += isWeakSign(message) ? 1 : 1e6;
+    else if (rule === otherVersion) penalty += isWeakSign ? 1 : 1e6;
     else if (severity === 'error' && isSelected(rule.code, FITTING_GROUPS)) penalty++;
   }
   return penalty;

@@ -2,9 +2,8 @@
 import type { Settings } from '@amdgpu-mir/shared';
 import type { Fix } from '../fixes/fix.ts';
 import type { Release } from '../release/release.ts';
-import { suggestsName } from '../rules/nearest.ts';
 import { isSelected } from '../rules/rule.ts';
-import { isWeakSign, otherVersion } from '../rules/syntax/other-version.ts';
+import { otherVersion } from '../rules/syntax/other-version.ts';
 import { counted } from '../support/wording.ts';
 import { withFixes, type Diagnostic } from './diagnostic.ts';
 
@@ -23,17 +22,15 @@ export function reconcileVersions(
 ): readonly Diagnostic[] {
   const isStrict = isKnown && llvm === String(major);
   const sign = diagnostics.find(({ rule }) => rule === otherVersion);
-  const unknown = diagnostics.find(({ rule, message }) => rule.namesSomethingNew && !suggestsName(message));
+  const unknown = diagnostics.find(({ rule, isLikelyTypo }) => rule.namesSomethingNew && !isLikelyTypo);
   const novelty = unknown && !isStrict && mayBeNewer() ? unknown : undefined;
   const isShown = ({ rule, code }: Diagnostic): boolean => !rule.namesSomethingNew || isSelected(code, only);
   if (!sign && !novelty && llvm !== 'other' && isKnown) return diagnostics.filter(isShown);
-  const isSure =
-    llvm === 'other' || diagnostics.some(({ rule, message }) => rule === otherVersion && !isWeakSign(message));
-  const isTypo = ({ code, message }: Diagnostic): boolean =>
-    !isSure && code.startsWith('syntax/unknown-') && suggestsName(message);
+  const isSure = llvm === 'other' || diagnostics.some(({ rule, isWeakSign }) => rule === otherVersion && !isWeakSign);
   const isSuppressed = (each: Diagnostic): boolean =>
     !isStrict &&
-    (each.rule.restsOn === 'header-schema' || (isKnown && each.rule.restsOn === 'tables' && !isTypo(each)));
+    (each.rule.restsOn === 'header-schema' ||
+      (isKnown && each.rule.restsOn === 'tables' && (isSure || !each.isLikelyTypo)));
   const suppressed = diagnostics.filter(isSuppressed);
   const first = (isKnown ? (sign ?? novelty) : undefined) ?? suppressed[0];
   return diagnostics.flatMap((diagnostic): Diagnostic[] => {

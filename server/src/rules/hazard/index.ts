@@ -39,12 +39,14 @@ function findingOf(found: FoundHazard, context: FunctionContext): Finding {
   const { hit, operand } = hazard;
   const doubt = whyUnconfirmed(found.rule, context.target);
   const { fixes, noFix } = offerPlannedFix(found.fix, context, doubt === undefined);
-  const remark = (doubt ? `. ${doubt}` : remarkOnLlc(found, context)) + noFix;
+  const onLlc = doubt ? '' : remarkOnLlc(found, context);
+  const remark = (doubt ? `. ${doubt}` : onLlc) + noFix;
   return {
     range: consumer.anchor.range(operand?.kind === 'physical' ? operand.nameSpan : operand),
     identity: `${consumer.anchor.index}`,
     message: (gpus) => hazard.message(gpus) + remark,
     severity: doubt || hazard.isInferred ? 'info' : undefined,
+    isMissedByLlc: onLlc !== '',
     weight: hazard.missing,
     fixes,
     related: hit ? [{ range: hit.producer.anchor.range(), message: describeProducer(hit.producer) }] : [],

@@ -1,5 +1,5 @@
 // What a check of one instruction declares, and what it is given. `walk.ts` runs them all in one pass.
-import type { Finding, Rule, Severity } from '../rule.ts';
+import type { Finding, Rule } from '../rule.ts';
 import type { RegisterAttributes } from '../../analysis/virtual-registers.ts';
 import { buildFix, editsOf, type BuildFix, type FixOptions, type Fix } from '../../fixes/fix.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
@@ -32,8 +32,7 @@ export interface InstrCheck {
   checkInstr(this: void, verifier: InstrVerifier): void;
 }
 
-export interface ProblemDetails {
-  readonly severity?: Severity;
+export interface ProblemDetails extends Pick<Finding, 'severity' | 'isLikelyTypo'> {
   /** Called only when the fixes are asked for. */
   readonly fixes?: () => readonly Fix[];
   /** Problems of a function that share this have one cause: the first is reported, and its fix covers all. */

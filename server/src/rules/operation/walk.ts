@@ -131,12 +131,13 @@ function causeOf(occurrence: Occurrence): unknown {
 
 function report(context: FunctionContext, verifier: InstrVerifier, group: readonly Occurrence[]): void {
   const { instruction, problem } = group[0]!;
-  const { rule, at, message, severity } = problem;
+  const { rule, at, message, severity, isLikelyTypo } = problem;
   const more = group.length > 1 ? ` (and ${counted(group.length - 1, 'more place')} in this function)` : '';
   context.report(rule, {
     range: instruction.range(at),
     message: typeof message === 'string' ? message + more : (gpus) => message(context.hasGpu ? gpus : 'any GPU') + more,
     severity,
+    isLikelyTypo,
     related: group
       .slice(1, 1 + MOST_RELATED)
       .map((other) => ({ range: other.instruction.range(other.problem.at), message: 'Here too' })),

@@ -55,10 +55,12 @@ function* findingsOf(
       operand ?? hit?.producer.operation.writes.find((write) => sgprNumber(write, hit.producer.opcode) >= 0);
     const cause = `${field === 'sa_sdst' ? 'an SALU' : 'a VALU'} write of ${written ? nameOfRegister(written.register) : 'an SGPR'}`;
     const fields = describeFields(operand ? [field] : [...needs.waits.keys()]);
-    const remark = byLlc?.waits.has(field) ? '' : `. llc ${context.target.isa.major} misses this hazard`;
+    const isMissedByLlc = !byLlc?.waits.has(field);
+    const remark = isMissedByLlc ? `. llc ${context.target.isa.major} misses this hazard` : '';
     const finding: Finding = {
       ...common,
       range: instruction.range(operand?.nameSpan),
+      isMissedByLlc,
       message: (gpus) =>
         `${name} needs a wait for ${fields} after ${cause}${hit ? ` (${hit.producer.opcode.name})` : ''} on ${gpus}; ` +
         `there is none${describePath(hit?.path ?? [])}${remark}${noFix}`,

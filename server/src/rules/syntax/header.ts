@@ -106,7 +106,7 @@ class SchemaWalk {
         const absent = [...schema.keys.keys()].filter((name) => !nodeAt(templateOf(node), name));
         const names = nearestNames(key.value, absent);
         for (const name of names) meant.add(name);
-        this.report(unknownKey, key.range, `Unknown key '${key.value}'${didYouMean(names)}`, names);
+        this.reportUnknown(unknownKey, key.range, `Unknown key '${key.value}'`, names);
       } else if (seen.has(key.value)) this.report(duplicateKey, key.range, `'${key.value}' is given twice`);
       else this.checkNode(value, inner, key);
       seen.add(key.value);
@@ -194,7 +194,7 @@ class SchemaWalk {
     const found = this.isa.registerClass(value);
     if (!isClassOrBank(value, this.isa)) {
       const names = classSuggestions(value, this.isa);
-      this.report(unknownClass, range, `There is no register class or bank '${value}'${didYouMean(names)}`, names);
+      this.reportUnknown(unknownClass, range, `There is no register class or bank '${value}'`, names);
     } else if (found && !found.isAllocatable) {
       const within = allocatableWithin(this.isa, found);
       this.report(
@@ -224,7 +224,7 @@ class SchemaWalk {
     const register = this.isa.register(name);
     if (!register && name !== 'noreg') {
       const names = registerSuggestions(name, this.isa).map((each) => `$${each}`);
-      this.report(LINE_RULES['unknown-register'], range, `There is no register ${value}${didYouMean(names)}`, names);
+      this.reportUnknown(LINE_RULES['unknown-register'], range, `There is no register ${value}`, names);
     } else if (
       className &&
       name !== placeholder &&
@@ -238,6 +238,11 @@ class SchemaWalk {
     const isWritten = node.kind === 'scalar' && node.value !== '';
     const message = `'${key.value}' takes ${wanted}${isWritten ? `, not '${node.value}'` : ''}`;
     this.report(badValue, isWritten ? node.range : key.range, message, isWritten ? choices : []);
+  }
+
+  private reportUnknown(rule: Rule, range: Range, message: string, names: readonly string[]): void {
+    const fixes = names.map((text) => writing(range, text));
+    this.reports.push([rule, { range, message: message + didYouMean(names), fixes, isLikelyTypo: names.length > 0 }]);
   }
 
   private report(rule: Rule, range: Range, message: string, choices: readonly string[] = []): void {

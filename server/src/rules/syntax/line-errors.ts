@@ -62,8 +62,12 @@ export const lineErrors: FunctionCheck = {
     for (const error of fn.errors) {
       const { line, item } = error;
       const isAdvised = item.code !== 'unknown-opcode' || unknownOpcodes++ < MOST_ADVISED;
-      const { addition = '', fixes } = isAdvised ? adviceOn(error, fn, target) : {};
-      context.report(LINE_RULES[item.code], { range: rangeOn(line, item), message: item.message + addition, fixes });
+      const { addition = '', ...advice } = isAdvised ? adviceOn(error, fn, target) : {};
+      context.report(LINE_RULES[item.code], {
+        range: rangeOn(line, item),
+        message: item.message + addition,
+        ...advice,
+      });
     }
   },
 };

@@ -14,6 +14,7 @@ export interface Advice {
   /** Continues the error's message. */
   readonly addition: string;
   readonly fixes: readonly Fix[];
+  readonly isLikelyTypo?: boolean;
 }
 
 export function adviceOn(error: Located<LineError>, fn: MachineFunction, target: Target): Advice {
@@ -21,6 +22,7 @@ export function adviceOn(error: Located<LineError>, fn: MachineFunction, target:
   const written = fn.lines[line]!.slice(item.start, item.end);
   const choosing = (texts: readonly string[], reason = ''): Advice => ({
     addition: reason + didYouMean(texts),
+    isLikelyTypo: texts.length > 0,
     fixes: texts.map((text) => replacing(error, text)),
   });
   if (item.code === 'unknown-opcode') return choosing(opcodeSuggestions(written, explicitCountOn(line, fn), target));

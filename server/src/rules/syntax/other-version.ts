@@ -40,13 +40,6 @@ export const notAmdgpu = defineRule({
   source: 'amdgpu-mir',
 });
 
-const ANOTHER = 'is from another LLVM';
-
-/** A fork may add a key and nothing else, so that sign alone does not excuse a misspelt name. */
-export function isWeakSign(message: string): boolean {
-  return message.includes(ANOTHER);
-}
-
 /** A spelling that only some releases read. */
 interface Sign {
   readonly range: Range;
@@ -56,7 +49,7 @@ interface Sign {
 }
 
 function findingOf({ range, what, lifetime }: Sign, { major }: Release, edits?: () => TextEdit[]): Finding {
-  if (!lifetime) return { range, message: `${what} ${ANOTHER} than ${major}` };
+  if (!lifetime) return { range, message: `${what} is from another LLVM than ${major}`, isWeakSign: true };
   const isNewer = (lifetime.since ?? 0) > major;
   return {
     range,

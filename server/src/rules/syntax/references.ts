@@ -151,7 +151,7 @@ const unknownName = defineRule({
     for (const operand of operation.operands) {
       if (operand.kind === 'virtual' && operand.type) checkType(verifier, operand.type);
       const problem = operand.kind === 'mnemonic' && problemInWords(verifier.target, operation.opcode, operand.text);
-      if (problem) verifier.report(operand, problem[0] + didYouMean([problem[1]]));
+      if (problem) verifier.report(operand, problem[0] + didYouMean([problem[1]]), { isLikelyTypo: true });
       if ('targetFlags' in operand)
         for (const flag of operand.targetFlags ?? []) checkTargetFlag(verifier, operand, flag);
       if (operand.kind !== 'form') continue;
@@ -216,6 +216,7 @@ function checkName(
   const names = nearestNames(text, known);
   verifier.report(word, `There is no ${noun} ${text}${didYouMean(names)}`, {
     fixes: () => respelling(verifier, word, names),
+    isLikelyTypo: names.length > 0,
   });
 }
 

@@ -29,7 +29,11 @@ export const unknownClass = defineRule({
   checkInstr: eachVirtual((verifier, { registerClass: word }) => {
     if (!word || isClassOrBank(word.text, verifier.isa)) return;
     const names = classSuggestions(word.text, verifier.isa);
-    const details = { fixes: () => respelling(verifier, word, names), cause: word.text };
+    const details = {
+      fixes: () => respelling(verifier, word, names),
+      cause: word.text,
+      isLikelyTypo: names.length > 0,
+    };
     verifier.report(word, `There is no register class or bank '${word.text}'${didYouMean(names)}`, details);
   }),
 });
@@ -108,6 +112,7 @@ const unknownSubregister = defineRule({
       );
       verifier.report(word, `There is no subregister index '${word.text}'${didYouMean(names)}`, {
         fixes: () => respelling(verifier, word, names),
+        isLikelyTypo: names.length > 0,
       });
     }
   },

@@ -15,7 +15,6 @@ const MOST_INSTRUCTIONS = 2000;
 /** Up to this many VGPRs times lanes limit the occupancy on no GPU from gfx11. */
 const FEW_VGPR_LANES = 64 * 32;
 const isGlobalWriteback = oneOf('GLOBAL_WB GLOBAL_WBINV');
-const REMARK_ON_LLC = /\. llc \d+ (?:misses|inserts too little)/;
 
 /** llc inserts their fix without looking whether it is there. */
 export const ALWAYS_FIXED: ReadonlySet<Diagnostic['code']> = new Set([
@@ -58,8 +57,8 @@ export function doubtAboutCounterWaits(context: FunctionContext): string | undef
   return mayRelease && mayReleaseVgprs(context) ? 'llc may release its VGPRs before S_ENDPGM' : undefined;
 }
 
-export function doubtAboutFinding({ code, message, fixes, severity }: Diagnostic): string | undefined {
-  const isLlcs = fixes.length > 0 && severity === 'warning' && !REMARK_ON_LLC.test(message);
+export function doubtAboutFinding({ code, isMissedByLlc, fixes, severity }: Diagnostic): string | undefined {
+  const isLlcs = fixes.length > 0 && severity === 'warning' && !isMissedByLlc;
   return isLlcs ? undefined : `llc does not fix ${code} as we do`;
 }
 
