@@ -36,7 +36,11 @@ const WIDTHS: Readonly<Record<string, number>> = {
 /** Undefined where any value may stand, or a later pass makes it fit. */
 export function fieldRange(opcode: Opcode, { name, type }: OperandInfo, target: Target): FieldRange | undefined {
   if (/^(?:reg-imm|kimm).*(?:32|16)$/.test(type) && !/v2\w+32$/.test(type)) return pattern(32);
-  if (opcode.isPseudo && target.encoding(opcode) === opcode) return undefined;
+  const range = namedRange(opcode, name, target);
+  return range && opcode.isPseudo && target.encoding(opcode) === opcode ? undefined : range;
+}
+
+function namedRange(opcode: Opcode, name: string, target: Target): FieldRange | undefined {
   if (name === 'offset') return offsetRange(opcode, target);
   if (name === 'simm16' && opcode.isSOPP) return isAnyWait(opcode) ? mask(16) : pattern(16);
   if (name === 'row_mask' || name === 'bank_mask') return mask(4);

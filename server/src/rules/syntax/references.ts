@@ -171,7 +171,8 @@ const unknownName = defineRule({
     }
     for (const { flags } of operation.memory) {
       for (const flag of flags) {
-        if (!operation.textOf(flag).startsWith('"')) checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
+        const isQuoted = flag.to - flag.from > flag.text.length;
+        if (!isQuoted) checkName(verifier, flag, flag.text, 'memory flag', MEMORY_FLAGS);
         else
           checkName(
             verifier,
