@@ -112,11 +112,15 @@ describe('--jobs', () => {
   });
 
   it('names a file that does not fit into the heap, and checks the others', () => {
-    const { cwd } = folderWith({ 'a.mir': mir('S_NOP 0\n'.repeat(300_000)), 'b.mir': mir('S_ENDPGM 0') });
+    const { cwd } = folderWith({
+      'a.mir': mir('S_NOP 0\n'.repeat(300_000)),
+      'b.mir': mir('S_ENDPGM 0'),
+      'c.mir': new Uint8Array(100 * MIB),
+    });
     const env = { NODE_OPTIONS: '--max-old-space-size=32' };
     const { stdout, stderr, status } = cli(['check', '.'], { cwd, env });
-    assert.match(stderr, /^amdgpu-mir: a.mir: out of memory; .*--max-old-space-size=\d+\n$/);
-    assert.match(stdout, /1 could not be checked/);
+    assert.match(stderr, /^(?:amdgpu-mir: [ac].mir: out of memory; .*--max-old-space-size=\d+\n){2}$/);
+    assert.match(stdout, /2 could not be checked/);
     assert.equal(status, 2);
   });
 });

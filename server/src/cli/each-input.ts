@@ -2,9 +2,10 @@
 // the order of the files, so they are the same for any number of threads.
 import type { Stats } from 'node:fs';
 import { reasonOf, Refusal } from './command.ts';
+import { mayFillHeap } from './heap.ts';
 import { listInputs, readContents, statsOfRegularFile, type Failure, type InputFile } from './inputs.ts';
 import { LAUNCHER } from './installation.ts';
-import { concurrencyFor, mayFillHeap } from './jobs.ts';
+import { concurrencyFor } from './jobs.ts';
 import type { Options } from './options.ts';
 import { perform, type Outcome, type Results, type Task } from './tasks.ts';
 import { complain, showStatus, tell } from './terminal.ts';

@@ -13,6 +13,7 @@ import type { Readable } from 'node:stream';
 import { SETTINGS_FILE, SIGNATURE_LENGTH, startsLikeAmdgpuAssembly, startsLikeAmdgpuMir } from '@amdgpu-mir/shared';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { reasonOf, Refusal } from './command.ts';
+import { requireTextFits } from './heap.ts';
 import { tell } from './terminal.ts';
 
 const STDIN = '-';
@@ -74,6 +75,7 @@ export async function readContents(path: string): Promise<Contents> {
   const stats = path === STDIN ? undefined : statSync(path);
   if (stats && stats.size > MAX_FILE_SIZE) throw new Refusal(TOO_LARGE);
   const bytes = stats?.isFile() ? readFileSync(path) : await drain(stats ? createReadStream(path) : process.stdin);
+  requireTextFits(bytes.length);
   return { bytes, stats };
 }
 

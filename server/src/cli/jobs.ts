@@ -1,12 +1,10 @@
-// When a file gets a worker thread, and how many there are. Node's modules for that are loaded late, for a quick start.
+// How many worker threads a command uses.
 import { Refusal } from './command.ts';
+import { MEMORY_PER_BYTE, MIB } from './heap.ts';
 
-const MIB = 2 ** 20;
 /** Less input does not repay a worker's start, its own tables and its own compiled code. */
 const INPUT_PER_WORKER = MIB / 2;
 const MEMORY_OF_IDLE_WORKER = 150 * MIB;
-/** The most that a byte of usual input takes, in one long function of assembly. */
-const MEMORY_PER_BYTE = 64;
 
 /** For `parseArgs`. */
 export const JOBS_OPTION = { jobs: { type: 'string', short: 'j' } } as const;
@@ -36,12 +34,8 @@ export function concurrencyFor(sizes: readonly number[], jobs: number | undefine
   return Math.max(1, fitting.length);
 }
 
-/** Such a file gets a worker even alone: when the main thread runs out of memory, V8 ends the process. */
-export function mayFillHeap(size: number): boolean {
-  return size > MIB && size * MEMORY_PER_BYTE > process.getBuiltinModule('node:v8').getHeapStatistics().heap_size_limit;
-}
-
 function thisMachine(): Machine {
+  // Importing it would slow the start of every run.
   const os = process.getBuiltinModule('node:os');
   // A container may have less than its host.
   return { cores: os.availableParallelism(), memory: Math.min(os.totalmem(), process.constrainedMemory() || Infinity) };

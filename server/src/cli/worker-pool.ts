@@ -1,6 +1,6 @@
-import { getHeapStatistics } from 'node:v8';
 import { Worker } from 'node:worker_threads';
 import { Refusal } from './command.ts';
+import { outOfMemory } from './heap.ts';
 
 interface Job {
   readonly request: unknown;
@@ -75,9 +75,6 @@ export class WorkerPool {
 }
 
 function refusalOf({ code, message }: NodeJS.ErrnoException): Refusal {
-  if (code !== 'ERR_WORKER_OUT_OF_MEMORY') return new Refusal(`its worker thread failed (${message}); try --jobs=1`);
-  const more = 2 ** (Math.round(Math.log2(getHeapStatistics().heap_size_limit / 2 ** 20)) + 1);
-  return new Refusal(
-    `out of memory; cut it down to the functions that you need, or set NODE_OPTIONS=--max-old-space-size=${more}`,
-  );
+  if (code === 'ERR_WORKER_OUT_OF_MEMORY') return outOfMemory();
+  return new Refusal(`its worker thread failed (${message}); try --jobs=1`);
 }
