@@ -31,6 +31,7 @@ export async function startServer(file, capabilities, nodeFlags = []) {
   let version = 1;
   return {
     uri,
+    pid: child.pid,
     request,
     open: (text) => notify('textDocument/didOpen', { textDocument: { uri, languageId: 'amdgpu-mir', version, text } }),
     replaceLines: (line, count, replacement) =>
