@@ -7,6 +7,7 @@ import { SourceText } from '../server/src/text/source.ts';
 import { MirDocument } from '../server/src/workspace/document.ts';
 import { diagnose, fixed, open } from './support/analyse.ts';
 import { releases, tablesText } from './support/isa.ts';
+import { finish } from '../server/src/workspace/steps.ts';
 
 const file = (lines: string[], { header = '', run = '-mtriple=amdgcn -mcpu=gfx942' } = {}) =>
   `# RUN: llc ${run} -run-pass=none %s\n---\nname: f\n${header}body: |\n  bb.0:\n${lines.map((line) => `    ${line}\n`).join('')}    S_ENDPGM 0\n...\n`;
@@ -107,7 +108,7 @@ describe("LLVM 23's dialect", () => {
     const before = file([dma('2'), subreg('0, ')], OF_22);
     assert.equal(fixed(before, { llvm: '23', only: ['other-llvm-version'] }), after);
     const document = open(before);
-    assert.equal(document.source.applyEdits(document.editsOfUpgrade(releases[0])).toString(), after);
+    assert.equal(document.source.applyEdits(finish(document.editsOfUpgrade(releases[0]))).toString(), after);
   });
 });
 

@@ -54,3 +54,9 @@ export function longFile(mcpu: string, mattr: string, seed: number) {
   const after = `---\nname: second\nbody: |\n  bb.0:\n${deal(5)}\n...`;
   return { pool, text: fixed(mir(body, { mcpu, mattr, after })) };
 }
+
+/** Reads the outline and runs the first check, as an analysis that the next edit cuts short. */
+export function startAnalysis(document) {
+  const steps = document.analyse();
+  for (let count = 0; count < 3; count++) steps.next();
+}

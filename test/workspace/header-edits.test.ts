@@ -10,6 +10,7 @@ import { diagnose, mir, open } from '../support/analyse.ts';
 import { releases } from '../support/isa.ts';
 import { DPP, WRITE } from '../support/samples.ts';
 import { plain } from '../support/plain.ts';
+import { startAnalysis } from '../support/edited.ts';
 
 const FILLER = '$sgpr40 = S_MOV_B32 0\n'.repeat(150);
 const IR = `
@@ -166,7 +167,7 @@ describe('an edit of the header, the IR or a RUN line gives what a fresh check g
             setText(document, now.includes(from) ? now.replace(from, to) : now.replace(to, from));
           else document.source = document.source.replaceLines(line, line + 1, typed[kind] ?? '');
           if (kind !== 'undo') history.push(now);
-          if (asks === 0) document.analyse().next();
+          if (asks === 0) startAnalysis(document);
           else assertFresh(document);
         }
       });

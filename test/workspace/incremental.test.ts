@@ -4,7 +4,7 @@ import fc from 'fast-check';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { mir, open } from '../support/analyse.ts';
-import { longFile, structureOf } from '../support/edited.ts';
+import { longFile, startAnalysis, structureOf } from '../support/edited.ts';
 import { releases } from '../support/isa.ts';
 import { DPP, DPP_CODE, manyFunctions, WRITE } from '../support/samples.ts';
 import { plain } from '../support/plain.ts';
@@ -60,7 +60,7 @@ describe('after any sequence of edits the result equals a fresh one', () => {
           const first = at % (document.source.lines.length - removes - 1);
           document.source = document.source.replaceLines(first, first + removes, [...adds, ''].join('\n'));
           // An analysis that the next edit cuts short must leave no trace either.
-          if (asks === 0) document.analyse().next();
+          if (asks === 0) startAnalysis(document);
           else {
             const fresh = open(document.source.toString());
             assert.deepEqual(structureOf(document), structureOf(fresh));

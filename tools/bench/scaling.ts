@@ -39,7 +39,8 @@ export async function benchScaling(wanted = /./, copies = COPIES) {
   const memory = Math.max(...rows.map((row) => row.memory)).toFixed(1);
   console.log(`${over} of ${rows.length} rows take over ${LIMIT} times the CPU time or memory`);
   console.log(`  peak memory grows at most ${memory} times. The worst rows in time:`);
-  for (const row of rows.sort((a, b) => b.times - a.times).slice(0, Math.max(over, WORST_ROWS))) console.log(lineOf(row));
+  for (const row of rows.sort((a, b) => b.times - a.times).slice(0, Math.max(over, WORST_ROWS)))
+    console.log(lineOf(row));
 }
 
 function lineOf({ name, times, small, large }: Row): string {

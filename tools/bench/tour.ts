@@ -17,7 +17,7 @@ export const cpuMilliseconds = ({ pid }: Server) =>
   Number(readFileSync(`/proc/${pid}/schedstat`, 'utf8').split(' ')[0]) / 1e6;
 
 /** The protocol has a server refuse this at once. */
-export const ping = ({ request }: Server) => request("$/ping", {}).catch(() => undefined);
+export const ping = ({ request }: Server) => request('$/ping', {}).catch(() => undefined);
 
 export async function tour(path: string, measure: Measure) {
   const text = readFileSync(path, 'utf8');

@@ -4,6 +4,7 @@ import type { BlockLinks, MachineBasicBlock, MachineFunction, MachineInstr, Segm
 import { readAgain, readAll, readBlock, readFact, Reads, readShape, recording, type Fact } from '../mir/reads.ts';
 import type { Steps } from '../support/in-steps.ts';
 import { BlockStore, readsOfBlock } from './block-store.ts';
+import { mayPause } from '../support/resumable.ts';
 
 /** Changes that a check assumes and the text lacks. No result is kept, or reused, where they reach. */
 export interface Overlay {
@@ -150,6 +151,7 @@ export class SegmentCache {
     const dependencies = new Dependencies(fn, block, position, reads);
     if (overlay && !dependencies.areCurrent(fn, block, position, overlay)) return false;
     this.clean.set(segment.identity, dependencies);
+    mayPause(segment.identity);
     return true;
   }
 }
@@ -172,7 +174,9 @@ export class BlockCache<Result> {
   private compute(fn: MachineFunction, block: MachineBasicBlock, check: (block: MachineBasicBlock) => Result): Result {
     const reads = readsOfBlock(block);
     const result = recording(reads, () => check(block));
-    if (this.isClean(result)) this.results.set(fn, block, result, reads);
+    if (!this.isClean(result)) return result;
+    this.results.set(fn, block, result, reads);
+    if (!reads.hasAll) mayPause(block);
     return result;
   }
 }
@@ -234,6 +238,7 @@ export class ScanCache<State, Result> {
       scan = { entry, exit, results, reads, siblings: reads.hasAll ? [] : siblings };
       if (scan.siblings.unshift(scan) > MOST_ENTRIES) siblings.pop();
       this.scans.set(fn, block, siblings, reads);
+      if (!reads.hasAll) mayPause(block);
     }
     readBlock(block);
     readAgain(scan.reads);
@@ -325,6 +330,7 @@ export class ScanCache<State, Result> {
       ({ dependencies }, at) => at < MOST_ENTRIES - 1 && dependencies.areCurrent(fn, block, position),
     );
     this.transfers.set(segment.identity, [transfer, ...others]);
+    mayPause(segment.identity);
     return transfer;
   }
 }

@@ -22,17 +22,20 @@ const DROPPED_KEYS = ['scratchWaveOffsetReg'];
 
 /** `fn` was read by `release`. */
 export function upgrade(fn: MachineFunction, release: Release): TextEdit[] {
+  return [...upgradeInParts(fn, release)].flat();
+}
+
+/** For a caller that does other things in between. */
+export function* upgradeInParts(fn: MachineFunction, release: Release): Generator<TextEdit[], void> {
   const liveIns = fn.blocks.flatMap(({ liveInLists }) =>
     liveInLists.flatMap(({ line, item }) =>
       item.entries.filter(({ start }) => fn.lines[line]![start] === '%').map(({ start }) => toDollar(line, start)),
     ),
   );
-  return [
-    ...upgradeHeader(fn, asMir(fn).header),
-    ...expiredKeys(asMir(fn).header, release.schema, release).map((entry) => dropEntry(fn, entry)),
-    ...liveIns,
-    ...fn.instructions.flatMap((each) => upgradeLine(fn, each, release.previous?.isa)),
-  ];
+  yield* upgradeHeader(fn, asMir(fn).header);
+  yield expiredKeys(asMir(fn).header, release.schema, release).map((entry) => dropEntry(fn, entry));
+  yield liveIns;
+  for (const each of fn.instructions) yield upgradeLine(fn, each, release.previous?.isa);
 }
 
 function expiredKeys(node: YamlNode, schema: Schema | undefined, release: Release): YamlEntry[] {
@@ -55,21 +58,28 @@ function toDollar(line: number, start: number): TextEdit {
   return replaceSpan(line, { start, end: start + 1 }, '$');
 }
 
-function upgradeHeader(fn: MachineFunction, node: YamlNode): TextEdit[] {
-  if (node.kind === 'sequence') return node.items.flatMap((item) => upgradeHeader(fn, item));
-  if (node.kind === 'mapping') return node.entries.flatMap((entry) => upgradeEntry(fn, entry));
-  const isRegister = node.value.startsWith('%') && fn.isa.register(node.value.slice(1));
-  return isRegister ? [toDollar(node.range.start.line, node.range.start.character)] : [];
+function* upgradeHeader(fn: MachineFunction, node: YamlNode): Generator<TextEdit[], void> {
+  if (node.kind === 'scalar') {
+    const isRegister = node.value.startsWith('%') && fn.isa.register(node.value.slice(1));
+    yield isRegister ? [toDollar(node.range.start.line, node.range.start.character)] : [];
+  } else if (node.kind === 'sequence') for (const item of node.items) yield* upgradeHeader(fn, item);
+  else {
+    for (const entry of node.entries) {
+      const edits = upgradeEntry(fn, entry);
+      yield* edits ? [edits] : upgradeHeader(fn, entry.value);
+    }
+  }
 }
 
-function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] {
+/** Undefined where only the value may change. */
+function upgradeEntry(fn: MachineFunction, entry: YamlEntry): TextEdit[] | undefined {
   const { key, value } = entry;
   const { line, character } = key.range.end;
   const isAlone = fn.lines[line]!.trimStart().startsWith(key.value);
   const renamed = RENAMED_KEYS.get(key.value);
   if (renamed && !nodeAt(asMir(fn).header, renamed)) return [{ range: key.range, newText: renamed }];
   if (DROPPED_KEYS.includes(key.value) && isAlone) return [deleteKey(fn, entry)];
-  if (!/^(?:save|restore)Point$/.test(key.value) || value.kind !== 'scalar') return upgradeHeader(fn, value);
+  if (!/^(?:save|restore)Point$/.test(key.value) || value.kind !== 'scalar') return undefined;
   const written = /^(\s*:\s*)(?:'[^']*'|"[^"]*")/.exec(fn.lines[line]!.slice(character));
   if (!written) return [];
   const span = { start: character + written[1]!.length, end: character + written[0].length };

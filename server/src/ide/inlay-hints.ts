@@ -6,7 +6,7 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { RegisterCounts } from '../mir/register-budget.ts';
 import type { Decoded } from '../target/immediates/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import type { Steps } from '../support/in-steps.ts';
+import { forEachInSteps, type Steps } from '../support/in-steps.ts';
 import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
@@ -38,8 +38,12 @@ export function* inlayHints(
   const context = document.contextOf(placed);
   const [from, to] = [lines.start - placed.start, lines.end - placed.start];
   // Assembly spells its operands out.
-  const hints = (context.fn.info.isAssembly ? [] : instructionsBetween(context.fn, from, to)).flatMap(
-    ({ line, operation }) => hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
+  const hints: (Hint & { line: number })[] = [];
+  yield* forEachInSteps(
+    context.fn.info.isAssembly ? [] : instructionsBetween(context.fn, from, to),
+    ({ line, operation }) => {
+      for (const hint of hintsOf(document, context, operation, settings)) hints.push({ ...hint, line });
+    },
   );
   const stalls = settings.stalls ? yield* stallHints(context, placed.start, from, to) : [];
   return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])

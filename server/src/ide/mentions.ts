@@ -10,6 +10,7 @@ import { nearest, operandsOf, spanAt, statementsOn } from './cursor.ts';
 import { canonical, namesInBody, namesInHeader, namesInIr, type Name, type NameKind } from '../frontend/mir/names.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 import { OBJECT_LISTS } from '../frontend/mir/function-info.ts';
+import { forEachInSteps, type Steps } from '../support/in-steps.ts';
 
 export interface Mention extends Name {
   /** Within the file. */
@@ -105,9 +106,12 @@ function functionsSharing({ outline }: MirDocument, module: PlacedIr | undefined
 }
 
 /** Of every name of one kind in a function. */
-export function mentionsOfKind(document: MirDocument, placed: PlacedFunction, kind: NameKind): Mention[] {
-  const onLines = placed.unit.text.lines.flatMap((_, line) => mentionsOnLine(document, placed, line));
-  return headerValues(placed, kind).concat(onLines.filter((mention) => mention.kind === kind));
+export function* mentionsOfKind(document: MirDocument, placed: PlacedFunction, kind: NameKind): Steps<Mention[]> {
+  const found = headerValues(placed, kind);
+  yield* forEachInSteps(placed.unit.text.lines, (_, line) => {
+    for (const mention of mentionsOnLine(document, placed, line)) if (mention.kind === kind) found.push(mention);
+  });
+  return found;
 }
 
 /** The header's row that declares a register, a frame object, a constant or a jump table. */

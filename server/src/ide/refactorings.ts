@@ -9,10 +9,11 @@ import type { MirDocument } from '../workspace/document.ts';
 import { spanAt, type Cursor } from './cursor.ts';
 import { mentionsOfKind } from './mentions.ts';
 import { ReservedRegisters } from '../analysis/reserved-registers.ts';
+import { forEachInSteps, type Steps } from '../support/in-steps.ts';
 
 export interface Refactoring {
   readonly title: string;
-  readonly edits: () => readonly TextEdit[];
+  readonly edits: () => readonly TextEdit[] | Steps<readonly TextEdit[]>;
 }
 
 const READABLE = /hwreg\s*\([^()]*\)|[a-z_]+\s*\(\s*\d+\s*\)(?:[\s,&]*[a-z_]+\s*\(\s*\d+\s*\))*/i;
@@ -61,16 +62,21 @@ export function edgeSplits({
 
 export function functionRewrites(document: MirDocument, { context, placed }: Cursor): Refactoring[] {
   const { fn } = context;
-  const renumbering = (kind: 'virtual' | 'block'): TextEdit[] => {
-    const mentions = mentionsOfKind(document, placed, kind).filter(({ text }) => /^\d+$/.test(text));
+  function* renumbering(kind: 'virtual' | 'block'): Steps<TextEdit[]> {
+    const mentions = (yield* mentionsOfKind(document, placed, kind)).filter(({ text }) => /^\d+$/.test(text));
     // Registers go by their first mention in the body, as llc numbers them, and blocks by their labels.
     const leading = mentions.filter((each) => (kind === 'block' ? each.isDefinition : each.place === 'body'));
-    const order = new Set([...leading, ...mentions].map(({ text }) => text));
-    const numbers = new Map([...order].map((text, index) => [text, String(index)]));
-    return mentions
-      .filter(({ text }) => numbers.get(text) !== text)
-      .map(({ line, bare, text }) => replaceSpan(line - placed.start, bare, numbers.get(text)!));
-  };
+    const numbers = new Map<string, string>();
+    yield* forEachInSteps(
+      leading.concat(mentions),
+      ({ text }) => numbers.has(text) || numbers.set(text, String(numbers.size)),
+    );
+    const edits: TextEdit[] = [];
+    yield* forEachInSteps(mentions, ({ line, bare, text }) => {
+      if (numbers.get(text) !== text) edits.push(replaceSpan(line - placed.start, bare, numbers.get(text)!));
+    });
+    return edits;
+  }
   // A broken line hides edges and reads.
   const isWhole = fn.blocks.length > 0 && fn.errors.length === 0;
   return [

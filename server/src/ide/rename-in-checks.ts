@@ -6,6 +6,7 @@ import type { Span, TextEdit } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { withOwners, type OwnedCheck } from '../workspace/lit/owners.ts';
 import { mentionsOf, mentionsOfKind, type Named } from './mentions.ts';
+import { finish } from '../workspace/steps.ts';
 
 export interface CheckChanges {
   readonly edits: readonly TextEdit[];
@@ -105,7 +106,7 @@ function registerRewrite(
   name: string,
 ): LocalRewrite {
   const old = named.mention.text;
-  const mentions = mentionsOfKind(document, placed, 'virtual');
+  const mentions = finish(mentionsOfKind(document, placed, 'virtual'));
   const before = printedNames(mentions.map(({ text }) => text));
   // A register that gets a name loses its row under `registers:`, and with it its early number.
   const after = printedNames(

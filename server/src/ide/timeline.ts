@@ -15,7 +15,7 @@ const MOST_SHOWN = 600;
 
 export function* timelineAt(document: MirDocument, line: number): Steps<Timeline | null> {
   const placed = document.functionAt(line);
-  const context = placed && document.contextOf(placed);
+  const context = placed && (yield* document.contextInSteps(placed));
   const ownLine = line - (placed?.start ?? 0);
   const block = context?.fn.blocks[firstFrom(context.fn.blocks, ownLine + 1) - 1];
   if (!placed || !context || !block) return null;

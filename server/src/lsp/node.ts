@@ -22,10 +22,9 @@ export function serveOnStdio(readTables: (name: string) => string, rulePages: st
   });
 }
 
-/** The protocol library takes one turn to read a message and another to hand it on. */
+/** The protocol library takes turns of its own to read a message, to hand it on and to write the answer. */
 async function nextTurn(): Promise<void> {
-  await setImmediate();
-  await setImmediate();
+  for (let turn = 0; turn < 5; turn++) await setImmediate();
 }
 
 function pathOf(uri: string): string | undefined {

@@ -6,10 +6,14 @@ import {
 } from 'vscode-languageserver';
 import type { Progress } from '../workspace/document.ts';
 import type { Session } from './feature.ts';
+import { pausingBy } from '../support/resumable.ts';
 
 /** How long work may keep other messages waiting. Most edits are answered within one slice. */
 const SLICE_MS = 8;
 const PROGRESS_AFTER_MS = 500;
+
+const now = (): number => performance.now();
+let lastTurn = Promise.resolve();
 
 export interface Work<Result> {
   /** Shown with the progress. */
@@ -22,23 +26,28 @@ export interface Work<Result> {
 
 /** Runs long work in slices and serves other messages between them. It throws when cancelled or stale. */
 export async function runStepwise<Result>(session: Session, work: Work<Result>): Promise<Result> {
-  const start = performance.now();
+  const start = now();
   let bar: ProgressBar | undefined;
   try {
     for (;;) {
       if (work.token.isCancellationRequested) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
       if (work.isStale()) throw staleError();
-      const sliceEnd = performance.now() + SLICE_MS;
-      let step = work.steps.next();
-      while (!step.done && performance.now() < sliceEnd) step = work.steps.next();
+      const step = pausingBy(now, () => runSlice(work.steps));
       if (step.done) return step.value;
-      if (performance.now() - start > PROGRESS_AFTER_MS)
-        (bar ??= new ProgressBar(session, work.title)).show(step.value);
-      await session.host.nextTurn();
+      if (now() - start > PROGRESS_AFTER_MS) (bar ??= new ProgressBar(session, work.title)).show(step.value);
+      // Messages are served after each slice, however many works take turns.
+      await (lastTurn = lastTurn.then(session.host.nextTurn));
     }
   } finally {
     bar?.end();
   }
+}
+
+function runSlice<Result>(steps: Generator<Progress, Result>): IteratorResult<Progress, Result> {
+  const end = now() + SLICE_MS;
+  let step = steps.next();
+  while (!step.done && now() < end) step = steps.next();
+  return step;
 }
 
 export function staleError(): ResponseError {

@@ -51,10 +51,11 @@ export class Baseline {
   /** Reads the long functions of both versions, so that the first edit is compared as quickly as any other. */
   *prepare(current: MirDocument): Steps {
     const earlier = this.readLike(current);
+    yield* earlier.outlineInSteps();
     for (const [old, placed] of pairsOf(earlier, current)) {
       if (!old || !placed || old.end - old.start < WORTH_PREPARING) continue;
       yield;
-      const comparer = this.comparerOf(earlier, old);
+      const comparer = yield* this.comparerOf(earlier, old);
       yield;
       yield* comparer.prepare();
       yield* comparer.report(yield* comparer.pair(versionOf(current, placed)), () => undefined);
@@ -75,6 +76,7 @@ export class Baseline {
 
   private *changes(current: MirDocument, findsMissingWaits: boolean): Steps<Diagnostic[]> {
     const earlier = this.readLike(current);
+    yield* earlier.outlineInSteps();
     const all: Diagnostic[][] = [];
     const notCompared = (name: string, start: number, finding: Finding): Steps<Diagnostic[]> =>
       gather(current, name, start, (report) =>
@@ -95,7 +97,7 @@ export class Baseline {
         all.push(yield* notCompared(name, start, { range, message: `The baseline has no function '${name}'` }));
         continue;
       }
-      const comparer = this.comparerOf(earlier, old);
+      const comparer = yield* this.comparerOf(earlier, old);
       const comparison = yield* comparer.pair(versionOf(current, placed));
       all.push(yield* gather(current, name, start, (report) => comparer.report(comparison, report)));
       if (!findsMissingWaits || !needsOwnWaits(comparison.after)) continue;
@@ -109,7 +111,8 @@ export class Baseline {
     return all.flat().sort(byPosition);
   }
 
-  private comparerOf(earlier: MirDocument, old: PlacedFunction): Comparer {
+  private *comparerOf(earlier: MirDocument, old: PlacedFunction): Steps<Comparer> {
+    if (!this.comparers.has(old)) yield* earlier.contextInSteps(old);
     return getOrCreate(this.comparers, old, () => new Comparer(versionOf(earlier, old)));
   }
 
@@ -150,8 +153,7 @@ function* gather(
 }
 
 function* diagnosticsOf(document: MirDocument, placed: PlacedFunction): Steps<Diagnostic[]> {
-  const { unit, part } = placed;
-  if (!unit.cachedDiagnostics(part.surroundings)) yield* unit.analyse(part.surroundings);
+  yield* document.analyseFunction(placed);
   return document.diagnosticsOf(placed);
 }
 

@@ -1,5 +1,5 @@
 import type { Settings } from '@amdgpu-mir/shared';
-import { upgrade } from '../fixes/upgrade.ts';
+import { upgradeInParts } from '../fixes/upgrade.ts';
 import type { IncludeReader } from '../frontend/asm/expander.ts';
 import { asMir } from '../frontend/mir/mir-function.ts';
 import { LineReader, type Dialect } from '../frontend/mir/line-reader.ts';
@@ -23,6 +23,8 @@ import { candidatesOf, FITTING_GROUPS, misfitOf, type Candidates } from './relea
 import { updateSections, type Section } from './sections.ts';
 import { finish } from './steps.ts';
 import { reconcileVersions } from './versions.ts';
+import type { Steps } from '../support/in-steps.ts';
+import { mayPause, resumable } from '../support/resumable.ts';
 
 export type { Outline, PlacedFunction };
 
@@ -103,6 +105,15 @@ export class MirDocument {
     return this.lastOutline!;
   }
 
+  /** The outline of the text at the last step. */
+  *outlineInSteps(): Steps<Outline> {
+    while (this.isOutlineStale) {
+      yield* resumable(() => this.outline);
+      yield;
+    }
+    return this.outline;
+  }
+
   /** Where the text shows no release, `analyse` may still find that another fits better. */
   get release(): Release {
     return this.outline.surroundings.release;
@@ -162,9 +173,24 @@ export class MirDocument {
     return this.outline.functions.find(({ start, end }) => start <= line && line < end);
   }
 
+  /** Between functions, as on a RUN line, the next one is meant; below them all, the last. */
+  functionFrom(line: number): PlacedFunction | undefined {
+    const { functions } = this.outline;
+    return functions.find(({ end }) => line < end) ?? functions.at(-1);
+  }
+
   /** The function's IR, target and stage. It builds the function, but runs no check. */
   contextOf({ unit, part }: PlacedFunction): FunctionContext {
     return unit.context(part.surroundings);
+  }
+
+  contextInSteps(placed: PlacedFunction): Steps<FunctionContext> {
+    return resumable(() => this.contextOf(placed));
+  }
+
+  /** Does the slow part of `diagnosticsOf`. */
+  *analyseFunction({ unit, part }: PlacedFunction): Steps {
+    if (!unit.cachedDiagnostics(part.surroundings)) yield* unit.analyse(part.surroundings);
   }
 
   /** One function's diagnostics, without waiting for the rest of the file. A dump has those of earlier dumps too. */
@@ -195,10 +221,12 @@ export class MirDocument {
   *analyse(): Generator<Progress, readonly Diagnostic[]> {
     let switchedTo: Outline | undefined;
     while (!this.finished) {
+      for (const _ of this.outlineInSteps()) yield { done: 0, total: 1 };
       const { outline, release } = this;
       const found = yield* this.analyseVersion(outline);
       const best = found && (outline === switchedTo ? release : yield* this.findBestFit(outline, found));
-      if (best === release && !this.isStale(outline)) yield* this.prepareLit(outline);
+      if (best === release && !this.isStale(outline) && this.isTest)
+        yield* this.whileCurrent(outline, this.lit.prepare());
       const once = best === release && !this.isStale(outline) ? yield* this.followLog(outline, found!) : undefined;
       if (!best || this.isStale(outline)) continue;
       this.bestFit = best;
@@ -222,7 +250,8 @@ export class MirDocument {
     for (const release of releases.length > 1 ? releases : []) {
       const isKnown = release === outline.surroundings.release && this.chosen.only.length === 0;
       const trial = isKnown ? undefined : this.trialOf(release);
-      const own = trial ? yield* trial.analyseVersion(trial.outline) : found;
+      const ownOutline = trial && (yield* this.whileCurrent(outline, trial.outlineInSteps()));
+      const own = trial ? ownOutline && (yield* this.whileCurrent(outline, trial.analyseVersion(ownOutline))) : found;
       if (!own || this.isStale(outline)) return undefined;
       const penalty = misfitOf(own);
       if (penalty < least) [best, least] = [release, penalty];
@@ -281,19 +310,16 @@ export class MirDocument {
     return [...this.fileChecker.check(outline, this.text), ...checkSilencers(outline, this.chosen, this.text)];
   }
 
-  private *prepareLit(outline: Outline): Generator<Progress, void> {
-    const total = outline.functions.length;
-    for (const _ of this.litCaches.isTest(outline) ? this.lit.prepare() : []) {
-      yield { done: total - 1, total };
-      if (this.isStale(outline)) return;
-    }
-  }
-
   /** Undefined after an edit between two steps. */
   private *followLog(outline: Outline, found: Diagnostic[]): Generator<Progress, Diagnostic[] | undefined> {
     if (!outline.parts.some(({ invocation }) => invocation)) return found;
-    const total = outline.functions.length;
     const steps = atFirstAppearance(found, this.passDumps, this.text, (placed) => this.free(placed));
+    return yield* this.whileCurrent(outline, steps);
+  }
+
+  /** For the work that follows the functions' checks. Undefined after an edit between two steps. */
+  private *whileCurrent<T>(outline: Outline, steps: Generator<unknown, T>): Generator<Progress, T | undefined> {
+    const total = outline.functions.length;
     while (!this.isStale(outline)) {
       const step = steps.next();
       if (step.done) return step.value;
@@ -312,7 +338,7 @@ export class MirDocument {
     const hasWords = (placed: PlacedFunction): boolean => asMir(this.contextOf(placed).fn).tally.hasOperandsInWords;
     const mayBeNewer = (): boolean =>
       this.candidates!.mayBeNewer || (release === this.releases[0] && this.outline.functions.some(hasWords));
-    const upgradeAll = (): TextEdit[] => this.editsOfUpgrade(release);
+    const upgradeAll = (): TextEdit[] => finish(this.editsOfUpgrade(release));
     const reconciled = reconcileVersions(found.sort(byPosition), this.chosen, release, mayBeNewer, upgradeAll);
     const { isTest } = this;
     const expected = isTest ? this.lit.withExpectations(reconciled) : reconciled;
@@ -320,12 +346,19 @@ export class MirDocument {
   }
 
   /** Rewrites the file for a release, which need not be the one that it is read as. */
-  editsOfUpgrade(release: Release): TextEdit[] {
-    if (release !== this.release) return this.trialOf(release).editsOfUpgrade(release);
-    const written = this.outline.functions.filter(({ unit }) => !unit.text.info.banner);
-    return written.flatMap((placed) =>
-      this.text.placeEdits(upgrade(this.contextOf(placed).fn, this.release), placed.start),
-    );
+  *editsOfUpgrade(release: Release): Steps<TextEdit[]> {
+    const { functions } = yield* this.outlineInSteps();
+    if (release !== this.release) return yield* this.trialOf(release).editsOfUpgrade(release);
+    const edits: TextEdit[] = [];
+    for (const placed of functions) {
+      if (placed.unit.text.info.banner) continue;
+      const { fn } = yield* this.contextInSteps(placed);
+      for (const part of upgradeInParts(fn, release)) {
+        for (const edit of this.text.placeEdits(part, placed.start)) edits.push(edit);
+        yield;
+      }
+    }
+    return edits;
   }
 
   private invalidate(): void {
@@ -337,6 +370,7 @@ export class MirDocument {
   private readOutline(): Outline {
     const lines = this.text.list;
     const isMir = !isAssembly(lines);
+    if (isMir && lines !== this.sectionedLines) mayPause(lines);
     this.sections = isMir ? updateSections(this.sections, this.sectionedLines, lines) : [];
     this.sectionedLines = isMir ? lines : LineList.of([]);
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);

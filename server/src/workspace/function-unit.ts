@@ -29,6 +29,7 @@ import { finish } from './steps.ts';
 import type { MirFunction } from '../frontend/mir/mir-function.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
 import type { Fix } from '../fixes/fix.ts';
+import { mayPause, resumable } from '../support/resumable.ts';
 
 /** What a function's findings depend on besides its own text. */
 export interface Surroundings extends FileFacts {
@@ -97,6 +98,7 @@ export class FunctionUnit {
   }
 
   get text(): FunctionText {
+    if (!this.cut) mayPause(this);
     return (this.cut ??= readFunctionText(this.lines, this.inherited?.text, this.inherited?.ends));
   }
 
@@ -131,30 +133,40 @@ export class FunctionUnit {
     return this.diagnostics;
   }
 
-  /** Yields between checks. Only a finished analysis is kept. */
+  /** Yields between checks, and within a long one. Only a finished analysis is kept. */
   *analyse(surroundings: Surroundings): Generator<void, readonly Diagnostic[]> {
     const setup = this.setUp(surroundings);
     const inputs = this.inputsOf(setup);
     const findings = new Findings();
     for (const [round, subtarget] of inputs.subtargets.entries()) {
+      // Those of a check that pauses are dropped, since it will report them again.
+      const reports: [Rule, Finding, reader: object][] = [];
+      const sink: FunctionContext['report'] = (rule, finding) => reports.push([rule, finding, currentReader()]);
+      const context = yield* resumable(() => this.contextOf(surroundings, inputs, subtarget, sink));
       let gpu: string | undefined;
-      const context: FunctionContext = this.contextOf(surroundings, inputs, subtarget, (rule, finding) => {
-        const adapted = this.adapt(rule, finding, context);
-        const reader = currentReader();
-        if (adapted) findings.add(rule, adapted, gpu, round, () => fixesOf(adapted, context, reader));
-      });
+      const keepReports = (): void => {
+        for (const [rule, finding, reader] of reports.splice(0)) {
+          const adapted = readingAs(reader, () => this.adapt(rule, finding, context));
+          if (adapted) findings.add(rule, adapted, gpu, round, () => fixesOf(adapted, context, reader));
+        }
+      };
       const holds = (rule: Rule): boolean => context.isEnabled(rule) && holdsIn(rule, context);
       for (const check of surroundings.checks) {
         const isPerGpu = check.isPerGpu ?? check.rules.some((rule) => rule.appliesTo);
         if ((round > 0 && !isPerGpu) || !readingAs(DRIVER, () => check.rules.some(holds))) continue;
+        yield;
         gpu = isPerGpu && context.hasGpu ? subtarget.target.name : undefined;
         try {
-          readingAs(check, () => check.run({ ...context, ir: inputs.ir }));
+          yield* resumable(() => {
+            reports.length = 0;
+            readingAs(check, () => check.run({ ...context, ir: inputs.ir }));
+          });
+          if (reports.length > 0) keepReports();
         } catch (error) {
           findings.add(internalError, findingOfFailure(check.rules, error, this.nameRange));
           inputs.clearCaches();
+          reports.length = 0;
         }
-        yield;
       }
       const doubtful = context.stage.assumed.find((group) => findings.hasGroup(group));
       if (doubtful)
@@ -162,6 +174,7 @@ export class FunctionUnit {
           range: this.nameRange,
           message: messageOfAssumedStage(context.stage, doubtful),
         });
+      keepReports();
     }
     const found = findings.toDiagnostics(this.text.name);
     const diagnostics = this.text.info.banner ? inDump(found, this.text) : found;
@@ -226,8 +239,10 @@ export class FunctionUnit {
     return getOrCreate(this.built, reader, () => {
       const { built, ends } = this.inherited ?? {};
       const previous = built?.get(reader);
+      // Either may pause, but only before it changes `previous`.
+      const fn = (previous && patchFunction(previous, text, ends!)) ?? buildFunction(text, reader, previous);
       built?.delete(reader);
-      return (previous && patchFunction(previous, text, ends!)) ?? buildFunction(text, reader, previous);
+      return fn;
     });
   }
 

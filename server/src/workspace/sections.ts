@@ -6,6 +6,7 @@ import { endOfSection } from '../frontend/mir/sections.ts';
 import { kindOfSection, type SectionKind } from '../frontend/mir/section-kind.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { FunctionUnit } from './function-unit.ts';
+import { mayPause } from '../support/resumable.ts';
 
 /** One YAML document of a file, with the comments after it. It knows nothing of its place. */
 export interface Section {
@@ -90,7 +91,10 @@ function readSection(lines: readonly string[], previous: Section | undefined, en
 
 function once<T>(compute: () => T): () => T {
   let value: T | undefined;
-  return () => (value ??= compute());
+  return () => {
+    if (value === undefined) mayPause(compute);
+    return (value ??= compute());
+  };
 }
 
 /** Makes a question about a section cost something only the first time. */

@@ -88,10 +88,11 @@ export class Assembler {
     return inst instanceof AsmError ? inst : this.raise(inst, options);
   }
 
-  /** The first half of `parse`, which needs the symbols. */
-  match(text: string, start = 0, symbols = NO_SYMBOLS): MCInst | AsmError {
+  /** The first half of `parse`, which needs the symbols. `onNew` is called before a text is read. */
+  match(text: string, start = 0, symbols = NO_SYMBOLS, onNew?: (text: string) => void): MCInst | AsmError {
     const known = this.known.get(text);
     if (known?.start === start && known.lookups.every(([name, value]) => symbols(name) === value)) return known.inst;
+    if (!known) onNew?.(text);
     const lookups: [string, ReturnType<SymbolLookup>][] = [];
     const noting: SymbolLookup = (name) => lookups[lookups.push([name, symbols(name)]) - 1]![1];
     const inst = attempt(() => this.read(new Scanner(text, start), noting));

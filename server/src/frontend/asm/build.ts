@@ -20,6 +20,7 @@ import { AsmError } from './scanner.ts';
 import { lineOf, type AsmProblem, type Statement } from './statement.ts';
 import { vgprMsbModesOf } from './vgpr-msb-flow.ts';
 import { isFiller } from '../../target/padding.ts';
+import { mayPause } from '../../support/resumable.ts';
 
 export class AsmFunction extends MachineFunction {
   /** What the assembler refuses, and what could not be evaluated. */
@@ -121,6 +122,8 @@ function readNodes({ file, cut, operands }: AsmFunctionSource, assembler: Assemb
   const nodes: Node[] = [];
   let labels: readonly Statement[] = NONE;
   const lastCode = cut.statements.findLast(({ kind }) => kind === 'instruction')!;
+  // Inline assembly is read in the midst of other work.
+  const onNew = operands ? undefined : mayPause;
   for (const statement of cut.statements) {
     const { kind, text, start, index, name } = statement;
     if (kind === 'label') {
@@ -129,7 +132,7 @@ function readNodes({ file, cut, operands }: AsmFunctionSource, assembler: Assemb
     }
     const own = file.symbols.at(index);
     const symbols: SymbolLookup = operands ? (word) => operands(word) ?? own(word) : own;
-    const result = kind === 'instruction' ? assembler.match(text, start, symbols) : undefined;
+    const result = kind === 'instruction' ? assembler.match(text, start, symbols, onNew) : undefined;
     if (result instanceof AsmError) {
       const { message, span } = result;
       problems.push({ kind: file.isIncomplete ? 'unevaluated' : result.kind, message, span, place: statement });

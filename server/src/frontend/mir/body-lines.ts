@@ -1,5 +1,6 @@
 import type { Line, LineReader } from './line-reader.ts';
 import type { FunctionText } from './function-text.ts';
+import { mayPause } from '../../support/resumable.ts';
 
 const BLANK: Line = { statements: [], error: undefined, openComment: undefined, indent: Infinity };
 
@@ -38,7 +39,7 @@ export class LineTally {
 
 export function readBodyLines(text: FunctionText, reader: LineReader): Line[] {
   const texts = text.lines.slice(text.body.start, text.body.end);
-  const lines = texts.map((line) => reader.read(line));
+  const lines = texts.map((line) => reader.read(line, mayPause));
   blankBlockComments(texts, lines, reader);
   return lines;
 }

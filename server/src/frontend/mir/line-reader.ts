@@ -50,9 +50,12 @@ export class LineReader {
     this.printed = this.newPrintedReader();
   }
 
-  read(text: string): Line {
+  /** `onNew` is called before a text is parsed. */
+  read(text: string, onNew?: (text: string) => void): Line {
     let line = this.cache.get(text);
-    if (!line) this.cache.set(text, (line = this.bindLine(text)));
+    if (line) return line;
+    onNew?.(text);
+    this.cache.set(text, (line = this.bindLine(text)));
     return line;
   }
 

@@ -6,6 +6,7 @@ import { inlineAsmBodyOf } from '../../mir/inline-asm.ts';
 import type { ParsedInstr } from '../../mir/parsed-instr.ts';
 import type { FunctionContext } from '../../rules/rule.ts';
 import type { MirDocument, PlacedFunction } from '../../workspace/document.ts';
+import { forEachInSteps, type Steps } from '../../support/in-steps.ts';
 
 /** Undefined for what the GPU has no encoding of, and for inline assembly that cannot be read. */
 export function linesOfAssembly(operation: ParsedInstr, { release, target }: FunctionContext): string[] | undefined {
@@ -19,8 +20,8 @@ export function linesOfAssembly(operation: ParsedInstr, { release, target }: Fun
 }
 
 /** What has no assembly stays as a comment, so that nothing is left out unsaid. */
-export function listingOf(document: MirDocument, placed: PlacedFunction): AssemblyListing {
-  const context = document.contextOf(placed);
+export function* listingOf(document: MirDocument, placed: PlacedFunction): Steps<AssemblyListing> {
+  const context = yield* document.contextInSteps(placed);
   const { fn, target, hasGpu } = context;
   const top = placed.start + placed.unit.nameRange.start.line;
   if (!hasGpu)
@@ -31,11 +32,12 @@ export function listingOf(document: MirDocument, placed: PlacedFunction): Assemb
   ];
   for (const block of fn.blocks) {
     if (block.number >= 0) rows.push({ text: `.LBB_${block.number}:`, line: placed.start + block.line });
-    for (const { operation, opcode, line } of block.instructions) {
-      if (opcode.isBundle || opcode.isDebug) continue;
+    yield* forEachInSteps(block.instructions, ({ operation, opcode, line }) => {
+      if (opcode.isBundle || opcode.isDebug) return;
       const texts = linesOfAssembly(operation, context) ?? [`; ${operation.textOf(operation)}`];
       for (const text of texts) rows.push({ text: `\t${text}`, line: placed.start + line });
-    }
+    });
+    yield;
   }
   return { name: fn.name, rows };
 }

@@ -1,15 +1,23 @@
 import { GET_ASSEMBLY, type AssemblyListing, type PlaceParams } from '@amdgpu-mir/shared';
+import type { CancellationToken } from 'vscode-languageserver';
 import { listingOf } from '../../ide/assembly/listing.ts';
 import { assemblyOf } from '../../ide/cursor.ts';
 import type { Feature } from '../feature.ts';
+import { readInSteps } from '../map-functions.ts';
 
 export const assemblyView: Feature = {
-  register({ connection, documents }) {
-    connection.onRequest<AssemblyListing | null, void>(GET_ASSEMBLY, async ({ uri, line }: PlaceParams) => {
-      const mir = (await documents.get({ uri }))?.mir;
-      const functions = mir && !assemblyOf(mir) ? mir.outline.functions : [];
-      const placed = functions.find(({ end }) => line < end) ?? functions.at(-1);
-      return placed ? listingOf(mir!, placed) : null;
-    });
+  register(session) {
+    const { connection, documents } = session;
+    connection.onRequest<AssemblyListing | null, void>(
+      GET_ASSEMBLY,
+      async ({ uri, line }: PlaceParams, token: CancellationToken) => {
+        const document = await documents.get({ uri });
+        if (!document) return null;
+        return readInSteps(session, document, token, function* (mir) {
+          const placed = assemblyOf(mir) ? undefined : mir.functionFrom(line);
+          return placed ? yield* listingOf(mir, placed) : null;
+        });
+      },
+    );
   },
 };

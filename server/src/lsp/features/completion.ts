@@ -9,6 +9,7 @@ import { signatureAt } from '../../ide/signature.ts';
 import { rangeOn } from '../../text/source.ts';
 import { toMarkup } from '../convert.ts';
 import type { Feature } from '../feature.ts';
+import { documentAt } from '../map-functions.ts';
 
 const KINDS: Record<Suggestion['kind'], CompletionItemKind> = {
   opcode: CompletionItemKind.Function,
@@ -23,12 +24,13 @@ const KINDS: Record<Suggestion['kind'], CompletionItemKind> = {
 };
 
 export const completion: Feature = {
-  register({ connection, documents, client }) {
+  register(session) {
+    const { connection, client } = session;
     const { snippetSupport, insertTextModeSupport } =
       client.capabilities.textDocument?.completion?.completionItem ?? {};
     const insertTextMode = insertTextModeSupport?.valueSet.find((mode) => mode === InsertTextMode.asIs);
-    connection.onCompletion(async ({ textDocument, position }) => {
-      const document = await documents.get(textDocument);
+    connection.onCompletion(async ({ textDocument, position }, token) => {
+      const document = await documentAt(session, textDocument, position.line, token);
       if (!document || position.line >= document.mir.source.list.length) return null;
       const found = (assemblyOf(document.mir) ? completeInAssembly : complete)(document.mir, position);
       if (!found) return null;
@@ -69,10 +71,11 @@ export const completion: Feature = {
 };
 
 export const signatureHelp: Feature = {
-  register({ connection, documents, client }) {
+  register(session) {
+    const { connection, client } = session;
     const takes = client.capabilities.textDocument?.signatureHelp?.signatureInformation;
-    connection.onSignatureHelp(async ({ textDocument, position }) => {
-      const document = await documents.get(textDocument);
+    connection.onSignatureHelp(async ({ textDocument, position }, token) => {
+      const document = await documentAt(session, textDocument, position.line, token);
       const found = document && signatureAt(document.mir, position);
       if (!found) return null;
       const parameters = found.parameters.map(({ start, end, markdown }) => ({

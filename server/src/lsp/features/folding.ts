@@ -3,14 +3,14 @@ import { foldsOfAssemblyFunction, foldsOfDirectives } from '../../ide/assembly/s
 import { assemblyOf } from '../../ide/cursor.ts';
 import { foldsOfFunction, foldsOutsideFunctions } from '../../ide/folding.ts';
 import type { Feature } from '../feature.ts';
-import { mapFunctions } from '../map-functions.ts';
+import { documentAt, mapFunctions } from '../map-functions.ts';
 
 export const folding: Feature = {
   register(session) {
     const kinds = session.client.capabilities.textDocument?.foldingRange?.foldingRangeKind?.valueSet;
     const commentKind = kinds?.includes(FoldingRangeKind.Comment) === false ? undefined : FoldingRangeKind.Comment;
     session.connection.onFoldingRanges(async ({ textDocument }, token) => {
-      const document = await session.documents.get(textDocument);
+      const document = await documentAt(session, textDocument, undefined, token);
       if (!document) return [];
       const [foldsOutside, foldsOf] = assemblyOf(document.mir)
         ? [foldsOfDirectives, foldsOfAssemblyFunction]

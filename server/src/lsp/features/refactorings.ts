@@ -3,15 +3,17 @@ import { silence } from '../../fixes/silence.ts';
 import { cursorAt, type Cursor } from '../../ide/cursor.ts';
 import { edgeSplits, encodings, functionRewrites, type Refactoring } from '../../ide/refactorings.ts';
 import type { MirDocument } from '../../workspace/document.ts';
-import type { Action, Feature } from '../feature.ts';
-import { isOfKind } from './code-actions.ts';
+import type { Action, Feature, Session } from '../feature.ts';
+import { isOfKind, SILENCE_KIND } from './code-actions.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
+import { readInSteps } from '../map-functions.ts';
+import type { OpenDocument } from '../open-document.ts';
 
-const SILENCE_KIND = 'refactor.silence';
 const SCOPES = { line: 'on this line', function: 'in this function', file: 'in this file' } as const;
 
 export const refactorings: Feature = {
-  codeActions({ document: { mir }, range, only, isAutomatic }) {
+  codeActions({ document, range, only, isAutomatic }, session) {
+    const { mir } = document;
     const cursor = cursorAt(mir, range.start);
     // llc never reads a log back.
     if (!cursor || cursor.context.fn.info.banner) return [];
@@ -22,7 +24,13 @@ export const refactorings: Feature = {
       (isOfKind(kind, only) ? find() : []).map(({ title, edits }) => ({
         title,
         kind,
-        edits: () => source.placeEdits(edits(), cursor.placed.start),
+        edits: (token) =>
+          readInSteps(session, document, token, function* () {
+            const own = edits();
+            const found = 'next' in own ? yield* own : own;
+            yield;
+            return source.placeEdits(found, cursor.placed.start);
+          }),
       }));
     const encoded = actions(CodeActionKind.QuickFix, () => encodings(cursor));
     // The others are possible nearly everywhere, so they get no light bulb.
@@ -30,19 +38,20 @@ export const refactorings: Feature = {
     return [
       ...encoded,
       ...actions(CodeActionKind.RefactorRewrite, () => [...edgeSplits(cursor), ...functionRewrites(mir, cursor)]),
-      ...(isOfKind(CodeActionKind.RefactorRewrite, only) ? upgrades(mir) : []),
+      ...(isOfKind(CodeActionKind.RefactorRewrite, only) ? upgrades(document, session) : []),
       ...silencers(),
     ];
   },
 };
 
-function upgrades(mir: MirDocument): Action[] {
+function upgrades(document: OpenDocument, session: Session): Action[] {
+  const { mir } = document;
   return mir.releases
     .filter(({ previous }) => previous === mir.release)
     .map((release) => ({
       title: `Upgrade the file to LLVM ${release.major}`,
       kind: CodeActionKind.RefactorRewrite,
-      edits: () => mir.editsOfUpgrade(release),
+      edits: (token) => readInSteps(session, document, token, () => mir.editsOfUpgrade(release)),
     }));
 }
 

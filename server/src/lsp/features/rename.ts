@@ -3,16 +3,17 @@ import { prepareRename, rename as renameAt, type Refusal } from '../../ide/renam
 import { toWorkspaceEdit } from '../convert.ts';
 import type { Feature } from '../feature.ts';
 import { staleError } from '../stepwise.ts';
+import { documentAt } from '../map-functions.ts';
 
 export const rename: Feature = {
   register(session) {
-    const { connection, documents, client } = session;
-    connection.onPrepareRename(async ({ textDocument, position }) => {
-      const document = await documents.get(textDocument);
+    const { connection, client } = session;
+    connection.onPrepareRename(async ({ textDocument, position }, token) => {
+      const document = await documentAt(session, textDocument, position.line, token);
       return document ? unlessRefused(prepareRename(document.mir, position)) : null;
     });
-    connection.onRenameRequest(async ({ textDocument, position, newName }) => {
-      const document = await documents.get(textDocument);
+    connection.onRenameRequest(async ({ textDocument, position, newName }, token) => {
+      const document = await documentAt(session, textDocument, position.line, token);
       if (!document) return null;
       const { version } = document;
       const { edits, warning } = unlessRefused(renameAt(document.mir, position, newName));

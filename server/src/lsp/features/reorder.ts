@@ -6,21 +6,22 @@ import {
   type MoveParams,
   type Reach,
 } from '@amdgpu-mir/shared';
-import { MessageType, ShowMessageNotification } from 'vscode-languageserver';
+import { MessageType, ShowMessageNotification, type CancellationToken } from 'vscode-languageserver';
 import { clusterExports } from '../../ide/cluster-exports.ts';
 import { movableAt, moveInstruction, reachOf, type Move } from '../../ide/move.ts';
 import { bestMoveAt } from '../../ide/stall-move.ts';
 import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
 import type { Action, Feature } from '../feature.ts';
-import { readInSteps } from '../map-functions.ts';
+import { documentAt, readInSteps } from '../map-functions.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { isOfKind } from './code-actions.ts';
 
 export const reorder: Feature = {
-  register({ connection, documents }) {
-    connection.onRequest<MoveAnswer | null, void>(GET_MOVE, async (params: MoveParams) => {
-      const document = await documents.get(params);
+  register(session) {
+    const { connection } = session;
+    connection.onRequest<MoveAnswer | null, void>(GET_MOVE, async (params: MoveParams, token: CancellationToken) => {
+      const document = await documentAt(session, params, params.selection.start.line, token);
       return document ? answerMove(document, params) : null;
     });
   },

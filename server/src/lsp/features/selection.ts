@@ -1,11 +1,13 @@
 import type { SelectionRange } from 'vscode-languageserver';
 import { selectionRanges } from '../../ide/selection.ts';
 import type { Feature } from '../feature.ts';
+import { documentAt } from '../map-functions.ts';
 
 export const selection: Feature = {
-  register({ connection, documents }) {
-    connection.onSelectionRanges(async ({ textDocument, positions }) => {
-      const document = await documents.get(textDocument);
+  register(session) {
+    const { connection } = session;
+    connection.onSelectionRanges(async ({ textDocument, positions }, token) => {
+      const document = await documentAt(session, textDocument, positions[0]?.line, token);
       if (!document) return null;
       return positions.map((position) =>
         selectionRanges(document.mir, position).reduceRight<SelectionRange | undefined>(

@@ -7,7 +7,9 @@ import {
 import { semanticTokens as tokensOf, TOKEN_MODIFIERS, TOKEN_TYPES } from '../../ide/semantic-tokens.ts';
 import type { LineRange } from '../../text/source.ts';
 import type { Feature, Session } from '../feature.ts';
-import { mapFunctions } from '../map-functions.ts';
+import { functionsOn, readInSteps } from '../map-functions.ts';
+
+const LINES_PER_STEP = 200;
 
 export const semanticTokens: Feature = {
   register(session) {
@@ -35,11 +37,20 @@ async function tokensIn(
 ): Promise<SemanticTokens> {
   const document = await session.documents.get(file);
   if (!document) return { data: [] };
-  const builder = new SemanticTokensBuilder();
-  const tokens = await mapFunctions(session, document, token, (placed) => tokensOf(document.mir, placed, lines), lines);
-  for (const { line, span, type, modifiers } of tokens) {
-    const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
-    builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
-  }
-  return { data: builder.build().data };
+  return readInSteps(session, document, token, function* (mir) {
+    const builder = new SemanticTokensBuilder();
+    for (const placed of functionsOn(mir, lines)) {
+      yield* mir.contextInSteps(placed);
+      const last = Math.min(lines.end, placed.end);
+      for (let start = Math.max(lines.start, placed.start); start < last; start += LINES_PER_STEP) {
+        const end = Math.min(last, start + LINES_PER_STEP);
+        for (const { line, span, type, modifiers } of tokensOf(mir, placed, { start, end })) {
+          const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
+          builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
+        }
+        yield;
+      }
+    }
+    return { data: builder.build().data };
+  });
 }

@@ -9,7 +9,8 @@ import {
   type OutlineSymbol,
 } from '../../ide/symbols.ts';
 import type { Feature } from '../feature.ts';
-import { mapFunctions } from '../map-functions.ts';
+import { documentAt, mapFunctions, readInSteps } from '../map-functions.ts';
+import { resumable } from '../../support/resumable.ts';
 
 const KINDS: Record<OutlineSymbol['kind'], SymbolKind> = {
   module: SymbolKind.Module,
@@ -24,7 +25,7 @@ export const symbols: Feature = {
     const { connection, documents, client } = session;
     const isNested = client.capabilities.textDocument?.documentSymbol?.hierarchicalDocumentSymbolSupport;
     connection.onDocumentSymbol(async ({ textDocument }, token) => {
-      const document = await documents.get(textDocument);
+      const document = await documentAt(session, textDocument, undefined, token);
       if (!document) return [];
       const irPasses = irPassSymbols(document.mir);
       const module = irPasses.length > 0 ? undefined : moduleSymbol(document.mir);
@@ -41,13 +42,13 @@ export const symbols: Feature = {
         ...symbol.children.map((child) => toInformation(document.uri, child, symbol.name)),
       ]);
     });
-    connection.onWorkspaceSymbol(({ query }) =>
-      documents
-        .all()
-        .flatMap(({ uri, mir }) =>
-          matchingSymbols(mir, query).map((symbol) => toInformation(uri, { ...symbol, range: symbol.nameRange })),
-        ),
-    );
+    connection.onWorkspaceSymbol(async ({ query }, token) => {
+      const found = documents.all().map(async (document) => {
+        const own = await readInSteps(session, document, token, (mir) => resumable(() => matchingSymbols(mir, query)));
+        return own.map((symbol) => toInformation(document.uri, { ...symbol, range: symbol.nameRange }));
+      });
+      return (await Promise.all(found)).flat();
+    });
     return { documentSymbolProvider: true, workspaceSymbolProvider: true };
   },
 };

@@ -28,13 +28,18 @@ export const views: Feature = {
       [GET_ASSUMPTIONS, assumptionsOf],
       [GET_GRAPH, graphOf],
     ] as const) {
-      connection.onRequest<Assumptions | Graph | null, void>(method, async ({ uri, line }: PlaceParams) => {
-        const { mir, settingSources = {} } = (await documents.get({ uri })) ?? {};
-        const { functions = [] } = mir?.outline ?? {};
-        // Between functions, as on a RUN line, the next one is meant.
-        const placed = functions.find(({ end }) => line < end) ?? functions.at(-1);
-        return mir && placed ? answer(mir, placed, settingSources) : null;
-      });
+      connection.onRequest<Assumptions | Graph | null, void>(
+        method,
+        async ({ uri, line }: PlaceParams, token: CancellationToken) => {
+          const document = await documents.get({ uri });
+          if (!document) return null;
+          return readInSteps(session, document, token, function* (mir) {
+            const placed = mir.functionFrom(line);
+            if (placed) yield* mir.contextInSteps(placed);
+            return placed ? answer(mir, placed, document.settingSources) : null;
+          });
+        },
+      );
     }
   },
 };

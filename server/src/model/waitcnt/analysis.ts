@@ -11,6 +11,7 @@ import type { WaitcntBrackets } from './brackets.ts';
 import type { RequiredWait } from './required-waits.ts';
 import { WaitcntModel, type MissingWait } from './model.ts';
 import { findPreheaderFlushes, type PreheaderFlush } from './preheader.ts';
+import { pausingBy } from '../../support/resumable.ts';
 
 export interface WaitcntAnalysis extends Flow {
   readonly model: WaitcntModel;
@@ -83,7 +84,8 @@ function missingWithout(
     }
   }
   const solver = new FlowSolver(new Without(model.info, rulesOf(context.settings), doubtsLdsDma), false);
-  return solver.solve(context.fn, isCallable(context), countsByBlock(flushes)).missingWaits;
+  // After a pause, a new solver would start from nothing.
+  return pausingBy(undefined, () => solver.solve(context.fn, isCallable(context), countsByBlock(flushes))).missingWaits;
 }
 
 function countsByBlock(flushes: WaitcntAnalysis['flushes']): Map<MachineBasicBlock, Waitcnt> {

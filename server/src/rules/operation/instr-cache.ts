@@ -18,19 +18,24 @@ export class InstrCache {
   /** `visit` returns true when it found something. The order is not that of the text. */
   visit(fn: MachineFunction, visit: (instruction: MachineInstr) => boolean): void {
     const due = this.takeDue(fn);
-    const unsettled = (this.unsettled = new Set());
+    const found = new Set<MachineInstr>();
+    // `due` is right after each instruction, since the walk may pause.
     const visitInSegment = (instruction: MachineInstr): boolean => {
-      if (due.size > 0) due.delete(instruction);
-      if (visit(instruction)) unsettled.add(instruction);
+      if (visit(instruction)) {
+        found.add(instruction);
+        due.add(instruction);
+      } else if (due.size > 0) due.delete(instruction);
       return false;
     };
     for (const block of fn.blocks) this.segments.visit(fn, block, visitInSegment);
     for (const instruction of due) {
       const { block, index } = instruction;
-      if (fn.blocks[block.index] !== block || block.at(index) !== instruction) continue;
+      if (found.has(instruction)) continue;
+      const isGone = fn.blocks[block.index] !== block || block.at(index) !== instruction;
       // Its segment's record lacks what it reads now.
       const reads = new Reads();
-      if (recording(reads, () => visit(instruction)) || reads.hasCode || reads.hasCfg) unsettled.add(instruction);
+      if (isGone || !(recording(reads, () => visit(instruction)) || reads.hasCode || reads.hasCfg))
+        due.delete(instruction);
     }
   }
 
