@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
-import { contextOf, diagnose, mir } from '../support/analyse.ts';
+import { costOfDocument } from '../../server/src/workspace/cost.ts';
+import { contextOf, diagnose, mir, open } from '../support/analyse.ts';
 import { DPP, WRITE } from '../support/samples.ts';
 
 const PRINTED = 'exposesReturnsTwice: false\nfailedISel: false\nframeInfo:\n  hasCalls: false';
@@ -69,4 +70,14 @@ describe('the stage', () => {
   it('of hand-written code is final, however many waits it lacks', () => {
     assert.deepEqual([...new Set(found(file([LDS, GLOBAL, USE], '')))], ['warning waitcnt']);
   });
+});
+
+it('the cycles follow the stage when only a RUN line is edited', () => {
+  const document = open(file([LDS, GLOBAL, USE], ''));
+  const finished = costOfDocument(document);
+  const line = document.source.lines[0].replace('-run-pass=none', '-run-pass=si-memory-legalizer');
+  document.source = document.source.replaceLines(0, 1, `${line}\n`);
+  const fresh = costOfDocument(open(document.source.toString()));
+  assert.notDeepEqual(fresh, finished);
+  assert.deepEqual(costOfDocument(document), fresh);
 });

@@ -49,25 +49,50 @@ export function stageOf(
   fn: MachineFunction,
   commands: readonly LlcCommand[],
   setting: Settings['stage'],
-  { latePasses }: Release,
+  release: Release,
 ): Stage {
-  const named = commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none');
-  const starts = commands.flatMap(({ startAfter }) => startAfter ?? []);
-  const firsts = commands.flatMap(({ startBefore }) => startBefore ?? []);
+  const { waits, ...rest } = findStage(fn, passesIn(commands), setting, release, commands[0]?.isOfLog);
+  return {
+    ...rest,
+    // It was worked out before any check began. Whoever reads it depends on all the code, and on the commands' passes.
+    get waits() {
+      passesIn(commands);
+      return readAll(waits);
+    },
+  };
+}
+
+interface Passes {
+  readonly named: readonly string[];
+  readonly starts: readonly string[];
+  readonly firsts: readonly string[];
+}
+
+function passesIn(commands: readonly LlcCommand[]): Passes {
+  return {
+    named: commands.flatMap(({ passes }) => passes).filter((pass) => pass !== 'none'),
+    starts: commands.flatMap(({ startAfter }) => startAfter ?? []),
+    firsts: commands.flatMap(({ startBefore }) => startBefore ?? []),
+  };
+}
+
+function findStage(
+  fn: MachineFunction,
+  { named, starts, firsts }: Passes,
+  setting: Settings['stage'],
+  { latePasses }: Release,
+  isOfLog: boolean | undefined,
+): Stage {
   const isNamed = (pass: string): boolean => named.some((name) => name.toLowerCase() === pass.toLowerCase());
 
   if (fn.info.isAssembly) return stage('it is assembly, which no pass changes', () => 'due');
   if (fn.hasVirtualRegisters) return stage('it has virtual registers', (pass) => (isNamed(pass) ? 'due' : 'early'));
-  if (setting === 'final')
-    return Object.assign(
-      stage("the stage is set to 'final'", () => 'due'),
-      { isChosen: true },
-    );
+  if (setting === 'final') return { ...stage("the stage is set to 'final'", () => 'due'), isChosen: true };
   if (fn.info.banner?.pass) return stageOfDump(fn, fn.info.banner, latePasses);
   if (named.length + starts.length > 0) {
     const isDue = (pass: string): boolean =>
       isNamed(pass) || [...starts, ...firsts].some((start) => latePasses.indexOf(start) >= latePasses.indexOf(pass));
-    return stage(`${commands[0]!.isOfLog ? 'the command line' : 'a RUN line'} names ${named[0] ?? starts[0]}`, (pass) =>
+    return stage(`${isOfLog ? 'the command line' : 'a RUN line'} names ${named[0] ?? starts[0]}`, (pass) =>
       isDue(pass) ? 'due' : 'pending',
     );
   }
@@ -128,12 +153,5 @@ function stage(reason: string, maturityOf: (pass: string) => Maturity, assumed: 
     hazard: maturityOf(WAIT_PASSES.hazard),
     'sgpr-wait': maturityOf(WAIT_PASSES['sgpr-wait']),
   };
-  return {
-    // It was worked out before any check began, and any edit may change it.
-    get waits() {
-      return readAll(waits);
-    },
-    reason,
-    assumed,
-  };
+  return { waits, reason, assumed };
 }
