@@ -1,6 +1,6 @@
 import assert from 'node:assert/strict';
 import { BlockCache, ScanCache, SegmentCache } from '../../server/src/analysis/check-cache.ts';
-import { perFunction } from '../../server/src/mir/machine-function.ts';
+import { perBody, perFunction } from '../../server/src/mir/machine-function.ts';
 import { Recorded } from '../../server/src/mir/reads.ts';
 import { Timeline } from '../../server/src/model/hazards/timeline.ts';
 import { contextOf, mir, open } from '../support/analyse.ts';
@@ -226,4 +226,11 @@ describe('a cached check of each block', () => {
       [0, 1],
     );
   });
+});
+
+it('the state of perBody is only for an analysis, whose reads of the header outdate it', () => {
+  const { fn } = contextOf(TEXT);
+  const stateOf = perBody(() => 'state');
+  assert.equal(perFunction(stateOf)(fn), 'state');
+  assert.throws(() => stateOf(fn), /outside an analysis/);
 });

@@ -1,4 +1,5 @@
 import { withMembers } from '../mir/bundles.ts';
+import { ANALYSES, readingAs } from '../mir/input-reader.ts';
 import { perBody, type MachineBasicBlock, type MachineInstr, type MachineFunction } from '../mir/machine-function.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { oneOf } from '../target/names.ts';
@@ -39,7 +40,7 @@ const isExecTerminator = oneOf(`
   V_CMPX_EQ_U32_nosdst_e32_term V_CMPX_EQ_U64_nosdst_e32_term`);
 
 export function blockEndOf(fn: MachineFunction, block: MachineBasicBlock): BlockEnd {
-  return getOrCreate(endsByStamp(fn), block.stamp, () => findEnd(block));
+  return readingAs(ANALYSES, () => getOrCreate(endsByStamp(fn), block.stamp, () => findEnd(block)));
 }
 
 export function isTerminator(head: MachineInstr): boolean {

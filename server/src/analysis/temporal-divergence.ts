@@ -1,5 +1,6 @@
 // A scalar has one value for the wave, and lanes leave a divergent loop on different iterations. After the loop, a
 // scalar that it changes is thus right only for the lanes that left last.
+import { ANALYSES, readingAs } from '../mir/input-reader.ts';
 import { perBody, type MachineBasicBlock, type MachineFunction, type MachineInstr } from '../mir/machine-function.ts';
 import type { MachineOperand, PhysicalOperand, VirtualOperand } from '../mir/operand.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
@@ -90,7 +91,9 @@ class Finder {
     const starts = exit.block.successors.filter((block) => !blocks.has(block)).map((block) => ({ block, index: 0 }));
     const found: TemporalDivergence[] = [];
     // A new finder, so that the cache sees it read the classes.
-    const changing = changingOf(this.fn).get(this.fn, exit.block, (last) => new Finder(this.fn).changingIn(last));
+    const changing = readingAs(ANALYSES, () =>
+      changingOf(this.fn).get(this.fn, exit.block, (last) => new Finder(this.fn).changingIn(last)),
+    );
     for (const def of changing) {
       for (const pending = this.usesOf(def.operand, starts); pending.length > 0;) {
         const use = pending.pop()!;

@@ -5,7 +5,7 @@ import type { OpcodeName } from '../target/names.ts';
 import type { Opcode } from '../target/opcode.ts';
 import { rangeOn, type Range, type Span, type TextEdit } from '../text/source.ts';
 import type { FunctionInfo } from './function-info.ts';
-import { ANALYSES, readingAs } from './input-reader.ts';
+import { ANALYSES, currentReader, readingAs } from './input-reader.ts';
 import type { InstrPart, MachineOperand } from './operand.ts';
 import type { ParsedInstr } from './parsed-instr.ts';
 import {
@@ -454,11 +454,14 @@ export function perShape<T>(analyse: (fn: MachineFunction) => T): (fn: MachineFu
 }
 
 /**
- * Declares state that lasts across edits of the body, and brings itself up to date. Asking for it records nothing, so
- * it reads `fn.info` only within a `perFunction`.
+ * Declares state that lasts across edits of the body, and brings itself up to date. Only an analysis may use it: what a
+ * check reads of the header or the IR drops that check's own state, and would leave this stale.
  */
 export function perBody<T>(create: (fn: MachineFunction) => T): (fn: MachineFunction) => T {
-  return cachedBy((fn) => fn.lasting, create);
+  return cachedBy((fn) => {
+    if (currentReader() !== ANALYSES) throw new Error('The state of perBody is used outside an analysis');
+    return fn.lasting;
+  }, create);
 }
 
 function cachedBy<T>(
