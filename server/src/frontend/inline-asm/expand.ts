@@ -17,7 +17,7 @@ import { ExpandedOrigin } from './origin.ts';
 export function whyOpaque(asm: MachineInstr, targets: readonly Target[]): InlineAsmProblem | undefined {
   const bodies = targets.map((target) => inlineAsmBodyOf(asm.operation, target));
   const problem = bodies.find((body) => body.problem)?.problem;
-  const span = asm.operation.spanOf(asm.operation.explicit[0]!);
+  const span = asm.operation.spanOf(asm.operation.explicit[0] ?? asm.operation.opcodeWord);
   if (problem) return problem;
   if (new Set(bodies.map(({ instructions }) => instructions.length)).size > 1)
     return { message: "Its instructions differ between the file's GPUs", span };
