@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
+import { fileURLToPath } from 'node:url';
 import { mir, open } from '../support/analyse.ts';
 import { Client } from '../support/lsp.ts';
 import { ASSEMBLY_SEEDS, mutatedAssembly } from './assembly-inputs.ts';
+import { assertEditable, sampleOf } from './edit-session.ts';
 import { mutatedFile, Random, seedsFrom } from './inputs.ts';
 import { assertAnalysable, assertServable } from './invariants.ts';
 
@@ -40,6 +42,19 @@ describe('truncated, spliced and mutated files', () => {
   });
 });
 
+describe('a document that is edited, and asked in any order, answers as a fresh one', () => {
+  for (const name of [
+    'cases/triton/matmul-gfx942.txt',
+    'cases/triton/matmul-gfx942.amdgcn',
+    'cases/hazards/gcn-gfx950.mir',
+  ]) {
+    it(name, () => {
+      const random = new Random(1);
+      assertEditable(sampleOf(fileURLToPath(new URL(`../${name}`, import.meta.url)), random)!, random, 8);
+    });
+  }
+});
+
 describe('rare shapes, which only a long run makes', () => {
   const files = {
     'a dead branch to no block': mir('bb.0:\nS_BRANCH %bb.1\nS_CBRANCH_EXECNZ 0, implicit $exec\nbb.1:\nS_ENDPGM 0'),
@@ -49,6 +64,7 @@ describe('rare shapes, which only a long run makes', () => {
       { header: 'tracksRegLiveness: true' },
     ),
     'a dump of IR above MIR': `*** IR Dump After Module Verifier (verify) ***\ndefine\n${mir('S_ENDPGM 0')}`,
+    'inline assembly that has no string yet': mir('INLINEASM\nS_ENDPGM 0'),
     'a wait that a combined one absorbs': mir('S_WAIT_LOADCNT 0\nSI_RETURN', { mcpu: 'gfx1200' }),
   };
   for (const [name, text] of Object.entries(files)) it(name, () => assertAnalysable(text));
