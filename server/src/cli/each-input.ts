@@ -9,6 +9,7 @@ import { concurrencyFor } from './jobs.ts';
 import type { Options } from './options.ts';
 import { perform, type Outcome, type Results, type Task } from './tasks.ts';
 import { complain, showStatus, tell } from './terminal.ts';
+import { tuneForWorkers } from './tuning.ts';
 import type { WorkerPool } from './worker-pool.ts';
 
 /** How many bytes of input may be done or waiting while an earlier file, or the reader of our output, is slow. */
@@ -73,6 +74,7 @@ class FileQueue<T extends Task> {
     this.sizes = files.map(({ path }) => statsOfRegularFile(path)?.size);
     const known = this.sizes.filter((size) => size !== undefined);
     this.concurrency = concurrencyFor(known, work.jobs);
+    if (this.concurrency > 1) tuneForWorkers(known, this.concurrency);
   }
 
   async take(index: number): Promise<Done<T>> {
