@@ -1,5 +1,6 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
+import { pressureOf } from '../../server/src/analysis/pressure.ts';
 import { mayPause, pausingBy, resumable } from '../../server/src/support/resumable.ts';
 import { SHAPES } from '../../tools/bench/inputs.ts';
 import { open } from '../support/analyse.ts';
@@ -72,6 +73,31 @@ describe('an analysis that pauses, and that edits cut short, gives what a fresh 
       fc.assert(property, { seed: 3, numRuns: Number(process.env.EDIT_RUNS ?? 2), endOnFailure: true });
     });
   }
+
+  it('in liveness and pressure too', () => {
+    const countsOf = ({ fn }) =>
+      fn.instructions.map(({ block, index }) => Object.values(pressureOf(fn).after(block, index)).join());
+    const contextIn = (document) => document.contextOf(document.outline.functions[0]);
+    const document = open(SHAPES['virtual-instructions.mir'](40));
+    pressureOf(contextIn(document).fn);
+    for (let steps = 1; steps < 6; steps++) {
+      const [first, last] = [20 * steps, 900 - 20 * steps];
+      const lines = document.source.lines
+        .slice(first, last)
+        .map((line) => line.replace(/vreg_\d+/, `vreg_${64 << (steps % 2)}`));
+      document.source = document.source.replaceLines(first, last, `${lines.join('\n')}\n  bb.${steps}:\n`);
+      const { fn } = contextIn(document);
+      assert.equal(
+        take(
+          resumable(() => pressureOf(fn)),
+          steps,
+          100,
+        ).done,
+        false,
+      );
+      assert.deepEqual(countsOf({ fn }), countsOf(contextIn(open(document.source.toString()))));
+    }
+  });
 
   it('and a longer function takes more steps, not longer ones', () => {
     const countOf = (copies) => take(open(SHAPES['finished-instructions.mir'](copies)).analyse(), Infinity, 2).count;

@@ -19,6 +19,7 @@ import type { Point } from './path-walk.ts';
 import { phiInputsOf, phisOf } from './phis.ts';
 import { depthFirstOrder } from './traversal.ts';
 import { changeWord, differingKeys, heightFor, unite, wordAt, type WordTrie } from './word-trie.ts';
+import { mayPause } from '../support/resumable.ts';
 
 /** A loop's block is entered with a few different sets before they settle. */
 const MOST_TRANSFERS = 4;
@@ -119,17 +120,22 @@ export class Liveness {
     if (height !== this.height) this.known = new WeakMap();
     const old = this.shape === fn.shape && height === this.height && resized.length === 0 ? this.effects : undefined;
     this.height = height;
-    this.shape = fn.shape;
+    // Until the effects are whole, since reading them may pause.
+    this.shape = undefined;
     this.effects = fn.blocks.map((block, index) =>
       old?.[index]!.stamp === block.stamp ? old[index] : this.effectOf(block),
     );
+    this.shape = fn.shape;
     if (!old?.every((effect, index) => this.keepsSolution(index, effect))) this.solve(fn);
     return this;
   }
 
   private effectOf(block: MachineBasicBlock): BlockEffect {
     const segments = block.segments.map(({ identity, start, end }) =>
-      getOrCreate(this.known, identity, () => new LaneEffect(block.instructions.slice(start, end), this.lanes)),
+      getOrCreate(this.known, identity, () => {
+        mayPause(identity);
+        return new LaneEffect(block.instructions.slice(start, end), this.lanes);
+      }),
     );
     return { stamp: block.stamp, segments, phis: phisOf(block) };
   }

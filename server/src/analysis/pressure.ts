@@ -10,6 +10,7 @@ import type { RegisterCounts } from '../mir/register-budget.ts';
 import { dwordsOf, type LaneNumbering } from './lanes.ts';
 import { livenessOf, segmentAt, type LaneEffect, type Liveness } from './liveness.ts';
 import { forEachWord, type WordTrie } from './word-trie.ts';
+import { mayPause } from '../support/resumable.ts';
 
 export const FAMILIES = ['vgpr', 'agpr', 'sgpr'] as const;
 
@@ -95,8 +96,10 @@ class BlockPressure {
       const { start, end } = block.segments[position]!;
       const effect = liveness.effectsOf(block)[position]!;
       let own = known.get(effect);
-      if (!own?.holdsFor(effect, liveness))
+      if (!own?.holdsFor(effect, liveness)) {
+        mayPause(effect);
         known.set(effect, (own = new SegmentPressure(block.instructions.slice(start, end), effect, liveness)));
+      }
       segments.push({ atEnd: live, own });
       raise(peak, sum(live, own.peak));
       live = own.above(end - start, live);

@@ -20,6 +20,7 @@ import { loopsOf } from './loops.ts';
 import { FAMILIES } from './pressure.ts';
 import { ReservedRegisters } from './reserved-registers.ts';
 import { virtualRegistersOf, type VirtualRegister } from './virtual-registers.ts';
+import { resumable } from '../support/resumable.ts';
 
 export interface Assignment {
   /** By the virtual register's id. One that is never live, or for which no register is free, is missing. */
@@ -78,7 +79,7 @@ export class RegisterAssigner {
   /** An edit that changes no instruction, edge or class keeps it. Any other may move every register. */
   *assignmentOf(fn: MachineFunction): Steps<Assignment> {
     if (!fn.hasVirtualRegisters) return NO_ASSIGNMENT;
-    const [registers, liveness] = [virtualRegistersOf(fn), livenessOf(fn)];
+    const [registers, liveness] = [virtualRegistersOf(fn), yield* resumable(() => livenessOf(fn))];
     const inputs = [registers, fn.shape, ...fn.blocks.flatMap((block) => [block, ...liveness.effectsOf(block)])];
     const { last } = this;
     const isSame = last?.inputs.length === inputs.length && commonEnds(last.inputs, inputs).prefix === inputs.length;

@@ -15,6 +15,7 @@ import { rangeOn, shiftRange, type Range } from '../text/source.ts';
 import { describeChange, describeLimit, describeRegisters, describeShares } from '../workspace/cost-wording.ts';
 import { allLoopsOf, contextsOf, resourcesIn } from '../workspace/cost.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
+import { resumable } from '../support/resumable.ts';
 
 export interface LensPlace {
   /** Within the file. */
@@ -41,7 +42,7 @@ export function lensPlacesOf(document: MirDocument, placed: PlacedFunction): Len
 }
 
 export function* functionLens(document: MirDocument, placed: PlacedFunction, baseline?: MirDocument): Steps<string> {
-  const context = document.contextOf(placed);
+  const context = yield* document.contextInSteps(placed);
   const { fn } = context;
   const old = versionIn(baseline, document, placed);
   const gpus = [];
@@ -55,7 +56,7 @@ export function* functionLens(document: MirDocument, placed: PlacedFunction, bas
   const parts = [
     first
       ? `${first.now.isEstimate ? 'Estimate: ' : ''}${describeRegisters(named(first.now.registers), first.before && named(first.before.registers))}`
-      : `Peak: ${describeRegisters(named(pressureOf(fn).peak))}`,
+      : `Peak: ${describeRegisters(named((yield* resumable(() => pressureOf(fn))).peak))}`,
     ...new Set(
       gpus.map(({ target, now: { occupancy, registers, maySpill }, before }) => {
         if (!occupancy) return '';

@@ -6,7 +6,8 @@ import type { ParsedInstr } from '../mir/parsed-instr.ts';
 import type { RegisterCounts } from '../mir/register-budget.ts';
 import type { Decoded } from '../target/immediates/index.ts';
 import type { FunctionContext } from '../rules/rule.ts';
-import { forEachInSteps, type Steps } from '../support/in-steps.ts';
+import { ITEMS_PER_STEP, type Steps } from '../support/in-steps.ts';
+import { resumable } from '../support/resumable.ts';
 import type { LineRange, Position } from '../text/source.ts';
 import type { MirDocument, PlacedFunction } from '../workspace/document.ts';
 import { instructionsBetween, numberedOperands, opcodeOf, operandsOf } from './cursor.ts';
@@ -36,26 +37,26 @@ export function* inlayHints(
   settings: InlayHintSettings,
 ): Steps<InlayHint[]> {
   const context = document.contextOf(placed);
-  const [from, to] = [lines.start - placed.start, lines.end - placed.start];
-  // Assembly spells its operands out.
-  const hints: (Hint & { line: number })[] = [];
-  yield* forEachInSteps(
-    context.fn.info.isAssembly ? [] : instructionsBetween(context.fn, from, to),
-    ({ line, operation }) => {
-      for (const hint of hintsOf(document, context, operation, settings)) hints.push({ ...hint, line });
-    },
-  );
-  const stalls = settings.stalls ? yield* stallHints(context, placed.start, from, to) : [];
-  return (settings.registerPressure ? pressureHints(context.fn, from, to) : [])
-    .concat(
-      hints,
+  const { fn } = context;
+  if (settings.registerPressure) yield* resumable(() => pressureOf(fn));
+  const last = Math.min(lines.end, placed.end) - placed.start;
+  const all: InlayHint[] = [];
+  for (let from = Math.max(0, lines.start - placed.start); from < last; from += ITEMS_PER_STEP) {
+    const to = Math.min(last, from + ITEMS_PER_STEP);
+    // Assembly spells its operands out.
+    const own = (fn.info.isAssembly ? [] : instructionsBetween(fn, from, to)).flatMap(({ line, operation }) =>
+      hintsOf(document, context, operation, settings).map((hint) => ({ ...hint, line })),
+    );
+    const stalls = settings.stalls ? yield* stallHints(context, placed.start, from, to) : [];
+    const hints = (settings.registerPressure ? pressureHints(fn, from, to) : []).concat(
+      own,
       stalls.map((hint) => ({ ...hint, role: 'meaning' })),
-    )
-    .sort((a, b) => a.line - b.line || a.column - b.column)
-    .map(({ line, column, ...rest }) => ({
-      position: { line: placed.start + line, character: column },
-      ...rest,
-    }));
+    );
+    for (const { line, column, ...rest } of hints.sort((a, b) => a.line - b.line || a.column - b.column))
+      all.push({ position: { line: placed.start + line, character: column }, ...rest });
+    yield;
+  }
+  return all;
 }
 
 /** They stand before the instructions, where they can be read down the page, and after a label. */

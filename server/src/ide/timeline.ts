@@ -9,6 +9,7 @@ import { getOrCreate } from '../support/get-or-create.ts';
 import { describeShares } from '../workspace/cost-wording.ts';
 import type { Steps } from '../support/in-steps.ts';
 import type { MirDocument } from '../workspace/document.ts';
+import { resumable } from '../support/resumable.ts';
 
 /** In instructions. A longer block or trip is shown in parts, which overlap by half. */
 const MOST_SHOWN = 600;
@@ -41,6 +42,7 @@ export function* timelineAt(document: MirDocument, line: number): Steps<Timeline
   const step = MOST_SHOWN / 2;
   const first = Math.max(0, Math.min(length - MOST_SHOWN, (Math.round(cursor / step) - 1) * step));
 
+  yield* resumable(() => pressureOf(context.fn));
   const events: Event[] = [];
   let [passed, elapsed] = [0, 0];
   for (const run of runs) {

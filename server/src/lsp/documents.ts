@@ -13,6 +13,7 @@ import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { Configuration } from './configuration.ts';
 import type { Disk } from './host.ts';
 import { nameOf, OpenDocument } from './open-document.ts';
+import { isAssembly } from '../workspace/assembly.ts';
 
 export const TEXT_SYNC = { openClose: true, change: TextDocumentSyncKind.Incremental } as const;
 
@@ -58,7 +59,8 @@ export class Documents {
     await this.byUri.get(uri)?.configured;
     const document = this.byUri.get(uri);
     // Reading the outline asks for the includes, and each of those may have its own.
-    const arrival = document?.isReadByEditor && document.mir.outline && this.configuration.files.arrival;
+    const hasAsked = document?.isReadByEditor && (!isAssembly(document.mir.source.list) || document.mir.outline);
+    const arrival = hasAsked && this.configuration.files.arrival;
     return arrival ? arrival.then(() => this.get({ uri })) : document;
   }
 

@@ -19,7 +19,7 @@ export interface Feature {
   codeActions?(request: ActionRequest, session: Session): readonly Action[] | Promise<readonly Action[]>;
   /** For `workspace/executeCommand`, by name. The first argument of each is a file's URI; it gets the others. */
   readonly commands?: Readonly<
-    Record<string, (document: OpenDocument, session: Session, ...rest: unknown[]) => unknown>
+    Record<string, (document: OpenDocument, session: Session, token: CancellationToken, ...rest: unknown[]) => unknown>
   >;
 }
 

@@ -2,7 +2,7 @@
 export type Steps<Result = void> = Generator<void, Result>;
 
 /** Few enough that a step takes about a millisecond where an item takes some microseconds. */
-const ITEMS_PER_STEP = 256;
+export const ITEMS_PER_STEP = 256;
 
 export function* forEachInSteps<T>(items: readonly T[], visit: (item: T, at: number) => void): Steps {
   for (let start = 0; start < items.length; start += ITEMS_PER_STEP) {

@@ -6,8 +6,13 @@ import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { runStepwise } from '../stepwise.ts';
 
-/** The pin holds at once. The promise settles when it is prepared, or gone. Undefined unpins. */
-async function pin(document: OpenDocument, source: SourceText | undefined, session: Session): Promise<null> {
+/** The pin holds at once. The promise settles when it is prepared, cancelled or gone. Undefined unpins. */
+async function pin(
+  document: OpenDocument,
+  source: SourceText | undefined,
+  session: Session,
+  token = CancellationToken.None,
+): Promise<null> {
   if (!source && !document.baseline) return null;
   document.pin(source);
   session.documents.refresh();
@@ -16,7 +21,7 @@ async function pin(document: OpenDocument, source: SourceText | undefined, sessi
   await runStepwise(session, {
     title: `Pinning ${document.name}`,
     steps: document.prepareInSteps(),
-    token: CancellationToken.None,
+    token,
     isStale: () => !pinned || document.baseline !== pinned || document.isClosed,
   }).catch((error: unknown) => {
     if (!(error instanceof ResponseError)) session.connection.console.error(`${document.uri}: ${String(error)}`);
@@ -41,7 +46,7 @@ export const baseline: Feature = {
   },
 
   commands: {
-    [REORDER_COMMANDS.pin]: (document, session) => pin(document, document.mir.source, session),
+    [REORDER_COMMANDS.pin]: (document, session, token) => pin(document, document.mir.source, session, token),
     [REORDER_COMMANDS.unpin]: (document, session) => pin(document, undefined, session),
   },
 

@@ -1,6 +1,6 @@
 // Gathers the actions of all features, and ties their edits to the text that they were offered for.
 import {
-  CancellationToken,
+  type CancellationToken,
   CodeActionKind,
   CodeActionTriggerKind,
   MessageType,
@@ -34,8 +34,8 @@ const answers = new Map<number, Answer>();
 
 export const codeActions: Feature = {
   commands: {
-    async [APPLY_COMMAND](_, session, id, index) {
-      const { title, edit } = await resolve(Number(id), Number(index), session, CancellationToken.None);
+    async [APPLY_COMMAND](_, session, token, id, index) {
+      const { title, edit } = await resolve(Number(id), Number(index), session, token);
       return edit && session.connection.workspace.applyEdit({ label: title, edit });
     },
   },

@@ -2,14 +2,16 @@ import { SHOW_TIMELINE_COMMAND, type InitializationOptions } from '@amdgpu-mir/s
 import { CodeLensRefreshRequest, type CodeLens } from 'vscode-languageserver';
 import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../ide/cost.ts';
 import type { Feature } from '../feature.ts';
-import { mapFunctions, readInSteps } from '../map-functions.ts';
+import { documentAt, mapFunctions, readInSteps } from '../map-functions.ts';
 
 /** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a line. */
 const REVEAL_COMMAND = 'amdgpuMir.reveal';
 
 export const codeLens: Feature = {
   commands: {
-    [REVEAL_COMMAND]({ uri, mir }, { connection, client }, line) {
+    async [REVEAL_COMMAND](document, session, token, line) {
+      const { connection, client } = session;
+      const { uri, mir } = (await documentAt(session, document, Number(line), token)) ?? document;
       const placed = client.capabilities.window?.showDocument?.support ? mir.functionAt(Number(line)) : undefined;
       return placed && connection.window.showDocument({ uri, selection: peakOf(mir, placed), takeFocus: true });
     },

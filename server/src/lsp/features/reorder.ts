@@ -12,7 +12,7 @@ import { movableAt, moveInstruction, reachOf, type Move } from '../../ide/move.t
 import { bestMoveAt } from '../../ide/stall-move.ts';
 import { counted } from '../../support/wording.ts';
 import { comparePositions, lastLineOf, shiftRange, type Position } from '../../text/source.ts';
-import type { Action, Feature } from '../feature.ts';
+import type { Action, Feature, Session } from '../feature.ts';
 import { documentAt, readInSteps } from '../map-functions.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { isOfKind } from './code-actions.ts';
@@ -27,11 +27,11 @@ export const reorder: Feature = {
   },
 
   commands: {
-    [REORDER_COMMANDS.reach]: ({ mir }, _, line) => reachOf(mir, Number(line)),
-    [REORDER_COMMANDS.showReach]({ mir }, { connection }, line) {
-      const reach = reachOf(mir, Number(line));
+    [REORDER_COMMANDS.reach]: reachAt,
+    async [REORDER_COMMANDS.showReach](document, session, token, line) {
+      const reach = await reachAt(document, session, token, line);
       const message = reach ? describe(reach) : 'This line holds no instruction';
-      void connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Info, message });
+      void session.connection.sendNotification(ShowMessageNotification.type, { type: MessageType.Info, message });
       return reach;
     },
   },
@@ -67,6 +67,16 @@ export const reorder: Feature = {
     return [...shortening, ...moves, ...cluster, ...reach];
   },
 };
+
+async function reachAt(
+  document: OpenDocument,
+  session: Session,
+  token: CancellationToken,
+  line: unknown,
+): Promise<Reach | undefined> {
+  await documentAt(session, document, Number(line), token);
+  return reachOf(document.mir, Number(line));
+}
 
 function answerMove({ mir, version }: OpenDocument, { selection, direction }: MoveParams): MoveAnswer {
   const move = moveInstruction(mir, selection.start.line, direction, lastLineOf(selection));

@@ -8,8 +8,7 @@ import { semanticTokens as tokensOf, TOKEN_MODIFIERS, TOKEN_TYPES } from '../../
 import type { LineRange } from '../../text/source.ts';
 import type { Feature, Session } from '../feature.ts';
 import { functionsOn, readInSteps } from '../map-functions.ts';
-
-const LINES_PER_STEP = 200;
+import { ITEMS_PER_STEP } from '../../support/in-steps.ts';
 
 export const semanticTokens: Feature = {
   register(session) {
@@ -42,8 +41,8 @@ async function tokensIn(
     for (const placed of functionsOn(mir, lines)) {
       yield* mir.contextInSteps(placed);
       const last = Math.min(lines.end, placed.end);
-      for (let start = Math.max(lines.start, placed.start); start < last; start += LINES_PER_STEP) {
-        const end = Math.min(last, start + LINES_PER_STEP);
+      for (let start = Math.max(lines.start, placed.start); start < last; start += ITEMS_PER_STEP) {
+        const end = Math.min(last, start + ITEMS_PER_STEP);
         for (const { line, span, type, modifiers } of tokensOf(mir, placed, { start, end })) {
           const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
           builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
