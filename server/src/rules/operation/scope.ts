@@ -22,7 +22,9 @@ export class Scope {
 
   /** Of an operand of the instruction in hand. No read is recorded: `InstrCache` follows each register's attributes. */
   registerOf({ name }: VirtualOperand): RegisterAttributes {
-    return (this.registers ??= recording(undefined, () => virtualRegistersOf(this.fn))).get(name)!;
+    return (
+      (this.registers ??= recording(undefined, () => virtualRegistersOf(this.fn))).get(name) ?? unknownRegister(name)
+    );
   }
 
   /** Undefined when the file has IR that lacks this function. */
@@ -30,4 +32,10 @@ export class Scope {
     const { ir, hasIr } = this.context;
     return ir || !hasIr ? localNamesOf(ir) : undefined;
   }
+}
+
+/** Completion and fixes verify instructions that are not in the function yet. Nothing is concluded of a new register. */
+function unknownRegister(name: string): RegisterAttributes {
+  const classAndType = { className: undefined, registerClass: undefined, type: undefined };
+  return { ...classAndType, name, isUncertain: true, isDeclared: false, isDefined: false };
 }
