@@ -5,8 +5,8 @@ import { SHAPES } from './inputs.ts';
 import { run } from './timing.ts';
 import { cpuMilliseconds, tour } from './tour.ts';
 
-/** Of about 25 instructions each. */
-const COPIES = 80;
+/** Of about 25 instructions each. Pinning prepares only a function of 2,000 lines, so both sizes must have that many. */
+const COPIES = 90;
 const LIMIT = 12;
 /** Less than this is noise: one collection of garbage takes as long. */
 const LEAST_MS = 8;

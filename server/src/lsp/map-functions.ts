@@ -75,5 +75,11 @@ export function readInSteps<Result>(
     }
   }
   const isStale = (): boolean => document.isClosed || document.mir.source !== source;
-  return runStepwise(session, { title: `Reading ${document.name}`, steps: steps(), token, isStale });
+  return runStepwise(session, {
+    title: `Reading ${document.name}`,
+    steps: steps(),
+    token,
+    isStale,
+    startsSlowly: !document.mir.hasOutline,
+  });
 }

@@ -14,6 +14,7 @@ const PROGRESS_AFTER_MS = 500;
 
 const now = (): number => performance.now();
 let lastTurn = Promise.resolve();
+let waiting = 0;
 
 export interface Work<Result> {
   /** Shown with the progress. */
@@ -22,6 +23,8 @@ export interface Work<Result> {
   readonly token: CancellationToken;
   /** Whether the result is of no use any more. */
   readonly isStale: () => boolean;
+  /** Its first step may be long, so it goes behind the other work. Otherwise it starts at once. */
+  readonly startsSlowly?: boolean;
 }
 
 /** Runs long work in slices and serves other messages between them. It throws when cancelled or stale. */
@@ -29,18 +32,25 @@ export async function runStepwise<Result>(session: Session, work: Work<Result>):
   const start = now();
   let bar: ProgressBar | undefined;
   try {
+    if (work.startsSlowly && waiting > 0) await takeTurn(session);
     for (;;) {
       if (work.token.isCancellationRequested) throw new ResponseError(LSPErrorCodes.RequestCancelled, 'Cancelled.');
       if (work.isStale()) throw staleError();
       const step = pausingBy(now, () => runSlice(work.steps));
       if (step.done) return step.value;
       if (now() - start > PROGRESS_AFTER_MS) (bar ??= new ProgressBar(session, work.title)).show(step.value);
-      // Messages are served after each slice, however many works take turns.
-      await (lastTurn = lastTurn.then(session.host.nextTurn));
+      await takeTurn(session);
     }
   } finally {
     bar?.end();
   }
+}
+
+/** Messages are served after each slice, however much work is waiting. */
+async function takeTurn({ host }: Session): Promise<void> {
+  waiting++;
+  await (lastTurn = lastTurn.then(host.nextTurn));
+  waiting--;
 }
 
 function runSlice<Result>(steps: Generator<Progress, Result>): IteratorResult<Progress, Result> {

@@ -1,11 +1,11 @@
 // The outline of an assembly file. Macros and symbols tie its functions together, so an edit expands all of it again.
-import { isAmdgpuAssemblyLine } from '@amdgpu-mir/shared';
+import { isAmdgpuAssemblyLine, type Settings } from '@amdgpu-mir/shared';
 import { Assembler } from '../frontend/asm/assembler.ts';
 import { ExpandedFile, type IncludeReader } from '../frontend/asm/expander.ts';
 import { STAND_INS } from '../frontend/asm/stand-ins.ts';
 import { cutFunctions, type FunctionCut } from '../frontend/asm/functions.ts';
 import { lineOf, rangeAt, shownPlaceOf } from '../frontend/asm/statement.ts';
-import { findDirectives } from '../frontend/mir/directives.ts';
+import { findDirectives, type Directive } from '../frontend/mir/directives.ts';
 import { parseAssemblerCommands } from '../frontend/mir/run-lines.ts';
 import type { LlcCommand } from '../mir/llc-command.ts';
 import { subtargetsOf } from '../mir/subtargets.ts';
@@ -36,21 +36,30 @@ export function isAssembly(lines: LineList): boolean {
   return false;
 }
 
-export function assemblyOutlineOf(
-  lines: readonly string[],
-  include: IncludeReader | undefined,
-  environment: Environment,
-  old: Outline | undefined,
-): Outline {
-  const { release, settings } = environment;
+/** The first half of the work on the outline. */
+export interface Expansion {
+  readonly lines: readonly string[];
+  readonly directives: readonly Directive[];
+  readonly file: ExpandedFile;
+  readonly commands: readonly LlcCommand[];
+}
+
+export function expand(lines: readonly string[], include: IncludeReader | undefined, settings: Settings): Expansion {
   const directives = findDirectives(lines);
   const runComments = directives.filter((each) => each.kind === 'run');
   const runs = parseAssemblerCommands(runComments).filter(({ triple }) => isAmdgcn(triple));
   const hasDirective = lines.some((line) => line.includes('.amdgcn_target'));
   const gpu = settings.mcpu || (hasDirective ? undefined : (runs[0]?.mcpu?.name ?? settings.defaultMcpu));
   const file = new ExpandedFile(lines, include ?? (() => 'this text is not a file'), gpu);
-  const commands = file.declarations.target ? [commandOf(file)] : runs;
+  return { lines, directives, file, commands: file.declarations.target ? [commandOf(file)] : runs };
+}
 
+export function assemblyOutlineOf(
+  { lines, directives, file, commands }: Expansion,
+  environment: Environment,
+  old: Outline | undefined,
+): Outline {
+  const { release, settings } = environment;
   const globals = new Set<string>();
   const surroundings: Surroundings = {
     ...environment,
@@ -86,7 +95,7 @@ export function assemblyOutlineOf(
     functions,
     commands,
     surroundings,
-    runComments,
+    runComments: directives.filter((each) => each.kind === 'run'),
     silencers,
     misplaced: [],
     hasForeignDumps: false,

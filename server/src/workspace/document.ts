@@ -10,7 +10,7 @@ import type { FunctionContext } from '../rules/rule.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import { LineList } from '../text/line-list.ts';
 import { SourceText, type TextEdit } from '../text/source.ts';
-import { assemblyOutlineOf, isAssembly } from './assembly.ts';
+import { assemblyOutlineOf, expand, isAssembly, type Expansion } from './assembly.ts';
 import { byPosition, placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { FileChecker } from './file-checker.ts';
 import { layOut } from './layout.ts';
@@ -56,6 +56,8 @@ export class MirDocument {
   private sectionedLines = LineList.of([]);
   private lastOutline: Outline | undefined;
   private isOutlineStale = true;
+  /** Of the current text, settings and includes. Reading the outline may pause after it. */
+  private expansion: Expansion | undefined;
   private readonly litCaches = new LitCaches((release, dialect) => this.readerFor(release, dialect));
   private litChecker: LitChecker | undefined;
   private dumps: readonly PassDump[] | undefined;
@@ -95,7 +97,8 @@ export class MirDocument {
 
   /** How assembly's `.include` finds its files. Set it again when one of them has changed. */
   set include(include: IncludeReader | undefined) {
-    if (include !== this.includeReader && this.lastOutline?.surroundings.assembly) this.invalidate();
+    if (include !== this.includeReader && (this.expansion ?? this.lastOutline?.surroundings.assembly))
+      this.invalidate();
     this.includeReader = include;
   }
 
@@ -103,6 +106,11 @@ export class MirDocument {
     if (this.isOutlineStale) this.lastOutline = this.readOutline();
     this.isOutlineStale = false;
     return this.lastOutline!;
+  }
+
+  /** `outline` has nothing to read. */
+  get hasOutline(): boolean {
+    return !this.isOutlineStale;
   }
 
   /** The outline of the text at the last step. */
@@ -352,6 +360,7 @@ export class MirDocument {
     const edits: TextEdit[] = [];
     for (const placed of functions) {
       if (placed.unit.text.info.banner) continue;
+      yield;
       const { fn } = yield* this.contextInSteps(placed);
       for (const part of upgradeInParts(fn, release)) {
         for (const edit of this.text.placeEdits(part, placed.start)) edits.push(edit);
@@ -363,6 +372,7 @@ export class MirDocument {
 
   private invalidate(): void {
     this.isOutlineStale = true;
+    this.expansion = undefined;
     this.finished = undefined;
     this.dumps = undefined;
   }
@@ -370,7 +380,11 @@ export class MirDocument {
   private readOutline(): Outline {
     const lines = this.text.list;
     const isMir = !isAssembly(lines);
-    if (isMir && lines !== this.sectionedLines) mayPause(lines);
+    if (isMir ? lines !== this.sectionedLines : !this.expansion) mayPause(lines);
+    if (!isMir && !this.expansion) {
+      this.expansion = expand(lines.all, this.includeReader, this.chosen);
+      mayPause(this.expansion);
+    }
     this.sections = isMir ? updateSections(this.sections, this.sectionedLines, lines) : [];
     this.sectionedLines = isMir ? lines : LineList.of([]);
     for (const reader of this.readers.values()) reader.forgetBeyond(lines.length + 2000);
@@ -386,7 +400,7 @@ export class MirDocument {
       checks: this.checks.functionChecks,
       readerFor: (dialect: Dialect): LineReader => this.readerFor(release, dialect),
     };
-    if (!isMir) return assemblyOutlineOf(lines.all, this.includeReader, environment, this.lastOutline);
+    if (!isMir) return assemblyOutlineOf(this.expansion!, environment, this.lastOutline);
     const old = this.lastOutline?.surroundings.assembly ? undefined : this.lastOutline;
     return outlineOf(layout, commands, lines, environment, old);
   }
