@@ -94,13 +94,14 @@ const FORMS = [
       `V_DUAL_ADD_F32_e32_X_MUL_F32_e32_${suffix}`,
       `$vgpr0, $vgpr1 = OP ${v([4, 6])}, $vgprN, $vgpr7`,
       'v_dual_add_f32 v0, v4, v6 :: v_dual_mul_f32 v1, vN, v7',
-      [4, 5, 8],
+      // llvm-mc 22 refuses one VGPR in both halves on gfx1200; llvm-mc 23 accepts that, and llc 23 emits it.
+      suffix === 'gfx11' ? [4, 5, 8] : [5, 8],
     ],
     [
       `V_DUAL_ADD_F32_e32_X_MUL_F32_e32_${suffix}`,
       `$vgpr0, $vgpr1 = OP ${v([4, 6, 5])}, $vgprN`,
       'v_dual_add_f32 v0, v4, v6 :: v_dual_mul_f32 v1, v5, vN',
-      [6, 7, 10],
+      suffix === 'gfx11' ? [6, 7, 10] : [7, 10],
     ],
   ]),
 ];
@@ -112,6 +113,10 @@ function assemble(gpu, lines, mattr = '') {
     Array.from(stderr.matchAll(/^<stdin>:(\d+):\d+: error: (.*)/gm), ([, line, text]) => [line - 1, text]),
   );
   return lines.map((_, index) => complaints.get(index));
+}
+
+function opcodeOf(gpu, line) {
+  return /<MCInst #\d+ (\w+)/.exec(llvmMc(['-triple=amdgcn', `-mcpu=${gpu}`, '-show-inst'], line).stdout)[1];
 }
 
 /** The assembly that llc prints for each line; undefined if it fails. */
@@ -163,7 +168,7 @@ function instanceOf(opcode, target) {
 }
 
 const findingsOn = (gpu, line) =>
-  diagnose(mir(line, { mcpu: gpu }), { only: ['syntax', 'verify'] }).filter(
+  diagnose(mir(line, { mcpu: gpu }), { llvm: '22', only: ['syntax', 'verify'] }).filter(
     ({ code }) => !/falls|last-block/.test(code),
   );
 
@@ -192,7 +197,10 @@ function checkOpcodes(gpu, opcodes) {
   for (const [index, each] of encodable.entries()) {
     // Any other complaint is about the operands that were made up for it.
     if (complaints[index] && !/not supported|invalid instruction/.test(complaints[index])) continue;
-    compare(gpu, printed[index], oursOf(each), complaints[index]);
+    // Several families print an image opcode alike, and llvm-mc then takes the text for the GPU's own.
+    const other = oursOf(each) && !complaints[index] && !each.opcode.isPseudo && opcodeOf(gpu, printed[index]);
+    const theirs = other && other !== each.opcode.name ? `it is ${other} there` : complaints[index];
+    compare(gpu, `${each.line} (${printed[index]})`, oursOf(each), theirs);
   }
   const unencodable = cases.filter(({ opcode }) => !target.encoding(opcode));
   const step = Math.ceil(unencodable.length / UNENCODABLE_PER_GPU);

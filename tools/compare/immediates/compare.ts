@@ -50,10 +50,11 @@ process.exitCode = wrong > 0 ? 1 : 0;
 
 function probesOf(target: Target, { mir, assembly, values }: Case): Probe[] {
   if (values.length === 0) return [];
-  const { opcode, explicit } = reader.operation(mir.replace('#', '0'));
+  const operation = reader.operation(mir.replace('#', '0'));
+  const { opcode, explicit } = operation;
   if (!opcode.name) throw new Error(`Not an instruction: ${mir}`);
   if (!target.supports(opcode)) return [];
-  const position = explicit.findIndex(({ start }) => start === mir.indexOf('#'));
+  const position = explicit.findIndex((operand) => operation.spanOf(operand).start === mir.indexOf('#'));
   return values.map((value) => {
     const asParsed = Number.isSafeInteger(Number(value)) ? Number(value) : value;
     const words = decodeImmediate(target, opcode, position, asParsed)?.text ?? '';
