@@ -1,4 +1,5 @@
 // Holds the warnings on what a GPU cannot encode against llvm-mc. See docs/verifier.md.
+import { lacksExec } from '../../server/src/target/opcode-lists.ts';
 import { Target } from '../../server/src/target/target.ts';
 import { diagnose, mir } from '../../test/support/analyse.ts';
 import { isa } from '../../test/support/isa.ts';
@@ -142,6 +143,7 @@ function withImplicit(opcode, text) {
   const implicit = [
     ...opcode.implicitDefs.map((each) => `implicit-def ${each}`),
     ...opcode.implicitUses.map((each) => `implicit ${each}`),
+    ...(lacksExec(opcode) ? ['implicit $exec'] : []),
   ];
   return [text, ...implicit].join(', ').replace(`${opcode.name}, `, `${opcode.name} `);
 }

@@ -11,6 +11,11 @@ export const isVectorNop = oneOf('V_NOP_e32 V_NOP_e64 V_NOP_sdwa');
 export const isDivScale = oneOf('V_DIV_SCALE_F32_e64 V_DIV_SCALE_F64_e64');
 export const isEndpgm = oneOf('S_ENDPGM S_ENDPGM_SAVED S_ENDPGM_ORDERED_PS_DONE');
 
+/** llc's descriptions of these lack the read of EXEC that its verifier asks for. */
+export const lacksExec = oneOf(`
+  V_SWAPREL_B32 V_MOVRELSD_2_B32_e32 V_MOVRELSD_2_B32_e64 V_MOVRELSD_2_B32_sdwa
+  V_MOVRELSD_2_B32_dpp V_MOVRELSD_2_B32_dpp8 V_MOVRELSD_2_B32_e64_dpp`);
+
 /** Tail calls are included. */
 export const RETURNS_TO_CALLER = `
   S_SETPC_B64_return SI_RETURN SI_WHOLE_WAVE_FUNC_RETURN

@@ -69,7 +69,9 @@ let [refused, wrong] = [0, 0];
 for (const [number, { specimen }] of specimens.entries()) {
   const { kind, old, line, text } = mutate(specimen);
   const complaint = complaintOf(text, specimen.flags);
-  const error = diagnose(text, { llvm: '22' }).find(({ severity, code }) => severity === 'error' || code === 'verify/internal-error');
+  const error = diagnose(text, { llvm: '22' }).find(
+    ({ severity, code }) => severity === 'error' || code === 'verify/internal-error',
+  );
   if (complaint) refused++;
   if (Boolean(complaint) === Boolean(error) && error?.code !== 'verify/internal-error') continue;
   wrong++;

@@ -5,7 +5,7 @@ import type { MachineBasicBlock, MachineFunction } from '../../mir/machine-funct
 import { tracksLiveness } from '../../mir/properties.ts';
 import { perObject } from '../../support/memoize.ts';
 import type { Isa } from '../../target/isa.ts';
-import { oneOf } from '../../target/names.ts';
+import { lacksExec } from '../../target/opcode-lists.ts';
 import { isDivScale } from '../../target/opcode-lists.ts';
 import { implicitOperandsOf, type Opcode, type OperandInfo } from '../../target/opcode.ts';
 import type { Register, RegisterClass } from '../../target/register.ts';
@@ -147,11 +147,6 @@ export class Templates {
     return own && `${isResult ? '' : 'undef '}%${choice.next++}:${own.name}`;
   }
 }
-
-/** llc's descriptions of these lack the read of EXEC that its verifier asks for. */
-const lacksExec = oneOf(`
-  V_SWAPREL_B32 V_MOVRELSD_2_B32_e32 V_MOVRELSD_2_B32_e64 V_MOVRELSD_2_B32_sdwa
-  V_MOVRELSD_2_B32_dpp V_MOVRELSD_2_B32_dpp8 V_MOVRELSD_2_B32_e64_dpp`);
 
 function instructionOf(opcode: Opcode, results: Template, sources: Template, memory: string): Template {
   const joined = (parts: Template): Template => parts.flatMap((part, index) => (index > 0 ? [', ', part] : [part]));

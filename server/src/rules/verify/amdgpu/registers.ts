@@ -2,7 +2,7 @@
 import type { Fix } from '../../../fixes/fix.ts';
 import { isRegisterOperand, type MachineOperand, RegisterFlag } from '../../../mir/operand.ts';
 import { oneOf } from '../../../target/names.ts';
-import { isDivScale } from '../../../target/opcode-lists.ts';
+import { isDivScale, lacksExec } from '../../../target/opcode-lists.ts';
 import { SrcMods } from '../../../target/si-defines.ts';
 import { anyKnownGpu } from '../../availability.ts';
 import { defineRule } from '../../define.ts';
@@ -138,6 +138,22 @@ function addingTuple(verifier: InstrVerifier, base: MachineOperand, isWrite: boo
   return addingOperands(verifier, isWrite ? written : [implicitOperand(tuple)]);
 }
 
+const execRead = defineRule({
+  code: 'verify/missing-exec-read',
+  source: 'SIInstrInfo::verifyInstruction',
+  explanation:
+    "A VALU instruction reads EXEC. The descriptions of V_SWAPREL_B32 and V_MOVRELSD_2_B32 leave that out, so llc's parser takes them without it, and its verifier does not.",
+  concerns: lacksExec,
+  checkInstr(verifier) {
+    const { operation, opcode, isa } = verifier;
+    const { exec } = isa.special;
+    if (operation.reads.some(({ register, isImplicit }) => isImplicit && register === exec)) return;
+    verifier.report(operation.opcodeWord, `${opcode.name} needs 'implicit $exec'`, {
+      fixes: () => addingOperands(verifier, [implicitOperand(physicalOperand(exec))]),
+    });
+  },
+});
+
 const scalarStore = defineRule({
   code: 'verify/scalar-store-offset',
   source: 'SIInstrInfo::verifyInstruction',
@@ -152,4 +168,4 @@ const scalarStore = defineRule({
   },
 });
 
-export const REGISTER_RULES: readonly InstrCheck[] = [divScale, movrel, scalarStore];
+export const REGISTER_RULES: readonly InstrCheck[] = [divScale, movrel, execRead, scalarStore];
