@@ -17,6 +17,7 @@ import {
   loadsFromSeveralMemories,
 } from './pass-traces.ts';
 import { readAll } from './reads.ts';
+import { withGetter } from '../support/with-getter.ts';
 
 /** The passes that insert waits, by the diagnostic group that does their job. */
 export const WAIT_PASSES = {
@@ -52,14 +53,11 @@ export function stageOf(
   release: Release,
 ): Stage {
   const { waits, ...rest } = findStage(fn, passesIn(commands), setting, release, commands[0]?.isOfLog);
-  return {
-    ...rest,
-    // It was worked out before any check began. Whoever reads it depends on all the code, and on the commands' passes.
-    get waits() {
-      passesIn(commands);
-      return readAll(waits);
-    },
-  };
+  // It was worked out before any check began. Whoever reads it depends on all the code, and on the commands' passes.
+  return withGetter(rest, 'waits', () => {
+    passesIn(commands);
+    return readAll(waits);
+  });
 }
 
 interface Passes {

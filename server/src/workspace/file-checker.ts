@@ -7,6 +7,7 @@ import { placeDiagnostic, type Diagnostic } from './diagnostic.ts';
 import { Findings, ruleFilter } from './findings.ts';
 import { ANOTHER_TARGET, type Foreignness } from './foreign.ts';
 import type { Outline, OutlinePart, PlacedFunction } from './outline.ts';
+import { withGetter } from '../support/with-getter.ts';
 
 /** Runs the checks that belong to no function, unless they found nothing and the edit stayed within functions. */
 export class FileChecker {
@@ -48,12 +49,9 @@ export class FileChecker {
 
   private checkPart(part: OutlinePart, text: SourceText, reporter: Reporter, findings: Findings): void {
     const { surroundings, ir, units, invocation } = part;
-    const context: FileContext = {
+    const facts: Omit<FileContext, 'lines'> = {
       ...surroundings,
       ...reporter,
-      get lines() {
-        return text.lines;
-      },
       moduleStart: (ir?.whole ?? ir)?.start ?? 0,
       isLog: invocation !== undefined,
       functions: units.map(({ start, unit }) => ({
@@ -64,6 +62,7 @@ export class FileChecker {
         stage: () => unit.context(surroundings).stage,
       })),
     };
+    const context = withGetter(facts, 'lines', () => text.lines);
     for (const check of this.checks) {
       if (surroundings.assembly && !check.rules.some((rule) => rule.appliesToAssembly)) continue;
       try {

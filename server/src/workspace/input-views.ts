@@ -13,6 +13,7 @@ import { readAll } from '../mir/reads.ts';
 import type { Subtarget } from '../mir/subtargets.ts';
 import { getOrCreate } from '../support/get-or-create.ts';
 import type { InputLog, Query } from './input-log.ts';
+import { withGetter } from '../support/with-getter.ts';
 
 /** All that can change without a change of the function's code, GPUs or settings. */
 export interface Inputs {
@@ -33,16 +34,10 @@ const INFO: Query<Inputs> = ({ text }, key) => text.info[key as keyof FunctionIn
 export function viewOfText(log: Log, info: FunctionInfo): FunctionText {
   const { text } = log.inputs;
   const { name, lines, body } = text;
-  return {
-    name,
-    lines,
-    body,
-    info,
-    // Nearly every feature reads it, for its ranges, which no state may hold.
-    get header() {
-      return currentReader() === FEATURES || text !== log.inputs.text ? text.header : log.read(HEADER);
-    },
-  };
+  // Nearly every feature reads it, for its ranges, which no state may hold.
+  return withGetter({ name, lines, body, info }, 'header', () =>
+    currentReader() === FEATURES || text !== log.inputs.text ? text.header : log.read(HEADER),
+  );
 }
 
 /** Has the fields of `sample`, each as a getter. The getters are shared, which keeps the views' shapes few. */

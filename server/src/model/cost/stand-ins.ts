@@ -23,33 +23,31 @@ const WIDEST = 64;
 /** Enough for the trips of a loop and for the segments near an edit. With what the models know of it, each takes 2 KB. */
 const MOST_LOWERED = 2048;
 
+/** What a virtual register has until it gets another stand-in. */
 interface StandIn {
   readonly family: string;
   readonly firstUnit: number;
   readonly endUnit: number;
   /** Set where the assigned register itself stands in. */
-  readonly physical?: Register;
-}
-
-/** What a virtual register has until it gets another stand-in. */
-interface Binding {
-  readonly standIn: StandIn;
+  readonly physical: Register | undefined;
   isReplaced: boolean;
 }
 
 interface Lowered {
   readonly operations: readonly ParsedInstr[];
-  readonly bindings: readonly Binding[];
+  readonly standIns: readonly StandIn[];
 }
+
+type Finder = (firstUnit: number, endUnit: number) => Register;
 
 export class StandIns {
   private readonly target: Target;
-  private readonly byName = new Map<string, Binding>();
-  /** By the name and size of a group's leader. */
-  private readonly bases = new Map<string, number>();
-  private readonly registers = new Map<string, Register>();
+  private readonly byName = new Map<string, StandIn>();
+  /** By the size and the name of a group's leader. */
+  private readonly bases: Map<string, number>[] = [];
+  private readonly finders = new Map<string, Finder>();
   private readonly lowered = new Map<ParsedInstr, Lowered>();
-  private nextUnit = Infinity;
+  private nextUnit = PAST_REGISTERS;
   private replacements = 0;
   /** Undefined while any register may need another stand-in. */
   private last: { index: VirtualRegisters; version: number; assignment: Assignment | undefined } | undefined;
@@ -79,26 +77,26 @@ export class StandIns {
   /** For each, the instructions that llc will emit for it. A cached result of them lasts while their stand-ins do. */
   lower(operations: readonly ParsedInstr[]): (readonly ParsedInstr[])[] {
     if (this.lowered.size > MOST_LOWERED) this.lowered.clear();
-    const used: Binding[] = [];
+    const used: StandIn[] = [];
     const all = operations.map((operation) => {
       let lowered = this.lowered.get(operation);
-      if (!lowered || isOutdated(lowered.bindings)) {
-        const bindings = operation.operands
+      if (!lowered || isOutdated(lowered.standIns)) {
+        const standIns = operation.operands
           .filter((each) => each.kind === 'virtual')
           .map(({ name }) => this.byName.get(name)!);
-        this.lowered.set(operation, (lowered = { operations: this.lowerAnew(operation), bindings }));
+        this.lowered.set(operation, (lowered = { operations: this.lowerAnew(operation), standIns }));
       }
-      used.push(...lowered.bindings);
+      used.push(...lowered.standIns);
       return lowered.operations;
     });
     readFact(this.areCurrent(used), undefined);
     return all;
   }
 
-  private areCurrent(bindings: readonly Binding[]): Fact<undefined, boolean> {
+  private areCurrent(standIns: readonly StandIn[]): Fact<undefined, boolean> {
     let checkedAt = this.replacements;
     return () => {
-      if (checkedAt !== this.replacements && isOutdated(bindings)) return false;
+      if (checkedAt !== this.replacements && isOutdated(standIns)) return false;
       checkedAt = this.replacements;
       return true;
     };
@@ -106,9 +104,9 @@ export class StandIns {
 
   private bind(name: string, standIn: StandIn): void {
     const old = this.byName.get(name);
-    const { family, firstUnit, endUnit } = old?.standIn ?? {};
+    const { family, firstUnit, endUnit } = old ?? {};
     if (family === standIn.family && firstUnit === standIn.firstUnit && endUnit === standIn.endUnit) return;
-    this.byName.set(name, { standIn, isReplaced: false });
+    this.byName.set(name, standIn);
     if (!old) return;
     old.isReplaced = true;
     this.replacements++;
@@ -124,10 +122,10 @@ export class StandIns {
 
   private inGroup(assigned: Register, leader: string, widest: Register | undefined): StandIn {
     const { firstUnit, endUnit } = assigned;
-    if (!widest) return { family: assigned.family, firstUnit, endUnit, physical: assigned };
+    if (!widest) return { family: assigned.family, firstUnit, endUnit, physical: assigned, isReplaced: false };
     const shift = this.baseOf(leader, widest.bits / 16) - widest.firstUnit;
     const family = assigned.file === 'scalar' ? 'sgpr' : assigned.family;
-    return { family, firstUnit: firstUnit + shift, endUnit: endUnit + shift };
+    return { family, firstUnit: firstUnit + shift, endUnit: endUnit + shift, physical: undefined, isReplaced: false };
   }
 
   private alone(register: VirtualRegister): StandIn {
@@ -136,14 +134,14 @@ export class StandIns {
     const found = isa.registerClass(register.className ?? '_');
     const first = this.baseOf(register.name, units);
     const family = !found || found.hasVGPRs ? 'vgpr' : found.hasAGPRs ? 'agpr' : 'sgpr';
-    return { family, firstUnit: first, endUnit: first + units };
+    return { family, firstUnit: first, endUnit: first + units, physical: undefined, isReplaced: false };
   }
 
   private withStandIns(operation: ParsedInstr): ParsedInstr {
     const operands = operation.operands.map((operand): MachineOperand => {
       if (operand.kind !== 'virtual') return operand;
-      const { family, firstUnit, endUnit, physical } = this.byName.get(operand.name)!.standIn;
-      const whole = physical ?? this.registerAt(family, firstUnit, endUnit);
+      const { family, firstUnit, endUnit, physical } = this.byName.get(operand.name)!;
+      const whole = physical ?? getOrCreate(this.finders, family, finderOf)(firstUnit, endUnit);
       const index = operand.subregister && this.target.isa.subregisterIndex(operand.subregister.text);
       const register = (index && whole.subregister(index)) ?? whole;
       return new PhysicalOperand(operand, register, register);
@@ -172,7 +170,7 @@ export class StandIns {
 
   /** The units are used again from the start when they run out, which takes thousands of registers. */
   private baseOf(leader: string, units: number): number {
-    return getOrCreate(this.bases, `${leader} ${units}`, () => {
+    return getOrCreate((this.bases[units] ??= new Map()), leader, () => {
       if (this.nextUnit > PAST_REGISTERS - 3 * WIDEST)
         this.nextUnit = 2 * Math.ceil(this.target.isa.unitCount / 2) + 2 * WIDEST;
       const base = this.nextUnit;
@@ -180,22 +178,19 @@ export class StandIns {
       return base;
     });
   }
+}
 
-  private registerAt(family: string, firstUnit: number, endUnit: number): Register {
-    return getOrCreate(this.registers, `${family} ${firstUnit} ${endUnit}`, () => {
-      const file = family === 'vgpr' || family === 'agpr' ? family : 'scalar';
-      const facts = {
-        name: family,
-        shortName: family,
-        firstUnit,
-        endUnit,
-        bits: 16 * (endUnit - firstUnit),
-        family,
-        index: 0,
-      };
-      return new Register({ ...facts, file }, (first, end) => this.registerAt(family, first, end));
+/** Makes the registers of one family, each once. */
+function finderOf(family: string): Finder {
+  const file = family === 'vgpr' || family === 'agpr' ? family : 'scalar';
+  const known = new Map<number, Register>();
+  const registerAt: Finder = (firstUnit, endUnit) =>
+    getOrCreate(known, firstUnit * WIDEST + endUnit - firstUnit - 1, () => {
+      const bits = 16 * (endUnit - firstUnit);
+      const facts = { name: family, shortName: family, firstUnit, endUnit, bits, family, index: 0 };
+      return new Register({ ...facts, file }, registerAt);
     });
-  }
+  return registerAt;
 }
 
 /** An instruction that is lowered again is another object. */
@@ -208,8 +203,8 @@ export function isSameLowered(a: ParsedInstr, b: ParsedInstr): boolean {
   });
 }
 
-function isOutdated(bindings: readonly Binding[]): boolean {
-  return bindings.some(({ isReplaced }) => isReplaced);
+function isOutdated(standIns: readonly StandIn[]): boolean {
+  return standIns.some(({ isReplaced }) => isReplaced);
 }
 
 /** For a register's name, the widest of those that identity copies join it to. */

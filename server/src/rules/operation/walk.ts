@@ -17,6 +17,7 @@ import { InstrCache } from './instr-cache.ts';
 import { OpcodeChecks } from './opcode-checks.ts';
 import { Scope } from './scope.ts';
 import { InstrVerifier, type Problem, type InstrCheck } from './verifier.ts';
+import { withGetter } from '../../support/with-getter.ts';
 
 /** Between them they have every set of operand classes. With no GPU known, a problem must show on all. */
 const STAND_INS: readonly TargetSpec[] = [{ mcpu: 'gfx90a' }, { mcpu: 'gfx1100' }, { mcpu: 'gfx1250' }];
@@ -133,7 +134,7 @@ function report(context: FunctionContext, verifier: InstrVerifier, group: readon
   const { instruction, problem } = group[0]!;
   const { rule, at, message, severity, isLikelyTypo } = problem;
   const more = group.length > 1 ? ` (and ${counted(group.length - 1, 'more place')} in this function)` : '';
-  context.report(rule, {
+  const finding: Finding = {
     range: instruction.range(at),
     message: typeof message === 'string' ? message + more : (gpus) => message(context.hasGpu ? gpus : 'any GPU') + more,
     severity,
@@ -141,10 +142,8 @@ function report(context: FunctionContext, verifier: InstrVerifier, group: readon
     related: group
       .slice(1, 1 + MOST_RELATED)
       .map((other) => ({ range: other.instruction.range(other.problem.at), message: 'Here too' })),
-    get fixes() {
-      return fixesOf(verifier, group);
-    },
-  });
+  };
+  context.report(rule, withGetter(finding, 'fixes', () => fixesOf(verifier, group)));
 }
 
 /** A fix that stays within its instruction is made at every place of the group. Only such a fix suits a bundle. */

@@ -11,6 +11,7 @@ import type { Predictor } from './predictor.ts';
 import type { FailedCheck, RunResult } from './run-checks.ts';
 import type { WaitRun } from './test.ts';
 import { whyNotWritable, writeChecks, type TestVersion } from './write-checks.ts';
+import { withGetter } from '../../support/with-getter.ts';
 
 const UNUSED_DEPCTR_BITS = 0x60;
 
@@ -34,10 +35,11 @@ export function findingsOfFailures(
       return `${index === 0 ? 'This check will fail on' : 'On'} ${gpus}: llc ${predictor.release.major} ${reason}`;
     });
     const span = spanOfPattern(directive);
-    return {
+    const finding = {
       range: rangeOn(line, span.start < span.end ? span : directive),
       message: sentences.join('. '),
-      get fixes() {
+    };
+    return withGetter(finding, 'fixes', () => {
         const readers = [...results.keys()].filter(({ prefixes }) => prefixes.includes(directive.prefix));
         const isSameForAll = sentences.length === 1 && failures.length === readers.length;
         const rewrite: Fix = {
@@ -48,8 +50,7 @@ export function findingsOfFailures(
           ...(isSameForAll ? fixOfLine(failures[0]!) : []),
           ...(whyNotWritable(version, placed, predictor) ? [] : [rewrite]),
         ];
-      },
-    };
+    });
   });
 }
 

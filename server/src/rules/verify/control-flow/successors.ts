@@ -110,7 +110,7 @@ function mentionOf(block: MachineBasicBlock, successor: MachineBasicBlock): Rang
     ...block.successorLists.flatMap(({ line, item }) =>
       item.entries.map((entry) => ({ line, reference: entry.block, operation: undefined })),
     ),
-    ...block.instructions.flatMap(({ line, operation }) =>
+    ...block.instructions.filter(({ operation }) => operation.blocks.length > 0).flatMap(({ line, operation }) =>
       operation.blocks.map((reference) => ({ line, reference, operation })),
     ),
   ];

@@ -17,6 +17,7 @@ import { oneOf } from '../../../target/names.ts';
 import { defineRule } from '../../define.ts';
 import type { FunctionContext } from '../../rule.ts';
 import type { Register } from '../../../target/register.ts';
+import { withGetter } from '../../../support/with-getter.ts';
 
 /** The ordinary instructions among the terminators, up to the first barrier: what follows that is dead code. */
 export function nonTerminatorsOf({ tail, barrier }: BlockEnd): MachineInstr[] {
@@ -42,16 +43,14 @@ export const nonTerminatorAfterTerminator = defineRule({
       !nonTerminators.some(({ opcode }) => opcode.isPhi) &&
       new DependenceGraph(block, context).canRiseAbove(nonTerminators, end.tail);
     const title = `Move ${nonTerminators.length > 1 ? `the ${nonTerminators.length} instructions` : 'it'} above the ${terminator.opcode.name}`;
-    report({
+    const finding = {
       range: first.range(),
       message: `${first.opcode.name} is not a terminator, so it cannot follow the ${terminator.opcode.name} that ends ${block.name}`,
       related: [{ range: terminator.range(), message: "The block's first terminator" }],
-      // A branch that is typed above its label may have thousands of instructions below it.
-      get fixes() {
-        const move = { title, edits: () => moveBefore(fn, nonTerminators, terminator) };
-        return [...splitBlockFix(fn, end, first), ...(canMove() ? [move] : [])];
-      },
-    });
+    };
+    const move = { title, edits: () => moveBefore(fn, nonTerminators, terminator) };
+    // A branch that is typed above its label may have thousands of instructions below it.
+    report(withGetter(finding, 'fixes', () => [...splitBlockFix(fn, end, first), ...(canMove() ? [move] : [])]));
   },
 });
 
