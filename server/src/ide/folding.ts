@@ -11,6 +11,11 @@ export interface Fold {
   readonly isComment?: boolean;
 }
 
+// These see every line after each edit, and a pattern within a function is a new object at each call.
+const KEY = /^\w/;
+const BELOW_KEY = /^(?:\s+\S|- )/;
+const COMMENT = /^\s*[#;]/;
+
 /** The function from its name on, its header's lists, its body, its blocks and bundles, and runs of comments. */
 export function foldsOfFunction(document: MirDocument, placed: PlacedFunction): Fold[] {
   const { fn } = document.contextOf(placed);
@@ -55,9 +60,9 @@ export function foldsOutsideFunctions(document: MirDocument): Fold[] {
 function foldsByIndent(lines: readonly string[], start: number, end: number): Fold[] {
   const folds: Fold[] = [];
   for (let first = start; first < end; first++) {
-    if (!/^\w/.test(lines[first]!)) continue;
+    if (!KEY.test(lines[first]!)) continue;
     let last = first;
-    while (last + 1 < end && /^(?:\s+\S|- )/.test(lines[last + 1]!)) last++;
+    while (last + 1 < end && BELOW_KEY.test(lines[last + 1]!)) last++;
     folds.push({ first, last });
   }
   return folds;
@@ -65,7 +70,7 @@ function foldsByIndent(lines: readonly string[], start: number, end: number): Fo
 
 export function commentFolds(lines: readonly string[], start: number, end: number): Fold[] {
   const folds: Fold[] = [];
-  const isComment = (line: number): boolean => line < end && /^\s*[#;]/.test(lines[line]!);
+  const isComment = (line: number): boolean => line < end && COMMENT.test(lines[line]!);
   for (let line = start; line < end; line++) {
     if (!isComment(line)) continue;
     const first = line;

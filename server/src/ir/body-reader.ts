@@ -10,6 +10,7 @@ const RESULT = new RegExp(String.raw`^\s*%${NAME}\s*=`);
 const LABEL = new RegExp(String.raw`^\s*${NAME}:`);
 const SUCCESSOR = new RegExp(String.raw`\blabel %${NAME}`, 'g');
 const OPENING = /\{\s*(?:;.*)?$/;
+const FENCE = /^\s*fence\b/;
 
 const nameOf = (match: RegExpMatchArray): string => match[2] ?? unescape(match[1]!);
 
@@ -121,7 +122,7 @@ export class BodyReader implements FunctionBody {
     const { lines } = this;
     const isAtBarrier = (at: number): boolean =>
       [lines[at - 1], lines[at + 1]].some((line) => line?.includes('.barrier'));
-    return (this.hasFence ??= lines.some((line, at) => /^\s*fence\b/.test(line) && !isAtBarrier(at)));
+    return (this.hasFence ??= lines.some((line, at) => FENCE.test(line) && !isAtBarrier(at)));
   }
 
   addressSpaceOf(name: string): number | undefined {

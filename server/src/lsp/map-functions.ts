@@ -17,36 +17,45 @@ export async function documentAt(
   token: CancellationToken,
 ): Promise<OpenDocument | undefined> {
   const document = await session.documents.get(file);
-  if (!document) return undefined;
-  return readInSteps(session, document, token, function* (mir) {
-    const placed = line === undefined ? undefined : mir.functionAt(line);
-    if (placed) yield* mir.contextInSteps(placed);
-    return document;
-  });
+  if (document) await readInSteps(session, document, token, (mir) => readFunctionAt(mir, line, false));
+  return document;
 }
+
+export function* readFunctionAt(mir: MirDocument, line: number | undefined, needsFindings: boolean): Steps {
+  const placed = line === undefined ? undefined : mir.functionAt(line);
+  if (placed) yield* needsFindings ? mir.analyseFunction(placed) : mir.contextInSteps(placed);
+}
+
+type ItemsOf<Item> = (placed: PlacedFunction) => readonly Item[] | Steps<readonly Item[]>;
 
 /** Gathers something from each function that has some of `lines`, and serves other requests in between. */
 export function mapFunctions<Item>(
   session: Session,
   document: OpenDocument,
   token: CancellationToken,
-  itemsOf: (placed: PlacedFunction) => readonly Item[] | Steps<readonly Item[]>,
+  itemsOf: ItemsOf<Item>,
   lines: LineRange = { start: 0, end: Infinity },
 ): Promise<Item[]> {
-  let progress = { done: 0, total: 1 };
-  function* steps(mir: MirDocument): Steps<Item[]> {
-    const functions = functionsOn(mir, lines);
-    const results: (readonly Item[])[] = [];
-    for (const placed of functions) {
-      progress = { done: results.length, total: functions.length };
-      if (results.length > 0) yield;
-      yield* mir.contextInSteps(placed);
-      const items = itemsOf(placed);
-      results.push('next' in items ? yield* items : items);
-    }
-    return results.flat();
+  const progress = { done: 0, total: 1 };
+  const work = (mir: MirDocument): Steps<Item[]> => gather(mir, functionsOn(mir, lines), itemsOf, progress);
+  return readInSteps(session, document, token, work, progress);
+}
+
+function* gather<Item>(
+  mir: MirDocument,
+  functions: readonly PlacedFunction[],
+  itemsOf: ItemsOf<Item>,
+  progress: { done: number; total: number },
+): Steps<Item[]> {
+  const results: (readonly Item[])[] = [];
+  for (const placed of functions) {
+    [progress.done, progress.total] = [results.length, functions.length];
+    if (results.length > 0) yield;
+    yield* mir.contextInSteps(placed);
+    const items = itemsOf(placed);
+    results.push('next' in items ? yield* items : items);
   }
-  return readInSteps(session, document, token, steps, () => progress);
+  return results.flat();
 }
 
 export function functionsOn({ outline }: MirDocument, lines: LineRange): PlacedFunction[] {
@@ -59,27 +68,33 @@ export function readInSteps<Result>(
   document: OpenDocument,
   token: CancellationToken,
   work: (mir: MirDocument) => Steps<Result>,
-  progress = (): Progress => ({ done: 0, total: 1 }),
+  progress: Progress = { done: 0, total: 1 },
 ): Promise<Result> {
   const { source } = document.mir;
-  function* steps(): Generator<Progress, Result> {
-    for (;;) {
-      const { mir } = document;
-      for (const _ of mir.outlineInSteps()) yield progress();
-      const [{ outline }, own] = [mir, work(mir)];
-      while (document.mir.outline === outline) {
-        const step = own.next();
-        if (step.done) return step.value;
-        yield progress();
-      }
-    }
-  }
+  const steps = onCurrentOutline(document, work, progress);
   const isStale = (): boolean => document.isClosed || document.mir.source !== source;
   return runStepwise(session, {
     title: `Reading ${document.name}`,
-    steps: steps(),
+    steps,
     token,
     isStale,
     startsSlowly: !document.mir.hasOutline,
   });
+}
+
+function* onCurrentOutline<Result>(
+  document: OpenDocument,
+  work: (mir: MirDocument) => Steps<Result>,
+  progress: Progress,
+): Generator<Progress, Result> {
+  for (;;) {
+    const { mir } = document;
+    for (const _ of mir.outlineInSteps()) yield progress;
+    const [{ outline }, own] = [mir, work(mir)];
+    while (document.mir.outline === outline) {
+      const step = own.next();
+      if (step.done) return step.value;
+      yield progress;
+    }
+  }
 }

@@ -57,8 +57,8 @@ export class TableFile {
   /** The keys of a section, sorted. */
   keys(section: string): string[] {
     const { first, end } = this.sectionOf(section);
-    const lines = this.text.slice(first, end);
-    return Array.from(lines.matchAll(/^\S+ (\S+)/gm), (match) => match[1]!);
+    // One call of the pattern: there may be 50,000, and the user waits for them at the first unknown opcode.
+    return this.text.slice(first - 1, end).match(new RegExp(`(?<=\\n${section} )\\S+`, 'g')) ?? [];
   }
 
   /** Looks rows up by key, and decodes each only once. Keys that are not found are not kept. */

@@ -118,9 +118,7 @@ export class ApiDocument implements Document {
 
   /** What `check` finds, and the reorderings since the baseline. After an edit between two steps it starts over. */
   checkInSteps(): Generator<Progress, [found: readonly Diagnostic[], reorderings: readonly Diagnostic[]]> {
-    return this.#afterAnalysis(function* (mir, baseline) {
-      return [mir.diagnostics(), baseline ? yield* baseline.compareInSteps(mir) : []];
-    });
+    return this.#afterAnalysis(findingsOf);
   }
 
   /** Makes the first edit as quick to compare with the baseline as any other. */
@@ -213,4 +211,8 @@ function sourceOf(text: string, name: string): SourceText {
 /** The command line puts a file's path before the error's `cause`, in place of the argument's name. */
 function refuseText(name: string, cause: string | undefined): void {
   if (cause) refuse('ERR_BAD_TEXT', `${name}: ${cause}`, { cause });
+}
+
+function* findingsOf(mir: MirDocument, baseline?: Baseline): Steps<[readonly Diagnostic[], readonly Diagnostic[]]> {
+  return [mir.diagnostics(), baseline ? yield* baseline.compareInSteps(mir) : []];
 }

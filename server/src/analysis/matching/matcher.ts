@@ -126,11 +126,6 @@ function* needsWholeRenaming(matching: Matching): Steps<boolean> {
 /** The lost and the added instructions that differ from one of the others only in names. */
 function* renameableIn({ before, after, unmatched: { lost, added } }: Matching): Steps<Both<MachineInstr[]>> {
   if (lost.length === 0 || added.length === 0) return [[], []];
-  function* keysOf(instructions: readonly MachineInstr[], { naming }: Keyed): Steps<string[]> {
-    const [keys, blind] = [[] as string[], withoutNames(naming)];
-    yield* forEachInSteps(instructions, ({ operation }) => keys.push(keyOf(operation, blind)));
-    return keys;
-  }
   const [old, now] = [yield* keysOf(lost, before), yield* keysOf(added, after)];
   const [inOld, inNew] = [new Set(old), new Set(now)];
   return [lost.filter((_, at) => inNew.has(old[at]!)), added.filter((_, at) => inOld.has(now[at]!))];
@@ -153,4 +148,10 @@ function suspectsOf({ before, after }: Matching, renameable: Both<MachineInstr[]
     });
   };
   return [suspectsIn(before.naming.fn, renameable[0]), suspectsIn(after.naming.fn, renameable[1])];
+}
+
+function* keysOf(instructions: readonly MachineInstr[], { naming }: Keyed): Steps<string[]> {
+  const [keys, blind] = [[] as string[], withoutNames(naming)];
+  yield* forEachInSteps(instructions, ({ operation }) => keys.push(keyOf(operation, blind)));
+  return keys;
 }

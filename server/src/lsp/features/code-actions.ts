@@ -14,7 +14,7 @@ import type { Action, Feature, Session } from '../feature.ts';
 import type { OpenDocument } from '../open-document.ts';
 import { staleError } from '../stepwise.ts';
 import { FixFailed } from '../../fixes/refusal.ts';
-import { readInSteps } from '../map-functions.ts';
+import { readFunctionAt, readInSteps } from '../map-functions.ts';
 
 export const SILENCE_KIND = 'refactor.silence';
 /** A client may still show the answer to an earlier request. */
@@ -56,11 +56,8 @@ export const codeActions: Feature = {
     connection.onCodeAction(async ({ textDocument, range, context: { only, triggerKind } }, token) => {
       const document = await documents.get(textDocument);
       if (!document) return [];
-      await readInSteps(session, document, token, function* (mir) {
-        const placed = mir.functionAt(range.start.line);
-        const needsFindings = isOfKind(CodeActionKind.QuickFix, only) || isOfKind(SILENCE_KIND, only);
-        if (placed) yield* needsFindings ? mir.analyseFunction(placed) : mir.contextInSteps(placed);
-      });
+      const needsFindings = isOfKind(CodeActionKind.QuickFix, only) || isOfKind(SILENCE_KIND, only);
+      await readInSteps(session, document, token, (mir) => readFunctionAt(mir, range.start.line, needsFindings));
       const isAutomatic = only === undefined && triggerKind === CodeActionTriggerKind.Automatic;
       const hasTime = editsLater || !isAutomatic;
       const [{ revision }, request] = [document, { document, range, only, isAutomatic, token }];

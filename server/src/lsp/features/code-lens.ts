@@ -3,6 +3,8 @@ import { CodeLensRefreshRequest, type CodeLens } from 'vscode-languageserver';
 import { functionLens, lensPlacesOf, loopLens, peakOf } from '../../ide/cost.ts';
 import type { Feature } from '../feature.ts';
 import { documentAt, mapFunctions, readInSteps } from '../map-functions.ts';
+import type { OpenDocument } from '../open-document.ts';
+import type { Steps } from '../../support/in-steps.ts';
 
 /** The server's own command, so that the lens works in any editor. Its arguments are a file's URI and a line. */
 const REVEAL_COMMAND = 'amdgpuMir.reveal';
@@ -32,17 +34,7 @@ export const codeLens: Feature = {
       const { uri, header } = lens.data as { uri: string; header?: number };
       const { line } = lens.range.start;
       const document = await documents.get({ uri });
-      const title =
-        document &&
-        (await readInSteps(session, document, token, function* (mir) {
-          // It may read the file again, as from another release.
-          const pinned = document.baseline?.readLike(mir);
-          const placed = mir.functionAt(line);
-          if (!placed) return undefined;
-          return yield* header === undefined
-            ? functionLens(mir, placed, pinned)
-            : loopLens(mir, placed, header, pinned);
-        }));
+      const title = document && (await readInSteps(session, document, token, () => titleOf(document, line, header)));
       if (title === undefined) return { ...lens, command: { title: '', command: '' } };
       const command = header === undefined ? ofFunction : ofLoop;
       return { ...lens, command: { title, command, ...(command && { arguments: [uri, line] }) } };
@@ -53,3 +45,15 @@ export const codeLens: Feature = {
     return { codeLensProvider: { resolveProvider: true } };
   },
 };
+
+function* titleOf(
+  { mir, baseline }: OpenDocument,
+  line: number,
+  header: number | undefined,
+): Steps<string | undefined> {
+  // It may read the file again, as from another release.
+  const pinned = baseline?.readLike(mir);
+  const placed = mir.functionAt(line);
+  if (!placed) return undefined;
+  return yield* header === undefined ? functionLens(mir, placed, pinned) : loopLens(mir, placed, header, pinned);
+}

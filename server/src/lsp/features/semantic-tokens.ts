@@ -8,7 +8,8 @@ import { semanticTokens as tokensOf, TOKEN_MODIFIERS, TOKEN_TYPES } from '../../
 import type { LineRange } from '../../text/source.ts';
 import type { Feature, Session } from '../feature.ts';
 import { functionsOn, readInSteps } from '../map-functions.ts';
-import { ITEMS_PER_STEP } from '../../support/in-steps.ts';
+import { ITEMS_PER_STEP, type Steps } from '../../support/in-steps.ts';
+import type { MirDocument } from '../../workspace/document.ts';
 
 export const semanticTokens: Feature = {
   register(session) {
@@ -36,20 +37,22 @@ async function tokensIn(
 ): Promise<SemanticTokens> {
   const document = await session.documents.get(file);
   if (!document) return { data: [] };
-  return readInSteps(session, document, token, function* (mir) {
-    const builder = new SemanticTokensBuilder();
-    for (const placed of functionsOn(mir, lines)) {
-      yield* mir.contextInSteps(placed);
-      const last = Math.min(lines.end, placed.end);
-      for (let start = Math.max(lines.start, placed.start); start < last; start += ITEMS_PER_STEP) {
-        const end = Math.min(last, start + ITEMS_PER_STEP);
-        for (const { line, span, type, modifiers } of tokensOf(mir, placed, { start, end })) {
-          const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
-          builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
-        }
-        yield;
+  return readInSteps(session, document, token, (mir) => buildTokens(mir, lines));
+}
+
+function* buildTokens(mir: MirDocument, lines: LineRange): Steps<SemanticTokens> {
+  const builder = new SemanticTokensBuilder();
+  for (const placed of functionsOn(mir, lines)) {
+    yield* mir.contextInSteps(placed);
+    const last = Math.min(lines.end, placed.end);
+    for (let start = Math.max(lines.start, placed.start); start < last; start += ITEMS_PER_STEP) {
+      const end = Math.min(last, start + ITEMS_PER_STEP);
+      for (const { line, span, type, modifiers } of tokensOf(mir, placed, { start, end })) {
+        const bits = modifiers.reduce((all, modifier) => all | (1 << TOKEN_MODIFIERS.indexOf(modifier)), 0);
+        builder.push(line, span.start, span.end - span.start, TOKEN_TYPES.indexOf(type), bits);
       }
+      yield;
     }
-    return { data: builder.build().data };
-  });
+  }
+  return { data: builder.build().data };
 }

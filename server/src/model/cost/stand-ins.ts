@@ -187,8 +187,8 @@ function finderOf(family: string): Finder {
   const registerAt: Finder = (firstUnit, endUnit) =>
     getOrCreate(known, firstUnit * WIDEST + endUnit - firstUnit - 1, () => {
       const bits = 16 * (endUnit - firstUnit);
-      const facts = { name: family, shortName: family, firstUnit, endUnit, bits, family, index: 0 };
-      return new Register({ ...facts, file }, registerAt);
+      const facts = { name: family, shortName: family, firstUnit, endUnit, bits, file, family, index: 0 } as const;
+      return new Register(facts, registerAt);
     });
   return registerAt;
 }

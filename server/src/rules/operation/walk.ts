@@ -10,7 +10,7 @@ import { isVerified } from '../../mir/properties.ts';
 import { isRecordingReads } from '../../mir/reads.ts';
 import type { Opcode } from '../../target/opcode.ts';
 import type { TextEdit } from '../../text/source.ts';
-import { groupOf, type FunctionCheck, type FunctionContext } from '../rule.ts';
+import { groupOf, type Finding, type FunctionCheck, type FunctionContext } from '../rule.ts';
 import { counted } from '../../support/wording.ts';
 import { Target, type TargetSpec } from '../../target/target.ts';
 import { InstrCache } from './instr-cache.ts';
@@ -143,7 +143,10 @@ function report(context: FunctionContext, verifier: InstrVerifier, group: readon
       .slice(1, 1 + MOST_RELATED)
       .map((other) => ({ range: other.instruction.range(other.problem.at), message: 'Here too' })),
   };
-  context.report(rule, withGetter(finding, 'fixes', () => fixesOf(verifier, group)));
+  context.report(
+    rule,
+    withGetter(finding, 'fixes', () => fixesOf(verifier, group)),
+  );
 }
 
 /** A fix that stays within its instruction is made at every place of the group. Only such a fix suits a bundle. */

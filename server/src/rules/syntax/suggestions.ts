@@ -37,7 +37,7 @@ function searchOpcodes(word: string, isa: Isa): string[] {
 
 /** Dual-issue and image opcodes are most of the table, and close only to their own kind. */
 function familyOf(name: string): string {
-  return /^(?:V_DUAL|IMAGE)/.exec(name)?.[0] ?? '';
+  return name.startsWith('IMAGE') ? 'IMAGE' : name.startsWith('V_DUAL') ? 'V_DUAL' : '';
 }
 
 const FAMILIES: Record<string, string> = { v: 'vgpr', s: 'sgpr', a: 'agpr', t: 'ttmp' };

@@ -40,16 +40,16 @@ export function findingsOfFailures(
       message: sentences.join('. '),
     };
     return withGetter(finding, 'fixes', () => {
-        const readers = [...results.keys()].filter(({ prefixes }) => prefixes.includes(directive.prefix));
-        const isSameForAll = sentences.length === 1 && failures.length === readers.length;
-        const rewrite: Fix = {
-          title: `Update the CHECK lines of ${placed.unit.text.name}`,
-          edits: () => writeChecks(version, [placed], predictor),
-        };
-        return [
-          ...(isSameForAll ? fixOfLine(failures[0]!) : []),
-          ...(whyNotWritable(version, placed, predictor) ? [] : [rewrite]),
-        ];
+      const readers = [...results.keys()].filter(({ prefixes }) => prefixes.includes(directive.prefix));
+      const isSameForAll = sentences.length === 1 && failures.length === readers.length;
+      const rewrite: Fix = {
+        title: `Update the CHECK lines of ${placed.unit.text.name}`,
+        edits: () => writeChecks(version, [placed], predictor),
+      };
+      return [
+        ...(isSameForAll ? fixOfLine(failures[0]!) : []),
+        ...(whyNotWritable(version, placed, predictor) ? [] : [rewrite]),
+      ];
     });
   });
 }

@@ -110,9 +110,9 @@ function mentionOf(block: MachineBasicBlock, successor: MachineBasicBlock): Rang
     ...block.successorLists.flatMap(({ line, item }) =>
       item.entries.map((entry) => ({ line, reference: entry.block, operation: undefined })),
     ),
-    ...block.instructions.filter(({ operation }) => operation.blocks.length > 0).flatMap(({ line, operation }) =>
-      operation.blocks.map((reference) => ({ line, reference, operation })),
-    ),
+    ...block.instructions
+      .filter(({ operation }) => operation.blocks.length > 0)
+      .flatMap(({ line, operation }) => operation.blocks.map((reference) => ({ line, reference, operation }))),
   ];
   const found = mentions.find(({ reference }) => reference.number === successor.number);
   return found ? rangeOn(found.line, spanOfReference(found.reference, found.operation)) : block.range;
