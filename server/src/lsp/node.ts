@@ -12,6 +12,8 @@ import { serve } from './server.ts';
 export function serveOnStdio(readTables: (name: string) => string, rulePages: string): void {
   // Left alone, V8 lets the heap grow to four times what is live, and each edit leaves a version behind.
   setFlagsFromString('--heap-growing-percent=40');
+  // All that opening a file makes survives. V8 would conclude that the same code's objects are old after each edit too.
+  setFlagsFromString('--no-allocation-site-pretenuring');
   // An edit takes paths that opening a file did not. Inlined code would be thrown away and compiled again for each.
   setFlagsFromString('--no-turbo-inlining');
   serve((options) => createConnection(process.stdin, process.stdout, options), {
