@@ -28,7 +28,7 @@ for (const major of [22, 23]) {
         new Set(found.map(({ code }) => code)),
         new Set(rules.map(({ code }) => code)),
         "A hazard that names a `recognizer` function needs a case with llc's recorded answer. If that llc lacks it, " +
-          'give it `since`, or cite it by `source` alone; see docs/hazards.md.',
+          'give it `since`, or cite it by `source` alone; see docs/adding-rules.md.',
       );
       assert.deepEqual(
         found.filter(({ message }) => message.includes(`llc ${major}`)).map((each) => each.function),

@@ -1,4 +1,4 @@
-// Holds the warnings on what a GPU cannot encode against llvm-mc. See docs/verifier.md.
+// Holds the warnings on what a GPU cannot encode against llvm-mc. Usage: npm run check:assembler -- [SEED]
 import { lacksExec } from '../../server/src/target/opcode-lists.ts';
 import { Target } from '../../server/src/target/target.ts';
 import { diagnose, mir } from '../../test/support/analyse.ts';

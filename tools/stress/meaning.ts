@@ -1,5 +1,6 @@
 // The long form of test/meaning: holds moves, fixes and `diff` against the interpreter, on random and on real functions.
 // Usage: tsx tools/stress/meaning.ts [--seed N] [--random N] [--functions N] [--tries N] [--mcpu GPU] [--save FOLDER] [FILE_OR_FOLDER...]
+// It tries --random generated functions of each kind and --functions from each file. --save keeps both versions of a failure.
 // A file's GPU is that of its RUN line, or else in its name, or else --mcpu.
 import { mkdirSync, readdirSync, readFileSync, statSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';

@@ -1,4 +1,6 @@
-// Changes one line in each of many real functions, and compares our verdict with llc's. See docs/verifier.md.
+// Changes one line in each of many real functions, and compares our verdict with llc's.
+// usage: npm run mutate -- [--count N] [--seed N] [--keep FOLDER] FILE_OR_FOLDER...
+// --keep saves the mutants on which the two differ, and llc's results for the next run.
 import { createHash } from 'node:crypto';
 import { appendFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { basename, join } from 'node:path';
