@@ -76,14 +76,16 @@ export async function tour(path: string, measure: Measure) {
   await ask('folding', 'textDocument/foldingRange');
   await ask('symbols', 'textDocument/documentSymbol');
   await ask('workspace symbols', 'workspace/symbol', { query: 'f' });
+  // The function's lens assigns registers at any size. Inlay hints do so only for a short function, so they come later.
+  await step('lenses', async () => {
+    const lenses = await request('textDocument/codeLens', { textDocument });
+    const above = lenses.filter((each) => each.range.start.line <= line);
+    const ofFunction = above.findLast(({ data }) => data.header === undefined);
+    for (const lens of new Set([ofFunction, ...above.slice(-2)])) if (lens) await request('codeLens/resolve', lens);
+  });
   await ask('inlay hints, screen', 'textDocument/inlayHint', { range: screen });
   await ask('inlay hints, file', 'textDocument/inlayHint', { range: whole });
   await ask('semantic tokens, file', 'textDocument/semanticTokens/full');
-  await step('lenses', async () => {
-    const lenses = await request('textDocument/codeLens', { textDocument });
-    for (const lens of lenses.filter((each) => each.range.start.line <= line).slice(-3))
-      await request('codeLens/resolve', lens);
-  });
   await ask('graph', 'amdgpuMir/graph');
   await ask('timeline', 'amdgpuMir/timeline');
   await ask('assembly view', 'amdgpuMir/assembly');
