@@ -159,6 +159,30 @@ describe("tables from the user's LLVM", () => {
     assert.match(stderr, /--tables: Not an instruction table/);
   });
 
+  it('bring the scheduling model and occupancy limits that are beside them', () => {
+    const sched = read('../../server/tables/llvm-22.sched.txt');
+    const files = {
+      'own.txt': tables,
+      'a.mir': mir(`${WRITE}\n$vgpr2 = V_RCP_F32_e32 $vgpr1, implicit $mode, implicit $exec`),
+    };
+    const cyclesWith = (beside: object) => {
+      const { stdout } = folderWith({ ...files, ...beside }).run('cost', '--format=json', '--tables=own.txt', 'a.mir');
+      return JSON.parse(stdout).files[0].functions[0].blocks[0].cycles;
+    };
+    const slower = sched.replace(/^(class \w+) \d+/gm, '$1 50');
+    assert.equal(cyclesWith({ 'own.sched.txt': sched }), cyclesWith({}));
+    assert.ok(cyclesWith({ 'own.sched.txt': slower }) > cyclesWith({}));
+  });
+
+  it('are refused with the name of a bad file beside them', () => {
+    for (const name of ['own.sched.txt', 'own.asm.txt']) {
+      const { run } = folderWith({ 'own.txt': tables, [name]: 'notes\n', 'a.mir': text });
+      const { status, stderr } = run('cost', '--tables=own.txt', 'a.mir');
+      assert.equal(status, 2);
+      assert.match(stderr, new RegExp(`--tables: .*${name}: Not an instruction table`));
+    }
+  });
+
   it('replace ours in the editor without a restart, and a bad path is reported', async () => {
     const client = await Client.start();
     const file = client.open(text);

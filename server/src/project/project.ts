@@ -4,6 +4,7 @@ import { DEFAULT_SETTINGS, SETTINGS_FILE, type Settings } from '@amdgpu-mir/shar
 import { releasesOfTables, type Releases } from '../release/release.ts';
 import { AsmTable } from '../target/asm-table.ts';
 import { Isa } from '../target/isa.ts';
+import { SchedTable } from '../target/sched-table.ts';
 import { MAX_FILE_SIZE, TOO_LARGE } from '../workspace/limits.ts';
 import { isMapping, overlay, readSettings, type SettingProblem } from '../workspace/settings.ts';
 import type { Files } from './files.ts';
@@ -56,12 +57,13 @@ export class Projects {
     return folder === file ? [] : [this.files.resolve(folder, SETTINGS_FILE), ...this.placesOfSettings(folder)];
   }
 
-  /** The files that `resolve` may read: the tables that the layers name, and those of assembly beside them. */
+  /** The files that `resolve` may read: the tables that the layers name, and those of assembly and scheduling beside them. */
   placesOfTables(layers: readonly Layer[]): string[] {
     const naming = layerOfTables(layers);
     if (!naming || !tablesOf(naming)) return [];
     const path = this.files.resolve(naming.folder, tablesOf(naming)!);
-    return [path, path.replace(/(?<=[^\\/])(?:\.[^.\\/]*)?$/, '.asm.txt')];
+    const beside = (kind: string): string => path.replace(/(?<=[^\\/])(?:\.[^.\\/]*)?$/, `.${kind}.txt`);
+    return [path, beside('asm'), beside('sched')];
   }
 
   /** That of the nearest settings file above a file. Its path must be absolute. */
@@ -85,10 +87,10 @@ export class Projects {
     const setBy: Resolved<Source>['setBy'] = {};
     // The tables decide which GPUs and features the other settings may name.
     const naming = layerOfTables(layers);
-    const [path, beside] = this.placesOfTables(layers);
+    const [path, assembly, scheduling] = this.placesOfTables(layers);
     let releases = this.shipped;
     try {
-      if (path) releases = this.tablesAt(path, beside!);
+      if (path) releases = this.tablesAt(path, assembly!, scheduling!);
     } catch (error) {
       const message = (error as Error).message.replace(/\.$/, '');
       problems.push({ key: 'tables', value: tablesOf(naming!), message, layer: naming! });
@@ -111,17 +113,27 @@ export class Projects {
     this.tables.clear();
   }
 
-  private tablesAt(path: string, beside: string): Releases {
+  private tablesAt(path: string, assembly: string, scheduling: string): Releases {
     return getOrCreate(this.tables, path, () => {
       const isa = new Isa(this.read(path, true));
-      // Tables of format 1 came without that file.
+      // Tables of format 1 came without those two files.
       const nearest = this.shipped.find(({ major }) => major <= isa.major) ?? this.shipped.at(-1)!;
+      const [asmTable, schedTable] = [this.tableAt(assembly, AsmTable), this.tableAt(scheduling, SchedTable)];
       return releasesOfTables(
         isa,
-        () => (this.files.exists(beside) ? new AsmTable(this.read(beside, true)) : nearest.asmTable),
-        () => nearest.schedTable,
+        () => asmTable ?? nearest.asmTable,
+        () => schedTable ?? nearest.schedTable,
       );
     });
+  }
+
+  /** Read with the instruction tables, so that a bad file is a problem of the setting and not of some later request. */
+  private tableAt<Table>(path: string, Table: new (text: string) => Table): Table | undefined {
+    try {
+      return this.files.exists(path) ? new Table(this.read(path, true)) : undefined;
+    } catch (cause) {
+      throw new Error(`${path}: ${(cause as Error).message}`, { cause });
+    }
   }
 
   /** A project may be anyone's, and a FIFO or a device would never end. */
