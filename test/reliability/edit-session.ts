@@ -9,6 +9,7 @@ import { hover } from '../../server/src/ide/hover/index.ts';
 import { inlayHints } from '../../server/src/ide/inlay-hints.ts';
 import { moveInstruction } from '../../server/src/ide/move.ts';
 import { findReferences } from '../../server/src/ide/navigation.ts';
+import { pausingBy } from '../../server/src/support/resumable.ts';
 import { ApiDocument } from '../../server/src/workspace/api-document.ts';
 import { costOfDocument } from '../../server/src/workspace/cost.ts';
 import { finish } from '../../server/src/workspace/steps.ts';
@@ -106,6 +107,19 @@ export function assertEditable(text: string, random: Random, rounds: number, onC
   const history = [mir.source];
   const log: string[] = [];
 
+  // The server pauses work by the clock. This one runs fast, so that work is paused and taken up again nearly anywhere.
+  let [time, tick] = [0, 0];
+  const step = (steps) =>
+    pausingBy(
+      () => (time += tick),
+      () => steps.next(),
+    );
+  const answer = (steps) => {
+    for (;;) {
+      const { done, value } = step(steps);
+      if (done) return value;
+    }
+  };
   const interrupt = () => {
     // Two requests take turns, until the next edit ends them.
     const running = [0, 0].map(() =>
@@ -113,7 +127,7 @@ export function assertEditable(text: string, random: Random, rounds: number, onC
     );
     const { outline } = mir;
     for (let steps = random.pick([0, 0, 0, 1, 3, 10, 40, 1000]); steps > 0 && mir.outline === outline; steps--)
-      random.pick(running).next();
+      step(random.pick(running));
   };
   const change = (what: string, source = mir.source) => {
     log.push(what);
@@ -144,12 +158,14 @@ export function assertEditable(text: string, random: Random, rounds: number, onC
   const pin = () => {
     document.pin(random.pick([mir.source, mir.source, history[0]]));
     log.push('pin');
-    if (random.below(2)) finish(document.prepareInSteps());
+    if (random.below(2)) answer(document.prepareInSteps());
   };
 
-  mir.diagnostics();
+  tick = random.pick([0, 4]);
+  if (random.below(4)) answer(mir.analyse());
   if (random.below(2)) pin();
   for (let round = 0; round < rounds; round++) {
+    tick = random.pick([0, 1, 4, 10]);
     // Undoing keeps the code nearly clean.
     if (history.length > 1 && random.below(6) < history.length) {
       history.length = 1 + random.below(history.length - 1);
@@ -174,7 +190,8 @@ export function assertEditable(text: string, random: Random, rounds: number, onC
     for (const name of asked) {
       // Until the diagnostics have chosen the release again, the others answer for the last one.
       if (name !== 'diagnostics' && mir.release !== release) continue;
-      const [actual, expected] = [document, fresh].map((each) => finish(REQUESTS[name](each, editor.cursor)));
+      const actual = answer(REQUESTS[name](document, editor.cursor));
+      const expected = finish(REQUESTS[name](fresh, editor.cursor));
       try {
         assert.deepEqual(actual, expected);
         assert.equal(/"verify\/internal-error.{0,400}/.exec(JSON.stringify(actual))?.[0], undefined);
