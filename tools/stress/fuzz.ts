@@ -61,7 +61,6 @@ for (let seed = from; seed < from + count; seed++) {
   if ((seed + 1) % 100_000 === 0) console.error(`${seed + 1 - from} inputs, ${failures} failures`);
 }
 await client.stop();
-console.log(
-  `fuzz: ${count} inputs, ${failures} failures of ${kinds.size} kinds; the slowest took ${slowest.toFixed(0)} ms`,
-);
+const speed = slowest > 0 ? `; the slowest took ${slowest.toFixed(0)} ms` : '';
+console.log(`fuzz: ${count} inputs, ${failures} failures of ${kinds.size} kinds${speed}`);
 process.exitCode = failures > 0 ? 1 : 0;
