@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import { extractedAt, introducedAt, passDiffAt, removedAt } from '../../server/src/ide/passes.ts';
 import { functionWithBlocks, irPassSymbols } from '../../server/src/ide/symbols.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import { diagnose, open } from '../support/analyse.ts';
 import { folderWith } from '../support/cli.ts';
 import { BARRIER, COMMAND, dump, irDump, lineIn, LOAD, log, MOVE, STORE, WAIT } from '../support/pass-log.ts';
@@ -24,7 +25,7 @@ describe('the passes of a log', () => {
   it('are in the outline, marked where they changed the function', () => {
     const machine = document.outline.functions.map((placed) => functionWithBlocks(document, placed));
     assert.deepEqual(
-      [...irPassSymbols(document), ...machine].map(({ name, detail }) => `${name}: ${detail}`),
+      [...finish(irPassSymbols(document)), ...machine].map(({ name, detail }) => `${name}: ${detail}`),
       [
         '@k after gvn: ',
         '@k after sink: ',

@@ -5,6 +5,7 @@ import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { parseArgs } from 'node:util';
 import { mentionsOfKind, type Mention } from '../../server/src/ide/mentions.ts';
+import { finish } from '../../server/src/workspace/steps.ts';
 import type { NameKind } from '../../server/src/frontend/mir/names.ts';
 import { rename } from '../../server/src/ide/rename.ts';
 import { isFileCheck, optionValues, parseRunLines, type ShellCommand } from '../../server/src/frontend/mir/lit.ts';
@@ -43,7 +44,7 @@ for (const path of positionals.filter((_, index) => index % Number(values.every)
   if (!run?.(document.source.toString())) continue;
   const placed = random.pick(document.outline.functions);
   for (const [title, kind, suits, name] of RENAMES) {
-    const mentions = mentionsOfKind(document, placed, kind).filter(suits);
+    const mentions = finish(mentionsOfKind(document, placed, kind)).filter(suits);
     if (mentions.length === 0) continue;
     const { line, bare, text } = random.pick(mentions);
     const result = rename(document, { line, character: bare.start }, name);

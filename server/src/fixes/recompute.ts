@@ -4,13 +4,18 @@ import { dwordRegistersOf, livenessOf } from '../analysis/liveness.ts';
 import { hasPhis } from '../analysis/phis.ts';
 import type { ReservedRegisters } from '../analysis/reserved-registers.ts';
 import type { MachineFunction } from '../mir/machine-function.ts';
+import type { Steps } from '../support/in-steps.ts';
+import { resumable } from '../support/resumable.ts';
 import type { TextEdit } from '../text/source.ts';
 import { writeSuccessors } from './block-lists.ts';
 import { editsOf } from './fix.ts';
 
-export function recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegisters): TextEdit[] {
-  return fn.blocks.flatMap((block) => {
-    const live = livenessOf(fn).unitsAt({ block, index: 0 });
+export function* recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegisters): Steps<TextEdit[]> {
+  const liveness = yield* resumable(() => livenessOf(fn));
+  const edits: TextEdit[] = [];
+  for (const block of fn.blocks) {
+    yield;
+    const live = liveness.unitsAt({ block, index: 0 });
     const entries = block.liveInLists.flatMap(({ item }) => item.entries);
     // The entry's live-ins are the arguments, used or not.
     const stale = new Set(block.index === 0 ? [] : entries.filter(({ register }) => !live.overlaps(register)));
@@ -20,8 +25,9 @@ export function recomputeLiveIns(fn: MachineFunction, reserved: ReservedRegister
       (each) =>
         !reserved.reasonFor(each) && isAllowed(each.file) && !entries.some(({ register }) => register.overlaps(each)),
     );
-    return editsOf((fix) => fix.inBlock(fn, block).editLiveIns((entry) => !stale.has(entry), missing));
-  });
+    edits.push(...editsOf((fix) => fix.inBlock(fn, block).editLiveIns((entry) => !stale.has(entry), missing)));
+  }
+  return edits;
 }
 
 export function recomputeSuccessors(fn: MachineFunction): TextEdit[] {

@@ -107,7 +107,9 @@ function functionsSharing({ outline }: MirDocument, module: PlacedIr | undefined
 
 /** Of every name of one kind in a function. */
 export function* mentionsOfKind(document: MirDocument, placed: PlacedFunction, kind: NameKind): Steps<Mention[]> {
-  const found = headerValues(placed, kind);
+  const found: Mention[] = [];
+  for (const column of columnsOf(placed, kind, () => true))
+    yield* forEachInSteps(column.rows, (row) => found.push(...valueIn(row, column, placed, () => true)));
   yield* forEachInSteps(placed.unit.text.lines, (_, line) => {
     for (const mention of mentionsOnLine(document, placed, line)) if (mention.kind === kind) found.push(mention);
   });
@@ -203,29 +205,48 @@ function withAccess(fn: MachineFunction, line: number, names: readonly Name[]): 
 
 /** The names that the header gives without a sigil. */
 function headerValues(
-  { start, unit }: PlacedFunction,
+  placed: PlacedFunction,
   onlyKind: NameKind | undefined,
-  isSought: (written: string) => boolean = () => true,
+  isSought: (written: string) => boolean,
 ): Mention[] {
+  return columnsOf(placed, onlyKind, isSought).flatMap((column) =>
+    column.rows.flatMap((row) => valueIn(row, column, placed, isSought)),
+  );
+}
+
+/** A key of the header whose values are names, and the rows that may have it. */
+interface Column extends Pick<Name, 'kind' | 'isDefinition'> {
+  readonly key: string;
+  readonly rows: readonly YamlNode[];
+}
+
+function columnsOf(
+  { unit }: PlacedFunction,
+  onlyKind: NameKind | undefined,
+  isSought: (written: string) => boolean,
+): Column[] {
   const { header } = unit.text;
-  const found: Mention[] = [];
-  const add = (kind: NameKind, rows: readonly YamlNode[], key: string, isDefinition: boolean): void => {
-    if (onlyKind && kind !== onlyKind) return;
-    for (const row of rows) {
-      const scalar = scalarAt(row, key);
-      if (!scalar?.value || !isSought(scalar.value)) continue;
-      const { start: from, end: to } = scalar.range;
-      if (from.line !== to.line) continue;
-      const bare = { start: from.character, end: to.character };
-      const text = key === 'id' ? canonical(scalar.value) : scalar.value;
-      found.push({ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' });
-    }
-  };
-  add('global', [header], 'name', true);
-  add('global', itemsAt(header, 'calledGlobals'), 'callee', false);
-  add('ir', itemsAt(header, 'stack'), 'name', false);
-  for (const kind of onlyKind ? [onlyKind] : (Object.keys(DECLARING_LISTS) as NameKind[])) {
-    add(kind, rowsOf(header, kind, isSought), 'id', true);
-  }
-  return found;
+  const columns: Column[] = [
+    { kind: 'global', rows: [header], key: 'name', isDefinition: true },
+    { kind: 'global', rows: itemsAt(header, 'calledGlobals'), key: 'callee', isDefinition: false },
+    { kind: 'ir', rows: itemsAt(header, 'stack'), key: 'name', isDefinition: false },
+  ];
+  for (const kind of onlyKind ? [onlyKind] : (Object.keys(DECLARING_LISTS) as NameKind[]))
+    columns.push({ kind, rows: rowsOf(header, kind, isSought), key: 'id', isDefinition: true });
+  return columns.filter(({ kind }) => !onlyKind || kind === onlyKind);
+}
+
+function valueIn(
+  row: YamlNode,
+  { kind, key, isDefinition }: Column,
+  { start }: PlacedFunction,
+  isSought: (written: string) => boolean,
+): Mention[] {
+  const scalar = scalarAt(row, key);
+  if (!scalar?.value || !isSought(scalar.value)) return [];
+  const { start: from, end: to } = scalar.range;
+  if (from.line !== to.line) return [];
+  const bare = { start: from.character, end: to.character };
+  const text = key === 'id' ? canonical(scalar.value) : scalar.value;
+  return [{ kind, text, ...bare, bare, isDefinition, line: start + from.line, place: 'value' }];
 }

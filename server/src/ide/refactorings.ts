@@ -7,7 +7,7 @@ import { encodeImmediate } from '../target/immediates/index.ts';
 import type { TextEdit } from '../text/source.ts';
 import type { MirDocument } from '../workspace/document.ts';
 import { spanAt, type Cursor } from './cursor.ts';
-import { mentionsOfKind } from './mentions.ts';
+import { mentionsOfKind, type Mention } from './mentions.ts';
 import { ReservedRegisters } from '../analysis/reserved-registers.ts';
 import { forEachInSteps, type Steps } from '../support/in-steps.ts';
 
@@ -63,17 +63,24 @@ export function edgeSplits({
 export function functionRewrites(document: MirDocument, { context, placed }: Cursor): Refactoring[] {
   const { fn } = context;
   function* renumbering(kind: 'virtual' | 'block'): Steps<TextEdit[]> {
-    const mentions = (yield* mentionsOfKind(document, placed, kind)).filter(({ text }) => /^\d+$/.test(text));
-    // Registers go by their first mention in the body, as llc numbers them, and blocks by their labels.
-    const leading = mentions.filter((each) => (kind === 'block' ? each.isDefinition : each.place === 'body'));
+    const mentions = yield* mentionsOfKind(document, placed, kind);
     const numbers = new Map<string, string>();
-    yield* forEachInSteps(
-      leading.concat(mentions),
-      ({ text }) => numbers.has(text) || numbers.set(text, String(numbers.size)),
-    );
+    const assign = ({ text }: Mention): void => {
+      if (!numbers.has(text) && /^\d+$/.test(text)) numbers.set(text, String(numbers.size));
+    };
+    // Registers go by their first mention in the body, as llc numbers them, and blocks by their labels.
+    const isLeading = ({ isDefinition, place }: Mention): boolean =>
+      kind === 'block' ? isDefinition : place === 'body';
+    yield* forEachInSteps(mentions, (each) => isLeading(each) && assign(each));
+    yield* forEachInSteps(mentions, assign);
     const edits: TextEdit[] = [];
-    yield* forEachInSteps(mentions, ({ line, bare, text }) => {
-      if (numbers.get(text) !== text) edits.push(replaceSpan(line - placed.start, bare, numbers.get(text)!));
+    yield* forEachInSteps(mentions, ({ line: fileLine, bare, text, place }) => {
+      const [line, number] = [fileLine - placed.start, numbers.get(text) ?? text];
+      if (number === text) return;
+      // One edit for a line of the body halves the answer, which is encoded in one piece.
+      const last = place === 'body' && edits.at(-1)?.range.start.line === line ? edits.pop() : undefined;
+      const lead = last ? last.newText + placed.unit.text.lines[line]!.slice(last.range.end.character, bare.start) : '';
+      edits.push(replaceSpan(line, { start: last?.range.start.character ?? bare.start, end: bare.end }, lead + number));
     });
     return edits;
   }

@@ -1,6 +1,7 @@
 // The symbols of a file. All lines count within the file.
 import { loopsOf } from '../analysis/loops.ts';
 import type { MachineBasicBlock, MachineFunction } from '../mir/machine-function.ts';
+import type { Steps } from '../support/in-steps.ts';
 import { partitionPoint } from '../support/partition-point.ts';
 import { counted } from '../support/wording.ts';
 import { rangeOn, shiftRange, type Range } from '../text/source.ts';
@@ -53,17 +54,20 @@ export function functionWithBlocks(document: MirDocument, placed: PlacedFunction
 }
 
 /** A log's dumps of IR, one for each function that a pass printed. */
-export function irPassSymbols(document: MirDocument): OutlineSymbol[] {
-  return document.passDumps
-    .filter(({ placed }) => !placed)
-    .map((dump) => ({
+export function* irPassSymbols(document: MirDocument): Steps<OutlineSymbol[]> {
+  const symbols: OutlineSymbol[] = [];
+  for (const dump of document.passDumps.filter(({ placed }) => !placed)) {
+    yield;
+    symbols.push({
       kind: 'ir-function',
       name: `@${dump.name} ${dump.title}`,
       detail: dump.isPartial ? 'a loop or region' : markOf(dump),
       range: rangeOfLines(document, dump.start, dump.end - 1),
       nameRange: rangeOfLines(document, dump.start, dump.start),
       children: [],
-    }));
+    });
+  }
+  return symbols;
 }
 
 function markOf({ outcome }: PassDump): string {

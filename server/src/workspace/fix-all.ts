@@ -22,6 +22,8 @@ export function whyLeftAlone({ outline }: MirDocument): string | undefined {
 /** Fixes that lead to further fixes settle in a few rounds; this ends a pair that would undo each other. */
 const SPARE_ROUNDS = 50;
 
+const BETWEEN_CHECKS: Progress = { done: 0, total: 1 };
+
 /** Applies each wanted diagnostic's first fix to the document until none is left. Gives the number applied. */
 export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: EditLog): Generator<Progress, number> {
   const { source } = document;
@@ -33,11 +35,14 @@ export function* applyFixes(document: MirDocument, isWanted: FixFilter, log?: Ed
         (diagnostic) => diagnostic.fixes[0] && isWanted(diagnostic, diagnostic.fixes[0]),
       );
       if (round === 0) limit = SPARE_ROUNDS + 2 * fixable.length;
+      yield BETWEEN_CHECKS;
       const batch = chooseBatch(fixable);
       if (batch.length === 0) break;
+      yield BETWEEN_CHECKS;
       document.source = document.source.applyEdits(batch.flat());
       log?.record(batch.flat());
       applied += batch.length;
+      yield BETWEEN_CHECKS;
     }
     return applied;
   } catch (error) {

@@ -8,6 +8,8 @@ import { isOfKind, SILENCE_KIND } from './code-actions.ts';
 import { asMir } from '../../frontend/mir/mir-function.ts';
 import { readInSteps } from '../map-functions.ts';
 import type { OpenDocument } from '../open-document.ts';
+import { forEachInSteps } from '../../support/in-steps.ts';
+import type { TextEdit } from '../../text/source.ts';
 
 const SCOPES = { line: 'on this line', function: 'in this function', file: 'in this file' } as const;
 
@@ -28,8 +30,9 @@ export const refactorings: Feature = {
           readInSteps(session, document, token, function* () {
             const own = edits();
             const found = 'next' in own ? yield* own : own;
-            yield;
-            return source.placeEdits(found, cursor.placed.start);
+            const placed: TextEdit[] = [];
+            yield* forEachInSteps(found, (edit) => placed.push(...source.placeEdits([edit], cursor.placed.start)));
+            return placed;
           }),
       }));
     const encoded = actions(CodeActionKind.QuickFix, () => encodings(cursor));

@@ -27,7 +27,7 @@ export const symbols: Feature = {
     connection.onDocumentSymbol(async ({ textDocument }, token) => {
       const document = await documentAt(session, textDocument, undefined, token);
       if (!document) return [];
-      const irPasses = irPassSymbols(document.mir);
+      const irPasses = await readInSteps(session, document, token, irPassSymbols);
       const module = irPasses.length > 0 ? undefined : moduleSymbol(document.mir);
       const functions = await mapFunctions(session, document, token, (placed) => [
         functionWithBlocks(document.mir, placed),
