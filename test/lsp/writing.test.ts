@@ -204,6 +204,12 @@ describe('refactorings', () => {
     assert.equal(await apply(file(9, 0), 'COPY', 'Renumber the virtual registers'), file(0, 1));
   });
 
+  it('renumber a line on which some numbers stay and others change their length', async () => {
+    const file = (a: number, b: number) =>
+      mir(`%${a}:vgpr_32 = V_ADD_U32_e32 undef %1:vgpr_32, undef %${b}:vgpr_32, implicit $exec, implicit undef %${b}`);
+    assert.equal(await apply(file(100, 33), 'V_ADD', 'Renumber the virtual registers'), file(0, 2));
+  });
+
   it('renumber blocks', async () => {
     const file = (a: number, b: number) =>
       mir(`bb.${a}:\nsuccessors: %bb.${b}\nS_BRANCH %bb.${b}\nbb.${b}:\nS_BRANCH %bb.${a}`);

@@ -1,6 +1,7 @@
 import assert from 'node:assert/strict';
 import fc from 'fast-check';
 import { pressureOf } from '../../server/src/analysis/pressure.ts';
+import { virtualRegistersOf } from '../../server/src/analysis/virtual-registers.ts';
 import { mayPause, pausingBy, resumable } from '../../server/src/support/resumable.ts';
 import { SHAPES } from '../../tools/bench/inputs.ts';
 import { open } from '../support/analyse.ts';
@@ -96,6 +97,22 @@ describe('an analysis that pauses, and that edits cut short, gives what a fresh 
         false,
       );
       assert.deepEqual(countsOf({ fn }), countsOf(contextIn(open(document.source.toString()))));
+    }
+  });
+
+  it('in the first index of virtual registers too', () => {
+    const fnOf = (document) => document.contextOf(document.outline.functions[0]).fn;
+    const summaryOf = (fn) =>
+      virtualRegistersOf(fn)
+        .values()
+        .map(({ name, className, defCount, isDeclared, uses }) => [name, className, defCount, isDeclared, uses.length]);
+    for (const steps of [1, 2]) {
+      const document = open(SHAPES['virtual-instructions.mir'](4));
+      const fn = fnOf(document);
+      assert.equal(take(resumable(() => virtualRegistersOf(fn)), steps, 15).done, false);
+      const line = document.source.lines.findLastIndex((text) => /^ +%\d+.* = /.test(text));
+      document.source = document.source.replaceLines(line, line + 1, '    %new:vgpr_32 = IMPLICIT_DEF\n');
+      assert.deepEqual(summaryOf(fnOf(document)), summaryOf(fnOf(open(document.source.toString()))));
     }
   });
 

@@ -10,6 +10,7 @@ import {
 } from '../mir/machine-function.ts';
 import type { VirtualOperand } from '../mir/operand.ts';
 import { readAll, recording } from '../mir/reads.ts';
+import { mayPause } from '../support/resumable.ts';
 import type { Isa } from '../target/isa.ts';
 import type { RegisterClass } from '../target/register.ts';
 import { commonEnds } from '../text/line-list.ts';
@@ -224,10 +225,10 @@ export class VirtualRegisters {
   }
 
   update(fn: MachineFunction): this {
+    const known = this.version > 0 ? this.registers.length : 0;
+    const changed = this.version > 0 ? [] : this.readFirst(fn);
     this.version++;
     this.ordered = undefined;
-    const known = this.registers.length;
-    const changed: Register[] = [];
     const mark = (id: number): number => {
       if (this.changedAt[id] !== this.version) changed.push(this.registers[id]!);
       this.changedAt[id] = this.version;
@@ -241,6 +242,17 @@ export class VirtualRegisters {
     this.shape = fn.shape;
     for (const register of changed) this.refresh(register, register.id >= known);
     return this;
+  }
+
+  /** Marks every register for the first version. It may pause: no one has seen the index, and its lists stay valid. */
+  private readFirst({ info, instructions }: MachineFunction): Register[] {
+    mayPause(this.registers.length);
+    this.updateRows(info.virtualRegisters, (id) => id);
+    mayPause(this.declared);
+    this.operands.update(instructions, () => undefined, (name) => this.idOf(name));
+    mayPause(this.operands);
+    this.changedAt.fill(1);
+    return [...this.registers];
   }
 
   private updateRows(rows: readonly RegisterDeclaration[], mark: (id: number) => number): void {
