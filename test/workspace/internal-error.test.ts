@@ -1,7 +1,9 @@
 import assert from 'node:assert/strict';
 import { mock } from 'node:test';
 import { DEFAULT_SETTINGS } from '@amdgpu-mir/shared';
+import { VirtualOperands } from '../../server/src/analysis/virtual-operands.ts';
 import { ALL_CHECKS } from '../../server/src/rules/index.ts';
+import { SourceText } from '../../server/src/text/source.ts';
 import { MirDocument } from '../../server/src/workspace/document.ts';
 import { Predictor } from '../../server/src/workspace/lit/predictor.ts';
 import { mir, open } from '../support/analyse.ts';
@@ -27,6 +29,21 @@ describe('an internal error is reported, not thrown,', () => {
     assert.deepEqual(codesOf(document), [rule.code, DPP_CODE]);
     const [{ title }, ...others] = document.diagnostics()[0].fixes;
     assert.deepEqual([/^Internal error in the fix of \S+ \(on purpose\)/.test(title), others], [true, []]);
+  });
+
+  it('when an analysis fails in the midst of an update, and the next version does not build on it', () => {
+    const textOf = (second: string, last: string) =>
+      mir(`%0:vgpr_32 = IMPLICIT_DEF\n${second} = IMPLICIT_DEF\n${last}`, { header: 'isSSA: true' });
+    const document = open(textOf('%1:vgpr_32', 'S_NOP 0'));
+    assert.deepEqual(codesOf(document), []);
+    const broken = mock.method(VirtualOperands.prototype, 'summarize', () => assert.fail('on purpose'), { times: 1 });
+    document.source = SourceText.of(textOf('%0:vgpr_32', 'S_NOP 0'));
+    assert.ok(codesOf(document).includes('verify/internal-error'));
+    broken.mock.restore();
+    document.source = SourceText.of(textOf('%0:vgpr_32', 'S_NOP 1'));
+    const fresh = codesOf(open(document.source.toString()));
+    assert.notDeepEqual(fresh, []);
+    assert.deepEqual(codesOf(document), fresh);
   });
 
   it("when the prediction of a lit test's output fails", () => {

@@ -109,7 +109,14 @@ describe('an analysis that pauses, and that edits cut short, gives what a fresh 
     for (const steps of [1, 2]) {
       const document = open(SHAPES['virtual-instructions.mir'](4));
       const fn = fnOf(document);
-      assert.equal(take(resumable(() => virtualRegistersOf(fn)), steps, 15).done, false);
+      assert.equal(
+        take(
+          resumable(() => virtualRegistersOf(fn)),
+          steps,
+          15,
+        ).done,
+        false,
+      );
       const line = document.source.lines.findLastIndex((text) => /^ +%\d+.* = /.test(text));
       document.source = document.source.replaceLines(line, line + 1, '    %new:vgpr_32 = IMPLICIT_DEF\n');
       assert.deepEqual(summaryOf(fnOf(document)), summaryOf(fnOf(open(document.source.toString()))));

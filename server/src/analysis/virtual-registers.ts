@@ -249,7 +249,11 @@ export class VirtualRegisters {
     mayPause(this.registers.length);
     this.updateRows(info.virtualRegisters, (id) => id);
     mayPause(this.declared);
-    this.operands.update(instructions, () => undefined, (name) => this.idOf(name));
+    this.operands.update(
+      instructions,
+      () => undefined,
+      (name) => this.idOf(name),
+    );
     mayPause(this.operands);
     this.changedAt.fill(1);
     return [...this.registers];

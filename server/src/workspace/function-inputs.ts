@@ -22,6 +22,7 @@ export class FunctionInputs {
   readonly metadata: NameSet;
   private readonly log: InputLog<Inputs>;
   private info: FunctionInfo;
+  private hasFailed = false;
 
   constructor(inputs: Inputs) {
     this.log = new InputLog(inputs);
@@ -45,7 +46,9 @@ export class FunctionInputs {
     return this.log.store(this.subtargets.indexOf(subtarget));
   }
 
+  /** After a check threw. An analysis may be half updated too, so the next version builds the function afresh. */
   clearCaches(): void {
+    this.hasFailed = true;
     this.log.clearStores();
   }
 
@@ -53,7 +56,7 @@ export class FunctionInputs {
   update(inputs: Inputs, isSameSetting: boolean): Outdated {
     const { log } = this;
     const old = log.inputs;
-    if (!isSameKind(old.text.info, inputs.text.info)) return 'analyses';
+    if (this.hasFailed || !isSameKind(old.text.info, inputs.text.info)) return 'analyses';
     if (isSameSetting && isEditOfBody(old, inputs)) {
       log.inputs = inputs;
       return 'nothing';
