@@ -22,8 +22,10 @@ export class RegisterSet {
   has(firstUnit: number, endUnit: number): boolean {
     const runs = this.runsByWidth[endUnit - firstUnit];
     if (!runs) return false;
-    for (const run of runs)
-      if (firstUnit <= run.last) return firstUnit >= run.first && (firstUnit - run.first) % run.step === 0;
+    for (let at = 0; at < runs.length; at++) {
+      const { first, step, last } = runs[at]!;
+      if (firstUnit <= last) return firstUnit >= first && (firstUnit - first) % step === 0;
+    }
     return false;
   }
 

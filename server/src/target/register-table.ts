@@ -86,8 +86,9 @@ export class RegisterTable {
     if (!family) return undefined;
     const index = (firstUnit - family.firstUnit) >> 1;
     const bits = (endUnit - firstUnit) * 16;
-    const facts = { firstUnit, endUnit, bits, file: family.file, family: family.name, index };
-    return new Register({ ...numberedNames(family.name, index, bits, firstUnit % 2 === 1), ...facts }, this.registerAt);
+    const { name, shortName } = numberedNames(family.name, index, bits, firstUnit % 2 === 1);
+    const facts = { name, shortName, firstUnit, endUnit, bits, file: family.file, family: family.name, index };
+    return new Register(facts, this.registerAt);
   }
 
   private specialRegister(firstUnit: number, endUnit: number): Register | undefined {

@@ -6,12 +6,15 @@ const BLANK: Line = { statements: [], error: undefined, openComment: undefined, 
 
 /** Counts what a body's lines hold, so that an edit need only add and take away its own. */
 export class LineTally {
-  private readonly indents = new Map<number, number>();
+  /** How many lines have each indentation. */
+  private readonly indents = new Map<number, { count: number }>();
   private inWords = 0;
   private comments = 0;
 
   count({ statements, indent, openComment }: Line, change: 1 | -1): void {
-    this.indents.set(indent, (this.indents.get(indent) ?? 0) + change);
+    const known = this.indents.get(indent);
+    if (known) known.count += change;
+    else this.indents.set(indent, { count: change });
     if (openComment !== undefined) this.comments += change;
     for (let index = 0; index < statements.length; index++) {
       const statement = statements[index]!;
@@ -31,7 +34,7 @@ export class LineTally {
   /** The fewest spaces that a line starts with. */
   get leastIndent(): number {
     return [...this.indents].reduce(
-      (least, [indent, count]) => (count > 0 ? Math.min(least, indent) : least),
+      (least, [indent, { count }]) => (count > 0 ? Math.min(least, indent) : least),
       Infinity,
     );
   }

@@ -56,6 +56,8 @@ export class WhatIf {
   private readonly rules: RulesByOpcode;
   private readonly release: number;
   private looser: LooserWaits | undefined;
+  /** The rule that needed the last S_NOP. In unrolled code it needs the next one too. */
+  private likelyRule: HazardRule | undefined;
 
   /** `release` chooses the hazard rules. */
   constructor(scope: ModelContext, release = rulesOf(scope.settings)) {
@@ -156,11 +158,23 @@ export class WhatIf {
     step.waitStates--;
     let isNeeded = false;
     for (let next = step.next; next && !isNeeded && next.anchor.index <= nop.index + JUST_BELOW; next = next.next) {
-      for (const rule of this.rules.rulesFor(next.opcode).ofWaitStates)
-        isNeeded ||= rule.find(next, context) !== undefined;
+      isNeeded = this.lacksWaitStates(next, context);
     }
     step.waitStates++;
     return isNeeded;
+  }
+
+  private lacksWaitStates(consumer: Step, context: HazardContext): boolean {
+    const { likelyRule } = this;
+    const rules = this.rules.rulesFor(consumer.opcode).ofWaitStates;
+    if (likelyRule && rules.includes(likelyRule) && likelyRule.find(consumer, context)) return true;
+    for (let index = 0; index < rules.length; index++) {
+      const rule = rules[index]!;
+      if (rule === likelyRule || !rule.find(consumer, context)) continue;
+      this.likelyRule = rule;
+      return true;
+    }
+    return false;
   }
 
   /** A rule may keep notes in a context, which hold only while the code stays the same. */

@@ -45,7 +45,7 @@ distanceRule({
   recognizer: 'checkVALUHazards, getDstSelForwardingOperand',
   gpus: isGfx942OrLater,
   isConsumer: (opcode) => opcode.isVALU || opcode.isInlineAsm,
-  consumerOperands: (consumer) => consumer.reads.concat(consumer.writes),
+  consumerOperands: (consumer) => [...consumer.reads, ...consumer.writes],
   producer: 'a partial write of',
   isProducer: (operation, { context }) => operation.opcode.isInlineAsm || writesPart(operation, context),
   producerOperands: (operation): readonly PhysicalOperand[] =>
