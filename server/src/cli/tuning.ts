@@ -1,7 +1,5 @@
 /** About 6,000 instructions of assembly, whose lines are short. */
 const LARGE_FILE = 2 ** 18;
-/** The last that is known to have the flag: that of Node 24. V8 complains of an unknown one on standard error. */
-const LAST_V8_WITH_GROWTH_FACTOR = 13;
 
 /**
  * A run is over before V8's most inlined code has repaid its compilation. Small files go without: the saved bytecode
@@ -9,11 +7,8 @@ const LAST_V8_WITH_GROWTH_FACTOR = 13;
  */
 export function tuneFor(text: string): void {
   // Loading node:v8 loads all of Node's streams, which a small file would notice.
-  if (text.length <= LARGE_FILE) return;
-  const { setFlagsFromString } = process.getBuiltinModule('node:v8');
-  setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
-  // A function's code survives until it is checked, so the young generation may as well take its full size at once.
-  if (parseInt(process.versions.v8) <= LAST_V8_WITH_GROWTH_FACTOR) setFlagsFromString('--semi-space-growth-factor=32');
+  if (text.length > LARGE_FILE)
+    process.getBuiltinModule('node:v8').setFlagsFromString('--max-inlined-bytecode-size-cumulative=100');
 }
 
 /** Beyond this much input for each worker, inlined code repays its compilation. */
