@@ -58,7 +58,8 @@ describe('a fix that throws', () => {
         sendNotification: (_, { message }) => shown.push(message),
       },
     });
-    const ask = (triggerKind) => handlers[0]({ context: { triggerKind } }, CancellationToken.None);
+    const range = { start: { line: 0, character: 0 }, end: { line: 0, character: 0 } };
+    const ask = (triggerKind) => handlers[0]({ range, context: { triggerKind } }, CancellationToken.None);
 
     const offered = await ask(CodeActionTriggerKind.Automatic);
     const outcomes = offered.map(({ edit, disabled }) => (edit ? 'edit' : disabled.reason));
